@@ -1,0 +1,32 @@
+use sea_orm::entity::prelude::*;
+
+/// A cabinet. Its row is the lock that every change to its stock takes.
+#[derive(Clone, Debug, Default, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(table_name = "cabinets")]
+pub struct Model {
+    #[sea_orm(primary_key)]
+    pub id: i64,
+    pub tenant_id: i64,
+    pub code: String,
+    pub name: String,
+    pub location: Option<String>,
+    pub search: String,
+    /// The version of the poll's body.
+    pub version: i64,
+    /// The version of `name` and `location`.
+    pub revision: i64,
+    pub assortment_revision: i64,
+    pub latest_movement_at: Option<i64>,
+    /// This and the next four sum up the `stock` rows, so that listing a fleet reads none of them.
+    pub items: i64,
+    pub capacity: i64,
+    pub quantity: i64,
+    pub low_items: i64,
+    pub empty_items: i64,
+    pub deleted: bool,
+}
+
+#[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}

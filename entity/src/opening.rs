@@ -1,0 +1,22 @@
+use sea_orm::entity::prelude::*;
+
+/// A door opening. It outlives its token, because its sale may arrive at any time.
+#[derive(Clone, Debug, Default, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(table_name = "openings")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub cabinet_id: i64,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub client_id: String,
+    pub opened_at: i64,
+    pub opened_by: i64,
+    /// With the opener's key, this gives the token again on a retry.
+    pub salt: String,
+    pub token_id: i64,
+    pub expires_at: i64,
+}
+
+#[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}

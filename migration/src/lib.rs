@@ -1,0 +1,13 @@
+//! Stockade's schema, as a list of migrations. A released migration is never edited: add another.
+
+mod m0001_first_schema;
+
+pub use sea_orm_migration::MigratorTrait;
+
+pub struct Migrator;
+
+impl MigratorTrait for Migrator {
+    fn migrations() -> Vec<Box<dyn sea_orm_migration::MigrationTrait>> {
+        vec![Box::new(m0001_first_schema::Migration)]
+    }
+}

@@ -1,0 +1,42 @@
+//! What a read returns.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use super::entry::Entry;
+use crate::domain::cached::{Source, Value};
+use crate::domain::tag::Tag;
+
+#[derive(Clone)]
+pub struct Answer {
+    pub source: Source,
+    pub(super) entry: Option<Arc<Entry>>,
+}
+
+impl Answer {
+    pub(super) const FILTERED: Self = Self { source: Source::Bloom, entry: None };
+
+    pub(super) fn new(entry: Arc<Entry>, source: Source) -> Self {
+        Self { source, entry: Some(entry) }
+    }
+
+    pub fn value(&self) -> &Value {
+        self.entry.as_ref().map_or(&Value::Absent, |entry| &entry.snapshot.value)
+    }
+
+    /// None if the thing is absent.
+    pub fn tag(&self) -> Option<Tag> {
+        let entry = self.entry.as_ref().filter(|entry| !entry.snapshot.value.is_absent())?;
+        Some(Tag { epoch: entry.epoch, version: entry.snapshot.version })
+    }
+
+    /// `tag`, ready for the header.
+    pub fn etag(&self) -> Bytes {
+        self.entry.as_ref().map(|entry| entry.etag.clone()).unwrap_or_default()
+    }
+
+    pub fn is_stale(&self) -> bool {
+        matches!(self.source, Source::Stale(_))
+    }
+}

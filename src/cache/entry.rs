@@ -1,0 +1,147 @@
+//! Cached entries, and how long they live.
+
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::time::Duration;
+
+use bytes::Bytes;
+
+use crate::config::{CacheSettings, Rebuild};
+use crate::domain::cached::Snapshot;
+use crate::domain::feed::{Epoch, Seq, Version};
+use crate::domain::tag::Tag;
+use crate::domain::{Moment, Time};
+
+/// An entry in the last tenth of its life is refreshed by the next read.
+const REFRESH_SHARE: u32 = 10;
+const REFRESH_RETRY: Duration = Duration::from_secs(1);
+/// An L1 lifetime is lengthened by up to this share of itself.
+const L1_JITTER: f64 = 0.5;
+
+/// What one load produced, in the form that instances share through Redis.
+#[derive(Clone)]
+pub struct Record {
+    pub snapshot: Snapshot,
+    /// The filler's cursor from before its SQL read: the record reflects every change up to this number.
+    pub stamp: Seq,
+    pub expires_at: Time,
+}
+
+/// A record as this instance holds it.
+pub struct Entry {
+    pub epoch: Epoch,
+    pub snapshot: Snapshot,
+    pub stamp: Seq,
+    pub etag: Bytes,
+    live_until: Moment,
+    kept_until: Moment,
+    refresh_at: AtomicI64,
+    good_at: AtomicI64,
+}
+
+impl Entry {
+    /// Of two entries for one key, the one with the greater rank is the newer.
+    pub fn rank(&self) -> (Version, Seq) {
+        (self.snapshot.version, self.stamp)
+    }
+
+    pub fn is_live(&self, now: Moment) -> bool {
+        now < self.live_until
+    }
+
+    /// Whether it may stand in when nothing newer can be had. A null marker never does.
+    pub fn is_kept(&self, now: Moment) -> bool {
+        now < self.kept_until && !self.snapshot.value.is_absent()
+    }
+
+    pub fn note_good_at(&self, moment: Moment) {
+        // Reading first spares the other cores' caches a write on most hits.
+        if self.good_at.load(Relaxed) < moment.0 {
+            self.good_at.fetch_max(moment.0, Relaxed);
+        }
+    }
+
+    /// The time since it was last known to be good.
+    pub fn age(&self) -> Duration {
+        Moment(self.good_at.load(Relaxed)).elapsed()
+    }
+
+    /// True for one caller once a refresh is due, and then once a second until the entry is replaced.
+    pub fn claim_refresh(&self, now: Moment) -> bool {
+        let due = self.refresh_at.load(Relaxed);
+        due <= now.0 && self.refresh_at.compare_exchange(due, (now + REFRESH_RETRY).0, Relaxed, Relaxed).is_ok()
+    }
+}
+
+pub struct Lifetimes {
+    ttl: Duration,
+    jitter: Duration,
+    l1_ttl: Duration,
+    rebuild: Rebuild,
+    pub null_ttl: Duration,
+    pub max_stale: Duration,
+}
+
+impl Lifetimes {
+    pub fn new(settings: &CacheSettings) -> Self {
+        Self {
+            ttl: Duration::from_secs(settings.ttl_secs),
+            jitter: Duration::from_secs(settings.ttl_jitter_secs),
+            l1_ttl: Duration::from_secs(settings.l1_ttl_secs),
+            rebuild: settings.rebuild,
+            null_ttl: Duration::from_secs(settings.null_ttl_secs),
+            max_stale: Duration::from_secs(settings.max_stale_secs),
+        }
+    }
+
+    pub fn longest_in_l1(&self) -> Duration {
+        self.l1_ttl.mul_f64(1.0 + L1_JITTER) + self.max_stale
+    }
+
+    /// The jitter keeps entries that were filled together from expiring together.
+    pub fn record(&self, snapshot: Snapshot, stamp: Seq) -> Record {
+        let life =
+            if snapshot.value.is_absent() { self.null_ttl } else { self.ttl + self.jitter.mul_f64(rand::random()) };
+        Record { snapshot, stamp, expires_at: Time::now() + life }
+    }
+
+    /// How much longer the record may be served, which is also its TTL in Redis.
+    pub fn remaining(&self, record: &Record) -> Duration {
+        (Moment::of(record.expires_at) + self.grace(record)).remaining()
+    }
+
+    pub fn is_due_for_refresh(&self, record: &Record) -> bool {
+        self.refresh_at(record) <= Moment::now()
+    }
+
+    pub fn entry(&self, record: Record, epoch: Epoch, good_at: Moment) -> Entry {
+        let (mut expires, mut refresh_at) = (Moment::of(record.expires_at), self.refresh_at(&record));
+        if !record.snapshot.value.is_absent() {
+            let life = self.l1_ttl.mul_f64(1.0 + L1_JITTER * rand::random::<f64>());
+            expires = expires.min(Moment::now() + life);
+            refresh_at = refresh_at.min(Moment::now() + (life - life / REFRESH_SHARE));
+        }
+        Entry {
+            epoch,
+            stamp: record.stamp,
+            etag: Tag { epoch, version: record.snapshot.version }.to_string().into(),
+            live_until: expires + self.grace(&record),
+            kept_until: expires + self.max_stale,
+            refresh_at: refresh_at.0.into(),
+            good_at: good_at.0.into(),
+            snapshot: record.snapshot,
+        }
+    }
+
+    /// How long past its expiry a record is served while it is being refreshed.
+    fn grace(&self, record: &Record) -> Duration {
+        let is_logical = self.rebuild == Rebuild::Logical && !record.snapshot.value.is_absent();
+        if is_logical { self.max_stale } else { Duration::ZERO }
+    }
+
+    fn refresh_at(&self, record: &Record) -> Moment {
+        if record.snapshot.value.is_absent() {
+            return Moment(i64::MAX);
+        }
+        Moment::of(record.expires_at) - self.ttl / REFRESH_SHARE
+    }
+}

@@ -1,0 +1,107 @@
+//! The Bloom filter, which turns away keys that have never existed.
+
+use ahash::RandomState;
+use bloomfilter::Bloom;
+use parking_lot::RwLock;
+use tokio::sync::{Mutex, MutexGuard};
+
+use crate::domain::cached::Key;
+use crate::domain::{Error, Result};
+
+const MIN_CAPACITY: usize = 10_000;
+
+pub struct Filter {
+    generations: RwLock<Generations>,
+    /// Reduces a key to eight bytes first, which the filter's own SipHash takes in one round.
+    hasher: RandomState,
+    false_positive_rate: f64,
+    one_rebuild_at_a_time: Mutex<()>,
+}
+
+struct Generations {
+    current: Generation,
+    /// While it is being filled, it hears of every create too.
+    next: Option<Generation>,
+}
+
+struct Generation {
+    bits: Bloom<u64>,
+    capacity: usize,
+    count: usize,
+}
+
+impl Generation {
+    fn new(capacity: usize, false_positive_rate: f64) -> Result<Self> {
+        let bits = Bloom::new_for_fp_rate(capacity, false_positive_rate).map_err(Error::internal)?;
+        Ok(Self { bits, capacity, count: 0 })
+    }
+
+    fn add(&mut self, hash: u64) {
+        self.count += usize::from(!self.bits.check_and_set(&hash));
+    }
+}
+
+impl Filter {
+    pub fn new(false_positive_rate: f64) -> Result<Self> {
+        let generations = Generations { current: Generation::new(MIN_CAPACITY, false_positive_rate)?, next: None };
+        let (generations, one_rebuild_at_a_time) = (RwLock::new(generations), Mutex::new(()));
+        Ok(Self { generations, hasher: RandomState::new(), false_positive_rate, one_rebuild_at_a_time })
+    }
+
+    pub fn may_hold(&self, key: &Key) -> bool {
+        self.generations.read().current.bits.check(&self.hasher.hash_one(key))
+    }
+
+    pub fn add<'a>(&self, keys: impl Iterator<Item = &'a Key>) {
+        let Generations { current, next } = &mut *self.generations.write();
+        for hash in keys.map(|key| self.hasher.hash_one(key)) {
+            current.add(hash);
+            next.iter_mut().for_each(|next| next.add(hash));
+        }
+    }
+
+    pub fn capacity(&self) -> usize {
+        self.generations.read().current.capacity
+    }
+
+    /// A Bloom filter can neither grow nor forget, so a full one is replaced.
+    pub fn is_full(&self) -> bool {
+        let current = &self.generations.read().current;
+        current.count > current.capacity
+    }
+
+    /// Starts a filter with room for twice `keys`. Scan only after this returns, or a create could be lost.
+    pub async fn rebuild(&self, keys: u64) -> Result<Rebuild<'_>> {
+        let turn = self.one_rebuild_at_a_time.lock().await;
+        let next = Generation::new((2 * keys as usize).max(MIN_CAPACITY), self.false_positive_rate)?;
+        self.generations.write().next = Some(next);
+        Ok(Rebuild { filter: self, _turn: turn })
+    }
+}
+
+/// Dropping it unfinished leaves the old filter in use.
+pub struct Rebuild<'a> {
+    filter: &'a Filter,
+    _turn: MutexGuard<'a, ()>,
+}
+
+impl Rebuild<'_> {
+    pub fn add(&self, keys: &[Key]) {
+        if let Some(next) = &mut self.filter.generations.write().next {
+            keys.iter().for_each(|key| next.add(self.filter.hasher.hash_one(key)));
+        }
+    }
+
+    pub fn finish(self) {
+        let mut generations = self.filter.generations.write();
+        if let Some(next) = generations.next.take() {
+            generations.current = next;
+        }
+    }
+}
+
+impl Drop for Rebuild<'_> {
+    fn drop(&mut self) {
+        self.filter.generations.write().next = None;
+    }
+}

@@ -1,0 +1,66 @@
+//! How changes reach the cache: from this instance's writers at once, and from everyone's through the feed.
+
+use super::Cache;
+use super::filter::Rebuild;
+use super::waiters::Subscription;
+use crate::domain::cached::Key;
+use crate::domain::feed::{Change, Epoch, FeedPage, Head, Seq};
+use crate::domain::{Moment, Result};
+
+impl Cache {
+    pub fn apply(&self, changes: &[Change]) {
+        // The filter first, so that whoever learns of a create also finds it there.
+        self.filter.add(changes.iter().map(|change| &change.key));
+        self.waiters.wake(self.freshness.raise(changes));
+    }
+
+    /// Takes in a poll of the feed that began at `began`. False means that the cache must start over.
+    pub fn follow(&self, page: &FeedPage, began: Moment) -> bool {
+        if !self.freshness.can_follow(page.head) {
+            return false;
+        }
+        self.budget.share_among(page.instances);
+        self.apply(&page.changes);
+        self.freshness.advance(page, began);
+        true
+    }
+
+    /// Forgets everything. Reads wait until the filter is rebuilt and the feed has been followed to its head.
+    pub fn start_over(&self, head: Head) {
+        self.freshness.start_over(head);
+        self.l1.clear();
+    }
+
+    pub async fn rebuild_filter(&self, keys: u64) -> Result<Rebuild<'_>> {
+        self.filter.rebuild(keys).await
+    }
+
+    pub fn is_filter_full(&self) -> bool {
+        self.filter.is_full()
+    }
+
+    pub fn subscribe(&self, key: &Key) -> Subscription<'_> {
+        self.waiters.subscribe(key)
+    }
+
+    /// For when the answer to every long poll may have changed.
+    pub fn wake_all(&self) {
+        self.waiters.wake_all();
+    }
+
+    pub fn epoch(&self) -> Epoch {
+        self.freshness.epoch()
+    }
+
+    pub fn cursor(&self) -> Seq {
+        self.freshness.cursor()
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.freshness.is_current()
+    }
+
+    pub async fn feed_lost(&self) {
+        self.freshness.lost().await;
+    }
+}

@@ -1,0 +1,210 @@
+//! What the change feed has told this instance, and so which entries it may believe. No I/O.
+
+use std::collections::hash_map;
+use std::time::Duration;
+
+use ahash::HashMap;
+use parking_lot::RwLock;
+use tokio::sync::watch;
+
+use super::entry::Entry;
+use crate::domain::cached::Key;
+use crate::domain::feed::{Change, Epoch, FeedPage, Head, Seq, Version};
+use crate::domain::{Code, Moment, Result};
+
+/// An answer may overlook writes this recent without being called stale.
+const FRESH_WITHIN: Duration = Duration::from_secs(1);
+/// A feed that has been silent this long is not about to answer, so nobody waits for it.
+const LOST_AFTER: Duration = Duration::from_secs(3);
+
+/// How sure a reader has to be.
+#[derive(Clone, Copy, Debug)]
+pub struct Demand {
+    pub arrived: Moment,
+    /// The answer must reflect every write acknowledged before this.
+    as_of: Moment,
+    pub stale_ok: bool,
+}
+
+impl Demand {
+    pub fn fresh(arrived: Moment) -> Self {
+        Self { arrived, as_of: arrived - FRESH_WITHIN, stale_ok: false }
+    }
+
+    pub fn fresh_or_stale(arrived: Moment) -> Self {
+        Self { stale_ok: true, ..Self::fresh(arrived) }
+    }
+
+    /// Met by the first poll of the feed that begins after the request arrived.
+    pub fn confirmed(arrived: Moment) -> Self {
+        Self { arrived, as_of: arrived, stale_ok: false }
+    }
+
+    /// For a request that has been parked: as fresh as a new one, and no less sure than it was.
+    pub fn renewed(self, now: Moment) -> Self {
+        Self { arrived: now, as_of: self.as_of.max(now - FRESH_WITHIN), ..self }
+    }
+}
+
+/// What an entry for one key must satisfy. Taken once per read, or a busy key would never settle.
+#[derive(Clone, Copy)]
+pub struct Need {
+    pub epoch: Epoch,
+    pub floor: Version,
+    pub cursor: Seq,
+    /// When the last complete poll began.
+    pub as_of: Moment,
+    horizon: Seq,
+    is_following: bool,
+}
+
+impl Need {
+    pub fn meets(&self, demand: Demand) -> bool {
+        self.is_following && self.as_of > demand.as_of
+    }
+
+    /// Changes up to the horizon are forgotten, so an entry from before it could be wrong unnoticed.
+    pub fn accepts(&self, entry: &Entry) -> bool {
+        entry.epoch == self.epoch && entry.snapshot.version >= self.floor && entry.stamp >= self.horizon
+    }
+}
+
+/// The lowest version of a key that may still be served.
+struct Floor {
+    version: Version,
+    seq: Option<Seq>,
+}
+
+struct State {
+    epoch: Epoch,
+    cursor: Seq,
+    horizon: Seq,
+    as_of: Moment,
+    /// False from a start until the first complete poll.
+    is_following: bool,
+    /// Not in moka, which may evict anything.
+    floors: HashMap<Key, Floor>,
+}
+
+pub struct Freshness {
+    state: RwLock<State>,
+    polls: watch::Sender<()>,
+}
+
+impl Freshness {
+    pub fn new() -> Self {
+        let (epoch, as_of, floors) = (Epoch::default(), Moment::now(), HashMap::default());
+        let state = State { epoch, cursor: 0, horizon: 0, as_of, is_following: false, floors };
+        Self { state: RwLock::new(state), polls: watch::Sender::new(()) }
+    }
+
+    pub fn need(&self, key: &Key) -> Need {
+        let state = self.state.read();
+        let State { epoch, cursor, horizon, as_of, is_following, .. } = *state;
+        Need {
+            epoch,
+            floor: state.floors.get(key).map_or(0, |floor| floor.version),
+            cursor,
+            as_of,
+            horizon,
+            is_following,
+        }
+    }
+
+    /// Waits for a poll that meets the demand.
+    pub async fn await_need(&self, key: &Key, demand: Demand) -> Result<Need> {
+        let mut polls = self.polls.subscribe();
+        let limit = Moment::now() + super::READ_DEADLINE;
+        loop {
+            let need = self.need(key);
+            if need.meets(demand) {
+                return Ok(need);
+            }
+            let patience = limit.min(need.as_of + LOST_AFTER).remaining();
+            if patience.is_zero() || tokio::time::timeout(patience, polls.changed()).await.is_err() {
+                return Err(Code::Unavailable.because("this instance cannot confirm the answer with the database"));
+            }
+        }
+    }
+
+    /// Returns once the feed has been silent for too long.
+    pub async fn lost(&self) {
+        while let Some(patience) = LOST_AFTER.checked_sub(self.lag()) {
+            tokio::time::sleep(patience).await;
+        }
+    }
+
+    pub fn start_over(&self, head: Head) {
+        let mut state = self.state.write();
+        (state.epoch, state.cursor, state.horizon) = (head.epoch, head.pruned, head.pruned);
+        (state.is_following, state.floors) = (false, HashMap::default());
+    }
+
+    /// False after a flush or a restore, or if rows were pruned before this instance read them.
+    pub fn can_follow(&self, head: Head) -> bool {
+        let state = self.state.read();
+        state.epoch == head.epoch && (head.pruned..=head.last).contains(&state.cursor)
+    }
+
+    /// Returns the keys whose floors rose.
+    pub fn raise<'a>(&self, changes: &'a [Change]) -> Vec<&'a Key> {
+        let mut state = self.state.write();
+        changes.iter().filter(|change| state.raise(change)).map(|change| &change.key).collect()
+    }
+
+    /// Call after `raise`: this is what tells readers that they may rely on the page.
+    pub fn advance(&self, page: &FeedPage, began: Moment) {
+        let mut state = self.state.write();
+        state.cursor = page.cursor;
+        if page.head.pruned > state.horizon {
+            state.horizon = page.head.pruned;
+            state.floors.retain(|_, floor| floor.seq.is_none_or(|seq| seq > page.head.pruned));
+        }
+        if page.complete {
+            (state.as_of, state.is_following) = (began, true);
+        }
+        drop(state);
+        self.polls.send_replace(());
+    }
+
+    pub fn epoch(&self) -> Epoch {
+        self.state.read().epoch
+    }
+
+    pub fn cursor(&self) -> Seq {
+        self.state.read().cursor
+    }
+
+    pub fn lag(&self) -> Duration {
+        self.state.read().as_of.elapsed()
+    }
+
+    pub fn is_current(&self) -> bool {
+        let state = self.state.read();
+        state.is_following && state.as_of.elapsed() < FRESH_WITHIN
+    }
+
+    pub fn floor_count(&self) -> usize {
+        self.state.read().floors.len()
+    }
+}
+
+impl State {
+    /// A change is heard of several times: from its writer, unnumbered in the feed, then numbered.
+    fn raise(&mut self, change: &Change) -> bool {
+        let raised = Floor { version: change.version, seq: change.seq };
+        match self.floors.entry(change.key.clone()) {
+            hash_map::Entry::Occupied(mut held) if held.get().version >= change.version => {
+                let held = held.get_mut();
+                if held.version == change.version {
+                    held.seq = held.seq.or(change.seq);
+                }
+                false
+            }
+            entry => {
+                entry.insert_entry(raised);
+                true
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The in-process cache. It only holds entries: whether one may be served is the reader's test.
+
+use std::sync::Arc;
+
+use ahash::RandomState;
+use moka::ops::compute::Op;
+use moka::policy::EvictionPolicy;
+use moka::sync::Cache;
+
+use super::entry::{Entry, Lifetimes};
+use crate::domain::cached::{Key, Value};
+
+/// Roughly what moka, the key and the entry take, besides the body.
+const ENTRY_OVERHEAD_BYTES: usize = 600;
+/// Null markers get this share of the space, apart from values, which they therefore cannot crowd out.
+const MARKERS_SHARE: u64 = 32;
+
+type Shelf = Cache<Key, Arc<Entry>, RandomState>;
+
+pub struct L1 {
+    values: Shelf,
+    markers: Shelf,
+}
+
+impl L1 {
+    pub fn new(max_bytes: u64, lifetimes: &Lifetimes) -> Self {
+        // LRU, because moka's default policy may refuse the entry that a reader has just paid for.
+        let shelf = |bytes, kept_for| {
+            let sized = Cache::builder().max_capacity(bytes).weigher(|_, entry: &Arc<Entry>| weigh(entry));
+            sized.eviction_policy(EvictionPolicy::lru()).time_to_live(kept_for).build_with_hasher(RandomState::new())
+        };
+        let for_markers = max_bytes / MARKERS_SHARE;
+        Self {
+            values: shelf(max_bytes - for_markers, lifetimes.longest_in_l1()),
+            markers: shelf(for_markers, lifetimes.null_ttl),
+        }
+    }
+
+    pub fn get(&self, key: &Key, will_do: impl Fn(&Entry) -> bool) -> Option<Arc<Entry>> {
+        let find = |shelf: &Shelf| shelf.get(key).filter(|entry| will_do(entry));
+        find(&self.values).or_else(|| find(&self.markers))
+    }
+
+    /// Stores the entry unless a newer one is held: a slow fill must not undo a fast one.
+    pub fn fill(&self, key: &Key, mut entry: Entry) -> Arc<Entry> {
+        let same_version = |held: &Entry| held.epoch == entry.epoch && held.snapshot.version == entry.snapshot.version;
+        if let Some(held) = self.values.get(key).filter(|held| same_version(held))
+            && let (Value::Json(held), Value::Json(new)) = (&held.snapshot.value, &mut entry.snapshot.value)
+            && held.json == new.json
+        {
+            // Keeps the gzip that has been made of it.
+            *new = held.clone();
+        }
+        let entry = Arc::new(entry);
+        let is_newer = |held: &Entry| held.epoch == entry.epoch && held.rank() > entry.rank();
+        let is_marker = entry.snapshot.value.is_absent();
+        let (own, other) = if is_marker { (&self.markers, &self.values) } else { (&self.values, &self.markers) };
+        own.entry_by_ref(key).and_compute_with(|held| match held {
+            Some(held) if is_newer(held.value()) => Op::Nop,
+            _ => Op::Put(entry.clone()),
+        });
+        if other.get(key).is_some_and(|held| !is_newer(&held)) {
+            other.invalidate(key);
+        }
+        entry
+    }
+
+    pub fn clear(&self) {
+        self.values.invalidate_all();
+        self.markers.invalidate_all();
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.values.run_pending_tasks();
+        self.values.weighted_size() + self.markers.weighted_size()
+    }
+
+    pub fn is_nearly_full(&self) -> bool {
+        self.values.policy().max_capacity().is_some_and(|capacity| self.bytes() > capacity / 10 * 9)
+    }
+}
+
+/// A body counts a quarter more, for the gzip that may be made of it.
+fn weigh(entry: &Entry) -> u32 {
+    let body = if let Value::Json(document) = &entry.snapshot.value { document.json.len() } else { 0 };
+    u32::try_from(ENTRY_OVERHEAD_BYTES + body + body / 4).unwrap_or(u32::MAX)
+}

@@ -1,0 +1,160 @@
+//! The read path. `Cache::get` is all of it, top to bottom; each layer has a file.
+
+mod answer;
+mod budget;
+mod entry;
+mod fetch;
+mod filter;
+mod flight;
+mod follow;
+mod freshness;
+mod l1;
+mod redis;
+mod refresh;
+mod waiters;
+mod warm;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+
+pub use answer::Answer;
+pub use freshness::Demand;
+pub use warm::WARM_BATCH;
+
+use crate::config::Settings;
+use crate::domain::cached::{Key, Kind, Purpose, Snapshot, Source};
+use crate::domain::{Code, Moment, Result};
+use crate::tasks::Tasks;
+use crate::telemetry::Metrics;
+use freshness::Need;
+
+/// A read with no answer by then is served stale, or refused.
+const READ_DEADLINE: Duration = Duration::from_secs(2);
+
+/// Loads keys of one kind and tenant in one query, and returns a snapshot for each, in order.
+pub type Loader = Box<dyn Fn(Vec<Key>, Purpose) -> BoxFuture<'static, Result<Vec<Snapshot>>> + Send + Sync>;
+
+pub struct Cache {
+    freshness: freshness::Freshness,
+    waiters: waiters::Waiters,
+    filter: filter::Filter,
+    l1: l1::L1,
+    flights: flight::Flights,
+    refreshes: refresh::Pool,
+    reloads: refresh::Pool,
+    redis: Option<redis::Redis>,
+    budget: budget::Budget,
+    loader: Loader,
+    lifetimes: entry::Lifetimes,
+    tasks: Tasks,
+    metrics: Arc<Metrics>,
+}
+
+impl Cache {
+    pub fn new(
+        settings: &Settings,
+        loader: Loader,
+        concurrent_loads: usize,
+        tasks: Tasks,
+        metrics: Arc<Metrics>,
+    ) -> anyhow::Result<Arc<Self>> {
+        let lifetimes = entry::Lifetimes::new(&settings.cache);
+        let redis = settings.redis.url.as_ref().map(|url| redis::Redis::new(url, &settings.cache, metrics.clone()));
+        Ok(Arc::new(Self {
+            freshness: freshness::Freshness::new(),
+            waiters: waiters::Waiters::default(),
+            filter: filter::Filter::new(settings.cache.bloom_fp_rate)?,
+            l1: l1::L1::new(settings.cache.l1_max_mb << 20, &lifetimes),
+            flights: flight::Flights::default(),
+            refreshes: refresh::Pool::default(),
+            reloads: refresh::Pool::default(),
+            redis: redis.transpose()?,
+            budget: budget::Budget::new(settings.limits.fallback_per_sec, concurrent_loads, metrics.clone()),
+            loader,
+            lifetimes,
+            tasks,
+            metrics,
+        }))
+    }
+
+    pub async fn get(self: &Arc<Self>, key: &Key, demand: Demand) -> Result<Answer> {
+        let mut need = self.freshness.need(key);
+        if !need.meets(demand) {
+            if let Some(stale) = self.stale(key, &need, demand) {
+                return Ok(stale);
+            }
+            // Boxed, like the miss below, so that a hit's future stays small.
+            need = Box::pin(self.freshness.await_need(key, demand)).await?;
+        }
+        if !self.filter.may_hold(key) {
+            return Ok(Answer::FILTERED);
+        }
+        let answer = match self.l1.get(key, |entry| entry.is_live(demand.arrived) && need.accepts(entry)) {
+            Some(entry) => Answer::new(entry, Source::L1),
+            None => Box::pin(self.miss(key, &need, demand)).await?,
+        };
+        if let Some(entry) = &answer.entry {
+            entry.note_good_at(need.as_of);
+            self.refresh_if_due(key, entry, demand.arrived);
+        }
+        Ok(answer)
+    }
+
+    /// The filter's refusal alone, if it has one that can be relied on.
+    pub fn filter_out(&self, key: &Key, demand: Demand) -> Option<Answer> {
+        (self.freshness.need(key).meets(demand) && !self.filter.may_hold(key)).then_some(Answer::FILTERED)
+    }
+
+    async fn miss(self: &Arc<Self>, key: &Key, need: &Need, demand: Demand) -> Result<Answer> {
+        let too_slow = |_| Code::Unavailable.because("neither the cache nor the database answered in time");
+        let fetched = tokio::time::timeout(READ_DEADLINE, self.fetch_shared(key, need)).await.map_err(too_slow);
+        fetched.flatten().or_else(|error| {
+            // An entry that has merely expired is still right, as long as the feed vouches for it.
+            let expired = self.l1.get(key, |entry| entry.is_kept(Moment::now()) && need.accepts(entry));
+            expired.map(|entry| Answer::new(entry, Source::L1)).or_else(|| self.stale(key, need, demand)).ok_or(error)
+        })
+    }
+
+    /// The last value that L1 held, if it may stand in for the truth.
+    fn stale(&self, key: &Key, need: &Need, demand: Demand) -> Option<Answer> {
+        if !demand.stale_ok {
+            return None;
+        }
+        let entry = self.l1.get(key, |entry| entry.epoch == need.epoch && entry.is_kept(Moment::now()))?;
+        if need.accepts(&entry) {
+            entry.note_good_at(need.as_of);
+        } else if key.kind() == Kind::Credential {
+            // It may have been revoked.
+            return None;
+        }
+        let age = entry.age();
+        (age <= self.lifetimes.max_stale).then(|| Answer::new(entry, Source::Stale(age)))
+    }
+
+    pub fn can_serve_stale(&self) -> bool {
+        self.freshness.lag() <= self.lifetimes.max_stale
+    }
+
+    /// None without Redis.
+    pub fn is_redis_up(&self) -> Option<bool> {
+        self.redis.as_ref().map(redis::Redis::is_up)
+    }
+
+    pub async fn tend_redis(&self) {
+        if let Some(redis) = &self.redis {
+            redis.tend().await;
+        }
+    }
+
+    pub fn update_gauges(&self) {
+        let gauge = |value: u64| i64::try_from(value).unwrap_or(i64::MAX);
+        self.metrics.feed_lag.set(self.freshness.lag().as_secs_f64());
+        self.metrics.redis_up.set(self.is_redis_up().unwrap_or(false).into());
+        self.metrics.floors.set(gauge(self.freshness.floor_count() as u64));
+        self.metrics.l1_bytes.set(gauge(self.l1.bytes()));
+        self.metrics.bloom_capacity.set(gauge(self.filter.capacity() as u64));
+        self.metrics.long_polls.set(gauge(self.waiters.count() as u64));
+    }
+}

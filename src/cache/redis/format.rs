@@ -1,0 +1,57 @@
+//! How records are named and written in Redis: plainly, so that SCAN, GET and TTL can inspect them.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::cache::entry::Record;
+use crate::domain::Time;
+use crate::domain::cached::{Key, Kind, Snapshot, Value};
+use crate::domain::feed::{Epoch, Seq, Version};
+
+/// Part of every name. Raise it when a body or `Stored` changes, so that releases can share a Redis.
+const FORMAT: u32 = 1;
+
+/// The fill script reads the first two fields by their position.
+#[derive(Serialize, Deserialize)]
+struct Stored<'a> {
+    version: Version,
+    stamp: Seq,
+    expires_at: Time,
+    /// `null` is the null marker.
+    #[serde(borrow)]
+    value: &'a RawValue,
+}
+
+/// The braces put an entry and its lock in one hash slot, even if the identifier holds a brace itself.
+/// An entry's name ends with one and a lock's never does, so no identifier can pose as a lock.
+pub fn name(epoch: Epoch, key: &Key) -> String {
+    format!("stockade:v{FORMAT}:{epoch}:{}:{{{}:{}}}", key.kind().name(), key.tenant().0, key.name())
+}
+
+pub fn encode(record: &Record) -> Option<Bytes> {
+    let grant;
+    let value = match &record.snapshot.value {
+        Value::Json(document) => serde_json::from_slice(&document.json).ok()?,
+        Value::Grant(held) => {
+            grant = serde_json::value::to_raw_value(held).ok()?;
+            &*grant
+        }
+        Value::Absent => RawValue::NULL,
+    };
+    let stored = Stored { version: record.snapshot.version, stamp: record.stamp, expires_at: record.expires_at, value };
+    serde_json::to_vec(&stored).ok().map(Bytes::from)
+}
+
+pub fn decode(kind: Kind, stored: &[u8]) -> Option<Record> {
+    let Stored { version, stamp, expires_at, value } = serde_json::from_slice(stored).ok()?;
+    let value = match (value.get(), kind) {
+        ("null", _) => Value::Absent,
+        (json, Kind::Credential) => Value::Grant(Arc::new(serde_json::from_str(json).ok()?)),
+        (json, _) if json.starts_with('{') => Value::raw_json(json.as_bytes()),
+        _ => return None,
+    };
+    Some(Record { snapshot: Snapshot { version, value }, stamp, expires_at })
+}

@@ -1,0 +1,96 @@
+//! The cache that instances share, and the rebuild lock. Redis is never the truth, and never required.
+
+mod format;
+mod link;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use fred::prelude::{Expiration, KeysInterface, LuaInterface, SetOptions, Value};
+
+pub use link::Unusable;
+
+use super::entry::Record;
+use crate::config::{CacheSettings, SecretUrl};
+use crate::domain::cached::Key;
+use crate::domain::feed::Epoch;
+use crate::telemetry::Metrics;
+
+/// Stores a record unless one with a greater (version, stamp) is there.
+const FILL: &str = r#"
+local head = redis.pcall('GETRANGE', KEYS[1], 0, 99)
+if type(head) == 'string' then
+  local version, stamp = string.match(head, '^{"version":(%d+),"stamp":(%d+),')
+  local lead = version and tonumber(version) - tonumber(ARGV[2])
+  if lead and (lead > 0 or (lead == 0 and tonumber(stamp) > tonumber(ARGV[3]))) then return 0 end
+end
+redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[4])
+return 1"#;
+
+/// A lock that has expired may be somebody else's by now.
+const UNLOCK: &str = "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0";
+
+pub struct Redis {
+    link: link::Link,
+    lock_ttl: Expiration,
+}
+
+pub struct Lock {
+    name: String,
+    token: String,
+}
+
+impl Redis {
+    pub fn new(url: &SecretUrl, settings: &CacheSettings, metrics: Arc<Metrics>) -> anyhow::Result<Self> {
+        let lock_ttl = Expiration::PX(settings.lock_ttl_secs as i64 * 1_000);
+        Ok(Self { link: link::Link::new(url, metrics)?, lock_ttl })
+    }
+
+    /// A record that cannot be read is a miss.
+    pub async fn get(&self, epoch: Epoch, key: &Key) -> Result<Option<Record>, Unusable> {
+        let name = format::name(epoch, key);
+        let stored: Option<Bytes> = self.link.run(|client| async move { client.get(name).await }).await?;
+        Ok(stored.and_then(|stored| format::decode(key.kind(), &stored)))
+    }
+
+    /// Best effort: the reader has its answer either way.
+    pub async fn fill(&self, epoch: Epoch, key: &Key, record: &Record, ttl: Duration) {
+        let Some(stored) = format::encode(record) else { return };
+        let ttl_millis = (ttl.as_millis() as i64).max(1);
+        let arguments = vec![stored.into(), record.snapshot.version.into(), record.stamp.into(), ttl_millis.into()];
+        self.eval(FILL, format::name(epoch, key), arguments).await;
+    }
+
+    /// None if somebody else holds it.
+    pub async fn lock(&self, epoch: Epoch, key: &Key) -> Result<Option<Lock>, Unusable> {
+        let lock = Lock { name: format::name(epoch, key) + ":lock", token: uuid::Uuid::new_v4().to_string() };
+        let (name, token, ttl) = (&lock.name, &lock.token, Some(self.lock_ttl.clone()));
+        let set = |client: fred::clients::Client| async move {
+            client.set(name, token, ttl, Some(SetOptions::NX), false).await
+        };
+        let reply: Option<String> = self.link.run(set).await?;
+        Ok(reply.map(|_| lock))
+    }
+
+    /// Best effort: the lock also expires.
+    pub async fn unlock(&self, lock: Option<Lock>) {
+        if let Some(lock) = lock {
+            self.eval(UNLOCK, lock.name, vec![lock.token.into()]).await;
+        }
+    }
+
+    /// Not EVALSHA: after NOSCRIPT, fred's reload waits on every node with no timeout.
+    async fn eval(&self, script: &'static str, name: String, arguments: Vec<Value>) {
+        let _: Result<Value, Unusable> =
+            self.link.run(|client| async move { client.eval(script, name, arguments).await }).await;
+    }
+
+    pub fn is_up(&self) -> bool {
+        self.link.is_up()
+    }
+
+    pub async fn tend(&self) {
+        self.link.tend().await;
+    }
+}

@@ -1,0 +1,109 @@
+//! The command line. These comments are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand, value_parser};
+
+use crate::domain::Ident;
+use crate::domain::access::Role;
+use crate::domain::scalar::Name;
+use crate::domain::tenant::{Currency, TenantName};
+
+/// An inventory API for unmanned vending cabinets
+#[derive(Parser)]
+#[command(
+    version,
+    after_help = "Start with `stockade demo`.\n\n\
+        Settings come from stockade.toml, then from variables such as STOCKADE_HTTP__LISTEN=0.0.0.0:8080,\n\
+        STOCKADE_DATABASE__URL=mysql://USER:PASSWORD@HOST/DATABASE and STOCKADE_REDIS__URL=redis://HOST.\n\
+        With none, Stockade listens on 127.0.0.1:8080 and keeps its data in ./stockade.db."
+)]
+pub struct Args {
+    /// Read settings from this file instead of ./stockade.toml
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Migrate, warm the cache and serve the API
+    Serve,
+    /// Serve a sample fleet, and print keys and commands to try
+    Demo,
+    /// Make a new tenant with a sample fleet, and print its keys
+    Seed(SeedArgs),
+    /// Create tenants
+    #[command(subcommand)]
+    Tenant(TenantCommand),
+    /// Create API keys
+    #[command(subcommand)]
+    Key(KeyCommand),
+    /// Warm or flush the caches
+    #[command(subcommand)]
+    Cache(CacheCommand),
+    /// Bring the database's schema up to date
+    Migrate,
+    /// Print the settings in force, with secrets masked
+    Config,
+}
+
+#[derive(clap::Args)]
+pub struct SeedArgs {
+    /// The name of the new tenant
+    #[arg(long, default_value = "demo", value_name = "NAME")]
+    pub tenant: TenantName,
+    /// Cabinets in the fleet
+    #[arg(long, default_value_t = 1000, value_parser = value_parser!(u32).range(0..=1_000_000))]
+    pub cabinets: u32,
+    /// Products in each cabinet
+    #[arg(long, default_value_t = 50, value_parser = value_parser!(u32).range(1..=500))]
+    pub items: u32,
+    /// Products in the catalogue
+    #[arg(long, default_value_t = 500, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    pub products: u32,
+}
+
+#[derive(Subcommand)]
+pub enum TenantCommand {
+    /// Create a tenant, and print its first admin key
+    Create {
+        /// Unique among tenants; it cannot be changed
+        name: TenantName,
+        /// An ISO 4217 code; it cannot be changed
+        #[arg(long, default_value = "USD")]
+        currency: Currency,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum KeyCommand {
+    /// Create a key and print it: the way back in after a lost one
+    Create(KeyArgs),
+}
+
+#[derive(clap::Args)]
+pub struct KeyArgs {
+    /// The tenant's name
+    #[arg(long, value_name = "NAME")]
+    pub tenant: TenantName,
+    /// What the key may do
+    #[arg(long, value_parser = PossibleValuesParser::new(["admin", "staff", "viewer", "device"]).try_map(|role| Role::stored(&role)))]
+    pub role: Role,
+    /// The cabinet that a device key belongs to
+    #[arg(long, value_name = "CODE", value_parser = Ident::parse, required_if_eq("role", "device"))]
+    pub cabinet: Option<Ident>,
+    /// A label for the list of keys
+    #[arg(long, value_parser = |text: &str| Name::try_from(text.to_owned()))]
+    pub name: Option<Name>,
+}
+
+#[derive(Subcommand)]
+pub enum CacheCommand {
+    /// Fill Redis in batches, within the fallback budget
+    Warm,
+    /// Make every instance forget everything: run it after a restore or hand-made SQL
+    Flush,
+}

@@ -1,0 +1,77 @@
+//! The `stockade` command. Results go to stdout; logs and progress go to stderr.
+
+mod accounts;
+mod args;
+mod cache;
+mod demo;
+mod seed;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::config::Settings;
+use crate::store::{Store, Upgrade};
+use crate::{app, telemetry};
+use args::{Args, CacheCommand, Command, KeyCommand, TenantCommand};
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> ExitCode {
+    match start(Args::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("stockade: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn start(args: Args) -> anyhow::Result<()> {
+    let settings = Settings::load(args.config.as_deref())?;
+    if let Command::Config = args.command {
+        return print(toml::to_string(&settings)?.trim_end());
+    }
+    telemetry::start_logging(&settings.log);
+    tokio::runtime::Runtime::new()?.block_on(async {
+        let may_upgrade = match args.command {
+            Command::Serve | Command::Demo => settings.database.auto_migrate,
+            ref other => matches!(other, Command::Migrate),
+        };
+        let store =
+            Store::open(&settings.database, if may_upgrade { Upgrade::Allowed } else { Upgrade::Refused }).await?;
+        let result = execute(args.command, settings, store.clone()).await;
+        store.close().await;
+        result
+    })
+}
+
+async fn execute(command: Command, settings: Settings, store: Store) -> anyhow::Result<()> {
+    match command {
+        Command::Serve => app::serve(&settings, store, |_| {}).await,
+        Command::Demo => demo::run(settings, store).await,
+        Command::Seed(fleet) => seed::run(&store, fleet).await,
+        Command::Tenant(TenantCommand::Create { name, currency }) => {
+            accounts::create_tenant(store, name, currency).await
+        }
+        Command::Key(KeyCommand::Create(key)) => accounts::create_key(store, key).await,
+        Command::Cache(CacheCommand::Warm) => cache::warm(&settings, store).await,
+        Command::Cache(CacheCommand::Flush) => cache::flush(&store).await,
+        Command::Migrate | Command::Config => {
+            tracing::info!("the schema is up to date");
+            Ok(())
+        }
+    }
+}
+
+/// Unlike `println!`, this does not panic when the reader of a pipe has gone.
+fn print(text: impl std::fmt::Display) -> anyhow::Result<()> {
+    Ok(writeln!(std::io::stdout(), "{text}")?)
+}
+
+/// Drawn only on a terminal.
+fn progress_bar(what: &'static str, total: u64) -> anyhow::Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{msg} {bar:40} {pos}/{len}, {eta} left")?;
+    Ok(ProgressBar::new(total).with_style(style).with_message(what))
+}

@@ -1,0 +1,26 @@
+//! `stockade seed`
+
+use anyhow::ensure;
+use serde_json::json;
+
+use super::args::SeedArgs;
+use super::{print, progress_bar};
+use crate::domain::api_key::IssuedKey;
+use crate::domain::sample::SampleFleet;
+use crate::domain::tenant::{NewTenant, TenantName};
+use crate::store::Store;
+
+pub async fn run(store: &Store, SeedArgs { tenant, cabinets, items, products }: SeedArgs) -> anyhow::Result<()> {
+    ensure!(items <= products, "--items is {items}, but --products gives only {products} to choose from");
+    let fleet = SampleFleet { cabinets: cabinets as usize, items: items as usize, products: products as usize };
+    let (admin, viewer) = seed(store, &tenant, fleet).await?;
+    print(json!({ "tenant": tenant.0, "admin_key": admin.key, "viewer_key": viewer.key }))
+}
+
+/// Returns the admin key and the viewer key.
+pub async fn seed(store: &Store, name: &TenantName, fleet: SampleFleet) -> anyhow::Result<(IssuedKey, IssuedKey)> {
+    let bar = progress_bar("Seeding cabinets", fleet.cabinets as u64)?;
+    let keys = store.seed(&NewTenant { name: name.clone(), currency: None }, fleet, || bar.inc(1)).await;
+    bar.finish_and_clear();
+    Ok(keys?)
+}

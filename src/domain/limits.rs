@@ -1,0 +1,24 @@
+//! Every limit on what a caller may send.
+
+use super::{Error, Result};
+
+pub const JSON_BODY_BYTES: usize = 1 << 20;
+pub const IDENT_CHARS: usize = 64;
+pub const CLIENT_ID_CHARS: usize = 128;
+pub const NAME_CHARS: usize = 200;
+pub const URL_CHARS: usize = 2_000;
+pub const QUANTITY: i64 = 1_000_000;
+pub const PRICE: i64 = 1_000_000_000;
+pub const ASSORTMENT_ITEMS: usize = 500;
+pub const ITEM_SLOTS: usize = 100;
+pub const MOVEMENT_LINES: usize = 500;
+pub const BATCH_MOVEMENTS: usize = 500;
+pub const PAGE_ROWS: i64 = 1_000;
+pub const WAIT_SECS: i64 = 60;
+
+pub fn at_most(field: &str, count: usize, limit: usize) -> Result<()> {
+    if count > limit {
+        return Err(Error::invalid(field, format!("has {count} entries; the limit is {limit}")));
+    }
+    Ok(())
+}

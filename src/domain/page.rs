@@ -1,0 +1,55 @@
+//! Keyset paging. A cursor is the sort key of the last row, so a page costs the same however deep it lies.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use super::scalar::PageSize;
+use super::{Error, Result};
+
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Paging {
+    #[param(inline)]
+    pub limit: Option<PageSize>,
+    /// The `next` of the page before.
+    pub after: Option<String>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Page<T> {
+    pub items: Vec<T>,
+    /// Pass as `after` for the next page; null on the last one.
+    pub next: Option<String>,
+}
+
+impl Paging {
+    fn size(&self) -> usize {
+        self.limit.map_or(100, |limit| limit.0 as usize)
+    }
+
+    /// One more than the page holds, to learn whether another page follows.
+    pub fn rows_to_fetch(&self) -> u64 {
+        self.size() as u64 + 1
+    }
+
+    pub fn position<K: DeserializeOwned>(&self) -> Result<Option<K>> {
+        let Some(cursor) = self.after.as_deref().filter(|cursor| !cursor.is_empty()) else { return Ok(None) };
+        let position = hex::decode(cursor).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        position.map(Some).ok_or_else(|| Error::invalid("after", "is not a `next` that this list gave"))
+    }
+
+    pub fn page<T, K: Serialize>(&self, mut items: Vec<T>, position: impl Fn(&T) -> K) -> Page<T> {
+        let has_more = items.len() > self.size();
+        items.truncate(self.size());
+        let last = items.last().filter(|_| has_more);
+        let next = last.and_then(|last| serde_json::to_vec(&position(last)).ok()).map(hex::encode);
+        Page { items, next }
+    }
+}
+
+impl<T> Page<T> {
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
+        Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
+    }
+}

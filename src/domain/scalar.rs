@@ -1,0 +1,111 @@
+//! Text and numbers that are checked against their limits as they are parsed.
+
+use serde::{Deserialize, Deserializer, Serialize};
+use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
+
+use super::limits;
+
+pub fn clean_text(text: &str, max_chars: usize) -> Result<&str, String> {
+    let text = text.trim();
+    if text.is_empty() {
+        Err("must not be empty".into())
+    } else if text.len() > max_chars && text.chars().count() > max_chars {
+        Err(format!("is longer than the limit of {max_chars} characters"))
+    } else if text.chars().any(char::is_control) {
+        Err("must not hold line breaks, tabs or other control characters".into())
+    } else {
+        Ok(text)
+    }
+}
+
+pub fn text_schema(max_chars: usize, description: &str) -> RefOr<Schema> {
+    let text = ObjectBuilder::new().schema_type(Type::String).min_length(Some(1)).max_length(Some(max_chars));
+    text.description(Some(description)).into()
+}
+
+macro_rules! text {
+    ($name:ident, $max_chars:expr, $check:expr, $description:literal) => {
+        #[doc = $description]
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[serde(try_from = "String")]
+        pub struct $name(pub String);
+
+        impl TryFrom<String> for $name {
+            type Error = String;
+
+            fn try_from(text: String) -> Result<Self, String> {
+                clean_text(&text, $max_chars).and_then($check).map(|text| Self(text.into()))
+            }
+        }
+
+        impl utoipa::ToSchema for $name {}
+
+        impl utoipa::PartialSchema for $name {
+            fn schema() -> RefOr<Schema> {
+                text_schema($max_chars, $description)
+            }
+        }
+    };
+}
+
+macro_rules! integer {
+    ($name:ident, $min:expr, $max:expr, $description:literal) => {
+        #[doc = $description]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+        pub struct $name(pub i64);
+
+        impl TryFrom<i64> for $name {
+            type Error = String;
+
+            fn try_from(number: i64) -> Result<Self, String> {
+                if !($min..=$max).contains(&number) {
+                    return Err(format!("must be from {} to {}", $min, $max));
+                }
+                Ok(Self(number))
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                let whole = |_| format!("must be a whole number from {} to {}", $min, $max);
+                i64::deserialize(input).map_err(whole).and_then(Self::try_from).map_err(serde::de::Error::custom)
+            }
+        }
+
+        impl utoipa::ToSchema for $name {}
+
+        impl utoipa::PartialSchema for $name {
+            fn schema() -> RefOr<Schema> {
+                let number = ObjectBuilder::new().schema_type(Type::Integer).minimum(Some($min)).maximum(Some($max));
+                number.description(Some($description)).into()
+            }
+        }
+    };
+}
+
+text!(Name, limits::NAME_CHARS, Ok, "One line of text.");
+text!(Barcode, limits::IDENT_CHARS, Ok, "Text, so that leading zeros survive.");
+text!(ImageUrl, limits::URL_CHARS, web_address, "An http or https address.");
+integer!(Price, 0, limits::PRICE, "In the minor unit of the tenant's currency: 350 is 3.50 dollars.");
+integer!(Quantity, 0, limits::QUANTITY, "A number of units.");
+integer!(Capacity, 1, limits::QUANTITY, "How many units fit.");
+integer!(PageSize, 1, limits::PAGE_ROWS, "Rows in a page; 100 by default.");
+integer!(WaitSecs, 0, limits::WAIT_SECS, "Seconds to hold the request.");
+
+/// Front-ends put this address into their pages, so `javascript:` and its like are refused.
+fn web_address(text: &str) -> Result<&str, String> {
+    match url::Url::parse(text) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(text),
+        _ => Err("must be an http:// or https:// address".into()),
+    }
+}
+
+/// For the fields of a patch, where `null` and a missing field mean different things.
+pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(input: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(input).map(Some)
+}
+
+/// What `q` is matched against.
+pub fn search_text<'a>(fields: impl IntoIterator<Item = &'a str>) -> String {
+    fields.into_iter().collect::<Vec<_>>().join("\n").to_lowercase()
+}

@@ -1,0 +1,99 @@
+//! The poll's body, and how full a cabinet is.
+
+use std::ops::{Add, Sub};
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct Stock {
+    pub cabinet: String,
+    /// Rises whenever anything in this body changes.
+    pub version: i64,
+    pub currency: String,
+    /// In order of SKU.
+    pub items: Vec<StockItem>,
+}
+
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
+pub struct StockItem {
+    pub sku: String,
+    pub name: String,
+    /// The price in force in this cabinet.
+    pub price: i64,
+    /// Never below zero, even when the ledger's balance is.
+    pub quantity: i64,
+    pub capacity: i64,
+    pub slots: Vec<String>,
+}
+
+/// One item, with the cabinet and version that it was cut from.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct SingleItem {
+    pub cabinet: String,
+    pub version: i64,
+    pub currency: String,
+    #[serde(flatten)]
+    pub item: StockItem,
+}
+
+impl Stock {
+    pub fn into_item(self, sku: &str) -> Option<SingleItem> {
+        let item = self.items.into_iter().find(|item| item.sku == sku)?;
+        Some(SingleItem { cabinet: self.cabinet, version: self.version, currency: self.currency, item })
+    }
+}
+
+pub fn low_threshold(capacity: i64, low_at: Option<i64>) -> i64 {
+    low_at.unwrap_or(capacity / 5)
+}
+
+/// Totals over the items that a cabinet carries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+pub struct Fill {
+    pub items: i64,
+    pub capacity: i64,
+    /// Units on the shelves. An overfilled item counts as full.
+    pub quantity: i64,
+    /// Items at or under their `low_at`, empty ones included.
+    pub low_items: i64,
+    pub empty_items: i64,
+}
+
+impl Fill {
+    pub fn of_item(balance: i64, capacity: i64, low_at: Option<i64>) -> Self {
+        Self {
+            items: 1,
+            capacity,
+            quantity: balance.min(capacity).max(0),
+            low_items: (balance <= low_threshold(capacity, low_at)).into(),
+            empty_items: (balance <= 0).into(),
+        }
+    }
+
+    fn plus(self, sign: i64, other: Self) -> Self {
+        Self {
+            items: self.items + sign * other.items,
+            capacity: self.capacity + sign * other.capacity,
+            quantity: self.quantity + sign * other.quantity,
+            low_items: self.low_items + sign * other.low_items,
+            empty_items: self.empty_items + sign * other.empty_items,
+        }
+    }
+}
+
+impl Add for Fill {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        self.plus(1, other)
+    }
+}
+
+impl Sub for Fill {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self.plus(-1, other)
+    }
+}

@@ -1,0 +1,111 @@
+//! Request bodies, read within limits of size, time and total memory.
+
+use std::fmt::Display;
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix_web::dev::Payload;
+use actix_web::http::header;
+use actix_web::web::Data;
+use actix_web::{FromRequest, HttpMessage, HttpRequest};
+use futures_util::StreamExt;
+use futures_util::future::LocalBoxFuture;
+use serde::de::DeserializeOwned;
+use serde_json::error::Category;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::domain::limits::JSON_BODY_BYTES;
+use crate::domain::{Code, Error, Result};
+
+const JSON_PATIENCE: Duration = Duration::from_secs(10);
+const BYTES_BEING_READ: usize = 256 << 20;
+const LONGEST_DETAIL_CHARS: usize = 300;
+
+/// The memory that all bodies under way may take together.
+pub struct Allowance(Arc<Semaphore>);
+
+impl Default for Allowance {
+    fn default() -> Self {
+        Self(Arc::new(Semaphore::new(BYTES_BEING_READ)))
+    }
+}
+
+pub struct Json<T>(pub T);
+
+impl<T: DeserializeOwned + 'static> FromRequest for Json<T> {
+    type Error = Error;
+    type Future = LocalBoxFuture<'static, Result<Self>>;
+
+    fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
+        let (request, payload) = (request.clone(), payload.take());
+        Box::pin(async move {
+            let bytes = read(&request, payload, JSON_BODY_BYTES, JSON_PATIENCE).await?;
+            // No body is an empty object, so the error names the missing field, or all is optional.
+            if bytes.is_empty() {
+                return parse_json("{}").map(Self);
+            }
+            if !request.content_type().to_ascii_lowercase().ends_with("json") {
+                return Err(Code::UnsupportedMediaType.because("send `Content-Type: application/json`"));
+            }
+            let text = str::from_utf8(&bytes).map_err(|_| Code::Malformed.because("the body is not UTF-8"))?;
+            parse_json(text.trim_start_matches('\u{feff}')).map(Self)
+        })
+    }
+}
+
+pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
+    let malformed = |cause: &dyn Display| Code::Malformed.because(format!("the body is not valid JSON: {cause}"));
+    // Syntax first: a type's own message would otherwise hide a body that was cut short.
+    serde_json::from_str::<serde::de::IgnoredAny>(text).map_err(|error| malformed(&error))?;
+    if !text.trim_start().starts_with('{') {
+        return Err(Error::invalid("body", "must be a JSON object"));
+    }
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(|error| {
+        let message = error.inner().to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        match error.inner().classify() {
+            Category::Syntax if error.path().iter().len() == 0 => malformed(&message),
+            _ => invalid(error.path(), "body", cause),
+        }
+    })
+}
+
+/// serde quotes what it was given, which may be a megabyte long.
+pub fn invalid(path: &serde_path_to_error::Path, whole: &str, cause: impl Display) -> Error {
+    let field = if path.iter().len() == 0 { whole.to_owned() } else { path.to_string() };
+    let clip = |text: String| text.chars().take(LONGEST_DETAIL_CHARS).collect::<String>();
+    Error::invalid(clip(field), clip(cause.to_string()))
+}
+
+pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize, patience: Duration) -> Result<Vec<u8>> {
+    let too_large = || Code::TooLarge.because(format!("the body is over the limit of {} MiB", limit >> 20));
+    let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
+    if header(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok()) > Some(limit) {
+        return Err(too_large());
+    }
+    if header(header::CONTENT_ENCODING).is_some_and(|encoding| encoding != "identity") {
+        return Err(Code::UnsupportedMediaType.because("Content-Encoding: send the body uncompressed"));
+    }
+    let allowance = request.app_data::<Data<Allowance>>().ok_or_else(|| Error::internal("no body allowance"))?;
+    let collect = async {
+        let (mut bytes, mut taken) = (Vec::new(), allowance.take(0)?);
+        while let Some(chunk) = payload.next().await {
+            let chunk = chunk.map_err(|error| Code::Malformed.because(format!("the body broke off: {error}")))?;
+            if bytes.len() + chunk.len() > limit {
+                return Err(too_large());
+            }
+            taken.merge(allowance.take(chunk.len())?);
+            bytes.extend_from_slice(&chunk);
+        }
+        Ok(bytes)
+    };
+    let too_slow = |_| Code::RequestTimeout.because(format!("the body did not arrive within {patience:?}"));
+    tokio::time::timeout(patience, collect).await.map_err(too_slow)?
+}
+
+impl Allowance {
+    fn take(&self, bytes: usize) -> Result<OwnedSemaphorePermit> {
+        let taken = self.0.clone().try_acquire_many_owned(u32::try_from(bytes).unwrap_or(u32::MAX));
+        taken.map_err(|_| Code::Unavailable.because("too many uploads are under way; try again"))
+    }
+}

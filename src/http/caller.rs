@@ -1,0 +1,83 @@
+//! Authority, as a handler's argument: a handler that takes `Admin` cannot run for anyone else.
+
+use std::future::{Ready, ready};
+use std::sync::Arc;
+
+use actix_web::dev::Payload;
+use actix_web::http::header;
+use actix_web::{FromRequest, HttpMessage, HttpRequest};
+
+use super::params::{ident_at, tags};
+use crate::domain::access::{Action, Grant};
+use crate::domain::{Code, Error, Ident, Result};
+use crate::service::{Ask, Demand};
+
+/// Left in the request by the gate.
+#[derive(Clone)]
+pub struct Caller {
+    pub grant: Arc<Grant>,
+    pub demand: Demand,
+}
+
+impl Caller {
+    fn allowed(request: &HttpRequest, action: Action) -> Result<Self> {
+        let caller = request.extensions().get::<Self>().cloned();
+        let caller = caller.ok_or_else(|| Error::internal("a route that needs a key has no gate"))?;
+        caller.grant.allow(action)?;
+        Ok(caller)
+    }
+
+    pub fn ask(&self, request: &HttpRequest) -> Ask {
+        Ask { demand: self.demand, seen: tags(request, header::IF_NONE_MATCH) }
+    }
+}
+
+pub fn bearer(request: &HttpRequest) -> Result<&str> {
+    let value = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+    match value.and_then(|value| value.split_once(' ')) {
+        Some((scheme, secret)) if scheme.eq_ignore_ascii_case("Bearer") => Ok(secret.trim_ascii()),
+        _ => Err(Code::Unauthenticated.because("send your key in the header `Authorization: Bearer KEY`")),
+    }
+}
+
+macro_rules! authority {
+    ($(#[$doc:meta])* $name:ident($($field:ty),*), $extract:expr) => {
+        $(#[$doc])*
+        pub struct $name($(pub $field),*);
+
+        impl FromRequest for $name {
+            type Error = Error;
+            type Future = Ready<Result<Self>>;
+
+            fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+                let extract: fn(&HttpRequest) -> Result<Self> = $extract;
+                ready(extract(request))
+            }
+        }
+    };
+}
+
+authority!(Admin(Arc<Grant>), |request| Ok(Self(Caller::allowed(request, Action::Administer)?.grant)));
+authority!(
+    /// An admin, staff or a viewer.
+    Reader(Arc<Grant>),
+    |request| Ok(Self(Caller::allowed(request, Action::Read)?.grant))
+);
+authority!(ProductReader(Caller), |request| Caller::allowed(request, Action::ReadProducts).map(Self));
+authority!(KeyHolder(Arc<Grant>), |request| Ok(Self(Caller::allowed(request, Action::Identify)?.grant)));
+authority!(
+    /// May poll the cabinet that the path names.
+    Poller(Caller, Ident),
+    |request| {
+        let code = ident_at(request, "code")?;
+        Ok(Self(Caller::allowed(request, Action::Poll(&code))?, code))
+    }
+);
+authority!(
+    /// May record movements in the cabinet that the path names.
+    Recorder(Arc<Grant>, Ident),
+    |request| {
+        let code = ident_at(request, "code")?;
+        Ok(Self(Caller::allowed(request, Action::Record(&code))?.grant, code))
+    }
+);

@@ -1,0 +1,77 @@
+//! The middleware in front of every route: it authenticates the request and times it.
+
+use std::rc::Rc;
+
+use actix_web::body::BoxBody;
+use actix_web::dev::{ServiceRequest, ServiceResponse};
+use actix_web::http::{Method, header};
+use actix_web::middleware::Next;
+use actix_web::{HttpMessage, HttpRequest};
+use prometheus_client::metrics::histogram::Histogram;
+
+use super::Shared;
+use super::caller::{Caller, bearer};
+use crate::domain::{Error, Moment, Result};
+use crate::service::Demand;
+
+/// How a route is guarded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lane {
+    /// Needs a key, counts against `limits.key_per_sec`, and may be answered stale.
+    Cached,
+    /// Needs a key that the feed vouches for, and counts against `limits.key_sql_per_sec`.
+    Sql,
+    Root,
+    Open,
+}
+
+pub struct Gate {
+    shared: Shared,
+    lane: Lane,
+    latency: Histogram,
+}
+
+impl Gate {
+    pub fn new(shared: &Shared, lane: Lane, method: &Method, path: &str) -> Rc<Self> {
+        let labels = [("route", path.to_owned()), ("method", method.to_string())];
+        let latency = shared.metrics.latency.get_or_create(&labels).clone();
+        Rc::new(Self { shared: shared.clone(), lane, latency })
+    }
+
+    pub async fn pass(
+        self: Rc<Self>,
+        request: ServiceRequest,
+        next: Next<BoxBody>,
+    ) -> actix_web::Result<ServiceResponse> {
+        let arrived = Moment::now();
+        let response = match self.admit(request.request(), arrived).await {
+            Ok(()) => next.call(request).await?,
+            Err(error) => request.error_response(error),
+        };
+        if let Some(error) = response.response().error().and_then(|error| error.as_error::<Error>()) {
+            self.shared.metrics.errors.get_or_create(&[("code", error.code.name())]).inc();
+            tracing::debug!(path = response.request().path(), code = error.code.name(), "refused a request");
+        }
+        self.latency.observe(arrived.elapsed().as_secs_f64());
+        Ok(response)
+    }
+
+    async fn admit(&self, request: &HttpRequest, arrived: Moment) -> Result<()> {
+        let auth = &self.shared.services.auth;
+        let demand = match self.lane {
+            Lane::Open => return Ok(()),
+            Lane::Root => return Box::pin(auth.authenticate_root(bearer(request), Demand::fresh(arrived))).await,
+            _ if wants_confirmation(request) => Demand::confirmed(arrived),
+            Lane::Cached => Demand::fresh_or_stale(arrived),
+            Lane::Sql => Demand::fresh(arrived),
+        };
+        let grant = auth.authenticate(bearer(request)?, demand).await?;
+        request.extensions_mut().insert(Caller { grant, demand });
+        Ok(())
+    }
+}
+
+fn wants_confirmation(request: &HttpRequest) -> bool {
+    let values = request.headers().get_all(header::CACHE_CONTROL).filter_map(|value| value.to_str().ok());
+    values.flat_map(|value| value.split(',')).any(|directive| directive.trim().eq_ignore_ascii_case("no-cache"))
+}

@@ -1,0 +1,87 @@
+use actix_web::http::StatusCode;
+use actix_web::{HttpRequest, HttpResponse};
+
+use super::documented::{CabinetCode, IfMatch};
+use super::{Response, Services};
+use crate::domain::assortment::Assortment;
+use crate::domain::cabinet::{Cabinet, CabinetFilter, CabinetPatch, NewCabinet};
+use crate::domain::page::{Page, Paging};
+use crate::http::body::Json;
+use crate::http::caller::{Admin, Reader};
+use crate::http::params::{Query, ident_at, if_match};
+use crate::http::render::tagged;
+
+/// Create a cabinet
+///
+/// Creating a deleted cabinet's code again revives it, with its ledger and balances and an empty assortment.
+#[utoipa::path(post, path = "/v1/cabinets", tag = "cabinets", request_body = NewCabinet,
+    responses((status = 201, description = "Created", body = Cabinet)))]
+pub async fn create_cabinet(Admin(grant): Admin, Json(new): Json<NewCabinet>, services: Services) -> Response {
+    Ok(tagged(StatusCode::CREATED, services.cabinets.create(grant.tenant, new).await?))
+}
+
+/// List cabinets
+#[utoipa::path(get, path = "/v1/cabinets", tag = "cabinets", params(CabinetFilter, Paging),
+    responses((status = 200, description = "In order of code, unless `sort` says otherwise", body = Page<Cabinet>)))]
+pub async fn list_cabinets(
+    Reader(grant): Reader,
+    Query(filter): Query<CabinetFilter>,
+    Query(paging): Query<Paging>,
+    services: Services,
+) -> Response {
+    Ok(HttpResponse::Ok().json(services.cabinets.list(grant.tenant, filter, paging).await?))
+}
+
+/// Read a cabinet
+///
+/// Its ETag covers the name and location only, so a sale never fails an edit.
+#[utoipa::path(get, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode),
+    responses((status = 200, description = "The cabinet", body = Cabinet)))]
+pub async fn get_cabinet(Reader(grant): Reader, request: HttpRequest, services: Services) -> Response {
+    Ok(tagged(StatusCode::OK, services.cabinets.get(grant.tenant, ident_at(&request, "code")?).await?))
+}
+
+/// Edit a cabinet
+#[utoipa::path(patch, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode, IfMatch),
+    request_body = CabinetPatch, responses((status = 200, description = "As it now is", body = Cabinet)))]
+pub async fn edit_cabinet(
+    Admin(grant): Admin,
+    Json(patch): Json<CabinetPatch>,
+    request: HttpRequest,
+    services: Services,
+) -> Response {
+    let code = ident_at(&request, "code")?;
+    Ok(tagged(StatusCode::OK, services.cabinets.edit(grant.tenant, code, patch, if_match(&request)).await?))
+}
+
+/// Delete a cabinet
+///
+/// Revokes its device keys and empties its assortment. Its ledger stays.
+#[utoipa::path(delete, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode, IfMatch),
+    responses((status = 204, description = "Deleted")))]
+pub async fn delete_cabinet(Admin(grant): Admin, request: HttpRequest, services: Services) -> Response {
+    services.cabinets.delete(grant.tenant, ident_at(&request, "code")?, if_match(&request)).await?;
+    Ok(HttpResponse::NoContent().finish())
+}
+
+/// Read what a cabinet carries
+#[utoipa::path(get, path = "/v1/cabinets/{code}/assortment", tag = "cabinets", params(CabinetCode),
+    responses((status = 200, description = "Can be PUT back as it is", body = Assortment)))]
+pub async fn get_assortment(Reader(grant): Reader, request: HttpRequest, services: Services) -> Response {
+    Ok(tagged(StatusCode::OK, services.cabinets.assortment(grant.tenant, ident_at(&request, "code")?).await?))
+}
+
+/// Replace what a cabinet carries
+///
+/// Never changes a quantity.
+#[utoipa::path(put, path = "/v1/cabinets/{code}/assortment", tag = "cabinets", params(CabinetCode, IfMatch),
+    request_body = Assortment, responses((status = 200, description = "As it now is", body = Assortment)))]
+pub async fn put_assortment(
+    Admin(grant): Admin,
+    Json(assortment): Json<Assortment>,
+    request: HttpRequest,
+    services: Services,
+) -> Response {
+    let (code, tags) = (ident_at(&request, "code")?, if_match(&request));
+    Ok(tagged(StatusCode::OK, services.cabinets.replace_assortment(grant.tenant, code, assortment, tags).await?))
+}

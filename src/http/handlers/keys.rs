@@ -1,0 +1,47 @@
+use actix_web::{HttpRequest, HttpResponse};
+
+use super::{Response, Services};
+use crate::domain::Error;
+use crate::domain::api_key::{ApiKey, IssuedKey, KeyFilter, Me, NewKey};
+use crate::domain::page::{Page, Paging};
+use crate::http::body::Json;
+use crate::http::caller::{Admin, KeyHolder};
+use crate::http::params::Query;
+
+/// Create a key
+#[utoipa::path(post, path = "/v1/keys", tag = "keys", request_body = NewKey,
+    responses((status = 201, description = "The key, which is shown this once", body = IssuedKey)))]
+pub async fn create_key(Admin(grant): Admin, Json(new): Json<NewKey>, services: Services) -> Response {
+    Ok(HttpResponse::Created().json(services.keys.create(&grant, new).await?))
+}
+
+/// List keys
+#[utoipa::path(get, path = "/v1/keys", tag = "keys", params(KeyFilter, Paging),
+    responses((status = 200, description = "Keys that are not revoked, oldest first", body = Page<ApiKey>)))]
+pub async fn list_keys(
+    Admin(grant): Admin,
+    Query(filter): Query<KeyFilter>,
+    Query(paging): Query<Paging>,
+    services: Services,
+) -> Response {
+    Ok(HttpResponse::Ok().json(services.keys.list(grant.tenant, filter, paging).await?))
+}
+
+/// Revoke a key
+///
+/// The shoppers' tokens that it made end with it.
+#[utoipa::path(delete, path = "/v1/keys/{id}", tag = "keys", params(("id" = i64, Path)),
+    responses((status = 204, description = "Revoked")))]
+pub async fn revoke_key(Admin(grant): Admin, request: HttpRequest, services: Services) -> Response {
+    let id = request.match_info().query("id").parse();
+    let id = id.map_err(|_| Error::invalid("id", "must be the key's number, as GET /v1/keys lists it"))?;
+    services.keys.revoke(grant.tenant, id).await?;
+    Ok(HttpResponse::NoContent().finish())
+}
+
+/// Describe the calling key
+#[utoipa::path(get, path = "/v1/me", tag = "keys",
+    responses((status = 200, description = "Its role and tenant", body = Me)))]
+pub async fn me(KeyHolder(grant): KeyHolder) -> HttpResponse {
+    HttpResponse::Ok().json(Me::from(&*grant))
+}

@@ -1,0 +1,55 @@
+//! A file per resource. Each handler's comment and attribute are its entry in the OpenAPI document.
+
+pub mod cabinets;
+pub mod keys;
+pub mod movements;
+pub mod products;
+pub mod status;
+pub mod stock;
+pub mod tenants;
+
+use utoipa::IntoParams;
+
+use crate::domain::Ident;
+
+type Services = actix_web::web::Data<crate::service::Services>;
+type Response = crate::domain::Result<actix_web::HttpResponse>;
+
+/// Parameters that several routes share, as the OpenAPI document describes them.
+#[expect(dead_code, reason = "these only describe; `params` and `caller` do the reading")]
+mod documented {
+    use super::{Ident, IntoParams};
+
+    #[derive(IntoParams)]
+    #[into_params(parameter_in = Path)]
+    pub struct CabinetCode {
+        #[param(inline, example = "CAB-0007")]
+        code: Ident,
+    }
+
+    #[derive(IntoParams)]
+    #[into_params(parameter_in = Path)]
+    pub struct Sku {
+        #[param(inline, example = "SKU-0000")]
+        sku: Ident,
+    }
+
+    #[derive(IntoParams)]
+    #[into_params(parameter_in = Header)]
+    pub struct IfMatch {
+        /// An ETag that you read: 412 if it has changed since.
+        #[param(rename = "If-Match", nullable = false)]
+        if_match: Option<String>,
+    }
+
+    #[derive(IntoParams)]
+    #[into_params(parameter_in = Header)]
+    pub struct CachedRead {
+        /// Your last ETag: 304 if it is current, and never an older version.
+        #[param(rename = "If-None-Match", nullable = false)]
+        if_none_match: Option<String>,
+        /// `no-cache` asks for an answer that reflects every write acknowledged before this request, or 503.
+        #[param(rename = "Cache-Control", nullable = false)]
+        cache_control: Option<String>,
+    }
+}

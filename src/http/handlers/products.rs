@@ -1,0 +1,76 @@
+use actix_web::http::StatusCode;
+use actix_web::web::Data;
+use actix_web::{HttpRequest, HttpResponse};
+
+use super::documented::{CachedRead, IfMatch, Sku};
+use super::{Response, Services};
+use crate::domain::Error;
+use crate::domain::page::{Page, Paging};
+use crate::domain::product::{Product, ProductFilter, ProductPatch};
+use crate::http::body::Json;
+use crate::http::caller::{Admin, ProductReader};
+use crate::http::params::{Query, ident_at, if_match};
+use crate::http::render::{Cached, tagged};
+use crate::telemetry::Metrics;
+
+/// Create a product
+///
+/// Creating a deleted product's SKU again revives it, with its history.
+#[utoipa::path(post, path = "/v1/products", tag = "products", request_body = Product,
+    responses((status = 201, description = "Created", body = Product)))]
+pub async fn create_product(Admin(grant): Admin, Json(new): Json<Product>, services: Services) -> Response {
+    Ok(tagged(StatusCode::CREATED, services.products.create(grant.tenant, new).await?))
+}
+
+/// List products
+#[utoipa::path(get, path = "/v1/products", tag = "products", params(ProductFilter, Paging),
+    responses((status = 200, description = "In order of SKU", body = Page<Product>)))]
+pub async fn list_products(
+    ProductReader(caller): ProductReader,
+    Query(filter): Query<ProductFilter>,
+    Query(paging): Query<Paging>,
+    services: Services,
+) -> Response {
+    Ok(HttpResponse::Ok().json(services.products.list(caller.grant.tenant, filter, paging).await?))
+}
+
+/// Read a product
+///
+/// Cached, on the same terms as the poll.
+#[utoipa::path(get, path = "/v1/products/{sku}", tag = "products", params(Sku, CachedRead),
+    responses((status = 200, description = "The product", body = Product), (status = 304, description = "Unchanged")))]
+pub async fn get_product(
+    ProductReader(caller): ProductReader,
+    request: HttpRequest,
+    services: Services,
+    metrics: Data<Metrics>,
+) -> Response {
+    let (sku, ask) = (ident_at(&request, "sku")?, caller.ask(&request));
+    let answer = services.products.get(&caller.grant, &sku, &ask).await?;
+    Ok(Cached { answer: &answer, ask: &ask, metrics: &metrics }.whole(&request, || Error::not_found("product", &sku)))
+}
+
+/// Edit a product
+///
+/// A new name or price shows in the poll of every cabinet that carries it.
+#[utoipa::path(patch, path = "/v1/products/{sku}", tag = "products", params(Sku, IfMatch), request_body = ProductPatch,
+    responses((status = 200, description = "As it now is", body = Product)))]
+pub async fn edit_product(
+    Admin(grant): Admin,
+    Json(patch): Json<ProductPatch>,
+    request: HttpRequest,
+    services: Services,
+) -> Response {
+    let sku = ident_at(&request, "sku")?;
+    Ok(tagged(StatusCode::OK, services.products.edit(grant.tenant, sku, patch, if_match(&request)).await?))
+}
+
+/// Delete a product
+///
+/// 409 `product_in_use` while a cabinet carries it. Its movements stay in the ledger.
+#[utoipa::path(delete, path = "/v1/products/{sku}", tag = "products", params(Sku, IfMatch),
+    responses((status = 204, description = "Deleted")))]
+pub async fn delete_product(Admin(grant): Admin, request: HttpRequest, services: Services) -> Response {
+    services.products.delete(grant.tenant, ident_at(&request, "sku")?, if_match(&request)).await?;
+    Ok(HttpResponse::NoContent().finish())
+}

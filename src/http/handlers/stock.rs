@@ -1,0 +1,74 @@
+use std::time::Duration;
+
+use actix_web::HttpRequest;
+use actix_web::web::Data;
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::documented::{CabinetCode, CachedRead, Sku};
+use super::{Response, Services};
+use crate::domain::scalar::WaitSecs;
+use crate::domain::stock::{SingleItem, Stock};
+use crate::domain::{Code, Error};
+use crate::http::caller::{Poller, bearer};
+use crate::http::params::{Query, ident_at};
+use crate::http::render::Cached;
+use crate::telemetry::Metrics;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct LongPoll {
+    /// With `If-None-Match`: hold the request until the version changes, or this many seconds pass.
+    #[param(inline)]
+    wait: Option<WaitSecs>,
+}
+
+/// Poll a cabinet's stock
+///
+/// Cached. An answer not marked `X-Cache: stale` reflects every write acknowledged more than a second earlier.
+#[utoipa::path(get, path = "/v1/cabinets/{code}/stock", tag = "stock", params(CabinetCode, LongPoll, CachedRead),
+    responses(
+        (status = 200, description = "The stock", body = Stock, headers(
+            ("ETag" = String),
+            ("X-Cache" = String, description = "Who answered: `bloom`, `l1`, `redis`, `sql` or `stale`"),
+            ("Age" = u64, description = "With `stale`: seconds since this was last known to be right"),
+        )),
+        (status = 304, description = "Unchanged"),
+    ))]
+pub async fn poll_stock(
+    Poller(caller, code): Poller,
+    Query(LongPoll { wait }): Query<LongPoll>,
+    request: HttpRequest,
+    services: Services,
+    metrics: Data<Metrics>,
+) -> Response {
+    let ask = caller.ask(&request);
+    let answer = match wait {
+        None => services.stock.poll(&caller.grant, &code, &ask).await?,
+        Some(WaitSecs(secs)) => {
+            let (key, wait) = ((&services.auth, bearer(&request)?), Duration::from_secs(secs.unsigned_abs()));
+            Box::pin(services.stock.long_poll(key, &caller.grant, &code, &ask, wait)).await?
+        }
+    };
+    Ok(Cached { answer: &answer, ask: &ask, metrics: &metrics }.whole(&request, || Error::not_found("cabinet", &code)))
+}
+
+/// Read one item of a cabinet's stock
+///
+/// Cached, and cut from the same entry as the poll, whose ETag it shares.
+#[utoipa::path(get, path = "/v1/cabinets/{code}/stock/{sku}", tag = "stock", params(CabinetCode, Sku, CachedRead),
+    responses((status = 200, description = "The item", body = SingleItem), (status = 304, description = "Unchanged")))]
+pub async fn poll_item(
+    Poller(caller, code): Poller,
+    request: HttpRequest,
+    services: Services,
+    metrics: Data<Metrics>,
+) -> Response {
+    let (sku, ask) = (ident_at(&request, "sku")?, caller.ask(&request));
+    let (answer, item) = services.stock.item(&caller.grant, &code, &sku, &ask).await?;
+    let cached = Cached { answer: &answer, ask: &ask, metrics: &metrics };
+    Ok(match item {
+        Some(item) => cached.part(item),
+        None => cached.missing(Code::NotFound.because(format!("there is no cabinet {code} that carries {sku}"))),
+    })
+}

@@ -1,0 +1,36 @@
+//! These take no authority argument: their lane in the route table admits the root key alone.
+
+use actix_web::{HttpRequest, HttpResponse};
+
+use super::{Response, Services};
+use crate::domain::page::{Page, Paging};
+use crate::domain::tenant::{CreatedTenant, NewTenant, Tenant, TenantPatch};
+use crate::http::body::Json;
+use crate::http::params::{Query, ident_at};
+
+/// Create a tenant
+///
+/// Needs the root key, `auth.root_key`.
+#[utoipa::path(post, path = "/v1/tenants", tag = "tenants", request_body = NewTenant,
+    responses((status = 201, description = "The tenant and its first admin key", body = CreatedTenant)))]
+pub async fn create_tenant(Json(new): Json<NewTenant>, services: Services) -> Response {
+    Ok(HttpResponse::Created().json(services.tenants.create(new).await?))
+}
+
+/// List tenants
+///
+/// Needs the root key.
+#[utoipa::path(get, path = "/v1/tenants", tag = "tenants", params(Paging),
+    responses((status = 200, description = "In order of name", body = Page<Tenant>)))]
+pub async fn list_tenants(Query(paging): Query<Paging>, services: Services) -> Response {
+    Ok(HttpResponse::Ok().json(services.tenants.list(paging).await?))
+}
+
+/// Suspend a tenant, or let it back in
+///
+/// Needs the root key.
+#[utoipa::path(patch, path = "/v1/tenants/{name}", tag = "tenants", params(("name" = String, Path)),
+    request_body = TenantPatch, responses((status = 200, description = "As it now is", body = Tenant)))]
+pub async fn edit_tenant(Json(patch): Json<TenantPatch>, request: HttpRequest, services: Services) -> Response {
+    Ok(HttpResponse::Ok().json(services.tenants.edit(ident_at(&request, "name")?.into(), patch).await?))
+}

@@ -1,0 +1,109 @@
+//! The HTTP API. A handler parses, calls one service method, and renders.
+
+mod body;
+mod caller;
+mod gate;
+mod handlers;
+mod openapi;
+mod params;
+mod problem;
+mod rate_limit;
+mod render;
+mod routes;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use actix_cors::Cors;
+use actix_web::dev::Server;
+use actix_web::http::header;
+use actix_web::middleware::{Condition, ErrorHandlers};
+use actix_web::web::Data;
+use actix_web::{App, HttpServer};
+use anyhow::anyhow;
+
+pub use rate_limit::RateLimits;
+
+use crate::config::Settings;
+use crate::service::Services;
+use crate::telemetry::Metrics;
+
+/// Longer than devices pause between polls, and than proxies keep an idle connection.
+const KEEP_ALIVE: Duration = Duration::from_secs(75);
+const CONNECTIONS_PER_WORKER: usize = 25_000;
+const BACKLOG: u32 = 4_096;
+const SHUTDOWN_SECS: u64 = 15;
+
+/// What every worker shares.
+#[derive(Clone)]
+pub struct Shared {
+    pub services: Data<Services>,
+    pub metrics: Data<Metrics>,
+    pub limits: RateLimits,
+}
+
+impl Shared {
+    pub fn new(services: Arc<Services>, metrics: Arc<Metrics>, limits: RateLimits) -> Self {
+        Self { services: services.into(), metrics: metrics.into(), limits }
+    }
+}
+
+pub fn api_server(settings: &Settings, shared: Shared) -> anyhow::Result<(Server, SocketAddr)> {
+    let (origins, with_metrics) = (settings.http.cors_origins.clone(), settings.metrics.listen.is_none());
+    let (document, allowance) = (openapi::document(), Data::new(body::Allowance::default()));
+    let app = move || {
+        let has_origins = !origins.is_empty();
+        App::new()
+            .app_data(shared.services.clone())
+            .app_data(shared.metrics.clone())
+            .app_data(allowance.clone())
+            .configure(|config| routes::api(config, &shared, with_metrics))
+            .configure(|config| openapi::serve(config, document.clone()))
+            .default_service(actix_web::web::to(problem::no_such_route))
+            .wrap(Condition::new(has_origins, cors(&origins)))
+            .wrap(Condition::new(has_origins, ErrorHandlers::new().default_handler(problem::from_plain_text)))
+    };
+    let server = HttpServer::new(app)
+        .workers(settings.http.workers as usize)
+        .max_connections(CONNECTIONS_PER_WORKER)
+        .backlog(BACKLOG)
+        .keep_alive(KEEP_ALIVE)
+        .tcp_nodelay(true)
+        .shutdown_timeout(SHUTDOWN_SECS)
+        .disable_signals()
+        .bind(&settings.http.listen)
+        .map_err(|error| cannot_listen("http.listen", &settings.http.listen, &error))?;
+    let address = server.addrs()[0];
+    Ok((server.run(), address))
+}
+
+pub fn metrics_server(listen: &str, shared: Shared) -> anyhow::Result<Server> {
+    let app = move || {
+        App::new()
+            .app_data(shared.services.clone())
+            .app_data(shared.metrics.clone())
+            .route("/metrics", actix_web::web::get().to(handlers::status::metrics))
+            .default_service(actix_web::web::to(problem::no_such_route))
+    };
+    let server = HttpServer::new(app).workers(1).disable_signals().bind(listen);
+    Ok(server.map_err(|error| cannot_listen("metrics.listen", listen, &error))?.run())
+}
+
+fn cannot_listen(setting: &str, address: &str, error: &std::io::Error) -> anyhow::Error {
+    anyhow!("cannot listen on {address}: {error}; stop whatever uses it, or set {setting} to another address")
+}
+
+fn cors(origins: &[String]) -> Cors {
+    let cors = origins.iter().fold(Cors::default(), |cors, origin| cors.allowed_origin(origin));
+    cors.allowed_methods(["GET", "POST", "PUT", "PATCH", "DELETE"])
+        .allowed_headers([
+            header::AUTHORIZATION,
+            header::CACHE_CONTROL,
+            header::CONTENT_TYPE,
+            header::IF_MATCH,
+            header::IF_NONE_MATCH,
+        ])
+        .expose_headers([header::AGE, header::ETAG, header::RETRY_AFTER, render::X_CACHE])
+        .max_age(7_200)
+}

@@ -1,0 +1,68 @@
+//! The OpenAPI document, gathered from the handlers, and the page that shows it.
+
+use actix_web::web::{self, ServiceConfig};
+use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
+use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
+use utoipa::{Modify, OpenApi};
+use utoipa_swagger_ui::{Config, SwaggerUi};
+
+use super::handlers::{cabinets, keys, movements, products, status, stock, tenants};
+use super::problem::{PROBLEM_JSON, Problem};
+use crate::domain::Code;
+
+#[derive(OpenApi)]
+#[openapi(
+    info(title = "Stockade", description = "Inventory for unmanned vending cabinets. Money is in minor units."),
+    paths(
+        stock::poll_stock, stock::poll_item,
+        movements::record_movement, movements::record_batch, movements::list_movements, movements::open_door,
+        cabinets::create_cabinet, cabinets::list_cabinets, cabinets::get_cabinet, cabinets::edit_cabinet,
+        cabinets::delete_cabinet, cabinets::get_assortment, cabinets::put_assortment,
+        products::create_product, products::list_products, products::get_product, products::edit_product,
+        products::delete_product,
+        keys::create_key, keys::list_keys, keys::revoke_key, keys::me,
+        tenants::create_tenant, tenants::list_tenants, tenants::edit_tenant,
+        status::healthz, status::readyz, status::metrics,
+    ),
+    components(schemas(Problem)),
+    security(("key" = [])),
+    modifiers(&Conventions),
+)]
+struct Api;
+
+/// What holds for every route, and so is not repeated beside each handler.
+struct Conventions;
+
+impl Modify for Conventions {
+    fn modify(&self, api: &mut openapi::OpenApi) {
+        api.info.license = None;
+        let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+        api.components.get_or_insert_default().add_security_scheme("key", bearer);
+        for (_, item) in api.paths.paths.iter_mut().filter(|(path, _)| path.starts_with("/v1/")) {
+            let operations = [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
+            for operation in operations.into_iter().flatten() {
+                for class in [4, 5] {
+                    operation.responses.responses.insert(format!("{class}XX"), problems(class).into());
+                }
+            }
+        }
+    }
+}
+
+fn problems(class: u16) -> openapi::Response {
+    let codes = Code::ALL.iter().filter(|code| code.status() / 100 == class);
+    let codes: Vec<_> = codes.map(|code| format!("{} `{}`", code.status(), code.name())).collect();
+    let problem = Content::new(Some(Ref::from_schema_name("Problem")));
+    ResponseBuilder::new().description(codes.join(", ")).content(PROBLEM_JSON, problem).build()
+}
+
+pub fn document() -> openapi::OpenApi {
+    Api::openapi()
+}
+
+pub fn serve(config: &mut ServiceConfig, document: openapi::OpenApi) {
+    // By default the page sends the document's address to an online validator.
+    let offline = Config::default().validator_url("none");
+    config.service(web::redirect("/docs", "/docs/"));
+    config.service(SwaggerUi::new("/docs/{_:.*}").url("/openapi.json", document).config(offline));
+}

@@ -1,0 +1,44 @@
+//! Path segments, query strings and conditional headers, with errors that name the parameter.
+
+use std::future::{Ready, ready};
+
+use actix_web::dev::Payload;
+use actix_web::http::header::{self, HeaderName};
+use actix_web::{FromRequest, HttpRequest};
+use percent_encoding::percent_decode_str;
+use serde::de::DeserializeOwned;
+
+use crate::domain::tag::Tags;
+use crate::domain::{Code, Error, Ident, Result};
+
+/// The identifier in the route's `{name}` segment.
+pub fn ident_at(request: &HttpRequest, name: &str) -> Result<Ident> {
+    // The router decodes bad UTF-8 lossily, which would let two different paths name one thing.
+    if request.path().contains('%') && percent_decode_str(request.path()).decode_utf8().is_err() {
+        return Err(Code::Malformed.because("the path is not percent-encoded UTF-8"));
+    }
+    // The router leaves %, / and + encoded.
+    let segment = percent_decode_str(request.match_info().query(name)).decode_utf8_lossy();
+    Ident::parse(&segment).map_err(|cause| Error::invalid(name, cause))
+}
+
+pub fn tags(request: &HttpRequest, name: HeaderName) -> Option<Tags> {
+    request.headers().get(name).map(|value| Tags::parse(value.to_str().unwrap_or_default()))
+}
+
+pub fn if_match(request: &HttpRequest) -> Tags {
+    tags(request, header::IF_MATCH).unwrap_or(Tags::Any)
+}
+
+pub struct Query<T>(pub T);
+
+impl<T: DeserializeOwned> FromRequest for Query<T> {
+    type Error = Error;
+    type Future = Ready<Result<Self>>;
+
+    fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
+        let pairs = url::form_urlencoded::parse(request.query_string().as_bytes());
+        let parsed = serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs));
+        ready(parsed.map(Self).map_err(|error| super::body::invalid(error.path(), "query", error.inner())))
+    }
+}

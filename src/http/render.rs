@@ -1,0 +1,104 @@
+//! Responses, and the headers that say what a cached one is worth.
+
+use actix_web::http::StatusCode;
+use actix_web::http::header::{self, HeaderMap, HeaderName, HeaderValue};
+use actix_web::{HttpRequest, HttpResponse};
+use bytes::Bytes;
+use serde::Serialize;
+
+use crate::domain::Error;
+use crate::domain::cached::{Source, Value};
+use crate::domain::movement::Recorded;
+use crate::domain::tag::Tagged;
+use crate::service::{Answer, Ask};
+use crate::telemetry::Metrics;
+
+pub const X_CACHE: HeaderName = HeaderName::from_static("x-cache");
+
+pub fn tagged(status: StatusCode, Tagged(resource, tag): Tagged<impl Serialize>) -> HttpResponse {
+    HttpResponse::build(status).insert_header((header::ETAG, tag.to_string())).json(resource)
+}
+
+pub fn status_of<T>(recorded: Recorded<T>) -> (StatusCode, T) {
+    match recorded {
+        Recorded::Created(resource) => (StatusCode::CREATED, resource),
+        Recorded::Replayed(resource) => (StatusCode::OK, resource),
+    }
+}
+
+/// A cached read's answer, on its way out.
+pub struct Cached<'a> {
+    pub answer: &'a Answer,
+    pub ask: &'a Ask,
+    pub metrics: &'a Metrics,
+}
+
+impl Cached<'_> {
+    /// The cached body as it is, or `missing`.
+    pub fn whole(self, request: &HttpRequest, missing: impl FnOnce() -> Error) -> HttpResponse {
+        let Value::Json(document) = self.answer.value() else { return self.missing(missing()) };
+        if self.ask.has_seen(self.answer) {
+            return self.found(HttpResponse::new(StatusCode::NOT_MODIFIED));
+        }
+        let Some(gzip) = accepts_gzip(request).then(|| document.gzip()).flatten() else {
+            return self.found(json(document.json.clone()));
+        };
+        let mut response = json(gzip.clone());
+        response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+        self.found(response)
+    }
+
+    /// Something that was cut from the cached body.
+    pub fn part(self, part: impl Serialize) -> HttpResponse {
+        let is_unchanged = self.ask.has_seen(self.answer);
+        self.found(if is_unchanged {
+            HttpResponse::new(StatusCode::NOT_MODIFIED)
+        } else {
+            HttpResponse::Ok().json(part)
+        })
+    }
+
+    pub fn missing(self, error: Error) -> HttpResponse {
+        let mut response = HttpResponse::from_error(error);
+        self.name_source(response.headers_mut());
+        response
+    }
+
+    fn found(self, mut response: HttpResponse) -> HttpResponse {
+        let headers = response.headers_mut();
+        if let Ok(etag) = HeaderValue::from_maybe_shared(self.answer.etag()) {
+            headers.insert(header::ETAG, etag);
+        }
+        headers.insert(header::CACHE_CONTROL, const { HeaderValue::from_static("private, no-cache") });
+        headers.insert(header::VARY, const { HeaderValue::from_static("accept-encoding") });
+        self.name_source(headers);
+        response
+    }
+
+    fn name_source(&self, headers: &mut HeaderMap) {
+        let source = self.answer.source;
+        self.metrics.reads[source.index()].inc();
+        headers.insert(X_CACHE, HeaderValue::from_static(source.name()));
+        if let Source::Stale(age) = source {
+            // Rounded up, so that it never understates.
+            headers.insert(header::AGE, (age.as_secs() + 1).into());
+        }
+    }
+}
+
+fn json(body: Bytes) -> HttpResponse {
+    let mut response = HttpResponse::with_body(StatusCode::OK, body).map_into_boxed_body();
+    response.headers_mut().insert(header::CONTENT_TYPE, const { HeaderValue::from_static("application/json") });
+    response
+}
+
+fn accepts_gzip(request: &HttpRequest) -> bool {
+    let Some(Ok(accepted)) = request.headers().get(header::ACCEPT_ENCODING).map(HeaderValue::to_str) else {
+        return false;
+    };
+    accepted.split(',').any(|coding| {
+        let (name, weight) = coding.split_once(';').unwrap_or((coding, "q=1"));
+        name.trim().eq_ignore_ascii_case("gzip")
+            && weight.trim().strip_prefix("q=").is_none_or(|q| q.parse() != Ok(0.0))
+    })
+}

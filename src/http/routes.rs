@@ -1,0 +1,92 @@
+//! The route table.
+
+use actix_governor::Governor;
+use actix_web::http::Method;
+use actix_web::middleware::from_fn;
+use actix_web::web::{self, ServiceConfig};
+use actix_web::{FromRequest, Handler, Responder, Route, guard};
+
+use super::gate::{Gate, Lane};
+use super::handlers::{cabinets, keys, movements, products, status, stock, tenants};
+use super::{Shared, problem};
+
+pub fn api(config: &mut ServiceConfig, shared: &Shared, with_metrics: bool) {
+    use Lane::{Cached, Open, Root, Sql};
+    let mut table = Table { config, shared };
+
+    // Paths are tried in order, so the poll comes first.
+    table.add("/v1/cabinets/{code}/stock", [get(Cached, stock::poll_stock)]);
+    table.add("/v1/cabinets/{code}/stock/{sku}", [get(Cached, stock::poll_item)]);
+    table.add(
+        "/v1/cabinets/{code}/movements",
+        [post(Sql, movements::record_movement), get(Sql, movements::list_movements)],
+    );
+    table.add("/v1/cabinets/{code}/movements/batch", [post(Sql, movements::record_batch)]);
+    table.add("/v1/cabinets/{code}/openings", [post(Sql, movements::open_door)]);
+    table.add(
+        "/v1/cabinets/{code}/assortment",
+        [get(Sql, cabinets::get_assortment), put(Sql, cabinets::put_assortment)],
+    );
+    table.add(
+        "/v1/cabinets/{code}",
+        [get(Sql, cabinets::get_cabinet), patch(Sql, cabinets::edit_cabinet), delete(Sql, cabinets::delete_cabinet)],
+    );
+    table.add("/v1/cabinets", [post(Sql, cabinets::create_cabinet), get(Sql, cabinets::list_cabinets)]);
+    table.add(
+        "/v1/products/{sku}",
+        [get(Cached, products::get_product), patch(Sql, products::edit_product), delete(Sql, products::delete_product)],
+    );
+    table.add("/v1/products", [post(Sql, products::create_product), get(Sql, products::list_products)]);
+    table.add("/v1/keys", [post(Sql, keys::create_key), get(Sql, keys::list_keys)]);
+    table.add("/v1/keys/{id}", [delete(Sql, keys::revoke_key)]);
+    table.add("/v1/me", [get(Cached, keys::me)]);
+    table.add("/v1/tenants", [post(Root, tenants::create_tenant), get(Root, tenants::list_tenants)]);
+    table.add("/v1/tenants/{name}", [patch(Root, tenants::edit_tenant)]);
+    table.add("/healthz", [get(Open, status::healthz)]);
+    table.add("/readyz", [get(Open, status::readyz)]);
+    if with_metrics {
+        table.add("/metrics", [get(Open, status::metrics)]);
+    }
+}
+
+struct Table<'a> {
+    config: &'a mut ServiceConfig,
+    shared: &'a Shared,
+}
+
+type Endpoint = (Method, Lane, Route);
+
+impl Table<'_> {
+    /// A request passes the gate, then its key's rate limit, then reaches the handler.
+    fn add<const N: usize>(&mut self, path: &str, endpoints: [Endpoint; N]) {
+        let allowed = endpoints.iter().map(|(method, ..)| method.as_str()).collect::<Vec<_>>().join(", ");
+        let mut resource = web::resource(path).default_service(web::to(move || problem::wrong_method(allowed.clone())));
+        for (method, lane, route) in endpoints {
+            let route = match lane {
+                Lane::Cached => route.wrap(Governor::new(&self.shared.limits.cached)),
+                Lane::Sql => route.wrap(Governor::new(&self.shared.limits.sql)),
+                Lane::Root | Lane::Open => route,
+            };
+            let gate = Gate::new(self.shared, lane, &method, path);
+            let route = route.wrap(from_fn(move |request, next| gate.clone().pass(request, next)));
+            resource = resource.route(match method {
+                Method::GET => route.guard(guard::Any(guard::Get()).or(guard::Head())),
+                method => route.method(method),
+            });
+        }
+        self.config.service(resource);
+    }
+}
+
+macro_rules! methods {
+    ($($name:ident $method:ident),*) => {$(
+        fn $name<F, Args>(lane: Lane, handler: F) -> Endpoint
+        where
+            F: Handler<Args, Output: Responder + 'static>,
+            Args: FromRequest + 'static,
+        {
+            (Method::$method, lane, web::to(handler))
+        }
+    )*};
+}
+methods!(get GET, post POST, put PUT, patch PATCH, delete DELETE);

@@ -1,0 +1,41 @@
+//! Keeps this instance counted among those that share the fallback budget.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use super::repeat;
+use crate::domain::Result;
+use crate::store::Store;
+
+const INTERVAL: Duration = Duration::from_secs(1);
+const SILENT_BEATS: u32 = 10;
+
+pub struct Heartbeat {
+    store: Store,
+    instance: String,
+    beats_in_a_row: AtomicU64,
+}
+
+impl Heartbeat {
+    /// Beats once, so that the others know of this instance before it spends anything.
+    pub async fn start(store: Store) -> Result<Self> {
+        let instance = uuid::Uuid::new_v4().simple().to_string();
+        store.note_alive(&instance).await?;
+        Ok(Self { store, instance, beats_in_a_row: AtomicU64::new(0) })
+    }
+
+    pub async fn run(self) {
+        repeat("heartbeat", INTERVAL, || self.beat()).await;
+    }
+
+    async fn beat(&self) -> Result<()> {
+        let earlier_beats = self.beats_in_a_row.swap(0, Relaxed);
+        self.store.note_alive(&self.instance).await?;
+        self.beats_in_a_row.store(earlier_beats + 1, Relaxed);
+        // After an outage everybody looks silent, so the others get time to beat before any is dropped.
+        if earlier_beats % 4 == 3 {
+            self.store.forget_instances(INTERVAL * SILENT_BEATS).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,18 @@
+//! Stockade is a multi-tenant inventory API for unmanned vending cabinets.
+//!
+//! Its interface is the HTTP API and the `stockade` command. This library exists to be that command,
+//! and offers nothing else.
+
+mod app;
+mod cache;
+mod cli;
+mod config;
+mod domain;
+mod http;
+mod jobs;
+mod service;
+mod store;
+mod tasks;
+mod telemetry;
+
+pub use cli::run;

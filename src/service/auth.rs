@@ -1,0 +1,63 @@
+//! From a presented secret to what it stands for.
+
+use std::sync::Arc;
+
+use crate::cache::{Cache, Demand};
+use crate::config::Secret;
+use crate::domain::access::{Grant, Role};
+use crate::domain::cached::{Key, Value};
+use crate::domain::secret::{self, SecretHash};
+use crate::domain::usage::Usage;
+use crate::domain::{Code, Result};
+
+pub struct Auth {
+    cache: Arc<Cache>,
+    /// Hashes are compared, so the time that a comparison takes tells nothing about the key.
+    root: Option<SecretHash>,
+    usage: Arc<Usage>,
+}
+
+impl Auth {
+    pub fn new(cache: Arc<Cache>, root_key: Option<&Secret>, usage: Arc<Usage>) -> Self {
+        Self { cache, root: root_key.map(|key| SecretHash::of(key.expose())), usage }
+    }
+
+    pub async fn authenticate(&self, secret: &str, demand: Demand) -> Result<Arc<Grant>> {
+        let hash = SecretHash::of(secret);
+        if self.root == Some(hash) {
+            return Err(Code::Forbidden.because("the root key only manages tenants; use one of a tenant's keys"));
+        }
+        if !secret::is_well_formed(secret) {
+            return Err(Code::Unauthenticated.because("this is not a Stockade key; was all of it copied?"));
+        }
+        let key = Key::Credential(hash);
+        let grant = match admit(self.cache.get(&key, demand).await?.value()) {
+            Ok(grant) => grant,
+            // It may have been made, or let back in, on another instance a moment ago.
+            Err(_) => admit(self.cache.get(&key, Demand::confirmed(demand.arrived)).await?.value())?,
+        };
+        if grant.role != Role::Shopper {
+            self.usage.note(grant.key_id);
+        }
+        Ok(grant)
+    }
+
+    pub async fn authenticate_root(&self, secret: Result<&str>, demand: Demand) -> Result<()> {
+        let root = self.root.ok_or_else(|| Code::NotFound.because("the tenant routes are off; set auth.root_key"))?;
+        let secret = secret?;
+        if SecretHash::of(secret) == root {
+            return Ok(());
+        }
+        self.authenticate(secret, demand).await?;
+        Err(Code::Forbidden.because("only the root key manages tenants"))
+    }
+}
+
+fn admit(value: &Value) -> Result<Arc<Grant>> {
+    match value {
+        Value::Grant(grant) if grant.has_expired() => Err(Code::Unauthenticated.because("this token has expired")),
+        Value::Grant(grant) if grant.suspended => Err(Code::TenantSuspended.because("this key's tenant is suspended")),
+        Value::Grant(grant) => Ok(grant.clone()),
+        _ => Err(Code::Unauthenticated.because("this key is unknown, or has been revoked")),
+    }
+}

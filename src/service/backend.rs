@@ -1,0 +1,81 @@
+//! The three ways in which a service gets something done: a cached read, a query and a write.
+
+use std::sync::Arc;
+
+use crate::cache::{Answer, Cache, Demand};
+use crate::domain::access::Grant;
+use crate::domain::cached::Key;
+use crate::domain::feed::Written;
+use crate::domain::tag::{Precondition, Tag, Tagged, Tags, Versioned};
+use crate::domain::{Code, Error, Result};
+use crate::store::Store;
+use crate::tasks::Tasks;
+
+/// The terms of a cached read.
+pub struct Ask {
+    pub demand: Demand,
+    /// `If-None-Match`
+    pub seen: Option<Tags>,
+}
+
+impl Ask {
+    pub fn has_seen(&self, answer: &Answer) -> bool {
+        self.seen.as_ref().zip(answer.tag()).is_some_and(|(seen, tag)| seen.contains(tag))
+    }
+}
+
+#[derive(Clone)]
+pub struct Backend {
+    pub store: Store,
+    pub cache: Arc<Cache>,
+    pub tasks: Tasks,
+}
+
+impl Backend {
+    /// Asks again, confirmed, if the caller may know of a write that this instance has yet to hear of.
+    pub async fn read(&self, grant: &Grant, key: &Key, ask: &Ask) -> Result<Answer> {
+        let answer = self.cache.get(key, ask.demand).await?;
+        let may_be_behind = match answer.tag() {
+            Some(tag) => ask.seen.as_ref().is_some_and(|seen| seen.is_ahead_of(tag)),
+            None => grant.role.confirms_absence() || ask.seen.is_some(),
+        };
+        if may_be_behind { self.cache.get(key, Demand::confirmed(ask.demand.arrived)).await } else { Ok(answer) }
+    }
+
+    /// Runs off the HTTP workers, where decoding a long list would hold up polls.
+    pub async fn query<T, F>(&self, query: impl FnOnce(Store) -> F) -> Result<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let task = self.tasks.spawn(query(self.store.clone()));
+        tokio::select! {
+            biased;
+            result = task => result.map_err(Error::internal)?,
+            () = self.cache.feed_lost() => Err(Code::Unavailable.because("the database is not answering; try again")),
+        }
+    }
+
+    /// Commits and tells this instance's cache, even if the client hangs up in between.
+    pub async fn write<T, F>(&self, write: impl FnOnce(Store) -> F) -> Result<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<Written<T>>> + Send + 'static,
+    {
+        let (write, cache) = (write(self.store.clone()), self.cache.clone());
+        self.query(|_| async move {
+            let Written { value, changes } = write.await?;
+            cache.apply(&changes);
+            Ok(value)
+        })
+        .await
+    }
+
+    pub fn precondition(&self, tags: Tags) -> Precondition {
+        Precondition { epoch: self.cache.epoch(), tags }
+    }
+
+    pub fn tagged<T>(&self, Versioned(resource, version): Versioned<T>) -> Tagged<T> {
+        Tagged(resource, Tag { epoch: self.cache.epoch(), version })
+    }
+}

@@ -1,0 +1,53 @@
+use super::Backend;
+use crate::domain::assortment::Assortment;
+use crate::domain::cabinet::{Cabinet, CabinetFilter, CabinetPatch, NewCabinet};
+use crate::domain::page::{Page, Paging};
+use crate::domain::tag::{Tagged, Tags};
+use crate::domain::{Ident, Result, TenantId};
+
+pub struct Cabinets(pub(super) Backend);
+
+impl Cabinets {
+    pub async fn create(&self, tenant: TenantId, new: NewCabinet) -> Result<Tagged<Cabinet>> {
+        Ok(self.0.tagged(self.0.write(|store| store.create_cabinet(tenant, new)).await?))
+    }
+
+    pub async fn get(&self, tenant: TenantId, code: Ident) -> Result<Tagged<Cabinet>> {
+        Ok(self.0.tagged(self.0.query(|store| store.get_cabinet(tenant, code)).await?))
+    }
+
+    pub async fn list(&self, tenant: TenantId, filter: CabinetFilter, paging: Paging) -> Result<Page<Cabinet>> {
+        self.0.query(|store| store.list_cabinets(tenant, filter, paging)).await
+    }
+
+    pub async fn edit(
+        &self,
+        tenant: TenantId,
+        code: Ident,
+        patch: CabinetPatch,
+        tags: Tags,
+    ) -> Result<Tagged<Cabinet>> {
+        let precondition = self.0.precondition(tags);
+        Ok(self.0.tagged(self.0.write(|store| store.edit_cabinet(tenant, code, patch, precondition)).await?))
+    }
+
+    pub async fn delete(&self, tenant: TenantId, code: Ident, tags: Tags) -> Result<()> {
+        self.0.write(|store| store.delete_cabinet(tenant, code, self.0.precondition(tags))).await
+    }
+
+    pub async fn assortment(&self, tenant: TenantId, code: Ident) -> Result<Tagged<Assortment>> {
+        Ok(self.0.tagged(self.0.query(|store| store.get_assortment(tenant, code)).await?))
+    }
+
+    pub async fn replace_assortment(
+        &self,
+        tenant: TenantId,
+        code: Ident,
+        assortment: Assortment,
+        tags: Tags,
+    ) -> Result<Tagged<Assortment>> {
+        assortment.validate()?;
+        let precondition = self.0.precondition(tags);
+        Ok(self.0.tagged(self.0.write(|store| store.put_assortment(tenant, code, assortment, precondition)).await?))
+    }
+}

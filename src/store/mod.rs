@@ -1,0 +1,55 @@
+//! All SQL. Every query about a tenant's things takes its `TenantId`.
+//!
+//! A write is one method that owns its transaction and returns the changes it made. Locks are taken
+//! in one order: the tenant's row (catalogue writes only), cabinets by id, then keys.
+
+mod assortments;
+mod balances;
+mod cabinets;
+mod connect;
+mod fault;
+mod feed;
+mod instances;
+mod keys;
+mod ledger;
+mod loads;
+mod movements;
+mod openings;
+mod products;
+mod schema;
+mod seed;
+mod sql;
+mod tenants;
+mod tx;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use connect::{Patience, Pools};
+pub use schema::Upgrade;
+
+use crate::config::DatabaseSettings;
+
+/// Cheap to clone. Methods that a service detaches take `self`, so that their futures own all they need.
+#[derive(Clone)]
+pub struct Store {
+    pools: Arc<Pools>,
+}
+
+impl Store {
+    /// Connects, and sets up or checks the schema.
+    pub async fn open(settings: &DatabaseSettings, upgrade: Upgrade) -> anyhow::Result<Self> {
+        schema::prepare(settings, upgrade).await?;
+        Ok(Self { pools: Arc::new(Pools::new(settings).await?) })
+    }
+
+    /// How many loads can run at once without waiting for a connection.
+    pub fn load_connections(&self) -> usize {
+        self.pools.load_connections
+    }
+
+    /// Lets SQLite fold its log into the database file. A server that does not answer is not waited for.
+    pub async fn close(&self) {
+        let _ = tokio::time::timeout(Duration::from_secs(1), self.pools.close()).await;
+    }
+}

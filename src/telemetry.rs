@@ -1,0 +1,108 @@
+//! Logs and metrics.
+
+use std::io::{IsTerminal, stderr};
+use std::sync::atomic::AtomicU64;
+
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::Histogram;
+use prometheus_client::registry::{Metric, Registry};
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::config::{LogFormat, LogLevel, LogSettings};
+use crate::domain::cached::{Kind, Source};
+
+const LATENCY_BUCKETS: [f64; 12] = [0.0001, 0.0005, 0.001, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 60.0];
+
+/// Libraries log errors only: below that they would print statements, values and addresses.
+pub fn start_logging(settings: &LogSettings) {
+    let level = match settings.level {
+        LogLevel::Error => Level::ERROR,
+        LogLevel::Warn => Level::WARN,
+        LogLevel::Info => Level::INFO,
+        LogLevel::Debug => Level::DEBUG,
+    };
+    let lines = tracing_subscriber::fmt::layer().with_writer(stderr).with_target(false);
+    let lines = match settings.format {
+        LogFormat::Text => lines.with_ansi(stderr().is_terminal()).boxed(),
+        LogFormat::Json => lines.json().flatten_event(true).boxed(),
+    };
+    let targets = Targets::new().with_default(Level::ERROR).with_target("stockade", level);
+    tracing_subscriber::registry().with(lines).with(targets).init();
+}
+
+pub type Label = [(&'static str, &'static str); 1];
+pub type RouteLabels = [(&'static str, String); 2];
+
+/// No label holds anything that a caller chose, so the number of series is fixed.
+pub struct Metrics {
+    /// By `Source::index`, which spares each hit a lookup by label.
+    pub reads: [Counter; Source::NAMES.len()],
+    pub sql_loads: Family<Label, Counter>,
+    pub background_loads: Family<Label, Counter>,
+    pub absent_loads: Counter,
+    pub joined_flights: Counter,
+    pub lock_waits: Counter,
+    pub connection_waits: Counter,
+    pub fallback_rejected: Counter,
+    pub redis_errors: Counter,
+    pub errors: Family<Label, Counter>,
+    pub latency: Family<RouteLabels, Histogram, fn() -> Histogram>,
+    pub feed_lag: Gauge<f64, AtomicU64>,
+    pub redis_up: Gauge,
+    pub instances: Gauge,
+    pub floors: Gauge,
+    pub l1_bytes: Gauge,
+    pub bloom_capacity: Gauge,
+    pub long_polls: Gauge,
+    registry: Registry,
+}
+
+impl Metrics {
+    pub fn new() -> Self {
+        let mut registry = Registry::with_prefix("stockade");
+        let r = &mut registry;
+        let latency = Family::new_with_constructor((|| Histogram::new(LATENCY_BUCKETS)) as fn() -> Histogram);
+        r.register("request_duration_seconds", "Time to answer, by route", latency.clone());
+        let reads: Family<Label, Counter> = add(r, "reads", "Cached reads, by who answered");
+        let sql_loads: Family<Label, Counter> = add(r, "sql_loads", "Queries caused by misses and refreshes");
+        // A series that starts at zero lets `rate()` see its first event.
+        Kind::ALL.iter().for_each(|kind| drop(sql_loads.get_or_create(&[("kind", kind.name())])));
+        Self {
+            reads: Source::NAMES.map(|source| reads.get_or_create(&[("source", source)]).clone()),
+            sql_loads,
+            background_loads: add(r, "background_loads", "Queries for warm-up, and after movements"),
+            absent_loads: add(r, "absent_loads", "Misses that SQL answered with nothing"),
+            joined_flights: add(r, "joined_flights", "Misses that waited for another request's lookup"),
+            lock_waits: add(r, "lock_waits", "Lookups that found the rebuild lock taken"),
+            connection_waits: add(r, "connection_waits", "Loads that waited for a free connection"),
+            fallback_rejected: add(r, "fallback_rejected", "Loads that the fallback budget refused"),
+            redis_errors: add(r, "redis_errors", "Redis commands that failed"),
+            errors: add(r, "errors", "Error responses, by code"),
+            latency,
+            feed_lag: add(r, "feed_lag_seconds", "Time since the last complete poll of the change feed began"),
+            redis_up: add(r, "redis_up", "1 while Redis is in use"),
+            instances: add(r, "instances", "Instances that share the fallback budget"),
+            floors: add(r, "floors", "Keys whose recent changes are remembered"),
+            l1_bytes: add(r, "l1_bytes", "Estimated size of L1"),
+            bloom_capacity: add(r, "bloom_capacity", "Keys that the Bloom filter is sized for"),
+            long_polls: add(r, "long_polls", "Long polls that are parked"),
+            registry,
+        }
+    }
+
+    pub fn render(&self) -> Result<String, std::fmt::Error> {
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &self.registry)?;
+        Ok(text)
+    }
+}
+
+fn add<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &str) -> M {
+    let metric = M::default();
+    registry.register(name, help, metric.clone());
+    metric
+}
