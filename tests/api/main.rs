@@ -1,0 +1,40 @@
+//! The API as a black box: the real binary, over HTTP, with a database of its own for each test.
+
+/// Runs each test on SQLite alone, on MySQL with a Redis Cluster, and on MariaDB with a single Redis.
+macro_rules! on_every_database {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            use crate::shop::{mysql_setup, sqlite_setup};
+            use crate::support::Flavour;
+
+            #[tokio::test]
+            async fn on_sqlite() {
+                super::$test(sqlite_setup()).await;
+            }
+
+            #[tokio::test]
+            #[ignore = "needs MySQL 8.4 and Redis: run scripts/test"]
+            async fn on_mysql() {
+                super::$test(mysql_setup(Flavour::MySql).await).await;
+            }
+
+            #[tokio::test]
+            #[ignore = "needs MariaDB and Redis: run scripts/test"]
+            async fn on_mariadb() {
+                super::$test(mysql_setup(Flavour::MariaDb).await).await;
+            }
+        }
+    )*};
+}
+
+mod access;
+mod cabinets;
+mod commands;
+mod errors;
+mod keys;
+mod operations;
+mod poll;
+mod products;
+mod shop;
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,23 @@
+//! Several processes, real faults, and loads counted in the database's own log.
+
+/// Each drill needs servers, and the machine to itself.
+macro_rules! drills {
+    ($($drill:ident),* $(,)?) => {$(
+        mod $drill {
+            #[tokio::test(flavor = "multi_thread")]
+            #[ignore = "needs MySQL or MariaDB, and Redis: run scripts/test"]
+            async fn alone() {
+                let _alone = crate::stage::take_the_stage().await;
+                super::$drill().await;
+            }
+        }
+    )*};
+}
+
+mod avalanche;
+mod breakdown;
+mod penetration;
+mod stage;
+#[path = "../support/mod.rs"]
+mod support;
+mod visibility;

@@ -1,0 +1,83 @@
+//! What most drills start from: a seeded database, a Redis, and settings for instances on them.
+
+use futures_util::{StreamExt, stream};
+use tokio::sync::{Mutex, MutexGuard};
+
+use crate::support::{Client, Flavour, Instance, MySql, Redis, Reply, Session, Setup};
+
+pub const SKU: &str = "SKU-0000";
+
+pub fn cabinet(number: usize) -> String {
+    format!("CAB-{number:04}")
+}
+
+pub async fn take_the_stage() -> MutexGuard<'static, ()> {
+    static STAGE: Mutex<()> = Mutex::const_new(());
+    let alone = STAGE.lock().await;
+    shared_mysql().await.stop_logging().await;
+    alone
+}
+
+pub async fn shared_mysql() -> &'static MySql {
+    MySql::shared(Flavour::best()).await
+}
+
+#[derive(Clone)]
+pub struct Stage {
+    pub setup: Setup,
+    pub admin_key: String,
+}
+
+impl Stage {
+    pub async fn new(redis: &Redis, cabinets: usize) -> Self {
+        Self::on(shared_mysql().await, redis, cabinets).await
+    }
+
+    /// Cabinets carry two products, which keeps a debug build quick.
+    pub async fn on(mysql: &MySql, redis: &Redis, cabinets: usize) -> Self {
+        let setup =
+            Setup::on(mysql.new_database().await).with("redis.url", &redis.url).with("limits.key_per_sec", 1_000_000);
+        Self { admin_key: setup.seed("demo", cabinets, 2), setup }
+    }
+
+    pub fn with(self, setting: &str, value: impl ToString) -> Self {
+        Self { setup: self.setup.with(setting, value), ..self }
+    }
+
+    pub fn cold(self) -> Self {
+        self.with("cache.warm_up", false)
+    }
+
+    /// An instance, and an admin's client whose key it has already loaded.
+    pub async fn start(&self) -> (Instance, Client) {
+        let instance = self.setup.serve().await;
+        let admin = instance.client(&self.admin_key);
+        admin.get("/v1/me").await.expect(200);
+        (instance, admin)
+    }
+
+    /// Stock loads wait until the session unlocks its tables. The feed is unaffected.
+    pub async fn hold_stock_loads(&self) -> Session {
+        let session = self.setup.database.session().await;
+        session.run("LOCK TABLES stock WRITE").await;
+        session
+    }
+
+    /// The name in Redis of the first tenant's `stock` or `product` entry.
+    pub async fn redis_key(&self, kind: &str, name: &str) -> String {
+        format!("stockade:v1:{:x}:{kind}:{{1:{name}}}", self.setup.database.number("SELECT epoch FROM feed_head").await)
+    }
+}
+
+/// Sends `total` requests, `at_once` at a time.
+pub async fn send_many<F: Future<Output = Reply>>(
+    total: usize,
+    at_once: usize,
+    send: impl FnMut(usize) -> F,
+) -> Vec<Reply> {
+    stream::iter(0..total).map(send).buffer_unordered(at_once).collect().await
+}
+
+pub fn count(replies: &[Reply], status: u16) -> usize {
+    replies.iter().filter(|reply| reply.status == status).count()
+}

@@ -1,0 +1,61 @@
+//! A test's own database, and a way into it that bypasses Stockade.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use sea_orm::{ConnectOptions, ConnectionTrait, DatabaseConnection, Statement, TryGetableMany};
+use tempfile::TempDir;
+
+#[derive(Clone)]
+pub struct Database {
+    pub url: String,
+    _folder: Option<Arc<TempDir>>,
+}
+
+impl Database {
+    pub fn at(url: String) -> Self {
+        Self { url, _folder: None }
+    }
+
+    pub fn sqlite() -> Self {
+        let folder = TempDir::with_prefix("stockade-sqlite-").unwrap();
+        Self { url: format!("sqlite://{}/test.db?mode=rwc", folder.path().display()), _folder: Some(Arc::new(folder)) }
+    }
+
+    pub async fn session(&self) -> Session {
+        Session::open(&self.url).await
+    }
+
+    pub async fn run(&self, sql: &str) {
+        self.session().await.run(sql).await;
+    }
+
+    pub async fn number(&self, sql: &str) -> i64 {
+        self.session().await.rows::<i64>(sql).await[0]
+    }
+}
+
+/// One connection, so that its locks and transactions last between statements.
+pub struct Session(DatabaseConnection);
+
+impl Session {
+    pub async fn open(url: &str) -> Self {
+        Self::try_open(url).await.expect("cannot connect to the test database")
+    }
+
+    pub async fn try_open(url: &str) -> Option<Self> {
+        let mut options = ConnectOptions::new(url);
+        options.max_connections(1).acquire_timeout(Duration::from_secs(20));
+        Box::pin(sea_orm::Database::connect(options)).await.ok().map(Self)
+    }
+
+    pub async fn run(&self, sql: &str) {
+        self.0.execute_unprepared(sql).await.unwrap_or_else(|error| panic!("{error}: {sql:.200}"));
+    }
+
+    pub async fn rows<T: TryGetableMany>(&self, sql: &str) -> Vec<T> {
+        let rows = self.0.query_all_raw(Statement::from_string(self.0.get_database_backend(), sql)).await;
+        let rows = rows.unwrap_or_else(|error| panic!("{error}: {sql}"));
+        rows.iter().map(|row| row.try_get_many_by_index().unwrap()).collect()
+    }
+}

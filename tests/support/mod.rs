@@ -1,0 +1,20 @@
+//! Real servers, the real binary and an HTTP client, for the API suite, the drills and the benchmark.
+#![allow(dead_code, unused_imports, reason = "each of the three uses its own part")]
+
+mod client;
+mod database;
+mod mysql;
+mod process;
+mod proxy;
+mod redis;
+mod stockade;
+mod wait;
+
+pub use client::{Client, Reply};
+pub use database::{Database, Session};
+pub use mysql::{Flavour, LoadLog, MySql};
+pub use process::{Process, free_port};
+pub use proxy::Proxy;
+pub use redis::{Redis, RedisNode};
+pub use stockade::{Instance, ROOT_KEY, Setup};
+pub use wait::{eventually, within};

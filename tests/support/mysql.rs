@@ -1,0 +1,150 @@
+//! MySQL and MariaDB servers. `scripts/test` says where their programs are.
+
+use std::io::{Read, Seek, SeekFrom};
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+use std::process::Command;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use tempfile::TempDir;
+use tokio::sync::OnceCell;
+
+use super::process::output_of;
+use super::{Database, Process, Session, eventually, free_port};
+
+const PASSWORD: &str = "sql-pa55word";
+/// A killed server loses nothing without fsync, as long as the machine stays up.
+const FOR_TESTS: &[&str] = &["--skip-log-bin", "--innodb-flush-log-at-trx-commit=2", "--performance-schema=OFF"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flavour {
+    MySql,
+    MariaDb,
+}
+
+impl Flavour {
+    /// MySQL 8.4 where there is one.
+    pub fn best() -> Self {
+        if std::env::var_os("TEST_MYSQLD").is_some() { Self::MySql } else { Self::MariaDb }
+    }
+
+    fn server(self) -> PathBuf {
+        match self {
+            Self::MySql => std::env::var_os("TEST_MYSQLD").expect("TEST_MYSQLD is unset; run scripts/test").into(),
+            Self::MariaDb => "mariadbd".into(),
+        }
+    }
+}
+
+pub struct MySql {
+    pub process: Process,
+    pub port: u16,
+    flavour: Flavour,
+    options: Vec<String>,
+    folder: TempDir,
+}
+
+impl MySql {
+    pub async fn shared(flavour: Flavour) -> &'static Self {
+        static SERVERS: [OnceCell<MySql>; 2] = [const { OnceCell::const_new() }; 2];
+        SERVERS[flavour as usize].get_or_init(|| Self::start(flavour)).await
+    }
+
+    pub async fn start(flavour: Flavour) -> Self {
+        Self::start_with(flavour, FOR_TESTS).await
+    }
+
+    pub async fn start_with(flavour: Flavour, tuning: &[&str]) -> Self {
+        let (folder, port) = (TempDir::with_prefix("stockade-sql-").unwrap(), free_port());
+        let path = folder.path().display();
+        let mut options = vec!["--no-defaults".to_owned(), format!("--datadir={path}/data")];
+        if folder.path().metadata().unwrap().uid() == 0 {
+            options.push("--user=root".into());
+        }
+        match flavour {
+            Flavour::MySql => output_of(Command::new(flavour.server()).args(&options).arg("--initialize-insecure")),
+            Flavour::MariaDb => output_of(Command::new("mariadb-install-db").args(&options).arg("--skip-test-db")),
+        };
+        let grants =
+            format!("CREATE USER IF NOT EXISTS tester IDENTIFIED BY '{PASSWORD}';\nGRANT ALL ON *.* TO tester;\n");
+        std::fs::write(folder.path().join("init.sql"), grants).unwrap();
+        let serving = format!(
+            "--port={port} --bind-address=127.0.0.1 --socket={path}/socket --init-file={path}/init.sql \
+             --general-log-file={path}/general.log --max-connections=1000 --skip-name-resolve --loose-mysqlx=OFF"
+        );
+        options.extend(serving.split(' ').chain(tuning.iter().copied()).map(String::from));
+        let mut server = Self { process: launch(flavour, &options, &folder), port, flavour, options, folder };
+        server.await_ready().await;
+        server
+    }
+
+    pub async fn restart(&mut self) {
+        self.process.kill();
+        self.process = launch(self.flavour, &self.options, &self.folder);
+        self.await_ready().await;
+    }
+
+    async fn await_ready(&mut self) {
+        let url = self.url("mysql");
+        eventually("the database starts", async || {
+            self.process.assert_running();
+            self.process.log().contains("ready for connections") && Session::try_open(&url).await.is_some()
+        })
+        .await;
+    }
+
+    /// Without TLS, so that MySQL 8's RSA password exchange is tested and a proxy can read the replies.
+    fn url(&self, database: &str) -> String {
+        format!("mysql://tester:{PASSWORD}@127.0.0.1:{}/{database}?ssl-mode=disabled", self.port)
+    }
+
+    pub async fn new_database(&self) -> Database {
+        static MADE: AtomicU32 = AtomicU32::new(0);
+        let name = format!("test_{}", MADE.fetch_add(1, Relaxed));
+        Session::open(&self.url("mysql")).await.run(&format!("CREATE DATABASE {name}")).await;
+        Database::at(self.url(&name))
+    }
+
+    /// Counts loads from now on.
+    pub async fn log_loads(&self) -> LoadLog {
+        Session::open(&self.url("mysql")).await.run("SET GLOBAL general_log = ON").await;
+        let file = self.folder.path().join("general.log");
+        LoadLog { start: file.metadata().unwrap().len(), file }
+    }
+
+    pub async fn stop_logging(&self) {
+        Session::open(&self.url("mysql")).await.run("SET GLOBAL general_log = OFF").await;
+    }
+}
+
+fn launch(flavour: Flavour, options: &[String], folder: &TempDir) -> Process {
+    Process::start(Process::command(folder.path(), flavour.server()).args(options), folder.path().join("server.log"))
+}
+
+/// The server's own record of the statements it ran. Each load names its purpose and kind in a comment.
+pub struct LoadLog {
+    file: PathBuf,
+    start: u64,
+}
+
+impl LoadLog {
+    /// Loads caused by misses of one kind: `stock`, `product` or `key`.
+    pub fn misses(&self, kind: &str) -> usize {
+        self.count(&format!("miss {kind}"))
+    }
+
+    /// All the loads that the fallback budget pays for.
+    pub fn budgeted(&self) -> usize {
+        self.count("miss ") + self.count("warm-up ")
+    }
+
+    pub fn count(&self, comment: &str) -> usize {
+        self.text().matches(&format!("Execute\t/* {comment}")).count()
+    }
+
+    pub fn text(&self) -> String {
+        let (mut file, mut bytes) = (std::fs::File::open(&self.file).unwrap(), Vec::new());
+        file.seek(SeekFrom::Start(self.start)).and_then(|_| file.read_to_end(&mut bytes)).unwrap();
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+}

@@ -1,0 +1,83 @@
+//! A loopback proxy that holds a server's replies, to force a race without touching the binary.
+
+use std::sync::Arc;
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::watch;
+use tokio::task::{JoinHandle, JoinSet};
+
+#[derive(Clone, PartialEq)]
+enum Trap {
+    Off,
+    Set(&'static str),
+    Holding,
+}
+
+pub struct Proxy {
+    pub port: u16,
+    trap: Arc<watch::Sender<Trap>>,
+    listener: JoinHandle<()>,
+}
+
+impl Proxy {
+    pub async fn to(server_port: u16) -> Self {
+        let socket = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let (port, trap) = (socket.local_addr().unwrap().port(), Arc::new(watch::Sender::new(Trap::Off)));
+        let shared_trap = trap.clone();
+        let listener = tokio::spawn(async move {
+            let mut connections = JoinSet::new();
+            while let Ok((client, _)) = socket.accept().await {
+                connections.spawn(relay(client, server_port, shared_trap.clone()));
+            }
+        });
+        Self { port, trap, listener }
+    }
+
+    /// Holds the next reply that contains `text`, and so the rest of its connection. Others pass.
+    pub fn hold_reply_with(&self, text: &'static str) {
+        self.trap.send_replace(Trap::Set(text));
+    }
+
+    pub async fn await_held(&self) {
+        super::eventually("the proxy catches the reply", async || *self.trap.borrow() == Trap::Holding).await;
+    }
+
+    pub fn release(&self) {
+        self.trap.send_replace(Trap::Off);
+    }
+}
+
+impl Drop for Proxy {
+    fn drop(&mut self) {
+        self.listener.abort();
+    }
+}
+
+async fn relay(mut client: TcpStream, server_port: u16, trap: Arc<watch::Sender<Trap>>) -> std::io::Result<()> {
+    let mut server = TcpStream::connect(("127.0.0.1", server_port)).await?;
+    client.set_nodelay(true).and(server.set_nodelay(true))?;
+    let ((mut from_client, mut to_client), (mut from_server, mut to_server)) = (client.split(), server.split());
+    let replies = async {
+        let mut buffer = vec![0; 1 << 16];
+        while let length @ 1.. = from_server.read(&mut buffer).await? {
+            let is_caught = trap.send_if_modified(|trap| {
+                let is_caught =
+                    matches!(trap, Trap::Set(text) if String::from_utf8_lossy(&buffer[..length]).contains(*text));
+                if is_caught {
+                    *trap = Trap::Holding;
+                }
+                is_caught
+            });
+            if is_caught {
+                let _ = trap.subscribe().wait_for(|trap| *trap == Trap::Off).await;
+            }
+            to_client.write_all(&buffer[..length]).await?;
+        }
+        Ok(())
+    };
+    tokio::select! {
+        sent = tokio::io::copy(&mut from_client, &mut to_server) => sent.map(drop),
+        replied = replies => replied,
+    }
+}
