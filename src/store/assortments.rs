@@ -115,7 +115,7 @@ pub fn slots_of(stored: Option<&str>) -> Result<Vec<Slot>> {
     stored.map_or(Ok(Vec::new()), |json| serde_json::from_str(json).map_err(Error::internal))
 }
 
-fn carried_as(item: &AssortmentItem, old: &stock::Model) -> Result<stock::Model> {
+pub fn carried_as(item: &AssortmentItem, old: &stock::Model) -> Result<stock::Model> {
     let slots = Some(item.slots()).filter(|slots| !slots.is_empty());
     Ok(stock::Model {
         carried: true,

@@ -1,6 +1,6 @@
 //! Recording movements. Everything here runs under the cabinet's lock.
 
-use entity::{cabinet, movement, movement_line};
+use entity::{cabinet, movement, movement_line, stock};
 use sea_orm::ActiveValue::NotSet;
 use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
 
@@ -78,19 +78,9 @@ impl Tx {
                 None => self.apply(holding, cabinet, &row, new.kind, line.quantity.0).await?,
             };
             let price = line.price.map(|price| price.0).or((new.kind == MovementKind::Sale).then_some(holding.price));
-            line_rows.push(movement_line::Model {
-                movement_id: row.id,
-                position: line_rows.len() as i64,
-                tenant_id: cabinet.tenant_id,
-                cabinet_id: cabinet.id,
-                product_id: holding.row.product_id,
-                kind: row.kind.clone(),
-                occurred_at: row.occurred_at,
-                quantity: line.quantity.0,
-                price,
-                balance: holding.row.balance,
-                superseded_at: superseded_at.map(|at| at.0),
-            });
+            let line_row = line_row(cabinet.tenant_id, &row, line_rows.len(), &holding.row);
+            let (quantity, superseded_at) = (line.quantity.0, superseded_at.map(|at| at.0));
+            line_rows.push(movement_line::Model { quantity, price, superseded_at, ..line_row });
         }
         let shown = line_rows.iter().zip(&lines).map(|(row, line)| line_of(row, line.sku.to_string())).collect();
         self.insert(line_rows.into_iter().map(IntoActiveModel::into_active_model).collect()).await?;
@@ -128,7 +118,7 @@ impl Tx {
         Ok(Some((row_id, target)))
     }
 
-    async fn insert_movement(
+    pub async fn insert_movement(
         &self,
         cabinet: &cabinet::Model,
         new: &NewMovement,
@@ -197,6 +187,26 @@ impl Tx {
             holding.row.balance -= voided.kind.delta(quantity);
         }
         Ok(None)
+    }
+}
+
+/// A line with what it repeats of its movement, and the balance that it left.
+pub fn line_row(
+    tenant_id: i64,
+    movement: &movement::Model,
+    position: usize,
+    stock: &stock::Model,
+) -> movement_line::Model {
+    movement_line::Model {
+        movement_id: movement.id,
+        position: position as i64,
+        tenant_id,
+        cabinet_id: movement.cabinet_id,
+        product_id: stock.product_id,
+        kind: movement.kind.clone(),
+        occurred_at: movement.occurred_at,
+        balance: stock.balance,
+        ..Default::default()
     }
 }
 

@@ -1,13 +1,25 @@
 //! Storing a sample fleet.
 
+use std::collections::HashMap;
+
+use entity::{movement_line, stock};
+use sea_orm::IntoActiveModel;
+
 use super::Store;
+use super::assortments::{carried_as, item_fill};
+use super::cabinets::set_fill;
+use super::movements::line_row;
+use super::sql::sql;
 use super::tx::Tx;
-use crate::domain::Result;
 use crate::domain::access::Role;
 use crate::domain::api_key::{IssuedKey, NewKey};
-use crate::domain::movement::Recorder;
+use crate::domain::assortment::Assortment;
+use crate::domain::cabinet::NewCabinet;
+use crate::domain::movement::{NewMovement, Recorder};
 use crate::domain::sample::SampleFleet;
+use crate::domain::stock::Fill;
 use crate::domain::tenant::NewTenant;
+use crate::domain::{Result, TenantId};
 
 impl Store {
     /// Returns the new tenant's admin and viewer keys. One transaction, so an interrupted seed leaves nothing.
@@ -23,14 +35,43 @@ impl Store {
         let by = Recorder { id: admin.id, role: Role::Admin, name: None };
         tx.save_products(tenant, (0..fleet.products).map(|number| (SampleFleet::product(number), None)).collect())
             .await?;
+        let products = sql!("SELECT sku, id FROM products WHERE tenant_id = ?", tenant.0).tuples(&tx.db).await?;
+        let products = HashMap::from_iter(products);
         for number in 0..fleet.cabinets {
-            let (new, assortment, count) = fleet.cabinet(number);
-            let mut cabinet = tx.create_cabinet(tenant, &new, None).await?;
-            let items = tx.with_product_ids(tenant, &assortment).await?;
-            tx.replace_assortment(&mut cabinet, items).await?;
-            tx.record(&mut cabinet, &count, &by).await?;
+            tx.seed_cabinet(tenant, &products, fleet.cabinet(number), &by).await?;
             on_cabinet();
         }
         Ok(tx.commit((admin, viewer)).await?.value)
+    }
+}
+
+impl Tx {
+    /// What creating, stocking and counting it through the API would store, without the reads between them.
+    async fn seed_cabinet(
+        &mut self,
+        tenant: TenantId,
+        product_ids: &HashMap<String, i64>,
+        (new, assortment, count): (NewCabinet, Assortment, NewMovement),
+        by: &Recorder,
+    ) -> Result<()> {
+        let mut cabinet = self.create_cabinet(tenant, &new, None).await?;
+        let movement = self.insert_movement(&cabinet, &count, by, count.fingerprint()?, None).await?;
+        let (mut fill, mut rows, mut lines) = (Fill::default(), Vec::new(), Vec::new());
+        for (item, line) in assortment.items.iter().zip(&count.lines) {
+            let (product_id, balance) = (product_ids[item.sku.as_str()], line.quantity.0);
+            let counted_at = Some(movement.occurred_at);
+            let counted =
+                stock::Model { cabinet_id: cabinet.id, product_id, balance, counted_at, ..Default::default() };
+            let row = carried_as(item, &counted)?;
+            fill = fill + item_fill(&row);
+            let line = movement_line::Model { quantity: balance, ..line_row(tenant.0, &movement, lines.len(), &row) };
+            lines.push(line.into_active_model());
+            rows.push(row.into_active_model());
+        }
+        self.insert(rows).await?;
+        self.insert(lines).await?;
+        set_fill(&mut cabinet, fill);
+        cabinet.latest_movement_at = Some(movement.occurred_at);
+        self.save_stock_change(&mut cabinet).await
     }
 }
