@@ -32,9 +32,14 @@ mod cabinets;
 mod commands;
 mod errors;
 mod keys;
+mod ledger;
+mod ledger_model;
+mod long_poll;
+mod openings;
 mod operations;
 mod poll;
 mod products;
 mod shop;
 #[path = "../support/mod.rs"]
 mod support;
+mod upkeep;

@@ -33,6 +33,13 @@ impl Shop {
         shop
     }
 
+    /// A stocked shop, a second instance, and an admin's client for each instance.
+    pub async fn on_two_instances(setup: Setup) -> (Self, Instance, [Client; 2]) {
+        let (shop, second) = (Self::stocked(setup.clone()).await, setup.serve().await);
+        let clients = [shop.admin.clone(), second.client(&shop.admin_key)];
+        (shop, second, clients)
+    }
+
     pub async fn as_role(&self, role: &str) -> Client {
         let cabinet = (role == "device").then_some("LOBBY");
         self.instance.client(&self.admin.new_key(json!({ "role": role, "cabinet": cabinet })).await.1)

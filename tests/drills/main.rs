@@ -16,8 +16,14 @@ macro_rules! drills {
 
 mod avalanche;
 mod breakdown;
+mod checker;
+mod contention;
+mod crashes;
+mod long_polls;
 mod penetration;
+mod races;
 mod stage;
 #[path = "../support/mod.rs"]
 mod support;
+mod traffic;
 mod visibility;

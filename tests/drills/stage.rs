@@ -1,6 +1,8 @@
 //! What most drills start from: a seeded database, a Redis, and settings for instances on them.
 
-use futures_util::{StreamExt, stream};
+use std::collections::BTreeMap;
+
+use futures_util::{FutureExt, StreamExt, stream};
 use tokio::sync::{Mutex, MutexGuard};
 
 use crate::support::{Client, Flavour, Instance, MySql, Redis, Reply, Session, Setup};
@@ -69,13 +71,21 @@ impl Stage {
     }
 }
 
-/// Sends `total` requests, `at_once` at a time.
+/// Sends `total` requests, `at_once` at a time, and returns the replies in the order sent.
 pub async fn send_many<F: Future<Output = Reply>>(
     total: usize,
     at_once: usize,
-    send: impl FnMut(usize) -> F,
+    send: impl Fn(usize) -> F,
 ) -> Vec<Reply> {
-    stream::iter(0..total).map(send).buffer_unordered(at_once).collect().await
+    let numbered = stream::iter(0..total).map(|n| send(n).map(move |reply| (n, reply)));
+    numbered
+        .buffer_unordered(at_once)
+        .collect::<Vec<_>>()
+        .await
+        .into_iter()
+        .collect::<BTreeMap<_, _>>()
+        .into_values()
+        .collect()
 }
 
 pub fn count(replies: &[Reply], status: u16) -> usize {
