@@ -9,7 +9,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 use tracing::Level;
-use tracing_subscriber::filter::Targets;
+use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use crate::config::{LogFormat, LogLevel, LogSettings};
@@ -31,6 +31,8 @@ pub fn start_logging(settings: &LogSettings) {
         LogFormat::Json => lines.json().flatten_event(true).boxed(),
     };
     let targets = Targets::new().with_default(Level::ERROR).with_target("stockade", level);
+    // actix logs an error for each malformed request, with which any client could fill the disk.
+    let targets = targets.with_target("actix_http", LevelFilter::OFF);
     tracing_subscriber::registry().with(lines).with(targets).init();
 }
 

@@ -9,6 +9,7 @@ use crate::cache::{Answer, Demand};
 use crate::domain::access::Grant;
 use crate::domain::cached::{Key, Value};
 use crate::domain::stock::{SingleItem, Stock};
+use crate::domain::tag::Tags;
 use crate::domain::{Error, Ident, Moment, Result};
 
 pub struct Polls {
@@ -31,7 +32,8 @@ impl Polls {
         wait: Duration,
     ) -> Result<Answer> {
         let key = Key::Stock(grant.tenant, code.clone());
-        let until = ask.demand.arrived + wait;
+        // `If-None-Match: *` matches every version, so there would be nothing to wait for.
+        let until = ask.demand.arrived + if matches!(ask.seen, Some(Tags::Any)) { Duration::ZERO } else { wait };
         let mut subscription = self.backend.cache.subscribe(&key);
         let mut answer = self.backend.read(grant, &key, ask).await?;
         let was_stale = answer.is_stale();

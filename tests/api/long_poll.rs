@@ -34,6 +34,7 @@ async fn it_is_held_until_the_version_changes_or_time_is_up(setup: Setup) {
     let began = Instant::now();
     admin.having_seen(&woken).get("/v1/cabinets/LOBBY/stock?wait=1").await.expect(304);
     admin.get("/v1/cabinets/LOBBY/stock?wait=60").await.expect(200);
+    admin.with_header("if-none-match", "*").get("/v1/cabinets/LOBBY/stock?wait=60").await.expect(304);
     assert!((1..30).contains(&began.elapsed().as_secs()));
     admin.get("/v1/cabinets/LOBBY/stock?wait=61").await.expect_problem(422, "invalid", "wait: must be from 0 to 60");
 

@@ -31,6 +31,7 @@ mod access;
 mod cabinets;
 mod commands;
 mod errors;
+mod hostile;
 mod keys;
 mod ledger;
 mod ledger_model;

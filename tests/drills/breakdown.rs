@@ -5,7 +5,7 @@ use tokio::io::AsyncWriteExt;
 use crate::stage::{Stage, count, send_many, shared_mysql};
 use crate::support::{Client, Instance, Redis, Reply, Session, eventually};
 
-const HOT: &str = "CAB-0000";
+pub const HOT: &str = "CAB-0000";
 
 drills!(
     five_hundred_readers_on_two_instances_cause_one_load,
@@ -14,12 +14,12 @@ drills!(
     the_first_reader_hanging_up_strands_nobody,
 );
 
-async fn await_lock(redis: &Redis, lock: &str) {
+pub async fn await_lock(redis: &Redis, lock: &str) {
     eventually("the lock is taken", async || redis.run(&["EXISTS", lock]) == "1").await;
 }
 
 /// 500 polls of the hot cabinet. Its load is held until one instance waits for the other's lock.
-async fn stampede(nodes: &[(Instance, Client); 2], hold: Session) -> Vec<Reply> {
+pub async fn stampede(nodes: &[(Instance, Client); 2], hold: Session) -> Vec<Reply> {
     let release = async {
         let lock_waits = async || nodes[0].0.metric("lock_waits").await + nodes[1].0.metric("lock_waits").await;
         eventually("one instance waits for the other", async || lock_waits().await > 0.0).await;
@@ -29,7 +29,7 @@ async fn stampede(nodes: &[(Instance, Client); 2], hold: Session) -> Vec<Reply> 
 }
 
 /// With 250 connections open to each, so that a stampede arrives all at once.
-async fn two_instances(stage: &Stage) -> [(Instance, Client); 2] {
+pub async fn two_instances(stage: &Stage) -> [(Instance, Client); 2] {
     let nodes = [stage.start().await, stage.start().await];
     send_many(500, 500, |n| nodes[n % 2].1.get("/healthz")).await;
     nodes

@@ -16,12 +16,20 @@ macro_rules! drills {
 
 mod avalanche;
 mod breakdown;
+mod budget;
 mod checker;
 mod contention;
 mod crashes;
+mod expiry;
+mod jitter;
 mod long_polls;
 mod penetration;
 mod races;
+mod redis_outages;
+mod redis_setups;
+mod report;
+mod schemathesis;
+mod sql_outages;
 mod stage;
 #[path = "../support/mod.rs"]
 mod support;

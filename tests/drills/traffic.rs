@@ -30,15 +30,33 @@ pub struct History {
     pub failed_polls: BTreeMap<u16, usize>,
     pub failed_sales: BTreeMap<u16, usize>,
     pub slowest: Duration,
+    /// Successful polls that a drill sent itself, which the checker does not see.
+    other_polls: usize,
 }
 
 impl History {
+    pub fn of(polls: &[Reply]) -> Self {
+        let mut history = Self::default();
+        history.add(polls);
+        history
+    }
+
+    pub fn add(&mut self, polls: &[Reply]) {
+        for poll in polls {
+            *if poll.status == 200 {
+                &mut self.other_polls
+            } else {
+                self.failed_polls.entry(poll.status).or_default()
+            } += 1;
+        }
+    }
+
     pub fn failed(&self) -> usize {
         self.failed_polls.values().chain(self.failed_sales.values()).sum()
     }
 
     pub fn requests(&self) -> usize {
-        self.reads.len() + self.writes.len() + self.failed()
+        self.reads.len() + self.writes.len() + self.other_polls + self.failed()
     }
 
     pub fn stale(&self) -> usize {

@@ -1,10 +1,14 @@
 //! A test's own database, and a way into it that bypasses Stockade.
 
+use std::path::Path;
+use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
 use sea_orm::{ConnectOptions, ConnectionTrait, DatabaseConnection, Statement, TryGetableMany};
 use tempfile::TempDir;
+
+use super::process::output_of;
 
 #[derive(Clone)]
 pub struct Database {
@@ -20,6 +24,33 @@ impl Database {
     pub fn sqlite() -> Self {
         let folder = TempDir::with_prefix("stockade-sqlite-").unwrap();
         Self { url: format!("sqlite://{}/test.db?mode=rwc", folder.path().display()), _folder: Some(Arc::new(folder)) }
+    }
+
+    /// A backup of a MySQL or MariaDB database, made as the runbook says.
+    pub fn dump(&self) -> String {
+        output_of(self.client("mysqldump", "mariadb-dump").arg("--single-transaction"))
+    }
+
+    pub fn restore(&self, dump: &str) {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, dump).unwrap();
+        output_of(self.client("mysql", "mariadb").stdin(file.reopen().unwrap()));
+    }
+
+    fn client(&self, mysqls: &str, mariadbs: &str) -> Command {
+        let program =
+            std::env::var_os("TEST_MYSQLD").map_or(mariadbs.into(), |server| Path::new(&server).with_file_name(mysqls));
+        let (mut command, url) = (Command::new(program), url::Url::parse(&self.url).unwrap());
+        command.args([
+            "--no-defaults",
+            "-h127.0.0.1",
+            &format!("-P{}", url.port().unwrap()),
+            "-u",
+            url.username(),
+            &url.path()[1..],
+        ]);
+        command.env("MYSQL_PWD", url.password().unwrap());
+        command
     }
 
     pub async fn session(&self) -> Session {

@@ -1,5 +1,6 @@
 //! MySQL and MariaDB servers. `scripts/test` says where their programs are.
 
+use std::collections::HashMap;
 use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
@@ -142,7 +143,20 @@ impl LoadLog {
         self.text().matches(&format!("Execute\t/* {comment}")).count()
     }
 
-    pub fn text(&self) -> String {
+    /// The most in any one second of the clock.
+    pub fn peak_per_second(&self, comment: &str) -> usize {
+        let (mut by_second, mut second, text) = (HashMap::new(), "", self.text());
+        for line in text.lines() {
+            // MariaDB dates only the first line of each second.
+            if line.starts_with(|first: char| first.is_ascii_digit()) {
+                second = line.split(['.', '\t']).next().unwrap();
+            }
+            *by_second.entry(second).or_default() += usize::from(line.contains(&format!("Execute\t/* {comment}")));
+        }
+        by_second.into_values().max().unwrap_or(0)
+    }
+
+    fn text(&self) -> String {
         let (mut file, mut bytes) = (std::fs::File::open(&self.file).unwrap(), Vec::new());
         file.seek(SeekFrom::Start(self.start)).and_then(|_| file.read_to_end(&mut bytes)).unwrap();
         String::from_utf8_lossy(&bytes).into_owned()

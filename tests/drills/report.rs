@@ -1,0 +1,13 @@
+//! The tables that `scripts/drills` prints. A drill prints its row, and the script gathers them.
+
+use std::time::Duration;
+
+use crate::checker::violations;
+use crate::traffic::History;
+
+pub fn fault_row(fault: &str, history: &History, loads: usize, recovery: Option<Duration>) {
+    let (requests, failed, stale) = (history.requests(), history.failed(), history.stale());
+    let wrong = violations(&history.writes, &history.reads).len();
+    let recovery = recovery.map_or("-".into(), |time| format!("{:.1} s", time.as_secs_f64()));
+    println!("\nfault| {fault} | {requests} | {failed} | {stale} | {wrong} | {loads} | {recovery} |");
+}
