@@ -1,0 +1,45 @@
+//! The benchmark. `scripts/bench` runs it, and docs/performance.md explains it. Linux only.
+
+mod baselines;
+mod hits;
+mod long_polls;
+mod lunch;
+mod measure;
+mod rig;
+mod sales;
+mod scale;
+#[path = "../../tests/support/mod.rs"]
+mod support;
+mod wire;
+
+// The same allocator as Stockade, so that the baselines differ only in what they do.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const PARTS: [&str; 6] = ["hits", "lunch", "long-polls", "scale", "huge", "sales"];
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    if let [first, kind, port, database, redis] = &arguments[..]
+        && first == "baseline"
+    {
+        return baselines::serve(kind, port.parse().unwrap(), database, redis);
+    }
+    assert!(arguments.iter().all(|part| PARTS.contains(&&**part)), "the parts are {PARTS:?}");
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    runtime.block_on(async {
+        let rig = rig::Rig::start().await;
+        for part in PARTS.into_iter().filter(|part| arguments.is_empty() || arguments.iter().any(|asked| asked == part))
+        {
+            println!("\n## {part}\n");
+            match part {
+                "hits" => hits::run(&rig).await,
+                "lunch" => lunch::run(&rig).await,
+                "long-polls" => long_polls::run(&rig).await,
+                "scale" => scale::ten_times(&rig).await,
+                "huge" => scale::a_hundred_times(&rig).await,
+                _ => sales::run(&rig).await,
+            }
+        }
+    });
+}

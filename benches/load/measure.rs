@@ -1,0 +1,122 @@
+//! Driving oha, and reading what a process used from /proc.
+
+use std::io::Write;
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::support::Process;
+
+const ROUNDS: usize = 5;
+const FLAT_OUT: [&str; 4] = ["-z", "3s", "-c", "64"];
+
+/// Something for oha to ask for.
+pub struct Target<'a> {
+    pub name: &'a str,
+    server: &'a Process,
+    urls: tempfile::NamedTempFile,
+    headers: Vec<String>,
+    status: u16,
+}
+
+pub struct Sample {
+    pub per_sec: f64,
+    pub cpu_micros: f64,
+    pub p99_millis: f64,
+    /// Requests that failed, or had another status than the expected one.
+    pub errors: u64,
+}
+
+impl<'a> Target<'a> {
+    /// Every server is sent the key, so that all parse the same request.
+    pub fn new(
+        name: &'a str,
+        (server, port): (&'a Process, u16),
+        key: &str,
+        paths: impl Iterator<Item = String>,
+    ) -> Self {
+        let mut urls = tempfile::NamedTempFile::new().unwrap();
+        urls.write_all(paths.map(|path| format!("http://127.0.0.1:{port}{path}\n")).collect::<String>().as_bytes())
+            .unwrap();
+        Self { name, server, urls, headers: vec![format!("Authorization: Bearer {key}")], status: 200 }
+    }
+
+    pub fn with_header(mut self, header: String) -> Self {
+        self.headers.push(header);
+        self
+    }
+
+    pub fn expecting(self, status: u16) -> Self {
+        Self { status, ..self }
+    }
+
+    /// oha runs on the second core.
+    pub fn run(&self, load: &[&str]) -> Sample {
+        let mut oha = Command::new("taskset");
+        oha.args(["2", "oha", "--no-tui", "--output-format", "json", "-w", "--disable-compression"]).args(load);
+        oha.args(self.headers.iter().flat_map(|header| ["-H", header])).arg("--urls-from-file").arg(self.urls.path());
+        let cpu_before = cpu_micros(self.server);
+        let output = oha.output().unwrap();
+        let cpu = cpu_micros(self.server) - cpu_before;
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("oha failed: {output:?}"));
+        let total = |table: &str| report[table].as_object().unwrap().values().filter_map(Value::as_u64).sum::<u64>();
+        let good = report["statusCodeDistribution"][self.status.to_string()].as_u64().unwrap_or(0);
+        Sample {
+            per_sec: report["summary"]["requestsPerSec"].as_f64().unwrap(),
+            cpu_micros: cpu / good as f64,
+            p99_millis: report["latencyPercentiles"]["p99"].as_f64().unwrap() * 1_000.0,
+            errors: total("statusCodeDistribution") + total("errorDistribution") - good,
+        }
+    }
+}
+
+/// Takes turns between the targets, so that the machine's moods fall on all alike. Ratios are to the first.
+pub fn compare(targets: &[Target]) {
+    let round = || targets.iter().map(|target| target.run(&FLAT_OUT)).collect::<Vec<_>>();
+    let rounds: Vec<_> = (0..ROUNDS).map(|_| round()).collect();
+    let of = |index: usize, figure: fn(&Sample) -> f64| median(rounds.iter().map(|round| figure(&round[index])));
+    let ratio = |index: usize, figure: fn(&Sample) -> f64| {
+        median(rounds.iter().map(|round| figure(&round[index]) / figure(&round[0])))
+    };
+    println!("| Server | Requests/s | Spread | Ratio | CPU per request | Ratio by CPU | Core busy | Errors |");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|");
+    for (index, target) in targets.iter().enumerate() {
+        let rates = sorted(rounds.iter().map(|round| round[index].per_sec));
+        let (per_sec, cpu) = (of(index, |sample| sample.per_sec), of(index, |sample| sample.cpu_micros));
+        println!(
+            "| {} | {per_sec:.0} | ±{:.0}% | {:.2} | {cpu:.1} µs | {:.2} | {:.0}% | {} |",
+            target.name,
+            50.0 * (rates[ROUNDS - 1] - rates[0]) / per_sec,
+            ratio(index, |sample| sample.per_sec),
+            ratio(index, |sample| 1.0 / sample.cpu_micros),
+            per_sec * cpu / 10_000.0,
+            rounds.iter().map(|round| round[index].errors).sum::<u64>(),
+        );
+    }
+}
+
+pub fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values
+}
+
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let values = sorted(values);
+    values[values.len() / 2]
+}
+
+/// User and system time, over all threads.
+pub fn cpu_micros(process: &Process) -> f64 {
+    let stat = std::fs::read_to_string(format!("/proc/{}/stat", process.id())).unwrap();
+    let ticks =
+        stat.rsplit_once(") ").unwrap().1.split(' ').skip(11).take(2).map(|ticks| ticks.parse::<f64>().unwrap());
+    ticks.sum::<f64>() * 10_000.0
+}
+
+/// `VmRSS` for now, or `VmHWM` for the peak.
+pub fn resident_mb(process: &Process, field: &str) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap();
+    let line = status.lines().find(|line| line.starts_with(field)).unwrap();
+    line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1_024.0
+}
