@@ -13,6 +13,7 @@ use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
 use crate::config::{LogFormat, LogLevel, LogSettings};
+use crate::domain::Code;
 use crate::domain::cached::{Kind, Source};
 
 const LATENCY_BUCKETS: [f64; 12] = [0.0001, 0.0005, 0.001, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 60.0];
@@ -73,6 +74,8 @@ impl Metrics {
         let sql_loads: Family<Label, Counter> = add(r, "sql_loads", "Queries caused by misses and refreshes");
         // A series that starts at zero lets `rate()` see its first event.
         Kind::ALL.iter().for_each(|kind| drop(sql_loads.get_or_create(&[("kind", kind.name())])));
+        let errors: Family<Label, Counter> = add(r, "errors", "Error responses, by code");
+        Code::ALL.iter().for_each(|code| drop(errors.get_or_create(&[("code", code.name())])));
         Self {
             reads: Source::NAMES.map(|source| reads.get_or_create(&[("source", source)]).clone()),
             sql_loads,
@@ -83,7 +86,7 @@ impl Metrics {
             connection_waits: add(r, "connection_waits", "Loads that waited for a free connection"),
             fallback_rejected: add(r, "fallback_rejected", "Loads that the fallback budget refused"),
             redis_errors: add(r, "redis_errors", "Redis commands that failed"),
-            errors: add(r, "errors", "Error responses, by code"),
+            errors,
             latency,
             feed_lag: add(r, "feed_lag_seconds", "Time since the last complete poll of the change feed began"),
             redis_up: add(r, "redis_up", "1 while Redis is in use"),

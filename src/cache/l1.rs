@@ -44,12 +44,15 @@ impl L1 {
     /// Stores the entry unless a newer one is held: a slow fill must not undo a fast one.
     pub fn fill(&self, key: &Key, mut entry: Entry) -> Arc<Entry> {
         let same_version = |held: &Entry| held.epoch == entry.epoch && held.snapshot.version == entry.snapshot.version;
-        if let Some(held) = self.values.get(key).filter(|held| same_version(held))
-            && let (Value::Json(held), Value::Json(new)) = (&held.snapshot.value, &mut entry.snapshot.value)
-            && held.json == new.json
-        {
-            // Keeps the gzip that has been made of it.
-            *new = held.clone();
+        if let Some(held) = self.values.get(key).filter(|held| same_version(held)) {
+            // Or the held stamp would turn away this renewal from Redis, and every later one.
+            entry.stamp = entry.stamp.max(held.stamp);
+            if let (Value::Json(held), Value::Json(new)) = (&held.snapshot.value, &mut entry.snapshot.value)
+                && held.json == new.json
+            {
+                // Keeps the gzip that has been made of it.
+                *new = held.clone();
+            }
         }
         let entry = Arc::new(entry);
         let is_newer = |held: &Entry| held.epoch == entry.epoch && held.rank() > entry.rank();

@@ -95,7 +95,7 @@ impl Cache {
             Some(entry) => Answer::new(entry, Source::L1),
             None => Box::pin(self.miss(key, &need, demand)).await?,
         };
-        if let Some(entry) = &answer.entry {
+        if let Some(entry) = answer.entry.as_ref().filter(|_| !answer.is_stale()) {
             entry.note_good_at(need.as_of);
             self.refresh_if_due(key, entry, demand.arrived);
         }

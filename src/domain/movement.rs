@@ -8,7 +8,7 @@ use super::access::{Grant, Role};
 use super::ident::ClientId;
 use super::ledger::MovementKind;
 use super::limits::{self, at_most};
-use super::scalar::{Price, Quantity};
+use super::scalar::{Price, Quantity, null_as_default};
 use super::{Error, Ident, Result, Time};
 
 // Serialised only for `fingerprint`, which is stored: a new field must be skipped when it is unset.
@@ -20,11 +20,11 @@ pub struct NewMovement {
     /// When the goods moved; now by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub occurred_at: Option<Time>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "null_as_default")]
     #[schema(max_items = 500)]
     pub lines: Vec<NewLine>,
     /// Refuse with 409 `insufficient_stock` rather than take a balance below zero.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "std::ops::Not::not")]
     pub require_stock: bool,
     /// For a `void`: the movement that it cancels.
     #[serde(skip_serializing_if = "Option::is_none")]

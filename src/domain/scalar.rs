@@ -67,7 +67,7 @@ macro_rules! integer {
 
         impl<'de> Deserialize<'de> for $name {
             fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-                let whole = |_| format!("must be a whole number from {} to {}", $min, $max);
+                let whole = |_| format!("must be a whole number from {} to {}, with no point or quotes", $min, $max);
                 i64::deserialize(input).map_err(whole).and_then(Self::try_from).map_err(serde::de::Error::custom)
             }
         }
@@ -103,6 +103,11 @@ fn web_address(text: &str) -> Result<&str, String> {
 /// For the fields of a patch, where `null` and a missing field mean different things.
 pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(input: D) -> Result<Option<T>, D::Error> {
     T::deserialize(input).map(Some)
+}
+
+/// For fields that many languages send as `null` when they are empty.
+pub fn null_as_default<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
+    Option::deserialize(input).map(Option::unwrap_or_default)
 }
 
 /// What `q` is matched against.

@@ -13,11 +13,14 @@ use futures_util::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::{Instant, timeout_at};
 
 use crate::domain::limits::JSON_BODY_BYTES;
 use crate::domain::{Code, Error, Result};
 
-const JSON_PATIENCE: Duration = Duration::from_secs(10);
+/// A body may pause this long, and earns a second more for each kilobyte: a cabinet's link can be very slow.
+const PAUSE: Duration = Duration::from_secs(10);
+const LONGEST_UPLOAD: Duration = Duration::from_secs(300);
 const BYTES_BEING_READ: usize = 256 << 20;
 const LONGEST_DETAIL_CHARS: usize = 300;
 
@@ -39,7 +42,7 @@ impl<T: DeserializeOwned + 'static> FromRequest for Json<T> {
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
         let (request, payload) = (request.clone(), payload.take());
         Box::pin(async move {
-            let bytes = read(&request, payload, JSON_BODY_BYTES, JSON_PATIENCE).await?;
+            let bytes = read(&request, payload, JSON_BODY_BYTES).await?;
             // No body is an empty object, so the error names the missing field, or all is optional.
             if bytes.is_empty() {
                 return parse_json("{}").map(Self);
@@ -77,7 +80,7 @@ pub fn invalid(path: &serde_path_to_error::Path, whole: &str, cause: impl Displa
     Error::invalid(clip(field), clip(cause.to_string()))
 }
 
-pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize, patience: Duration) -> Result<Vec<u8>> {
+pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize) -> Result<Vec<u8>> {
     let too_large = || Code::TooLarge.because(format!("the body is over the limit of {} MiB", limit >> 20));
     let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
     if header(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok()) > Some(limit) {
@@ -87,20 +90,19 @@ pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize, pat
         return Err(Code::UnsupportedMediaType.because("Content-Encoding: send the body uncompressed"));
     }
     let allowance = request.app_data::<Data<Allowance>>().ok_or_else(|| Error::internal("no body allowance"))?;
-    let collect = async {
-        let (mut bytes, mut taken) = (Vec::new(), allowance.take(0)?);
-        while let Some(chunk) = payload.next().await {
-            let chunk = chunk.map_err(|error| Code::Malformed.because(format!("the body broke off: {error}")))?;
-            if bytes.len() + chunk.len() > limit {
-                return Err(too_large());
-            }
-            taken.merge(allowance.take(chunk.len())?);
-            bytes.extend_from_slice(&chunk);
+    let too_slow = |_| Code::RequestTimeout.because("the body stalled, or took too long; send less at once");
+    let (began, mut bytes, mut taken) = (Instant::now(), Vec::new(), allowance.take(0)?);
+    loop {
+        let earned = LONGEST_UPLOAD.min(Duration::from_millis(bytes.len() as u64));
+        let deadline = (began + earned).min(Instant::now()) + PAUSE;
+        let Some(chunk) = timeout_at(deadline, payload.next()).await.map_err(too_slow)? else { return Ok(bytes) };
+        let chunk = chunk.map_err(|error| Code::Malformed.because(format!("the body broke off: {error}")))?;
+        if bytes.len() + chunk.len() > limit {
+            return Err(too_large());
         }
-        Ok(bytes)
-    };
-    let too_slow = |_| Code::RequestTimeout.because(format!("the body did not arrive within {patience:?}"));
-    tokio::time::timeout(patience, collect).await.map_err(too_slow)?
+        taken.merge(allowance.take(chunk.len())?);
+        bytes.extend_from_slice(&chunk);
+    }
 }
 
 impl Allowance {

@@ -8,7 +8,7 @@ use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryF
 use super::cabinets::set_fill;
 use super::sql::sql;
 use super::tx::Tx;
-use super::{Patience, Store};
+use super::{Locks, Patience, Store};
 use crate::domain::assortment::{Assortment, AssortmentItem, Slot};
 use crate::domain::feed::Written;
 use crate::domain::scalar::{Capacity, Price, Quantity};
@@ -44,7 +44,7 @@ impl Store {
         precondition: Precondition,
     ) -> Result<Written<Versioned<Assortment>>> {
         let (code, assortment, precondition) = (&code, &assortment, &precondition);
-        self.write(Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Patience::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.assortment_revision)?;

@@ -9,7 +9,7 @@ use sea_orm::{ColumnTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryF
 
 use super::sql::{ROWS_PER_STATEMENT, Sql, containing, sql};
 use super::tx::Tx;
-use super::{Patience, Store};
+use super::{Locks, Patience, Store};
 use crate::domain::cabinet::{Cabinet, CabinetFilter, CabinetOrder, CabinetPatch, NewCabinet};
 use crate::domain::cached::Key;
 use crate::domain::feed::Written;
@@ -33,7 +33,7 @@ struct Listed {
 impl Store {
     pub async fn create_cabinet(self, tenant: TenantId, new: NewCabinet) -> Result<Written<Versioned<Cabinet>>> {
         let new = &new;
-        self.write(Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Patience::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let old = tx.lock_cabinet_or_tombstone(tenant, &new.code).await?;
             let mut cabinet = tx.create_cabinet(tenant, new, old).await?;
@@ -76,7 +76,7 @@ impl Store {
         precondition: Precondition,
     ) -> Result<Written<Versioned<Cabinet>>> {
         let (code, patch, precondition) = (&code, &patch, &precondition);
-        self.write(Patience::ORDINARY, |tx| async move {
+        self.write(Locks::Cabinet(tenant, code), Patience::ORDINARY, |tx| async move {
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.revision)?;
             tx.edit_cabinet(&mut cabinet, patch).await?;
@@ -94,7 +94,7 @@ impl Store {
         precondition: Precondition,
     ) -> Result<Written<()>> {
         let (code, precondition) = (&code, &precondition);
-        self.write(Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Patience::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.revision)?;

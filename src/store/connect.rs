@@ -10,6 +10,7 @@ use sea_orm::sqlx::{self, Executor};
 use sea_orm::{ConnectOptions, Database, DatabaseConnection, DbErr};
 
 use super::Store;
+use super::queues::Queues;
 use crate::config::DatabaseSettings;
 use crate::domain::{Code, Error, Moment, Result};
 
@@ -26,6 +27,7 @@ const SQLITE_BUSY_TIMEOUT: Duration = Duration::from_secs(8);
 pub struct Pools {
     /// Runs transactions only: one that was cancelled as it began is ended by the next BEGIN.
     pub writes: DatabaseConnection,
+    pub queues: Queues,
     /// The transactions of background jobs.
     pub chores: DatabaseConnection,
     pub lists: DatabaseConnection,
@@ -42,15 +44,17 @@ impl Pools {
         let last_timeout = LastTimeout::default();
         let pool = |size| Database::connect(lazy_pool(settings, size, last_timeout.clone()));
         let (loads, lists) = (settings.max_connections / 4, settings.max_connections / 5);
+        let writers = settings.max_connections - loads - lists - 2;
         let (writes, chores) = if settings.is_sqlite() {
             // SQLite has one writer. Queueing for it here is fair; its own busy-wait is not.
             let writer = pool(1).await?;
             (writer.clone(), writer)
         } else {
-            (pool(settings.max_connections - loads - lists - 2).await?, pool(1).await?)
+            (pool(writers).await?, pool(1).await?)
         };
         Ok(Self {
             writes,
+            queues: Queues::new(writers as usize),
             chores,
             lists: pool(lists).await?,
             loads: pool(loads).await?,

@@ -7,7 +7,7 @@ use sea_orm::{ColumnTrait, EntityTrait, ExprTrait, IntoActiveModel, QueryFilter,
 
 use super::sql::{ROWS_PER_STATEMENT, sql};
 use super::tx::Tx;
-use super::{Patience, Store};
+use super::{Locks, Patience, Store};
 use crate::domain::access::{KeyId, Role};
 use crate::domain::api_key::{ApiKey, IssuedKey, KeyFilter, NewKey};
 use crate::domain::cached::Key;
@@ -19,7 +19,7 @@ use crate::domain::{Error, Result, TenantId, Time};
 impl Store {
     pub async fn create_key(self, tenant: TenantId, new: NewKey, maker: Option<KeyId>) -> Result<Written<IssuedKey>> {
         let new = &new;
-        self.write(Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Patience::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let key = tx.issue_key(tenant, new, maker).await?;
             tx.commit(key).await
@@ -47,7 +47,7 @@ impl Store {
     }
 
     pub async fn revoke_key(self, tenant: TenantId, id: KeyId) -> Result<Written<()>> {
-        self.write(Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Other, Patience::ORDINARY, |mut tx| async move {
             let this_key = Column::Id.eq(id).and(Column::TenantId.eq(tenant.0)).and(is_token().not());
             if tx.revoke_keys(this_key).await? == 0 {
                 return Err(Error::not_found("key", id));

@@ -16,6 +16,7 @@ mod loads;
 mod movements;
 mod openings;
 mod products;
+mod queues;
 mod schema;
 mod seed;
 mod sql;
@@ -26,6 +27,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use connect::{Patience, Pools};
+use queues::Locks;
 pub use schema::Upgrade;
 
 use crate::config::DatabaseSettings;

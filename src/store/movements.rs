@@ -9,7 +9,7 @@ use super::cabinets::stock_key;
 use super::ledger::{self, line_of, movement_of};
 use super::sql::sql;
 use super::tx::Tx;
-use super::{Patience, Store};
+use super::{Locks, Patience, Store};
 use crate::domain::feed::{Change, Written};
 use crate::domain::ident::ClientId;
 use crate::domain::ledger::{Dating, MovementKind};
@@ -27,7 +27,7 @@ impl Store {
         by: Recorder,
     ) -> Result<Written<Vec<Result<Recorded<Movement>>>>> {
         let (code, movements, by) = (&code, &movements, &by);
-        self.write(Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Cabinet(tenant, code), Patience::ORDINARY, |mut tx| async move {
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             let mut results = Vec::new();
             for movement in movements {

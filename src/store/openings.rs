@@ -4,7 +4,7 @@ use entity::{api_key, cabinet, opening};
 use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel};
 
 use super::tx::Tx;
-use super::{Patience, Store};
+use super::{Locks, Patience, Store};
 use crate::domain::access::{KeyId, Role};
 use crate::domain::feed::Written;
 use crate::domain::ident::ClientId;
@@ -24,7 +24,7 @@ impl Store {
         opener_key: String,
     ) -> Result<Written<Recorded<Opening>>> {
         let (code, id, opener_key) = (&code, &id, &opener_key);
-        self.write(Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Cabinet(tenant, code), Patience::ORDINARY, |mut tx| async move {
             let cabinet = tx.lock_cabinet(tenant, code).await?;
             let recorded = match tx.find_opening(&cabinet, id).await? {
                 Some(earlier) if earlier.opened_by == opener => Recorded::Replayed(opening_of(earlier, opener_key)),

@@ -8,7 +8,7 @@ use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
 
 use super::sql::{ROWS_PER_STATEMENT, containing, sql};
 use super::tx::Tx;
-use super::{Patience, Store};
+use super::{Locks, Patience, Store};
 use crate::domain::cached::Key;
 use crate::domain::feed::Written;
 use crate::domain::page::{Page, Paging};
@@ -23,7 +23,7 @@ pub type Save = (Product, Option<product::Model>);
 impl Store {
     pub async fn create_product(self, tenant: TenantId, new: Product) -> Result<Written<Versioned<Product>>> {
         let new = &new;
-        self.write(Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Patience::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let old = tx.products_or_tombstones(tenant, &[&new.sku]).await?.pop();
             if old.as_ref().is_some_and(|old| !old.deleted) {
@@ -53,7 +53,7 @@ impl Store {
         precondition: Precondition,
     ) -> Result<Written<Versioned<Product>>> {
         let (sku, patch, precondition) = (&sku, &patch, &precondition);
-        self.write(Patience::BULK, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Patience::BULK, |mut tx| async move {
             let old = tx.lock_product(tenant, sku, precondition).await?;
             let (product, mut version) = (product_of(&old).patched(patch), old.version);
             if product != product_of(&old) {
@@ -67,7 +67,7 @@ impl Store {
 
     pub async fn delete_product(self, tenant: TenantId, sku: Ident, precondition: Precondition) -> Result<Written<()>> {
         let (sku, precondition) = (&sku, &precondition);
-        self.write(Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Patience::ORDINARY, |mut tx| async move {
             let old = tx.lock_product(tenant, sku, precondition).await?;
             let carrier = sql!(
                 "SELECT c.code FROM stock s JOIN cabinets c ON c.id = s.cabinet_id

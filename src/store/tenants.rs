@@ -7,7 +7,7 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Se
 use super::fault::is_duplicate;
 use super::sql::sql;
 use super::tx::Tx;
-use super::{Patience, Store};
+use super::{Locks, Patience, Store};
 use crate::domain::access::Role;
 use crate::domain::api_key::{IssuedKey, NewKey};
 use crate::domain::feed::Written;
@@ -18,7 +18,7 @@ use crate::domain::{Error, Result, TenantId, Time};
 impl Store {
     pub async fn create_tenant(self, new: NewTenant) -> Result<Written<CreatedTenant>> {
         let new = &new;
-        self.write(Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Other, Patience::ORDINARY, |mut tx| async move {
             let (_, tenant, admin) = tx.create_tenant(new).await?;
             tx.commit(CreatedTenant { tenant, admin_key: admin.key }).await
         })
@@ -39,7 +39,7 @@ impl Store {
 
     pub async fn edit_tenant(self, name: TenantName, patch: TenantPatch) -> Result<Written<Tenant>> {
         let (name, patch) = (&name, &patch);
-        self.write(Patience::BULK, |mut tx| async move {
+        self.write(Locks::Other, Patience::BULK, |mut tx| async move {
             let row = named(name).lock_exclusive().one(&tx.db).await?;
             let mut row = row.ok_or_else(|| Error::not_found("tenant", &name.0))?;
             if let Some(suspended) = patch.suspended.filter(|&suspended| suspended != row.suspended) {

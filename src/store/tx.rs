@@ -1,5 +1,7 @@
 //! Transactions, which commit together with their rows in the change feed.
 
+use std::time::Duration;
+
 use entity::{change, tenant};
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::sea_query::OnConflict;
@@ -9,12 +11,13 @@ use sea_orm::{
 };
 
 use super::sql::{ROWS_PER_STATEMENT, Sql, sql};
-use super::{Patience, Store};
+use super::{Locks, Patience, Store};
 use crate::domain::cached::Key;
 use crate::domain::feed::{Change, Version, Written};
 use crate::domain::{Code, Error, Result, TenantId, Time};
 
 const DEADLOCK_RETRIES: usize = 3;
+const TURN_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Rolls back if it is dropped.
 pub struct Tx {
@@ -24,10 +27,17 @@ pub struct Tx {
 
 impl Store {
     /// Runs `work`, which ends with `tx.commit`, again if the database picks it to break a deadlock.
-    pub(super) async fn write<T, F>(&self, patience: Patience, work: impl Fn(Tx) -> F) -> Result<Written<T>>
+    pub(super) async fn write<T, F>(
+        &self,
+        locks: Locks<'_>,
+        patience: Patience,
+        work: impl Fn(Tx) -> F,
+    ) -> Result<Written<T>>
     where
         F: Future<Output = Result<Written<T>>>,
     {
+        let turn = tokio::time::timeout(TURN_PATIENCE, self.pools.queues.await_turn(locks)).await;
+        let _turn = turn.map_err(|_| Code::Contended.because("earlier writes are still under way; try again"))?;
         let attempts = async {
             let mut retries = 0..DEADLOCK_RETRIES;
             loop {

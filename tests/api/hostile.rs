@@ -6,6 +6,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use crate::shop::{Shop, sqlite_setup};
+use crate::support::eventually;
 
 async fn send(shop: &Shop, bytes: &[u8]) -> TcpStream {
     let mut socket = TcpStream::connect(("127.0.0.1", shop.instance.port)).await.unwrap();
@@ -35,6 +36,38 @@ async fn slow_requests_are_timed_out_while_others_are_served() {
     for socket in &mut slow_bodies {
         assert!(reply(socket).await.contains("request_timeout"));
     }
+}
+
+#[tokio::test]
+async fn a_body_that_comes_steadily_over_a_slow_link_is_accepted() {
+    let shop = Shop::stocked(sqlite_setup()).await;
+    let body = format!("{:36000}", r#"{"sku":"A","name":"A","price":1}"#);
+    let mut socket = start_post(&shop, "Content-Length: 36000").await;
+    let mut link = tokio::time::interval(std::time::Duration::from_secs(1));
+    for part in body.as_bytes().chunks(3_000) {
+        link.tick().await;
+        socket.write_all(part).await.unwrap();
+    }
+    assert!(reply(&mut socket).await.starts_with("HTTP/1.1 201"));
+}
+
+#[tokio::test]
+async fn bodies_under_way_share_a_bounded_memory() {
+    let shop = Shop::stocked(sqlite_setup()).await;
+    let unfinished = async |_| {
+        let mut socket = start_post(&shop, "Content-Length: 1048576").await;
+        let _ = socket.write_all(&vec![b' '; 1_048_000]).await;
+        socket
+    };
+    let sockets = join_all((0..300).map(unfinished)).await;
+    let refusals = async || shop.instance.metric("errors_total{code=\"unavailable\"}").await;
+    eventually("those past 256 MiB are refused", async || refusals().await >= 44.0).await;
+    shop.admin.poll("LOBBY").await.expect(200);
+    drop(sockets);
+    eventually("the memory is free again", async || {
+        shop.admin.record_one("LOBBY", "sale", "COLA", 1).await.status == 201
+    })
+    .await;
 }
 
 #[tokio::test]

@@ -12,6 +12,7 @@ on_every_database!(
     a_late_sale_does_not_undo_a_count,
     a_wrong_clock_is_flagged_and_not_believed,
     goods_that_left_are_a_fact_unless_stock_is_required,
+    what_odd_firmware_sends_is_still_recorded,
     a_void_cancels_once,
     a_batch_gives_each_movement_its_own_result,
     a_bad_movement_names_its_field,
@@ -222,4 +223,14 @@ async fn concurrent_sales_are_neither_lost_nor_doubled(setup: Setup) {
         assert_eq!((stock.quantity("COLA"), stock.quantity("NUTS")), (0, 4));
     }
     assert_eq!(shop.admin.list(&format!("{LEDGER}?kind=sale")).await.len(), 51);
+}
+
+async fn what_odd_firmware_sends_is_still_recorded(setup: Setup) {
+    let shop = Shop::stocked(setup).await;
+    let nulls = json!({ "id": "a", "kind": "sale", "opening": "door", "lines": null, "require_stock": null });
+    assert_eq!(shop.admin.record("LOBBY", nulls).await.expect(201)["lines"], json!([]));
+    let mut sale = cola("b", "sale", 1);
+    sale["occurred_at"] = json!("9999-12-31T23:59:59Z");
+    assert_eq!(shop.admin.record("LOBBY", sale).await.expect(201)["clock_suspect"], true);
+    assert_eq!(shop.quantity("COLA").await, 6);
 }

@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 use serde_json::json;
 
 use crate::stage::{SKU, Stage, cabinet, count, send_many, shared_mysql};
-use crate::support::Redis;
+use crate::support::{Redis, eventually};
 use crate::traffic::Traffic;
 
 drills!(
     no_answer_is_behind_or_goes_backwards_under_load,
     price_and_assortment_edits_among_sales_lose_nothing,
+    a_locked_cabinet_or_fleet_holds_up_nobody_else,
     a_price_change_reaches_a_thousand_cabinets_within_five_seconds,
 );
 
@@ -80,4 +81,24 @@ async fn a_price_change_reaches_a_thousand_cabinets_within_five_seconds() {
     }
     println!("a price change showed in 1,000 cabinets on two instances after {:.1?}", changed.elapsed());
     traffic.finish(&stage).await.assert_nothing_failed();
+}
+
+async fn a_locked_cabinet_or_fleet_holds_up_nobody_else() {
+    let stage = Stage::new(Redis::shared_cluster().await, 21).await;
+    let rival_key = stage.setup.seed("rival", 1, 1);
+    let (instance, admin) = stage.start().await;
+    let sql = stage.setup.database.session().await;
+    sql.run("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED").await;
+    let waiting =
+        "SELECT COUNT(*) FROM information_schema.processlist WHERE info LIKE 'SELECT `cabinets`%' AND time >= 1";
+    for (locked, bystander, its_cabinet) in [(1, admin.clone(), 20), (20, instance.client(&rival_key), 0)] {
+        sql.run(&format!("BEGIN; UPDATE cabinets SET name = 'Locked' WHERE id < {}", locked + 1)).await;
+        let meanwhile = async {
+            eventually("sales are waiting", async || stage.setup.database.number(waiting).await > 0).await;
+            bystander.record_one(&cabinet(its_cabinet), "sale", SKU, 1).await.expect(201);
+            sql.run("ROLLBACK").await;
+        };
+        let sales = send_many(20, 20, async |n| admin.record_one(&cabinet(n % locked), "sale", SKU, 1).await);
+        assert_eq!(count(&tokio::join!(sales, meanwhile).0, 201), 20);
+    }
 }

@@ -2,19 +2,22 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::breakdown::{HOT, await_lock, stampede, two_instances};
 use crate::report::fault_row;
-use crate::stage::{Stage, count, send_many, shared_mysql};
+use crate::stage::{SKU, Stage, count, send_many, shared_mysql};
 use crate::support::{Redis, eventually};
-use crate::traffic::History;
+use crate::traffic::{History, Traffic};
 
 drills!(
     with_a_mutex_it_is_loaded_once,
     with_logical_expiry_readers_are_answered_while_it_is_loaded_once,
     a_logical_entry_that_cannot_be_refreshed_is_served_only_so_long,
     a_key_that_is_being_read_never_expires,
+    keys_expire_and_lock_holders_die_among_polls_and_sales,
+    an_outdated_value_ages_while_its_load_fails,
+    l1_is_renewed_from_redis_after_a_fill_that_bypassed_it,
     a_lock_holder_killed_mid_load_delays_the_others_briefly,
 );
 
@@ -118,4 +121,62 @@ async fn a_lock_holder_killed_mid_load_delays_the_others_briefly() {
     fault_row("Lock holder killed mid-load", &History::of(&replies), log.misses("stock"), Some(delay));
     assert_eq!((count(&replies, 200), redis.run(&["EXISTS", &lock])), (250, "1".into()));
     assert!(delay < Duration::from_secs(2), "{delay:?}");
+}
+
+/// The drills above hold a load with a table lock, which stops sales too. This one has the checker instead.
+async fn keys_expire_and_lock_holders_die_among_polls_and_sales() {
+    for rebuild in ["mutex", "logical"] {
+        let redis = Redis::shared_cluster().await;
+        let stage = Stage::new(redis, 40).await.with("cache.rebuild", rebuild);
+        let stage = stage.with("cache.ttl_secs", 1).with("cache.ttl_jitter_secs", 0);
+        let ((_first, here), (_second, there)) = (stage.start().await, stage.start().await);
+        let traffic = Traffic::start(&[&here, &there], 40).await;
+        let log = shared_mysql().await.log_loads().await;
+        // What a holder leaves behind when it dies.
+        redis.run(&["SET", &(stage.redis_key("stock", HOT).await + ":lock"), "dead", "EX", "10"]);
+        eventually("many entries have been rebuilt", async || log.misses("stock") > 80).await;
+        let history = traffic.finish(&stage).await;
+        fault_row(&format!("Keys expire each second, `{rebuild}`"), &history, log.budgeted(), None);
+        history.assert_nothing_failed();
+    }
+}
+
+async fn an_outdated_value_ages_while_its_load_fails() {
+    let (stage, _) = short_lived("mutex", 3_600).await;
+    let stage = stage.with("cache.max_stale_secs", 3);
+    let (_instance, admin) = stage.start().await;
+    admin.poll(HOT).await.expect(200);
+    admin.patch(&format!("/v1/products/{SKU}"), json!({ "price": 1 })).await.expect(200);
+    let changed = Instant::now();
+    stage.setup.database.run("RENAME TABLE stock TO elsewhere").await;
+    assert_eq!(admin.poll(HOT).await.source(), (200, "stale"));
+    eventually("it is too old to serve", async || {
+        let (outdated_for, reply) = (changed.elapsed().as_secs(), admin.poll(HOT).await);
+        assert!(reply.header("age").parse().map_or(true, |age: u64| age > outdated_for), "{reply:?}");
+        reply.status == 503
+    })
+    .await;
+}
+
+async fn l1_is_renewed_from_redis_after_a_fill_that_bypassed_it() {
+    let redis = Redis::single().await;
+    let stage = Stage::new(&redis, 2).await.with("cache.l1_ttl_secs", 1);
+    let (_instance, admin) = stage.start().await;
+    redis.nodes[0].process.freeze();
+    // Moves the feed on, so that L1 gets a later stamp than the one in Redis.
+    admin.record_one("CAB-0001", "sale", SKU, 1).await.expect(201);
+    // Asked this seldom, the entry expires rather than being refreshed ahead of time.
+    let seldom = async || {
+        tokio::time::sleep(Duration::from_millis(1_600)).await;
+        admin.poll(HOT).await.header("x-cache").to_owned()
+    };
+    let mut loads = 0;
+    eventually("L1 is twice filled from SQL", async || {
+        loads += usize::from(seldom().await == "sql");
+        loads == 2
+    })
+    .await;
+    redis.nodes[0].process.thaw();
+    eventually("Redis answers again", async || seldom().await == "redis").await;
+    eventually("L1 answers again", async || admin.poll(HOT).await.source() == (200, "l1")).await;
 }

@@ -31,6 +31,7 @@ async fn a_sale_answers_a_long_poll_on_the_other_instance() {
     }
     delays.sort();
     println!("from sending a sale to the long poll's answer: median {:.0?}, p99 {:.0?}", delays[49], delays[98]);
+    assert!(delays[49] < Duration::from_secs(1), "it is not the feed that wakes them");
 }
 
 async fn waiters_cost_no_sql() {

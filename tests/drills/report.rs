@@ -8,6 +8,7 @@ use crate::traffic::History;
 pub fn fault_row(fault: &str, history: &History, loads: usize, recovery: Option<Duration>) {
     let (requests, failed, stale) = (history.requests(), history.failed(), history.stale());
     let wrong = violations(&history.writes, &history.reads).len();
+    let wrong = if history.reads.is_empty() { "-".into() } else { wrong.to_string() };
     let recovery = recovery.map_or("-".into(), |time| format!("{:.1} s", time.as_secs_f64()));
     println!("\nfault| {fault} | {requests} | {failed} | {stale} | {wrong} | {loads} | {recovery} |");
 }

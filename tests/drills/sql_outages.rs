@@ -1,5 +1,6 @@
 //! The database fails under load.
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use serde_json::json;
@@ -85,8 +86,7 @@ async fn a_backup_is_restored_and_the_cache_flushed() {
     here.post("/v1/cabinets", json!({ "code": "LOST", "name": "Made after the backup" })).await.expect(201);
     let before_restore = there.confirmed().poll(code).await;
 
-    stage.setup.database.restore(&backup);
-    stage.setup.run("cache flush");
+    restore_among_sales(&stage, &backup, [&here, &there]).await;
     for client in [&here, &there] {
         assert_eq!(client.confirmed().poll(code).await.quantity(SKU), 50);
         client.poll("LOST").await.expect(404);
@@ -97,11 +97,44 @@ async fn a_backup_is_restored_and_the_cache_flushed() {
         let stock = client.confirmed().having_seen(&before_restore).poll(code).await;
         assert_eq!((stock.quantity(SKU), &stock.json()["version"]), (22, &before_restore.json()["version"]));
     }
+    stage
+        .setup
+        .database
+        .run("DELETE FROM movements WHERE kind = 'sale'; DELETE FROM movement_lines WHERE kind = 'sale'")
+        .await;
     let traffic = Traffic::start(&[&here, &there], CABINETS).await;
     let log = shared_mysql().await.log_loads().await;
     stage.setup.run("cache flush");
     traffic.await_sales(60).await;
     let history = traffic.finish(&stage).await;
-    fault_row("Backup restored; `cache flush` under load", &history, log.budgeted(), None);
+    fault_row("`cache flush` under load", &history, log.budgeted(), None);
     history.assert_nothing_failed();
+}
+
+/// As the runbook says. The checker cannot watch, because a restore is meant to take versions back.
+async fn restore_among_sales(stage: &Stage, backup: &str, clients: [&Client; 2]) {
+    let (sold, goal) = (Cell::new(0), Cell::new(usize::MAX));
+    let sell = async |client: &Client| {
+        while sold.get() < goal.get() {
+            let code = cabinet(sold.replace(sold.get() + 1) % CABINETS);
+            let (sale, poll) = tokio::join!(client.record_one(&code, "sale", SKU, 1), client.poll(&code));
+            assert!(matches!(sale.status, 201 | 503), "{sale:?}");
+            assert!(poll.status == 503 || poll.item(SKU).is_object(), "{poll:?}");
+        }
+    };
+    let restore = async {
+        let mysql = shared_mysql().await;
+        let (restored, replaced) = (mysql.new_database().await, mysql.new_database().await);
+        let (setup, backup) = (stage.setup.clone(), backup.to_owned());
+        let swap = restored.swap_statement(&setup.database, &replaced);
+        tokio::task::spawn_blocking(move || restored.restore(&backup)).await.unwrap();
+        setup.database.run(&setup.database.session().await.rows::<String>(&swap).await[0]).await;
+        tokio::task::spawn_blocking(move || setup.run("cache flush")).await.unwrap();
+        goal.set(sold.get() + 20);
+    };
+    tokio::join!(sell(clients[0]), sell(clients[1]), restore);
+    let unexplained = "SELECT COUNT(*) FROM stock s WHERE s.cabinet_id <= 10 AND s.balance <> (
+        SELECT SUM(IF(l.kind = 'sale', -l.quantity, l.quantity)) FROM movement_lines l
+        JOIN movements m ON m.id = l.movement_id WHERE l.cabinet_id = s.cabinet_id AND l.product_id = s.product_id)";
+    assert_eq!(stage.setup.database.number(unexplained).await, 0);
 }

@@ -37,6 +37,16 @@ impl Database {
         output_of(self.client("mysql", "mariadb").stdin(file.reopen().unwrap()));
     }
 
+    /// The runbook's query, which writes the statement that moves this database's tables into `live`.
+    pub fn swap_statement(&self, live: &Self, replaced: &Self) -> String {
+        let runbook = include_str!("../../docs/operations.md");
+        let query = runbook.split(" -Ne \"").nth(1).unwrap().split('"').next().unwrap();
+        let names = [("restored", self), ("stockade", live), ("replaced", replaced)];
+        names.iter().fold(query.into(), |query, (name, database)| {
+            query.replace(name, &url::Url::parse(&database.url).unwrap().path()[1..])
+        })
+    }
+
     fn client(&self, mysqls: &str, mariadbs: &str) -> Command {
         let program =
             std::env::var_os("TEST_MYSQLD").map_or(mariadbs.into(), |server| Path::new(&server).with_file_name(mysqls));
