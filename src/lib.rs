@@ -11,6 +11,7 @@ mod domain;
 mod http;
 mod jobs;
 mod service;
+mod sheets;
 mod store;
 mod tasks;
 mod telemetry;

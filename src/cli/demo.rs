@@ -38,6 +38,7 @@ fn greeting(mut address: SocketAddr, admin: &str, viewer: &str) -> String {
         "
 Stockade is serving the tenant `demo`. Ctrl-C stops it.
 
+  Console     http://{address}/#key={admin}
   API docs    http://{address}/docs
   Admin key   {admin}
   Viewer key  {viewer}

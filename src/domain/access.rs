@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::tenant::Currency;
 use super::{Code, Error, Ident, Result, TenantId, Time};
 
 pub type KeyId = i64;
@@ -85,6 +86,10 @@ impl Grant {
     fn refusal(&self) -> Error {
         let scope = self.cabinet.as_ref().map(|code| format!(" of cabinet {code}")).unwrap_or_default();
         Code::Forbidden.because(format!("a {} key{scope} may not do this", self.role.name()))
+    }
+
+    pub fn currency(&self) -> Currency {
+        Currency(self.currency.clone())
     }
 
     pub fn has_expired(&self) -> bool {

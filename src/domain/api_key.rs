@@ -5,7 +5,6 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::access::{Grant, Role};
 use super::scalar::Name;
-use super::tenant::Currency;
 use super::{Error, Ident, Result, Time};
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -82,7 +81,7 @@ impl From<&Grant> for Me {
             cabinet: grant.cabinet.clone(),
             tenant: grant.tenant_name.clone(),
             currency: grant.currency.clone(),
-            currency_decimals: Currency(grant.currency.clone()).decimals(),
+            currency_decimals: grant.currency().decimals(),
         }
     }
 }

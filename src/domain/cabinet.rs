@@ -44,6 +44,9 @@ pub struct CabinetFilter {
     /// `attention` puts the most empty items first, then the most low ones.
     #[param(inline)]
     pub sort: Option<CabinetOrder>,
+    /// Only those whose devices have not been heard from since this time.
+    #[param(inline)]
+    pub unseen_since: Option<Time>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema)]

@@ -40,6 +40,7 @@ codes! {
     TooLarge = 413 "too_large",
     UnsupportedMediaType = 415 "unsupported_media_type",
     Invalid = 422 "invalid",
+    InvalidRows = 422 "invalid_rows",
     UnknownSku = 422 "unknown_sku",
     UnknownMovement = 422 "unknown_movement",
     RateLimited = 429 "rate_limited",

@@ -3,6 +3,11 @@
 use super::{Error, Result};
 
 pub const JSON_BODY_BYTES: usize = 1 << 20;
+pub const CSV_BYTES: usize = 32 << 20;
+pub const CSV_ROWS: usize = 500_000;
+pub const CSV_ROW_BYTES: usize = 128 << 10;
+pub const IMPORT_CHANGES: usize = 50_000;
+pub const LISTED_ROW_ERRORS: usize = 1_000;
 pub const IDENT_CHARS: usize = 64;
 pub const CLIENT_ID_CHARS: usize = 128;
 pub const NAME_CHARS: usize = 200;
@@ -15,6 +20,9 @@ pub const MOVEMENT_LINES: usize = 500;
 pub const BATCH_MOVEMENTS: usize = 500;
 pub const PAGE_ROWS: i64 = 1_000;
 pub const WAIT_SECS: i64 = 60;
+pub const REPORT_CABINETS: usize = 500;
+pub const SALES_REPORT_DAYS: i64 = 366;
+pub const SILENT_SECS: i64 = 366 * 24 * 3600;
 
 pub fn at_most(field: &str, count: usize, limit: usize) -> Result<()> {
     if count > limit {

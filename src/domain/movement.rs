@@ -156,7 +156,7 @@ pub enum Recorded<T> {
     Replayed(T),
 }
 
-#[derive(Debug, Default, Deserialize, IntoParams)]
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct MovementFilter {
     /// Occurred at or after this time.

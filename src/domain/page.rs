@@ -42,13 +42,17 @@ impl Paging {
     pub fn page<T, K: Serialize>(&self, mut items: Vec<T>, position: impl Fn(&T) -> K) -> Page<T> {
         let has_more = items.len() > self.size();
         items.truncate(self.size());
-        let last = items.last().filter(|_| has_more);
-        let next = last.and_then(|last| serde_json::to_vec(&position(last)).ok()).map(hex::encode);
-        Page { items, next }
+        let last = items.last().filter(|_| has_more).map(position);
+        Page::until(items, last)
     }
 }
 
 impl<T> Page<T> {
+    /// A page that another follows, after `position`, or else the last one.
+    pub fn until(items: Vec<T>, position: Option<impl Serialize>) -> Self {
+        Self { items, next: position.and_then(|position| serde_json::to_vec(&position).ok()).map(hex::encode) }
+    }
+
     pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
         Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
     }

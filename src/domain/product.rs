@@ -60,7 +60,7 @@ pub struct ProductPatch {
     pub image_url: Option<Option<ImageUrl>>,
 }
 
-#[derive(Debug, Default, Deserialize, IntoParams)]
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ProductFilter {
     /// Part of a SKU, name, barcode or category, in any case.

@@ -90,6 +90,7 @@ integer!(Price, 0, limits::PRICE, "In the minor unit of the tenant's currency: 3
 integer!(Quantity, 0, limits::QUANTITY, "A number of units.");
 integer!(Capacity, 1, limits::QUANTITY, "How many units fit.");
 integer!(PageSize, 1, limits::PAGE_ROWS, "Rows in a page; 100 by default.");
+integer!(SilentSecs, 0, limits::SILENT_SECS, "Seconds of silence, known to about a minute; 3600 by default.");
 integer!(WaitSecs, 0, limits::WAIT_SECS, "Seconds to hold the request.");
 
 /// Front-ends put this address into their pages, so `javascript:` and its like are refused.

@@ -45,6 +45,10 @@ impl Currency {
     pub fn decimals(&self) -> u32 {
         iso_currency::Currency::from_code(&self.0).and_then(|currency| currency.exponent()).map_or(0, u32::from)
     }
+
+    pub fn symbol(&self) -> String {
+        iso_currency::Currency::from_code(&self.0).map(|currency| currency.symbol().to_string()).unwrap_or_default()
+    }
 }
 
 impl Default for Currency {

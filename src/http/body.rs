@@ -33,6 +33,12 @@ impl Default for Allowance {
     }
 }
 
+/// Counts against the allowance until it is dropped.
+pub struct Body {
+    pub bytes: Vec<u8>,
+    _taken: OwnedSemaphorePermit,
+}
+
 pub struct Json<T>(pub T);
 
 impl<T: DeserializeOwned + 'static> FromRequest for Json<T> {
@@ -42,7 +48,7 @@ impl<T: DeserializeOwned + 'static> FromRequest for Json<T> {
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
         let (request, payload) = (request.clone(), payload.take());
         Box::pin(async move {
-            let bytes = read(&request, payload, JSON_BODY_BYTES).await?;
+            let Body { bytes, .. } = read(&request, payload, JSON_BODY_BYTES).await?;
             // No body is an empty object, so the error names the missing field, or all is optional.
             if bytes.is_empty() {
                 return parse_json("{}").map(Self);
@@ -80,7 +86,7 @@ pub fn invalid(path: &serde_path_to_error::Path, whole: &str, cause: impl Displa
     Error::invalid(clip(field), clip(cause.to_string()))
 }
 
-pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize) -> Result<Vec<u8>> {
+pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize) -> Result<Body> {
     let too_large = || Code::TooLarge.because(format!("the body is over the limit of {} MiB", limit >> 20));
     let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
     if header(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok()) > Some(limit) {
@@ -95,7 +101,9 @@ pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize) -> 
     loop {
         let earned = LONGEST_UPLOAD.min(Duration::from_millis(bytes.len() as u64));
         let deadline = (began + earned).min(Instant::now()) + PAUSE;
-        let Some(chunk) = timeout_at(deadline, payload.next()).await.map_err(too_slow)? else { return Ok(bytes) };
+        let Some(chunk) = timeout_at(deadline, payload.next()).await.map_err(too_slow)? else {
+            return Ok(Body { bytes, _taken: taken });
+        };
         let chunk = chunk.map_err(|error| Code::Malformed.because(format!("the body broke off: {error}")))?;
         if bytes.len() + chunk.len() > limit {
             return Err(too_large());

@@ -63,6 +63,11 @@ authority!(
     Reader(Arc<Grant>),
     |request| Ok(Self(Caller::allowed(request, Action::Read)?.grant))
 );
+authority!(
+    /// An admin or staff.
+    Staff(Arc<Grant>),
+    |request| Ok(Self(Caller::allowed(request, Action::Correct)?.grant))
+);
 authority!(ProductReader(Caller), |request| Caller::allowed(request, Action::ReadProducts).map(Self));
 authority!(KeyHolder(Arc<Grant>), |request| Ok(Self(Caller::allowed(request, Action::Identify)?.grant)));
 authority!(

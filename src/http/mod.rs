@@ -2,6 +2,7 @@
 
 mod body;
 mod caller;
+mod console;
 mod gate;
 mod handlers;
 mod openapi;
@@ -10,6 +11,7 @@ mod problem;
 mod rate_limit;
 mod render;
 mod routes;
+mod upload;
 
 use std::net::SocketAddr;
 use std::sync::Arc;

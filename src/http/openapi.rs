@@ -6,7 +6,7 @@ use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
 use utoipa::{Modify, OpenApi};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use super::handlers::{cabinets, keys, movements, products, status, stock, tenants};
+use super::handlers::{cabinets, exports, imports, keys, movements, products, reports, status, stock, tenants};
 use super::problem::{PROBLEM_JSON, Problem};
 use crate::domain::Code;
 
@@ -20,6 +20,11 @@ use crate::domain::Code;
         cabinets::delete_cabinet, cabinets::get_assortment, cabinets::put_assortment,
         products::create_product, products::list_products, products::get_product, products::edit_product,
         products::delete_product,
+        reports::fleet, reports::low_stock, reports::pick_list, reports::discrepancies, reports::silent_cabinets,
+        reports::sales,
+        imports::import_products, imports::import_assortments, imports::import_counts,
+        exports::export_products, exports::export_assortments, exports::export_stock, exports::export_movements,
+        exports::export_pick_list,
         keys::create_key, keys::list_keys, keys::revoke_key, keys::me,
         tenants::create_tenant, tenants::list_tenants, tenants::edit_tenant,
         status::healthz, status::readyz, status::metrics,

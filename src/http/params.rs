@@ -37,8 +37,12 @@ impl<T: DeserializeOwned> FromRequest for Query<T> {
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        let pairs = url::form_urlencoded::parse(request.query_string().as_bytes());
-        let parsed = serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(pairs));
-        ready(parsed.map(Self).map_err(|error| super::body::invalid(error.path(), "query", error.inner())))
+        ready(query(request).map(Self))
     }
+}
+
+pub fn query<T: DeserializeOwned>(request: &HttpRequest) -> Result<T> {
+    let parsed =
+        serde_path_to_error::deserialize(serde_html_form::Deserializer::from_bytes(request.query_string().as_bytes()));
+    parsed.map_err(|error| super::body::invalid(error.path(), "query", error.inner()))
 }

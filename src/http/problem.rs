@@ -36,14 +36,19 @@ impl ResponseError for Error {
     }
 
     fn error_response(&self) -> HttpResponse {
-        let mut response = HttpResponse::build(self.status_code());
-        match self.code.status() {
-            401 => response.insert_header((header::WWW_AUTHENTICATE, "Bearer")),
-            429 | 503 => response.insert_header((header::RETRY_AFTER, "1")),
-            _ => &mut response,
-        };
-        response.content_type(HeaderValue::from_static(PROBLEM_JSON)).json(Problem::from(self))
+        respond(self, Problem::from(self))
     }
+}
+
+/// `body` is the error's `Problem`, perhaps with more fields.
+pub fn respond(error: &Error, body: impl Serialize) -> HttpResponse {
+    let mut response = HttpResponse::build(error.status_code());
+    match error.code.status() {
+        401 => response.insert_header((header::WWW_AUTHENTICATE, "Bearer")),
+        429 | 503 => response.insert_header((header::RETRY_AFTER, "1")),
+        _ => &mut response,
+    };
+    response.content_type(HeaderValue::from_static(PROBLEM_JSON)).json(body)
 }
 
 pub async fn no_such_route() -> HttpResponse {

@@ -7,8 +7,8 @@ use actix_web::web::{self, ServiceConfig};
 use actix_web::{FromRequest, Handler, Responder, Route, guard};
 
 use super::gate::{Gate, Lane};
-use super::handlers::{cabinets, keys, movements, products, status, stock, tenants};
-use super::{Shared, problem};
+use super::handlers::{cabinets, exports, imports, keys, movements, products, reports, status, stock, tenants};
+use super::{Shared, console, problem};
 
 pub fn api(config: &mut ServiceConfig, shared: &Shared, with_metrics: bool) {
     use Lane::{Cached, Open, Root, Sql};
@@ -37,11 +37,27 @@ pub fn api(config: &mut ServiceConfig, shared: &Shared, with_metrics: bool) {
         [get(Cached, products::get_product), patch(Sql, products::edit_product), delete(Sql, products::delete_product)],
     );
     table.add("/v1/products", [post(Sql, products::create_product), get(Sql, products::list_products)]);
+    table.add("/v1/reports/fleet", [get(Sql, reports::fleet)]);
+    table.add("/v1/reports/low-stock", [get(Sql, reports::low_stock)]);
+    table.add("/v1/reports/pick-list", [get(Sql, reports::pick_list)]);
+    table.add("/v1/reports/discrepancies", [get(Sql, reports::discrepancies)]);
+    table.add("/v1/reports/silent-cabinets", [get(Sql, reports::silent_cabinets)]);
+    table.add("/v1/reports/sales", [get(Sql, reports::sales)]);
+    table.add("/v1/imports/products", [post(Sql, imports::import_products)]);
+    table.add("/v1/imports/assortments", [post(Sql, imports::import_assortments)]);
+    table.add("/v1/imports/counts", [post(Sql, imports::import_counts)]);
+    table.add("/v1/exports/products.csv", [get(Sql, exports::export_products)]);
+    table.add("/v1/exports/assortments.csv", [get(Sql, exports::export_assortments)]);
+    table.add("/v1/exports/stock.csv", [get(Sql, exports::export_stock)]);
+    table.add("/v1/exports/movements.csv", [get(Sql, exports::export_movements)]);
+    table.add("/v1/exports/pick-list.csv", [get(Sql, exports::export_pick_list)]);
     table.add("/v1/keys", [post(Sql, keys::create_key), get(Sql, keys::list_keys)]);
     table.add("/v1/keys/{id}", [delete(Sql, keys::revoke_key)]);
     table.add("/v1/me", [get(Cached, keys::me)]);
     table.add("/v1/tenants", [post(Root, tenants::create_tenant), get(Root, tenants::list_tenants)]);
     table.add("/v1/tenants/{name}", [patch(Root, tenants::edit_tenant)]);
+    table.add("/", [get(Open, console::file)]);
+    table.add("/console/{file:.+}", [get(Open, console::file)]);
     table.add("/healthz", [get(Open, status::healthz)]);
     table.add("/readyz", [get(Open, status::readyz)]);
     if with_metrics {

@@ -4,9 +4,11 @@ mod auth;
 mod backend;
 mod cabinets;
 mod health;
+mod imports;
 mod keys;
 mod movements;
 mod products;
+mod reports;
 mod stock;
 mod tenants;
 
@@ -32,6 +34,8 @@ pub struct Services {
     pub cabinets: cabinets::Cabinets,
     pub stock: stock::Polls,
     pub movements: movements::Movements,
+    pub reports: reports::Reports,
+    pub imports: imports::Imports,
     pub health: health::Health,
 }
 
@@ -45,6 +49,8 @@ impl Services {
             cabinets: cabinets::Cabinets(backend.clone()),
             stock: stock::Polls { backend: backend.clone(), stopping: stopping.clone() },
             movements: movements::Movements(backend.clone()),
+            reports: reports::Reports(backend.clone()),
+            imports: imports::Imports(backend.clone()),
             health: health::Health::new(backend.cache.clone(), stopping),
         }
     }

@@ -16,18 +16,49 @@ use crate::domain::stock::Fill;
 use crate::domain::tag::{Precondition, Versioned};
 use crate::domain::{Code, Error, Ident, Result, TenantId};
 
-/// How many items a new assortment added, altered, left alone and took out.
-#[derive(Clone, Copy, Default)]
-pub struct Replaced {
+/// What a new assortment does to a cabinet's `stock` rows. It never touches a balance.
+#[derive(Default)]
+pub struct Replacement {
     pub added: u64,
     pub altered: u64,
     pub kept: u64,
     pub removed: u64,
+    changed: Vec<stock::Model>,
+    fill: Fill,
 }
 
-impl Replaced {
-    pub fn is_change(self) -> bool {
-        self.added + self.altered + self.removed > 0
+impl Replacement {
+    /// `items` come with their products' ids.
+    pub fn new(held: Vec<stock::Model>, items: impl IntoIterator<Item = (i64, AssortmentItem)>) -> Result<Self> {
+        let mut held: BTreeMap<_, _> = held.into_iter().map(|row| (row.product_id, row)).collect();
+        let mut this = Self::default();
+        for (product_id, item) in items {
+            let old = held.remove(&product_id).unwrap_or(stock::Model { product_id, ..Default::default() });
+            let new = carried_as(&item, &old)?;
+            this.fill = this.fill + item_fill(&new);
+            match old.carried {
+                true if new == old => this.kept += 1,
+                true => this.altered += 1,
+                false => this.added += 1,
+            }
+            this.changed.extend((new != old).then_some(new));
+        }
+        for old in held.into_values().filter(|old| old.carried) {
+            this.removed += 1;
+            this.changed.push(stock::Model {
+                carried: false,
+                capacity: 0,
+                low_at: None,
+                price: None,
+                slots: None,
+                ..old
+            });
+        }
+        Ok(this)
+    }
+
+    pub fn is_change(&self) -> bool {
+        !self.changed.is_empty()
     }
 }
 
@@ -49,7 +80,7 @@ impl Store {
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.assortment_revision)?;
             let items = tx.with_product_ids(tenant, assortment).await?;
-            if tx.replace_assortment(&mut cabinet, items).await?.is_change() {
+            if tx.replace_assortment(&mut cabinet, items).await? {
                 tx.save_stock_change(&mut cabinet).await?;
             }
             let stored = read(&tx.db, tenant, code).await?;
@@ -60,50 +91,35 @@ impl Store {
 }
 
 impl Tx {
-    pub async fn with_product_ids<'a>(
-        &self,
-        tenant: TenantId,
-        assortment: &'a Assortment,
-    ) -> Result<Vec<(i64, &'a AssortmentItem)>> {
+    async fn with_product_ids(&self, tenant: TenantId, assortment: &Assortment) -> Result<Vec<(i64, AssortmentItem)>> {
         let skus: Vec<_> = assortment.items.iter().map(|item| &item.sku).collect();
         let products = self.products_or_tombstones(tenant, &skus).await?;
         let ids: HashMap<_, _> = products.iter().filter(|row| !row.deleted).map(|row| (&*row.sku, row.id)).collect();
         let items = assortment.items.iter().enumerate().map(|(index, item)| match ids.get(item.sku.as_str()) {
-            Some(&id) => Ok((id, item)),
+            Some(&id) => Ok((id, item.clone())),
             None => Err(Code::UnknownSku.because(format!("items[{index}].sku: there is no product {}", item.sku))),
         });
         items.collect()
     }
 
-    /// Never touches a balance. If anything changed, the caller ends with `save_stock_change`.
+    /// Returns whether anything changed. If so, the caller ends with `save_stock_change`.
     pub async fn replace_assortment(
         &self,
         cabinet: &mut cabinet::Model,
-        items: Vec<(i64, &AssortmentItem)>,
-    ) -> Result<Replaced> {
-        let rows = stock::Entity::find().filter(stock::Column::CabinetId.eq(cabinet.id)).all(&self.db).await?;
-        let mut old: BTreeMap<_, _> = rows.into_iter().map(|row| (row.product_id, row)).collect();
-        let (mut replaced, mut fill, mut changed) = (Replaced::default(), Fill::default(), Vec::new());
-        for (product_id, item) in items {
-            let blank = stock::Model { cabinet_id: cabinet.id, product_id, ..Default::default() };
-            let old = old.remove(&product_id).unwrap_or(blank);
-            let new = carried_as(item, &old)?;
-            fill = fill + item_fill(&new);
-            match old.carried {
-                true if new == old => replaced.kept += 1,
-                true => replaced.altered += 1,
-                false => replaced.added += 1,
-            }
-            changed.extend((new != old).then_some(new));
-        }
-        for old in old.into_values().filter(|old| old.carried) {
-            replaced.removed += 1;
-            changed.push(stock::Model { carried: false, capacity: 0, low_at: None, price: None, slots: None, ..old });
-        }
-        self.upsert(changed.into_iter().map(IntoActiveModel::into_active_model).collect()).await?;
-        cabinet.assortment_revision += i64::from(replaced.is_change());
-        set_fill(cabinet, fill);
-        Ok(replaced)
+        items: Vec<(i64, AssortmentItem)>,
+    ) -> Result<bool> {
+        let held = stock::Entity::find().filter(stock::Column::CabinetId.eq(cabinet.id)).all(&self.db).await?;
+        self.store_replacement(cabinet, Replacement::new(held, items)?).await
+    }
+
+    /// As `replace_assortment`.
+    pub async fn store_replacement(&self, cabinet: &mut cabinet::Model, replacement: Replacement) -> Result<bool> {
+        let (is_change, cabinet_id) = (replacement.is_change(), cabinet.id);
+        let rows = replacement.changed.into_iter().map(|row| stock::Model { cabinet_id, ..row }.into_active_model());
+        self.upsert(rows.collect()).await?;
+        cabinet.assortment_revision += i64::from(is_change);
+        set_fill(cabinet, replacement.fill);
+        Ok(is_change)
     }
 }
 

@@ -20,8 +20,7 @@ use crate::domain::tag::{Precondition, Versioned};
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 
 /// For a query that calls the cabinet `c`.
-pub const LAST_SEEN: &str =
-    "(SELECT MAX(k.last_used_at) FROM api_keys k WHERE k.cabinet_id = c.id AND k.role = 'device')";
+const LAST_SEEN: &str = "(SELECT MAX(k.last_used_at) FROM api_keys k WHERE k.cabinet_id = c.id AND k.role = 'device')";
 
 #[derive(FromQueryResult)]
 struct Listed {
@@ -58,8 +57,9 @@ impl Store {
         };
         // The page is cut first, so that only its rows look up their keys.
         let query = sql!(format!("SELECT c.*, {LAST_SEEN} AS last_seen_at FROM"))
-            .then(sql!("(SELECT * FROM cabinets WHERE tenant_id = ? AND NOT deleted", tenant.0))
+            .then(sql!("(SELECT * FROM cabinets c WHERE tenant_id = ? AND NOT deleted", tenant.0))
             .then(filter.q.map(|q| sql!("AND search LIKE ? ESCAPE '!'", containing(&q))))
+            .then(filter.unseen_since.map(|since| sql!(format!("AND COALESCE({LAST_SEEN}, 0) < ?"), since.0)))
             .then(after)
             .then(sql!(format!("ORDER BY {order} LIMIT ?) c ORDER BY {order}"), paging.rows_to_fetch()));
         let rows = self.within(Patience::ORDINARY, query.all::<Listed>(&self.pools.lists)).await?;

@@ -111,7 +111,8 @@ pub struct Patience(Duration);
 impl Patience {
     pub const BRIEF: Self = Self(Duration::from_secs(3));
     pub const ORDINARY: Self = Self(Duration::from_secs(10));
-    /// For work on a whole fleet: a price change, an import, a report.
+    pub const REPORT: Self = Self(Duration::from_secs(60));
+    /// For writes to a whole fleet: a price change, an import.
     pub const BULK: Self = Self(Duration::from_secs(300));
 }
 

@@ -17,12 +17,19 @@ const SELECT_MOVEMENTS: &str = "SELECT m.*, k.role AS key_role, k.name AS key_na
      LEFT JOIN api_keys k ON k.id = m.recorded_by LEFT JOIN voids v ON v.movement_id = m.id";
 
 #[derive(FromQueryResult)]
-struct MovementRow {
+pub struct MovementRow {
     #[sea_orm(nested)]
     movement: movement::Model,
     key_role: String,
     key_name: Option<String>,
     voided_by: Option<String>,
+}
+
+impl MovementRow {
+    /// Its place in its cabinet's ledger.
+    pub fn position(&self) -> (i64, i64) {
+        (self.movement.occurred_at, self.movement.id)
+    }
 }
 
 #[derive(FromQueryResult)]
@@ -46,27 +53,26 @@ impl Store {
             let cabinet = sql!("SELECT id FROM cabinets WHERE tenant_id = ? AND code = ?", tenant.0, code.as_str());
             let cabinet = cabinet.then(sql!("AND NOT deleted")).first::<i64>(db).await?;
             let after = paging.position::<(i64, i64)>()?;
-            let query = sql!(SELECT_MOVEMENTS)
-                .then(sql!("WHERE m.cabinet_id = ?", cabinet.ok_or_else(|| Error::not_found("cabinet", &code))?))
-                .then(conditions(tenant, &filter))
+            let query = select_movements(tenant, cabinet.ok_or_else(|| Error::not_found("cabinet", &code))?, &filter)
                 .then(
                     after
                         .map(|(at, id)| sql!("AND m.occurred_at <= ? AND (m.occurred_at < ? OR m.id < ?)", at, at, id)),
                 )
                 .then(sql!("ORDER BY m.occurred_at DESC, m.id DESC LIMIT ?", paging.rows_to_fetch()));
             let rows = query.all::<MovementRow>(db).await?;
-            let page = paging.page(rows, |row| (row.movement.occurred_at, row.movement.id));
+            let page = paging.page(rows, MovementRow::position);
             Ok::<_, Error>(Page { items: with_lines(db, page.items).await?, next: page.next })
         })
         .await
     }
 }
 
-/// For a query that calls the movement `m`.
-fn conditions(tenant: TenantId, filter: &MovementFilter) -> Sql {
+/// The movement is called `m`.
+pub fn select_movements(tenant: TenantId, cabinet: i64, filter: &MovementFilter) -> Sql {
     let has_sku = "AND EXISTS (SELECT 1 FROM movement_lines l WHERE l.movement_id = m.id
         AND l.cabinet_id = m.cabinet_id AND l.product_id = (SELECT id FROM products WHERE tenant_id = ? AND sku = ?))";
-    sql!("")
+    sql!(SELECT_MOVEMENTS)
+        .then(sql!("WHERE m.cabinet_id = ?", cabinet))
         .then(filter.from.map(|from| sql!("AND m.occurred_at >= ?", from.0)))
         .then(filter.to.map(|to| sql!("AND m.occurred_at < ?", to.0)))
         .then(filter.kind.map(|kind| sql!("AND m.kind = ?", kind.name())))
@@ -78,7 +84,7 @@ pub async fn read_one(db: &impl ConnectionTrait, id: i64) -> Result<Movement> {
     with_lines(db, rows).await?.pop().ok_or_else(|| Error::internal(format!("movement {id} vanished")))
 }
 
-async fn with_lines(db: &impl ConnectionTrait, rows: Vec<MovementRow>) -> Result<Vec<Movement>> {
+pub async fn with_lines(db: &impl ConnectionTrait, rows: Vec<MovementRow>) -> Result<Vec<Movement>> {
     if rows.is_empty() {
         return Ok(Vec::new());
     }

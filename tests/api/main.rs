@@ -30,8 +30,12 @@ macro_rules! on_every_database {
 mod access;
 mod cabinets;
 mod commands;
+mod console;
 mod errors;
+mod exports;
 mod hostile;
+mod import_files;
+mod imports;
 mod keys;
 mod ledger;
 mod ledger_model;
@@ -40,6 +44,7 @@ mod openings;
 mod operations;
 mod poll;
 mod products;
+mod reports;
 mod shop;
 #[path = "../support/mod.rs"]
 mod support;

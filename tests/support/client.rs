@@ -75,6 +75,11 @@ impl Client {
         Reply::to(self.request("POST", path).header("content-type", content_type).body(body.into())).await.unwrap()
     }
 
+    /// `route` is such as `products?dry_run=true`.
+    pub async fn import(&self, route: &str, file: impl Into<Vec<u8>>) -> Reply {
+        self.post_bytes(&format!("/v1/imports/{route}"), "text/csv", file).await
+    }
+
     fn request(&self, method: &str, path: &str) -> reqwest::RequestBuilder {
         let url = format!("http://127.0.0.1:{}{path}", self.port);
         self.http.request(method.parse().unwrap(), url).headers(self.headers.clone())

@@ -1,9 +1,12 @@
 //! A file per resource. Each handler's comment and attribute are its entry in the OpenAPI document.
 
 pub mod cabinets;
+pub mod exports;
+pub mod imports;
 pub mod keys;
 pub mod movements;
 pub mod products;
+pub mod reports;
 pub mod status;
 pub mod stock;
 pub mod tenants;
@@ -32,6 +35,14 @@ mod documented {
     pub struct Sku {
         #[param(inline, example = "SKU-0000")]
         sku: Ident,
+    }
+
+    #[derive(IntoParams)]
+    #[into_params(parameter_in = Query)]
+    pub struct Cabinets {
+        /// Only these cabinets; may be repeated up to 500 times.
+        #[param(inline, required = false, max_items = 500)]
+        cabinet: Vec<Ident>,
     }
 
     #[derive(IntoParams)]

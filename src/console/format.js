@@ -1,0 +1,61 @@
+// Numbers, money and times as text.
+
+import { now } from "./api.js";
+import { me } from "./session.js";
+
+export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+
+/** @param {number} value */
+export const number = (value) => value.toLocaleString();
+
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {number} part @param {number} whole */
+export const percent = (part, whole) => (whole ? `${Math.round((100 * part) / whole)}%` : "–");
+
+/** @param {number} minor */
+export function money(minor) {
+  const { currency, currency_decimals: digits } = me;
+  const style = { currency, minimumFractionDigits: digits, maximumFractionDigits: digits };
+  return (minor / 10 ** digits).toLocaleString(undefined, { style: "currency", ...style });
+}
+
+/** As it is typed into a field. @param {number | null | undefined} minor */
+export function priceText(minor) {
+  return typeof minor === "number" ? (minor / 10 ** me.currency_decimals).toFixed(me.currency_decimals) : "";
+}
+
+/** Null for an empty field. @param {string} text @param {string} what */
+export function parsePrice(text, what) {
+  if (!text) return null;
+  const [, whole, fraction = ""] = /^(\d*)(?:[.,](\d+))?$/.exec(text) ?? [];
+  if (whole === undefined || fraction.length > me.currency_decimals) {
+    throw new Error(`${what}: write it like ${priceText(350)}, with no currency sign or thousands mark.`);
+  }
+  return Number(whole + fraction.padEnd(me.currency_decimals, "0"));
+}
+
+/** @param {string} time */
+export const dateTime = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** @param {string} day such as 2026-03-01 */
+export const shortDay = (day) =>
+  new Date(`${day}T12:00`).toLocaleDateString(undefined, { month: "short", day: "numeric" });
+
+/** @param {string | null} time */
+export function ago(time) {
+  if (!time) return "Never";
+  const minutes = Math.floor((now().getTime() - Date.parse(time)) / 60_000);
+  if (minutes < 2) return "Just now";
+  if (minutes < 120) return `${minutes} min ago`;
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} days ago`;
+}
+
+/** Slot A2 comes before A10. */
+const natural = new Intl.Collator(undefined, { numeric: true });
+
+/** The order in which a driver meets them. @template {{sku: string, slots: string[]}} T @param {T[]} items */
+export function inShelfOrder(items) {
+  return [...items].sort((a, b) => natural.compare(a.slots[0] ?? a.sku, b.slots[0] ?? b.sku));
+}

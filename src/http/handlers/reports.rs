@@ -1,0 +1,84 @@
+use actix_web::HttpResponse;
+
+use super::{Response, Services};
+use crate::domain::cabinet::Cabinet;
+use crate::domain::page::{Page, Paging};
+use crate::domain::report::{Discrepancy, FleetSummary, Level, Pick, PickListQuery, Scope, Selection, Silence};
+use crate::domain::sales::{Sales, SalesQuery};
+use crate::http::caller::Reader;
+use crate::http::params::Query;
+
+/// Sum up the fleet
+#[utoipa::path(get, path = "/v1/reports/fleet", tag = "reports",
+    responses((status = 200, description = "Totals over all cabinets", body = FleetSummary)))]
+pub async fn fleet(Reader(grant): Reader, services: Services) -> Response {
+    Ok(HttpResponse::Ok().json(services.reports.fleet(grant.tenant).await?))
+}
+
+/// List items that are low or empty
+#[utoipa::path(get, path = "/v1/reports/low-stock", tag = "reports", params(Scope, Paging),
+    responses((status = 200, description = "At or under `low_at`, by cabinet and SKU", body = Page<Level>)))]
+pub async fn low_stock(
+    Reader(grant): Reader,
+    Query(scope): Query<Scope>,
+    Query(paging): Query<Paging>,
+    services: Services,
+) -> Response {
+    Ok(HttpResponse::Ok()
+        .json(services.reports.stock(grant.tenant, scope, Selection::Low, paging).await?.map(Level::from)))
+}
+
+/// List what to load on the van
+#[utoipa::path(get, path = "/v1/reports/pick-list", tag = "reports", params(PickListQuery, Scope, Paging),
+    responses((status = 200, description = "Capacity minus quantity, for what is not full", body = Page<Pick>)))]
+pub async fn pick_list(
+    Reader(grant): Reader,
+    Query(query): Query<PickListQuery>,
+    Query(scope): Query<Scope>,
+    Query(paging): Query<Paging>,
+    services: Services,
+) -> Response {
+    Ok(HttpResponse::Ok().json(services.reports.picks(grant.tenant, scope, query.group_by, paging).await?))
+}
+
+/// List where the books are off
+///
+/// A count settles a discrepancy.
+#[utoipa::path(get, path = "/v1/reports/discrepancies", tag = "reports", params(Scope, Paging),
+    responses((status = 200, description = "By cabinet and SKU", body = Page<Discrepancy>)))]
+pub async fn discrepancies(
+    Reader(grant): Reader,
+    Query(scope): Query<Scope>,
+    Query(paging): Query<Paging>,
+    services: Services,
+) -> Response {
+    let page = services.reports.stock(grant.tenant, scope, Selection::Discrepant, paging).await?;
+    Ok(HttpResponse::Ok().json(page.map(Discrepancy::from)))
+}
+
+/// List cabinets whose devices are silent
+///
+/// Includes those that have never been heard from.
+#[utoipa::path(get, path = "/v1/reports/silent-cabinets", tag = "reports", params(Silence, Paging),
+    responses((status = 200, description = "In order of code", body = Page<Cabinet>)))]
+pub async fn silent_cabinets(
+    Reader(grant): Reader,
+    Query(silence): Query<Silence>,
+    Query(paging): Query<Paging>,
+    services: Services,
+) -> Response {
+    Ok(HttpResponse::Ok().json(services.reports.silent_cabinets(grant.tenant, silence, paging).await?))
+}
+
+/// Sum sales
+#[utoipa::path(get, path = "/v1/reports/sales", tag = "reports", params(SalesQuery, Scope, Paging),
+    responses((status = 200, description = "Every day, or each product or cabinet that sold", body = Page<Sales>)))]
+pub async fn sales(
+    Reader(grant): Reader,
+    Query(query): Query<SalesQuery>,
+    Query(scope): Query<Scope>,
+    Query(paging): Query<Paging>,
+    services: Services,
+) -> Response {
+    Ok(HttpResponse::Ok().json(services.reports.sales(grant.tenant, scope, query, paging).await?))
+}

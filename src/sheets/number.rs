@@ -1,0 +1,203 @@
+//! Prices and quantities as people write them, read without floating point.
+
+use crate::domain::import::DecimalMark;
+use crate::domain::tenant::Currency;
+
+/// Any of these may stand beside a price. Longer ones come first, so that they are removed whole.
+const SIGNS: &[&str] = &[
+    "US$", "HK$", "NT$", "CA$", "AU$", "NZ$", "MX$", "CN¥", "JP¥", "A$", "C$", "R$", "S$", "RMB", "$", "€", "£", "¥",
+    "￥", "元", "円", "₩", "₹", "₽", "₺", "₫", "฿", "₪", "₱",
+];
+/// Only ever separate thousands.
+const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+pub struct Notation {
+    decimals: usize,
+    decimal_mark: Option<char>,
+    /// The tenant's currency, by code and by symbol.
+    own_signs: [String; 2],
+}
+
+impl Notation {
+    pub fn new(currency: &Currency, mark: Option<DecimalMark>) -> Self {
+        let decimal_mark = mark.map(|mark| if mark == DecimalMark::Point { '.' } else { ',' });
+        let own_signs = [currency.0.clone(), currency.symbol().to_uppercase()];
+        Self { decimals: currency.decimals() as usize, decimal_mark, own_signs }
+    }
+
+    /// In minor units.
+    pub fn price(&self, text: &str) -> Result<i64, String> {
+        let text = narrowed(text).to_uppercase();
+        let signs = self.own_signs[..1].iter().map(String::as_str).chain(SIGNS.iter().copied());
+        let amount = signs.chain([self.own_signs[1].as_str()]).fold(text.trim(), |amount, sign| {
+            amount.strip_prefix(sign).or_else(|| amount.strip_suffix(sign)).unwrap_or(amount).trim()
+        });
+        self.scaled(amount, self.decimals).map_err(|flaw| match flaw {
+            Flaw::TooPrecise => format!("has more decimals than the {} of {}", self.decimals, self.own_signs[0]),
+            flaw => flaw.explain("a price"),
+        })
+    }
+
+    pub fn whole(&self, text: &str) -> Result<i64, String> {
+        self.scaled(&narrowed(text), 0).map_err(|flaw| flaw.explain("a whole number"))
+    }
+
+    /// The number times ten to the power of `decimals`.
+    fn scaled(&self, text: &str, decimals: usize) -> Result<i64, Flaw> {
+        if text.starts_with(['-', '−', '(']) && text.contains(|c: char| c.is_ascii_digit()) {
+            return Err(Flaw::Negative);
+        }
+        let mark = self.decimal_mark.map_or_else(|| decimal_mark_in(text, decimals), |mark| Ok(Some(mark)))?;
+        let (whole, fraction) = mark.and_then(|mark| text.split_once(mark)).unwrap_or((text, ""));
+        let whole = ungrouped(whole).filter(|whole| is_digits(fraction) && whole.len() + fraction.len() > 0);
+        let (whole, fraction) = (whole.ok_or(Flaw::Unreadable)?, fraction.trim_end_matches('0'));
+        if fraction.len() > decimals {
+            return Err(Flaw::TooPrecise);
+        }
+        // Only overflow is left, which the caller's own limit then names.
+        Ok(format!("0{whole}{fraction:0<decimals$}").parse().unwrap_or(i64::MAX))
+    }
+}
+
+enum Flaw {
+    Unreadable,
+    Negative,
+    TooPrecise,
+    Ambiguous,
+}
+
+impl Flaw {
+    fn explain(self, wanted: &str) -> String {
+        match self {
+            Self::Unreadable | Self::TooPrecise => format!("is not {wanted}"),
+            Self::Negative => "must not be negative".into(),
+            Self::Ambiguous => "is ambiguous: the mark may separate thousands or decimals. \
+                                Write it without a thousands mark, or send decimal=point or decimal=comma"
+                .into(),
+        }
+    }
+}
+
+fn decimal_mark_in(text: &str, decimals: usize) -> Result<Option<char>, Flaw> {
+    let Some((at, mark)) = text.char_indices().rfind(|(_, c)| matches!(c, '.' | ',')) else { return Ok(None) };
+    let (before, after) = (&text[..at], &text[at + 1..]);
+    if before.contains(mark) {
+        return Ok(None);
+    }
+    let may_be_thousands = after.len() == 3 && is_digits(after) && is_first_group(before);
+    match (decimals, mark) {
+        _ if !may_be_thousands => Ok(Some(mark)),
+        // As exports write dinars.
+        (3, '.') => Ok(Some(mark)),
+        // Databases pad whole numbers like this.
+        (0, '.') if after == "000" => Err(Flaw::Ambiguous),
+        (0, _) => Ok(None),
+        _ => Err(Flaw::Ambiguous),
+    }
+}
+
+/// The digits, if any marks between them stand where thousands marks do. India groups by two, but for the last.
+fn ungrouped(whole: &str) -> Option<String> {
+    let groups: Vec<_> = whole.split(|c| matches!(c, '.' | ',') || SPACERS.contains(&c)).collect();
+    let is_well_grouped = match &groups[..] {
+        [first, middle @ .., last] => {
+            is_first_group(first) && last.len() == 3 && middle.iter().all(|group| matches!(group.len(), 2 | 3))
+        }
+        _ => true,
+    };
+    Some(groups.concat()).filter(|digits| is_well_grouped && is_digits(digits))
+}
+
+fn is_first_group(text: &str) -> bool {
+    (1..=3).contains(&text.len()) && is_digits(text) && !text.starts_with('0')
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// Chinese and Japanese keyboards type full-width digits and marks.
+fn narrowed(text: &str) -> String {
+    let narrow = |c: char| if ('！'..='～').contains(&c) { char::from((c as u32 - 0xFEE0) as u8) } else { c };
+    text.chars().map(narrow).collect()
+}
+
+/// Minor units as major ones: 350 is `3.50`.
+pub fn major_units(minor: i64, decimals: u32) -> String {
+    let (unit, width) = (10_i64.pow(decimals), decimals as usize);
+    if decimals == 0 { minor.to_string() } else { format!("{}.{:0width$}", minor / unit, minor % unit) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn price(currency: &str, text: &str) -> Result<i64, String> {
+        Notation::new(&Currency(currency.into()), None).price(text)
+    }
+
+    #[test]
+    fn prices_are_read_as_people_write_them() {
+        let dollars = [
+            ("3.50", 350),
+            ("4,20", 420),
+            ("4,2", 420),
+            ("$3.50", 350),
+            ("¥3.5", 350),
+            ("3,50 €", 350),
+            ("usd 3", 300),
+            ("３．５元", 350),
+            (".5", 50),
+            ("0.500", 50),
+            ("3.5000", 350),
+            ("19.99", 1999),
+            ("1.234,50", 123_450),
+            ("1,234.50", 123_450),
+            ("1\u{a0}234,50", 123_450),
+            ("1'234.50", 123_450),
+            ("1,23,456.00", 12_345_600),
+            ("1,234,567", 123_456_700),
+        ];
+        dollars.iter().for_each(|&(text, minor)| assert_eq!(price("USD", text), Ok(minor), "{text}"));
+        assert_eq!((price("JPY", "¥1,200"), price("JPY", "150.00")), (Ok(1_200), Ok(150)));
+        assert_eq!((price("KWD", "1.234"), price("PLN", "3,50 zł")), (Ok(1_234), Ok(350)));
+    }
+
+    #[test]
+    fn what_is_not_certain_is_refused_with_its_cause() {
+        let refusals = [
+            ("USD", "1,234", "ambiguous"),
+            ("USD", "1.234", "ambiguous"),
+            ("KWD", "1,234", "ambiguous"),
+            ("JPY", "150.000", "ambiguous"),
+            ("JPY", "3.50", "the 0 of JPY"),
+            ("USD", "3.5051", "the 2 of USD"),
+            ("USD", "-1", "negative"),
+            ("USD", "50¢", "not a price"),
+            ("USD", "3 EUR", "not a price"),
+            ("USD", "3 50", "not a price"),
+            ("USD", "1.2.3", "not a price"),
+            ("USD", "$", "not a price"),
+            ("USD", ".", "not a price"),
+        ];
+        for (currency, text, cause) in refusals {
+            assert!(price(currency, text).is_err_and(|said| said.contains(cause)), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_named_decimal_mark_settles_it() {
+        let with = |mark, text| Notation::new(&Currency::default(), Some(mark)).price(text);
+        assert_eq!((with(DecimalMark::Point, "1,230"), with(DecimalMark::Comma, "1,230")), (Ok(123_000), Ok(123)));
+        assert!(with(DecimalMark::Comma, "3.50").is_err());
+    }
+
+    #[test]
+    fn exported_prices_come_back_in_every_kind_of_currency() {
+        for (currency, decimals) in [("JPY", 0), ("USD", 2), ("KWD", 3), ("CLF", 4)] {
+            for minor in [0, 5, 1_000, 1_234, 150_000, 1_000_000_000] {
+                assert_eq!(price(currency, &major_units(minor, decimals)), Ok(minor));
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Imports. Each is one transaction, which decides every row's fate before it writes anything.
+
+mod assortments;
+mod counts;
+mod products;
+
+use std::collections::{BTreeSet, HashMap};
+
+use entity::cabinet::{self, Column};
+use entity::product;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+
+use super::sql::ROWS_PER_STATEMENT;
+use super::tx::Tx;
+use crate::domain::import::CabinetEntry;
+use crate::domain::{Ident, Result, TenantId};
+
+/// By code. Deleted ones are included.
+type Cabinets = HashMap<String, cabinet::Model>;
+
+impl Tx {
+    async fn named_cabinets<T>(&self, tenant: TenantId, entries: &[CabinetEntry<T>]) -> Result<Cabinets> {
+        let mut cabinets = Cabinets::new();
+        for entries in entries.chunks(ROWS_PER_STATEMENT) {
+            let named = Column::Code.is_in(entries.iter().map(|entry| entry.code.as_str()));
+            let rows =
+                cabinet::Entity::find().filter(Column::TenantId.eq(tenant.0)).filter(named).all(&self.db).await?;
+            cabinets.extend(rows.into_iter().map(|row| (row.code.clone(), row)));
+        }
+        Ok(cabinets)
+    }
+
+    /// Locks them in order of id, and reads them again.
+    async fn lock_all(&self, cabinets: &mut Cabinets) -> Result<()> {
+        let ids = Vec::from_iter(cabinets.values().map(|cabinet| cabinet.id).collect::<BTreeSet<_>>());
+        for ids in ids.chunks(ROWS_PER_STATEMENT) {
+            let query = cabinet::Entity::find().filter(Column::Id.is_in(ids.to_vec())).order_by_asc(Column::Id);
+            cabinets.extend(query.lock_exclusive().all(&self.db).await?.into_iter().map(|row| (row.code.clone(), row)));
+        }
+        Ok(())
+    }
+
+    /// By SKU. Deleted ones are included.
+    async fn named_products(
+        &self,
+        tenant: TenantId,
+        skus: BTreeSet<&Ident>,
+    ) -> Result<HashMap<String, product::Model>> {
+        let rows = self.products_or_tombstones(tenant, &Vec::from_iter(skus)).await?;
+        Ok(rows.into_iter().map(|row| (row.sku.clone(), row)).collect())
+    }
+}

@@ -1,0 +1,46 @@
+//! The ledgers of many cabinets, for export.
+
+use crate::domain::movement::{Movement, MovementFilter};
+use crate::domain::page::{Page, Paging};
+use crate::domain::report::Scope;
+use crate::domain::{Error, Result, TenantId};
+use crate::store::ledger::{MovementRow, select_movements, with_lines};
+use crate::store::sql::sql;
+use crate::store::{Patience, Store};
+
+/// Bounds the queries for one page, which may therefore be short or empty and still have a `next`.
+const CABINETS_PER_PAGE: usize = 100;
+
+impl Store {
+    /// Each movement with its cabinet's code, in order of code and then of time. Deleted cabinets are included.
+    pub async fn list_ledgers(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        filter: MovementFilter,
+        paging: Paging,
+    ) -> Result<Page<(String, Movement)>> {
+        self.within(Patience::REPORT, async {
+            let (within, db) = (self.resolve(tenant, &scope).await?, &self.pools.lists);
+            let (from, at, id) = paging.position::<(String, i64, i64)>()?.unwrap_or_default();
+            let cabinets = self.next_cabinets(&within, sql!("AND code >= ?", &from), CABINETS_PER_PAGE).await?;
+            let last = cabinets.get(CABINETS_PER_PAGE - 1).map(|(_, code)| (code.clone(), i64::MAX, i64::MAX));
+            let mut items = Vec::new();
+            for (cabinet, code) in cabinets {
+                let wanted = paging.rows_to_fetch() as usize - items.len();
+                let later = "AND m.occurred_at >= ? AND (m.occurred_at > ? OR m.id > ?)";
+                let query = select_movements(tenant, cabinet, &filter)
+                    .then((code == from).then(|| sql!(later, at, at, id)))
+                    .then(sql!("ORDER BY m.occurred_at, m.id LIMIT ?", wanted as i64));
+                let rows = query.all(db).await?;
+                let full_at = rows.get(wanted - 1).map(MovementRow::position);
+                items.extend(with_lines(db, rows).await?.into_iter().map(|movement| (code.clone(), movement)));
+                if let Some((at, id)) = full_at {
+                    return Ok(Page::until(items, Some((code, at, id))));
+                }
+            }
+            Ok::<_, Error>(Page::until(items, last))
+        })
+        .await
+    }
+}
