@@ -57,6 +57,10 @@ pub struct KeyFilter {
     /// Only the device keys of this cabinet.
     #[param(inline)]
     pub cabinet: Option<Ident>,
+    /// Only keys of this role; may be repeated.
+    #[serde(default)]
+    #[param(inline)]
+    pub role: Vec<Role>,
 }
 
 /// The calling key.

@@ -10,6 +10,8 @@ use super::product::ProductPatch;
 use super::scalar::Name;
 use super::{Code, Error, Ident, Result};
 
+const HINTED_COLUMNS: usize = 20;
+
 /// As a spreadsheet shows it.
 pub type RowNumber = u32;
 
@@ -125,6 +127,14 @@ impl ImportReport {
     pub fn reject(&mut self, rows: &[RowNumber], field: &str, detail: &str) {
         self.skipped += rows.len() as u64;
         rows.iter().for_each(|&row| self.note_error(row, Some(field), detail.into()));
+    }
+
+    /// The end of a message about a field that is missing, if that is because no column fills it.
+    pub fn mapping_hint(&self, field: &str) -> Option<String> {
+        let is_unmapped = self.columns.iter().all(|column| !column.fields.contains(&field));
+        let found = self.columns.iter().take(HINTED_COLUMNS).map(|column| format!("`{}`", column.name));
+        is_unmapped
+            .then(|| format!("; the file has {}. Name it with map={field}:COLUMN", Vec::from_iter(found).join(", ")))
     }
 
     pub fn note_error(&mut self, row: RowNumber, field: Option<&str>, detail: String) {

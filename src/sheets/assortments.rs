@@ -51,7 +51,7 @@ impl Sheet for Assortments {
     fn add(&mut self, row: &mut Row) {
         let (cabinet, sku, capacity) = (row.text("cabinet"), row.text("sku"), row.whole("capacity"));
         let (slot, low_at, price) = (row.text("slot"), row.whole("low_at"), row.price("price"));
-        let cabinet_name = row.text("cabinet_name");
+        let cabinet_name = row.name("cabinet_name");
         if let (Some(cabinet), Some(sku), Some(capacity), true) = (cabinet, sku, capacity, row.is_good()) {
             let line = Line { row: row.number(), sku, slot, capacity, low_at, price, cabinet_name };
             self.0.entry(cabinet).or_default().push(line);

@@ -5,7 +5,7 @@ use super::guard::{damage, unguarded};
 use super::number::Notation;
 use super::table::Record;
 use crate::domain::import::{ImportReport, RowNumber};
-use crate::domain::scalar::Price;
+use crate::domain::scalar::{Name, Price};
 
 const QUOTED_CHARS: usize = 40;
 
@@ -55,6 +55,11 @@ impl<'a> Row<'a> {
 
     pub fn text<T: TryFrom<String, Error = String>>(&mut self, field: &str) -> Option<T> {
         self.read(field, |text| T::try_from(text.to_owned()))
+    }
+
+    /// A name that was wrapped in its cell reads as one plain line.
+    pub fn name(&mut self, field: &str) -> Option<Name> {
+        self.read(field, |text| Name::try_from(text.replace(['\n', '\t'], " ")))
     }
 
     pub fn whole<T: TryFrom<i64, Error = String>>(&mut self, field: &str) -> Option<T> {

@@ -1,5 +1,7 @@
 //! API keys and shoppers' tokens.
 
+use std::collections::BTreeSet;
+
 use entity::api_key::{self, Column};
 use sea_orm::ActiveValue::NotSet;
 use sea_orm::sea_query::Expr;
@@ -29,6 +31,7 @@ impl Store {
 
     pub async fn list_keys(self, tenant: TenantId, filter: KeyFilter, paging: Paging) -> Result<Page<ApiKey>> {
         type Row = (KeyId, String, Option<String>, Option<String>, Option<KeyId>, i64, Option<i64>);
+        let roles: BTreeSet<_> = filter.role.into_iter().map(Role::name).collect();
         let query = sql!(
             "SELECT k.id, k.role, k.name, c.code, k.created_by, k.created_at, k.last_used_at
              FROM api_keys k LEFT JOIN cabinets c ON c.id = k.cabinet_id
@@ -37,6 +40,7 @@ impl Store {
             paging.position::<KeyId>()?.unwrap_or(0),
         )
         .then(filter.cabinet.map(|code| sql!("AND c.tenant_id = ? AND c.code = ?", tenant.0, code.as_str())))
+        .then((!roles.is_empty()).then(|| sql!("AND k.role IN").list(roles)))
         .then(sql!("ORDER BY k.id LIMIT ?", paging.rows_to_fetch()));
         let rows = self.within(Patience::ORDINARY, query.tuples::<Row>(&self.pools.lists)).await?;
         let keys = rows.into_iter().map(|(id, role, name, cabinet, created_by, created_at, used_at)| {

@@ -20,7 +20,7 @@ async fn every_way_of_saving_a_file_gives_the_same_products() {
                   \tMIX 1KG\tMix, large\t\t9\t$1,234.50";
     let chinese =
         "商品编码,商品名称,售价（元）,条码\n0042,Thé vert,¥2.2,012345678905\nMIX 1KG,\"Mix, large\",1234.5元,\n";
-    let files: [(&str, Vec<u8>); 12] = [
+    let files: [(&str, Vec<u8>); 13] = [
         ("", CLEAN.into()),
         ("", CLEAN.replace('\n', "\r").into()),
         ("", format!("\n\nProducts\n{CLEAN}\n{CLEAN}").replace("0042", "\"=\"\"0042\"\"\"").into()),
@@ -32,6 +32,7 @@ async fn every_way_of_saving_a_file_gives_the_same_products() {
         ("", chinese.into()),
         ("?charset=gbk", encoding_rs::GBK.encode(&chinese.replace('¥', "￥")).0.into()),
         ("?charset=windows-1252", encoding_rs::WINDOWS_1252.encode(CLEAN).0.into()),
+        ("", CLEAN.replace("Mix, large", "Mix,\r\nlarge").into()),
         ("?map=price:Precio&map=sku:REF", CLEAN.replace("price", "precio").replace("sku", "REF").into()),
     ];
     let expected = json!([
@@ -106,4 +107,15 @@ async fn options_settle_what_a_file_leaves_open() {
     let reply = tokyo.post_bytes("/v1/imports/products?skip_invalid=true", "text/csv; charset=Shift_JIS", file).await;
     assert_errors(&reply.expect(200), &[(3, "price", "JPY")]);
     assert_eq!(column(&tokyo.list("/v1/products").await, "price"), json!([1_200]));
+}
+
+#[tokio::test]
+async fn a_column_that_only_new_products_need_is_asked_for_with_map() {
+    let shop = Shop::stocked(sqlite_setup()).await;
+    let hint = "TEA is new, so it needs a price; the file has `sku`, `name`, `Precio`. Name it with map=price:COLUMN";
+    shop.admin.import("products", "sku,name,Precio\nCOLA,Cola,1\nTEA,Tea,2\n").await.expect_problem(
+        422,
+        "invalid_rows",
+        hint,
+    );
 }

@@ -21,6 +21,7 @@ async fn a_key_is_shown_once_stored_hashed_and_revoked_at_once(setup: Setup) {
     let listed = shop.admin.list("/v1/keys?limit=1").await;
     assert_eq!((column(&listed, "role"), &listed[1]["created_by"]), (json!(["admin", "device"]), &listed[0]["id"]));
     assert_eq!(column(&shop.admin.list("/v1/keys?cabinet=lobby").await, "id"), json!([id]));
+    assert_eq!(column(&shop.admin.list("/v1/keys?role=admin&role=staff").await, "role"), json!(["admin"]));
     assert!(!json!(listed).to_string().contains(&key));
     let holding_the_secret = format!("SELECT COUNT(*) FROM api_keys WHERE hash LIKE '%{}%'", &key[4..]);
     assert_eq!(setup.database.number(&holding_the_secret).await, 0);

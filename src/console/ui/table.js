@@ -15,8 +15,15 @@ import { failure, loading } from "./states.js";
 const ROWS_PER_PAGE = 50;
 
 /** @template T @param {Column<T>[]} columns @param {T} item */
-export const row = (columns, item) =>
-  h("tr", {}, ...columns.map(([, cell, className = ""]) => h("td", { className }, cell(item))));
+export const row = (columns, item) => h("tr", {}, ...columns.map((column) => cell(column, item)));
+
+/** @template T @param {Column<T>} column @param {T} item */
+function cell([heading, content, className = ""], item) {
+  const cell = h("td", { className }, content(item));
+  // For a phone, where some tables have no row of headings.
+  cell.dataset.heading = heading;
+  return cell;
+}
 
 /** @template T @param {Column<T>[]} columns @param {T[]} items */
 export function table(columns, items) {

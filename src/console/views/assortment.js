@@ -45,7 +45,7 @@ export async function assortment(code) {
     "Write slots as A1:10, A2:8; the capacity is then their sum. An empty price is the product's own. Saving never changes a quantity.",
   );
   return box(
-    "stack",
+    "stack editor",
     productPicker(add),
     form({ action: "Save assortment", submit, reload: redraw, beside: download }, help, sheet),
   );

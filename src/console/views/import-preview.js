@@ -32,7 +32,11 @@ export function rowErrors({ skipped, errors }) {
   /** @type {Column<RowError>[]} */
   const columns = [
     ["Where", ({ row, column }) => named(`Row ${row}`, column), "slot"],
-    ["Cause", ({ detail }) => detail.replace(/send decimal=.*/, "choose the decimal mark above")],
+    [
+      "Cause",
+      ({ detail }) =>
+        detail.replace(/send decimal=.*/, "choose the decimal mark above").replace(/with map=.*/, "above."),
+    ],
   ];
   const isCut = new Set(errors.map(({ row }) => row)).size < skipped;
   const summary = `${counted(skipped, "row")} cannot be imported.${isCut ? " The first are listed." : ""}`;

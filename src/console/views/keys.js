@@ -1,7 +1,7 @@
 import { post, request, url } from "../api.js";
 import { ago, dateTime } from "../format.js";
 import { me } from "../session.js";
-import { box, button, h, link } from "../ui/dom.js";
+import { box, button, h } from "../ui/dom.js";
 import { confirmDialog, dialog, field, formDialog, labelled, select, workButton } from "../ui/forms.js";
 import { badge, heading, named } from "../ui/parts.js";
 import { empty, toast } from "../ui/states.js";
@@ -47,7 +47,7 @@ function keyList(cabinet) {
   /** @type {Column<Key>[]} */
   const columns = [
     ["Key", ({ id, name }) => named(name ?? "Unnamed", `Number ${id}${id === me.id ? ", which you are using" : ""}`)],
-    ["Role", ({ role, cabinet }) => box("badges", badge(role), cabinet && link(["cabinets", cabinet], cabinet))],
+    ["Role", ({ role }) => badge(role)],
     [
       "Made",
       ({ created_at, created_by }) =>
@@ -58,7 +58,9 @@ function keyList(cabinet) {
     ["", (key) => button("Revoke", () => revoke(key, list.reload), "quiet"), "tools"],
   ];
   const whenEmpty = () => empty("This cabinet has no key. Its device needs one to poll stock and report sales.");
-  const list = pagedTable({ path: ["keys"], params: () => ({ cabinet }), columns, whenEmpty });
+  // A thousand device keys would bury those of people.
+  const role = cabinet ? [] : ROLES.map(([role]) => role);
+  const list = pagedTable({ path: ["keys"], params: () => ({ cabinet, role }), columns, whenEmpty });
   return list;
 }
 

@@ -42,7 +42,7 @@ export function ledger(code) {
   const whenEmpty = () => empty(kind.value || sku.value ? "No movement matches." : "Nothing has been recorded yet.");
   const list = pagedTable({ path: ["cabinets", code, "movements"], params, columns, whenEmpty });
   return box(
-    "stack",
+    "stack ledger",
     box(
       "toolbar",
       sku,

@@ -28,7 +28,7 @@ function chooser() {
       make,
       chosen.size > MOST_CABINETS
         ? `Choose at most ${MOST_CABINETS}`
-        : `Make pick list for ${counted(chosen.size, "cabinet")}`,
+        : `Make pick list${chosen.size ? ` for ${counted(chosen.size, "cabinet")}` : ""}`,
     );
   };
   const choice = (/** @type {Cabinet} */ { code, name }) => {

@@ -17,7 +17,10 @@ impl Store {
                 let old = stored.remove(sku.as_str());
                 let live = old.as_ref().filter(|old| !old.deleted).map(product_of);
                 match live.as_ref().map_or_else(|| new_product(sku, patch), |live| Ok(live.patched(patch))) {
-                    Err(field) => report.reject(rows, field, &format!("{sku} is new, so it needs a {field}")),
+                    Err(field) => {
+                        let hint = report.mapping_hint(field).unwrap_or_default();
+                        report.reject(rows, field, &format!("{sku} is new, so it needs a {field}{hint}"));
+                    }
                     Ok(product) if live.as_ref() == Some(&product) => report.unchanged += 1,
                     Ok(product) => {
                         *if live.is_some() { &mut report.updated } else { &mut report.created } += 1;
