@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
 use migration::{Migrator, MigratorTrait};
-use sea_orm::{ConnectionTrait, Database, DatabaseConnection, DbErr};
+use sea_orm::{ConnectionTrait, Database, DatabaseConnection, DbErr, SqlxError};
 
 use super::connect::options;
 use super::fault::{driver_error, mysql_number};
@@ -75,10 +75,11 @@ const WRITABLE: &str = "run Stockade in a folder that you can write to, or set d
 fn explain(settings: &DatabaseSettings, error: &DbErr) -> anyhow::Error {
     let driver = driver_error(error);
     let cause = match driver {
+        None | Some(SqlxError::PoolTimedOut) => "no server answered".into(),
         Some(driver) => driver.as_database_error().map_or_else(|| driver.to_string(), |said| said.message().into()),
-        None => "no server answered".into(),
     };
     let remedy = match driver.and_then(mysql_number) {
+        _ if cause.contains("not a database") => "restore it from a backup, or set database.url to another file",
         _ if settings.is_sqlite() => WRITABLE,
         Some(1044 | 1045 | 1698) => "check the user, password and database in database.url",
         Some(1049) => "create that database first; Stockade makes the tables",

@@ -30,6 +30,7 @@ macro_rules! on_every_database {
 mod access;
 mod cabinets;
 mod commands;
+mod compatibility;
 mod console;
 mod errors;
 mod exports;
@@ -40,12 +41,14 @@ mod keys;
 mod ledger;
 mod ledger_model;
 mod long_poll;
+mod manual;
 mod openings;
 mod operations;
 mod poll;
 mod products;
 mod reports;
 mod shop;
+mod start_up;
 #[path = "../support/mod.rs"]
 mod support;
 mod upkeep;

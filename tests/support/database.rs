@@ -1,6 +1,6 @@
 //! A test's own database, and a way into it that bypasses Stockade.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
@@ -24,6 +24,11 @@ impl Database {
     pub fn sqlite() -> Self {
         let folder = TempDir::with_prefix("stockade-sqlite-").unwrap();
         Self { url: format!("sqlite://{}/test.db?mode=rwc", folder.path().display()), _folder: Some(Arc::new(folder)) }
+    }
+
+    /// None unless it is SQLite.
+    pub fn file(&self) -> Option<PathBuf> {
+        Some(self.url.strip_prefix("sqlite://")?.split('?').next()?.into())
     }
 
     /// A backup of a MySQL or MariaDB database, made as the runbook says.

@@ -1,0 +1,123 @@
+//! Makes a stored database: a little of everything that the schema holds, and the answers that show it.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::Exchange;
+use crate::shop::{Shop, new_tenant};
+use crate::support::{Client, ROOT_KEY, Setup};
+
+const LEDGER: &str = "/v1/cabinets/LOBBY/movements";
+const READS: [&str; 13] = [
+    "/v1/me",
+    "/v1/keys",
+    "/v1/products",
+    "/v1/products?q=绿",
+    "/v1/products/OLD",
+    "/v1/cabinets",
+    "/v1/cabinets/GONE/stock",
+    "/v1/cabinets/LOBBY/stock",
+    "/v1/cabinets/LOBBY/assortment",
+    "/v1/reports/low-stock",
+    "/v1/reports/discrepancies",
+    "/v1/reports/sales?group_by=product&from=2026-03-01&to=2026-03-02",
+    LEDGER,
+];
+
+type Request = (String, &'static str, Option<Value>);
+
+pub async fn store(setup: &Setup, folder: &Path) {
+    std::fs::create_dir_all(folder).unwrap();
+    let shop = Shop::empty(setup.clone()).await;
+    catalogue(&shop.admin).await;
+    let mut requests: Vec<Request> = READS.map(|path| (shop.admin_key.clone(), path, None)).into();
+    requests.extend(keys(&shop).await);
+    for movement in movements() {
+        shop.admin.record("LOBBY", movement.clone()).await.expect(201);
+        requests.push((shop.admin_key.clone(), LEDGER, Some(movement)));
+    }
+    let opening = Some(json!({ "id": "door-1" }));
+    shop.admin.send("POST", "/v1/cabinets/LOBBY/openings", opening.clone()).await.expect(201);
+    requests.push((shop.admin_key.clone(), "/v1/cabinets/LOBBY/openings", opening));
+
+    let file = folder.join(if setup.database.file().is_some() { "sqlite.db" } else { "mysql.sql" });
+    assert!(!file.exists(), "{file:?} is released, and must stay as it is");
+    match setup.database.file() {
+        Some(_) => setup.database.run(&format!("VACUUM INTO '{}'", file.display())).await,
+        None => {
+            let dump = setup.database.dump();
+            let statements = dump.lines().filter(|line| !line.is_empty() && !line.starts_with("--"));
+            std::fs::write(&file, statements.map(|line| format!("{line}\n")).collect::<String>()).unwrap();
+        }
+    }
+
+    // After the copy, so that these show that it can be written to. The count is older than the sale that it meets.
+    requests.push((shop.admin_key.clone(), LEDGER, Some(movement("later", "count", "10:30", "COLA", 9))));
+    requests.push((shop.admin_key.clone(), "/v1/cabinets/LOBBY/stock", None));
+    let mut exchanges = Vec::new();
+    for (key, path, body) in requests {
+        let asked = Exchange { key, path: path.into(), body, status: 0, answer: Value::Null };
+        let reply = asked.send(&shop.instance).await;
+        let unstable = ["last_used_at", "last_seen_at", "detail", if reply.status == 201 { "received_at" } else { "" }];
+        let exchange = Exchange { status: reply.status, answer: without(reply.json(), &unstable), ..asked };
+        exchanges.push(serde_json::to_string(&exchange).unwrap());
+    }
+    std::fs::write(file.with_extension("json"), format!("[\n{}\n]\n", exchanges.join(",\n"))).unwrap();
+}
+
+async fn catalogue(admin: &Client) {
+    let products = "sku,name,price,barcode,category,image_url\nCOLA,Cola,3.50,049000006346,Drinks,https://shop.example/c.png\n\
+                    绿茶-500,绿茶 🍵,2,,,\nOLD,Withdrawn,1,,,\n";
+    admin.import("products", products).await.expect(200);
+    let planogram = "cabinet,slot,sku,capacity,low_at,price\nLOBBY,A1,COLA,10,8,\nLOBBY,A2,COLA,8,8,\n\
+                     LOBBY,,绿茶-500,6,,2.40\nGONE,,COLA,5,,\n";
+    admin.import("assortments", planogram).await.expect(200);
+    admin.patch("/v1/cabinets/LOBBY", json!({ "name": "Café lobby", "location": "Floor 1" })).await.expect(200);
+    admin.delete("/v1/cabinets/GONE").await.expect(204);
+    admin.delete("/v1/products/OLD").await.expect(204);
+}
+
+/// A key of each kind, a revoked one, and one of a suspended tenant.
+async fn keys(shop: &Shop) -> Vec<Request> {
+    let mut keys = vec![new_tenant(&shop.instance, "dormant", "JPY").await];
+    shop.instance.client(ROOT_KEY).patch("/v1/tenants/dormant", json!({ "suspended": true })).await.expect(200);
+    for (role, cabinet) in [("staff", None), ("viewer", None), ("device", Some("LOBBY")), ("admin", None)] {
+        let (id, key) = shop.admin.new_key(json!({ "role": role, "name": role, "cabinet": cabinet })).await;
+        if role == "admin" {
+            shop.admin.delete(&format!("/v1/keys/{id}")).await.expect(204);
+        }
+        keys.push(key);
+    }
+    keys.into_iter().map(|key| (key, "/v1/me", None)).chain([(ROOT_KEY.into(), "/v1/tenants", None)]).collect()
+}
+
+fn movements() -> [Value; 8] {
+    [
+        movement("counted", "count", "10:00", "COLA", 8),
+        movement("late", "sale", "09:00", "COLA", 1),
+        movement("sold", "sale", "11:00", "COLA", 2),
+        movement("oversold", "sale", "11:00", "绿茶-500", 1),
+        movement("filled", "restock", "12:00", "OLD", 4),
+        movement("spilt", "waste", "12:00", "COLA", 1),
+        movement("mistake", "remove", "13:00", "COLA", 3),
+        json!({ "id": "undo", "kind": "void", "voids": "mistake" }),
+    ]
+}
+
+fn movement(id: &str, kind: &str, time: &str, sku: &str, quantity: i64) -> Value {
+    let lines = [json!({ "sku": sku, "quantity": quantity })];
+    json!({ "id": id, "kind": kind, "occurred_at": format!("2026-03-01T{time}:00+08:00"), "lines": lines })
+}
+
+/// Drops the fields that depend on when the request is made, or are written for people.
+fn without(answer: Value, fields: &[&str]) -> Value {
+    match answer {
+        Value::Array(items) => items.into_iter().map(|item| without(item, fields)).collect(),
+        Value::Object(all) => {
+            let kept = all.into_iter().filter(|(field, _)| !fields.contains(&&**field));
+            kept.map(|(field, value)| (field, without(value, fields))).collect()
+        }
+        plain => plain,
+    }
+}

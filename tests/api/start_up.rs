@@ -1,0 +1,57 @@
+//! A start that cannot succeed ends in one line, with the cause and what to do.
+
+use std::net::TcpListener;
+
+use crate::shop::sqlite_setup;
+use crate::support::{Database, Flavour, MySql, Setup, free_port};
+
+on_every_database!(a_database_from_a_newer_release_is_left_alone);
+
+#[track_caller]
+fn expect_refusal(setup: &Setup, cause: &str, remedy: &str) {
+    let complaint = setup.refusal("serve");
+    assert_eq!(complaint.lines().count(), 1, "{complaint}");
+    assert!(complaint.contains(cause) && complaint.contains(remedy) && !complaint.contains("pa55word"), "{complaint}");
+}
+
+async fn a_database_from_a_newer_release_is_left_alone(setup: Setup) {
+    setup.run("migrate");
+    setup.database.run("INSERT INTO seaql_migrations VALUES ('m9999_from_the_future', 0)").await;
+    expect_refusal(&setup, "from a newer Stockade", "install that release");
+    assert!(setup.refusal("tenant create acme").contains("newer"));
+    assert_eq!(setup.database.number("SELECT COUNT(*) FROM tenants").await, 0);
+}
+
+#[test]
+fn a_port_in_use_is_named_with_its_setting() {
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = taken.local_addr().unwrap();
+    expect_refusal(&sqlite_setup().with("http.listen", address), "in use", "set http.listen");
+    let setup = sqlite_setup().with("http.listen", "127.0.0.1:0").with("metrics.listen", address);
+    expect_refusal(&setup, "in use", "set metrics.listen");
+}
+
+#[test]
+fn a_file_that_cannot_be_a_database_is_named() {
+    // Not a read-only folder, which root could write to.
+    let setup = Setup::bare().with("database.url", "sqlite://missing/stockade.db");
+    expect_refusal(&setup, "missing/stockade.db", "a folder that you can write to");
+    let setup = Setup::bare();
+    std::fs::write(setup.folder().join("stockade.db"), "sku,name\n".repeat(100)).unwrap();
+    expect_refusal(&setup, "not a database", "restore it from a backup");
+}
+
+#[test]
+fn an_unreachable_database_is_named() {
+    let url = format!("mysql://tester:pa55word@127.0.0.1:{}/stockade", free_port());
+    expect_refusal(&Setup::on(Database::at(url)), "no server answered", "check that the server is running");
+}
+
+#[tokio::test]
+#[ignore = "needs MySQL or MariaDB: run scripts/test"]
+async fn a_wrong_password_or_database_is_named() {
+    let url = MySql::shared(Flavour::best()).await.new_database().await.url;
+    let with_url = |from, to| Setup::on(Database::at(url.replace(from, to)));
+    expect_refusal(&with_url("sql-pa55word", "wrong-pa55word"), "Access denied", "check the user, password");
+    expect_refusal(&with_url("/test_", "/missing_"), "Unknown database", "create that database");
+}
