@@ -2,9 +2,11 @@
 
 mod baselines;
 mod hits;
+mod imports;
 mod long_polls;
 mod lunch;
 mod measure;
+mod reports;
 mod rig;
 mod sales;
 mod scale;
@@ -16,7 +18,7 @@ mod wire;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const PARTS: [&str; 6] = ["hits", "lunch", "long-polls", "scale", "huge", "sales"];
+const PARTS: [&str; 8] = ["hits", "lunch", "long-polls", "scale", "huge", "sales", "imports", "reports"];
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
@@ -38,7 +40,9 @@ fn main() {
                 "long-polls" => long_polls::run(&rig).await,
                 "scale" => scale::ten_times(&rig).await,
                 "huge" => scale::a_hundred_times(&rig).await,
-                _ => sales::run(&rig).await,
+                "sales" => sales::run(&rig).await,
+                "imports" => imports::run(&rig).await,
+                _ => reports::run(&rig).await,
             }
         }
     });

@@ -1,10 +1,9 @@
 //! Identifiers that callers choose.
 
-use std::borrow::Cow;
 use std::fmt;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smol_str::{SmolStr, StrExt};
 use utoipa::openapi::{RefOr, Schema};
 
 use super::limits::{CLIENT_ID_CHARS, IDENT_CHARS};
@@ -13,7 +12,7 @@ use super::scalar::{clean_text, text_schema};
 /// A SKU, cabinet code or slot, in the one spelling that SQL and every cache layer use.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Ident(Arc<str>);
+pub struct Ident(SmolStr);
 
 impl Ident {
     pub fn parse(text: &str) -> Result<Self, String> {
@@ -21,9 +20,7 @@ impl Ident {
         if matches!(text, "." | "..") {
             return Err("must not be `.` or `..`, which a URL cannot hold".into());
         }
-        let has_lower_case = text.bytes().any(|byte| byte.is_ascii_lowercase());
-        let text = if has_lower_case { Cow::Owned(text.to_ascii_uppercase()) } else { Cow::Borrowed(text) };
-        Ok(Self(text.into()))
+        Ok(Self(text.to_ascii_uppercase_smolstr()))
     }
 
     /// For text that was parsed before it was stored.
