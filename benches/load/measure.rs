@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use crate::support::Process;
 
-const ROUNDS: usize = 5;
-const FLAT_OUT: [&str; 4] = ["-z", "3s", "-c", "64"];
+/// Many short rounds, because a shared machine's speed can halve from one second to the next.
+const ROUNDS: usize = 15;
+const FLAT_OUT: [&str; 4] = ["-z", "1s", "-c", "64"];
 
 /// Something for oha to ask for.
 pub struct Target<'a> {
@@ -86,7 +87,7 @@ pub fn compare(targets: &[Target]) {
         println!(
             "| {} | {per_sec:.0} | ±{:.0}% | {:.2} | {cpu:.1} µs | {:.2} | {:.0}% | {} |",
             target.name,
-            50.0 * (rates[ROUNDS - 1] - rates[0]) / per_sec,
+            50.0 * (rates[ROUNDS * 3 / 4] - rates[ROUNDS / 4]) / per_sec,
             ratio(index, |sample| sample.per_sec),
             ratio(index, |sample| 1.0 / sample.cpu_micros),
             per_sec * cpu / 10_000.0,

@@ -13,7 +13,7 @@ use crate::wire::Wire;
 
 const CLIENTS: usize = 16;
 const CABINETS: usize = 1_000;
-const ROUND: Duration = Duration::from_secs(3);
+const ROUND: Duration = Duration::from_secs(2);
 
 pub async fn run(rig: &Rig) {
     let (small, huge) = (rig.fleet(CABINETS).await, rig.huge_fleet().await);
@@ -21,7 +21,7 @@ pub async fn run(rig: &Rig) {
     let cold = |fleet: &Fleet| fleet.setup.clone().with("cache.warm_up", false).launch("serve").ready();
     let (on_small, on_huge) = (cold(&small).await, cold(huge).await);
     let mut rounds = Vec::new();
-    for _ in 0..5 {
+    for _ in 0..11 {
         rounds.push([straight(&small).await, through(&on_small, &small).await, through(&on_huge, huge).await]);
     }
     println!("| Sales | A second | Ratio |\n|---|--:|--:|");

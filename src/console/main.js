@@ -11,6 +11,7 @@ import { keys } from "./views/keys.js";
 import { pickList } from "./views/pick-list.js";
 import { products } from "./views/products.js";
 import { reports } from "./views/reports.js";
+import { unsentReminders } from "./views/restock.js";
 import { brand, signIn } from "./views/sign-in.js";
 
 /** @import {Visit} from "./types.js" */
@@ -75,7 +76,7 @@ function show() {
   const route = routes.find((route) => route.name === name);
   const visit = { path, signal: leaving.signal };
   const content = route ? loaded(() => route.view(visit)) : empty("There is no such page.", link(["fleet"], "Fleet"));
-  const main = h("main", { tabIndex: -1 }, content);
+  const main = h("main", { tabIndex: -1 }, unsentReminders([name, ...path]), content);
   document.title = `${route?.label ?? path[0] ?? "Not found"} · Stockade`;
   document.body.replaceChildren(sidebar(routes, name === "cabinets" ? "fleet" : name), main);
   main.focus({ preventScroll: true });

@@ -12,6 +12,7 @@ const ROWS_ABOVE_HEADER: usize = 50;
 const SAMPLE_ROWS: usize = 5;
 const LONGEST_HEADING_CHARS: usize = 100;
 const MOST_COLUMNS: usize = 500;
+const NOTE_STARTS: [char; 3] = ['(', '（', '['];
 
 pub struct Field {
     pub name: &'static str,
@@ -45,14 +46,22 @@ impl Field {
         Self { name, is_required: false, aliases }
     }
 
-    /// The columns that it fits best. `headings` are simplified.
-    fn candidates(&self, headings: &[String]) -> Vec<usize> {
+    /// The columns that it fits best, by their simplified headings.
+    fn candidates(&self, headings: &[String], written: &[String]) -> Vec<usize> {
         let fitting = |names: &str| {
             let names: Vec<_> = names.split('|').map(simplified).filter(|name| !name.is_empty()).collect();
             positions(headings, |heading| names.contains(heading))
         };
         let tiers = [self.name].into_iter().chain(self.aliases.split('/'));
-        tiers.map(fitting).find(|columns| !columns.is_empty()).unwrap_or_default()
+        let mut tiers = tiers.map(fitting).filter(|columns| !columns.is_empty());
+        let mut best = tiers.next().unwrap_or_default();
+        // A note may change the meaning: `Price (cost)` does not simply win over `Retail price`.
+        if best.iter().any(|&column| written[column].contains(NOTE_STARTS)) {
+            best.extend(tiers.flatten());
+            best.sort_unstable();
+            best.dedup();
+        }
+        best
     }
 }
 
@@ -94,7 +103,7 @@ impl Layout {
         let matches = fields.iter().map(|field| {
             let mapped = map.iter().rfind(|(name, _)| *name == field.name).map(|&(_, heading)| heading);
             let columns = match mapped {
-                None => field.candidates(&simple),
+                None => field.candidates(&simple, &written),
                 Some("") => Vec::new(),
                 Some(wanted) if written.iter().any(|heading| heading == wanted) => {
                     positions(&written, |heading| heading == wanted)
@@ -194,7 +203,7 @@ fn heading(cell: &str) -> &str {
 /// Without case, spacing, punctuation or a note in brackets. `Price (cents)` keeps its note, and so is not a price.
 fn simplified(heading: &str) -> String {
     let heading = heading.to_lowercase();
-    let changes_unit = |note: &str| ["cent", "pence", "minor", "分"].iter().any(|unit| note.contains(unit));
-    let parts = heading.split_once(['(', '（', '[']).filter(|(_, note)| !changes_unit(note));
+    let changes_unit = |note: &str| ["cent", "pence", "minor", "分", "¢"].iter().any(|unit| note.contains(unit));
+    let parts = heading.split_once(NOTE_STARTS).filter(|(_, note)| !changes_unit(note));
     parts.map_or(&*heading, |(name, _)| name).chars().filter(|letter| letter.is_alphanumeric()).collect()
 }

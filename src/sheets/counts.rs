@@ -12,7 +12,15 @@ use crate::domain::scalar::Quantity;
 use crate::domain::{Ident, Result};
 
 #[derive(Default)]
-pub struct Counts(BTreeMap<Ident, BTreeMap<Ident, (Vec<RowNumber>, i64)>>);
+pub struct Counts(BTreeMap<Ident, BTreeMap<Ident, Tally>>);
+
+#[derive(Default)]
+struct Tally {
+    rows: Vec<RowNumber>,
+    total: i64,
+    /// The rest would pass for the whole quantity.
+    bad_row: Option<RowNumber>,
+}
 
 impl Sheet for Counts {
     type Entry = CountEntry;
@@ -27,28 +35,37 @@ impl Sheet for Counts {
 
     fn add(&mut self, row: &mut Row) {
         let (cabinet, sku, quantity) = (row.text("cabinet"), row.text("sku"), row.whole::<Quantity>("quantity"));
-        let (Some(cabinet), Some(sku), Some(Quantity(quantity))) = (cabinet, sku, quantity) else { return };
+        let (Some(cabinet), Some(sku)) = (cabinet, sku) else { return };
         let counted = self.0.entry(cabinet).or_default();
         if counted.len() == MOVEMENT_LINES && !counted.contains_key(&sku) {
             return row.refuse("sku", format!("the limit is {MOVEMENT_LINES} products in one cabinet's count"));
         }
-        let (rows, total) = counted.entry(sku).or_default();
-        if *total + quantity > QUANTITY {
-            return row.refuse("quantity", format!("adds up, with the rows before, to over the limit of {QUANTITY}"));
+        let (tally, quantity) = (counted.entry(sku).or_default(), quantity.map_or(0, |quantity| quantity.0));
+        if tally.total + quantity > QUANTITY {
+            row.refuse("quantity", format!("adds up, with the rows before, to over the limit of {QUANTITY}"));
         }
-        rows.push(row.number());
-        *total += quantity;
+        if row.is_good() {
+            tally.rows.push(row.number());
+            tally.total += quantity;
+        } else {
+            tally.bad_row = Some(row.number());
+        }
     }
 
-    fn finish(self, _: &mut ImportReport) -> Result<Vec<CountEntry>> {
+    fn finish(self, report: &mut ImportReport) -> Result<Vec<CountEntry>> {
         check_changes(self.0.len(), "cabinets")?;
-        let line =
-            |(sku, (rows, total))| FromRows { rows, value: NewLine { sku, quantity: Quantity(total), price: None } };
-        let entries = self.0.into_iter().map(|(code, counted)| CountEntry {
-            code,
-            name: None,
-            items: counted.into_iter().map(line).collect(),
+        let entries = self.0.into_iter().map(|(code, counted)| {
+            let items = counted.into_iter().filter_map(|(sku, tally)| line(sku, tally, report)).collect();
+            CountEntry { code, name: None, items }
         });
         Ok(entries.collect())
     }
+}
+
+fn line(sku: Ident, Tally { rows, total, bad_row }: Tally, report: &mut ImportReport) -> Option<FromRows<NewLine>> {
+    if let Some(bad_row) = bad_row {
+        report.reject(&rows, "quantity", &format!("is only part of the count of {sku}, whose row {bad_row} is bad"));
+        return None;
+    }
+    Some(FromRows { rows, value: NewLine { sku, quantity: Quantity(total), price: None } })
 }

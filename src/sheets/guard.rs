@@ -24,8 +24,11 @@ fn needs_guard(text: &str) -> bool {
 /// What a spreadsheet did to this cell, if it shows the signs.
 pub fn damage(cell: &str) -> Option<&'static str> {
     let is_number = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_digit() || c == '.' || c == ',');
-    let is_scientific =
-        |(digits, power): (&str, &str)| is_number(digits) && power.strip_prefix('+').is_some_and(is_number);
+    let is_scientific = |(digits, power): (&str, &str)| {
+        // `12E3` may well be a code.
+        let unsigned = digits.contains(['.', ',']).then_some(power);
+        is_number(digits) && power.strip_prefix('+').or(unsigned).is_some_and(is_number)
+    };
     if cell.split_once(['E', 'e']).is_some_and(is_scientific) {
         Some("a spreadsheet turned this into a number and lost digits; format the column as text, and enter it again")
     } else if ["#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!"].contains(&cell) {

@@ -28,7 +28,7 @@ pub trait Sheet: Default {
     type Entry: Send + 'static;
     const FIELDS: &'static [Field];
 
-    /// Takes nothing from a row that turns out bad.
+    /// Takes no value from a row that is bad, or turns out so.
     fn add(&mut self, row: &mut Row);
     fn finish(self, report: &mut ImportReport) -> Result<Vec<Self::Entry>>;
 }
@@ -54,10 +54,7 @@ pub fn read<S: Sheet>(bytes: &[u8], options: &ImportOptions, currency: &Currency
         if rows > CSV_ROWS {
             return Err(Code::TooLarge.because(format!("the file is over the limit of {CSV_ROWS} rows")));
         }
-        let mut row = Row::new(&record, &layout, &notation, &mut report);
-        if row.is_good() {
-            sheet.add(&mut row);
-        }
+        sheet.add(&mut Row::new(&record, &layout, &notation, &mut report));
     }
     let entries = sheet.finish(&mut report)?;
     Ok(Read::Understood(Import { entries, report, dry_run: options.dry_run, skip_invalid: options.skip_invalid }))

@@ -32,22 +32,22 @@ impl Notation {
         let amount = signs.chain([self.own_signs[1].as_str()]).fold(text.trim(), |amount, sign| {
             amount.strip_prefix(sign).or_else(|| amount.strip_suffix(sign)).unwrap_or(amount).trim()
         });
-        self.scaled(amount, self.decimals).map_err(|flaw| match flaw {
+        self.scaled(amount, self.decimals, Some(self.decimals)).map_err(|flaw| match flaw {
             Flaw::TooPrecise => format!("has more decimals than the {} of {}", self.decimals, self.own_signs[0]),
             flaw => flaw.explain("a price"),
         })
     }
 
     pub fn whole(&self, text: &str) -> Result<i64, String> {
-        self.scaled(&narrowed(text), 0).map_err(|flaw| flaw.explain("a whole number"))
+        self.scaled(&narrowed(text), 0, None).map_err(|flaw| flaw.explain("a whole number"))
     }
 
     /// The number times ten to the power of `decimals`.
-    fn scaled(&self, text: &str, decimals: usize) -> Result<i64, Flaw> {
+    fn scaled(&self, text: &str, decimals: usize, currency_decimals: Option<usize>) -> Result<i64, Flaw> {
         if text.starts_with(['-', '−', '(']) && text.contains(|c: char| c.is_ascii_digit()) {
             return Err(Flaw::Negative);
         }
-        let mark = self.decimal_mark.map_or_else(|| decimal_mark_in(text, decimals), |mark| Ok(Some(mark)))?;
+        let mark = self.decimal_mark.map_or_else(|| decimal_mark_in(text, currency_decimals), |mark| Ok(Some(mark)))?;
         let (whole, fraction) = mark.and_then(|mark| text.split_once(mark)).unwrap_or((text, ""));
         let whole = ungrouped(whole).filter(|whole| is_digits(fraction) && whole.len() + fraction.len() > 0);
         let (whole, fraction) = (whole.ok_or(Flaw::Unreadable)?, fraction.trim_end_matches('0'));
@@ -78,20 +78,20 @@ impl Flaw {
     }
 }
 
-fn decimal_mark_in(text: &str, decimals: usize) -> Result<Option<char>, Flaw> {
+fn decimal_mark_in(text: &str, currency_decimals: Option<usize>) -> Result<Option<char>, Flaw> {
     let Some((at, mark)) = text.char_indices().rfind(|(_, c)| matches!(c, '.' | ',')) else { return Ok(None) };
     let (before, after) = (&text[..at], &text[at + 1..]);
     if before.contains(mark) {
         return Ok(None);
     }
     let may_be_thousands = after.len() == 3 && is_digits(after) && is_first_group(before);
-    match (decimals, mark) {
+    match (currency_decimals, mark) {
         _ if !may_be_thousands => Ok(Some(mark)),
         // As exports write dinars.
-        (3, '.') => Ok(Some(mark)),
+        (Some(3), '.') => Ok(Some(mark)),
         // Databases pad whole numbers like this.
-        (0, '.') if after == "000" => Err(Flaw::Ambiguous),
-        (0, _) => Ok(None),
+        (Some(0), '.') if after == "000" => Err(Flaw::Ambiguous),
+        (Some(0), _) => Ok(None),
         _ => Err(Flaw::Ambiguous),
     }
 }

@@ -15,20 +15,22 @@ pub struct Row<'a> {
     notation: &'a Notation,
     report: &'a mut ImportReport,
     is_good: bool,
+    is_shifted: bool,
 }
 
 impl<'a> Row<'a> {
     pub fn new(record: &'a Record, layout: &'a Layout, notation: &'a Notation, report: &'a mut ImportReport) -> Self {
-        let mut row = Self { record, layout, notation, report, is_good: true };
-        if row.is_shifted() {
+        let mut row = Self { record, layout, notation, report, is_good: true, is_shifted: false };
+        if row.has_spare_cells() {
             let cause = "has more cells than the header; a value that holds the separator needs quotes around it";
             row.note_error(None, cause.into());
+            row.is_shifted = true;
         }
         row
     }
 
     /// Spare cells are harmless if they are empty, unless `3,50` was split in two and pushed an empty one out.
-    fn is_shifted(&self) -> bool {
+    fn has_spare_cells(&self) -> bool {
         let (cells, width) = (&self.record.cells, self.layout.header.cells.len());
         let after_price = self.layout.column("price").and_then(|price| cells.get(price + 1));
         let is_split_price = self.layout.delimiter == b','
@@ -45,7 +47,10 @@ impl<'a> Row<'a> {
     }
 
     pub fn refuse(&mut self, field: &str, cause: String) {
-        self.note_error(Some(field), cause);
+        // In a shifted row, the cell may not be that field's at all.
+        if !self.is_shifted {
+            self.note_error(Some(field), cause);
+        }
     }
 
     fn note_error(&mut self, field: Option<&str>, cause: String) {

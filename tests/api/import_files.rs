@@ -50,13 +50,14 @@ async fn every_way_of_saving_a_file_gives_the_same_products() {
 #[tokio::test]
 async fn a_file_that_cannot_be_read_is_refused_with_its_cause() {
     let shop = Shop::empty(sqlite_setup()).await;
-    let files: [(&str, Vec<u8>, &str); 12] = [
+    let files: [(&str, Vec<u8>, &str); 13] = [
         ("", "\n".into(), "empty"),
         ("", b"PK\x03\x04\x14\0".into(), "workbook"),
         ("", encoding_rs::WINDOWS_1252.encode(CLEAN).0.into(), "charset=gbk or charset=windows-1252"),
         ("?charset=klingon", CLEAN.into(), "charset"),
         ("", "Titre\nREF;Nom\n1;Thé".into(), "row 2 has `REF`, `Nom`. Name it with map=sku:COLUMN"),
         ("", "sku,EAN,UPC\n1,2,3".into(), "`EAN`, `UPC`"),
+        ("", "sku,Price (cost),Retail price\nA,1,2".into(), "`Price (cost)`, `Retail price`"),
         ("?map=price:Prix", CLEAN.into(), "no column `Prix`"),
         ("?map=cost:price", CLEAN.into(), "image_url"),
         ("", "sku,name,price,notes\nA,A,1,\"oops\nB,B,2,\n".into(), "row 2: has a quote that is never closed"),
@@ -77,12 +78,13 @@ async fn a_file_that_cannot_be_read_is_refused_with_its_cause() {
 async fn errors_have_the_row_numbers_that_a_spreadsheet_shows() {
     let shop = Shop::empty(sqlite_setup()).await;
     let file = "sep=,\r\nTitle\r\n\r\nsku,name,price,barcode,notes\r\nA,A,1,,\"two\r\nlines\"\r\n\r\n\
-                B,B,\"1,234\",,\r\nC,C,3,50,,\r\nD,#N/A,-1,,\r\n,E,1,,\r\n";
+                B,B,\"1,234\",,\r\nC,C,3,50,,\r\nD,#N/A,-1,6.9E12,\r\n,E,1,,\r\n";
     let errors = [
         (6, "price", "ambiguous"),
         (7, "", "more cells"),
         (8, "name", "formula"),
         (8, "price", "negative"),
+        (8, "barcode", "lost digits"),
         (9, "sku", "empty"),
     ];
     let report = shop.admin.import("products", file).await.expect(422);

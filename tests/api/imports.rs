@@ -134,6 +134,14 @@ async fn counts_load_opening_stock(setup: Setup) {
     let errors = [(3, "cabinet", "GYM"), (4, "sku", "GHOST"), (5, "qty", "empty"), (6, "qty", "whole number")];
     assert_errors(&staff.import("counts", bad).await.expect(422), &errors);
 
+    for (bad, column, cause) in
+        [("6x", "qty", "whole number"), ("\"5,000\"", "qty", "ambiguous"), ("6,5", "", "more cells")]
+    {
+        let partly_bad = format!("cabinet,sku,qty\nLOBBY,COLA,1\nLOBBY,COLA,{bad}\n");
+        let report = staff.import("counts?skip_invalid=true", partly_bad).await.expect(200);
+        assert_errors(&report, &[(2, "qty", "only part of the count"), (3, column, cause)]);
+    }
+
     let file = "货柜编号,商品编码,数量\nLOBBY,COLA,1\nLOBBY,NUTS,5.0\nlobby,cola,2\n";
     for (route, quantity) in [("counts?dry_run=true", 7), ("counts", 3)] {
         assert_eq!(tally(&staff.import(route, file).await.expect(200)), [0, 1, 1, 0]);

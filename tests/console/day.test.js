@@ -29,17 +29,20 @@ test("an operator's day", async (t) => {
   const browser = await launch();
   t.after(() => browser.close());
   const complaints = [];
+  let hasFailed = false;
   const page = await open(browser, adminKey, complaints);
 
   /** Chromium logs each failed request, so a step names the failures that it provokes. */
   const step = (name, work, provoked = []) =>
-    t.test(name, async () => {
+    t.test(name, { skip: hasFailed }, async () => {
+      hasFailed = true;
       await work();
       assert.equal(await page.locator("main img").count(), 0);
       assert.deepEqual(
         complaints.splice(0).map((line) => provoked.find((word) => line.includes(word)) ?? line),
         provoked,
       );
+      hasFailed = false;
     });
 
   await step("imports products, a planogram and opening stock", async () => {
@@ -90,8 +93,11 @@ test("an operator's day", async (t) => {
     await follow(phone, "LOBBY");
     await follow(phone, "Restock");
     await phone.getByLabel("Found: Cola").fill("4");
-    await phone.getByLabel("Waste: Cola").fill("1");
+    await phone.reload();
     await press(phone, "Fill all");
+    await phone.getByLabel("Found: Cola").press("Enter");
+    await phone.keyboard.type("1");
+    assert.equal(await phone.getByLabel("Added: Cola").inputValue(), "7");
     assert.equal(await phone.evaluate("document.documentElement.scrollWidth"), PHONE.width);
     await phone.getByRole("button", { name: "Record visit" }).dblclick();
     await seeBar(phone, "10 of 10");
@@ -113,7 +119,8 @@ test("an operator's day", async (t) => {
     await press(page, "Save");
     await see(page, "Someone else changed this");
     await press(page, "Load their version");
-    await page.waitForFunction("document.querySelector('dialog [name=name]')?.value === 'Cola Zero'");
+    await page.getByText("Someone else changed this").waitFor({ state: "detached" });
+    assert.equal(await page.getByLabel("Name").inputValue(), "Cola Zero");
     await page.getByLabel("Price in USD").fill("3,9");
     await page.keyboard.press("Enter");
     await see(rowWith(page, "Cola Zero"), "$3.90");
@@ -140,7 +147,7 @@ test("an operator's day", async (t) => {
     await follow(page, "Assortment");
     await page.getByLabel("Add a product").fill("thé");
     await press(page, "Thé · TEA");
-    await page.getByLabel("Slots of TEA").fill("b1:4, B2:5");
+    await page.getByLabel("Slots of TEA").fill("b1:4 B2:2; B3:3");
     await press(rowWith(page, "SUM"), "Remove");
     await press(page, "Save assortment");
     await see(page, "Assortment saved");
@@ -157,7 +164,9 @@ test("an operator's day", async (t) => {
     await page.route("**/batch", (route) => route.fetch().then(() => route.abort()), { times: 1 });
     await press(page, "Record visit");
     await see(page, "has not confirmed your visit");
+    await follow(page, "Fleet");
     await page.reload();
+    await follow(page, "Send it");
     await press(page, "Send again");
     await seeBar(page, "3 of 9");
   };

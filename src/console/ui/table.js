@@ -37,7 +37,7 @@ export function table(columns, items) {
  * @param {{path: string[], params: () => Params, columns: Column<T>[], whenEmpty: () => Child}} options
  */
 export function pagedTable({ path, params, columns, whenEmpty }) {
-  const element = box("paged", loading());
+  const element = h("div", { className: "paged", tabIndex: -1 }, loading());
   let latest = 0;
 
   async function reload() {
@@ -52,7 +52,9 @@ export function pagedTable({ path, params, columns, whenEmpty }) {
     // A slow answer to an earlier search must not replace a later one.
     if (turn !== latest) return;
     element.ariaBusy = null;
+    const hadFocus = element.contains(document.activeElement);
     fill(element, ...content);
+    if (hadFocus) element.focus({ preventScroll: true });
   }
 
   reload();

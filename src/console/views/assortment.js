@@ -12,7 +12,7 @@ import { row, table } from "../ui/table.js";
 /** @import {Item, Page, Product, Stock} from "../types.js" @import {Column} from "../ui/table.js" */
 /**
  * @typedef {{sku: string, name: string, slots: HTMLInputElement, capacity: HTMLInputElement,
- *   lowAt: HTMLInputElement, price: HTMLInputElement}} Entry
+ *   lowAt: HTMLInputElement, price: HTMLInputElement, stored: Item}} Entry
  */
 
 /** @param {string} code */
@@ -66,7 +66,12 @@ function readOnly(items, nameOf) {
 
 /** @param {Set<Entry>} entries @returns {[HTMLElement, (product: Product) => void]} */
 function editor(entries) {
-  const remove = (/** @type {Entry} */ entry) => entries.delete(entry) && entry.slots.closest("tr")?.remove();
+  const remove = (/** @type {Entry} */ entry) => {
+    const shown = entry.slots.closest("tr");
+    (shown?.nextElementSibling ?? shown?.previousElementSibling)?.querySelector("input")?.focus();
+    shown?.remove();
+    entries.delete(entry);
+  };
   /** @type {Column<Entry>[]} */
   const columns = [
     ["Product", ({ name, sku }) => named(name, sku)],
@@ -110,22 +115,23 @@ function entry(item, name, listPrice) {
     inputMode: "decimal",
     ariaLabel: `Price of ${sku}`,
   });
-  return { sku, name, slots, capacity, lowAt, price };
+  return { sku, name, slots, capacity, lowAt, price, stored: item };
 }
 
 /** @param {Item} item */
 const slotsText = ({ slots }) => slots.map(({ slot, capacity }) => `${slot}:${capacity}`).join(", ");
 
-/** Null if it cannot be read. A slot's name may itself hold commas and colons. @param {string} text */
+/** Null if it cannot be read. @param {string} text */
 function parseSlots(text) {
-  const pattern = /\s*(.+?)\s*:\s*(\d+)\s*(?:,|$)/gy;
+  const pattern = /\s*([^:,;]+?)\s*:\s*(\d+)(?:[\s,;]+|$)/gy;
   const slots = [...text.matchAll(pattern)].map(([, slot, capacity]) => ({ slot, capacity: Number(capacity) }));
   return text.replace(pattern, "").trim() ? null : slots;
 }
 
 /** @param {Entry} entry @returns {Item} */
-function itemOf({ sku, capacity, lowAt, price, ...entry }) {
-  const slots = parseSlots(entry.slots.value);
+function itemOf({ sku, capacity, lowAt, price, stored, ...entry }) {
+  // A slot that was made through the API may have a name that cannot be typed here.
+  const slots = entry.slots.value === slotsText(stored) ? stored.slots : parseSlots(entry.slots.value);
   if (!slots) throw new Error(`Slots of ${sku}: write each as SLOT:CAPACITY, such as A1:10, A2:8.`);
   const low_at = lowAt.value ? Number(lowAt.value) : null;
   return {

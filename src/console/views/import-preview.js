@@ -14,7 +14,7 @@ export function mapping(fields, columns, choose) {
   const choices = [["", "Not in this file"], ...columns.map(({ name }) => [name, name])];
   const controls = fields.map((field) => {
     const value = columns.find((column) => column.fields.includes(field))?.name ?? "";
-    const control = select(choices, { value, onchange: () => choose(field, control.value) });
+    const control = select(choices, { name: field, value, onchange: () => choose(field, control.value) });
     return labelled(field, control);
   });
   return h("section", { className: "stack" }, h("h2", {}, "Which column holds what"), box("toolbar", ...controls));

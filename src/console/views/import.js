@@ -21,7 +21,8 @@ const KINDS = [
   {
     name: "assortments",
     label: "Planogram",
-    about: "Replaces the assortment of each cabinet that the file names, and creates missing cabinets.",
+    about:
+      "Replaces the assortment of each cabinet that it names, own prices and low levels included. Creates missing cabinets.",
     fields: ["cabinet", "sku", "capacity", "slot", "low_at", "price", "cabinet_name"],
     when: may.administer,
   },
@@ -104,8 +105,10 @@ function importer({ name, fields }, onward) {
 
   /** @param {Partial<ImportReport> & {code?: string}} report */
   function understanding({ columns }) {
-    const choose = (/** @type {string} */ field, /** @type {string} */ column) =>
-      chosen.set(field, column) && preview();
+    const choose = (/** @type {string} */ field, /** @type {string} */ column) => {
+      chosen.set(field, column);
+      preview().then(() => [...result.querySelectorAll("select")].find(({ name }) => name === field)?.focus());
+    };
     return columns ? [mapping(fields, columns, choose), sample(columns)] : [];
   }
 

@@ -4,48 +4,78 @@
 
 import { ApiError, get, newId, now, post, url } from "../api.js";
 import { dateTime, inShelfOrder } from "../format.js";
-import { me } from "../session.js";
-import { address, box, button, h, redraw } from "../ui/dom.js";
+import { address, box, button, h, link, redraw } from "../ui/dom.js";
 import { confirmDialog, form, labelled, wholeNumber } from "../ui/forms.js";
 import { named } from "../ui/parts.js";
 import { empty, notice, toast } from "../ui/states.js";
+import { cabinetsWithUnsent, draftOf, forgetUnsent, keepDraft, keepUnsent, unsentOf } from "../visits.js";
 
-/** @import {Stock, StockItem} from "../types.js" */
-/** @typedef {{id: string, kind: string, occurred_at: string, lines: {sku: string, quantity: number}[]}} Sent */
-/** @typedef {{item: StockItem, found: HTMLInputElement, waste: HTMLInputElement, added: HTMLInputElement}} Entry */
-
-/** @param {string} code */
-const storedAs = (code) => JSON.stringify(["stockade.visit", me.tenant, code]);
+/** @import {Stock, StockItem} from "../types.js" @import {Sent} from "../visits.js" */
+/**
+ * @typedef {{item: StockItem, found: HTMLInputElement, waste: HTMLInputElement, added: HTMLInputElement,
+ *   isFilledUp: boolean}} Entry
+ */
 
 /** @param {string} code */
 export async function restock(code) {
-  const unsent = localStorage.getItem(storedAs(code));
-  if (unsent) return resend(code, JSON.parse(unsent));
+  const unsent = unsentOf(code);
+  if (unsent) return resend(code, unsent);
   /** @type {Stock} */
   const { items } = await get(url(["cabinets", code, "stock"]));
   if (!items.length) return empty("This cabinet carries nothing yet.");
 
-  const entries = inShelfOrder(items).map((item) => {
-    const input = (/** @type {string} */ what, placeholder = "0") =>
-      wholeNumber(`${what}: ${item.name}`, { placeholder });
-    return { item, found: input("Found", String(item.quantity)), waste: input("Waste"), added: input("Added") };
-  });
-  let isSent = false;
+  const draft = draftOf(code);
+  const entries = inShelfOrder(items).map((item) => entryFor(item, draft[item.sku] ?? []));
   const submit = async () => {
     const movements = movementsOf(entries);
-    if (isSent) return;
-    isSent = true;
-    localStorage.setItem(storedAs(code), JSON.stringify(movements));
-    // `resend` takes over, and says why.
-    await send(code, movements).catch(redraw);
+    if (visit.inert) return;
+    keepUnsent(code, movements);
+    visit.inert = true;
+    // In place, because without a signal the page could not be drawn again.
+    await send(code, movements).catch(() => visit.replaceWith(resend(code, movements)));
   };
   const help = "Count what you find before you take anything out. Leave Found empty to trust the books.";
-  const list = h("ul", { className: "visit" }, ...entries.map(drawEntry));
-  return form(
+  const list = h("ul", { className: "visit", onkeydown: nextOnEnter }, ...entries.map(drawEntry));
+  const visit = form(
     { action: "Record visit", submit, beside: button("Fill all", () => entries.forEach(fillUp)) },
     h("p", { className: "help" }, help),
     list,
   );
+  const typed = () =>
+    entries.map(({ item, found, waste, added }) => [item.sku, [found.value, waste.value, added.value]]);
+  visit.oninput = visit.onclick = () => keepDraft(code, Object.fromEntries(typed()));
+  return visit;
+}
+
+/** A reminder of each visit that is still to be sent, but for one that is on the screen. @param {string[]} path */
+export function unsentReminders(path) {
+  const elsewhere = cabinetsWithUnsent().filter((code) => address(["cabinets", code, "restock"]) !== address(path));
+  const remind = (/** @type {string} */ code) =>
+    notice("warn", `Your visit to ${code} has not been confirmed.`, link(["cabinets", code, "restock"], "Send it"));
+  return elsewhere.length > 0 && box("stack reminders", ...elsewhere.map(remind));
+}
+
+/** @param {StockItem} item @param {string[]} typed @returns {Entry} */
+function entryFor(item, typed) {
+  const [found, waste, added] = ["Found", "Waste", "Added"].map((what, place) =>
+    wholeNumber(`${what}: ${item.name}`, {
+      value: typed[place] ?? "",
+      placeholder: place ? "0" : String(item.quantity),
+      enterKeyHint: "next",
+    }),
+  );
+  const entry = { item, found, waste, added, isFilledUp: false };
+  found.oninput = waste.oninput = () => entry.isFilledUp && fillUp(entry);
+  added.oninput = () => (entry.isFilledUp = false);
+  return entry;
+}
+
+/** As in a spreadsheet. It would otherwise record the visit after its first number. @param {KeyboardEvent} event */
+function nextOnEnter(event) {
+  if (event.key !== "Enter" || !(event.target instanceof HTMLInputElement)) return;
+  event.preventDefault();
+  const inputs = [...(event.target.form?.querySelectorAll("input") ?? [])];
+  inputs[inputs.indexOf(event.target) + 1]?.focus();
 }
 
 /** @param {Entry} entry */
@@ -70,6 +100,7 @@ const kept = ({ item, found, waste }) => Number(found.value || item.quantity) - 
 
 /** @param {Entry} entry */
 function fillUp(entry) {
+  entry.isFilledUp = true;
   entry.added.value = String(Math.max(0, entry.item.capacity - Math.max(0, kept(entry))));
 }
 
@@ -100,7 +131,7 @@ async function send(code, movements) {
   const { results } = await post(url(["cabinets", code, "movements", "batch"]), { movements });
   const refused = results.find(({ status }) => status >= 400);
   if (refused) throw new ApiError(refused.status, refused);
-  localStorage.removeItem(storedAs(code));
+  forgetUnsent(code);
   toast("Visit recorded.");
   location.hash = address(["cabinets", code, "stock"]);
 }
@@ -113,7 +144,7 @@ function resend(code, movements) {
       "Whatever part of it the server did receive stays in the ledger.",
       "Discard",
       async () => {
-        localStorage.removeItem(storedAs(code));
+        forgetUnsent(code);
         redraw();
       },
     );
