@@ -57,18 +57,12 @@ async fn add_sales(db: &Session) {
 }
 
 /// The median time, and the fewest rows read: background jobs read a few too.
-async fn cost(db: &Session, client: &Client, report: &str) -> (f64, i64) {
+async fn cost(db: &Session, client: &Client, report: &str) -> (f64, usize) {
     let mut runs = Vec::new();
     for _ in 0..3 {
-        let (before, began) = (rows_read(db).await, Instant::now());
+        let (before, began) = (db.rows_read().await, Instant::now());
         client.get(&format!("/v1/{report}")).await.expect(200);
-        runs.push((began.elapsed().as_secs_f64() * 1_000.0, rows_read(db).await - before));
+        runs.push((began.elapsed().as_secs_f64() * 1_000.0, db.rows_read().await - before));
     }
     (median(runs.iter().map(|run| run.0)), runs.iter().map(|run| run.1).min().unwrap())
-}
-
-/// Index lookups and steps, and rows scanned, as the server counts them.
-async fn rows_read(db: &Session) -> i64 {
-    let counters = db.rows::<(String, String)>("SHOW GLOBAL STATUS LIKE 'Handler_read%'");
-    counters.await.iter().map(|(_, count)| count.parse::<i64>().unwrap()).sum()
 }

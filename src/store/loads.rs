@@ -38,12 +38,15 @@ impl Store {
 
     async fn load_stock(&self, comment: Sql, tenant: TenantId, codes: &[String]) -> Result<Loaded> {
         type Row = (String, i64, bool, String, Option<String>, Option<String>, i64, i64, i64, Option<String>);
+        let stock = self.its_stock();
         let query = comment.then(sql!(
-            "SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name, COALESCE(s.price, p.price, 0),
+            format!(
+                "SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name, COALESCE(s.price, p.price, 0),
                     COALESCE(s.balance, 0), COALESCE(s.capacity, 0), s.slots
              FROM cabinets c JOIN tenants t ON t.id = c.tenant_id
-             LEFT JOIN stock s ON s.cabinet_id = c.id AND s.carried LEFT JOIN products p ON p.id = s.product_id
-             WHERE c.tenant_id = ? AND c.code IN",
+             LEFT JOIN {stock} AND s.carried LEFT JOIN products p ON p.id = s.product_id
+             WHERE c.tenant_id = ? AND c.code IN"
+            ),
             tenant.0
         ));
         let mut cabinets: HashMap<String, (bool, Stock)> = HashMap::new();

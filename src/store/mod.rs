@@ -9,6 +9,7 @@ mod cabinets;
 mod connect;
 mod fault;
 mod feed;
+mod hints;
 mod imports;
 mod instances;
 mod keys;

@@ -24,6 +24,7 @@ mod expiry;
 mod jitter;
 mod long_polls;
 mod penetration;
+mod plans;
 mod races;
 mod redis_outages;
 mod redis_setups;

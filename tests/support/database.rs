@@ -99,6 +99,12 @@ impl Session {
         self.0.execute_unprepared(sql).await.unwrap_or_else(|error| panic!("{error}: {sql:.200}"));
     }
 
+    /// Index lookups and steps, and rows scanned, as the whole MySQL server has counted them.
+    pub async fn rows_read(&self) -> usize {
+        let counters = self.rows::<(String, String)>("SHOW GLOBAL STATUS LIKE 'Handler_read%'").await;
+        counters.iter().map(|(_, count)| count.parse::<usize>().unwrap()).sum()
+    }
+
     pub async fn rows<T: TryGetableMany>(&self, sql: &str) -> Vec<T> {
         let rows = self.0.query_all_raw(Statement::from_string(self.0.get_database_backend(), sql)).await;
         let rows = rows.unwrap_or_else(|error| panic!("{error}: {sql}"));

@@ -6,8 +6,6 @@ mod stock;
 
 use std::collections::HashMap;
 
-use sea_orm::DbBackend;
-
 use super::sql::{Sql, sql};
 use super::{Patience, Store};
 use crate::domain::limits::{REPORT_CABINETS, at_most};
@@ -66,15 +64,6 @@ impl Store {
             .then(condition)
             .then(sql!("ORDER BY code LIMIT ?", limit as i64));
         Ok(query.tuples(&self.pools.lists).await?)
-    }
-
-    /// A join that the planner may not reorder, whatever its statistics say.
-    fn then_join(&self) -> &'static str {
-        if self.is_sqlite() { "CROSS JOIN" } else { "STRAIGHT_JOIN" }
-    }
-
-    fn is_sqlite(&self) -> bool {
-        self.pools.lists.get_database_backend() == DbBackend::Sqlite
     }
 }
 

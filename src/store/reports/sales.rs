@@ -69,7 +69,7 @@ impl Store {
 
     /// Left to choose, a planner may walk the whole ledger in another index, to spare itself a sort.
     fn totals(&self, within: &Within, times: Range<Time>) -> Sql {
-        let index = if self.is_sqlite() { "INDEXED BY lines_by_time" } else { "FORCE INDEX (lines_by_time)" };
+        let index = self.by_index("lines_by_time");
         let (units, revenue) = (sum("l.quantity"), sum("l.quantity * l.price"));
         sql!(format!("{units} AS units, {revenue} AS revenue FROM movement_lines l {index}"))
             .then(sql!("LEFT JOIN voids v ON v.movement_id = l.movement_id WHERE v.movement_id IS NULL"))

@@ -47,12 +47,12 @@ impl Store {
     /// In order of SKU.
     pub async fn sum_picks(self, tenant: TenantId, scope: Scope, paging: Paging) -> Result<Page<PickTotal>> {
         self.within(Patience::REPORT, async {
-            let (within, join) = (self.resolve(tenant, &scope).await?, self.then_join());
+            let (within, join, stock) = (self.resolve(tenant, &scope).await?, self.then_join(), self.its_stock());
             let pick = sum("s.capacity - CASE WHEN s.balance > 0 THEN s.balance ELSE 0 END");
             let query = sql!(format!(
                 "SELECT p.sku, p.name, t.pick, t.cabinets FROM (
                      SELECT s.product_id, {pick} AS pick, COUNT(*) AS cabinets
-                     FROM cabinets c {join} stock s ON s.cabinet_id = c.id WHERE {}",
+                     FROM cabinets c {join} {stock} WHERE {}",
                 condition(Selection::NotFull)
             ))
             .then(sql!("AND c.tenant_id = ?", tenant.0))
@@ -69,10 +69,10 @@ impl Store {
     }
 
     fn select_stock(&self, within: &Within, which: Selection) -> Sql {
-        let (join, condition) = (self.then_join(), condition(which));
+        let (join, stock, condition) = (self.then_join(), self.its_stock(), condition(which));
         sql!(format!(
             "SELECT c.code, c.name, p.sku, p.name, s.balance, s.capacity, s.low_at, s.price, s.slots
-             FROM cabinets c {join} stock s ON s.cabinet_id = c.id {join} products p ON p.id = s.product_id
+             FROM cabinets c {join} {stock} {join} products p ON p.id = s.product_id
              WHERE {condition}"
         ))
         .then(within.product_is("s.product_id"))

@@ -1,0 +1,40 @@
+//! Queries keep to their indexes right after a bulk load, when MySQL's statistics still describe empty tables.
+
+use crate::stage::shared_mysql;
+use crate::support::Setup;
+
+const CABINETS: usize = 400;
+const ITEMS: usize = 50;
+
+drills!(a_small_question_reads_few_rows_whatever_the_statistics_say);
+
+async fn a_small_question_reads_few_rows_whatever_the_statistics_say() {
+    let setup = Setup::on(shared_mysql().await.new_database().await);
+    setup.run("migrate");
+    let db = setup.database.session().await;
+    for table in ["cabinets", "products", "stock", "movements", "movement_lines"] {
+        db.run(&format!("ALTER TABLE {table} STATS_AUTO_RECALC = 0")).await;
+    }
+    let (large, small) = (setup.seed("large", CABINETS, ITEMS), setup.seed("small", 8, ITEMS));
+    let before = db.rows_read().await;
+    let instance = setup.serve().await;
+    let for_warm_up = db.rows_read().await - before;
+    assert!(for_warm_up < 3 * CABINETS * ITEMS, "the warm-up read {for_warm_up} rows");
+
+    let questions = [
+        (&large, "cabinets/CAB-0007/assortment"),
+        (&large, "cabinets/CAB-0007/movements?sku=SKU-0000"),
+        (&large, "reports/pick-list?group_by=product&cabinet=CAB-0003&cabinet=CAB-0007"),
+        (&small, "reports/low-stock"),
+        (&small, "reports/discrepancies"),
+        (&small, "reports/pick-list?group_by=product"),
+        (&small, "reports/sales?group_by=product"),
+        (&small, "exports/movements.csv"),
+    ];
+    for (key, path) in questions {
+        let before = db.rows_read().await;
+        instance.client(key).get(&format!("/v1/{path}")).await.expect(200);
+        let rows = db.rows_read().await - before;
+        assert!(rows < CABINETS * ITEMS / 2, "{path} read {rows} rows");
+    }
+}
