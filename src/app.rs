@@ -42,6 +42,8 @@ impl Instance {
 
         let mut jobs = JoinSet::new();
         jobs.spawn(Heartbeat::start(store.clone()).await.context("cannot write to the database")?.run());
+        // Before the feed is followed: a long backlog can be read only once it has been numbered.
+        jobs.spawn(jobs::sequencer::run(store.clone()));
         let (feed, ()) =
             tokio::join!(follow_feed(Follower::new(store.clone(), cache.clone()), &emptied), cache.tend_redis());
         jobs.spawn(jobs::redis::run(cache.clone()));
@@ -54,7 +56,6 @@ impl Instance {
 
     fn start_jobs(&mut self, settings: &Settings, usage: &Arc<Usage>, limits: &RateLimits) {
         let Backend { store, cache, .. } = &self.backend;
-        self.jobs.spawn(jobs::sequencer::run(store.clone()));
         self.jobs.spawn(jobs::prune::run(store.clone(), settings.cache.longest_life()));
         self.jobs.spawn(jobs::bloom::run(store.clone(), cache.clone()));
         self.jobs.spawn(jobs::last_used::run(store.clone(), usage.clone()));

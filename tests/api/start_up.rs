@@ -1,11 +1,11 @@
-//! A start that cannot succeed ends in one line, with the cause and what to do.
+//! Starting up. A start that cannot succeed ends in one line, with the cause and what to do.
 
 use std::net::TcpListener;
 
 use crate::shop::sqlite_setup;
 use crate::support::{Database, Flavour, MySql, Setup, free_port};
 
-on_every_database!(a_database_from_a_newer_release_is_left_alone);
+on_every_database!(a_database_from_a_newer_release_is_left_alone, a_large_seed_does_not_hold_up_the_first_start);
 
 #[track_caller]
 fn expect_refusal(setup: &Setup, cause: &str, remedy: &str) {
@@ -20,6 +20,17 @@ async fn a_database_from_a_newer_release_is_left_alone(setup: Setup) {
     expect_refusal(&setup, "from a newer Stockade", "install that release");
     assert!(setup.refusal("tenant create acme").contains("newer"));
     assert_eq!(setup.database.number("SELECT COUNT(*) FROM tenants").await, 0);
+}
+
+async fn a_large_seed_does_not_hold_up_the_first_start(setup: Setup) {
+    let (key, db) = (setup.seed("demo", 1, 1), &setup.database);
+    // As much news as a seed of that many cabinets leaves, and more than one poll of the feed takes in.
+    while db.number("SELECT COUNT(*) FROM changes").await < 60_000 {
+        let columns = "kind, tenant_id, name, version, created_at";
+        db.run(&format!("INSERT INTO changes ({columns}) SELECT {columns} FROM changes")).await;
+    }
+    let instance = setup.serve().await;
+    instance.client(&key).poll("CAB-0000").await.expect(200);
 }
 
 #[test]
