@@ -33,7 +33,7 @@ struct Item {
     slots: Vec<String>,
 }
 
-/// `kind` is `bare`, `recipe` or `mysql`. One worker, like Stockade in the same comparison.
+/// `kind` is `bare`, `recipe` or `mysql`. Each has one worker.
 pub fn serve(kind: &str, port: u16, database: &str, redis: &str) {
     let (kind, database, redis) = (kind.to_owned(), database.to_owned(), redis.to_owned());
     let body = Data::new(Bytes::from(std::fs::read("body.json").unwrap()));

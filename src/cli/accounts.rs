@@ -5,6 +5,7 @@ use serde_json::json;
 
 use super::args::KeyArgs;
 use super::print;
+use crate::config::Settings;
 use crate::domain::api_key::NewKey;
 use crate::domain::tenant::{Currency, NewTenant, TenantName};
 use crate::store::Store;
@@ -14,10 +15,15 @@ pub async fn create_tenant(store: Store, name: TenantName, currency: Currency) -
     print(json!({ "tenant": created.tenant.name, "admin_key": created.admin_key }))
 }
 
-pub async fn create_key(store: Store, KeyArgs { tenant, role, cabinet, name }: KeyArgs) -> anyhow::Result<()> {
+pub async fn create_key(
+    settings: &Settings,
+    store: Store,
+    KeyArgs { tenant, role, cabinet, name }: KeyArgs,
+) -> anyhow::Result<()> {
     let new = NewKey { role, name, cabinet };
     new.validate()?;
-    let missing = || format!("there is no tenant {}; `stockade tenant create` makes one", tenant.0);
+    let missing =
+        || format!("there is no tenant {} in {}; `stockade tenant create` makes one", tenant.0, settings.database.url);
     let tenant = store.find_tenant(&tenant).await?.with_context(missing)?;
     print(json!(store.create_key(tenant, new, None).await?.value))
 }

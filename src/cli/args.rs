@@ -29,6 +29,14 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum Command {
+    #[command(flatten)]
+    OnDatabase(DatabaseCommand),
+    /// Print the settings in force, with secrets masked
+    Config,
+}
+
+#[derive(Subcommand)]
+pub enum DatabaseCommand {
     /// Migrate, warm the cache and serve the API
     Serve,
     /// Serve a sample fleet, and print keys and commands to try
@@ -46,8 +54,6 @@ pub enum Command {
     Cache(CacheCommand),
     /// Bring the database's schema up to date
     Migrate,
-    /// Print the settings in force, with secrets masked
-    Config,
 }
 
 #[derive(clap::Args)]

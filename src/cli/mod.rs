@@ -15,7 +15,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::config::Settings;
 use crate::store::{Store, Upgrade};
 use crate::{app, telemetry};
-use args::{Args, CacheCommand, Command, KeyCommand, TenantCommand};
+use args::{Args, CacheCommand, Command, DatabaseCommand, KeyCommand, TenantCommand};
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
@@ -30,35 +30,33 @@ pub fn run() -> ExitCode {
 
 fn start(args: Args) -> anyhow::Result<()> {
     let settings = Settings::load(args.config.as_deref())?;
-    if let Command::Config = args.command {
-        return print(toml::to_string(&settings)?.trim_end());
-    }
+    let Command::OnDatabase(command) = args.command else { return print(toml::to_string(&settings)?.trim_end()) };
     telemetry::start_logging(&settings.log);
     tokio::runtime::Runtime::new()?.block_on(async {
-        let may_upgrade = match args.command {
-            Command::Serve | Command::Demo => settings.database.auto_migrate,
-            ref other => matches!(other, Command::Migrate),
+        let may_upgrade = match command {
+            DatabaseCommand::Serve | DatabaseCommand::Demo => settings.database.auto_migrate,
+            ref other => matches!(other, DatabaseCommand::Migrate),
         };
         let store =
             Store::open(&settings.database, if may_upgrade { Upgrade::Allowed } else { Upgrade::Refused }).await?;
-        let result = execute(args.command, settings, store.clone()).await;
+        let result = execute(command, settings, store.clone()).await;
         store.close().await;
         result
     })
 }
 
-async fn execute(command: Command, settings: Settings, store: Store) -> anyhow::Result<()> {
+async fn execute(command: DatabaseCommand, settings: Settings, store: Store) -> anyhow::Result<()> {
     match command {
-        Command::Serve => app::serve(&settings, store, |_| {}).await,
-        Command::Demo => demo::run(settings, store).await,
-        Command::Seed(fleet) => seed::run(&store, fleet).await,
-        Command::Tenant(TenantCommand::Create { name, currency }) => {
+        DatabaseCommand::Serve => app::serve(&settings, store, |_| {}).await,
+        DatabaseCommand::Demo => demo::run(settings, store).await,
+        DatabaseCommand::Seed(fleet) => seed::run(&store, fleet).await,
+        DatabaseCommand::Tenant(TenantCommand::Create { name, currency }) => {
             accounts::create_tenant(store, name, currency).await
         }
-        Command::Key(KeyCommand::Create(key)) => accounts::create_key(store, key).await,
-        Command::Cache(CacheCommand::Warm) => cache::warm(&settings, store).await,
-        Command::Cache(CacheCommand::Flush) => cache::flush(&store).await,
-        Command::Migrate | Command::Config => {
+        DatabaseCommand::Key(KeyCommand::Create(key)) => accounts::create_key(&settings, store, key).await,
+        DatabaseCommand::Cache(CacheCommand::Warm) => cache::warm(&settings, store).await,
+        DatabaseCommand::Cache(CacheCommand::Flush) => cache::flush(&settings, &store).await,
+        DatabaseCommand::Migrate => {
             tracing::info!("the schema is up to date");
             Ok(())
         }

@@ -99,6 +99,6 @@ fn accepts_gzip(request: &HttpRequest) -> bool {
     accepted.split(',').any(|coding| {
         let (name, weight) = coding.split_once(';').unwrap_or((coding, "q=1"));
         name.trim().eq_ignore_ascii_case("gzip")
-            && weight.trim().strip_prefix("q=").is_none_or(|q| q.parse() != Ok(0.0))
+            && weight.trim().split_once('=').is_none_or(|(_, q)| q.parse() != Ok(0.0))
     })
 }

@@ -30,7 +30,9 @@ pub async fn prepare(settings: &DatabaseSettings, upgrade: Upgrade) -> anyhow::R
         if is_behind(&tx.db, upgrade).await? {
             Migrator::up(&tx.db, None).await.context("cannot migrate the database")?;
         }
-        tx.db.commit().await.with_context(|| format!("cannot write to {}; {WRITABLE}", settings.url))?;
+        // SQLite opens a read-only file without a word.
+        sql!("UPDATE feed_head SET id = id").run(&tx.db).await.map_err(|error| explain(settings, &error))?;
+        tx.db.commit().await.map_err(|error| explain(settings, &error))?;
     } else {
         let lock = sql!("SELECT GET_LOCK(LEFT(CONCAT('stockade:', DATABASE()), 64), ?)", LOCK_WAIT_SECS);
         if lock.first::<Option<i64>>(&db).await? != Some(Some(1)) {
@@ -70,7 +72,7 @@ async fn is_behind(db: &impl ConnectionTrait, upgrade: Upgrade) -> anyhow::Resul
     Ok(is_behind)
 }
 
-const WRITABLE: &str = "run Stockade in a folder that you can write to, or set database.url";
+const WRITABLE: &str = "run Stockade as a user who can write to that file and its folder, or set database.url";
 
 fn explain(settings: &DatabaseSettings, error: &DbErr) -> anyhow::Error {
     let driver = driver_error(error);

@@ -61,6 +61,15 @@ async fn the_demo_needs_no_settings_and_is_safe_to_run_again() {
 }
 
 #[test]
+fn a_flush_says_which_database_it_reached() {
+    let setup = Setup::bare();
+    assert!(setup.log_of("cache flush").contains("this database is empty"));
+    setup.run("tenant create acme");
+    let log = setup.log_of("cache flush");
+    assert!(log.contains("flushed") && log.contains("sqlite://stockade.db"), "{log}");
+}
+
+#[test]
 fn the_environment_overrides_the_file_and_secrets_are_masked() {
     let setup = Setup::bare()
         .with("cache.ttl_secs", 7)

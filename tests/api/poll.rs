@@ -90,7 +90,7 @@ async fn gzip_is_sent_to_those_who_accept_it(setup: Setup) {
     let mut unpacked = Vec::new();
     flate2::read::GzDecoder::new(&packed.body[..]).read_to_end(&mut unpacked).unwrap();
     assert_eq!(unpacked, plain.body);
-    assert_eq!(client.with_header("accept-encoding", "gzip;q=0").poll("CAB-0000").await.body, plain.body);
+    assert_eq!(client.with_header("accept-encoding", "gzip;Q=0").poll("CAB-0000").await.body, plain.body);
 }
 
 async fn a_restart_is_warm_before_it_is_ready(setup: Setup) {

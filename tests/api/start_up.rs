@@ -46,8 +46,10 @@ fn a_port_in_use_is_named_with_its_setting() {
 fn a_file_that_cannot_be_a_database_is_named() {
     // Not a read-only folder, which root could write to.
     let setup = Setup::bare().with("database.url", "sqlite://missing/stockade.db");
-    expect_refusal(&setup, "missing/stockade.db", "a folder that you can write to");
+    expect_refusal(&setup, "missing/stockade.db", "can write to that file and its folder");
     let setup = Setup::bare();
+    setup.run("migrate");
+    expect_refusal(&setup.clone().with("database.url", "sqlite://stockade.db?mode=ro"), "readonly", "can write to");
     std::fs::write(setup.folder().join("stockade.db"), "sku,name\n".repeat(100)).unwrap();
     expect_refusal(&setup, "not a database", "restore it from a backup");
 }

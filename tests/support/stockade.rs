@@ -64,9 +64,17 @@ impl Setup {
 
     /// Runs a command that fails, and returns its complaint.
     pub fn refusal(&self, arguments: &str) -> String {
+        self.stderr_of(arguments, false)
+    }
+
+    pub fn log_of(&self, arguments: &str) -> String {
+        self.stderr_of(arguments, true)
+    }
+
+    fn stderr_of(&self, arguments: &str, succeeds: bool) -> String {
         let Output { status, stderr, .. } =
             self.configure(Command::new(BINARY).args(arguments.split(' '))).output().unwrap();
-        assert!(!status.success(), "`stockade {arguments}` succeeded");
+        assert_eq!(status.success(), succeeds, "stockade {arguments}");
         String::from_utf8(stderr).unwrap()
     }
 
