@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Command;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -64,18 +65,24 @@ impl Setup {
 
     /// Runs a command that fails, and returns its complaint.
     pub fn refusal(&self, arguments: &str) -> String {
-        self.stderr_of(arguments, false)
+        self.output_of_ended(arguments, false)
     }
 
     pub fn log_of(&self, arguments: &str) -> String {
-        self.stderr_of(arguments, true)
+        self.output_of_ended(arguments, true)
     }
 
-    fn stderr_of(&self, arguments: &str, succeeds: bool) -> String {
-        let Output { status, stderr, .. } =
-            self.configure(Command::new(BINARY).args(arguments.split(' '))).output().unwrap();
-        assert_eq!(status.success(), succeeds, "stockade {arguments}");
-        String::from_utf8(stderr).unwrap()
+    /// Bounded, because a `serve` that should have refused would run for ever.
+    fn output_of_ended(&self, arguments: &str, succeeds: bool) -> String {
+        let mut command = Process::command(self.folder(), BINARY);
+        self.configure(command.args(arguments.split(' ')));
+        let (mut process, began) = (Process::start(&mut command, self.folder().join("command.log")), Instant::now());
+        while process.exit_status().is_none() {
+            assert!(began.elapsed().as_secs() < 60, "stockade {arguments} is still running");
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        assert_eq!(process.exit_status().unwrap().success(), succeeds, "stockade {arguments}: {}", process.log());
+        process.log()
     }
 
     /// Seeds a tenant and returns its admin key.
@@ -115,7 +122,7 @@ impl Instance {
 
     async fn await_ready(&mut self) {
         let anonymous = self.anonymous();
-        super::within(std::time::Duration::from_secs(300), "Stockade is ready", async || {
+        super::within(Duration::from_secs(300), "Stockade is ready", async || {
             self.process.assert_running();
             anonymous.try_get("/readyz").await.is_some_and(|reply| reply.status == 200)
         })
