@@ -43,7 +43,12 @@ impl Modify for Conventions {
         api.info.license = None;
         let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
         api.components.get_or_insert_default().add_security_scheme("key", bearer);
-        for (_, item) in api.paths.paths.iter_mut().filter(|(path, _)| path.starts_with("/v1/")) {
+        for (path, item) in api.paths.paths.iter_mut().filter(|(path, _)| path.starts_with("/v1/")) {
+            // actix-http refuses this before any of our code runs. With no identifier or body, there is no other 400.
+            if let Some(list) = item.get.as_mut().filter(|_| !path.contains('{')) {
+                let too_long = openapi::Response::new("The URL is over the limit of 64 KiB. There is no body");
+                list.responses.responses.insert("400".into(), too_long.into());
+            }
             let operations = [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
             for operation in operations.into_iter().flatten() {
                 for class in [4, 5] {
