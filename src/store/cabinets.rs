@@ -120,6 +120,12 @@ impl Tx {
         Ok(query.lock_exclusive().one(&self.db).await?)
     }
 
+    /// In order of id, so that two writers cannot deadlock. Pass a longer list sorted, a statement's worth at a time.
+    pub async fn lock_cabinets(&self, ids: &[i64]) -> Result<Vec<cabinet::Model>> {
+        let query = cabinet::Entity::find().filter(Column::Id.is_in(ids.to_vec())).order_by_asc(Column::Id);
+        Ok(query.lock_exclusive().all(&self.db).await?)
+    }
+
     /// Inserts the cabinet or revives `old`. The caller ends with `save_stock_change`.
     pub async fn create_cabinet(
         &self,
@@ -182,8 +188,7 @@ impl Tx {
 
     pub async fn bump_cabinets(&mut self, ids: BTreeSet<i64>) -> Result<()> {
         for ids in Vec::from_iter(ids).chunks(ROWS_PER_STATEMENT) {
-            let query = cabinet::Entity::find().filter(Column::Id.is_in(ids.to_vec())).order_by_asc(Column::Id);
-            for cabinet in query.lock_exclusive().all(&self.db).await? {
+            for cabinet in self.lock_cabinets(ids).await? {
                 self.changed(stock_key(&cabinet), cabinet.version + 1);
             }
             sql!("UPDATE cabinets SET version = version + 1 WHERE id IN").list(ids.to_vec()).run(&self.db).await?;

@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use entity::cabinet::{self, Column};
 use entity::product;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::sql::ROWS_PER_STATEMENT;
 use super::tx::Tx;
@@ -34,8 +34,7 @@ impl Tx {
     async fn lock_all(&self, cabinets: &mut Cabinets) -> Result<()> {
         let ids = Vec::from_iter(cabinets.values().map(|cabinet| cabinet.id).collect::<BTreeSet<_>>());
         for ids in ids.chunks(ROWS_PER_STATEMENT) {
-            let query = cabinet::Entity::find().filter(Column::Id.is_in(ids.to_vec())).order_by_asc(Column::Id);
-            cabinets.extend(query.lock_exclusive().all(&self.db).await?.into_iter().map(|row| (row.code.clone(), row)));
+            cabinets.extend(self.lock_cabinets(ids).await?.into_iter().map(|row| (row.code.clone(), row)));
         }
         Ok(())
     }
