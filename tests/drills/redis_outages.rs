@@ -141,7 +141,7 @@ async fn a_replica_that_missed_writes_is_promoted() {
     eventually("the replica falls behind", async || version(master) != version(replica)).await;
 
     redis.nodes[0].process.kill();
-    eventually("the replica is promoted", async || redis.nodes[1].is_master()).await;
+    eventually("the replica is promoted", async || redis.nodes[1].has_been_promoted()).await;
     outage.conclude("Replica that missed writes promoted").await;
 }
 

@@ -77,6 +77,11 @@ impl RedisNode {
         self.run(&["ROLE"]).starts_with("master")
     }
 
+    /// For waiting on Sentinel, which disconnects every client as it promotes a node.
+    pub fn has_been_promoted(&self) -> bool {
+        self.cli().arg("ROLE").output().unwrap().stdout.starts_with(b"master")
+    }
+
     pub fn is_synced_replica(&self) -> bool {
         self.run(&["INFO", "replication"]).contains("master_link_status:up")
     }
