@@ -11,7 +11,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::cache::{Cache, Loader};
 use crate::config::Settings;
-use crate::domain::usage::Usage;
+use crate::domain::access::usage::Usage;
 use crate::http::{self, RateLimits, Shared};
 use crate::jobs::feed::Follower;
 use crate::jobs::heartbeat::Heartbeat;

@@ -14,7 +14,8 @@ use tracing_subscriber::prelude::*;
 
 use crate::config::{LogFormat, LogLevel, LogSettings};
 use crate::domain::Code;
-use crate::domain::cached::{Kind, Source};
+use crate::domain::cached::key::Kind;
+use crate::domain::cached::value::Source;
 
 const LATENCY_BUCKETS: [f64; 12] = [0.0001, 0.0005, 0.001, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 60.0];
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::entry::Entry;
-use crate::domain::cached::{Source, Value};
-use crate::domain::tag::Tag;
+use crate::domain::cached::etag::Tag;
+use crate::domain::cached::value::{Source, Value};
 
 #[derive(Clone)]
 pub struct Answer {

@@ -6,9 +6,9 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use crate::config::{CacheSettings, Rebuild};
-use crate::domain::cached::Snapshot;
-use crate::domain::feed::{Epoch, Seq, Version};
-use crate::domain::tag::Tag;
+use crate::domain::cached::etag::Tag;
+use crate::domain::cached::value::Snapshot;
+use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::{Moment, Time};
 
 /// An entry in the last tenth of its life is refreshed by the next read.

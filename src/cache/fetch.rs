@@ -8,7 +8,8 @@ use super::answer::Answer;
 use super::entry::{Entry, Record};
 use super::freshness::Need;
 use super::redis::{Lock, Redis, Unusable};
-use crate::domain::cached::{Key, Purpose, Snapshot, Source};
+use crate::domain::cached::key::Key;
+use crate::domain::cached::value::{Purpose, Snapshot, Source};
 use crate::domain::{Code, Error, Moment, Result};
 
 /// The second flight that a reader joins began after the reader did, so it is enough unless SQL went backwards.

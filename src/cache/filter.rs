@@ -5,7 +5,7 @@ use bloomfilter::Bloom;
 use parking_lot::RwLock;
 use tokio::sync::{Mutex, MutexGuard};
 
-use crate::domain::cached::Key;
+use crate::domain::cached::key::Key;
 use crate::domain::{Error, Result};
 
 const MIN_CAPACITY: usize = 10_000;

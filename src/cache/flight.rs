@@ -9,8 +9,8 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::answer::Answer;
-use crate::domain::cached::Key;
-use crate::domain::feed::Epoch;
+use crate::domain::cached::key::Key;
+use crate::domain::cached::version::Epoch;
 use crate::domain::{Code, Error, Result, TenantId};
 
 /// Counted per tenant, so that one tenant's flood cannot ground the others.

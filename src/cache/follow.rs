@@ -3,8 +3,9 @@
 use super::Cache;
 use super::filter::Rebuild;
 use super::waiters::Subscription;
-use crate::domain::cached::Key;
-use crate::domain::feed::{Change, Epoch, FeedPage, Head, Seq};
+use crate::domain::cached::feed::{Change, FeedPage, Head};
+use crate::domain::cached::key::Key;
+use crate::domain::cached::version::{Epoch, Seq};
 use crate::domain::{Moment, Result};
 
 impl Cache {

@@ -8,8 +8,9 @@ use parking_lot::RwLock;
 use tokio::sync::watch;
 
 use super::entry::Entry;
-use crate::domain::cached::Key;
-use crate::domain::feed::{Change, Epoch, FeedPage, Head, Seq, Version};
+use crate::domain::cached::feed::{Change, FeedPage, Head};
+use crate::domain::cached::key::Key;
+use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::{Code, Moment, Result};
 
 /// An answer may overlook writes this recent without being called stale.

@@ -8,7 +8,8 @@ use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
 
 use super::entry::{Entry, Lifetimes};
-use crate::domain::cached::{Key, Value};
+use crate::domain::cached::key::Key;
+use crate::domain::cached::value::Value;
 
 /// Roughly what moka, the key and the entry take, besides the body.
 const ENTRY_OVERHEAD_BYTES: usize = 600;

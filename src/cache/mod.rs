@@ -24,7 +24,8 @@ pub use freshness::Demand;
 pub use warm::WARM_BATCH;
 
 use crate::config::Settings;
-use crate::domain::cached::{Key, Kind, Purpose, Snapshot, Source};
+use crate::domain::cached::key::{Key, Kind};
+use crate::domain::cached::value::{Purpose, Snapshot, Source};
 use crate::domain::{Code, Moment, Result};
 use crate::tasks::Tasks;
 use crate::telemetry::Metrics;

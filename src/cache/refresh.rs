@@ -8,7 +8,8 @@ use super::Cache;
 use super::entry::Entry;
 use super::fetch::Errand;
 use crate::domain::Moment;
-use crate::domain::cached::{Key, Purpose};
+use crate::domain::cached::key::Key;
+use crate::domain::cached::value::Purpose;
 
 const POOL_SIZE: usize = 64;
 

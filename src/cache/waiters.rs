@@ -4,7 +4,7 @@ use ahash::HashMap;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use crate::domain::cached::Key;
+use crate::domain::cached::key::Key;
 
 #[derive(Default)]
 pub struct Waiters {

@@ -6,7 +6,8 @@ use super::Cache;
 use super::fetch::Errand;
 use super::freshness::Need;
 use crate::domain::Result;
-use crate::domain::cached::{Key, Purpose};
+use crate::domain::cached::key::Key;
+use crate::domain::cached::value::Purpose;
 
 pub const WARM_BATCH: usize = 100;
 

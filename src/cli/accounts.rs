@@ -6,8 +6,9 @@ use serde_json::json;
 use super::args::KeyArgs;
 use super::print;
 use crate::config::Settings;
-use crate::domain::api_key::NewKey;
-use crate::domain::tenant::{Currency, NewTenant, TenantName};
+use crate::domain::access::api_key::NewKey;
+use crate::domain::access::tenant::{NewTenant, TenantName};
+use crate::domain::currency::Currency;
 use crate::store::Store;
 
 pub async fn create_tenant(store: Store, name: TenantName, currency: Currency) -> anyhow::Result<()> {

@@ -6,9 +6,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand, value_parser};
 
 use crate::domain::Ident;
-use crate::domain::access::Role;
+use crate::domain::access::grant::Role;
+use crate::domain::access::tenant::TenantName;
+use crate::domain::currency::Currency;
 use crate::domain::scalar::Name;
-use crate::domain::tenant::{Currency, TenantName};
 
 /// An inventory API for unmanned vending cabinets
 #[derive(Parser)]

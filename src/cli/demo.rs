@@ -5,10 +5,10 @@ use std::net::{Ipv4Addr, SocketAddr};
 use super::{print, seed};
 use crate::app;
 use crate::config::{LimitSettings, Settings};
-use crate::domain::access::Role;
-use crate::domain::api_key::{IssuedKey, NewKey};
-use crate::domain::sample::SampleFleet;
-use crate::domain::tenant::TenantName;
+use crate::domain::access::api_key::{IssuedKey, NewKey};
+use crate::domain::access::grant::Role;
+use crate::domain::access::tenant::TenantName;
+use crate::domain::imports::sample::SampleFleet;
 use crate::store::Store;
 
 const FLEET: SampleFleet = SampleFleet { cabinets: 1_000, items: 50, products: 500 };

@@ -5,9 +5,9 @@ use serde_json::json;
 
 use super::args::SeedArgs;
 use super::{print, progress_bar};
-use crate::domain::api_key::IssuedKey;
-use crate::domain::sample::SampleFleet;
-use crate::domain::tenant::{NewTenant, TenantName};
+use crate::domain::access::api_key::IssuedKey;
+use crate::domain::access::tenant::{NewTenant, TenantName};
+use crate::domain::imports::sample::SampleFleet;
 use crate::store::Store;
 
 pub async fn run(store: &Store, SeedArgs { tenant, cabinets, items, products }: SeedArgs) -> anyhow::Result<()> {

@@ -1,34 +1,25 @@
 //! Stockade's vocabulary and rules. Nothing here does I/O.
 
 pub mod access;
-pub mod api_key;
-pub mod assortment;
-pub mod cabinet;
 pub mod cached;
-pub mod error;
-pub mod feed;
-pub mod ident;
-pub mod import;
+pub mod catalogue;
+pub mod imports;
 pub mod ledger;
+pub mod reports;
+
+// Values that every room shares.
+pub mod currency;
+pub mod error;
+pub mod ident;
 pub mod limits;
 pub mod moment;
-pub mod movement;
-pub mod opening;
 pub mod page;
-pub mod product;
-pub mod report;
-pub mod sales;
-pub mod sample;
 pub mod scalar;
-pub mod secret;
-pub mod stock;
-pub mod tag;
-pub mod tenant;
+pub mod tenant_id;
 pub mod time;
-pub mod usage;
 
 pub use error::{Code, Error, Result};
 pub use ident::Ident;
 pub use moment::Moment;
-pub use tenant::TenantId;
+pub use tenant_id::TenantId;
 pub use time::Time;

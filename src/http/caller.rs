@@ -8,7 +8,7 @@ use actix_web::http::header;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
 
 use super::params::{ident_at, tags};
-use crate::domain::access::{Action, Grant};
+use crate::domain::access::grant::{Action, Grant};
 use crate::domain::{Code, Error, Ident, Result};
 use crate::service::{Ask, Demand};
 

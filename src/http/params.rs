@@ -8,7 +8,7 @@ use actix_web::{FromRequest, HttpRequest};
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 
-use crate::domain::tag::Tags;
+use crate::domain::cached::etag::Tags;
 use crate::domain::{Code, Error, Ident, Result};
 
 /// The identifier in the route's `{name}` segment.

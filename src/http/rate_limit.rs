@@ -12,7 +12,7 @@ use anyhow::Context;
 
 use super::caller::Caller;
 use crate::config::LimitSettings;
-use crate::domain::access::KeyId;
+use crate::domain::access::grant::KeyId;
 use crate::domain::{Code, Error, Result};
 
 type Limit = GovernorConfig<PerKey, NoOpMiddleware>;

@@ -7,9 +7,9 @@ use bytes::Bytes;
 use serde::Serialize;
 
 use crate::domain::Error;
-use crate::domain::cached::{Source, Value};
-use crate::domain::movement::Recorded;
-use crate::domain::tag::Tagged;
+use crate::domain::cached::etag::Tagged;
+use crate::domain::cached::value::{Source, Value};
+use crate::domain::ledger::movement::Recorded;
 use crate::service::{Answer, Ask};
 use crate::telemetry::Metrics;
 

@@ -9,9 +9,9 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::body::{self, Body};
 use super::params::query;
-use crate::domain::import::ImportOptions;
+use crate::domain::currency::Currency;
+use crate::domain::imports::file::ImportOptions;
 use crate::domain::limits::CSV_BYTES;
-use crate::domain::tenant::Currency;
 use crate::domain::{Code, Error, Result};
 use crate::sheets::{self, Read, Sheet};
 

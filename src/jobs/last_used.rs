@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::repeat;
-use crate::domain::usage::Usage;
+use crate::domain::access::usage::Usage;
 use crate::domain::{Result, Time};
 use crate::store::Store;
 

@@ -6,7 +6,7 @@ use tokio::sync::Notify;
 
 use crate::cache::{Cache, WARM_BATCH};
 use crate::domain::Result;
-use crate::domain::cached::{Key, Kind};
+use crate::domain::cached::key::{Key, Kind};
 use crate::store::Store;
 
 /// Warms again whenever the cache has been emptied.

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use crate::cache::{Cache, Demand};
 use crate::config::Secret;
-use crate::domain::access::{Grant, Role};
-use crate::domain::cached::{Key, Value};
-use crate::domain::secret::{self, SecretHash};
-use crate::domain::usage::Usage;
+use crate::domain::access::grant::{Grant, Role};
+use crate::domain::access::secret::{self, SecretHash};
+use crate::domain::access::usage::Usage;
+use crate::domain::cached::key::Key;
+use crate::domain::cached::value::Value;
 use crate::domain::{Code, Result};
 
 pub struct Auth {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::cache::{Answer, Cache, Demand};
-use crate::domain::access::Grant;
-use crate::domain::cached::Key;
-use crate::domain::feed::Written;
-use crate::domain::tag::{Precondition, Tag, Tagged, Tags, Versioned};
+use crate::domain::access::grant::Grant;
+use crate::domain::cached::etag::{Precondition, Tag, Tagged, Tags, Versioned};
+use crate::domain::cached::feed::Written;
+use crate::domain::cached::key::Key;
 use crate::domain::{Code, Error, Result};
 use crate::store::Store;
 use crate::tasks::Tasks;

@@ -1,8 +1,8 @@
 use super::Backend;
-use crate::domain::assortment::Assortment;
-use crate::domain::cabinet::{Cabinet, CabinetFilter, CabinetPatch, NewCabinet};
+use crate::domain::cached::etag::{Tagged, Tags};
+use crate::domain::catalogue::assortment::Assortment;
+use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetPatch, NewCabinet};
 use crate::domain::page::{Page, Paging};
-use crate::domain::tag::{Tagged, Tags};
 use crate::domain::{Ident, Result, TenantId};
 
 pub struct Cabinets(pub(super) Backend);

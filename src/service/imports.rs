@@ -1,7 +1,7 @@
 use super::Backend;
 use crate::domain::Result;
-use crate::domain::access::Grant;
-use crate::domain::import::{AssortmentEntry, CountEntry, Import, Imported, ProductEntry};
+use crate::domain::access::grant::Grant;
+use crate::domain::imports::file::{AssortmentEntry, CountEntry, Import, Imported, ProductEntry};
 
 pub struct Imports(pub(super) Backend);
 

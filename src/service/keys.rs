@@ -1,6 +1,6 @@
 use super::Backend;
-use crate::domain::access::{Grant, KeyId};
-use crate::domain::api_key::{ApiKey, IssuedKey, KeyFilter, NewKey};
+use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, NewKey};
+use crate::domain::access::grant::{Grant, KeyId};
 use crate::domain::page::{Page, Paging};
 use crate::domain::{Result, TenantId};
 

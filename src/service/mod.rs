@@ -24,7 +24,7 @@ use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 use crate::config::Secret;
-use crate::domain::usage::Usage;
+use crate::domain::access::usage::Usage;
 
 pub struct Services {
     pub auth: Auth,

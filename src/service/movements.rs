@@ -1,12 +1,12 @@
 //! The ledger, and the door openings that lead to sales.
 
 use super::Backend;
-use crate::domain::access::{Action, Grant};
-use crate::domain::cached::Key;
+use crate::domain::access::grant::{Action, Grant};
+use crate::domain::cached::key::Key;
 use crate::domain::ident::ClientId;
-use crate::domain::ledger::MovementKind;
-use crate::domain::movement::{Movement, MovementFilter, NewMovement, Recorded};
-use crate::domain::opening::{NewOpening, Opening};
+use crate::domain::ledger::kind::MovementKind;
+use crate::domain::ledger::movement::{Movement, MovementFilter, NewMovement, Recorded};
+use crate::domain::ledger::opening::{NewOpening, Opening};
 use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Ident, Result, TenantId};
 use crate::store::Store;

@@ -1,10 +1,10 @@
 use super::{Ask, Backend};
 use crate::cache::Answer;
-use crate::domain::access::Grant;
-use crate::domain::cached::Key;
+use crate::domain::access::grant::Grant;
+use crate::domain::cached::etag::{Tagged, Tags};
+use crate::domain::cached::key::Key;
+use crate::domain::catalogue::product::{Product, ProductFilter, ProductPatch};
 use crate::domain::page::{Page, Paging};
-use crate::domain::product::{Product, ProductFilter, ProductPatch};
-use crate::domain::tag::{Tagged, Tags};
 use crate::domain::{Ident, Result, TenantId};
 
 pub struct Products(pub(super) Backend);

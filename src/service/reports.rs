@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::Backend;
-use crate::domain::cabinet::{Cabinet, CabinetFilter};
-use crate::domain::movement::{Movement, MovementFilter};
+use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter};
+use crate::domain::ledger::movement::{Movement, MovementFilter};
 use crate::domain::page::{Page, Paging};
-use crate::domain::report::{FleetSummary, Pick, PickGrouping, Scope, Selection, Shelved, Silence};
-use crate::domain::sales::{Sales, SalesGrouping, SalesQuery};
+use crate::domain::reports::sales::{Sales, SalesGrouping, SalesQuery};
+use crate::domain::reports::stock::{FleetSummary, Pick, PickGrouping, Scope, Selection, Shelved, Silence};
 use crate::domain::{Result, TenantId, Time};
 
 const DEFAULT_SILENT_SECS: u64 = 3_600;

@@ -6,10 +6,11 @@ use tokio_util::sync::CancellationToken;
 
 use super::{Ask, Auth, Backend};
 use crate::cache::{Answer, Demand};
-use crate::domain::access::Grant;
-use crate::domain::cached::{Key, Value};
-use crate::domain::stock::{SingleItem, Stock};
-use crate::domain::tag::Tags;
+use crate::domain::access::grant::Grant;
+use crate::domain::cached::etag::Tags;
+use crate::domain::cached::key::Key;
+use crate::domain::cached::value::Value;
+use crate::domain::catalogue::stock::{SingleItem, Stock};
 use crate::domain::{Error, Ident, Moment, Result};
 
 pub struct Polls {

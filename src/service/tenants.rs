@@ -1,7 +1,7 @@
 use super::Backend;
 use crate::domain::Result;
+use crate::domain::access::tenant::{CreatedTenant, NewTenant, Tenant, TenantName, TenantPatch};
 use crate::domain::page::{Page, Paging};
-use crate::domain::tenant::{CreatedTenant, NewTenant, Tenant, TenantName, TenantPatch};
 
 pub struct Tenants(pub(super) Backend);
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::guard::unguarded;
 use super::table::{Record, Table};
-use crate::domain::import::{Column, ImportReport};
+use crate::domain::imports::file::{Column, ImportReport};
 use crate::domain::{Error, Result};
 
 /// Titles and notes may fill this many rows above the header.

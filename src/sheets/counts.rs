@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::Sheet;
 use super::columns::Field;
 use super::row::Row;
-use crate::domain::import::{CountEntry, FromRows, ImportReport, RowNumber, check_changes};
+use crate::domain::imports::file::{CountEntry, FromRows, ImportReport, RowNumber, check_changes};
+use crate::domain::ledger::movement::NewLine;
 use crate::domain::limits::{MOVEMENT_LINES, QUANTITY};
-use crate::domain::movement::NewLine;
 use crate::domain::scalar::Quantity;
 use crate::domain::{Ident, Result};
 

@@ -4,9 +4,9 @@ use csv::{Terminator, Writer, WriterBuilder};
 
 use super::guard::guarded;
 use super::number::major_units;
-use crate::domain::movement::Movement;
-use crate::domain::product::Product;
-use crate::domain::report::{Level, Pick, Place, Shelved};
+use crate::domain::catalogue::product::Product;
+use crate::domain::ledger::movement::Movement;
+use crate::domain::reports::stock::{Level, Pick, Place, Shelved};
 use crate::domain::{Error, Result};
 
 /// Without it, Excel takes UTF-8 for the local code page.

@@ -18,9 +18,9 @@ use columns::{Field, Layout};
 use row::Row;
 use table::Table;
 
-use crate::domain::import::{Import, ImportOptions, ImportReport, Imported};
+use crate::domain::currency::Currency;
+use crate::domain::imports::file::{Import, ImportOptions, ImportReport, Imported};
 use crate::domain::limits::CSV_ROWS;
-use crate::domain::tenant::Currency;
 use crate::domain::{Code, Result};
 
 /// One kind of file. It gathers rows into entries.

@@ -1,7 +1,7 @@
 //! Prices and quantities as people write them, read without floating point.
 
-use crate::domain::import::DecimalMark;
-use crate::domain::tenant::Currency;
+use crate::domain::currency::Currency;
+use crate::domain::imports::file::DecimalMark;
 
 /// Any of these may stand beside a price. Longer ones come first, so that they are removed whole.
 const SIGNS: &[&str] = &[

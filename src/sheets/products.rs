@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use super::Sheet;
 use super::columns::Field;
 use super::row::{Row, agrees, listed};
-use crate::domain::import::{FromRows, ImportReport, ProductEntry, RowNumber};
-use crate::domain::product::ProductPatch;
+use crate::domain::catalogue::product::ProductPatch;
+use crate::domain::imports::file::{FromRows, ImportReport, ProductEntry, RowNumber};
 use crate::domain::{Ident, Result};
 
 #[derive(Default)]

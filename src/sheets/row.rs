@@ -4,7 +4,7 @@ use super::columns::Layout;
 use super::guard::{damage, unguarded};
 use super::number::Notation;
 use super::table::Record;
-use crate::domain::import::{ImportReport, RowNumber};
+use crate::domain::imports::file::{ImportReport, RowNumber};
 use crate::domain::scalar::{Name, Price};
 
 const QUOTED_CHARS: usize = 40;

@@ -5,7 +5,7 @@ use std::io::Read;
 use csv::{ReaderBuilder, StringRecord};
 use encoding_rs::{Encoding, UTF_8};
 
-use crate::domain::import::RowNumber;
+use crate::domain::imports::file::RowNumber;
 use crate::domain::limits::CSV_ROW_BYTES;
 use crate::domain::{Error, Result};
 

@@ -3,35 +3,20 @@
 //! A write is one method that owns its transaction and returns the changes it made. Locks are taken
 //! in one order: the tenant's row (catalogue writes only), cabinets by id, then keys.
 
-mod assortments;
-mod balances;
-mod cabinets;
-mod connect;
-mod fault;
-mod feed;
-mod hints;
+mod access;
+mod cached;
+mod catalogue;
+mod db;
 mod imports;
-mod instances;
-mod keys;
 mod ledger;
-mod loads;
-mod movements;
-mod openings;
-mod products;
-mod queues;
 mod reports;
-mod schema;
-mod seed;
-mod sql;
-mod tenants;
-mod tx;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use connect::{Patience, Pools};
-use queues::Locks;
-pub use schema::Upgrade;
+use db::connect::{Patience, Pools};
+use db::queues::Locks;
+pub use db::schema::Upgrade;
 
 use crate::config::DatabaseSettings;
 
@@ -44,7 +29,7 @@ pub struct Store {
 impl Store {
     /// Connects, and sets up or checks the schema.
     pub async fn open(settings: &DatabaseSettings, upgrade: Upgrade) -> anyhow::Result<Self> {
-        schema::prepare(settings, upgrade).await?;
+        db::schema::prepare(settings, upgrade).await?;
         Ok(Self { pools: Arc::new(Pools::new(settings).await?) })
     }
 

@@ -8,8 +8,9 @@ use serde_json::value::RawValue;
 
 use crate::cache::entry::Record;
 use crate::domain::Time;
-use crate::domain::cached::{Key, Kind, Snapshot, Value};
-use crate::domain::feed::{Epoch, Seq, Version};
+use crate::domain::cached::key::{Key, Kind};
+use crate::domain::cached::value::{Snapshot, Value};
+use crate::domain::cached::version::{Epoch, Seq, Version};
 
 /// Part of every name. Raise it when a body or `Stored` changes, so that releases can share a Redis.
 const FORMAT: u32 = 1;

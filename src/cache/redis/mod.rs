@@ -13,8 +13,8 @@ pub use link::Unusable;
 
 use super::entry::Record;
 use crate::config::{CacheSettings, SecretUrl};
-use crate::domain::cached::Key;
-use crate::domain::feed::Epoch;
+use crate::domain::cached::key::Key;
+use crate::domain::cached::version::Epoch;
 use crate::telemetry::Metrics;
 
 /// Stores a record unless one with a greater (version, stamp) is there.

@@ -3,8 +3,8 @@ use actix_web::{HttpRequest, HttpResponse};
 
 use super::documented::{CabinetCode, IfMatch};
 use super::{Response, Services};
-use crate::domain::assortment::Assortment;
-use crate::domain::cabinet::{Cabinet, CabinetFilter, CabinetPatch, NewCabinet};
+use crate::domain::catalogue::assortment::Assortment;
+use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetPatch, NewCabinet};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
 use crate::http::caller::{Admin, Reader};

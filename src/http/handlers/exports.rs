@@ -5,11 +5,11 @@ use futures_util::{StreamExt, stream};
 
 use super::documented::Cabinets;
 use super::{Response, Services};
-use crate::domain::access::Grant;
-use crate::domain::movement::MovementFilter;
+use crate::domain::access::grant::Grant;
+use crate::domain::catalogue::product::ProductFilter;
+use crate::domain::ledger::movement::MovementFilter;
 use crate::domain::page::{Page, Paging};
-use crate::domain::product::ProductFilter;
-use crate::domain::report::{PickGrouping, PickListQuery, Scope, Selection, Shelved};
+use crate::domain::reports::stock::{PickGrouping, PickListQuery, Scope, Selection, Shelved};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Error, Result};
 use crate::http::caller::Reader;

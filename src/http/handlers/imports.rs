@@ -3,8 +3,8 @@ use serde::Serialize;
 
 use super::{Response, Services};
 use crate::domain::Result;
-use crate::domain::access::Grant;
-use crate::domain::import::{Import, ImportOptions, ImportReport, Imported};
+use crate::domain::access::grant::Grant;
+use crate::domain::imports::file::{Import, ImportOptions, ImportReport, Imported};
 use crate::http::caller::{Admin, Staff};
 use crate::http::problem::{Problem, respond};
 use crate::http::upload::Upload;

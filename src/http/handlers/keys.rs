@@ -2,7 +2,7 @@ use actix_web::{HttpRequest, HttpResponse};
 
 use super::{Response, Services};
 use crate::domain::Error;
-use crate::domain::api_key::{ApiKey, IssuedKey, KeyFilter, Me, NewKey};
+use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, Me, NewKey};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
 use crate::http::caller::{Admin, KeyHolder};

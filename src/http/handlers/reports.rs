@@ -1,10 +1,10 @@
 use actix_web::HttpResponse;
 
 use super::{Response, Services};
-use crate::domain::cabinet::Cabinet;
+use crate::domain::catalogue::cabinet::Cabinet;
 use crate::domain::page::{Page, Paging};
-use crate::domain::report::{Discrepancy, FleetSummary, Level, Pick, PickListQuery, Scope, Selection, Silence};
-use crate::domain::sales::{Sales, SalesQuery};
+use crate::domain::reports::sales::{Sales, SalesQuery};
+use crate::domain::reports::stock::{Discrepancy, FleetSummary, Level, Pick, PickListQuery, Scope, Selection, Silence};
 use crate::http::caller::Reader;
 use crate::http::params::Query;
 

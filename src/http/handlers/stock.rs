@@ -7,8 +7,8 @@ use utoipa::IntoParams;
 
 use super::documented::{CabinetCode, CachedRead, Sku};
 use super::{Response, Services};
+use crate::domain::catalogue::stock::{SingleItem, Stock};
 use crate::domain::scalar::WaitSecs;
-use crate::domain::stock::{SingleItem, Stock};
 use crate::domain::{Code, Error};
 use crate::http::caller::{Poller, bearer};
 use crate::http::params::{Query, ident_at};

@@ -3,8 +3,8 @@
 use actix_web::{HttpRequest, HttpResponse};
 
 use super::{Response, Services};
+use crate::domain::access::tenant::{CreatedTenant, NewTenant, Tenant, TenantPatch};
 use crate::domain::page::{Page, Paging};
-use crate::domain::tenant::{CreatedTenant, NewTenant, Tenant, TenantPatch};
 use crate::http::body::Json;
 use crate::http::params::{Query, ident_at};
 

@@ -4,14 +4,14 @@ use entity::{cabinet, product, stock};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::Cabinets;
-use crate::domain::assortment::AssortmentItem;
-use crate::domain::cabinet::{CabinetPatch, NewCabinet};
-use crate::domain::feed::Written;
-use crate::domain::import::{AssortmentEntry, FromRows, Import, ImportReport, Imported};
+use crate::domain::cached::feed::Written;
+use crate::domain::catalogue::assortment::AssortmentItem;
+use crate::domain::catalogue::cabinet::{CabinetPatch, NewCabinet};
+use crate::domain::imports::file::{AssortmentEntry, FromRows, Import, ImportReport, Imported};
 use crate::domain::scalar::Name;
 use crate::domain::{Result, TenantId};
-use crate::store::assortments::Replacement;
-use crate::store::tx::Tx;
+use crate::store::catalogue::assortments::Replacement;
+use crate::store::db::tx::Tx;
 use crate::store::{Locks, Patience, Store};
 
 /// Bounds the `stock` rows that are in memory at once.

@@ -3,9 +3,9 @@ use std::collections::HashMap;
 use entity::product;
 
 use super::Cabinets;
-use crate::domain::feed::Written;
-use crate::domain::import::{CountEntry, FromRows, Import, ImportReport, Imported};
-use crate::domain::movement::{NewLine, NewMovement, Recorder};
+use crate::domain::cached::feed::Written;
+use crate::domain::imports::file::{CountEntry, FromRows, Import, ImportReport, Imported};
+use crate::domain::ledger::movement::{NewLine, NewMovement, Recorder};
 use crate::domain::{Error, Result, TenantId};
 use crate::store::{Locks, Patience, Store};
 

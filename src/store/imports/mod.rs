@@ -3,6 +3,7 @@
 mod assortments;
 mod counts;
 mod products;
+mod seed;
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -10,10 +11,10 @@ use entity::cabinet::{self, Column};
 use entity::product;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
-use super::sql::ROWS_PER_STATEMENT;
-use super::tx::Tx;
-use crate::domain::import::CabinetEntry;
+use crate::domain::imports::file::CabinetEntry;
 use crate::domain::{Ident, Result, TenantId};
+use crate::store::db::sql::ROWS_PER_STATEMENT;
+use crate::store::db::tx::Tx;
 
 /// By code. Deleted ones are included.
 type Cabinets = HashMap<String, cabinet::Model>;

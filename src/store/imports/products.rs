@@ -1,8 +1,8 @@
-use crate::domain::feed::Written;
-use crate::domain::import::{FromRows, Import, Imported, ProductEntry, check_changes};
-use crate::domain::product::{Product, ProductPatch};
+use crate::domain::cached::feed::Written;
+use crate::domain::catalogue::product::{Product, ProductPatch};
+use crate::domain::imports::file::{FromRows, Import, Imported, ProductEntry, check_changes};
 use crate::domain::{Ident, Result, TenantId};
-use crate::store::products::product_of;
+use crate::store::catalogue::products::product_of;
 use crate::store::{Locks, Patience, Store};
 
 impl Store {

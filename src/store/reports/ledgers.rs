@@ -1,11 +1,11 @@
 //! The ledgers of many cabinets, for export.
 
-use crate::domain::movement::{Movement, MovementFilter};
+use crate::domain::ledger::movement::{Movement, MovementFilter};
 use crate::domain::page::{Page, Paging};
-use crate::domain::report::Scope;
+use crate::domain::reports::stock::Scope;
 use crate::domain::{Error, Result, TenantId};
-use crate::store::ledger::{MovementRow, select_movements, with_lines};
-use crate::store::sql::sql;
+use crate::store::db::sql::sql;
+use crate::store::ledger::list::{MovementRow, select_movements, with_lines};
 use crate::store::{Patience, Store};
 
 /// Bounds the queries for one page, which may therefore be short or empty and still have a `next`.

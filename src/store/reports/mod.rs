@@ -6,11 +6,11 @@ mod stock;
 
 use std::collections::HashMap;
 
-use super::sql::{Sql, sql};
-use super::{Patience, Store};
 use crate::domain::limits::{REPORT_CABINETS, at_most};
-use crate::domain::report::{FleetSummary, Scope};
+use crate::domain::reports::stock::{FleetSummary, Scope};
 use crate::domain::{Error, Ident, Result, TenantId};
+use crate::store::db::sql::{Sql, sql};
+use crate::store::{Patience, Store};
 
 /// A `Scope` as row ids. No cabinets means all.
 struct Within {

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::{Within, sum};
 use crate::domain::page::{Page, Paging};
-use crate::domain::report::Scope;
-use crate::domain::sales::{Day, Sales, SalesGrouping};
+use crate::domain::reports::sales::{Day, Sales, SalesGrouping};
+use crate::domain::reports::stock::Scope;
 use crate::domain::{Result, TenantId, Time};
-use crate::store::sql::{Sql, sql};
+use crate::store::db::sql::{Sql, sql};
 use crate::store::{Patience, Store};
 
 impl Store {

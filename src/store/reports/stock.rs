@@ -2,10 +2,10 @@
 
 use super::{Within, sum};
 use crate::domain::page::{Page, Paging};
-use crate::domain::report::{PickTotal, Place, Scope, Selection, Shelved};
+use crate::domain::reports::stock::{PickTotal, Place, Scope, Selection, Shelved};
 use crate::domain::{Error, Result, TenantId};
-use crate::store::assortments::slots_of;
-use crate::store::sql::{ROWS_PER_STATEMENT, Sql, sql};
+use crate::store::catalogue::assortments::slots_of;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
 use crate::store::{Patience, Store};
 
 const FIRST_CABINETS: usize = 32;

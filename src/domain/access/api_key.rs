@@ -1,0 +1,91 @@
+//! API keys, as callers see them.
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::domain::access::grant::{Grant, Role};
+use crate::domain::scalar::Name;
+use crate::domain::{Error, Ident, Result, Time};
+
+#[derive(Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct NewKey {
+    pub role: Role,
+    pub name: Option<Name>,
+    /// Required for a `device` key, and refused for any other.
+    pub cabinet: Option<Ident>,
+}
+
+impl NewKey {
+    pub fn named(role: Role, name: &str) -> Self {
+        Self { role, name: Some(Name(name.into())), cabinet: None }
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        match (self.role, &self.cabinet) {
+            (Role::Shopper, _) => Err(Error::invalid("role", "a shopper's token comes from an opening")),
+            (Role::Device, None) => Err(Error::invalid("cabinet", "a device key needs one")),
+            (Role::Device, Some(_)) | (_, None) => Ok(()),
+            (_, Some(_)) => Err(Error::invalid("cabinet", "only a device key has one")),
+        }
+    }
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct IssuedKey {
+    pub id: i64,
+    /// Shown this once.
+    pub key: String,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ApiKey {
+    pub id: i64,
+    pub role: Role,
+    pub name: Option<String>,
+    pub cabinet: Option<String>,
+    /// The id of the key that made it; null if a command or the root key did.
+    pub created_by: Option<i64>,
+    pub created_at: Time,
+    /// Accurate to about a minute.
+    pub last_used_at: Option<Time>,
+}
+
+#[derive(Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct KeyFilter {
+    /// Only the device keys of this cabinet.
+    #[param(inline)]
+    pub cabinet: Option<Ident>,
+    /// Only keys of this role; may be repeated.
+    #[serde(default)]
+    #[param(inline)]
+    pub role: Vec<Role>,
+}
+
+/// The calling key.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Me {
+    pub id: i64,
+    pub role: Role,
+    pub name: Option<String>,
+    pub cabinet: Option<Ident>,
+    pub tenant: String,
+    pub currency: String,
+    /// How many digits of a price are decimals.
+    pub currency_decimals: u32,
+}
+
+impl From<&Grant> for Me {
+    fn from(grant: &Grant) -> Self {
+        Self {
+            id: grant.key_id,
+            role: grant.role,
+            name: grant.key_name.clone(),
+            cabinet: grant.cabinet.clone(),
+            tenant: grant.tenant_name.clone(),
+            currency: grant.currency.clone(),
+            currency_decimals: grant.currency().decimals(),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Who may do what.
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::domain::currency::Currency;
+use crate::domain::{Code, Error, Ident, Result, TenantId, Time};
+
+pub type KeyId = i64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    Admin,
+    Staff,
+    Viewer,
+    Device,
+    /// Held by an opening's token. No key has it.
+    Shopper,
+}
+
+impl Role {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Admin => "admin",
+            Self::Staff => "staff",
+            Self::Viewer => "viewer",
+            Self::Device => "device",
+            Self::Shopper => "shopper",
+        }
+    }
+
+    pub fn stored(name: &str) -> Result<Self> {
+        let all = [Self::Admin, Self::Staff, Self::Viewer, Self::Device, Self::Shopper];
+        all.into_iter().find(|role| role.name() == name).ok_or_else(|| Error::internal(format!("unknown role {name}")))
+    }
+
+    /// A writer may just have created, on another instance, the thing that it now asks for.
+    pub fn confirms_absence(self) -> bool {
+        matches!(self, Self::Admin | Self::Staff)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Action<'a> {
+    Administer,
+    /// Void a movement or import counts.
+    Correct,
+    Read,
+    ReadProducts,
+    Identify,
+    Poll(&'a Ident),
+    /// Record a movement or start an opening.
+    Record(&'a Ident),
+}
+
+/// What a key or token stands for.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Grant {
+    pub key_id: KeyId,
+    pub key_name: Option<String>,
+    pub role: Role,
+    pub cabinet: Option<Ident>,
+    pub expires_at: Option<Time>,
+    pub tenant: TenantId,
+    pub tenant_name: String,
+    pub currency: String,
+    pub suspended: bool,
+}
+
+impl Grant {
+    pub fn allow(&self, action: Action) -> Result<()> {
+        use Action::*;
+        let is_own = |code| self.cabinet.as_ref() == Some(code);
+        let allowed = match (self.role, action) {
+            (Role::Admin, _) => true,
+            (Role::Staff, action) => !matches!(action, Administer),
+            (Role::Viewer, Read | ReadProducts | Identify | Poll(_)) => true,
+            (Role::Device, ReadProducts | Identify) => true,
+            (Role::Device, Poll(code) | Record(code)) | (Role::Shopper, Poll(code)) => is_own(code),
+            _ => false,
+        };
+        if allowed { Ok(()) } else { Err(self.refusal()) }
+    }
+
+    fn refusal(&self) -> Error {
+        let scope = self.cabinet.as_ref().map(|code| format!(" of cabinet {code}")).unwrap_or_default();
+        Code::Forbidden.because(format!("a {} key{scope} may not do this", self.role.name()))
+    }
+
+    pub fn currency(&self) -> Currency {
+        Currency(self.currency.clone())
+    }
+
+    pub fn has_expired(&self) -> bool {
+        self.expires_at.is_some_and(|expiry| expiry <= Time::now())
+    }
+}

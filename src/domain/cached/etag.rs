@@ -1,0 +1,80 @@
+//! ETags, and the conditions that callers build from them.
+
+use std::fmt;
+
+use crate::domain::cached::version::{Epoch, Version};
+use crate::domain::{Code, Result};
+
+/// A version, with the epoch that keeps a restored database from confirming a different body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tag {
+    pub epoch: Epoch,
+    pub version: Version,
+}
+
+impl Tag {
+    fn parse(text: &str) -> Option<Self> {
+        let text = text.trim();
+        let (epoch, version) = text.strip_prefix("W/").unwrap_or(text).trim_matches('"').split_once('-')?;
+        Some(Self { epoch: Epoch(i64::from_str_radix(epoch, 16).ok()?), version: version.parse().ok()? })
+    }
+}
+
+impl fmt::Display for Tag {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "\"{}-{}\"", self.epoch, self.version)
+    }
+}
+
+/// The value of `If-Match` or `If-None-Match`.
+#[derive(Clone, Debug)]
+pub enum Tags {
+    Any,
+    Listed(Vec<Tag>),
+}
+
+impl Tags {
+    /// A tag that is not ours matches nothing.
+    pub fn parse(header: &str) -> Self {
+        match header.trim() {
+            "*" => Self::Any,
+            list => Self::Listed(list.split(',').filter_map(Tag::parse).collect()),
+        }
+    }
+
+    pub fn contains(&self, tag: Tag) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Listed(tags) => tags.contains(&tag),
+        }
+    }
+
+    /// Whether the caller has already seen something newer than `tag`.
+    pub fn is_ahead_of(&self, tag: Tag) -> bool {
+        matches!(self, Self::Listed(tags) if tags.iter().any(|seen| seen.epoch == tag.epoch && seen.version > tag.version))
+    }
+}
+
+/// An edit's `If-Match`, to be checked under the row's lock.
+#[derive(Clone, Debug)]
+pub struct Precondition {
+    pub epoch: Epoch,
+    pub tags: Tags,
+}
+
+impl Precondition {
+    pub fn check(&self, version: Version) -> Result<()> {
+        if self.tags.contains(Tag { epoch: self.epoch, version }) {
+            return Ok(());
+        }
+        Err(Code::PreconditionFailed.because("If-Match: this has changed since you read it; read it again"))
+    }
+}
+
+/// A resource with the version of its own fields.
+#[derive(Debug)]
+pub struct Versioned<T>(pub T, pub Version);
+
+/// A resource with its ETag.
+#[derive(Debug)]
+pub struct Tagged<T>(pub T, pub Tag);

@@ -1,0 +1,41 @@
+//! The change feed: how every instance learns what every other has written.
+
+use crate::domain::cached::key::Key;
+use crate::domain::cached::version::{Epoch, Seq, Version};
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub key: Key,
+    pub version: Version,
+    /// None until the sequencer has numbered it.
+    pub seq: Option<Seq>,
+}
+
+/// The result of a committed write.
+#[derive(Debug)]
+pub struct Written<T> {
+    pub value: T,
+    pub changes: Vec<Change>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Head {
+    pub epoch: Epoch,
+    /// The last number given.
+    pub last: Seq,
+    /// The last number whose changes have been removed.
+    pub pruned: Seq,
+}
+
+/// One poll of the feed.
+#[derive(Debug)]
+pub struct FeedPage {
+    pub head: Head,
+    pub changes: Vec<Change>,
+    /// Where the next poll starts.
+    pub cursor: Seq,
+    /// Whether the reader now knows of all that was committed before this poll began.
+    pub complete: bool,
+    /// How many instances share the fallback budget.
+    pub instances: u32,
+}

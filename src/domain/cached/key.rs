@@ -1,0 +1,64 @@
+//! What things are cached under.
+
+use crate::domain::access::secret::SecretHash;
+use crate::domain::{Ident, TenantId};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    Stock(TenantId, Ident),
+    Product(TenantId, Ident),
+    Credential(SecretHash),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Product,
+    Stock,
+    Credential,
+}
+
+impl Kind {
+    /// Least valuable first: a warm-up in this order leaves the right things in a full L1.
+    pub const ALL: [Self; 3] = [Self::Product, Self::Stock, Self::Credential];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Product => "product",
+            Self::Stock => "stock",
+            Self::Credential => "key",
+        }
+    }
+}
+
+impl Key {
+    /// The inverse of `kind`, `tenant` and `name`.
+    pub fn stored(kind: Kind, tenant: TenantId, name: &str) -> Option<Self> {
+        match kind {
+            Kind::Product => Some(Self::Product(tenant, Ident::stored(name))),
+            Kind::Stock => Some(Self::Stock(tenant, Ident::stored(name))),
+            Kind::Credential => SecretHash::from_hex(name).map(Self::Credential),
+        }
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Product(..) => Kind::Product,
+            Self::Stock(..) => Kind::Stock,
+            Self::Credential(_) => Kind::Credential,
+        }
+    }
+
+    pub fn tenant(&self) -> TenantId {
+        match self {
+            Self::Product(tenant, _) | Self::Stock(tenant, _) => *tenant,
+            Self::Credential(_) => TenantId::NOBODY,
+        }
+    }
+
+    pub fn name(&self) -> String {
+        match self {
+            Self::Product(_, name) | Self::Stock(_, name) => name.to_string(),
+            Self::Credential(hash) => hash.to_hex(),
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! What is cached, and where it came from.
+
+use std::io::Write;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use bytes::Bytes;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use serde::Serialize;
+
+use crate::domain::access::grant::Grant;
+use crate::domain::cached::version::Version;
+use crate::domain::{Error, Result};
+
+/// Ready to use: a hit parses and serialises nothing.
+#[derive(Clone, Debug)]
+pub enum Value {
+    Json(Arc<Document>),
+    Grant(Arc<Grant>),
+    /// The null marker.
+    Absent,
+}
+
+impl Value {
+    pub fn json(body: &impl Serialize) -> Result<Self> {
+        Ok(Self::raw_json(&serde_json::to_vec(body).map_err(Error::internal)?))
+    }
+
+    /// Copies, so that the cache holds exactly the bytes it accounts for.
+    pub fn raw_json(json: &[u8]) -> Self {
+        Self::Json(Arc::new(Document { json: Bytes::copy_from_slice(json), gzip: OnceLock::new() }))
+    }
+
+    pub fn is_absent(&self) -> bool {
+        matches!(self, Self::Absent)
+    }
+}
+
+/// A response body.
+#[derive(Debug)]
+pub struct Document {
+    pub json: Bytes,
+    gzip: OnceLock<Option<Bytes>>,
+}
+
+impl Document {
+    /// Compressed for the first caller who asks. None where it would not be smaller.
+    pub fn gzip(&self) -> Option<&Bytes> {
+        let compress = || {
+            let mut encoder = GzEncoder::new(Vec::new(), Compression::new(2));
+            let gzip = encoder.write_all(&self.json).and_then(|()| encoder.finish()).ok()?;
+            (gzip.len() < self.json.len()).then(|| Bytes::copy_from_slice(&gzip))
+        };
+        self.gzip.get_or_init(compress).as_ref()
+    }
+}
+
+/// A value and its version, read in one statement.
+#[derive(Clone, Debug)]
+pub struct Snapshot {
+    pub version: Version,
+    pub value: Value,
+}
+
+impl Snapshot {
+    pub const NEVER_EXISTED: Self = Self { version: 0, value: Value::Absent };
+}
+
+/// Who answered: the `X-Cache` header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Bloom,
+    L1,
+    Redis,
+    Sql,
+    /// With the time since the value was last known to be good.
+    Stale(Duration),
+}
+
+impl Source {
+    pub const NAMES: [&str; 5] = ["bloom", "l1", "redis", "sql", "stale"];
+
+    /// Its place in `NAMES`.
+    pub fn index(self) -> usize {
+        match self {
+            Self::Bloom => 0,
+            Self::L1 => 1,
+            Self::Redis => 2,
+            Self::Sql => 3,
+            Self::Stale(_) => 4,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self.index()]
+    }
+}
+
+/// Why a load runs. Its statement carries this as a comment, for whoever reads the database's logs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Miss,
+    WarmUp,
+    AfterWrite,
+}
+
+impl Purpose {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Miss => "miss",
+            Self::WarmUp => "warm-up",
+            Self::AfterWrite => "after-write",
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Cabinets.
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::domain::catalogue::stock::Fill;
+use crate::domain::scalar::{Name, present};
+use crate::domain::{Ident, Time};
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct NewCabinet {
+    pub code: Ident,
+    pub name: Name,
+    pub location: Option<Name>,
+}
+
+/// Only the fields sent are changed. `null` clears the location.
+#[derive(Debug, Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct CabinetPatch {
+    #[serde(default, deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pub name: Option<Name>,
+    #[serde(default, deserialize_with = "present")]
+    pub location: Option<Option<Name>>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Cabinet {
+    pub code: String,
+    pub name: String,
+    pub location: Option<String>,
+    pub fill: Fill,
+    /// When one of its device keys was last used, to about a minute.
+    pub last_seen_at: Option<Time>,
+}
+
+#[derive(Debug, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct CabinetFilter {
+    /// Part of a code, name or location, in any case.
+    pub q: Option<String>,
+    /// `attention` puts the most empty items first, then the most low ones.
+    #[param(inline)]
+    pub sort: Option<CabinetOrder>,
+    /// Only those whose devices have not been heard from since this time.
+    #[param(inline)]
+    pub unseen_since: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum CabinetOrder {
+    Code,
+    Attention,
+}

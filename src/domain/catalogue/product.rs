@@ -1,0 +1,68 @@
+//! Products.
+
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+use crate::domain::Ident;
+use crate::domain::scalar::{Barcode, ImageUrl, Name, Price, present, search_text};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct Product {
+    pub sku: Ident,
+    pub name: Name,
+    pub price: Price,
+    pub barcode: Option<Barcode>,
+    pub category: Option<Name>,
+    pub image_url: Option<ImageUrl>,
+}
+
+impl Product {
+    pub fn patched(&self, patch: &ProductPatch) -> Self {
+        let (old, patch) = (self.clone(), patch.clone());
+        Self {
+            sku: old.sku,
+            name: patch.name.unwrap_or(old.name),
+            price: patch.price.unwrap_or(old.price),
+            barcode: patch.barcode.unwrap_or(old.barcode),
+            category: patch.category.unwrap_or(old.category),
+            image_url: patch.image_url.unwrap_or(old.image_url),
+        }
+    }
+
+    /// Whether a cabinet's poll would tell the two apart.
+    pub fn polls_differently(&self, other: &Self) -> bool {
+        (&self.name, self.price) != (&other.name, other.price)
+    }
+
+    pub fn search_text(&self) -> String {
+        let barcode = self.barcode.as_ref().map(|barcode| barcode.0.as_str());
+        let category = self.category.as_ref().map(|category| category.0.as_str());
+        search_text([self.sku.as_str(), &self.name.0].into_iter().chain(barcode).chain(category))
+    }
+}
+
+/// Only the fields sent are changed. `null` clears an optional one.
+#[derive(Clone, Debug, Default, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct ProductPatch {
+    #[serde(default, deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pub name: Option<Name>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pub price: Option<Price>,
+    #[serde(default, deserialize_with = "present")]
+    pub barcode: Option<Option<Barcode>>,
+    #[serde(default, deserialize_with = "present")]
+    pub category: Option<Option<Name>>,
+    #[serde(default, deserialize_with = "present")]
+    pub image_url: Option<Option<ImageUrl>>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ProductFilter {
+    /// Part of a SKU, name, barcode or category, in any case.
+    pub q: Option<String>,
+}

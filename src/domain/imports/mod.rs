@@ -1,0 +1,4 @@
+//! Data that arrives in bulk: files, and the sample fleet.
+
+pub mod file;
+pub mod sample;

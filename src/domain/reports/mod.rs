@@ -1,0 +1,4 @@
+//! What reports ask, and what they show.
+
+pub mod sales;
+pub mod stock;

@@ -1,0 +1,144 @@
+//! API keys and shoppers' tokens.
+
+use std::collections::BTreeSet;
+
+use entity::api_key::{self, Column};
+use sea_orm::ActiveValue::NotSet;
+use sea_orm::sea_query::Expr;
+use sea_orm::{ColumnTrait, EntityTrait, ExprTrait, IntoActiveModel, QueryFilter, QuerySelect};
+
+use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, NewKey};
+use crate::domain::access::grant::{KeyId, Role};
+use crate::domain::access::secret::{self, SecretHash};
+use crate::domain::cached::feed::Written;
+use crate::domain::cached::key::Key;
+use crate::domain::page::{Page, Paging};
+use crate::domain::{Error, Result, TenantId, Time};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::db::tx::Tx;
+use crate::store::{Locks, Patience, Store};
+
+impl Store {
+    pub async fn create_key(self, tenant: TenantId, new: NewKey, maker: Option<KeyId>) -> Result<Written<IssuedKey>> {
+        let new = &new;
+        self.write(Locks::Catalogue(tenant), Patience::ORDINARY, |mut tx| async move {
+            tx.lock_catalogue(tenant).await?;
+            let key = tx.issue_key(tenant, new, maker).await?;
+            tx.commit(key).await
+        })
+        .await
+    }
+
+    pub async fn list_keys(self, tenant: TenantId, filter: KeyFilter, paging: Paging) -> Result<Page<ApiKey>> {
+        type Row = (KeyId, String, Option<String>, Option<String>, Option<KeyId>, i64, Option<i64>);
+        let roles: BTreeSet<_> = filter.role.into_iter().map(Role::name).collect();
+        let query = sql!(
+            "SELECT k.id, k.role, k.name, c.code, k.created_by, k.created_at, k.last_used_at
+             FROM api_keys k LEFT JOIN cabinets c ON c.id = k.cabinet_id
+             WHERE k.tenant_id = ? AND k.id > ? AND NOT k.deleted AND k.role <> 'shopper'",
+            tenant.0,
+            paging.position::<KeyId>()?.unwrap_or(0),
+        )
+        .then(filter.cabinet.map(|code| sql!("AND c.tenant_id = ? AND c.code = ?", tenant.0, code.as_str())))
+        .then((!roles.is_empty()).then(|| sql!("AND k.role IN").list(roles)))
+        .then(sql!("ORDER BY k.id LIMIT ?", paging.rows_to_fetch()));
+        let rows = self.within(Patience::ORDINARY, query.tuples::<Row>(&self.pools.lists)).await?;
+        let keys = rows.into_iter().map(|(id, role, name, cabinet, created_by, created_at, used_at)| {
+            let (role, created_at, last_used_at) = (Role::stored(&role)?, Time(created_at), used_at.map(Time));
+            Ok(ApiKey { id, role, name, cabinet, created_by, created_at, last_used_at })
+        });
+        Ok(paging.page(keys.collect::<Result<_>>()?, |key| key.id))
+    }
+
+    pub async fn revoke_key(self, tenant: TenantId, id: KeyId) -> Result<Written<()>> {
+        self.write(Locks::Other, Patience::ORDINARY, |mut tx| async move {
+            let this_key = Column::Id.eq(id).and(Column::TenantId.eq(tenant.0)).and(is_token().not());
+            if tx.revoke_keys(this_key).await? == 0 {
+                return Err(Error::not_found("key", id));
+            }
+            tx.commit(()).await
+        })
+        .await
+    }
+
+    pub async fn note_keys_used(&self, ids: &[KeyId], at: Time) -> Result<()> {
+        for ids in ids.chunks(ROWS_PER_STATEMENT) {
+            let update = sql!("UPDATE api_keys SET last_used_at = ? WHERE id IN", at.0).list(ids.iter().copied());
+            self.run_chore(update).await?;
+        }
+        Ok(())
+    }
+
+    /// Removes some of the tokens that expired before `cutoff`, and says whether there may be more.
+    pub async fn remove_expired_tokens(&self, cutoff: Time) -> Result<bool> {
+        let expired = sql!("SELECT id FROM api_keys WHERE expires_at < ? LIMIT ?", cutoff.0, ROWS_PER_STATEMENT as i64);
+        self.remove_rows("api_keys", expired).await
+    }
+}
+
+impl Tx {
+    pub async fn issue_key(&mut self, tenant: TenantId, new: &NewKey, maker: Option<KeyId>) -> Result<IssuedKey> {
+        let mut cabinet_id = None;
+        if let Some(code) = &new.cabinet {
+            let cabinet = self.lock_cabinet_or_tombstone(tenant, code).await?.filter(|cabinet| !cabinet.deleted);
+            cabinet_id = Some(cabinet.ok_or_else(|| Error::invalid("cabinet", format!("{code} does not exist")))?.id);
+        }
+        let row = api_key::Model {
+            tenant_id: tenant.0,
+            role: new.role.name().into(),
+            name: new.name.clone().map(|name| name.0),
+            cabinet_id,
+            created_by: maker,
+            ..Default::default()
+        };
+        let key = secret::new_key();
+        Ok(IssuedKey { id: self.insert_credential(&key, row).await?, key })
+    }
+
+    pub async fn insert_credential(&mut self, secret: &str, row: api_key::Model) -> Result<KeyId> {
+        let hash = SecretHash::of(secret);
+        let row = api_key::Model { hash: hash.to_hex(), created_at: Time::now().0, version: 1, ..row };
+        let row = api_key::ActiveModel { id: NotSet, ..row.into_active_model() };
+        self.changed(Key::Credential(hash), 1);
+        Ok(api_key::Entity::insert(row).exec(&self.db).await?.last_insert_id)
+    }
+
+    /// Makes every instance load these keys, and the tokens they made, again.
+    pub async fn bump_keys(&mut self, which: Expr) -> Result<usize> {
+        self.rewrite_keys(which, false).await
+    }
+
+    /// Revokes these keys and the tokens they made.
+    pub async fn revoke_keys(&mut self, which: Expr) -> Result<usize> {
+        self.rewrite_keys(which, true).await
+    }
+
+    async fn rewrite_keys(&mut self, which: Expr, deleted: bool) -> Result<usize> {
+        let mut rows = self.lock_keys(which).await?;
+        // An opening holds its key's lock, so by now every token of these keys is visible.
+        let makers: Vec<KeyId> = rows.iter().filter(|row| row.expires_at.is_none()).map(|row| row.id).collect();
+        for makers in makers.chunks(ROWS_PER_STATEMENT) {
+            rows.extend(self.lock_keys(Column::CreatedBy.is_in(makers.to_vec()).and(is_token())).await?);
+        }
+        rows.sort_by_key(|row| row.id);
+        rows.dedup_by_key(|row| row.id);
+        for rows in rows.chunks(ROWS_PER_STATEMENT) {
+            let update = sql!("UPDATE api_keys SET version = version + 1, deleted = ? WHERE id IN", deleted);
+            update.list(rows.iter().map(|row| row.id)).run(&self.db).await?;
+        }
+        for row in &rows {
+            let hash = SecretHash::from_hex(&row.hash).ok_or_else(|| Error::internal("a damaged key hash"))?;
+            self.changed(Key::Credential(hash), row.version + 1);
+        }
+        Ok(rows.len())
+    }
+
+    pub async fn lock_keys(&self, which: Expr) -> Result<Vec<api_key::Model>> {
+        let live = api_key::Entity::find().filter(which).filter(Column::Deleted.eq(false));
+        Ok(live.lock_exclusive().all(&self.db).await?)
+    }
+}
+
+fn is_token() -> Expr {
+    Column::Role.eq(Role::Shopper.name())
+}

@@ -1,0 +1,4 @@
+//! Tenants and their keys.
+
+pub mod keys;
+mod tenants;

@@ -1,0 +1,83 @@
+//! Tenants.
+
+use entity::{api_key, tenant};
+use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
+
+use crate::domain::access::api_key::{IssuedKey, NewKey};
+use crate::domain::access::grant::Role;
+use crate::domain::access::tenant::{CreatedTenant, NewTenant, Tenant, TenantName, TenantPatch};
+use crate::domain::cached::feed::Written;
+use crate::domain::page::{Page, Paging};
+use crate::domain::{Error, Result, TenantId, Time};
+use crate::store::db::fault::is_duplicate;
+use crate::store::db::sql::sql;
+use crate::store::db::tx::Tx;
+use crate::store::{Locks, Patience, Store};
+
+impl Store {
+    pub async fn create_tenant(self, new: NewTenant) -> Result<Written<CreatedTenant>> {
+        let new = &new;
+        self.write(Locks::Other, Patience::ORDINARY, |mut tx| async move {
+            let (_, tenant, admin) = tx.create_tenant(new).await?;
+            tx.commit(CreatedTenant { tenant, admin_key: admin.key }).await
+        })
+        .await
+    }
+
+    pub async fn find_tenant(&self, name: &TenantName) -> Result<Option<TenantId>> {
+        let row = self.within(Patience::ORDINARY, named(name).one(&self.pools.lists)).await?;
+        Ok(row.map(|row| TenantId(row.id)))
+    }
+
+    pub async fn list_tenants(self, paging: Paging) -> Result<Page<Tenant>> {
+        let after = tenant::Column::Name.gt(paging.position::<String>()?.unwrap_or_default());
+        let query = tenant::Entity::find().filter(after).order_by_asc(tenant::Column::Name);
+        let rows = self.within(Patience::ORDINARY, query.limit(paging.rows_to_fetch()).all(&self.pools.lists)).await?;
+        Ok(paging.page(rows, |row| row.name.clone()).map(tenant_of))
+    }
+
+    pub async fn edit_tenant(self, name: TenantName, patch: TenantPatch) -> Result<Written<Tenant>> {
+        let (name, patch) = (&name, &patch);
+        self.write(Locks::Other, Patience::BULK, |mut tx| async move {
+            let row = named(name).lock_exclusive().one(&tx.db).await?;
+            let mut row = row.ok_or_else(|| Error::not_found("tenant", &name.0))?;
+            if let Some(suspended) = patch.suspended.filter(|&suspended| suspended != row.suspended) {
+                row.suspended = suspended;
+                sql!("UPDATE tenants SET suspended = ? WHERE id = ?", suspended, row.id).run(&tx.db).await?;
+                tx.bump_keys(api_key::Column::TenantId.eq(row.id)).await?;
+            }
+            tx.commit(tenant_of(row)).await
+        })
+        .await
+    }
+}
+
+impl Tx {
+    /// Makes the tenant and its first admin key.
+    pub async fn create_tenant(&mut self, new: &NewTenant) -> Result<(TenantId, Tenant, IssuedKey)> {
+        let currency = new.currency.clone().unwrap_or_default().0;
+        let tenant = Tenant { name: new.name.0.clone(), currency, suspended: false, created_at: Time::now() };
+        let row = tenant::ActiveModel {
+            id: NotSet,
+            name: Set(tenant.name.clone()),
+            currency: Set(tenant.currency.clone()),
+            suspended: Set(false),
+            created_at: Set(tenant.created_at.0),
+        };
+        let id = match tenant::Entity::insert(row).exec(&self.db).await {
+            Err(error) if is_duplicate(&error) => return Err(Error::already_exists("tenant", &tenant.name)),
+            inserted => TenantId(inserted?.last_insert_id),
+        };
+        let admin = self.issue_key(id, &NewKey::named(Role::Admin, "First admin key"), None).await?;
+        Ok((id, tenant, admin))
+    }
+}
+
+fn named(name: &TenantName) -> Select<tenant::Entity> {
+    tenant::Entity::find().filter(tenant::Column::Name.eq(&name.0))
+}
+
+fn tenant_of(row: tenant::Model) -> Tenant {
+    Tenant { name: row.name, currency: row.currency, suspended: row.suspended, created_at: Time(row.created_at) }
+}

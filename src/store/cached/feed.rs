@@ -1,0 +1,106 @@
+//! The change feed's table: following it, numbering it and pruning it.
+
+use entity::feed_head;
+use sea_orm::sea_query::{LockBehavior, LockType};
+use sea_orm::{EntityTrait, QuerySelect};
+
+use crate::domain::cached::feed::{Change, FeedPage, Head};
+use crate::domain::cached::key::{Key, Kind};
+use crate::domain::cached::version::{Epoch, Seq};
+use crate::domain::{Code, Error, Result, TenantId, Time};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::{Patience, Store};
+
+/// With up to `ROWS_PER_STATEMENT` rows to a number, these two bound what one poll reads.
+const NUMBERS_PER_POLL: i64 = 50;
+const UNNUMBERED_PER_POLL: usize = 50_000;
+
+/// The head and a change in one row: epoch, head, pruned, instances, then seq, kind, tenant, name, version.
+type FeedRow = (i64, i64, i64, i64, Option<Seq>, Option<String>, Option<i64>, Option<String>, Option<i64>);
+
+impl Store {
+    /// One statement, so the head and the rows come from one snapshot, and no row can slip between
+    /// "unnumbered" and "numbered" unseen.
+    pub async fn poll_feed(&self, cursor: Seq) -> Result<FeedPage> {
+        let reach = cursor + NUMBERS_PER_POLL;
+        let query = sql!(
+            "SELECT h.epoch, h.head, h.pruned, (SELECT COUNT(*) FROM instances),
+                    c.seq, c.kind, c.tenant_id, c.name, c.version
+             FROM feed_head h LEFT JOIN (
+                 SELECT seq, kind, tenant_id, name, version FROM changes WHERE seq > ? AND seq <= ?
+                 UNION ALL
+                 SELECT * FROM (SELECT seq, kind, tenant_id, name, version FROM changes WHERE seq IS NULL LIMIT ?) u
+             ) c ON TRUE",
+            cursor,
+            reach,
+            UNNUMBERED_PER_POLL as i64,
+        );
+        let rows = self.within(Patience::BRIEF, query.tuples::<FeedRow>(&self.pools.feed)).await?;
+        let &(epoch, last, pruned, instances, ..) = rows.first().ok_or_else(no_head)?;
+        let unnumbered = rows.iter().filter(|row| row.4.is_none()).count();
+        Ok(FeedPage {
+            head: Head { epoch: Epoch(epoch), last, pruned },
+            changes: rows.into_iter().filter_map(change_of).collect(),
+            cursor: last.min(reach),
+            complete: last <= reach && unnumbered < UNNUMBERED_PER_POLL,
+            instances: u32::try_from(instances).unwrap_or(u32::MAX),
+        })
+    }
+
+    pub async fn feed_head(&self) -> Result<Head> {
+        let row = self.within(Patience::BRIEF, feed_head::Entity::find().one(&self.pools.loads)).await?;
+        row.map(|row| Head { epoch: Epoch(row.epoch), last: row.head, pruned: row.pruned }).ok_or_else(no_head)
+    }
+
+    /// Gives committed rows the next number, and says whether more are waiting.
+    ///
+    /// Auto-increment ids commit out of order, so a cursor over them would skip a slow transaction's rows.
+    pub async fn number_changes(&self) -> Result<bool> {
+        let unnumbered =
+            || sql!("SELECT id FROM changes WHERE seq IS NULL ORDER BY id LIMIT ?", ROWS_PER_STATEMENT as i64);
+        if self.within(Patience::BRIEF, unnumbered().first::<i64>(&self.pools.loads)).await?.is_none() {
+            return Ok(false);
+        }
+        self.chore(|tx| async move {
+            let lock = feed_head::Entity::find().lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
+            let Some(head) = lock.one(&tx.db).await? else { return tx.commit(false).await };
+            let ids = unnumbered().tuples::<i64>(&tx.db).await?;
+            let has_more = ids.len() == ROWS_PER_STATEMENT;
+            if !ids.is_empty() {
+                // By primary key: a range would wait for the rows of transactions that are still open.
+                sql!("UPDATE changes SET seq = ? WHERE id IN", head.head + 1).list(ids).run(&tx.db).await?;
+                sql!("UPDATE feed_head SET head = ?", head.head + 1).run(&tx.db).await?;
+            }
+            tx.commit(has_more).await
+        })
+        .await
+    }
+
+    /// Removes some of the rows made before `cutoff`, and says whether there may be more.
+    pub async fn prune_changes(&self, cutoff: Time) -> Result<bool> {
+        let oldest = sql!("SELECT seq, created_at FROM changes WHERE seq IS NOT NULL ORDER BY seq LIMIT 1000");
+        let oldest = self.within(Patience::ORDINARY, oldest.tuples::<(Seq, i64)>(&self.pools.loads)).await?;
+        let Some(&(through, _)) = oldest.iter().take_while(|(_, created_at)| *created_at < cutoff.0).last() else {
+            return Ok(false);
+        };
+        // The mark moves first, so that an instance which has not read these rows knows that it missed them.
+        self.run_chore(sql!("UPDATE feed_head SET pruned = ? WHERE pruned < ?", through, through)).await?;
+        let pruned = sql!("SELECT id FROM changes WHERE seq <= ? LIMIT ?", through, ROWS_PER_STATEMENT as i64);
+        self.remove_rows("changes", pruned).await
+    }
+
+    /// Makes every instance forget everything.
+    pub async fn change_epoch(&self) -> Result<()> {
+        self.run_chore(sql!("UPDATE feed_head SET epoch = ?", Epoch::random().0)).await
+    }
+}
+
+fn no_head() -> Error {
+    Code::Unavailable.because("the table feed_head is empty; is a restore under way?")
+}
+
+/// A kind that only a newer release knows is nothing that this one caches.
+fn change_of((.., seq, kind, tenant, name, version): FeedRow) -> Option<Change> {
+    let kind = Kind::ALL.into_iter().find(|known| Some(known.name()) == kind.as_deref())?;
+    Some(Change { key: Key::stored(kind, TenantId(tenant?), &name?)?, version: version?, seq })
+}

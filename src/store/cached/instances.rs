@@ -1,0 +1,28 @@
+//! The instances that share the fallback budget. They meet in SQL, so the budget works without Redis.
+
+use std::time::Duration;
+
+use sea_orm::DbBackend;
+
+use crate::domain::Result;
+use crate::store::Store;
+use crate::store::db::sql::sql;
+
+impl Store {
+    pub async fn note_alive(&self, instance: &str) -> Result<()> {
+        self.run_chore(sql!(format!("REPLACE INTO instances VALUES (?, {})", self.clock()), instance)).await
+    }
+
+    pub async fn forget_instances(&self, silent_for: Duration) -> Result<()> {
+        let silent = format!("DELETE FROM instances WHERE seen_at_secs < {} - ?", self.clock());
+        self.run_chore(sql!(silent, silent_for.as_secs() as i64)).await
+    }
+
+    /// The database's clock is the only one that all instances share.
+    fn clock(&self) -> &'static str {
+        match self.pools.chores.get_database_backend() {
+            DbBackend::Sqlite => "unixepoch()",
+            _ => "UNIX_TIMESTAMP()",
+        }
+    }
+}

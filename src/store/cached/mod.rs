@@ -1,0 +1,5 @@
+//! What the cache needs of SQL: its loads, the change feed, and the count of instances.
+
+mod feed;
+mod instances;
+mod loads;

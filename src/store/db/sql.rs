@@ -1,0 +1,66 @@
+//! Hand-written SQL, for joins and sums that read better that way. Values are always bound, never spliced.
+
+use sea_orm::{ConnectionTrait, DbErr, FromQueryResult, Statement, TryGetableMany, Value};
+
+/// Keeps a statement well under SQLite's limit of 32,766 bound values.
+pub const ROWS_PER_STATEMENT: usize = 1_000;
+
+/// `sql!("a = ? AND b = ?", a, b)`
+macro_rules! sql {
+    ($text:expr $(, $value:expr)* $(,)?) => {
+        $crate::store::db::sql::Sql { text: $text.into(), values: vec![$($value.into()),*] }
+    };
+}
+pub(in crate::store) use sql;
+
+/// Text that MySQL and SQLite both understand, and the values for its `?`s.
+#[derive(Clone)]
+pub struct Sql {
+    pub text: String,
+    pub values: Vec<Value>,
+}
+
+impl Sql {
+    pub fn then(mut self, more: impl Into<Option<Sql>>) -> Self {
+        if let Some(more) = more.into() {
+            self.text.push(' ');
+            self.text.push_str(&more.text);
+            self.values.extend(more.values);
+        }
+        self
+    }
+
+    /// Appends `(?, ?, …)`. The list must not be empty.
+    pub fn list<V: Into<Value>>(self, values: impl IntoIterator<Item = V>) -> Self {
+        let values: Vec<Value> = values.into_iter().map(Into::into).collect();
+        self.then(Sql { text: format!("({})", vec!["?"; values.len()].join(", ")), values })
+    }
+
+    pub async fn all<T: FromQueryResult>(self, db: &impl ConnectionTrait) -> Result<Vec<T>, DbErr> {
+        T::find_by_statement(self.statement(db)).all(db).await
+    }
+
+    /// Reads columns by position.
+    pub async fn tuples<T: TryGetableMany>(self, db: &impl ConnectionTrait) -> Result<Vec<T>, DbErr> {
+        let rows = db.query_all_raw(self.statement(db)).await?;
+        rows.iter().map(|row| row.try_get_many_by_index()).collect()
+    }
+
+    pub async fn first<T: TryGetableMany>(self, db: &impl ConnectionTrait) -> Result<Option<T>, DbErr> {
+        Ok(self.tuples(db).await?.into_iter().next())
+    }
+
+    /// Returns how many rows it matched.
+    pub async fn run(self, db: &impl ConnectionTrait) -> Result<u64, DbErr> {
+        Ok(db.execute_raw(self.statement(db)).await?.rows_affected())
+    }
+
+    fn statement(self, db: &impl ConnectionTrait) -> Statement {
+        Statement::from_sql_and_values(db.get_database_backend(), self.text, self.values)
+    }
+}
+
+/// A `LIKE … ESCAPE '!'` pattern that finds `q` as it is, wildcards and all.
+pub fn containing(q: &str) -> String {
+    format!("%{}%", q.trim().to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_"))
+}
