@@ -22,7 +22,7 @@ use crate::tasks::Tasks;
 use crate::telemetry::Metrics;
 
 /// For writes whose clients have hung up.
-const DETACHED_WORK_PATIENCE: Duration = Duration::from_secs(10);
+const DETACHED_WORK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A cache that follows the feed and is counted in the budget. Its jobs end when it is dropped.
 pub struct Instance {
@@ -112,7 +112,7 @@ pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(Sock
     tracing::info!("stopping");
     api_handle.stop(true).await;
     let _ = tokio::time::timeout(Duration::from_secs(1), jobs::last_used::flush(&backend.store, &usage)).await;
-    backend.tasks.finish(DETACHED_WORK_PATIENCE).await;
+    backend.tasks.finish(DETACHED_WORK_TIMEOUT).await;
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::entry::Entry;
-use crate::domain::cached::etag::Tag;
+use crate::domain::cached::etag::ETag;
 use crate::domain::cached::value::{Source, Value};
 
 #[derive(Clone)]
@@ -26,9 +26,9 @@ impl Answer {
     }
 
     /// None if the thing is absent.
-    pub fn tag(&self) -> Option<Tag> {
+    pub fn tag(&self) -> Option<ETag> {
         let entry = self.entry.as_ref().filter(|entry| !entry.snapshot.value.is_absent())?;
-        Some(Tag { epoch: entry.epoch, version: entry.snapshot.version })
+        Some(ETag { epoch: entry.epoch, version: entry.snapshot.version })
     }
 
     /// `tag`, ready for the header.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use crate::config::{CacheSettings, Rebuild};
-use crate::domain::cached::etag::Tag;
+use crate::domain::cached::etag::ETag;
 use crate::domain::cached::value::Snapshot;
 use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::{Moment, Time};
@@ -123,7 +123,7 @@ impl Lifetimes {
         Entry {
             epoch,
             stamp: record.stamp,
-            etag: Tag { epoch, version: record.snapshot.version }.to_string().into(),
+            etag: ETag { epoch, version: record.snapshot.version }.to_string().into(),
             live_until: expires + self.grace(&record),
             kept_until: expires + self.max_stale,
             refresh_at: refresh_at.0.into(),

@@ -6,9 +6,9 @@ use std::time::Duration;
 use super::Cache;
 use super::answer::Answer;
 use super::entry::{Entry, Record};
-use super::freshness::Need;
+use super::freshness::Criteria;
 use super::redis::{Lock, Redis, Unusable};
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::{Purpose, Snapshot, Source};
 use crate::domain::{Code, Error, Moment, Result};
 
@@ -16,35 +16,37 @@ use crate::domain::{Code, Error, Moment, Result};
 const ROUNDS: usize = 3;
 const LOCK_RETRY: Duration = Duration::from_millis(50);
 /// What a dead holder costs, in place of the lock's whole lifetime.
-const LOCK_PATIENCE: Duration = Duration::from_secs(1);
+const LONGEST_LOCK_WAIT: Duration = Duration::from_secs(1);
 
 /// A reader waits for the lock's holder. A refresh leaves the work to it, and wants a younger record.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Errand {
+pub enum Trigger {
     Read,
     Refresh,
 }
 
-enum Turn {
+enum Next {
     Found(Entry),
     Load(Option<Lock>),
     Leave,
 }
 
 impl Cache {
-    pub(super) async fn fetch_shared(self: &Arc<Self>, key: &Key, need: &Need) -> Result<Answer> {
+    pub(super) async fn fetch_shared(self: &Arc<Self>, key: &CacheKey, criteria: &Criteria) -> Result<Answer> {
         for _ in 0..ROUNDS {
-            let (flight, pilot) = self.flights.join(key, need.epoch)?;
-            if let Some(pilot) = pilot {
-                // The latest need, so that the answer will also do for readers who came after this one.
-                let need = Some(self.freshness.need(key)).filter(|latest| latest.epoch == need.epoch).unwrap_or(*need);
+            let (flight, leader) = self.flights.join(key, criteria.epoch)?;
+            if let Some(leader) = leader {
+                // The latest criteria, so that the answer will also do for readers who came after this one.
+                let criteria = Some(self.freshness.criteria(key))
+                    .filter(|latest| latest.epoch == criteria.epoch)
+                    .unwrap_or(*criteria);
                 let (cache, key) = (self.clone(), key.clone());
-                self.tasks.spawn(async move { pilot.land(cache.fetch(&key, &need, Errand::Read).await) });
+                self.tasks.spawn(async move { leader.finish(cache.fetch(&key, &criteria, Trigger::Read).await) });
             } else {
                 self.metrics.joined_flights.inc();
             }
             let answer = flight.outcome().await?;
-            if answer.entry.as_ref().is_some_and(|entry| need.accepts(entry)) {
+            if answer.entry.as_ref().is_some_and(|entry| criteria.accepts(entry)) {
                 return Ok(answer);
             }
         }
@@ -52,73 +54,80 @@ impl Cache {
             .because("the database has gone back in time; after a restore, run `stockade cache flush`"))
     }
 
-    pub(super) async fn fetch(&self, key: &Key, need: &Need, errand: Errand) -> Result<Answer> {
-        // Another flight may have landed since this reader looked in L1.
-        let landed = |entry: &Entry| errand == Errand::Read && entry.is_live(Moment::now()) && need.accepts(entry);
-        if let Some(entry) = self.l1.get(key, landed) {
+    pub(super) async fn fetch(&self, key: &CacheKey, criteria: &Criteria, trigger: Trigger) -> Result<Answer> {
+        // Another flight may have finished since this reader looked in L1.
+        let is_good =
+            |entry: &Entry| trigger == Trigger::Read && entry.is_live(Moment::now()) && criteria.accepts(entry);
+        if let Some(entry) = self.l1.get(key, is_good) {
             return Ok(Answer::new(entry, Source::L1));
         }
-        let Some(redis) = &self.redis else { return self.load_within_budget(key, need, None).await };
-        match self.consult(redis, key, need, errand).await {
-            Ok(Turn::Found(entry)) => Ok(Answer::new(self.hold(key, entry), Source::Redis)),
-            Ok(Turn::Load(lock)) => {
-                let answer = self.load_within_budget(key, need, Some(redis)).await;
+        let Some(redis) = &self.redis else { return self.load_within_budget(key, criteria, None).await };
+        match self.find_or_lock(redis, key, criteria, trigger).await {
+            Ok(Next::Found(entry)) => Ok(Answer::new(self.keep_in_l1(key, entry), Source::Redis)),
+            Ok(Next::Load(lock)) => {
+                let answer = self.load_within_budget(key, criteria, Some(redis)).await;
                 redis.unlock(lock).await;
                 answer
             }
-            Ok(Turn::Leave) => Err(Code::Unavailable.because("another instance is refreshing this")),
-            Err(Unusable) => self.load_within_budget(key, need, None).await,
+            Ok(Next::Leave) => Err(Code::Unavailable.because("another instance is refreshing this")),
+            Err(Unusable) => self.load_within_budget(key, criteria, None).await,
         }
     }
 
     /// Finds the entry in Redis, or wins the right to rebuild it.
-    async fn consult(&self, redis: &Redis, key: &Key, need: &Need, errand: Errand) -> Result<Turn, Unusable> {
+    async fn find_or_lock(
+        &self,
+        redis: &Redis,
+        key: &CacheKey,
+        criteria: &Criteria,
+        trigger: Trigger,
+    ) -> Result<Next, Unusable> {
         let began = Moment::now();
         for attempt in 0.. {
-            if let Some(entry) = self.look_in(redis, key, need, errand).await? {
-                return Ok(Turn::Found(entry));
+            if let Some(entry) = self.get_from_redis(redis, key, criteria, trigger).await? {
+                return Ok(Next::Found(entry));
             }
-            if let Some(lock) = redis.lock(need.epoch, key).await? {
+            if let Some(lock) = redis.lock(criteria.epoch, key).await? {
                 // The second check: the last holder may have filled it since the first.
-                let Ok(Some(entry)) = self.look_in(redis, key, need, errand).await else {
-                    return Ok(Turn::Load(Some(lock)));
+                let Ok(Some(entry)) = self.get_from_redis(redis, key, criteria, trigger).await else {
+                    return Ok(Next::Load(Some(lock)));
                 };
                 redis.unlock(Some(lock)).await;
-                return Ok(Turn::Found(entry));
+                return Ok(Next::Found(entry));
             }
             if attempt == 0 {
                 self.metrics.lock_waits.inc();
             }
-            if errand == Errand::Refresh {
-                return Ok(Turn::Leave);
+            if trigger == Trigger::Refresh {
+                return Ok(Next::Leave);
             }
-            if began.elapsed() >= LOCK_PATIENCE {
+            if began.elapsed() >= LONGEST_LOCK_WAIT {
                 break;
             }
             tokio::time::sleep(LOCK_RETRY).await;
         }
-        Ok(Turn::Load(None))
+        Ok(Next::Load(None))
     }
 
     /// Nobody repairs Redis: a record that is too old is just a miss.
-    pub(super) async fn look_in(
+    pub(super) async fn get_from_redis(
         &self,
         redis: &Redis,
-        key: &Key,
-        need: &Need,
-        errand: Errand,
+        key: &CacheKey,
+        criteria: &Criteria,
+        trigger: Trigger,
     ) -> Result<Option<Entry>, Unusable> {
-        let is_young_enough = |record: &Record| match errand {
-            Errand::Read => !self.lifetimes.remaining(record).is_zero(),
-            Errand::Refresh => !self.lifetimes.is_due_for_refresh(record),
+        let is_young_enough = |record: &Record| match trigger {
+            Trigger::Read => !self.lifetimes.remaining(record).is_zero(),
+            Trigger::Refresh => !self.lifetimes.is_due_for_refresh(record),
         };
-        let record = redis.get(need.epoch, key).await?.filter(is_young_enough);
+        let record = redis.get(criteria.epoch, key).await?.filter(is_young_enough);
         Ok(record
-            .map(|record| self.lifetimes.entry(record, need.epoch, need.as_of))
-            .filter(|entry| need.accepts(entry)))
+            .map(|record| self.lifetimes.entry(record, criteria.epoch, criteria.as_of))
+            .filter(|entry| criteria.accepts(entry)))
     }
 
-    async fn load_within_budget(&self, key: &Key, need: &Need, redis: Option<&Redis>) -> Result<Answer> {
+    async fn load_within_budget(&self, key: &CacheKey, criteria: &Criteria, redis: Option<&Redis>) -> Result<Answer> {
         let permit = self.budget.admit(key.tenant()).await?;
         self.metrics.sql_loads.get_or_create(&[("kind", key.kind().name())]).inc();
         let snapshot = self.load(key, Purpose::Miss).await?;
@@ -126,29 +135,35 @@ impl Cache {
         if snapshot.value.is_absent() {
             self.metrics.absent_loads.inc();
         }
-        Ok(self.fill(key, need, snapshot, redis).await)
+        Ok(self.fill(key, criteria, snapshot, redis).await)
     }
 
-    pub(super) async fn load(&self, key: &Key, purpose: Purpose) -> Result<Snapshot> {
+    pub(super) async fn load(&self, key: &CacheKey, purpose: Purpose) -> Result<Snapshot> {
         (self.loader)(vec![key.clone()], purpose).await?.pop().ok_or_else(|| Error::internal("a load returned nothing"))
     }
 
-    /// `need` must have been taken before the snapshot was loaded.
-    pub(super) async fn fill(&self, key: &Key, need: &Need, mut snapshot: Snapshot, redis: Option<&Redis>) -> Answer {
+    /// `criteria` must have been taken before the snapshot was loaded.
+    pub(super) async fn fill(
+        &self,
+        key: &CacheKey,
+        criteria: &Criteria,
+        mut snapshot: Snapshot,
+        redis: Option<&Redis>,
+    ) -> Answer {
         if snapshot.value.is_absent() {
             // An expired token leaves no tombstone to carry its version.
-            snapshot.version = snapshot.version.max(need.floor);
+            snapshot.version = snapshot.version.max(criteria.floor);
         }
-        let record = self.lifetimes.record(snapshot, need.cursor);
-        let entry = self.hold(key, self.lifetimes.entry(record.clone(), need.epoch, need.as_of));
+        let record = self.lifetimes.record(snapshot, criteria.cursor);
+        let entry = self.keep_in_l1(key, self.lifetimes.entry(record.clone(), criteria.epoch, criteria.as_of));
         if let Some(redis) = redis {
-            redis.fill(need.epoch, key, &record, self.lifetimes.remaining(&record)).await;
+            redis.fill(criteria.epoch, key, &record, self.lifetimes.remaining(&record)).await;
         }
         Answer::new(entry, Source::Sql)
     }
 
     /// An entry from before a flush still answers those who asked before it, but is not kept.
-    pub(super) fn hold(&self, key: &Key, entry: Entry) -> Arc<Entry> {
+    pub(super) fn keep_in_l1(&self, key: &CacheKey, entry: Entry) -> Arc<Entry> {
         if entry.epoch == self.freshness.epoch() { self.l1.fill(key, entry) } else { Arc::new(entry) }
     }
 }

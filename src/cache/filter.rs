@@ -5,7 +5,7 @@ use bloomfilter::Bloom;
 use parking_lot::RwLock;
 use tokio::sync::{Mutex, MutexGuard};
 
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::{Error, Result};
 
 const MIN_CAPACITY: usize = 10_000;
@@ -48,11 +48,11 @@ impl Filter {
         Ok(Self { generations, hasher: RandomState::new(), false_positive_rate, one_rebuild_at_a_time })
     }
 
-    pub fn may_hold(&self, key: &Key) -> bool {
+    pub fn may_hold(&self, key: &CacheKey) -> bool {
         self.generations.read().current.bits.check(&self.hasher.hash_one(key))
     }
 
-    pub fn add<'a>(&self, keys: impl Iterator<Item = &'a Key>) {
+    pub fn add<'a>(&self, keys: impl Iterator<Item = &'a CacheKey>) {
         let Generations { current, next } = &mut *self.generations.write();
         for hash in keys.map(|key| self.hasher.hash_one(key)) {
             current.add(hash);
@@ -71,22 +71,22 @@ impl Filter {
     }
 
     /// Starts a filter with room for twice `keys`. Scan only after this returns, or a create could be lost.
-    pub async fn rebuild(&self, keys: u64) -> Result<Rebuild<'_>> {
+    pub async fn rebuild(&self, keys: u64) -> Result<NextFilter<'_>> {
         let turn = self.one_rebuild_at_a_time.lock().await;
         let next = Generation::new((2 * keys as usize).max(MIN_CAPACITY), self.false_positive_rate)?;
         self.generations.write().next = Some(next);
-        Ok(Rebuild { filter: self, _turn: turn })
+        Ok(NextFilter { filter: self, _turn: turn })
     }
 }
 
 /// Dropping it unfinished leaves the old filter in use.
-pub struct Rebuild<'a> {
+pub struct NextFilter<'a> {
     filter: &'a Filter,
     _turn: MutexGuard<'a, ()>,
 }
 
-impl Rebuild<'_> {
-    pub fn add(&self, keys: &[Key]) {
+impl NextFilter<'_> {
+    pub fn add(&self, keys: &[CacheKey]) {
         if let Some(next) = &mut self.filter.generations.write().next {
             keys.iter().for_each(|key| next.add(self.filter.hasher.hash_one(key)));
         }
@@ -100,7 +100,7 @@ impl Rebuild<'_> {
     }
 }
 
-impl Drop for Rebuild<'_> {
+impl Drop for NextFilter<'_> {
     fn drop(&mut self) {
         self.filter.generations.write().next = None;
     }

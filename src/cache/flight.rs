@@ -9,19 +9,19 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 
 use super::answer::Answer;
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::Epoch;
 use crate::domain::{Code, Error, Result, TenantId};
 
-/// Counted per tenant, so that one tenant's flood cannot ground the others.
+/// Counted per tenant, so that one tenant's flood cannot shut out the others.
 const FLIGHTS_PER_TENANT: usize = 5_000;
 
 type Outcome = Option<Result<Answer>>;
-type Board = Arc<Mutex<HashMap<TenantId, HashMap<Key, Flight>>>>;
+type ByTenant = Arc<Mutex<HashMap<TenantId, HashMap<CacheKey, Flight>>>>;
 
 #[derive(Default)]
 pub struct Flights {
-    board: Board,
+    by_tenant: ByTenant,
 }
 
 #[derive(Clone)]
@@ -31,38 +31,38 @@ pub struct Flight {
 }
 
 /// The duty to do a flight's lookup.
-pub struct Pilot {
-    board: Board,
-    key: Key,
+pub struct Leader {
+    by_tenant: ByTenant,
+    key: CacheKey,
     outcome: watch::Sender<Outcome>,
 }
 
 impl Flights {
-    /// Joins the key's flight. If there is none, the caller also gets a new one's pilot.
-    pub fn join(&self, key: &Key, epoch: Epoch) -> Result<(Flight, Option<Pilot>)> {
-        let mut board = self.board.lock();
-        let flights = board.entry(key.tenant()).or_default();
+    /// Joins the key's flight. If there is none, the caller also gets a new one to lead.
+    pub fn join(&self, key: &CacheKey, epoch: Epoch) -> Result<(Flight, Option<Leader>)> {
+        let mut by_tenant = self.by_tenant.lock();
+        let flights = by_tenant.entry(key.tenant()).or_default();
         if let Some(flight) = flights.get(key).filter(|flight| flight.epoch == epoch) {
             return Ok((flight.clone(), None));
         }
         if flights.len() >= FLIGHTS_PER_TENANT {
             return Err(Code::Unavailable.because("too many cache misses are waiting already"));
         }
-        let (flight, pilot) = self.charter(key, epoch);
+        let (flight, leader) = self.new_flight(key, epoch);
         flights.insert(key.clone(), flight.clone());
-        Ok((flight, Some(pilot)))
+        Ok((flight, Some(leader)))
     }
 
     /// Starts a flight that later readers join in place of any that is under way.
-    pub fn overtake(&self, key: &Key, epoch: Epoch) -> Pilot {
-        let (flight, pilot) = self.charter(key, epoch);
-        self.board.lock().entry(key.tenant()).or_default().insert(key.clone(), flight);
-        pilot
+    pub fn replace(&self, key: &CacheKey, epoch: Epoch) -> Leader {
+        let (flight, leader) = self.new_flight(key, epoch);
+        self.by_tenant.lock().entry(key.tenant()).or_default().insert(key.clone(), flight);
+        leader
     }
 
-    fn charter(&self, key: &Key, epoch: Epoch) -> (Flight, Pilot) {
+    fn new_flight(&self, key: &CacheKey, epoch: Epoch) -> (Flight, Leader) {
         let (sender, outcome) = watch::channel(None);
-        (Flight { epoch, outcome }, Pilot { board: self.board.clone(), key: key.clone(), outcome: sender })
+        (Flight { epoch, outcome }, Leader { by_tenant: self.by_tenant.clone(), key: key.clone(), outcome: sender })
     }
 }
 
@@ -73,24 +73,24 @@ impl Flight {
     }
 }
 
-impl Pilot {
-    pub fn land(self, outcome: Result<Answer>) {
-        // Off the board first: a reader who finds the outcome too old must not join this flight again.
+impl Leader {
+    pub fn finish(self, outcome: Result<Answer>) {
+        // Removed first: a reader who finds the outcome too old must not join this flight again.
         let sender = self.outcome.clone();
         drop(self);
         sender.send_replace(Some(outcome));
     }
 }
 
-impl Drop for Pilot {
+impl Drop for Leader {
     fn drop(&mut self) {
-        let mut board = self.board.lock();
-        let Some(flights) = board.get_mut(&self.key.tenant()) else { return };
+        let mut by_tenant = self.by_tenant.lock();
+        let Some(flights) = by_tenant.get_mut(&self.key.tenant()) else { return };
         if flights.get(&self.key).is_some_and(|flight| flight.outcome.same_channel(&self.outcome.subscribe())) {
             flights.remove(&self.key);
         }
         if flights.is_empty() {
-            board.remove(&self.key.tenant());
+            by_tenant.remove(&self.key.tenant());
         }
     }
 }

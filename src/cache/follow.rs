@@ -1,10 +1,10 @@
 //! How changes reach the cache: from this instance's writers at once, and from everyone's through the feed.
 
 use super::Cache;
-use super::filter::Rebuild;
+use super::filter::NextFilter;
 use super::waiters::Subscription;
 use crate::domain::cached::feed::{Change, FeedPage, Head};
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::{Epoch, Seq};
 use crate::domain::{Moment, Result};
 
@@ -32,7 +32,7 @@ impl Cache {
         self.l1.clear();
     }
 
-    pub async fn rebuild_filter(&self, keys: u64) -> Result<Rebuild<'_>> {
+    pub async fn rebuild_filter(&self, keys: u64) -> Result<NextFilter<'_>> {
         self.filter.rebuild(keys).await
     }
 
@@ -40,7 +40,7 @@ impl Cache {
         self.filter.is_full()
     }
 
-    pub fn subscribe(&self, key: &Key) -> Subscription<'_> {
+    pub fn subscribe(&self, key: &CacheKey) -> Subscription<'_> {
         self.waiters.subscribe(key)
     }
 

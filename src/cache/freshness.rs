@@ -9,7 +9,7 @@ use tokio::sync::watch;
 
 use super::entry::Entry;
 use crate::domain::cached::feed::{Change, FeedPage, Head};
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::{Code, Moment, Result};
 
@@ -20,14 +20,14 @@ const LOST_AFTER: Duration = Duration::from_secs(3);
 
 /// How sure a reader has to be.
 #[derive(Clone, Copy, Debug)]
-pub struct Demand {
+pub struct Consistency {
     pub arrived: Moment,
     /// The answer must reflect every write acknowledged before this.
     as_of: Moment,
     pub stale_ok: bool,
 }
 
-impl Demand {
+impl Consistency {
     pub fn fresh(arrived: Moment) -> Self {
         Self { arrived, as_of: arrived - FRESH_WITHIN, stale_ok: false }
     }
@@ -49,7 +49,7 @@ impl Demand {
 
 /// What an entry for one key must satisfy. Taken once per read, or a busy key would never settle.
 #[derive(Clone, Copy)]
-pub struct Need {
+pub struct Criteria {
     pub epoch: Epoch,
     pub floor: Version,
     pub cursor: Seq,
@@ -59,9 +59,9 @@ pub struct Need {
     is_following: bool,
 }
 
-impl Need {
-    pub fn meets(&self, demand: Demand) -> bool {
-        self.is_following && self.as_of > demand.as_of
+impl Criteria {
+    pub fn meets(&self, consistency: Consistency) -> bool {
+        self.is_following && self.as_of > consistency.as_of
     }
 
     /// Changes up to the horizon are forgotten, so an entry from before it could be wrong unnoticed.
@@ -84,7 +84,7 @@ struct State {
     /// False from a start until the first complete poll.
     is_following: bool,
     /// Not in moka, which may evict anything.
-    floors: HashMap<Key, Floor>,
+    floors: HashMap<CacheKey, Floor>,
 }
 
 pub struct Freshness {
@@ -99,10 +99,10 @@ impl Freshness {
         Self { state: RwLock::new(state), polls: watch::Sender::new(()) }
     }
 
-    pub fn need(&self, key: &Key) -> Need {
+    pub fn criteria(&self, key: &CacheKey) -> Criteria {
         let state = self.state.read();
         let State { epoch, cursor, horizon, as_of, is_following, .. } = *state;
-        Need {
+        Criteria {
             epoch,
             floor: state.floors.get(key).map_or(0, |floor| floor.version),
             cursor,
@@ -112,17 +112,17 @@ impl Freshness {
         }
     }
 
-    /// Waits for a poll that meets the demand.
-    pub async fn await_need(&self, key: &Key, demand: Demand) -> Result<Need> {
+    /// Waits for a poll that is recent enough.
+    pub async fn await_criteria(&self, key: &CacheKey, consistency: Consistency) -> Result<Criteria> {
         let mut polls = self.polls.subscribe();
         let limit = Moment::now() + super::READ_DEADLINE;
         loop {
-            let need = self.need(key);
-            if need.meets(demand) {
-                return Ok(need);
+            let criteria = self.criteria(key);
+            if criteria.meets(consistency) {
+                return Ok(criteria);
             }
-            let patience = limit.min(need.as_of + LOST_AFTER).remaining();
-            if patience.is_zero() || tokio::time::timeout(patience, polls.changed()).await.is_err() {
+            let timeout = limit.min(criteria.as_of + LOST_AFTER).remaining();
+            if timeout.is_zero() || tokio::time::timeout(timeout, polls.changed()).await.is_err() {
                 return Err(Code::Unavailable.because("this instance cannot confirm the answer with the database"));
             }
         }
@@ -130,8 +130,8 @@ impl Freshness {
 
     /// Returns once the feed has been silent for too long.
     pub async fn lost(&self) {
-        while let Some(patience) = LOST_AFTER.checked_sub(self.lag()) {
-            tokio::time::sleep(patience).await;
+        while let Some(timeout) = LOST_AFTER.checked_sub(self.lag()) {
+            tokio::time::sleep(timeout).await;
         }
     }
 
@@ -148,7 +148,7 @@ impl Freshness {
     }
 
     /// Returns the keys whose floors rose.
-    pub fn raise<'a>(&self, changes: &'a [Change]) -> Vec<&'a Key> {
+    pub fn raise<'a>(&self, changes: &'a [Change]) -> Vec<&'a CacheKey> {
         let mut state = self.state.write();
         changes.iter().filter(|change| state.raise(change)).map(|change| &change.key).collect()
     }

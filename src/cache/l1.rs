@@ -8,7 +8,7 @@ use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
 
 use super::entry::{Entry, Lifetimes};
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::Value;
 
 /// Roughly what moka, the key and the entry take, besides the body.
@@ -16,34 +16,34 @@ const ENTRY_OVERHEAD_BYTES: usize = 600;
 /// Null markers get this share of the space, apart from values, which they therefore cannot crowd out.
 const MARKERS_SHARE: u64 = 32;
 
-type Shelf = Cache<Key, Arc<Entry>, RandomState>;
+type Partition = Cache<CacheKey, Arc<Entry>, RandomState>;
 
 pub struct L1 {
-    values: Shelf,
-    markers: Shelf,
+    values: Partition,
+    markers: Partition,
 }
 
 impl L1 {
     pub fn new(max_bytes: u64, lifetimes: &Lifetimes) -> Self {
         // LRU, because moka's default policy may refuse the entry that a reader has just paid for.
-        let shelf = |bytes, kept_for| {
+        let partition = |bytes, kept_for| {
             let sized = Cache::builder().max_capacity(bytes).weigher(|_, entry: &Arc<Entry>| weigh(entry));
             sized.eviction_policy(EvictionPolicy::lru()).time_to_live(kept_for).build_with_hasher(RandomState::new())
         };
         let for_markers = max_bytes / MARKERS_SHARE;
         Self {
-            values: shelf(max_bytes - for_markers, lifetimes.longest_in_l1()),
-            markers: shelf(for_markers, lifetimes.null_ttl),
+            values: partition(max_bytes - for_markers, lifetimes.longest_in_l1()),
+            markers: partition(for_markers, lifetimes.null_ttl),
         }
     }
 
-    pub fn get(&self, key: &Key, will_do: impl Fn(&Entry) -> bool) -> Option<Arc<Entry>> {
-        let find = |shelf: &Shelf| shelf.get(key).filter(|entry| will_do(entry));
+    pub fn get(&self, key: &CacheKey, is_good: impl Fn(&Entry) -> bool) -> Option<Arc<Entry>> {
+        let find = |partition: &Partition| partition.get(key).filter(|entry| is_good(entry));
         find(&self.values).or_else(|| find(&self.markers))
     }
 
     /// Stores the entry unless a newer one is held: a slow fill must not undo a fast one.
-    pub fn fill(&self, key: &Key, mut entry: Entry) -> Arc<Entry> {
+    pub fn fill(&self, key: &CacheKey, mut entry: Entry) -> Arc<Entry> {
         let same_version = |held: &Entry| held.epoch == entry.epoch && held.snapshot.version == entry.snapshot.version;
         if let Some(held) = self.values.get(key).filter(|held| same_version(held)) {
             // Or the held stamp would turn away this renewal from Redis, and every later one.

@@ -20,22 +20,22 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 
 pub use answer::Answer;
-pub use freshness::Demand;
+pub use freshness::Consistency;
 pub use warm::WARM_BATCH;
 
 use crate::config::Settings;
-use crate::domain::cached::key::{Key, Kind};
+use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Purpose, Snapshot, Source};
 use crate::domain::{Code, Moment, Result};
 use crate::tasks::Tasks;
 use crate::telemetry::Metrics;
-use freshness::Need;
+use freshness::Criteria;
 
 /// A read with no answer by then is served stale, or refused.
 const READ_DEADLINE: Duration = Duration::from_secs(2);
 
 /// Loads keys of one kind and tenant in one query, and returns a snapshot for each, in order.
-pub type Loader = Box<dyn Fn(Vec<Key>, Purpose) -> BoxFuture<'static, Result<Vec<Snapshot>>> + Send + Sync>;
+pub type Loader = Box<dyn Fn(Vec<CacheKey>, Purpose) -> BoxFuture<'static, Result<Vec<Snapshot>>> + Send + Sync>;
 
 pub struct Cache {
     freshness: freshness::Freshness,
@@ -80,52 +80,55 @@ impl Cache {
         }))
     }
 
-    pub async fn get(self: &Arc<Self>, key: &Key, demand: Demand) -> Result<Answer> {
-        let mut need = self.freshness.need(key);
-        if !need.meets(demand) {
-            if let Some(stale) = self.stale(key, &need, demand) {
+    pub async fn get(self: &Arc<Self>, key: &CacheKey, consistency: Consistency) -> Result<Answer> {
+        let mut criteria = self.freshness.criteria(key);
+        if !criteria.meets(consistency) {
+            if let Some(stale) = self.stale(key, &criteria, consistency) {
                 return Ok(stale);
             }
             // Boxed, like the miss below, so that a hit's future stays small.
-            need = Box::pin(self.freshness.await_need(key, demand)).await?;
+            criteria = Box::pin(self.freshness.await_criteria(key, consistency)).await?;
         }
         if !self.filter.may_hold(key) {
             return Ok(Answer::FILTERED);
         }
-        let answer = match self.l1.get(key, |entry| entry.is_live(demand.arrived) && need.accepts(entry)) {
+        let answer = match self.l1.get(key, |entry| entry.is_live(consistency.arrived) && criteria.accepts(entry)) {
             Some(entry) => Answer::new(entry, Source::L1),
-            None => Box::pin(self.miss(key, &need, demand)).await?,
+            None => Box::pin(self.miss(key, &criteria, consistency)).await?,
         };
         if let Some(entry) = answer.entry.as_ref().filter(|_| !answer.is_stale()) {
-            entry.note_good_at(need.as_of);
-            self.refresh_if_due(key, entry, demand.arrived);
+            entry.note_good_at(criteria.as_of);
+            self.refresh_if_due(key, entry, consistency.arrived);
         }
         Ok(answer)
     }
 
     /// The filter's refusal alone, if it has one that can be relied on.
-    pub fn filter_out(&self, key: &Key, demand: Demand) -> Option<Answer> {
-        (self.freshness.need(key).meets(demand) && !self.filter.may_hold(key)).then_some(Answer::FILTERED)
+    pub fn filter_out(&self, key: &CacheKey, consistency: Consistency) -> Option<Answer> {
+        (self.freshness.criteria(key).meets(consistency) && !self.filter.may_hold(key)).then_some(Answer::FILTERED)
     }
 
-    async fn miss(self: &Arc<Self>, key: &Key, need: &Need, demand: Demand) -> Result<Answer> {
+    async fn miss(self: &Arc<Self>, key: &CacheKey, criteria: &Criteria, consistency: Consistency) -> Result<Answer> {
         let too_slow = |_| Code::Unavailable.because("neither the cache nor the database answered in time");
-        let fetched = tokio::time::timeout(READ_DEADLINE, self.fetch_shared(key, need)).await.map_err(too_slow);
+        let fetched = tokio::time::timeout(READ_DEADLINE, self.fetch_shared(key, criteria)).await.map_err(too_slow);
         fetched.flatten().or_else(|error| {
             // An entry that has merely expired is still right, as long as the feed vouches for it.
-            let expired = self.l1.get(key, |entry| entry.is_kept(Moment::now()) && need.accepts(entry));
-            expired.map(|entry| Answer::new(entry, Source::L1)).or_else(|| self.stale(key, need, demand)).ok_or(error)
+            let expired = self.l1.get(key, |entry| entry.is_kept(Moment::now()) && criteria.accepts(entry));
+            expired
+                .map(|entry| Answer::new(entry, Source::L1))
+                .or_else(|| self.stale(key, criteria, consistency))
+                .ok_or(error)
         })
     }
 
     /// The last value that L1 held, if it may stand in for the truth.
-    fn stale(&self, key: &Key, need: &Need, demand: Demand) -> Option<Answer> {
-        if !demand.stale_ok {
+    fn stale(&self, key: &CacheKey, criteria: &Criteria, consistency: Consistency) -> Option<Answer> {
+        if !consistency.stale_ok {
             return None;
         }
-        let entry = self.l1.get(key, |entry| entry.epoch == need.epoch && entry.is_kept(Moment::now()))?;
-        if need.accepts(&entry) {
-            entry.note_good_at(need.as_of);
+        let entry = self.l1.get(key, |entry| entry.epoch == criteria.epoch && entry.is_kept(Moment::now()))?;
+        if criteria.accepts(&entry) {
+            entry.note_good_at(criteria.as_of);
         } else if key.kind() == Kind::Credential {
             // It may have been revoked.
             return None;

@@ -6,9 +6,9 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Cache;
 use super::entry::Entry;
-use super::fetch::Errand;
+use super::fetch::Trigger;
 use crate::domain::Moment;
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::Purpose;
 
 const POOL_SIZE: usize = 64;
@@ -30,7 +30,7 @@ impl Pool {
 
 impl Cache {
     /// This is why a hot key never expires.
-    pub(super) fn refresh_if_due(self: &Arc<Self>, key: &Key, entry: &Entry, now: Moment) {
+    pub(super) fn refresh_if_due(self: &Arc<Self>, key: &CacheKey, entry: &Entry, now: Moment) {
         if !entry.claim_refresh(now) {
             return;
         }
@@ -38,7 +38,7 @@ impl Cache {
         let (cache, key) = (self.clone(), key.clone());
         self.tasks.spawn(async move {
             // If this fails the entry stays as it is, and a later read tries again.
-            let _ = cache.fetch(&key, &cache.freshness.need(&key), Errand::Refresh).await;
+            let _ = cache.fetch(&key, &cache.freshness.criteria(&key), Trigger::Refresh).await;
             drop(place);
         });
     }
@@ -46,14 +46,14 @@ impl Cache {
     /// Loads a key that this instance has just written, outside the budget, so that sales cause no misses.
     ///
     /// Call it before `apply`, so that the readers whom that wakes find this flight to join.
-    pub fn reload(self: &Arc<Self>, key: &Key) {
+    pub fn reload(self: &Arc<Self>, key: &CacheKey) {
         let Some(place) = self.reloads.place() else { return };
-        let (cache, key, need) = (self.clone(), key.clone(), self.freshness.need(key));
-        let pilot = self.flights.overtake(&key, need.epoch);
+        let (cache, key, criteria) = (self.clone(), key.clone(), self.freshness.criteria(key));
+        let leader = self.flights.replace(&key, criteria.epoch);
         self.tasks.spawn(async move {
             cache.count_background_load(Purpose::AfterWrite);
-            pilot.land(match cache.load(&key, Purpose::AfterWrite).await {
-                Ok(snapshot) => Ok(cache.fill(&key, &need, snapshot, cache.redis.as_ref()).await),
+            leader.finish(match cache.load(&key, Purpose::AfterWrite).await {
+                Ok(snapshot) => Ok(cache.fill(&key, &criteria, snapshot, cache.redis.as_ref()).await),
                 Err(error) => Err(error),
             });
             drop(place);

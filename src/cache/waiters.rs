@@ -4,27 +4,27 @@ use ahash::HashMap;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 
 #[derive(Default)]
 pub struct Waiters {
-    by_key: Mutex<HashMap<Key, watch::Sender<()>>>,
+    by_key: Mutex<HashMap<CacheKey, watch::Sender<()>>>,
 }
 
 /// Remembers a change from the moment it is made, so subscribe first and read second.
 pub struct Subscription<'a> {
     waiters: &'a Waiters,
-    key: Key,
+    key: CacheKey,
     changes: Option<watch::Receiver<()>>,
 }
 
 impl Waiters {
-    pub fn subscribe(&self, key: &Key) -> Subscription<'_> {
+    pub fn subscribe(&self, key: &CacheKey) -> Subscription<'_> {
         let changes = self.by_key.lock().entry(key.clone()).or_default().subscribe();
         Subscription { waiters: self, key: key.clone(), changes: Some(changes) }
     }
 
-    pub fn wake(&self, keys: Vec<&Key>) {
+    pub fn wake(&self, keys: Vec<&CacheKey>) {
         let by_key = self.by_key.lock();
         keys.into_iter().filter_map(|key| by_key.get(key)).for_each(|changes| changes.send_replace(()));
     }

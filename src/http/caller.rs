@@ -10,13 +10,13 @@ use actix_web::{FromRequest, HttpMessage, HttpRequest};
 use super::params::{ident_at, tags};
 use crate::domain::access::grant::{Action, Grant};
 use crate::domain::{Code, Error, Ident, Result};
-use crate::service::{Ask, Demand};
+use crate::service::{Consistency, ReadOptions};
 
 /// Left in the request by the gate.
 #[derive(Clone)]
 pub struct Caller {
     pub grant: Arc<Grant>,
-    pub demand: Demand,
+    pub consistency: Consistency,
 }
 
 impl Caller {
@@ -27,8 +27,8 @@ impl Caller {
         Ok(caller)
     }
 
-    pub fn ask(&self, request: &HttpRequest) -> Ask {
-        Ask { demand: self.demand, seen: tags(request, header::IF_NONE_MATCH) }
+    pub fn read_options(&self, request: &HttpRequest) -> ReadOptions {
+        ReadOptions { consistency: self.consistency, seen: tags(request, header::IF_NONE_MATCH) }
     }
 }
 
@@ -80,7 +80,7 @@ authority!(
 );
 authority!(
     /// May record movements in the cabinet that the path names.
-    Recorder(Arc<Grant>, Ident),
+    CabinetWriter(Arc<Grant>, Ident),
     |request| {
         let code = ident_at(request, "code")?;
         Ok(Self(Caller::allowed(request, Action::Record(&code))?.grant, code))

@@ -12,11 +12,11 @@ use prometheus_client::metrics::histogram::Histogram;
 use super::Shared;
 use super::caller::{Caller, bearer};
 use crate::domain::{Error, Moment, Result};
-use crate::service::Demand;
+use crate::service::Consistency;
 
 /// How a route is guarded.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Lane {
+pub enum Policy {
     /// Needs a key, counts against `limits.key_per_sec`, and may be answered stale.
     Cached,
     /// Needs a key that the feed vouches for, and counts against `limits.key_sql_per_sec`.
@@ -27,15 +27,15 @@ pub enum Lane {
 
 pub struct Gate {
     shared: Shared,
-    lane: Lane,
+    policy: Policy,
     latency: Histogram,
 }
 
 impl Gate {
-    pub fn new(shared: &Shared, lane: Lane, method: &Method, path: &str) -> Rc<Self> {
+    pub fn new(shared: &Shared, policy: Policy, method: &Method, path: &str) -> Rc<Self> {
         let labels = [("route", path.to_owned()), ("method", method.to_string())];
         let latency = shared.metrics.latency.get_or_create(&labels).clone();
-        Rc::new(Self { shared: shared.clone(), lane, latency })
+        Rc::new(Self { shared: shared.clone(), policy, latency })
     }
 
     pub async fn pass(
@@ -58,15 +58,17 @@ impl Gate {
 
     async fn admit(&self, request: &HttpRequest, arrived: Moment) -> Result<()> {
         let auth = &self.shared.services.auth;
-        let demand = match self.lane {
-            Lane::Open => return Ok(()),
-            Lane::Root => return Box::pin(auth.authenticate_root(bearer(request), Demand::fresh(arrived))).await,
-            _ if wants_confirmation(request) => Demand::confirmed(arrived),
-            Lane::Cached => Demand::fresh_or_stale(arrived),
-            Lane::Sql => Demand::fresh(arrived),
+        let consistency = match self.policy {
+            Policy::Open => return Ok(()),
+            Policy::Root => {
+                return Box::pin(auth.authenticate_root(bearer(request), Consistency::fresh(arrived))).await;
+            }
+            _ if wants_confirmation(request) => Consistency::confirmed(arrived),
+            Policy::Cached => Consistency::fresh_or_stale(arrived),
+            Policy::Sql => Consistency::fresh(arrived),
         };
-        let grant = auth.authenticate(bearer(request)?, demand).await?;
-        request.extensions_mut().insert(Caller { grant, demand });
+        let grant = auth.authenticate(bearer(request)?, consistency).await?;
+        request.extensions_mut().insert(Caller { grant, consistency });
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use actix_web::{FromRequest, HttpRequest};
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 
-use crate::domain::cached::etag::Tags;
+use crate::domain::cached::etag::ETags;
 use crate::domain::{Code, Error, Ident, Result};
 
 /// The identifier in the route's `{name}` segment.
@@ -22,12 +22,12 @@ pub fn ident_at(request: &HttpRequest, name: &str) -> Result<Ident> {
     Ident::parse(&segment).map_err(|cause| Error::invalid(name, cause))
 }
 
-pub fn tags(request: &HttpRequest, name: HeaderName) -> Option<Tags> {
-    request.headers().get(name).map(|value| Tags::parse(value.to_str().unwrap_or_default()))
+pub fn tags(request: &HttpRequest, name: HeaderName) -> Option<ETags> {
+    request.headers().get(name).map(|value| ETags::parse(value.to_str().unwrap_or_default()))
 }
 
-pub fn if_match(request: &HttpRequest) -> Tags {
-    tags(request, header::IF_MATCH).unwrap_or(Tags::Any)
+pub fn if_match(request: &HttpRequest) -> ETags {
+    tags(request, header::IF_MATCH).unwrap_or(ETags::Any)
 }
 
 pub struct Query<T>(pub T);

@@ -7,15 +7,15 @@ use bytes::Bytes;
 use serde::Serialize;
 
 use crate::domain::Error;
-use crate::domain::cached::etag::Tagged;
+use crate::domain::cached::etag::WithETag;
 use crate::domain::cached::value::{Source, Value};
 use crate::domain::ledger::movement::Recorded;
-use crate::service::{Answer, Ask};
+use crate::service::{Answer, ReadOptions};
 use crate::telemetry::Metrics;
 
 pub const X_CACHE: HeaderName = HeaderName::from_static("x-cache");
 
-pub fn tagged(status: StatusCode, Tagged(resource, tag): Tagged<impl Serialize>) -> HttpResponse {
+pub fn with_etag(status: StatusCode, WithETag(resource, tag): WithETag<impl Serialize>) -> HttpResponse {
     HttpResponse::build(status).insert_header((header::ETAG, tag.to_string())).json(resource)
 }
 
@@ -29,7 +29,7 @@ pub fn status_of<T>(recorded: Recorded<T>) -> (StatusCode, T) {
 /// A cached read's answer, on its way out.
 pub struct Cached<'a> {
     pub answer: &'a Answer,
-    pub ask: &'a Ask,
+    pub options: &'a ReadOptions,
     pub metrics: &'a Metrics,
 }
 
@@ -37,7 +37,7 @@ impl Cached<'_> {
     /// The cached body as it is, or `missing`.
     pub fn whole(self, request: &HttpRequest, missing: impl FnOnce() -> Error) -> HttpResponse {
         let Value::Json(document) = self.answer.value() else { return self.missing(missing()) };
-        if self.ask.has_seen(self.answer) {
+        if self.options.has_seen(self.answer) {
             return self.found(HttpResponse::new(StatusCode::NOT_MODIFIED));
         }
         let Some(gzip) = accepts_gzip(request).then(|| document.gzip()).flatten() else {
@@ -50,7 +50,7 @@ impl Cached<'_> {
 
     /// Something that was cut from the cached body.
     pub fn part(self, part: impl Serialize) -> HttpResponse {
-        let is_unchanged = self.ask.has_seen(self.answer);
+        let is_unchanged = self.options.has_seen(self.answer);
         self.found(if is_unchanged {
             HttpResponse::new(StatusCode::NOT_MODIFIED)
         } else {

@@ -6,12 +6,12 @@ use actix_web::middleware::from_fn;
 use actix_web::web::{self, ServiceConfig};
 use actix_web::{FromRequest, Handler, Responder, Route, guard};
 
-use super::gate::{Gate, Lane};
+use super::gate::{Gate, Policy};
 use super::handlers::{cabinets, exports, imports, keys, movements, products, reports, status, stock, tenants};
 use super::{Shared, console, problem};
 
 pub fn api(config: &mut ServiceConfig, shared: &Shared, with_metrics: bool) {
-    use Lane::{Cached, Open, Root, Sql};
+    use Policy::{Cached, Open, Root, Sql};
     let mut table = Table { config, shared };
 
     // Paths are tried in order, so the poll comes first.
@@ -70,20 +70,20 @@ struct Table<'a> {
     shared: &'a Shared,
 }
 
-type Endpoint = (Method, Lane, Route);
+type Endpoint = (Method, Policy, Route);
 
 impl Table<'_> {
     /// A request passes the gate, then its key's rate limit, then reaches the handler.
     fn add<const N: usize>(&mut self, path: &str, endpoints: [Endpoint; N]) {
         let allowed = endpoints.iter().map(|(method, ..)| method.as_str()).collect::<Vec<_>>().join(", ");
         let mut resource = web::resource(path).default_service(web::to(move || problem::wrong_method(allowed.clone())));
-        for (method, lane, route) in endpoints {
-            let route = match lane {
-                Lane::Cached => route.wrap(Governor::new(&self.shared.limits.cached)),
-                Lane::Sql => route.wrap(Governor::new(&self.shared.limits.sql)),
-                Lane::Root | Lane::Open => route,
+        for (method, policy, route) in endpoints {
+            let route = match policy {
+                Policy::Cached => route.wrap(Governor::new(&self.shared.limits.cached)),
+                Policy::Sql => route.wrap(Governor::new(&self.shared.limits.sql)),
+                Policy::Root | Policy::Open => route,
             };
-            let gate = Gate::new(self.shared, lane, &method, path);
+            let gate = Gate::new(self.shared, policy, &method, path);
             let route = route.wrap(from_fn(move |request, next| gate.clone().pass(request, next)));
             resource = resource.route(match method {
                 Method::GET => route.guard(guard::Any(guard::Get()).or(guard::Head())),
@@ -96,12 +96,12 @@ impl Table<'_> {
 
 macro_rules! methods {
     ($($name:ident $method:ident),*) => {$(
-        fn $name<F, Args>(lane: Lane, handler: F) -> Endpoint
+        fn $name<F, Args>(policy: Policy, handler: F) -> Endpoint
         where
             F: Handler<Args, Output: Responder + 'static>,
             Args: FromRequest + 'static,
         {
-            (Method::$method, lane, web::to(handler))
+            (Method::$method, policy, web::to(handler))
         }
     )*};
 }

@@ -15,7 +15,7 @@ use crate::domain::limits::CSV_BYTES;
 use crate::domain::{Code, Error, Result};
 use crate::sheets::{self, Read, Sheet};
 
-const TURN_PATIENCE: Duration = Duration::from_secs(30);
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// The rows of the largest file take some hundred megabytes, so only two imports run at once.
 static TURNS: Semaphore = Semaphore::const_new(2);
@@ -47,7 +47,7 @@ impl FromRequest for Upload {
 impl Upload {
     /// Parses off the HTTP worker, which has polls to answer. Keep the turn until the rows are stored.
     pub async fn read<S: Sheet>(self, currency: Currency) -> Result<(Read<S::Entry>, SemaphorePermit<'static>)> {
-        let turn = tokio::time::timeout(TURN_PATIENCE, TURNS.acquire()).await;
+        let turn = tokio::time::timeout(LONGEST_WAIT, TURNS.acquire()).await;
         let turn = turn.map_err(|_| Code::Unavailable.because("other imports are running; try again"))?;
         let turn = turn.map_err(Error::internal)?;
         let read = move || {

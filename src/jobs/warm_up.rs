@@ -6,7 +6,7 @@ use tokio::sync::Notify;
 
 use crate::cache::{Cache, WARM_BATCH};
 use crate::domain::Result;
-use crate::domain::cached::key::{Key, Kind};
+use crate::domain::cached::key::{CacheKey, Kind};
 use crate::store::Store;
 
 /// Warms again whenever the cache has been emptied.
@@ -28,8 +28,8 @@ pub async fn warm_or_warn(store: &Store, cache: &Cache) {
 pub async fn warm(store: &Store, cache: &Cache, on_batch: impl Fn(u64) -> Result<()>) -> Result<()> {
     let mut scan = store.scan_keys();
     while let Some(mut page) = scan.next_page().await? {
-        page.sort_by_key(Key::tenant);
-        let tenants: Vec<&[Key]> = page.chunk_by(|a, b| a.tenant() == b.tenant()).collect();
+        page.sort_by_key(CacheKey::tenant);
+        let tenants: Vec<&[CacheKey]> = page.chunk_by(|a, b| a.tenant() == b.tenant()).collect();
         for batch in tenants.iter().flat_map(|keys| keys.chunks(WARM_BATCH)).collect::<Vec<_>>() {
             if batch[0].kind() == Kind::Credential || cache.has_room_to_warm() {
                 cache.warm(batch).await?;

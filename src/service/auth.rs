@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::cache::{Cache, Demand};
+use crate::cache::{Cache, Consistency};
 use crate::config::Secret;
 use crate::domain::access::grant::{Grant, Role};
 use crate::domain::access::secret::{self, SecretHash};
 use crate::domain::access::usage::Usage;
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::Value;
 use crate::domain::{Code, Result};
 
@@ -23,7 +23,7 @@ impl Auth {
         Self { cache, root: root_key.map(|key| SecretHash::of(key.expose())), usage }
     }
 
-    pub async fn authenticate(&self, secret: &str, demand: Demand) -> Result<Arc<Grant>> {
+    pub async fn authenticate(&self, secret: &str, consistency: Consistency) -> Result<Arc<Grant>> {
         let hash = SecretHash::of(secret);
         if self.root == Some(hash) {
             return Err(Code::Forbidden.because("the root key only manages tenants; use one of a tenant's keys"));
@@ -31,11 +31,11 @@ impl Auth {
         if !secret::is_well_formed(secret) {
             return Err(Code::Unauthenticated.because("this is not a Stockade key; was all of it copied?"));
         }
-        let key = Key::Credential(hash);
-        let grant = match admit(self.cache.get(&key, demand).await?.value()) {
+        let key = CacheKey::Credential(hash);
+        let grant = match admit(self.cache.get(&key, consistency).await?.value()) {
             Ok(grant) => grant,
             // It may have been made, or let back in, on another instance a moment ago.
-            Err(_) => admit(self.cache.get(&key, Demand::confirmed(demand.arrived)).await?.value())?,
+            Err(_) => admit(self.cache.get(&key, Consistency::confirmed(consistency.arrived)).await?.value())?,
         };
         if grant.role != Role::Shopper {
             self.usage.note(grant.key_id);
@@ -43,13 +43,13 @@ impl Auth {
         Ok(grant)
     }
 
-    pub async fn authenticate_root(&self, secret: Result<&str>, demand: Demand) -> Result<()> {
+    pub async fn authenticate_root(&self, secret: Result<&str>, consistency: Consistency) -> Result<()> {
         let root = self.root.ok_or_else(|| Code::NotFound.because("the tenant routes are off; set auth.root_key"))?;
         let secret = secret?;
         if SecretHash::of(secret) == root {
             return Ok(());
         }
-        self.authenticate(secret, demand).await?;
+        self.authenticate(secret, consistency).await?;
         Err(Code::Forbidden.because("only the root key manages tenants"))
     }
 }

@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use crate::cache::{Answer, Cache, Demand};
+use crate::cache::{Answer, Cache, Consistency};
 use crate::domain::access::grant::Grant;
-use crate::domain::cached::etag::{Precondition, Tag, Tagged, Tags, Versioned};
+use crate::domain::cached::etag::{ETag, ETags, Precondition, Versioned, WithETag};
 use crate::domain::cached::feed::Written;
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::{Code, Error, Result};
 use crate::store::Store;
 use crate::tasks::Tasks;
 
 /// The terms of a cached read.
-pub struct Ask {
-    pub demand: Demand,
+pub struct ReadOptions {
+    pub consistency: Consistency,
     /// `If-None-Match`
-    pub seen: Option<Tags>,
+    pub seen: Option<ETags>,
 }
 
-impl Ask {
+impl ReadOptions {
     pub fn has_seen(&self, answer: &Answer) -> bool {
         self.seen.as_ref().zip(answer.tag()).is_some_and(|(seen, tag)| seen.contains(tag))
     }
@@ -33,13 +33,17 @@ pub struct Backend {
 
 impl Backend {
     /// Asks again, confirmed, if the caller may know of a write that this instance has yet to hear of.
-    pub async fn read(&self, grant: &Grant, key: &Key, ask: &Ask) -> Result<Answer> {
-        let answer = self.cache.get(key, ask.demand).await?;
+    pub async fn read(&self, grant: &Grant, key: &CacheKey, options: &ReadOptions) -> Result<Answer> {
+        let answer = self.cache.get(key, options.consistency).await?;
         let may_be_behind = match answer.tag() {
-            Some(tag) => ask.seen.as_ref().is_some_and(|seen| seen.is_ahead_of(tag)),
-            None => grant.role.confirms_absence() || ask.seen.is_some(),
+            Some(tag) => options.seen.as_ref().is_some_and(|seen| seen.is_ahead_of(tag)),
+            None => grant.role.confirms_absence() || options.seen.is_some(),
         };
-        if may_be_behind { self.cache.get(key, Demand::confirmed(ask.demand.arrived)).await } else { Ok(answer) }
+        if may_be_behind {
+            self.cache.get(key, Consistency::confirmed(options.consistency.arrived)).await
+        } else {
+            Ok(answer)
+        }
     }
 
     /// Runs off the HTTP workers, where decoding a long list would hold up polls.
@@ -71,11 +75,11 @@ impl Backend {
         .await
     }
 
-    pub fn precondition(&self, tags: Tags) -> Precondition {
+    pub fn precondition(&self, tags: ETags) -> Precondition {
         Precondition { epoch: self.cache.epoch(), tags }
     }
 
-    pub fn tagged<T>(&self, Versioned(resource, version): Versioned<T>) -> Tagged<T> {
-        Tagged(resource, Tag { epoch: self.cache.epoch(), version })
+    pub fn with_etag<T>(&self, Versioned(resource, version): Versioned<T>) -> WithETag<T> {
+        WithETag(resource, ETag { epoch: self.cache.epoch(), version })
     }
 }

@@ -1,5 +1,5 @@
 use super::Backend;
-use crate::domain::cached::etag::{Tagged, Tags};
+use crate::domain::cached::etag::{ETags, WithETag};
 use crate::domain::catalogue::assortment::Assortment;
 use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetPatch, NewCabinet};
 use crate::domain::page::{Page, Paging};
@@ -8,12 +8,12 @@ use crate::domain::{Ident, Result, TenantId};
 pub struct Cabinets(pub(super) Backend);
 
 impl Cabinets {
-    pub async fn create(&self, tenant: TenantId, new: NewCabinet) -> Result<Tagged<Cabinet>> {
-        Ok(self.0.tagged(self.0.write(|store| store.create_cabinet(tenant, new)).await?))
+    pub async fn create(&self, tenant: TenantId, new: NewCabinet) -> Result<WithETag<Cabinet>> {
+        Ok(self.0.with_etag(self.0.write(|store| store.create_cabinet(tenant, new)).await?))
     }
 
-    pub async fn get(&self, tenant: TenantId, code: Ident) -> Result<Tagged<Cabinet>> {
-        Ok(self.0.tagged(self.0.query(|store| store.get_cabinet(tenant, code)).await?))
+    pub async fn get(&self, tenant: TenantId, code: Ident) -> Result<WithETag<Cabinet>> {
+        Ok(self.0.with_etag(self.0.query(|store| store.get_cabinet(tenant, code)).await?))
     }
 
     pub async fn list(&self, tenant: TenantId, filter: CabinetFilter, paging: Paging) -> Result<Page<Cabinet>> {
@@ -25,18 +25,18 @@ impl Cabinets {
         tenant: TenantId,
         code: Ident,
         patch: CabinetPatch,
-        tags: Tags,
-    ) -> Result<Tagged<Cabinet>> {
+        tags: ETags,
+    ) -> Result<WithETag<Cabinet>> {
         let precondition = self.0.precondition(tags);
-        Ok(self.0.tagged(self.0.write(|store| store.edit_cabinet(tenant, code, patch, precondition)).await?))
+        Ok(self.0.with_etag(self.0.write(|store| store.edit_cabinet(tenant, code, patch, precondition)).await?))
     }
 
-    pub async fn delete(&self, tenant: TenantId, code: Ident, tags: Tags) -> Result<()> {
+    pub async fn delete(&self, tenant: TenantId, code: Ident, tags: ETags) -> Result<()> {
         self.0.write(|store| store.delete_cabinet(tenant, code, self.0.precondition(tags))).await
     }
 
-    pub async fn assortment(&self, tenant: TenantId, code: Ident) -> Result<Tagged<Assortment>> {
-        Ok(self.0.tagged(self.0.query(|store| store.get_assortment(tenant, code)).await?))
+    pub async fn assortment(&self, tenant: TenantId, code: Ident) -> Result<WithETag<Assortment>> {
+        Ok(self.0.with_etag(self.0.query(|store| store.get_assortment(tenant, code)).await?))
     }
 
     pub async fn replace_assortment(
@@ -44,10 +44,10 @@ impl Cabinets {
         tenant: TenantId,
         code: Ident,
         assortment: Assortment,
-        tags: Tags,
-    ) -> Result<Tagged<Assortment>> {
+        tags: ETags,
+    ) -> Result<WithETag<Assortment>> {
         assortment.validate()?;
         let precondition = self.0.precondition(tags);
-        Ok(self.0.tagged(self.0.write(|store| store.put_assortment(tenant, code, assortment, precondition)).await?))
+        Ok(self.0.with_etag(self.0.write(|store| store.put_assortment(tenant, code, assortment, precondition)).await?))
     }
 }

@@ -13,11 +13,11 @@ mod stock;
 mod tenants;
 
 pub use auth::Auth;
-pub use backend::{Ask, Backend};
+pub use backend::{Backend, ReadOptions};
 pub use health::Readiness;
 
 /// What a cached read returns, for `http` to render.
-pub use crate::cache::{Answer, Demand};
+pub use crate::cache::{Answer, Consistency};
 
 use std::sync::Arc;
 

@@ -2,7 +2,7 @@
 
 use super::Backend;
 use crate::domain::access::grant::{Action, Grant};
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::ident::ClientId;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::{Movement, MovementFilter, NewMovement, Recorded};
@@ -46,7 +46,7 @@ impl Movements {
         let write = |store: Store| async move {
             let written = store.record_movements(tenant, code.clone(), movements, by).await?;
             if written.value.iter().any(|outcome| matches!(outcome, Ok(Recorded::Created(_)))) {
-                cache.reload(&Key::Stock(tenant, code));
+                cache.reload(&CacheKey::Stock(tenant, code));
             }
             Ok(written)
         };

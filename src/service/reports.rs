@@ -7,7 +7,7 @@ use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter};
 use crate::domain::ledger::movement::{Movement, MovementFilter};
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::sales::{Sales, SalesGrouping, SalesQuery};
-use crate::domain::reports::stock::{FleetSummary, Pick, PickGrouping, Scope, Selection, Shelved, Silence};
+use crate::domain::reports::stock::{FleetSummary, Pick, PickGrouping, Scope, Selection, Silence, StockedItem};
 use crate::domain::{Result, TenantId, Time};
 
 const DEFAULT_SILENT_SECS: u64 = 3_600;
@@ -25,7 +25,7 @@ impl Reports {
         scope: Scope,
         which: Selection,
         paging: Paging,
-    ) -> Result<Page<Shelved>> {
+    ) -> Result<Page<StockedItem>> {
         self.0.query(|store| store.list_stock(tenant, scope, which, paging)).await
     }
 

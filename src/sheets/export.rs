@@ -6,7 +6,7 @@ use super::guard::guarded;
 use super::number::major_units;
 use crate::domain::catalogue::product::Product;
 use crate::domain::ledger::movement::Movement;
-use crate::domain::reports::stock::{Level, Pick, Place, Shelved};
+use crate::domain::reports::stock::{Level, Pick, Place, StockedItem};
 use crate::domain::{Error, Result};
 
 /// Without it, Excel takes UTF-8 for the local code page.
@@ -73,7 +73,7 @@ pub const PRODUCTS: Format<Product> = Format {
     },
 };
 
-pub const ASSORTMENTS: Format<Shelved> = Format {
+pub const ASSORTMENTS: Format<StockedItem> = Format {
     headings: "cabinet,cabinet_name,sku,name,slot,capacity,low_at,price",
     rows: |item| {
         let row = |slot, capacity| {
@@ -89,7 +89,7 @@ pub const ASSORTMENTS: Format<Shelved> = Format {
     },
 };
 
-pub const STOCK: Format<Shelved> = Format {
+pub const STOCK: Format<StockedItem> = Format {
     headings: "cabinet,cabinet_name,sku,name,quantity,capacity,balance",
     rows: |item| vec![placed(&item.place, [item.balance.max(0), item.capacity, item.balance].map(Number))],
 };

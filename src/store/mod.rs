@@ -14,7 +14,7 @@ mod reports;
 use std::sync::Arc;
 use std::time::Duration;
 
-use db::connect::{Patience, Pools};
+use db::connect::{Pools, Timeout};
 use db::queues::Locks;
 pub use db::schema::Upgrade;
 

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::cache::entry::Record;
 use crate::domain::Time;
-use crate::domain::cached::key::{Key, Kind};
+use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Snapshot, Value};
 use crate::domain::cached::version::{Epoch, Seq, Version};
 
@@ -28,7 +28,7 @@ struct Stored<'a> {
 
 /// The braces put an entry and its lock in one hash slot, even if the identifier holds a brace itself.
 /// An entry's name ends with one and a lock's never does, so no identifier can pose as a lock.
-pub fn name(epoch: Epoch, key: &Key) -> String {
+pub fn name(epoch: Epoch, key: &CacheKey) -> String {
     format!("stockade:v{FORMAT}:{epoch}:{}:{{{}:{}}}", key.kind().name(), key.tenant().0, key.name())
 }
 

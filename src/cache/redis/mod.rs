@@ -13,7 +13,7 @@ pub use link::Unusable;
 
 use super::entry::Record;
 use crate::config::{CacheSettings, SecretUrl};
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::Epoch;
 use crate::telemetry::Metrics;
 
@@ -48,14 +48,14 @@ impl Redis {
     }
 
     /// A record that cannot be read is a miss.
-    pub async fn get(&self, epoch: Epoch, key: &Key) -> Result<Option<Record>, Unusable> {
+    pub async fn get(&self, epoch: Epoch, key: &CacheKey) -> Result<Option<Record>, Unusable> {
         let name = format::name(epoch, key);
         let stored: Option<Bytes> = self.link.run(|client| async move { client.get(name).await }).await?;
         Ok(stored.and_then(|stored| format::decode(key.kind(), &stored)))
     }
 
     /// Best effort: the reader has its answer either way.
-    pub async fn fill(&self, epoch: Epoch, key: &Key, record: &Record, ttl: Duration) {
+    pub async fn fill(&self, epoch: Epoch, key: &CacheKey, record: &Record, ttl: Duration) {
         let Some(stored) = format::encode(record) else { return };
         let ttl_millis = (ttl.as_millis() as i64).max(1);
         let arguments = vec![stored.into(), record.snapshot.version.into(), record.stamp.into(), ttl_millis.into()];
@@ -63,7 +63,7 @@ impl Redis {
     }
 
     /// None if somebody else holds it.
-    pub async fn lock(&self, epoch: Epoch, key: &Key) -> Result<Option<Lock>, Unusable> {
+    pub async fn lock(&self, epoch: Epoch, key: &CacheKey) -> Result<Option<Lock>, Unusable> {
         let lock = Lock { name: format::name(epoch, key) + ":lock", token: uuid::Uuid::new_v4().to_string() };
         let (name, token, ttl) = (&lock.name, &lock.token, Some(self.lock_ttl.clone()));
         let set = |client: fred::clients::Client| async move {

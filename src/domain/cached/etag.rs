@@ -7,12 +7,12 @@ use crate::domain::{Code, Result};
 
 /// A version, with the epoch that keeps a restored database from confirming a different body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tag {
+pub struct ETag {
     pub epoch: Epoch,
     pub version: Version,
 }
 
-impl Tag {
+impl ETag {
     fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
         let (epoch, version) = text.strip_prefix("W/").unwrap_or(text).trim_matches('"').split_once('-')?;
@@ -20,7 +20,7 @@ impl Tag {
     }
 }
 
-impl fmt::Display for Tag {
+impl fmt::Display for ETag {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "\"{}-{}\"", self.epoch, self.version)
     }
@@ -28,21 +28,21 @@ impl fmt::Display for Tag {
 
 /// The value of `If-Match` or `If-None-Match`.
 #[derive(Clone, Debug)]
-pub enum Tags {
+pub enum ETags {
     Any,
-    Listed(Vec<Tag>),
+    Listed(Vec<ETag>),
 }
 
-impl Tags {
+impl ETags {
     /// A tag that is not ours matches nothing.
     pub fn parse(header: &str) -> Self {
         match header.trim() {
             "*" => Self::Any,
-            list => Self::Listed(list.split(',').filter_map(Tag::parse).collect()),
+            list => Self::Listed(list.split(',').filter_map(ETag::parse).collect()),
         }
     }
 
-    pub fn contains(&self, tag: Tag) -> bool {
+    pub fn contains(&self, tag: ETag) -> bool {
         match self {
             Self::Any => true,
             Self::Listed(tags) => tags.contains(&tag),
@@ -50,7 +50,7 @@ impl Tags {
     }
 
     /// Whether the caller has already seen something newer than `tag`.
-    pub fn is_ahead_of(&self, tag: Tag) -> bool {
+    pub fn is_ahead_of(&self, tag: ETag) -> bool {
         matches!(self, Self::Listed(tags) if tags.iter().any(|seen| seen.epoch == tag.epoch && seen.version > tag.version))
     }
 }
@@ -59,12 +59,12 @@ impl Tags {
 #[derive(Clone, Debug)]
 pub struct Precondition {
     pub epoch: Epoch,
-    pub tags: Tags,
+    pub tags: ETags,
 }
 
 impl Precondition {
     pub fn check(&self, version: Version) -> Result<()> {
-        if self.tags.contains(Tag { epoch: self.epoch, version }) {
+        if self.tags.contains(ETag { epoch: self.epoch, version }) {
             return Ok(());
         }
         Err(Code::PreconditionFailed.because("If-Match: this has changed since you read it; read it again"))
@@ -77,4 +77,4 @@ pub struct Versioned<T>(pub T, pub Version);
 
 /// A resource with its ETag.
 #[derive(Debug)]
-pub struct Tagged<T>(pub T, pub Tag);
+pub struct WithETag<T>(pub T, pub ETag);

@@ -1,11 +1,11 @@
 //! The change feed: how every instance learns what every other has written.
 
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::{Epoch, Seq, Version};
 
 #[derive(Clone, Debug)]
 pub struct Change {
-    pub key: Key,
+    pub key: CacheKey,
     pub version: Version,
     /// None until the sequencer has numbered it.
     pub seq: Option<Seq>,

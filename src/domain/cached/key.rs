@@ -4,7 +4,7 @@ use crate::domain::access::secret::SecretHash;
 use crate::domain::{Ident, TenantId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Key {
+pub enum CacheKey {
     Stock(TenantId, Ident),
     Product(TenantId, Ident),
     Credential(SecretHash),
@@ -30,7 +30,7 @@ impl Kind {
     }
 }
 
-impl Key {
+impl CacheKey {
     /// The inverse of `kind`, `tenant` and `name`.
     pub fn stored(kind: Kind, tenant: TenantId, name: &str) -> Option<Self> {
         match kind {

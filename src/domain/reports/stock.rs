@@ -31,7 +31,7 @@ pub enum Selection {
 
 /// One product in one cabinet. Each report shows a part of it.
 #[derive(Debug)]
-pub struct Shelved {
+pub struct StockedItem {
     pub place: Place,
     pub balance: i64,
     pub capacity: i64,
@@ -61,8 +61,8 @@ pub struct Level {
     pub pick: i64,
 }
 
-impl From<Shelved> for Level {
-    fn from(Shelved { place, balance, capacity, low_at, slots, .. }: Shelved) -> Self {
+impl From<StockedItem> for Level {
+    fn from(StockedItem { place, balance, capacity, low_at, slots, .. }: StockedItem) -> Self {
         let (quantity, slots) = (balance.max(0), slots.iter().map(|slot| slot.slot.to_string()).collect());
         let (low_at, pick) = (low_threshold(capacity, low_at), (capacity - quantity).max(0));
         Self { place, slots, quantity, capacity, low_at, pick }
@@ -78,8 +78,8 @@ pub struct Discrepancy {
     pub reason: &'static str,
 }
 
-impl From<Shelved> for Discrepancy {
-    fn from(Shelved { place, balance, .. }: Shelved) -> Self {
+impl From<StockedItem> for Discrepancy {
+    fn from(StockedItem { place, balance, .. }: StockedItem) -> Self {
         Self { place, balance, reason: if balance < 0 { "negative" } else { "not_carried" } }
     }
 }

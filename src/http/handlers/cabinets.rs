@@ -9,7 +9,7 @@ use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
 use crate::http::caller::{Admin, Reader};
 use crate::http::params::{Query, ident_at, if_match};
-use crate::http::render::tagged;
+use crate::http::render::with_etag;
 
 /// Create a cabinet
 ///
@@ -17,7 +17,7 @@ use crate::http::render::tagged;
 #[utoipa::path(post, path = "/v1/cabinets", tag = "cabinets", request_body = NewCabinet,
     responses((status = 201, description = "Created", body = Cabinet)))]
 pub async fn create_cabinet(Admin(grant): Admin, Json(new): Json<NewCabinet>, services: Services) -> Response {
-    Ok(tagged(StatusCode::CREATED, services.cabinets.create(grant.tenant, new).await?))
+    Ok(with_etag(StatusCode::CREATED, services.cabinets.create(grant.tenant, new).await?))
 }
 
 /// List cabinets
@@ -38,7 +38,7 @@ pub async fn list_cabinets(
 #[utoipa::path(get, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode),
     responses((status = 200, description = "The cabinet", body = Cabinet)))]
 pub async fn get_cabinet(Reader(grant): Reader, request: HttpRequest, services: Services) -> Response {
-    Ok(tagged(StatusCode::OK, services.cabinets.get(grant.tenant, ident_at(&request, "code")?).await?))
+    Ok(with_etag(StatusCode::OK, services.cabinets.get(grant.tenant, ident_at(&request, "code")?).await?))
 }
 
 /// Edit a cabinet
@@ -51,7 +51,7 @@ pub async fn edit_cabinet(
     services: Services,
 ) -> Response {
     let code = ident_at(&request, "code")?;
-    Ok(tagged(StatusCode::OK, services.cabinets.edit(grant.tenant, code, patch, if_match(&request)).await?))
+    Ok(with_etag(StatusCode::OK, services.cabinets.edit(grant.tenant, code, patch, if_match(&request)).await?))
 }
 
 /// Delete a cabinet
@@ -68,7 +68,7 @@ pub async fn delete_cabinet(Admin(grant): Admin, request: HttpRequest, services:
 #[utoipa::path(get, path = "/v1/cabinets/{code}/assortment", tag = "cabinets", params(CabinetCode),
     responses((status = 200, description = "Can be PUT back as it is", body = Assortment)))]
 pub async fn get_assortment(Reader(grant): Reader, request: HttpRequest, services: Services) -> Response {
-    Ok(tagged(StatusCode::OK, services.cabinets.assortment(grant.tenant, ident_at(&request, "code")?).await?))
+    Ok(with_etag(StatusCode::OK, services.cabinets.assortment(grant.tenant, ident_at(&request, "code")?).await?))
 }
 
 /// Replace what a cabinet carries
@@ -83,5 +83,5 @@ pub async fn put_assortment(
     services: Services,
 ) -> Response {
     let (code, tags) = (ident_at(&request, "code")?, if_match(&request));
-    Ok(tagged(StatusCode::OK, services.cabinets.replace_assortment(grant.tenant, code, assortment, tags).await?))
+    Ok(with_etag(StatusCode::OK, services.cabinets.replace_assortment(grant.tenant, code, assortment, tags).await?))
 }

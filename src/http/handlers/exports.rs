@@ -9,7 +9,7 @@ use crate::domain::access::grant::Grant;
 use crate::domain::catalogue::product::ProductFilter;
 use crate::domain::ledger::movement::MovementFilter;
 use crate::domain::page::{Page, Paging};
-use crate::domain::reports::stock::{PickGrouping, PickListQuery, Scope, Selection, Shelved};
+use crate::domain::reports::stock::{PickGrouping, PickListQuery, Scope, Selection, StockedItem};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Error, Result};
 use crate::http::caller::Reader;
@@ -80,7 +80,7 @@ pub async fn export_pick_list(
 async fn carried_items(
     name: &str,
     grant: &Grant,
-    format: Format<Shelved>,
+    format: Format<StockedItem>,
     scope: Scope,
     services: Services,
 ) -> Response {

@@ -11,7 +11,7 @@ use crate::domain::ledger::opening::{NewOpening, Opening};
 use crate::domain::limits::{self, at_most};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::{Json, parse_json};
-use crate::http::caller::{Reader, Recorder, bearer};
+use crate::http::caller::{CabinetWriter, Reader, bearer};
 use crate::http::params::{Query, ident_at};
 use crate::http::render::status_of;
 
@@ -25,7 +25,7 @@ use crate::http::render::status_of;
         (status = 200, description = "Recorded before; nothing changed", body = Movement),
     ))]
 pub async fn record_movement(
-    Recorder(grant, code): Recorder,
+    CabinetWriter(grant, code): CabinetWriter,
     Json(movement): Json<NewMovement>,
     services: Services,
 ) -> Response {
@@ -87,7 +87,11 @@ impl BatchResult {
 /// Each gets its own result, so a bad one never blocks the rest. After a 503, send the whole batch again.
 #[utoipa::path(post, path = "/v1/cabinets/{code}/movements/batch", tag = "movements", params(CabinetCode),
     request_body = Batch, responses((status = 200, description = "A result for each", body = BatchResults)))]
-pub async fn record_batch(Recorder(grant, code): Recorder, Json(batch): Json<Batch>, services: Services) -> Response {
+pub async fn record_batch(
+    CabinetWriter(grant, code): CabinetWriter,
+    Json(batch): Json<Batch>,
+    services: Services,
+) -> Response {
     at_most("movements", batch.movements.len(), limits::BATCH_MOVEMENTS)?;
     let parsed = batch.movements.iter().map(|sent| parse_json(sent.get())).collect();
     let outcomes = services.movements.record_batch(&grant, &code, parsed).await?;
@@ -120,7 +124,7 @@ pub async fn list_movements(
         (status = 200, description = "Started before, with this `id` and key", body = Opening),
     ))]
 pub async fn open_door(
-    Recorder(grant, code): Recorder,
+    CabinetWriter(grant, code): CabinetWriter,
     Json(new): Json<NewOpening>,
     request: HttpRequest,
     services: Services,

@@ -10,7 +10,7 @@ use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
 use crate::http::caller::{Admin, ProductReader};
 use crate::http::params::{Query, ident_at, if_match};
-use crate::http::render::{Cached, tagged};
+use crate::http::render::{Cached, with_etag};
 use crate::telemetry::Metrics;
 
 /// Create a product
@@ -19,7 +19,7 @@ use crate::telemetry::Metrics;
 #[utoipa::path(post, path = "/v1/products", tag = "products", request_body = Product,
     responses((status = 201, description = "Created", body = Product)))]
 pub async fn create_product(Admin(grant): Admin, Json(new): Json<Product>, services: Services) -> Response {
-    Ok(tagged(StatusCode::CREATED, services.products.create(grant.tenant, new).await?))
+    Ok(with_etag(StatusCode::CREATED, services.products.create(grant.tenant, new).await?))
 }
 
 /// List products
@@ -45,9 +45,10 @@ pub async fn get_product(
     services: Services,
     metrics: Data<Metrics>,
 ) -> Response {
-    let (sku, ask) = (ident_at(&request, "sku")?, caller.ask(&request));
-    let answer = services.products.get(&caller.grant, &sku, &ask).await?;
-    Ok(Cached { answer: &answer, ask: &ask, metrics: &metrics }.whole(&request, || Error::not_found("product", &sku)))
+    let (sku, options) = (ident_at(&request, "sku")?, caller.read_options(&request));
+    let answer = services.products.get(&caller.grant, &sku, &options).await?;
+    Ok(Cached { answer: &answer, options: &options, metrics: &metrics }
+        .whole(&request, || Error::not_found("product", &sku)))
 }
 
 /// Edit a product
@@ -62,7 +63,7 @@ pub async fn edit_product(
     services: Services,
 ) -> Response {
     let sku = ident_at(&request, "sku")?;
-    Ok(tagged(StatusCode::OK, services.products.edit(grant.tenant, sku, patch, if_match(&request)).await?))
+    Ok(with_etag(StatusCode::OK, services.products.edit(grant.tenant, sku, patch, if_match(&request)).await?))
 }
 
 /// Delete a product

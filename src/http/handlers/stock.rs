@@ -42,15 +42,16 @@ pub async fn poll_stock(
     services: Services,
     metrics: Data<Metrics>,
 ) -> Response {
-    let ask = caller.ask(&request);
+    let options = caller.read_options(&request);
     let answer = match wait {
-        None => services.stock.poll(&caller.grant, &code, &ask).await?,
+        None => services.stock.poll(&caller.grant, &code, &options).await?,
         Some(WaitSecs(secs)) => {
             let (key, wait) = ((&services.auth, bearer(&request)?), Duration::from_secs(secs.unsigned_abs()));
-            Box::pin(services.stock.long_poll(key, &caller.grant, &code, &ask, wait)).await?
+            Box::pin(services.stock.long_poll(key, &caller.grant, &code, &options, wait)).await?
         }
     };
-    Ok(Cached { answer: &answer, ask: &ask, metrics: &metrics }.whole(&request, || Error::not_found("cabinet", &code)))
+    Ok(Cached { answer: &answer, options: &options, metrics: &metrics }
+        .whole(&request, || Error::not_found("cabinet", &code)))
 }
 
 /// Read one item of a cabinet's stock
@@ -64,9 +65,9 @@ pub async fn poll_item(
     services: Services,
     metrics: Data<Metrics>,
 ) -> Response {
-    let (sku, ask) = (ident_at(&request, "sku")?, caller.ask(&request));
-    let (answer, item) = services.stock.item(&caller.grant, &code, &sku, &ask).await?;
-    let cached = Cached { answer: &answer, ask: &ask, metrics: &metrics };
+    let (sku, options) = (ident_at(&request, "sku")?, caller.read_options(&request));
+    let (answer, item) = services.stock.item(&caller.grant, &code, &sku, &options).await?;
+    let cached = Cached { answer: &answer, options: &options, metrics: &metrics };
     Ok(match item {
         Some(item) => cached.part(item),
         None => cached.missing(Code::NotFound.because(format!("there is no cabinet {code} that carries {sku}"))),

@@ -1,4 +1,4 @@
-//! These take no authority argument: their lane in the route table admits the root key alone.
+//! These take no authority argument: their policy in the route table admits the root key alone.
 
 use actix_web::{HttpRequest, HttpResponse};
 

@@ -11,17 +11,17 @@ use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, NewKey};
 use crate::domain::access::grant::{KeyId, Role};
 use crate::domain::access::secret::{self, SecretHash};
 use crate::domain::cached::feed::Written;
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Result, TenantId, Time};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
-use crate::store::{Locks, Patience, Store};
+use crate::store::{Locks, Store, Timeout};
 
 impl Store {
     pub async fn create_key(self, tenant: TenantId, new: NewKey, maker: Option<KeyId>) -> Result<Written<IssuedKey>> {
         let new = &new;
-        self.write(Locks::Catalogue(tenant), Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let key = tx.issue_key(tenant, new, maker).await?;
             tx.commit(key).await
@@ -42,7 +42,7 @@ impl Store {
         .then(filter.cabinet.map(|code| sql!("AND c.tenant_id = ? AND c.code = ?", tenant.0, code.as_str())))
         .then((!roles.is_empty()).then(|| sql!("AND k.role IN").list(roles)))
         .then(sql!("ORDER BY k.id LIMIT ?", paging.rows_to_fetch()));
-        let rows = self.within(Patience::ORDINARY, query.tuples::<Row>(&self.pools.lists)).await?;
+        let rows = self.within(Timeout::ORDINARY, query.tuples::<Row>(&self.pools.lists)).await?;
         let keys = rows.into_iter().map(|(id, role, name, cabinet, created_by, created_at, used_at)| {
             let (role, created_at, last_used_at) = (Role::stored(&role)?, Time(created_at), used_at.map(Time));
             Ok(ApiKey { id, role, name, cabinet, created_by, created_at, last_used_at })
@@ -51,7 +51,7 @@ impl Store {
     }
 
     pub async fn revoke_key(self, tenant: TenantId, id: KeyId) -> Result<Written<()>> {
-        self.write(Locks::Other, Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Other, Timeout::ORDINARY, |mut tx| async move {
             let this_key = Column::Id.eq(id).and(Column::TenantId.eq(tenant.0)).and(is_token().not());
             if tx.revoke_keys(this_key).await? == 0 {
                 return Err(Error::not_found("key", id));
@@ -64,7 +64,7 @@ impl Store {
     pub async fn note_keys_used(&self, ids: &[KeyId], at: Time) -> Result<()> {
         for ids in ids.chunks(ROWS_PER_STATEMENT) {
             let update = sql!("UPDATE api_keys SET last_used_at = ? WHERE id IN", at.0).list(ids.iter().copied());
-            self.run_chore(update).await?;
+            self.run_in_background(update).await?;
         }
         Ok(())
     }
@@ -99,7 +99,7 @@ impl Tx {
         let hash = SecretHash::of(secret);
         let row = api_key::Model { hash: hash.to_hex(), created_at: Time::now().0, version: 1, ..row };
         let row = api_key::ActiveModel { id: NotSet, ..row.into_active_model() };
-        self.changed(Key::Credential(hash), 1);
+        self.changed(CacheKey::Credential(hash), 1);
         Ok(api_key::Entity::insert(row).exec(&self.db).await?.last_insert_id)
     }
 
@@ -128,7 +128,7 @@ impl Tx {
         }
         for row in &rows {
             let hash = SecretHash::from_hex(&row.hash).ok_or_else(|| Error::internal("a damaged key hash"))?;
-            self.changed(Key::Credential(hash), row.version + 1);
+            self.changed(CacheKey::Credential(hash), row.version + 1);
         }
         Ok(rows.len())
     }

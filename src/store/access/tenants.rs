@@ -13,12 +13,12 @@ use crate::domain::{Error, Result, TenantId, Time};
 use crate::store::db::fault::is_duplicate;
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
-use crate::store::{Locks, Patience, Store};
+use crate::store::{Locks, Store, Timeout};
 
 impl Store {
     pub async fn create_tenant(self, new: NewTenant) -> Result<Written<CreatedTenant>> {
         let new = &new;
-        self.write(Locks::Other, Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Other, Timeout::ORDINARY, |mut tx| async move {
             let (_, tenant, admin) = tx.create_tenant(new).await?;
             tx.commit(CreatedTenant { tenant, admin_key: admin.key }).await
         })
@@ -26,20 +26,20 @@ impl Store {
     }
 
     pub async fn find_tenant(&self, name: &TenantName) -> Result<Option<TenantId>> {
-        let row = self.within(Patience::ORDINARY, named(name).one(&self.pools.lists)).await?;
+        let row = self.within(Timeout::ORDINARY, named(name).one(&self.pools.lists)).await?;
         Ok(row.map(|row| TenantId(row.id)))
     }
 
     pub async fn list_tenants(self, paging: Paging) -> Result<Page<Tenant>> {
         let after = tenant::Column::Name.gt(paging.position::<String>()?.unwrap_or_default());
         let query = tenant::Entity::find().filter(after).order_by_asc(tenant::Column::Name);
-        let rows = self.within(Patience::ORDINARY, query.limit(paging.rows_to_fetch()).all(&self.pools.lists)).await?;
+        let rows = self.within(Timeout::ORDINARY, query.limit(paging.rows_to_fetch()).all(&self.pools.lists)).await?;
         Ok(paging.page(rows, |row| row.name.clone()).map(tenant_of))
     }
 
     pub async fn edit_tenant(self, name: TenantName, patch: TenantPatch) -> Result<Written<Tenant>> {
         let (name, patch) = (&name, &patch);
-        self.write(Locks::Other, Patience::BULK, |mut tx| async move {
+        self.write(Locks::Other, Timeout::BULK, |mut tx| async move {
             let row = named(name).lock_exclusive().one(&tx.db).await?;
             let mut row = row.ok_or_else(|| Error::not_found("tenant", &name.0))?;
             if let Some(suspended) = patch.suspended.filter(|&suspended| suspended != row.suspended) {

@@ -5,11 +5,11 @@ use sea_orm::sea_query::{LockBehavior, LockType};
 use sea_orm::{EntityTrait, QuerySelect};
 
 use crate::domain::cached::feed::{Change, FeedPage, Head};
-use crate::domain::cached::key::{Key, Kind};
+use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::version::{Epoch, Seq};
 use crate::domain::{Code, Error, Result, TenantId, Time};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
-use crate::store::{Patience, Store};
+use crate::store::{Store, Timeout};
 
 /// With up to `ROWS_PER_STATEMENT` rows to a number, these two bound what one poll reads.
 const NUMBERS_PER_POLL: i64 = 50;
@@ -35,7 +35,7 @@ impl Store {
             reach,
             UNNUMBERED_PER_POLL as i64,
         );
-        let rows = self.within(Patience::BRIEF, query.tuples::<FeedRow>(&self.pools.feed)).await?;
+        let rows = self.within(Timeout::BRIEF, query.tuples::<FeedRow>(&self.pools.feed)).await?;
         let &(epoch, last, pruned, instances, ..) = rows.first().ok_or_else(no_head)?;
         let unnumbered = rows.iter().filter(|row| row.4.is_none()).count();
         Ok(FeedPage {
@@ -48,7 +48,7 @@ impl Store {
     }
 
     pub async fn feed_head(&self) -> Result<Head> {
-        let row = self.within(Patience::BRIEF, feed_head::Entity::find().one(&self.pools.loads)).await?;
+        let row = self.within(Timeout::BRIEF, feed_head::Entity::find().one(&self.pools.loads)).await?;
         row.map(|row| Head { epoch: Epoch(row.epoch), last: row.head, pruned: row.pruned }).ok_or_else(no_head)
     }
 
@@ -58,10 +58,10 @@ impl Store {
     pub async fn number_changes(&self) -> Result<bool> {
         let unnumbered =
             || sql!("SELECT id FROM changes WHERE seq IS NULL ORDER BY id LIMIT ?", ROWS_PER_STATEMENT as i64);
-        if self.within(Patience::BRIEF, unnumbered().first::<i64>(&self.pools.loads)).await?.is_none() {
+        if self.within(Timeout::BRIEF, unnumbered().first::<i64>(&self.pools.loads)).await?.is_none() {
             return Ok(false);
         }
-        self.chore(|tx| async move {
+        self.background_tx(|tx| async move {
             let lock = feed_head::Entity::find().lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
             let Some(head) = lock.one(&tx.db).await? else { return tx.commit(false).await };
             let ids = unnumbered().tuples::<i64>(&tx.db).await?;
@@ -79,19 +79,19 @@ impl Store {
     /// Removes some of the rows made before `cutoff`, and says whether there may be more.
     pub async fn prune_changes(&self, cutoff: Time) -> Result<bool> {
         let oldest = sql!("SELECT seq, created_at FROM changes WHERE seq IS NOT NULL ORDER BY seq LIMIT 1000");
-        let oldest = self.within(Patience::ORDINARY, oldest.tuples::<(Seq, i64)>(&self.pools.loads)).await?;
+        let oldest = self.within(Timeout::ORDINARY, oldest.tuples::<(Seq, i64)>(&self.pools.loads)).await?;
         let Some(&(through, _)) = oldest.iter().take_while(|(_, created_at)| *created_at < cutoff.0).last() else {
             return Ok(false);
         };
         // The mark moves first, so that an instance which has not read these rows knows that it missed them.
-        self.run_chore(sql!("UPDATE feed_head SET pruned = ? WHERE pruned < ?", through, through)).await?;
+        self.run_in_background(sql!("UPDATE feed_head SET pruned = ? WHERE pruned < ?", through, through)).await?;
         let pruned = sql!("SELECT id FROM changes WHERE seq <= ? LIMIT ?", through, ROWS_PER_STATEMENT as i64);
         self.remove_rows("changes", pruned).await
     }
 
     /// Makes every instance forget everything.
     pub async fn change_epoch(&self) -> Result<()> {
-        self.run_chore(sql!("UPDATE feed_head SET epoch = ?", Epoch::random().0)).await
+        self.run_in_background(sql!("UPDATE feed_head SET epoch = ?", Epoch::random().0)).await
     }
 }
 
@@ -102,5 +102,5 @@ fn no_head() -> Error {
 /// A kind that only a newer release knows is nothing that this one caches.
 fn change_of((.., seq, kind, tenant, name, version): FeedRow) -> Option<Change> {
     let kind = Kind::ALL.into_iter().find(|known| Some(known.name()) == kind.as_deref())?;
-    Some(Change { key: Key::stored(kind, TenantId(tenant?), &name?)?, version: version?, seq })
+    Some(Change { key: CacheKey::stored(kind, TenantId(tenant?), &name?)?, version: version?, seq })
 }

@@ -10,17 +10,17 @@ use crate::store::db::sql::sql;
 
 impl Store {
     pub async fn note_alive(&self, instance: &str) -> Result<()> {
-        self.run_chore(sql!(format!("REPLACE INTO instances VALUES (?, {})", self.clock()), instance)).await
+        self.run_in_background(sql!(format!("REPLACE INTO instances VALUES (?, {})", self.clock()), instance)).await
     }
 
     pub async fn forget_instances(&self, silent_for: Duration) -> Result<()> {
         let silent = format!("DELETE FROM instances WHERE seen_at_secs < {} - ?", self.clock());
-        self.run_chore(sql!(silent, silent_for.as_secs() as i64)).await
+        self.run_in_background(sql!(silent, silent_for.as_secs() as i64)).await
     }
 
     /// The database's clock is the only one that all instances share.
     fn clock(&self) -> &'static str {
-        match self.pools.chores.get_database_backend() {
+        match self.pools.background.get_database_backend() {
             DbBackend::Sqlite => "unixepoch()",
             _ => "UNIX_TIMESTAMP()",
         }

@@ -6,25 +6,25 @@ use std::sync::Arc;
 use entity::product;
 
 use crate::domain::access::grant::{Grant, Role};
-use crate::domain::cached::key::{Key, Kind};
+use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Purpose, Snapshot, Value};
 use crate::domain::catalogue::stock::{Stock, StockItem};
 use crate::domain::{Ident, Result, TenantId, Time};
 use crate::store::catalogue::assortments::slots_of;
 use crate::store::catalogue::products::product_of;
 use crate::store::db::sql::{Sql, sql};
-use crate::store::{Patience, Store};
+use crate::store::{Store, Timeout};
 
 const KEYS_PER_PAGE: i64 = 5_000;
 
-/// Snapshots by `Key::name`.
+/// Snapshots by `CacheKey::name`.
 type Loaded = HashMap<String, Snapshot>;
 
 impl Store {
     /// A snapshot for each key, in order. The keys share one kind and one tenant.
-    pub async fn load(self, keys: Vec<Key>, purpose: Purpose) -> Result<Vec<Snapshot>> {
+    pub async fn load(self, keys: Vec<CacheKey>, purpose: Purpose) -> Result<Vec<Snapshot>> {
         let Some(first) = keys.first() else { return Ok(Vec::new()) };
-        let names: Vec<String> = keys.iter().map(Key::name).collect();
+        let names: Vec<String> = keys.iter().map(CacheKey::name).collect();
         let comment = sql!(format!("/* {} {} */", purpose.name(), first.kind().name()));
         let load = async {
             match first.kind() {
@@ -33,13 +33,13 @@ impl Store {
                 Kind::Credential => self.load_credentials(comment, &names).await,
             }
         };
-        let mut loaded = self.within(Patience::BRIEF, load).await?;
+        let mut loaded = self.within(Timeout::BRIEF, load).await?;
         Ok(names.iter().map(|name| loaded.remove(name).unwrap_or(Snapshot::NEVER_EXISTED)).collect())
     }
 
     async fn load_stock(&self, comment: Sql, tenant: TenantId, codes: &[String]) -> Result<Loaded> {
         type Row = (String, i64, bool, String, Option<String>, Option<String>, i64, i64, i64, Option<String>);
-        let stock = self.its_stock();
+        let stock = self.cabinet_stock();
         let query = comment.then(sql!(
             format!(
                 "SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name, COALESCE(s.price, p.price, 0),
@@ -115,7 +115,7 @@ impl Store {
         let mut total = 0;
         for kind in Kind::ALL {
             let count = sql!(format!("SELECT COUNT(*) FROM {} WHERE NOT deleted", source_of(kind).0));
-            total += self.within(Patience::ORDINARY, count.first::<i64>(&self.pools.loads)).await?.unwrap_or(0);
+            total += self.within(Timeout::ORDINARY, count.first::<i64>(&self.pools.loads)).await?.unwrap_or(0);
         }
         Ok(total.unsigned_abs())
     }
@@ -134,7 +134,7 @@ pub struct KeyScan {
 
 impl KeyScan {
     /// A page holds keys of one kind.
-    pub async fn next_page(&mut self) -> Result<Option<Vec<Key>>> {
+    pub async fn next_page(&mut self) -> Result<Option<Vec<CacheKey>>> {
         while let Some((&kind, later_kinds)) = self.kinds.split_first() {
             let (table, name) = source_of(kind);
             let query = sql!(format!("SELECT id, tenant_id, {name} FROM {table}")).then(sql!(
@@ -143,10 +143,10 @@ impl KeyScan {
                 KEYS_PER_PAGE
             ));
             let page = query.tuples::<(i64, i64, String)>(&self.store.pools.loads);
-            let rows = self.store.within(Patience::ORDINARY, page).await?;
+            let rows = self.store.within(Timeout::ORDINARY, page).await?;
             if let Some(&(last, ..)) = rows.last() {
                 self.after = last;
-                let keys = rows.iter().filter_map(|(_, tenant, name)| Key::stored(kind, TenantId(*tenant), name));
+                let keys = rows.iter().filter_map(|(_, tenant, name)| CacheKey::stored(kind, TenantId(*tenant), name));
                 return Ok(Some(keys.collect()));
             }
             (self.kinds, self.after) = (later_kinds, 0);
@@ -155,7 +155,7 @@ impl KeyScan {
     }
 }
 
-/// The table, and the column that holds `Key::name`.
+/// The table, and the column that holds `CacheKey::name`.
 fn source_of(kind: Kind) -> (&'static str, &'static str) {
     match kind {
         Kind::Product => ("products", "sku"),

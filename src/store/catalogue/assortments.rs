@@ -14,7 +14,7 @@ use crate::domain::{Code, Error, Ident, Result, TenantId};
 use crate::store::catalogue::cabinets::set_fill;
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
-use crate::store::{Locks, Patience, Store};
+use crate::store::{Locks, Store, Timeout};
 
 /// What a new assortment does to a cabinet's `stock` rows. It never touches a balance.
 #[derive(Default)]
@@ -64,7 +64,7 @@ impl Replacement {
 
 impl Store {
     pub async fn get_assortment(self, tenant: TenantId, code: Ident) -> Result<Versioned<Assortment>> {
-        self.within(Patience::ORDINARY, read(&self.pools.lists, tenant, &code)).await
+        self.within(Timeout::ORDINARY, read(&self.pools.lists, tenant, &code)).await
     }
 
     pub async fn put_assortment(
@@ -75,7 +75,7 @@ impl Store {
         precondition: Precondition,
     ) -> Result<Written<Versioned<Assortment>>> {
         let (code, assortment, precondition) = (&code, &assortment, &precondition);
-        self.write(Locks::Catalogue(tenant), Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.assortment_revision)?;

@@ -9,7 +9,7 @@ use sea_orm::{ColumnTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryF
 
 use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Written;
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetOrder, CabinetPatch, NewCabinet};
 use crate::domain::catalogue::stock::Fill;
 use crate::domain::page::{Page, Paging};
@@ -17,7 +17,7 @@ use crate::domain::scalar::search_text;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, containing, sql};
 use crate::store::db::tx::Tx;
-use crate::store::{Locks, Patience, Store};
+use crate::store::{Locks, Store, Timeout};
 
 /// For a query that calls the cabinet `c`.
 const LAST_SEEN: &str = "(SELECT MAX(k.last_used_at) FROM api_keys k WHERE k.cabinet_id = c.id AND k.role = 'device')";
@@ -32,7 +32,7 @@ struct Listed {
 impl Store {
     pub async fn create_cabinet(self, tenant: TenantId, new: NewCabinet) -> Result<Written<Versioned<Cabinet>>> {
         let new = &new;
-        self.write(Locks::Catalogue(tenant), Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let old = tx.lock_cabinet_or_tombstone(tenant, &new.code).await?;
             let mut cabinet = tx.create_cabinet(tenant, new, old).await?;
@@ -44,7 +44,7 @@ impl Store {
     }
 
     pub async fn get_cabinet(self, tenant: TenantId, code: Ident) -> Result<Versioned<Cabinet>> {
-        shown(self.within(Patience::ORDINARY, select_one(tenant, &code).all(&self.pools.lists)).await?, &code)
+        shown(self.within(Timeout::ORDINARY, select_one(tenant, &code).all(&self.pools.lists)).await?, &code)
     }
 
     pub async fn list_cabinets(self, tenant: TenantId, filter: CabinetFilter, paging: Paging) -> Result<Page<Cabinet>> {
@@ -62,7 +62,7 @@ impl Store {
             .then(filter.unseen_since.map(|since| sql!(format!("AND COALESCE({LAST_SEEN}, 0) < ?"), since.0)))
             .then(after)
             .then(sql!(format!("ORDER BY {order} LIMIT ?) c ORDER BY {order}"), paging.rows_to_fetch()));
-        let rows = self.within(Patience::ORDINARY, query.all::<Listed>(&self.pools.lists)).await?;
+        let rows = self.within(Timeout::ORDINARY, query.all::<Listed>(&self.pools.lists)).await?;
         let position =
             |Listed { cabinet, .. }: &Listed| (-cabinet.empty_items, -cabinet.low_items, cabinet.code.clone());
         Ok(paging.page(rows, position).map(cabinet_of))
@@ -76,7 +76,7 @@ impl Store {
         precondition: Precondition,
     ) -> Result<Written<Versioned<Cabinet>>> {
         let (code, patch, precondition) = (&code, &patch, &precondition);
-        self.write(Locks::Cabinet(tenant, code), Patience::ORDINARY, |tx| async move {
+        self.write(Locks::Cabinet(tenant, code), Timeout::ORDINARY, |tx| async move {
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.revision)?;
             tx.edit_cabinet(&mut cabinet, patch).await?;
@@ -94,7 +94,7 @@ impl Store {
         precondition: Precondition,
     ) -> Result<Written<()>> {
         let (code, precondition) = (&code, &precondition);
-        self.write(Locks::Catalogue(tenant), Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.revision)?;
@@ -201,8 +201,8 @@ impl Tx {
     }
 }
 
-pub fn stock_key(cabinet: &cabinet::Model) -> Key {
-    Key::Stock(TenantId(cabinet.tenant_id), Ident::stored(&cabinet.code))
+pub fn stock_key(cabinet: &cabinet::Model) -> CacheKey {
+    CacheKey::Stock(TenantId(cabinet.tenant_id), Ident::stored(&cabinet.code))
 }
 
 pub fn fill_of(cabinet: &cabinet::Model) -> Fill {

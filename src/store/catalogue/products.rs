@@ -8,14 +8,14 @@ use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
 
 use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Written;
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::catalogue::product::{Product, ProductFilter, ProductPatch};
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::{Barcode, ImageUrl, Name, Price};
 use crate::domain::{Code, Error, Ident, Result, TenantId};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, containing, sql};
 use crate::store::db::tx::Tx;
-use crate::store::{Locks, Patience, Store};
+use crate::store::{Locks, Store, Timeout};
 
 /// A product to store, and the row, live or a tombstone, that it replaces.
 pub type Save = (Product, Option<product::Model>);
@@ -23,7 +23,7 @@ pub type Save = (Product, Option<product::Model>);
 impl Store {
     pub async fn create_product(self, tenant: TenantId, new: Product) -> Result<Written<Versioned<Product>>> {
         let new = &new;
-        self.write(Locks::Catalogue(tenant), Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let old = tx.products_or_tombstones(tenant, &[&new.sku]).await?.pop();
             if old.as_ref().is_some_and(|old| !old.deleted) {
@@ -41,7 +41,7 @@ impl Store {
         let query = sql!("SELECT * FROM products WHERE tenant_id = ? AND sku > ? AND NOT deleted", tenant.0, after)
             .then(filter.q.map(|q| sql!("AND search LIKE ? ESCAPE '!'", containing(&q))))
             .then(sql!("ORDER BY sku LIMIT ?", paging.rows_to_fetch()));
-        let rows = self.within(Patience::ORDINARY, query.all::<product::Model>(&self.pools.lists)).await?;
+        let rows = self.within(Timeout::ORDINARY, query.all::<product::Model>(&self.pools.lists)).await?;
         Ok(paging.page(rows, |row| row.sku.clone()).map(|row| product_of(&row)))
     }
 
@@ -53,7 +53,7 @@ impl Store {
         precondition: Precondition,
     ) -> Result<Written<Versioned<Product>>> {
         let (sku, patch, precondition) = (&sku, &patch, &precondition);
-        self.write(Locks::Catalogue(tenant), Patience::BULK, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             let old = tx.lock_product(tenant, sku, precondition).await?;
             let (product, mut version) = (product_of(&old).patched(patch), old.version);
             if product != product_of(&old) {
@@ -67,7 +67,7 @@ impl Store {
 
     pub async fn delete_product(self, tenant: TenantId, sku: Ident, precondition: Precondition) -> Result<Written<()>> {
         let (sku, precondition) = (&sku, &precondition);
-        self.write(Locks::Catalogue(tenant), Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             let old = tx.lock_product(tenant, sku, precondition).await?;
             let carrier = sql!(
                 "SELECT c.code FROM stock s JOIN cabinets c ON c.id = s.cabinet_id
@@ -79,7 +79,7 @@ impl Store {
                 return Err(Code::ProductInUse.because(detail));
             }
             sql!("UPDATE products SET deleted = TRUE, version = version + 1 WHERE id = ?", old.id).run(&tx.db).await?;
-            tx.changed(Key::Product(tenant, sku.clone()), old.version + 1);
+            tx.changed(CacheKey::Product(tenant, sku.clone()), old.version + 1);
             tx.commit(()).await
         })
         .await
@@ -117,7 +117,7 @@ impl Tx {
                 Some(old) => updates.push(product::ActiveModel { id: Set(old.id), ..row }),
             }
             repolled.extend(old.filter(|old| product_of(old).polls_differently(&product)).map(|old| old.id));
-            self.changed(Key::Product(tenant, product.sku), version);
+            self.changed(CacheKey::Product(tenant, product.sku), version);
         }
         self.insert(inserts).await?;
         self.upsert(updates).await?;

@@ -29,7 +29,7 @@ pub struct Pools {
     pub writes: DatabaseConnection,
     pub queues: Queues,
     /// The transactions of background jobs.
-    pub chores: DatabaseConnection,
+    pub background: DatabaseConnection,
     pub lists: DatabaseConnection,
     pub loads: DatabaseConnection,
     pub feed: DatabaseConnection,
@@ -45,7 +45,7 @@ impl Pools {
         let pool = |size| Database::connect(lazy_pool(settings, size, last_timeout.clone()));
         let (loads, lists) = (settings.max_connections / 4, settings.max_connections / 5);
         let writers = settings.max_connections - loads - lists - 2;
-        let (writes, chores) = if settings.is_sqlite() {
+        let (writes, background) = if settings.is_sqlite() {
             // SQLite has one writer. Queueing for it here is fair; its own busy-wait is not.
             let writer = pool(1).await?;
             (writer.clone(), writer)
@@ -55,7 +55,7 @@ impl Pools {
         Ok(Self {
             writes,
             queues: Queues::new(writers as usize),
-            chores,
+            background,
             lists: pool(lists).await?,
             loads: pool(loads).await?,
             feed: pool(1).await?,
@@ -65,7 +65,7 @@ impl Pools {
     }
 
     pub async fn close(&self) {
-        for pool in [&self.feed, &self.loads, &self.lists, &self.chores, &self.writes] {
+        for pool in [&self.feed, &self.loads, &self.lists, &self.background, &self.writes] {
             let _ = pool.close_by_ref().await;
         }
     }
@@ -106,9 +106,9 @@ fn lazy_pool(settings: &DatabaseSettings, size: u32, last_timeout: LastTimeout) 
 
 /// How long a piece of work may take. MySQL has no timeout that helps when it is frozen.
 #[derive(Clone, Copy)]
-pub struct Patience(Duration);
+pub struct Timeout(Duration);
 
-impl Patience {
+impl Timeout {
     pub const BRIEF: Self = Self(Duration::from_secs(3));
     pub const ORDINARY: Self = Self(Duration::from_secs(10));
     pub const REPORT: Self = Self(Duration::from_secs(60));
@@ -119,7 +119,7 @@ impl Patience {
 impl Store {
     pub(in crate::store) async fn within<T, E: Into<Error>>(
         &self,
-        Patience(limit): Patience,
+        Timeout(limit): Timeout,
         work: impl Future<Output = Result<T, E>>,
     ) -> Result<T> {
         // Pinned here, so that it keeps its connection until the timeout has been noted.

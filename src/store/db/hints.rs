@@ -6,12 +6,12 @@ use crate::store::Store;
 
 impl Store {
     /// A join that may not be reordered.
-    pub(in crate::store) fn then_join(&self) -> &'static str {
+    pub(in crate::store) fn ordered_join(&self) -> &'static str {
         if self.is_sqlite() { "CROSS JOIN" } else { "STRAIGHT_JOIN" }
     }
 
     /// To follow a join of `cabinets c`. MySQL would otherwise scan every tenant's stock.
-    pub(in crate::store) fn its_stock(&self) -> String {
+    pub(in crate::store) fn cabinet_stock(&self) -> String {
         let index = if self.is_sqlite() { "" } else { "FORCE INDEX (PRIMARY)" };
         format!("stock s {index} ON s.cabinet_id = c.id")
     }

@@ -11,14 +11,14 @@ use sea_orm::{
 };
 
 use crate::domain::cached::feed::{Change, Written};
-use crate::domain::cached::key::Key;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::Version;
 use crate::domain::{Code, Error, Result, TenantId, Time};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
-use crate::store::{Locks, Patience, Store};
+use crate::store::{Locks, Store, Timeout};
 
 const DEADLOCK_RETRIES: usize = 3;
-const TURN_PATIENCE: Duration = Duration::from_secs(10);
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 /// Rolls back if it is dropped.
 pub struct Tx {
@@ -31,13 +31,13 @@ impl Store {
     pub(in crate::store) async fn write<T, F>(
         &self,
         locks: Locks<'_>,
-        patience: Patience,
+        timeout: Timeout,
         work: impl Fn(Tx) -> F,
     ) -> Result<Written<T>>
     where
         F: Future<Output = Result<Written<T>>>,
     {
-        let turn = tokio::time::timeout(TURN_PATIENCE, self.pools.queues.await_turn(locks)).await;
+        let turn = tokio::time::timeout(LONGEST_WAIT, self.pools.queues.await_turn(locks)).await;
         let _turn = turn.map_err(|_| Code::Contended.because("earlier writes are still under way; try again"))?;
         let attempts = async {
             let mut retries = 0..DEADLOCK_RETRIES;
@@ -48,20 +48,20 @@ impl Store {
                 }
             }
         };
-        self.within(patience, attempts).await
+        self.within(timeout, attempts).await
     }
 
     /// A background job's transaction. It is not retried, because the job comes round again.
-    pub(in crate::store) async fn chore<T, F>(&self, work: impl FnOnce(Tx) -> F) -> Result<T>
+    pub(in crate::store) async fn background_tx<T, F>(&self, work: impl FnOnce(Tx) -> F) -> Result<T>
     where
         F: Future<Output = Result<Written<T>>>,
     {
-        let attempt = async { work(Tx::begin(&self.pools.chores).await?).await };
-        Ok(self.within(Patience::ORDINARY, attempt).await?.value)
+        let attempt = async { work(Tx::begin(&self.pools.background).await?).await };
+        Ok(self.within(Timeout::ORDINARY, attempt).await?.value)
     }
 
-    pub(in crate::store) async fn run_chore(&self, statement: Sql) -> Result<()> {
-        self.chore(|tx| async move {
+    pub(in crate::store) async fn run_in_background(&self, statement: Sql) -> Result<()> {
+        self.background_tx(|tx| async move {
             statement.run(&tx.db).await?;
             tx.commit(()).await
         })
@@ -70,10 +70,10 @@ impl Store {
 
     /// Deletes the rows whose ids a query of up to `ROWS_PER_STATEMENT` selects, and says if it was full.
     pub(in crate::store) async fn remove_rows(&self, table: &str, ids: Sql) -> Result<bool> {
-        let ids = self.within(Patience::ORDINARY, ids.tuples::<i64>(&self.pools.loads)).await?;
+        let ids = self.within(Timeout::ORDINARY, ids.tuples::<i64>(&self.pools.loads)).await?;
         let was_full = ids.len() == ROWS_PER_STATEMENT;
         if !ids.is_empty() {
-            self.run_chore(sql!(format!("DELETE FROM {table} WHERE id IN")).list(ids)).await?;
+            self.run_in_background(sql!(format!("DELETE FROM {table} WHERE id IN")).list(ids)).await?;
         }
         Ok(was_full)
     }
@@ -93,7 +93,7 @@ impl Tx {
         row.map(drop).ok_or_else(|| Error::not_found("tenant", tenant.0))
     }
 
-    pub fn changed(&mut self, key: Key, version: Version) {
+    pub fn changed(&mut self, key: CacheKey, version: Version) {
         self.changes.push(Change { key, version, seq: None });
     }
 

@@ -7,7 +7,7 @@ use crate::domain::cached::feed::Written;
 use crate::domain::imports::file::{CountEntry, FromRows, Import, ImportReport, Imported};
 use crate::domain::ledger::movement::{NewLine, NewMovement, Recorder};
 use crate::domain::{Error, Result, TenantId};
-use crate::store::{Locks, Patience, Store};
+use crate::store::{Locks, Store, Timeout};
 
 impl Store {
     /// A count that agrees with the books is recorded too: it also covers earlier sales that arrive late.
@@ -18,7 +18,7 @@ impl Store {
         by: Recorder,
     ) -> Result<Written<Imported>> {
         let (import, by) = (&import, &by);
-        self.write(Locks::Catalogue(tenant), Patience::BULK, |mut tx| async move {
+        self.write(Locks::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             // So that none of the cabinets is deleted meanwhile.
             tx.lock_catalogue(tenant).await?;
             let skus = import.entries.iter().flat_map(|entry| &entry.items).map(|line| &line.value.sku).collect();

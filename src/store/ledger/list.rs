@@ -11,7 +11,7 @@ use crate::domain::ledger::movement::{Line, Movement, MovementFilter, Recorder};
 use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::db::sql::{Sql, sql};
-use crate::store::{Patience, Store};
+use crate::store::{Store, Timeout};
 
 const SELECT_MOVEMENTS: &str = "SELECT m.*, k.role AS key_role, k.name AS key_name, v.voided_by FROM movements m
      LEFT JOIN api_keys k ON k.id = m.recorded_by LEFT JOIN voids v ON v.movement_id = m.id";
@@ -49,7 +49,7 @@ impl Store {
         paging: Paging,
     ) -> Result<Page<Movement>> {
         let db = &self.pools.lists;
-        self.within(Patience::ORDINARY, async {
+        self.within(Timeout::ORDINARY, async {
             let cabinet = sql!("SELECT id FROM cabinets WHERE tenant_id = ? AND code = ?", tenant.0, code.as_str());
             let cabinet = cabinet.then(sql!("AND NOT deleted")).first::<i64>(db).await?;
             let after = paging.position::<(i64, i64)>()?;

@@ -16,7 +16,7 @@ use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
 use crate::store::ledger::balances::{Holding, Holdings};
 use crate::store::ledger::list::{self, line_of, movement_of};
-use crate::store::{Locks, Patience, Store};
+use crate::store::{Locks, Store, Timeout};
 
 impl Store {
     /// Records the movements in order, in one transaction. One that is refused does not affect the others.
@@ -28,7 +28,7 @@ impl Store {
         by: Recorder,
     ) -> Result<Written<Vec<Result<Recorded<Movement>>>>> {
         let (code, movements, by) = (&code, &movements, &by);
-        self.write(Locks::Cabinet(tenant, code), Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Cabinet(tenant, code), Timeout::ORDINARY, |mut tx| async move {
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             let mut results = Vec::new();
             for movement in movements {

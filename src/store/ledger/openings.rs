@@ -12,7 +12,7 @@ use crate::domain::ledger::movement::Recorded;
 use crate::domain::ledger::opening::{Opening, TOKEN_LIFETIME};
 use crate::domain::{Code, Ident, Result, TenantId, Time};
 use crate::store::db::tx::Tx;
-use crate::store::{Locks, Patience, Store};
+use crate::store::{Locks, Store, Timeout};
 
 impl Store {
     pub async fn open_door(
@@ -24,7 +24,7 @@ impl Store {
         opener_key: String,
     ) -> Result<Written<Recorded<Opening>>> {
         let (code, id, opener_key) = (&code, &id, &opener_key);
-        self.write(Locks::Cabinet(tenant, code), Patience::ORDINARY, |mut tx| async move {
+        self.write(Locks::Cabinet(tenant, code), Timeout::ORDINARY, |mut tx| async move {
             let cabinet = tx.lock_cabinet(tenant, code).await?;
             let recorded = match tx.find_opening(&cabinet, id).await? {
                 Some(earlier) if earlier.opened_by == opener => Recorded::Replayed(opening_of(earlier, opener_key)),

@@ -6,7 +6,7 @@ use crate::domain::reports::stock::Scope;
 use crate::domain::{Error, Result, TenantId};
 use crate::store::db::sql::sql;
 use crate::store::ledger::list::{MovementRow, select_movements, with_lines};
-use crate::store::{Patience, Store};
+use crate::store::{Store, Timeout};
 
 /// Bounds the queries for one page, which may therefore be short or empty and still have a `next`.
 const CABINETS_PER_PAGE: usize = 100;
@@ -20,10 +20,10 @@ impl Store {
         filter: MovementFilter,
         paging: Paging,
     ) -> Result<Page<(String, Movement)>> {
-        self.within(Patience::REPORT, async {
-            let (within, db) = (self.resolve(tenant, &scope).await?, &self.pools.lists);
+        self.within(Timeout::REPORT, async {
+            let (ids, db) = (self.resolve(tenant, &scope).await?, &self.pools.lists);
             let (from, at, id) = paging.position::<(String, i64, i64)>()?.unwrap_or_default();
-            let cabinets = self.next_cabinets(&within, sql!("AND code >= ?", &from), CABINETS_PER_PAGE).await?;
+            let cabinets = self.next_cabinets(&ids, sql!("AND code >= ?", &from), CABINETS_PER_PAGE).await?;
             let last = cabinets.get(CABINETS_PER_PAGE - 1).map(|(_, code)| (code.clone(), i64::MAX, i64::MAX));
             let mut items = Vec::new();
             for (cabinet, code) in cabinets {

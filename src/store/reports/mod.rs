@@ -10,16 +10,16 @@ use crate::domain::limits::{REPORT_CABINETS, at_most};
 use crate::domain::reports::stock::{FleetSummary, Scope};
 use crate::domain::{Error, Ident, Result, TenantId};
 use crate::store::db::sql::{Sql, sql};
-use crate::store::{Patience, Store};
+use crate::store::{Store, Timeout};
 
 /// A `Scope` as row ids. No cabinets means all.
-struct Within {
+struct ScopeIds {
     tenant: TenantId,
     cabinets: Vec<i64>,
     product: Option<i64>,
 }
 
-impl Within {
+impl ScopeIds {
     fn cabinet_is(&self, column: &str) -> Option<Sql> {
         (!self.cabinets.is_empty()).then(|| sql!(format!("AND {column} IN")).list(self.cabinets.clone()))
     }
@@ -34,17 +34,17 @@ impl Store {
         let sums = ["low_items > 0", "empty_items > 0", "capacity", "quantity"].map(sum).join(", ");
         let query =
             sql!(format!("SELECT COUNT(*), {sums} FROM cabinets WHERE tenant_id = ? AND NOT deleted"), tenant.0);
-        let totals = self.within(Patience::REPORT, query.first(&self.pools.lists)).await?;
+        let totals = self.within(Timeout::REPORT, query.first(&self.pools.lists)).await?;
         let (cabinets, with_low_items, with_empty_items, capacity, quantity) = totals.unwrap_or_default();
         Ok(FleetSummary { cabinets, with_low_items, with_empty_items, capacity, quantity })
     }
 
     /// A misspelt code is an error, or that cabinet would be left off the van without a word.
-    async fn resolve(&self, tenant: TenantId, scope: &Scope) -> Result<Within> {
+    async fn resolve(&self, tenant: TenantId, scope: &Scope) -> Result<ScopeIds> {
         at_most("cabinet", scope.cabinet.len(), REPORT_CABINETS)?;
         let cabinets = self.ids_of(tenant, "cabinet", "code", &scope.cabinet).await?;
         let product = self.ids_of(tenant, "product", "sku", scope.sku.as_slice()).await?.pop();
-        Ok(Within { tenant, cabinets, product })
+        Ok(ScopeIds { tenant, cabinets, product })
     }
 
     async fn ids_of(&self, tenant: TenantId, what: &str, column: &str, names: &[Ident]) -> Result<Vec<i64>> {
@@ -58,9 +58,9 @@ impl Store {
     }
 
     /// The ids and codes of the next cabinets, in order of code.
-    async fn next_cabinets(&self, within: &Within, condition: Sql, limit: usize) -> Result<Vec<(i64, String)>> {
-        let query = sql!("SELECT id, code FROM cabinets WHERE tenant_id = ?", within.tenant.0)
-            .then(within.cabinet_is("id"))
+    async fn next_cabinets(&self, ids: &ScopeIds, condition: Sql, limit: usize) -> Result<Vec<(i64, String)>> {
+        let query = sql!("SELECT id, code FROM cabinets WHERE tenant_id = ?", ids.tenant.0)
+            .then(ids.cabinet_is("id"))
             .then(condition)
             .then(sql!("ORDER BY code LIMIT ?", limit as i64));
         Ok(query.tuples(&self.pools.lists).await?)

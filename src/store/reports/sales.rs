@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Within, sum};
+use super::{ScopeIds, sum};
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::sales::{Day, Sales, SalesGrouping};
 use crate::domain::reports::stock::Scope;
 use crate::domain::{Result, TenantId, Time};
 use crate::store::db::sql::{Sql, sql};
-use crate::store::{Patience, Store};
+use crate::store::{Store, Timeout};
 
 impl Store {
     /// In order of day, SKU or code. Deleted products and cabinets keep their sales.
@@ -19,16 +19,16 @@ impl Store {
         (grouping, days): (SalesGrouping, Vec<Day>),
         paging: Paging,
     ) -> Result<Page<Sales>> {
-        self.within(Patience::REPORT, async {
-            let within = self.resolve(tenant, &scope).await?;
+        self.within(Timeout::REPORT, async {
+            let ids = self.resolve(tenant, &scope).await?;
             let rows = match grouping {
-                SalesGrouping::Day => self.sales_by_day(&within, &days, &paging).await?,
+                SalesGrouping::Day => self.sales_by_day(&ids, &days, &paging).await?,
                 SalesGrouping::Product => {
-                    let rows = self.sales_by(("product", "sku"), &within, &days, &paging).await?;
+                    let rows = self.sales_by(("product", "sku"), &ids, &days, &paging).await?;
                     rows.into_iter().map(|(sku, sales)| Sales { sku: Some(sku), ..sales }).collect()
                 }
                 SalesGrouping::Cabinet => {
-                    let rows = self.sales_by(("cabinet", "code"), &within, &days, &paging).await?;
+                    let rows = self.sales_by(("cabinet", "code"), &ids, &days, &paging).await?;
                     rows.into_iter().map(|(code, sales)| Sales { cabinet: Some(code), ..sales }).collect()
                 }
             };
@@ -38,10 +38,10 @@ impl Store {
     }
 
     /// A query for each day: together they read the index once, and the database needs no time zones.
-    async fn sales_by_day(&self, within: &Within, days: &[Day], paging: &Paging) -> Result<Vec<Sales>> {
+    async fn sales_by_day(&self, ids: &ScopeIds, days: &[Day], paging: &Paging) -> Result<Vec<Sales>> {
         let (after, mut rows) = (paging.position::<String>()?.unwrap_or_default(), Vec::new());
         for day in days.iter().filter(|day| day.date.to_string() > after).take(paging.rows_to_fetch() as usize) {
-            let query = sql!("SELECT").then(self.totals(within, day.times.clone()));
+            let query = sql!("SELECT").then(self.totals(ids, day.times.clone()));
             let (units, revenue) = query.first(&self.pools.lists).await?.unwrap_or_default();
             rows.push(Sales { day: Some(day.date.to_string()), units, revenue, ..Default::default() });
         }
@@ -51,14 +51,14 @@ impl Store {
     async fn sales_by(
         &self,
         (what, key): (&str, &str),
-        within: &Within,
+        ids: &ScopeIds,
         days: &[Day],
         paging: &Paging,
     ) -> Result<Vec<(String, Sales)>> {
         let Some((first, last)) = days.first().zip(days.last()) else { return Ok(Vec::new()) };
         let query = sql!(format!("SELECT x.{key}, x.name, t.units, t.revenue FROM (SELECT l.{what}_id AS id,"))
-            .then(self.totals(within, first.times.start..last.times.end))
-            .then(sql!(format!("GROUP BY l.{what}_id) t {} {what}s x ON x.id = t.id", self.then_join())))
+            .then(self.totals(ids, first.times.start..last.times.end))
+            .then(sql!(format!("GROUP BY l.{what}_id) t {} {what}s x ON x.id = t.id", self.ordered_join())))
             .then(sql!(format!("WHERE x.{key} > ?"), paging.position::<String>()?.unwrap_or_default()))
             .then(sql!(format!("ORDER BY x.{key} LIMIT ?"), paging.rows_to_fetch()));
         let rows = query.tuples(&self.pools.lists).await?.into_iter();
@@ -68,14 +68,14 @@ impl Store {
     }
 
     /// Left to choose, a planner may walk the whole ledger in another index, to spare itself a sort.
-    fn totals(&self, within: &Within, times: Range<Time>) -> Sql {
+    fn totals(&self, ids: &ScopeIds, times: Range<Time>) -> Sql {
         let index = self.by_index("lines_by_time");
         let (units, revenue) = (sum("l.quantity"), sum("l.quantity * l.price"));
         sql!(format!("{units} AS units, {revenue} AS revenue FROM movement_lines l {index}"))
             .then(sql!("LEFT JOIN voids v ON v.movement_id = l.movement_id WHERE v.movement_id IS NULL"))
-            .then(sql!("AND l.tenant_id = ? AND l.kind = 'sale'", within.tenant.0))
+            .then(sql!("AND l.tenant_id = ? AND l.kind = 'sale'", ids.tenant.0))
             .then(sql!("AND l.occurred_at >= ? AND l.occurred_at < ?", times.start.0, times.end.0))
-            .then(within.cabinet_is("l.cabinet_id"))
-            .then(within.product_is("l.product_id"))
+            .then(ids.cabinet_is("l.cabinet_id"))
+            .then(ids.product_is("l.product_id"))
     }
 }

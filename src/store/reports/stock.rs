@@ -1,12 +1,12 @@
 //! Reports on what cabinets hold now.
 
-use super::{Within, sum};
+use super::{ScopeIds, sum};
 use crate::domain::page::{Page, Paging};
-use crate::domain::reports::stock::{PickTotal, Place, Scope, Selection, Shelved};
+use crate::domain::reports::stock::{PickTotal, Place, Scope, Selection, StockedItem};
 use crate::domain::{Error, Result, TenantId};
 use crate::store::catalogue::assortments::slots_of;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
-use crate::store::{Patience, Store};
+use crate::store::{Store, Timeout};
 
 const FIRST_CABINETS: usize = 32;
 
@@ -24,21 +24,21 @@ impl Store {
         scope: Scope,
         which: Selection,
         paging: Paging,
-    ) -> Result<Page<Shelved>> {
-        self.within(Patience::REPORT, async {
-            let (within, after) =
+    ) -> Result<Page<StockedItem>> {
+        self.within(Timeout::REPORT, async {
+            let (ids, after) =
                 (self.resolve(tenant, &scope).await?, paging.position::<Position>()?.unwrap_or_default());
             let (mut rows, mut onward, mut batch) = (Vec::new(), sql!("AND code >= ?", &after.0), FIRST_CABINETS);
             while let Some(wanted @ 1..) = paging.rows_to_fetch().checked_sub(rows.len() as u64) {
-                let cabinets = self.next_cabinets(&within, onward.then(sql!("AND NOT deleted")), batch).await?;
+                let cabinets = self.next_cabinets(&ids, onward.then(sql!("AND NOT deleted")), batch).await?;
                 let Some((_, last)) = cabinets.last() else { break };
                 let query =
-                    self.select_stock(&within, which).then(sql!("AND c.id IN")).list(cabinets.iter().map(|it| it.0));
+                    self.select_stock(&ids, which).then(sql!("AND c.id IN")).list(cabinets.iter().map(|it| it.0));
                 let rest = "AND (c.code > ? OR p.sku > ?) ORDER BY c.code, p.sku LIMIT ?";
                 rows.extend(query.then(sql!(rest, &after.0, &after.1, wanted)).tuples(&self.pools.lists).await?);
                 (onward, batch) = (sql!("AND code > ?", last), ROWS_PER_STATEMENT.min(2 * batch));
             }
-            let rows = rows.into_iter().map(shelved).collect::<Result<_>>()?;
+            let rows = rows.into_iter().map(stocked_item).collect::<Result<_>>()?;
             Ok::<_, Error>(paging.page(rows, |row| (row.place.cabinet.clone(), row.place.sku.clone())))
         })
         .await
@@ -46,8 +46,8 @@ impl Store {
 
     /// In order of SKU.
     pub async fn sum_picks(self, tenant: TenantId, scope: Scope, paging: Paging) -> Result<Page<PickTotal>> {
-        self.within(Patience::REPORT, async {
-            let (within, join, stock) = (self.resolve(tenant, &scope).await?, self.then_join(), self.its_stock());
+        self.within(Timeout::REPORT, async {
+            let (ids, join, stock) = (self.resolve(tenant, &scope).await?, self.ordered_join(), self.cabinet_stock());
             let pick = sum("s.capacity - CASE WHEN s.balance > 0 THEN s.balance ELSE 0 END");
             let query = sql!(format!(
                 "SELECT p.sku, p.name, t.pick, t.cabinets FROM (
@@ -56,8 +56,8 @@ impl Store {
                 condition(Selection::NotFull)
             ))
             .then(sql!("AND c.tenant_id = ?", tenant.0))
-            .then(within.cabinet_is("c.id"))
-            .then(within.product_is("s.product_id"))
+            .then(ids.cabinet_is("c.id"))
+            .then(ids.product_is("s.product_id"))
             .then(sql!(format!("GROUP BY s.product_id) t {join} products p ON p.id = t.product_id")))
             .then(sql!("WHERE p.sku > ?", paging.position::<String>()?.unwrap_or_default()))
             .then(sql!("ORDER BY p.sku LIMIT ?", paging.rows_to_fetch()));
@@ -68,14 +68,14 @@ impl Store {
         .await
     }
 
-    fn select_stock(&self, within: &Within, which: Selection) -> Sql {
-        let (join, stock, condition) = (self.then_join(), self.its_stock(), condition(which));
+    fn select_stock(&self, ids: &ScopeIds, which: Selection) -> Sql {
+        let (join, stock, condition) = (self.ordered_join(), self.cabinet_stock(), condition(which));
         sql!(format!(
             "SELECT c.code, c.name, p.sku, p.name, s.balance, s.capacity, s.low_at, s.price, s.slots
              FROM cabinets c {join} {stock} {join} products p ON p.id = s.product_id
              WHERE {condition}"
         ))
-        .then(within.product_is("s.product_id"))
+        .then(ids.product_is("s.product_id"))
     }
 }
 
@@ -91,9 +91,9 @@ fn condition(which: Selection) -> &'static str {
 
 type Row = (String, String, String, String, i64, i64, Option<i64>, Option<i64>, Option<String>);
 
-fn shelved(
+fn stocked_item(
     (cabinet, cabinet_name, sku, name, balance, capacity, low_at, price_override, slots): Row,
-) -> Result<Shelved> {
+) -> Result<StockedItem> {
     let (place, slots) = (Place { cabinet, cabinet_name, sku, name }, slots_of(slots.as_deref())?);
-    Ok(Shelved { place, balance, capacity, low_at, price_override, slots })
+    Ok(StockedItem { place, balance, capacity, low_at, price_override, slots })
 }
