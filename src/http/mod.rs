@@ -1,4 +1,4 @@
-//! The HTTP API. A handler parses, calls one service method, and renders.
+//! The HTTP API. A handler parses, calls a service or the backend, and renders.
 
 mod body;
 mod caller;
@@ -28,7 +28,7 @@ use anyhow::anyhow;
 pub use rate_limit::RateLimits;
 
 use crate::config::Settings;
-use crate::service::Services;
+use crate::service::{Backend, Services};
 use crate::telemetry::Metrics;
 
 /// Longer than devices pause between polls, and than proxies keep an idle connection.
@@ -40,14 +40,15 @@ const SHUTDOWN_SECS: u64 = 15;
 /// What every worker shares.
 #[derive(Clone)]
 pub struct Shared {
+    pub backend: Data<Backend>,
     pub services: Data<Services>,
     pub metrics: Data<Metrics>,
     pub limits: RateLimits,
 }
 
 impl Shared {
-    pub fn new(services: Arc<Services>, metrics: Arc<Metrics>, limits: RateLimits) -> Self {
-        Self { services: services.into(), metrics: metrics.into(), limits }
+    pub fn new(backend: Backend, services: Arc<Services>, metrics: Arc<Metrics>, limits: RateLimits) -> Self {
+        Self { backend: Data::new(backend), services: services.into(), metrics: metrics.into(), limits }
     }
 }
 
@@ -57,6 +58,7 @@ pub fn api_server(settings: &Settings, shared: Shared) -> anyhow::Result<(Server
     let app = move || {
         let has_origins = !origins.is_empty();
         App::new()
+            .app_data(shared.backend.clone())
             .app_data(shared.services.clone())
             .app_data(shared.metrics.clone())
             .app_data(allowance.clone())

@@ -1,4 +1,4 @@
-//! The three ways in which a service gets something done: a cached read, a query and a write.
+//! The three ways to get something done: a cached read, a query and a write.
 
 use std::sync::Arc;
 

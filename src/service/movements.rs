@@ -5,10 +5,9 @@ use crate::domain::access::grant::{Action, Grant};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::ident::ClientId;
 use crate::domain::ledger::kind::MovementKind;
-use crate::domain::ledger::movement::{Movement, MovementFilter, NewMovement, Recorded};
+use crate::domain::ledger::movement::{Movement, NewMovement, Recorded};
 use crate::domain::ledger::opening::{NewOpening, Opening};
-use crate::domain::page::{Page, Paging};
-use crate::domain::{Error, Ident, Result, TenantId};
+use crate::domain::{Error, Ident, Result};
 use crate::store::Store;
 
 /// A batch is cut into transactions of this many movements, so that it never holds its cabinet for long.
@@ -51,16 +50,6 @@ impl Movements {
             Ok(written)
         };
         self.0.write(write).await
-    }
-
-    pub async fn list(
-        &self,
-        tenant: TenantId,
-        code: Ident,
-        filter: MovementFilter,
-        paging: Paging,
-    ) -> Result<Page<Movement>> {
-        self.0.query(|store| store.list_movements(tenant, code, filter, paging)).await
     }
 
     pub async fn open_door(

@@ -1,12 +1,17 @@
 //! Reports on stock: what to load on the van, and where the books are off.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::domain::Ident;
 use crate::domain::catalogue::assortment::Slot;
+use crate::domain::catalogue::cabinet::CabinetFilter;
 use crate::domain::catalogue::stock::low_threshold;
 use crate::domain::scalar::SilentSecs;
+use crate::domain::{Ident, Time};
+
+const DEFAULT_SILENT_SECS: u64 = 3_600;
 
 /// The part of the fleet that a report covers.
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
@@ -122,6 +127,13 @@ pub struct Silence {
     pub for_secs: Option<SilentSecs>,
     /// Part of a code, name or location, in any case.
     pub q: Option<String>,
+}
+
+impl Silence {
+    pub fn into_filter(self, now: Time) -> CabinetFilter {
+        let secs = self.for_secs.map_or(DEFAULT_SILENT_SECS, |secs| secs.0.unsigned_abs());
+        CabinetFilter { q: self.q, sort: None, unseen_since: Some(now - Duration::from_secs(secs)) }
+    }
 }
 
 #[derive(Debug, Serialize, ToSchema)]

@@ -2,7 +2,7 @@ use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, HttpResponse};
 
 use super::documented::{CabinetCode, IfMatch};
-use super::{Response, Services};
+use super::{Backend, Response};
 use crate::domain::catalogue::assortment::Assortment;
 use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetPatch, NewCabinet};
 use crate::domain::page::{Page, Paging};
@@ -16,8 +16,9 @@ use crate::http::render::with_etag;
 /// Creating a deleted cabinet's code again revives it, with its ledger and balances and an empty assortment.
 #[utoipa::path(post, path = "/v1/cabinets", tag = "cabinets", request_body = NewCabinet,
     responses((status = 201, description = "Created", body = Cabinet)))]
-pub async fn create_cabinet(Admin(grant): Admin, Json(new): Json<NewCabinet>, services: Services) -> Response {
-    Ok(with_etag(StatusCode::CREATED, services.cabinets.create(grant.tenant, new).await?))
+pub async fn create_cabinet(Admin(grant): Admin, Json(new): Json<NewCabinet>, backend: Backend) -> Response {
+    let cabinet = backend.write(|store| store.create_cabinet(grant.tenant, new)).await?;
+    Ok(with_etag(StatusCode::CREATED, backend.with_etag(cabinet)))
 }
 
 /// List cabinets
@@ -27,9 +28,10 @@ pub async fn list_cabinets(
     Reader(grant): Reader,
     Query(filter): Query<CabinetFilter>,
     Query(paging): Query<Paging>,
-    services: Services,
+    backend: Backend,
 ) -> Response {
-    Ok(HttpResponse::Ok().json(services.cabinets.list(grant.tenant, filter, paging).await?))
+    let page = backend.query(|store| store.list_cabinets(grant.tenant, filter, paging)).await?;
+    Ok(HttpResponse::Ok().json(page))
 }
 
 /// Read a cabinet
@@ -37,8 +39,10 @@ pub async fn list_cabinets(
 /// Its ETag covers the name and location only, so a sale never fails an edit.
 #[utoipa::path(get, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode),
     responses((status = 200, description = "The cabinet", body = Cabinet)))]
-pub async fn get_cabinet(Reader(grant): Reader, request: HttpRequest, services: Services) -> Response {
-    Ok(with_etag(StatusCode::OK, services.cabinets.get(grant.tenant, ident_at(&request, "code")?).await?))
+pub async fn get_cabinet(Reader(grant): Reader, request: HttpRequest, backend: Backend) -> Response {
+    let code = ident_at(&request, "code")?;
+    let cabinet = backend.query(|store| store.get_cabinet(grant.tenant, code)).await?;
+    Ok(with_etag(StatusCode::OK, backend.with_etag(cabinet)))
 }
 
 /// Edit a cabinet
@@ -48,10 +52,12 @@ pub async fn edit_cabinet(
     Admin(grant): Admin,
     Json(patch): Json<CabinetPatch>,
     request: HttpRequest,
-    services: Services,
+    backend: Backend,
 ) -> Response {
     let code = ident_at(&request, "code")?;
-    Ok(with_etag(StatusCode::OK, services.cabinets.edit(grant.tenant, code, patch, if_match(&request)).await?))
+    let precondition = backend.precondition(if_match(&request));
+    let cabinet = backend.write(|store| store.edit_cabinet(grant.tenant, code, patch, precondition)).await?;
+    Ok(with_etag(StatusCode::OK, backend.with_etag(cabinet)))
 }
 
 /// Delete a cabinet
@@ -59,16 +65,20 @@ pub async fn edit_cabinet(
 /// Revokes its device keys and empties its assortment. Its ledger stays.
 #[utoipa::path(delete, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode, IfMatch),
     responses((status = 204, description = "Deleted")))]
-pub async fn delete_cabinet(Admin(grant): Admin, request: HttpRequest, services: Services) -> Response {
-    services.cabinets.delete(grant.tenant, ident_at(&request, "code")?, if_match(&request)).await?;
+pub async fn delete_cabinet(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
+    let code = ident_at(&request, "code")?;
+    let precondition = backend.precondition(if_match(&request));
+    backend.write(|store| store.delete_cabinet(grant.tenant, code, precondition)).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
 /// Read what a cabinet carries
 #[utoipa::path(get, path = "/v1/cabinets/{code}/assortment", tag = "cabinets", params(CabinetCode),
     responses((status = 200, description = "Can be PUT back as it is", body = Assortment)))]
-pub async fn get_assortment(Reader(grant): Reader, request: HttpRequest, services: Services) -> Response {
-    Ok(with_etag(StatusCode::OK, services.cabinets.assortment(grant.tenant, ident_at(&request, "code")?).await?))
+pub async fn get_assortment(Reader(grant): Reader, request: HttpRequest, backend: Backend) -> Response {
+    let code = ident_at(&request, "code")?;
+    let assortment = backend.query(|store| store.get_assortment(grant.tenant, code)).await?;
+    Ok(with_etag(StatusCode::OK, backend.with_etag(assortment)))
 }
 
 /// Replace what a cabinet carries
@@ -80,8 +90,11 @@ pub async fn put_assortment(
     Admin(grant): Admin,
     Json(assortment): Json<Assortment>,
     request: HttpRequest,
-    services: Services,
+    backend: Backend,
 ) -> Response {
-    let (code, tags) = (ident_at(&request, "code")?, if_match(&request));
-    Ok(with_etag(StatusCode::OK, services.cabinets.replace_assortment(grant.tenant, code, assortment, tags).await?))
+    let code = ident_at(&request, "code")?;
+    let precondition = backend.precondition(if_match(&request));
+    assortment.validate()?;
+    let stored = backend.write(|store| store.put_assortment(grant.tenant, code, assortment, precondition)).await?;
+    Ok(with_etag(StatusCode::OK, backend.with_etag(stored)))
 }

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 
 use super::documented::Cabinets;
-use super::{Response, Services};
+use super::{Backend, Response};
 use crate::domain::access::grant::Grant;
 use crate::domain::catalogue::product::ProductFilter;
 use crate::domain::ledger::movement::MovementFilter;
@@ -23,28 +23,24 @@ const MOVEMENTS_PER_PAGE: PageSize = PageSize(100);
 /// Export products
 #[utoipa::path(get, path = "/v1/exports/products.csv", tag = "exports", params(ProductFilter),
     responses((status = 200, description = "Imports back unchanged", body = String, content_type = "text/csv")))]
-pub async fn export_products(
-    Reader(grant): Reader,
-    Query(filter): Query<ProductFilter>,
-    services: Services,
-) -> Response {
+pub async fn export_products(Reader(grant): Reader, Query(filter): Query<ProductFilter>, backend: Backend) -> Response {
     let tenant = grant.tenant;
-    let page = async move |paging| services.products.list(tenant, filter.clone(), paging).await;
+    let page = async move |paging| backend.query(|store| store.list_products(tenant, filter.clone(), paging)).await;
     download("products", &grant, export::PRODUCTS, ROWS_PER_PAGE, page).await
 }
 
 /// Export assortments
 #[utoipa::path(get, path = "/v1/exports/assortments.csv", tag = "exports", params(Scope),
     responses((status = 200, description = "A row for each slot. Imports back unchanged", body = String, content_type = "text/csv")))]
-pub async fn export_assortments(Reader(grant): Reader, Query(scope): Query<Scope>, services: Services) -> Response {
-    carried_items("assortments", &grant, export::ASSORTMENTS, scope, services).await
+pub async fn export_assortments(Reader(grant): Reader, Query(scope): Query<Scope>, backend: Backend) -> Response {
+    carried_items("assortments", &grant, export::ASSORTMENTS, scope, backend).await
 }
 
 /// Export stock
 #[utoipa::path(get, path = "/v1/exports/stock.csv", tag = "exports", params(Scope),
     responses((status = 200, description = "Imports back as counts", body = String, content_type = "text/csv")))]
-pub async fn export_stock(Reader(grant): Reader, Query(scope): Query<Scope>, services: Services) -> Response {
-    carried_items("stock", &grant, export::STOCK, scope, services).await
+pub async fn export_stock(Reader(grant): Reader, Query(scope): Query<Scope>, backend: Backend) -> Response {
+    carried_items("stock", &grant, export::STOCK, scope, backend).await
 }
 
 /// Export ledgers
@@ -54,10 +50,12 @@ pub async fn export_movements(
     Reader(grant): Reader,
     Query(scope): Query<Scope>,
     Query(filter): Query<MovementFilter>,
-    services: Services,
+    backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let page = async move |paging| services.reports.ledgers(tenant, scope.clone(), filter.clone(), paging).await;
+    let page = async move |paging| {
+        backend.query(|store| store.list_ledgers(tenant, scope.clone(), filter.clone(), paging)).await
+    };
     download("movements", &grant, export::MOVEMENTS, MOVEMENTS_PER_PAGE, page).await
 }
 
@@ -68,12 +66,13 @@ pub async fn export_pick_list(
     Reader(grant): Reader,
     Query(PickListQuery { group_by }): Query<PickListQuery>,
     Query(scope): Query<Scope>,
-    services: Services,
+    backend: Backend,
 ) -> Response {
     let format =
         if group_by == Some(PickGrouping::Product) { export::PICKS_BY_PRODUCT } else { export::PICKS_BY_CABINET };
     let tenant = grant.tenant;
-    let page = async move |paging| services.reports.picks(tenant, scope.clone(), group_by, paging).await;
+    let page =
+        async move |paging| backend.query(|store| store.list_picks(tenant, scope.clone(), group_by, paging)).await;
     download("pick-list", &grant, format, ROWS_PER_PAGE, page).await
 }
 
@@ -82,10 +81,12 @@ async fn carried_items(
     grant: &Grant,
     format: Format<StockedItem>,
     scope: Scope,
-    services: Services,
+    backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let page = async move |paging| services.reports.stock(tenant, scope.clone(), Selection::Carried, paging).await;
+    let page = async move |paging| {
+        backend.query(|store| store.list_stock(tenant, scope.clone(), Selection::Carried, paging)).await
+    };
     download(name, grant, format, ROWS_PER_PAGE, page).await
 }
 

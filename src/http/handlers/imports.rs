@@ -1,10 +1,11 @@
 use actix_web::HttpResponse;
 use serde::Serialize;
 
-use super::{Response, Services};
+use super::{Backend, Response};
 use crate::domain::Result;
 use crate::domain::access::grant::Grant;
 use crate::domain::imports::file::{Import, ImportOptions, ImportReport, Imported};
+use crate::domain::ledger::movement::Recorder;
 use crate::http::caller::{Admin, Staff};
 use crate::http::problem::{Problem, respond};
 use crate::http::upload::Upload;
@@ -18,8 +19,9 @@ use crate::sheets::{Assortments, Counts, Products, Read, Sheet};
 #[utoipa::path(post, path = "/v1/imports/products", tag = "imports", params(ImportOptions),
     request_body(content = String, content_type = "text/csv", example = "sku,name,price\nTEA-500,Iced tea,2.50\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
-pub async fn import_products(Admin(grant): Admin, upload: Upload, services: Services) -> Response {
-    run::<Products>(&grant, upload, async |import| services.imports.products(&grant, import).await).await
+pub async fn import_products(Admin(grant): Admin, upload: Upload, backend: Backend) -> Response {
+    let store = async |import| backend.write(|store| store.import_products(grant.tenant, import)).await;
+    run::<Products>(&grant, upload, store).await
 }
 
 /// Import assortments
@@ -29,8 +31,9 @@ pub async fn import_products(Admin(grant): Admin, upload: Upload, services: Serv
 #[utoipa::path(post, path = "/v1/imports/assortments", tag = "imports", params(ImportOptions),
     request_body(content = String, content_type = "text/csv", example = "cabinet,slot,sku,capacity\nGYM,A1,SKU-0000,8\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
-pub async fn import_assortments(Admin(grant): Admin, upload: Upload, services: Services) -> Response {
-    run::<Assortments>(&grant, upload, async |import| services.imports.assortments(&grant, import).await).await
+pub async fn import_assortments(Admin(grant): Admin, upload: Upload, backend: Backend) -> Response {
+    let store = async |import| backend.write(|store| store.import_assortments(grant.tenant, import)).await;
+    run::<Assortments>(&grant, upload, store).await
 }
 
 /// Import counts
@@ -39,8 +42,10 @@ pub async fn import_assortments(Admin(grant): Admin, upload: Upload, services: S
 #[utoipa::path(post, path = "/v1/imports/counts", tag = "imports", params(ImportOptions),
     request_body(content = String, content_type = "text/csv", example = "cabinet,sku,quantity\nCAB-0007,SKU-0000,6\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
-pub async fn import_counts(Staff(grant): Staff, upload: Upload, services: Services) -> Response {
-    run::<Counts>(&grant, upload, async |import| services.imports.counts(&grant, import).await).await
+pub async fn import_counts(Staff(grant): Staff, upload: Upload, backend: Backend) -> Response {
+    let store =
+        async |import| backend.write(|store| store.import_counts(grant.tenant, import, Recorder::from(&*grant))).await;
+    run::<Counts>(&grant, upload, store).await
 }
 
 #[derive(Serialize)]

@@ -1,6 +1,6 @@
 use actix_web::{HttpRequest, HttpResponse};
 
-use super::{Response, Services};
+use super::{Backend, Response};
 use crate::domain::Error;
 use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, Me, NewKey};
 use crate::domain::page::{Page, Paging};
@@ -11,8 +11,10 @@ use crate::http::params::Query;
 /// Create a key
 #[utoipa::path(post, path = "/v1/keys", tag = "keys", request_body = NewKey,
     responses((status = 201, description = "The key, which is shown this once", body = IssuedKey)))]
-pub async fn create_key(Admin(grant): Admin, Json(new): Json<NewKey>, services: Services) -> Response {
-    Ok(HttpResponse::Created().json(services.keys.create(&grant, new).await?))
+pub async fn create_key(Admin(grant): Admin, Json(new): Json<NewKey>, backend: Backend) -> Response {
+    new.validate()?;
+    let key = backend.write(|store| store.create_key(grant.tenant, new, Some(grant.key_id))).await?;
+    Ok(HttpResponse::Created().json(key))
 }
 
 /// List keys
@@ -22,9 +24,10 @@ pub async fn list_keys(
     Admin(grant): Admin,
     Query(filter): Query<KeyFilter>,
     Query(paging): Query<Paging>,
-    services: Services,
+    backend: Backend,
 ) -> Response {
-    Ok(HttpResponse::Ok().json(services.keys.list(grant.tenant, filter, paging).await?))
+    let page = backend.query(|store| store.list_keys(grant.tenant, filter, paging)).await?;
+    Ok(HttpResponse::Ok().json(page))
 }
 
 /// Revoke a key
@@ -32,10 +35,10 @@ pub async fn list_keys(
 /// The shoppers' tokens that it made end with it.
 #[utoipa::path(delete, path = "/v1/keys/{id}", tag = "keys", params(("id" = i64, Path)),
     responses((status = 204, description = "Revoked")))]
-pub async fn revoke_key(Admin(grant): Admin, request: HttpRequest, services: Services) -> Response {
+pub async fn revoke_key(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
     let id = request.match_info().query("id").parse();
     let id = id.map_err(|_| Error::invalid("id", "must be the key's number, as GET /v1/keys lists it"))?;
-    services.keys.revoke(grant.tenant, id).await?;
+    backend.write(|store| store.revoke_key(grant.tenant, id)).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 

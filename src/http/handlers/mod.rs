@@ -15,6 +15,7 @@ use utoipa::IntoParams;
 
 use crate::domain::Ident;
 
+type Backend = actix_web::web::Data<crate::service::Backend>;
 type Services = actix_web::web::Data<crate::service::Services>;
 type Response = crate::domain::Result<actix_web::HttpResponse>;
 

@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 use utoipa::ToSchema;
 
 use super::documented::CabinetCode;
-use super::{Response, Services};
+use super::{Backend, Response, Services};
 use crate::domain::Result;
 use crate::domain::ledger::movement::{Movement, MovementFilter, NewMovement, Recorded};
 use crate::domain::ledger::opening::{NewOpening, Opening};
@@ -108,10 +108,11 @@ pub async fn list_movements(
     Query(filter): Query<MovementFilter>,
     Query(paging): Query<Paging>,
     request: HttpRequest,
-    services: Services,
+    backend: Backend,
 ) -> Response {
-    Ok(HttpResponse::Ok()
-        .json(services.movements.list(grant.tenant, ident_at(&request, "code")?, filter, paging).await?))
+    let code = ident_at(&request, "code")?;
+    let page = backend.query(|store| store.list_movements(grant.tenant, code, filter, paging)).await?;
+    Ok(HttpResponse::Ok().json(page))
 }
 
 /// Start an opening

@@ -3,8 +3,9 @@ use actix_web::web::Data;
 use actix_web::{HttpRequest, HttpResponse};
 
 use super::documented::{CachedRead, IfMatch, Sku};
-use super::{Response, Services};
+use super::{Backend, Response};
 use crate::domain::Error;
+use crate::domain::cached::key::CacheKey;
 use crate::domain::catalogue::product::{Product, ProductFilter, ProductPatch};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
@@ -18,8 +19,9 @@ use crate::telemetry::Metrics;
 /// Creating a deleted product's SKU again revives it, with its history.
 #[utoipa::path(post, path = "/v1/products", tag = "products", request_body = Product,
     responses((status = 201, description = "Created", body = Product)))]
-pub async fn create_product(Admin(grant): Admin, Json(new): Json<Product>, services: Services) -> Response {
-    Ok(with_etag(StatusCode::CREATED, services.products.create(grant.tenant, new).await?))
+pub async fn create_product(Admin(grant): Admin, Json(new): Json<Product>, backend: Backend) -> Response {
+    let product = backend.write(|store| store.create_product(grant.tenant, new)).await?;
+    Ok(with_etag(StatusCode::CREATED, backend.with_etag(product)))
 }
 
 /// List products
@@ -29,9 +31,10 @@ pub async fn list_products(
     ProductReader(caller): ProductReader,
     Query(filter): Query<ProductFilter>,
     Query(paging): Query<Paging>,
-    services: Services,
+    backend: Backend,
 ) -> Response {
-    Ok(HttpResponse::Ok().json(services.products.list(caller.grant.tenant, filter, paging).await?))
+    let page = backend.query(|store| store.list_products(caller.grant.tenant, filter, paging)).await?;
+    Ok(HttpResponse::Ok().json(page))
 }
 
 /// Read a product
@@ -42,11 +45,12 @@ pub async fn list_products(
 pub async fn get_product(
     ProductReader(caller): ProductReader,
     request: HttpRequest,
-    services: Services,
+    backend: Backend,
     metrics: Data<Metrics>,
 ) -> Response {
-    let (sku, options) = (ident_at(&request, "sku")?, caller.read_options(&request));
-    let answer = services.products.get(&caller.grant, &sku, &options).await?;
+    let sku = ident_at(&request, "sku")?;
+    let options = caller.read_options(&request);
+    let answer = backend.read(&caller.grant, &CacheKey::Product(caller.grant.tenant, sku.clone()), &options).await?;
     Ok(Cached { answer: &answer, options: &options, metrics: &metrics }
         .whole(&request, || Error::not_found("product", &sku)))
 }
@@ -60,10 +64,12 @@ pub async fn edit_product(
     Admin(grant): Admin,
     Json(patch): Json<ProductPatch>,
     request: HttpRequest,
-    services: Services,
+    backend: Backend,
 ) -> Response {
     let sku = ident_at(&request, "sku")?;
-    Ok(with_etag(StatusCode::OK, services.products.edit(grant.tenant, sku, patch, if_match(&request)).await?))
+    let precondition = backend.precondition(if_match(&request));
+    let product = backend.write(|store| store.edit_product(grant.tenant, sku, patch, precondition)).await?;
+    Ok(with_etag(StatusCode::OK, backend.with_etag(product)))
 }
 
 /// Delete a product
@@ -71,7 +77,9 @@ pub async fn edit_product(
 /// 409 `product_in_use` while a cabinet carries it. Its movements stay in the ledger.
 #[utoipa::path(delete, path = "/v1/products/{sku}", tag = "products", params(Sku, IfMatch),
     responses((status = 204, description = "Deleted")))]
-pub async fn delete_product(Admin(grant): Admin, request: HttpRequest, services: Services) -> Response {
-    services.products.delete(grant.tenant, ident_at(&request, "sku")?, if_match(&request)).await?;
+pub async fn delete_product(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
+    let sku = ident_at(&request, "sku")?;
+    let precondition = backend.precondition(if_match(&request));
+    backend.write(|store| store.delete_product(grant.tenant, sku, precondition)).await?;
     Ok(HttpResponse::NoContent().finish())
 }

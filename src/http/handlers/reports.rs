@@ -1,6 +1,7 @@
 use actix_web::HttpResponse;
 
-use super::{Response, Services};
+use super::{Backend, Response};
+use crate::domain::Time;
 use crate::domain::catalogue::cabinet::Cabinet;
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::sales::{Sales, SalesQuery};
@@ -11,8 +12,9 @@ use crate::http::params::Query;
 /// Sum up the fleet
 #[utoipa::path(get, path = "/v1/reports/fleet", tag = "reports",
     responses((status = 200, description = "Totals over all cabinets", body = FleetSummary)))]
-pub async fn fleet(Reader(grant): Reader, services: Services) -> Response {
-    Ok(HttpResponse::Ok().json(services.reports.fleet(grant.tenant).await?))
+pub async fn fleet(Reader(grant): Reader, backend: Backend) -> Response {
+    let summary = backend.query(|store| store.fleet_summary(grant.tenant)).await?;
+    Ok(HttpResponse::Ok().json(summary))
 }
 
 /// List items that are low or empty
@@ -22,10 +24,10 @@ pub async fn low_stock(
     Reader(grant): Reader,
     Query(scope): Query<Scope>,
     Query(paging): Query<Paging>,
-    services: Services,
+    backend: Backend,
 ) -> Response {
-    Ok(HttpResponse::Ok()
-        .json(services.reports.stock(grant.tenant, scope, Selection::Low, paging).await?.map(Level::from)))
+    let page = backend.query(|store| store.list_stock(grant.tenant, scope, Selection::Low, paging)).await?;
+    Ok(HttpResponse::Ok().json(page.map(Level::from)))
 }
 
 /// List what to load on the van
@@ -36,9 +38,10 @@ pub async fn pick_list(
     Query(query): Query<PickListQuery>,
     Query(scope): Query<Scope>,
     Query(paging): Query<Paging>,
-    services: Services,
+    backend: Backend,
 ) -> Response {
-    Ok(HttpResponse::Ok().json(services.reports.picks(grant.tenant, scope, query.group_by, paging).await?))
+    let page = backend.query(|store| store.list_picks(grant.tenant, scope, query.group_by, paging)).await?;
+    Ok(HttpResponse::Ok().json(page))
 }
 
 /// List where the books are off
@@ -50,9 +53,9 @@ pub async fn discrepancies(
     Reader(grant): Reader,
     Query(scope): Query<Scope>,
     Query(paging): Query<Paging>,
-    services: Services,
+    backend: Backend,
 ) -> Response {
-    let page = services.reports.stock(grant.tenant, scope, Selection::Discrepant, paging).await?;
+    let page = backend.query(|store| store.list_stock(grant.tenant, scope, Selection::Discrepant, paging)).await?;
     Ok(HttpResponse::Ok().json(page.map(Discrepancy::from)))
 }
 
@@ -65,9 +68,11 @@ pub async fn silent_cabinets(
     Reader(grant): Reader,
     Query(silence): Query<Silence>,
     Query(paging): Query<Paging>,
-    services: Services,
+    backend: Backend,
 ) -> Response {
-    Ok(HttpResponse::Ok().json(services.reports.silent_cabinets(grant.tenant, silence, paging).await?))
+    let filter = silence.into_filter(Time::now());
+    let page = backend.query(|store| store.list_cabinets(grant.tenant, filter, paging)).await?;
+    Ok(HttpResponse::Ok().json(page))
 }
 
 /// Sum sales
@@ -78,7 +83,8 @@ pub async fn sales(
     Query(query): Query<SalesQuery>,
     Query(scope): Query<Scope>,
     Query(paging): Query<Paging>,
-    services: Services,
+    backend: Backend,
 ) -> Response {
-    Ok(HttpResponse::Ok().json(services.reports.sales(grant.tenant, scope, query, paging).await?))
+    let page = backend.query(|store| store.sum_sales(grant.tenant, scope, query, paging)).await?;
+    Ok(HttpResponse::Ok().json(page))
 }

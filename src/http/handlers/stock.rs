@@ -44,10 +44,10 @@ pub async fn poll_stock(
 ) -> Response {
     let options = caller.read_options(&request);
     let answer = match wait {
-        None => services.stock.poll(&caller.grant, &code, &options).await?,
+        None => services.polls.poll(&caller.grant, &code, &options).await?,
         Some(WaitSecs(secs)) => {
             let (key, wait) = ((&services.auth, bearer(&request)?), Duration::from_secs(secs.unsigned_abs()));
-            Box::pin(services.stock.long_poll(key, &caller.grant, &code, &options, wait)).await?
+            Box::pin(services.polls.long_poll(key, &caller.grant, &code, &options, wait)).await?
         }
     };
     Ok(Cached { answer: &answer, options: &options, metrics: &metrics }
@@ -66,7 +66,7 @@ pub async fn poll_item(
     metrics: Data<Metrics>,
 ) -> Response {
     let (sku, options) = (ident_at(&request, "sku")?, caller.read_options(&request));
-    let (answer, item) = services.stock.item(&caller.grant, &code, &sku, &options).await?;
+    let (answer, item) = services.polls.item(&caller.grant, &code, &sku, &options).await?;
     let cached = Cached { answer: &answer, options: &options, metrics: &metrics };
     Ok(match item {
         Some(item) => cached.part(item),

@@ -2,7 +2,7 @@
 
 use actix_web::{HttpRequest, HttpResponse};
 
-use super::{Response, Services};
+use super::{Backend, Response};
 use crate::domain::access::tenant::{CreatedTenant, NewTenant, Tenant, TenantPatch};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
@@ -13,8 +13,9 @@ use crate::http::params::{Query, ident_at};
 /// Needs the root key, `auth.root_key`.
 #[utoipa::path(post, path = "/v1/tenants", tag = "tenants", request_body = NewTenant,
     responses((status = 201, description = "The tenant and its first admin key", body = CreatedTenant)))]
-pub async fn create_tenant(Json(new): Json<NewTenant>, services: Services) -> Response {
-    Ok(HttpResponse::Created().json(services.tenants.create(new).await?))
+pub async fn create_tenant(Json(new): Json<NewTenant>, backend: Backend) -> Response {
+    let tenant = backend.write(|store| store.create_tenant(new)).await?;
+    Ok(HttpResponse::Created().json(tenant))
 }
 
 /// List tenants
@@ -22,8 +23,9 @@ pub async fn create_tenant(Json(new): Json<NewTenant>, services: Services) -> Re
 /// Needs the root key.
 #[utoipa::path(get, path = "/v1/tenants", tag = "tenants", params(Paging),
     responses((status = 200, description = "In order of name", body = Page<Tenant>)))]
-pub async fn list_tenants(Query(paging): Query<Paging>, services: Services) -> Response {
-    Ok(HttpResponse::Ok().json(services.tenants.list(paging).await?))
+pub async fn list_tenants(Query(paging): Query<Paging>, backend: Backend) -> Response {
+    let page = backend.query(|store| store.list_tenants(paging)).await?;
+    Ok(HttpResponse::Ok().json(page))
 }
 
 /// Suspend a tenant, or let it back in
@@ -31,6 +33,8 @@ pub async fn list_tenants(Query(paging): Query<Paging>, services: Services) -> R
 /// Needs the root key.
 #[utoipa::path(patch, path = "/v1/tenants/{name}", tag = "tenants", params(("name" = String, Path)),
     request_body = TenantPatch, responses((status = 200, description = "As it now is", body = Tenant)))]
-pub async fn edit_tenant(Json(patch): Json<TenantPatch>, request: HttpRequest, services: Services) -> Response {
-    Ok(HttpResponse::Ok().json(services.tenants.edit(ident_at(&request, "name")?.into(), patch).await?))
+pub async fn edit_tenant(Json(patch): Json<TenantPatch>, request: HttpRequest, backend: Backend) -> Response {
+    let name = ident_at(&request, "name")?.into();
+    let tenant = backend.write(|store| store.edit_tenant(name, patch)).await?;
+    Ok(HttpResponse::Ok().json(tenant))
 }

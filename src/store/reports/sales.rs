@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{ScopeIds, sum};
 use crate::domain::page::{Page, Paging};
-use crate::domain::reports::sales::{Day, Sales, SalesGrouping};
+use crate::domain::reports::sales::{Day, Sales, SalesGrouping, SalesQuery};
 use crate::domain::reports::stock::Scope;
 use crate::domain::{Result, TenantId, Time};
 use crate::store::db::sql::{Sql, sql};
@@ -16,12 +16,13 @@ impl Store {
         self,
         tenant: TenantId,
         scope: Scope,
-        (grouping, days): (SalesGrouping, Vec<Day>),
+        query: SalesQuery,
         paging: Paging,
     ) -> Result<Page<Sales>> {
+        let days = query.days(Time::now())?;
         self.within(Timeout::REPORT, async {
             let ids = self.resolve(tenant, &scope).await?;
-            let rows = match grouping {
+            let rows = match query.group_by.unwrap_or(SalesGrouping::Day) {
                 SalesGrouping::Day => self.sales_by_day(&ids, &days, &paging).await?,
                 SalesGrouping::Product => {
                     let rows = self.sales_by(("product", "sku"), &ids, &days, &paging).await?;

@@ -2,7 +2,7 @@
 
 use super::{ScopeIds, sum};
 use crate::domain::page::{Page, Paging};
-use crate::domain::reports::stock::{PickTotal, Place, Scope, Selection, StockedItem};
+use crate::domain::reports::stock::{Pick, PickGrouping, PickTotal, Place, Scope, Selection, StockedItem};
 use crate::domain::{Error, Result, TenantId};
 use crate::store::catalogue::assortments::slots_of;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
@@ -44,8 +44,22 @@ impl Store {
         .await
     }
 
+    pub async fn list_picks(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        grouping: Option<PickGrouping>,
+        paging: Paging,
+    ) -> Result<Page<Pick>> {
+        if grouping == Some(PickGrouping::Product) {
+            return Ok(self.sum_picks(tenant, scope, paging).await?.map(Pick::ForVan));
+        }
+        let items = self.list_stock(tenant, scope, Selection::NotFull, paging).await?;
+        Ok(items.map(|item| Pick::ForCabinet(item.into())))
+    }
+
     /// In order of SKU.
-    pub async fn sum_picks(self, tenant: TenantId, scope: Scope, paging: Paging) -> Result<Page<PickTotal>> {
+    async fn sum_picks(self, tenant: TenantId, scope: Scope, paging: Paging) -> Result<Page<PickTotal>> {
         self.within(Timeout::REPORT, async {
             let (ids, join, stock) = (self.resolve(tenant, &scope).await?, self.ordered_join(), self.cabinet_stock());
             let pick = sum("s.capacity - CASE WHEN s.balance > 0 THEN s.balance ELSE 0 END");
