@@ -35,7 +35,9 @@ pub struct Instance {
 
 impl Instance {
     pub async fn start(settings: &Settings, store: Store) -> anyhow::Result<Self> {
-        let (tasks, metrics, emptied) = (Tasks::on_this_runtime(), Arc::new(Metrics::new()), Arc::default());
+        let tasks = Tasks::on_this_runtime();
+        let metrics = Arc::new(Metrics::new());
+        let emptied = Arc::default();
         let loading = store.clone();
         let loader: Loader = Box::new(move |keys, purpose| Box::pin(loading.clone().load(keys, purpose)));
         let cache = Cache::new(settings, loader, store.load_connections(), tasks.clone(), metrics.clone())?;
@@ -69,7 +71,9 @@ impl Instance {
 /// Follows the feed on a thread of its own, which requests cannot starve. Returns once it has caught up.
 async fn follow_feed(mut follower: Follower, emptied: &Arc<Notify>) -> anyhow::Result<DropGuard> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let (stop, emptied, (report, caught_up)) = (CancellationToken::new(), emptied.clone(), oneshot::channel());
+    let stop = CancellationToken::new();
+    let emptied = emptied.clone();
+    let (report, caught_up) = oneshot::channel();
     let follow = stop.clone().run_until_cancelled_owned(async move {
         let _ = report.send(follower.catch_up().await);
         follower.run(emptied).await;
@@ -83,7 +87,9 @@ async fn follow_feed(mut follower: Follower, emptied: &Arc<Notify>) -> anyhow::R
 /// Serves until SIGTERM or SIGINT. `on_ready` is called once the cache is warm.
 pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
     let mut instance = Instance::start(settings, store).await?;
-    let (usage, limits, stopping) = (Arc::default(), RateLimits::new(&settings.limits)?, stop_signal()?);
+    let usage = Arc::default();
+    let limits = RateLimits::new(&settings.limits)?;
+    let stopping = stop_signal()?;
     instance.start_jobs(settings, &usage, &limits);
     let backend = instance.backend.clone();
     let services = Arc::new(Services::new(&backend, settings.auth.root_key.as_ref(), usage.clone(), stopping.clone()));

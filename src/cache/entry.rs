@@ -114,7 +114,8 @@ impl Lifetimes {
     }
 
     pub fn entry(&self, record: Record, epoch: Epoch, good_at: Moment) -> Entry {
-        let (mut expires, mut refresh_at) = (Moment::of(record.expires_at), self.refresh_at(&record));
+        let mut expires = Moment::of(record.expires_at);
+        let mut refresh_at = self.refresh_at(&record);
         if !record.snapshot.value.is_absent() {
             let life = self.l1_ttl.mul_f64(1.0 + L1_JITTER * rand::random::<f64>());
             expires = expires.min(Moment::now() + life);

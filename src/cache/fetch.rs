@@ -40,7 +40,8 @@ impl Cache {
                 let criteria = Some(self.freshness.criteria(key))
                     .filter(|latest| latest.epoch == criteria.epoch)
                     .unwrap_or(*criteria);
-                let (cache, key) = (self.clone(), key.clone());
+                let cache = self.clone();
+                let key = key.clone();
                 self.tasks.spawn(async move { leader.finish(cache.fetch(&key, &criteria, Trigger::Read).await) });
             } else {
                 self.metrics.joined_flights.inc();

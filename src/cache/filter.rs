@@ -44,7 +44,8 @@ impl Generation {
 impl Filter {
     pub fn new(false_positive_rate: f64) -> Result<Self> {
         let generations = Generations { current: Generation::new(MIN_CAPACITY, false_positive_rate)?, next: None };
-        let (generations, one_rebuild_at_a_time) = (RwLock::new(generations), Mutex::new(()));
+        let generations = RwLock::new(generations);
+        let one_rebuild_at_a_time = Mutex::new(());
         Ok(Self { generations, hasher: RandomState::new(), false_positive_rate, one_rebuild_at_a_time })
     }
 

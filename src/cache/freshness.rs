@@ -94,7 +94,9 @@ pub struct Freshness {
 
 impl Freshness {
     pub fn new() -> Self {
-        let (epoch, as_of, floors) = (Epoch::default(), Moment::now(), HashMap::default());
+        let epoch = Epoch::default();
+        let as_of = Moment::now();
+        let floors = HashMap::default();
         let state = State { epoch, cursor: 0, horizon: 0, as_of, is_following: false, floors };
         Self { state: RwLock::new(state), polls: watch::Sender::new(()) }
     }
@@ -137,8 +139,11 @@ impl Freshness {
 
     pub fn start_over(&self, head: Head) {
         let mut state = self.state.write();
-        (state.epoch, state.cursor, state.horizon) = (head.epoch, head.pruned, head.pruned);
-        (state.is_following, state.floors) = (false, HashMap::default());
+        state.epoch = head.epoch;
+        state.cursor = head.pruned;
+        state.horizon = head.pruned;
+        state.is_following = false;
+        state.floors = HashMap::default();
     }
 
     /// False after a flush or a restore, or if rows were pruned before this instance read them.
@@ -162,7 +167,8 @@ impl Freshness {
             state.floors.retain(|_, floor| floor.seq.is_none_or(|seq| seq > page.head.pruned));
         }
         if page.complete {
-            (state.as_of, state.is_following) = (began, true);
+            state.as_of = began;
+            state.is_following = true;
         }
         drop(state);
         self.polls.send_replace(());

@@ -35,7 +35,8 @@ impl Cache {
             return;
         }
         let Some(place) = self.refreshes.place() else { return };
-        let (cache, key) = (self.clone(), key.clone());
+        let cache = self.clone();
+        let key = key.clone();
         self.tasks.spawn(async move {
             // If this fails the entry stays as it is, and a later read tries again.
             let _ = cache.fetch(&key, &cache.freshness.criteria(&key), Trigger::Refresh).await;

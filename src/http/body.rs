@@ -46,7 +46,8 @@ impl<T: DeserializeOwned + 'static> FromRequest for Json<T> {
     type Future = LocalBoxFuture<'static, Result<Self>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
-        let (request, payload) = (request.clone(), payload.take());
+        let request = request.clone();
+        let payload = payload.take();
         Box::pin(async move {
             let Body { bytes, .. } = read(&request, payload, JSON_BODY_BYTES).await?;
             // No body is an empty object, so the error names the missing field, or all is optional.
@@ -97,7 +98,9 @@ pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize) -> 
     }
     let allowance = request.app_data::<Data<Allowance>>().ok_or_else(|| Error::internal("no body allowance"))?;
     let too_slow = |_| Code::RequestTimeout.because("the body stalled, or took too long; send less at once");
-    let (began, mut bytes, mut taken) = (Instant::now(), Vec::new(), allowance.take(0)?);
+    let began = Instant::now();
+    let mut bytes = Vec::new();
+    let mut taken = allowance.take(0)?;
     loop {
         let earned = LONGEST_UPLOAD.min(Duration::from_millis(bytes.len() as u64));
         let deadline = (began + earned).min(Instant::now()) + PAUSE;

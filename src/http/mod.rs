@@ -53,8 +53,10 @@ impl Shared {
 }
 
 pub fn api_server(settings: &Settings, shared: Shared) -> anyhow::Result<(Server, SocketAddr)> {
-    let (origins, with_metrics) = (settings.http.cors_origins.clone(), settings.metrics.listen.is_none());
-    let (document, allowance) = (openapi::document(), Data::new(body::Allowance::default()));
+    let origins = settings.http.cors_origins.clone();
+    let with_metrics = settings.metrics.listen.is_none();
+    let document = openapi::document();
+    let allowance = Data::new(body::Allowance::default());
     let app = move || {
         let has_origins = !origins.is_empty();
         App::new()

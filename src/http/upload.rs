@@ -30,7 +30,8 @@ impl FromRequest for Upload {
     type Future = LocalBoxFuture<'static, Result<Self>>;
 
     fn from_request(request: &HttpRequest, payload: &mut Payload) -> Self::Future {
-        let (request, payload) = (request.clone(), payload.take());
+        let request = request.clone();
+        let payload = payload.take();
         Box::pin(async move {
             // Browsers and curl give a CSV file many types, so only those that are surely wrong are refused.
             let media_type = request.mime_type().ok().flatten();

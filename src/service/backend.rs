@@ -66,7 +66,8 @@ impl Backend {
         T: Send + 'static,
         F: Future<Output = Result<Written<T>>> + Send + 'static,
     {
-        let (write, cache) = (write(self.store.clone()), self.cache.clone());
+        let write = write(self.store.clone());
+        let cache = self.cache.clone();
         self.query(|_| async move {
             let Written { value, changes } = write.await?;
             cache.apply(&changes);

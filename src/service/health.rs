@@ -38,7 +38,8 @@ impl Health {
 
     /// An outage leaves it ready: every instance shares it, and taking all out would end the stale answers too.
     pub fn readiness(&self) -> Readiness {
-        let (database, redis) = (self.cache.is_current(), self.cache.is_redis_up());
+        let database = self.cache.is_current();
+        let redis = self.cache.is_redis_up();
         let (ready, status) = match () {
             () if self.stopping.is_cancelled() => (false, "stopping"),
             () if !self.is_warm.load(Relaxed) => (false, "warming"),

@@ -41,7 +41,10 @@ impl Movements {
     }
 
     async fn store(&self, grant: &Grant, code: &Ident, movements: Vec<NewMovement>) -> Result<Vec<Outcome>> {
-        let (tenant, code, by, cache) = (grant.tenant, code.clone(), grant.into(), self.0.cache.clone());
+        let tenant = grant.tenant;
+        let code = code.clone();
+        let by = grant.into();
+        let cache = self.0.cache.clone();
         let write = |store: Store| async move {
             let written = store.record_movements(tenant, code.clone(), movements, by).await?;
             if written.value.iter().any(|outcome| matches!(outcome, Ok(Recorded::Created(_)))) {

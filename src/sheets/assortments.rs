@@ -49,8 +49,12 @@ impl Sheet for Assortments {
     ];
 
     fn add(&mut self, row: &mut Row) {
-        let (cabinet, sku, capacity) = (row.text("cabinet"), row.text("sku"), row.whole("capacity"));
-        let (slot, low_at, price) = (row.text("slot"), row.whole("low_at"), row.price("price"));
+        let cabinet = row.text("cabinet");
+        let sku = row.text("sku");
+        let capacity = row.whole("capacity");
+        let slot = row.text("slot");
+        let low_at = row.whole("low_at");
+        let price = row.price("price");
         let cabinet_name = row.name("cabinet_name");
         if let (Some(cabinet), Some(sku), Some(capacity), true) = (cabinet, sku, capacity, row.is_good()) {
             let line = Line { row: row.number(), sku, slot, capacity, low_at, price, cabinet_name };
@@ -103,7 +107,8 @@ fn drop_contested_slots(code: &Ident, lines: &mut Vec<Line>, report: &mut Import
 fn item(lines: &[Line]) -> Result<AssortmentItem, Flaw> {
     let sku = lines[0].sku.clone();
     let disagree = |field, what| Err((field, format!("{} disagree about {what} {sku}", listed(&rows_of(lines)))));
-    let (mut price, mut low_at) = (None, None);
+    let mut price = None;
+    let mut low_at = None;
     if !lines.iter().all(|line| agrees(&mut price, line.price)) {
         return disagree("price", "the price of");
     }

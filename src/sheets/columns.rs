@@ -165,7 +165,8 @@ impl Layout {
             named.map(|(_, name)| format!("`{name}`")).collect::<Vec<_>>().join(", ")
         };
         self.matches.iter().find_map(|Match { field, mapped, columns }| {
-            let (row, name) = (self.header.row, field.name);
+            let row = self.header.row;
+            let name = field.name;
             let mapped = mapped.as_deref().filter(|heading| !heading.is_empty());
             let cause = match columns.len() {
                 0 if field.is_required || mapped.is_some() => {

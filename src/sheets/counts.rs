@@ -34,13 +34,16 @@ impl Sheet for Counts {
     ];
 
     fn add(&mut self, row: &mut Row) {
-        let (cabinet, sku, quantity) = (row.text("cabinet"), row.text("sku"), row.whole::<Quantity>("quantity"));
+        let cabinet = row.text("cabinet");
+        let sku = row.text("sku");
+        let quantity = row.whole::<Quantity>("quantity");
         let (Some(cabinet), Some(sku)) = (cabinet, sku) else { return };
         let counted = self.0.entry(cabinet).or_default();
         if counted.len() == MOVEMENT_LINES && !counted.contains_key(&sku) {
             return row.refuse("sku", format!("the limit is {MOVEMENT_LINES} products in one cabinet's count"));
         }
-        let (tally, quantity) = (counted.entry(sku).or_default(), quantity.map_or(0, |quantity| quantity.0));
+        let tally = counted.entry(sku).or_default();
+        let quantity = quantity.map_or(0, |quantity| quantity.0);
         if tally.total + quantity > QUANTITY {
             row.refuse("quantity", format!("adds up, with the rows before, to over the limit of {QUANTITY}"));
         }

@@ -46,7 +46,8 @@ pub fn read<S: Sheet>(bytes: &[u8], options: &ImportOptions, currency: &Currency
     if let Some(refusal) = layout.problem() {
         return Ok(Read::Unmapped(Imported { report, refusal: Some(refusal) }));
     }
-    let (mut sheet, mut rows) = (S::default(), 0);
+    let mut sheet = S::default();
+    let mut rows = 0;
     let notation = number::Notation::new(currency, options.decimal);
     for record in layout.data(&table) {
         let record = record?;

@@ -50,7 +50,8 @@ impl Notation {
         let mark = self.decimal_mark.map_or_else(|| decimal_mark_in(text, currency_decimals), |mark| Ok(Some(mark)))?;
         let (whole, fraction) = mark.and_then(|mark| text.split_once(mark)).unwrap_or((text, ""));
         let whole = ungrouped(whole).filter(|whole| is_digits(fraction) && whole.len() + fraction.len() > 0);
-        let (whole, fraction) = (whole.ok_or(Flaw::Unreadable)?, fraction.trim_end_matches('0'));
+        let whole = whole.ok_or(Flaw::Unreadable)?;
+        let fraction = fraction.trim_end_matches('0');
         if fraction.len() > decimals {
             return Err(Flaw::TooPrecise);
         }
@@ -80,7 +81,8 @@ impl Flaw {
 
 fn decimal_mark_in(text: &str, currency_decimals: Option<usize>) -> Result<Option<char>, Flaw> {
     let Some((at, mark)) = text.char_indices().rfind(|(_, c)| matches!(c, '.' | ',')) else { return Ok(None) };
-    let (before, after) = (&text[..at], &text[at + 1..]);
+    let before = &text[..at];
+    let after = &text[at + 1..];
     if before.contains(mark) {
         return Ok(None);
     }
@@ -124,7 +126,8 @@ fn narrowed(text: &str) -> String {
 
 /// Minor units as major ones: 350 is `3.50`.
 pub fn major_units(minor: i64, decimals: u32) -> String {
-    let (unit, width) = (10_i64.pow(decimals), decimals as usize);
+    let unit = 10_i64.pow(decimals);
+    let width = decimals as usize;
     if decimals == 0 { minor.to_string() } else { format!("{}.{:0width$}", minor / unit, minor % unit) }
 }
 

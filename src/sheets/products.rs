@@ -43,8 +43,12 @@ impl Sheet for Products {
     ];
 
     fn add(&mut self, row: &mut Row) {
-        let (sku, name, price) = (row.text::<Ident>("sku"), row.name("name"), row.price("price"));
-        let (barcode, category, image_url) = (row.text("barcode"), row.name("category"), row.text("image_url"));
+        let sku = row.text::<Ident>("sku");
+        let name = row.name("name");
+        let price = row.price("price");
+        let barcode = row.text("barcode");
+        let category = row.name("category");
+        let image_url = row.text("image_url");
         let Some(sku) = sku.filter(|_| row.is_good()) else { return };
         let Gathered { rows, patch, disputed } = self.0.entry(sku).or_default();
         rows.push(row.number());

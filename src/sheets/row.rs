@@ -31,7 +31,8 @@ impl<'a> Row<'a> {
 
     /// Spare cells are harmless if they are empty, unless `3,50` was split in two and pushed an empty one out.
     fn has_spare_cells(&self) -> bool {
-        let (cells, width) = (&self.record.cells, self.layout.header.cells.len());
+        let cells = &self.record.cells;
+        let width = self.layout.header.cells.len();
         let after_price = self.layout.column("price").and_then(|price| cells.get(price + 1));
         let is_split_price = self.layout.delimiter == b','
             && after_price.is_some_and(|cents| cents.len() <= 2 && cents.parse::<u8>().is_ok());

@@ -53,7 +53,8 @@ impl Table {
         let bytes = self.text.as_bytes();
         let mut format = ReaderBuilder::new();
         let mut reader = format.has_headers(false).flexible(true).delimiter(delimiter).from_reader(bytes.take(0));
-        let (mut row, mut is_over) = (0, false);
+        let mut row = 0;
+        let mut is_over = false;
         std::iter::from_fn(move || {
             while !is_over {
                 let start = reader.position().byte() as usize;

@@ -104,9 +104,10 @@ impl Link {
         let client = Builder::from_config(self.next_config())
             .with_performance_config(|performance| performance.default_command_timeout = COMMAND_TIMEOUT)
             .with_connection_config(|connection| {
-                (connection.connection_timeout, connection.internal_command_timeout) =
-                    (COMMAND_TIMEOUT, COMMAND_TIMEOUT);
-                (connection.max_command_attempts, connection.max_command_buffer_len) = (1, QUEUED_COMMANDS);
+                connection.connection_timeout = COMMAND_TIMEOUT;
+                connection.internal_command_timeout = COMMAND_TIMEOUT;
+                connection.max_command_attempts = 1;
+                connection.max_command_buffer_len = QUEUED_COMMANDS;
                 connection.tcp.nodelay = Some(true);
             })
             .build()?;

@@ -65,7 +65,9 @@ impl Redis {
     /// None if somebody else holds it.
     pub async fn lock(&self, epoch: Epoch, key: &CacheKey) -> Result<Option<Lock>, Unusable> {
         let lock = Lock { name: format::name(epoch, key) + ":lock", token: uuid::Uuid::new_v4().to_string() };
-        let (name, token, ttl) = (&lock.name, &lock.token, Some(self.lock_ttl.clone()));
+        let name = &lock.name;
+        let token = &lock.token;
+        let ttl = Some(self.lock_ttl.clone());
         let set = |client: fred::clients::Client| async move {
             client.set(name, token, ttl, Some(SetOptions::NX), false).await
         };

@@ -37,7 +37,8 @@ impl Usage {
     pub fn take_unreported(&self) -> Vec<KeyId> {
         let mut period = self.0.lock();
         if period.began.elapsed() >= PERIOD {
-            (period.began, period.seen) = (Moment::now(), HashSet::default());
+            period.began = Moment::now();
+            period.seen = HashSet::default();
         }
         let mut keys = std::mem::take(&mut period.unreported);
         drop(period);

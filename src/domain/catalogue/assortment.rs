@@ -40,7 +40,8 @@ pub struct Slot {
 impl Assortment {
     pub fn validate(&self) -> Result<()> {
         at_most("items", self.items.len(), limits::ASSORTMENT_ITEMS)?;
-        let (mut skus, mut slots) = (HashSet::new(), HashSet::new());
+        let mut skus = HashSet::new();
+        let mut slots = HashSet::new();
         for (index, item) in self.items.iter().enumerate() {
             let refuse = |field: &str, cause: String| Error::invalid(format!("items[{index}].{field}"), cause);
             item.validate().map_err(|(field, cause)| refuse(field, cause))?;
@@ -70,7 +71,8 @@ impl AssortmentItem {
 
     /// The error is a field and what is wrong with it.
     pub fn validate(&self) -> Result<(), (&'static str, String)> {
-        let (capacity, in_slots) = (self.total_capacity(), self.slot_capacity());
+        let capacity = self.total_capacity();
+        let in_slots = self.slot_capacity();
         if self.slots().len() > limits::ITEM_SLOTS {
             Err(("slots", format!("an item may lie in at most {} slots", limits::ITEM_SLOTS)))
         } else if capacity == 0 {

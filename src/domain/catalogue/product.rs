@@ -19,7 +19,8 @@ pub struct Product {
 
 impl Product {
     pub fn patched(&self, patch: &ProductPatch) -> Self {
-        let (old, patch) = (self.clone(), patch.clone());
+        let old = self.clone();
+        let patch = patch.clone();
         Self {
             sku: old.sku,
             name: patch.name.unwrap_or(old.name),

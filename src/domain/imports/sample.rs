@@ -69,7 +69,8 @@ impl SampleFleet {
     /// A cabinet, what it carries, and the count that gives it its opening stock.
     pub fn cabinet(&self, number: usize) -> (NewCabinet, Assortment, NewMovement) {
         let mut rng = StdRng::seed_from_u64(number as u64);
-        let (site, spot) = (SITES[number % SITES.len()], SPOTS[number % SPOTS.len()]);
+        let site = SITES[number % SITES.len()];
+        let spot = SPOTS[number % SPOTS.len()];
         let floor = 1 + number / (SITES.len() * SPOTS.len()) % 20;
         let cabinet = NewCabinet {
             code: Ident::stored(&format!("CAB-{number:04}")),
@@ -97,7 +98,8 @@ fn sku(number: usize) -> Ident {
 }
 
 fn item(place: usize, product: usize, rng: &mut StdRng) -> AssortmentItem {
-    let (shelf, column) = (char::from(b'A' + (place / 10 % 26) as u8), place % 10 + 1 + place / 260 * 10);
+    let shelf = char::from(b'A' + (place / 10 % 26) as u8);
+    let column = place % 10 + 1 + place / 260 * 10;
     let slot =
         Slot { slot: Ident::stored(&format!("{shelf}{column}")), capacity: Capacity(2 * rng.random_range(4..=10)) };
     AssortmentItem { sku: sku(product), capacity: None, low_at: None, price: None, slots: Some(vec![slot]) }

@@ -46,7 +46,8 @@ pub struct NewLine {
 
 impl NewMovement {
     pub fn count(lines: Vec<NewLine>) -> Self {
-        let (id, kind) = (ClientId::random(), MovementKind::Count);
+        let id = ClientId::random();
+        let kind = MovementKind::Count;
         Self { id, kind, occurred_at: None, lines, require_stock: false, voids: None, opening: None }
     }
 

@@ -68,8 +68,10 @@ pub struct Level {
 
 impl From<StockedItem> for Level {
     fn from(StockedItem { place, balance, capacity, low_at, slots, .. }: StockedItem) -> Self {
-        let (quantity, slots) = (balance.max(0), slots.iter().map(|slot| slot.slot.to_string()).collect());
-        let (low_at, pick) = (low_threshold(capacity, low_at), (capacity - quantity).max(0));
+        let quantity = balance.max(0);
+        let slots = slots.iter().map(|slot| slot.slot.to_string()).collect();
+        let low_at = low_threshold(capacity, low_at);
+        let pick = (capacity - quantity).max(0);
         Self { place, slots, quantity, capacity, low_at, pick }
     }
 }

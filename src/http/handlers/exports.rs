@@ -100,7 +100,8 @@ async fn download<T: 'static>(
     size: PageSize,
     page: impl AsyncFn(Paging) -> Result<Page<T>> + 'static,
 ) -> Response {
-    let (header, decimals) = (format.header(), grant.currency().decimals());
+    let header = format.header();
+    let decimals = grant.currency().decimals();
     let read = async move |after| {
         let Page { items, next } = page(Paging { limit: Some(size), after }).await?;
         Ok::<_, Error>((Bytes::from(format.encode(items, decimals)?), next))

@@ -75,7 +75,8 @@ impl BatchResult {
                 Self { id, status: status.as_u16(), movement: Some(movement), code: None, detail: None }
             }
             Err(error) => {
-                let (status, code) = (error.code.status(), Some(error.code.name()));
+                let status = error.code.status();
+                let code = Some(error.code.name());
                 Self { id, status, movement: None, code, detail: Some(error.detail) }
             }
         }

@@ -46,7 +46,8 @@ pub async fn poll_stock(
     let answer = match wait {
         None => services.polls.poll(&caller.grant, &code, &options).await?,
         Some(WaitSecs(secs)) => {
-            let (key, wait) = ((&services.auth, bearer(&request)?), Duration::from_secs(secs.unsigned_abs()));
+            let key = (&services.auth, bearer(&request)?);
+            let wait = Duration::from_secs(secs.unsigned_abs());
             Box::pin(services.polls.long_poll(key, &caller.grant, &code, &options, wait)).await?
         }
     };
@@ -65,7 +66,8 @@ pub async fn poll_item(
     services: Services,
     metrics: Data<Metrics>,
 ) -> Response {
-    let (sku, options) = (ident_at(&request, "sku")?, caller.read_options(&request));
+    let sku = ident_at(&request, "sku")?;
+    let options = caller.read_options(&request);
     let (answer, item) = services.polls.item(&caller.grant, &code, &sku, &options).await?;
     let cached = Cached { answer: &answer, options: &options, metrics: &metrics };
     Ok(match item {

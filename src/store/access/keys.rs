@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use entity::api_key::{self, Column};
 use sea_orm::ActiveValue::NotSet;
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, EntityTrait, ExprTrait, IntoActiveModel, QueryFilter, QuerySelect};
+use sea_orm::{ColumnTrait, EntityTrait, ExprTrait, FromQueryResult, IntoActiveModel, QueryFilter, QuerySelect};
 
 use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, NewKey};
 use crate::domain::access::grant::{KeyId, Role};
@@ -17,6 +17,17 @@ use crate::domain::{Error, Result, TenantId, Time};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Locks, Store, Timeout};
+
+#[derive(FromQueryResult)]
+struct KeyRow {
+    id: KeyId,
+    role: String,
+    name: Option<String>,
+    code: Option<String>,
+    created_by: Option<KeyId>,
+    created_at: i64,
+    last_used_at: Option<i64>,
+}
 
 impl Store {
     pub async fn create_key(self, tenant: TenantId, new: NewKey, maker: Option<KeyId>) -> Result<Written<IssuedKey>> {
@@ -30,7 +41,6 @@ impl Store {
     }
 
     pub async fn list_keys(self, tenant: TenantId, filter: KeyFilter, paging: Paging) -> Result<Page<ApiKey>> {
-        type Row = (KeyId, String, Option<String>, Option<String>, Option<KeyId>, i64, Option<i64>);
         let roles: BTreeSet<_> = filter.role.into_iter().map(Role::name).collect();
         let query = sql!(
             "SELECT k.id, k.role, k.name, c.code, k.created_by, k.created_at, k.last_used_at
@@ -42,10 +52,17 @@ impl Store {
         .then(filter.cabinet.map(|code| sql!("AND c.tenant_id = ? AND c.code = ?", tenant.0, code.as_str())))
         .then((!roles.is_empty()).then(|| sql!("AND k.role IN").list(roles)))
         .then(sql!("ORDER BY k.id LIMIT ?", paging.rows_to_fetch()));
-        let rows = self.within(Timeout::ORDINARY, query.tuples::<Row>(&self.pools.lists)).await?;
-        let keys = rows.into_iter().map(|(id, role, name, cabinet, created_by, created_at, used_at)| {
-            let (role, created_at, last_used_at) = (Role::stored(&role)?, Time(created_at), used_at.map(Time));
-            Ok(ApiKey { id, role, name, cabinet, created_by, created_at, last_used_at })
+        let rows = self.within(Timeout::ORDINARY, query.all::<KeyRow>(&self.pools.lists)).await?;
+        let keys = rows.into_iter().map(|row| {
+            Ok(ApiKey {
+                id: row.id,
+                role: Role::stored(&row.role)?,
+                name: row.name,
+                cabinet: row.code,
+                created_by: row.created_by,
+                created_at: Time(row.created_at),
+                last_used_at: row.last_used_at.map(Time),
+            })
         });
         Ok(paging.page(keys.collect::<Result<_>>()?, |key| key.id))
     }

@@ -38,7 +38,8 @@ impl Store {
     }
 
     pub async fn edit_tenant(self, name: TenantName, patch: TenantPatch) -> Result<Written<Tenant>> {
-        let (name, patch) = (&name, &patch);
+        let name = &name;
+        let patch = &patch;
         self.write(Locks::Other, Timeout::BULK, |mut tx| async move {
             let row = named(name).lock_exclusive().one(&tx.db).await?;
             let mut row = row.ok_or_else(|| Error::not_found("tenant", &name.0))?;

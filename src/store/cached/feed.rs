@@ -2,7 +2,7 @@
 
 use entity::feed_head;
 use sea_orm::sea_query::{LockBehavior, LockType};
-use sea_orm::{EntityTrait, QuerySelect};
+use sea_orm::{EntityTrait, FromQueryResult, QuerySelect};
 
 use crate::domain::cached::feed::{Change, FeedPage, Head};
 use crate::domain::cached::key::{CacheKey, Kind};
@@ -15,8 +15,19 @@ use crate::store::{Store, Timeout};
 const NUMBERS_PER_POLL: i64 = 50;
 const UNNUMBERED_PER_POLL: usize = 50_000;
 
-/// The head and a change in one row: epoch, head, pruned, instances, then seq, kind, tenant, name, version.
-type FeedRow = (i64, i64, i64, i64, Option<Seq>, Option<String>, Option<i64>, Option<String>, Option<i64>);
+/// The head, and a change if there is any.
+#[derive(FromQueryResult)]
+struct FeedRow {
+    epoch: i64,
+    head: Seq,
+    pruned: Seq,
+    instances: i64,
+    seq: Option<Seq>,
+    kind: Option<String>,
+    tenant_id: Option<i64>,
+    name: Option<String>,
+    version: Option<i64>,
+}
 
 impl Store {
     /// One statement, so the head and the rows come from one snapshot, and no row can slip between
@@ -24,7 +35,7 @@ impl Store {
     pub async fn poll_feed(&self, cursor: Seq) -> Result<FeedPage> {
         let reach = cursor + NUMBERS_PER_POLL;
         let query = sql!(
-            "SELECT h.epoch, h.head, h.pruned, (SELECT COUNT(*) FROM instances),
+            "SELECT h.epoch, h.head, h.pruned, (SELECT COUNT(*) FROM instances) AS instances,
                     c.seq, c.kind, c.tenant_id, c.name, c.version
              FROM feed_head h LEFT JOIN (
                  SELECT seq, kind, tenant_id, name, version FROM changes WHERE seq > ? AND seq <= ?
@@ -35,9 +46,9 @@ impl Store {
             reach,
             UNNUMBERED_PER_POLL as i64,
         );
-        let rows = self.within(Timeout::BRIEF, query.tuples::<FeedRow>(&self.pools.feed)).await?;
-        let &(epoch, last, pruned, instances, ..) = rows.first().ok_or_else(no_head)?;
-        let unnumbered = rows.iter().filter(|row| row.4.is_none()).count();
+        let rows = self.within(Timeout::BRIEF, query.all::<FeedRow>(&self.pools.feed)).await?;
+        let &FeedRow { epoch, head: last, pruned, instances, .. } = rows.first().ok_or_else(no_head)?;
+        let unnumbered = rows.iter().filter(|row| row.seq.is_none()).count();
         Ok(FeedPage {
             head: Head { epoch: Epoch(epoch), last, pruned },
             changes: rows.into_iter().filter_map(change_of).collect(),
@@ -100,7 +111,8 @@ fn no_head() -> Error {
 }
 
 /// A kind that only a newer release knows is nothing that this one caches.
-fn change_of((.., seq, kind, tenant, name, version): FeedRow) -> Option<Change> {
-    let kind = Kind::ALL.into_iter().find(|known| Some(known.name()) == kind.as_deref())?;
-    Some(Change { key: CacheKey::stored(kind, TenantId(tenant?), &name?)?, version: version?, seq })
+fn change_of(row: FeedRow) -> Option<Change> {
+    let kind = Kind::ALL.into_iter().find(|known| Some(known.name()) == row.kind.as_deref())?;
+    let key = CacheKey::stored(kind, TenantId(row.tenant_id?), &row.name?)?;
+    Some(Change { key, version: row.version?, seq: row.seq })
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use entity::product;
+use sea_orm::FromQueryResult;
 
 use crate::domain::access::grant::{Grant, Role};
 use crate::domain::cached::key::{CacheKey, Kind};
@@ -15,10 +16,39 @@ use crate::store::catalogue::products::product_of;
 use crate::store::db::sql::{Sql, sql};
 use crate::store::{Store, Timeout};
 
-const KEYS_PER_PAGE: i64 = 5_000;
-
 /// Snapshots by `CacheKey::name`.
 type Loaded = HashMap<String, Snapshot>;
+
+/// A cabinet and one of its items. An empty cabinet has one row, without a SKU.
+#[derive(FromQueryResult)]
+struct StockRow {
+    code: String,
+    version: i64,
+    deleted: bool,
+    currency: String,
+    sku: Option<String>,
+    name: Option<String>,
+    price: i64,
+    balance: i64,
+    capacity: i64,
+    slots: Option<String>,
+}
+
+#[derive(FromQueryResult)]
+struct CredentialRow {
+    hash: String,
+    version: i64,
+    deleted: bool,
+    id: i64,
+    name: Option<String>,
+    role: String,
+    code: Option<String>,
+    expires_at: Option<i64>,
+    tenant_id: i64,
+    tenant_name: String,
+    currency: String,
+    suspended: bool,
+}
 
 impl Store {
     /// A snapshot for each key, in order. The keys share one kind and one tenant.
@@ -38,12 +68,11 @@ impl Store {
     }
 
     async fn load_stock(&self, comment: Sql, tenant: TenantId, codes: &[String]) -> Result<Loaded> {
-        type Row = (String, i64, bool, String, Option<String>, Option<String>, i64, i64, i64, Option<String>);
         let stock = self.cabinet_stock();
         let query = comment.then(sql!(
             format!(
-                "SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name, COALESCE(s.price, p.price, 0),
-                    COALESCE(s.balance, 0), COALESCE(s.capacity, 0), s.slots
+                "SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name, COALESCE(s.price, p.price, 0) AS price,
+                    COALESCE(s.balance, 0) AS balance, COALESCE(s.capacity, 0) AS capacity, s.slots
              FROM cabinets c JOIN tenants t ON t.id = c.tenant_id
              LEFT JOIN {stock} AND s.carried LEFT JOIN products p ON p.id = s.product_id
              WHERE c.tenant_id = ? AND c.code IN"
@@ -51,14 +80,13 @@ impl Store {
             tenant.0
         ));
         let mut cabinets: HashMap<String, (bool, Stock)> = HashMap::new();
-        for row in query.list(codes).tuples::<Row>(&self.pools.loads).await? {
-            let (code, version, deleted, currency, sku, name, price, balance, capacity, slots) = row;
-            let empty =
-                |code: &String| (deleted, Stock { cabinet: code.clone(), version, currency, items: Vec::new() });
-            let (_, stock) = cabinets.entry(code).or_insert_with_key(empty);
-            if let Some((sku, name)) = sku.zip(name) {
-                let slots = slots_of(slots.as_deref())?.iter().map(|slot| slot.slot.to_string()).collect();
-                stock.items.push(StockItem { sku, name, price, quantity: balance.max(0), capacity, slots });
+        for row in query.list(codes).all::<StockRow>(&self.pools.loads).await? {
+            let StockRow { version, currency, price, capacity, .. } = row;
+            let empty = |code: &String| Stock { cabinet: code.clone(), version, currency, items: Vec::new() };
+            let (_, stock) = cabinets.entry(row.code).or_insert_with_key(|code| (row.deleted, empty(code)));
+            if let Some((sku, name)) = row.sku.zip(row.name) {
+                let slots = slots_of(row.slots.as_deref())?.iter().map(|slot| slot.slot.to_string()).collect();
+                stock.items.push(StockItem { sku, name, price, quantity: row.balance.max(0), capacity, slots });
             }
         }
         let snapshots = cabinets.into_iter().map(|(code, (deleted, mut stock))| {
@@ -79,88 +107,27 @@ impl Store {
     }
 
     async fn load_credentials(&self, comment: Sql, hashes: &[String]) -> Result<Loaded> {
-        type Row =
-            (String, i64, bool, i64, Option<String>, String, Option<String>, Option<i64>, i64, String, String, bool);
         let query = comment.then(sql!(
             "SELECT k.hash, k.version, k.deleted, k.id, k.name, k.role, c.code, k.expires_at,
-                    t.id, t.name, t.currency, t.suspended
+                    k.tenant_id, t.name AS tenant_name, t.currency, t.suspended
              FROM api_keys k JOIN tenants t ON t.id = k.tenant_id LEFT JOIN cabinets c ON c.id = k.cabinet_id
              WHERE k.hash IN"
         ));
-        let load = |row: Row| {
-            let (
-                hash,
-                version,
-                deleted,
-                key_id,
-                key_name,
-                role,
-                code,
-                expiry,
-                tenant,
-                tenant_name,
-                currency,
-                suspended,
-            ) = row;
-            let (role, cabinet) = (Role::stored(&role)?, code.as_deref().map(Ident::stored));
-            let (expires_at, tenant) = (expiry.map(Time), TenantId(tenant));
-            let grant = Grant { key_id, key_name, role, cabinet, expires_at, tenant, tenant_name, currency, suspended };
-            Ok((hash, snapshot(version, deleted, Value::Grant(Arc::new(grant)))))
+        let load = |row: CredentialRow| {
+            let grant = Grant {
+                key_id: row.id,
+                key_name: row.name,
+                role: Role::stored(&row.role)?,
+                cabinet: row.code.as_deref().map(Ident::stored),
+                expires_at: row.expires_at.map(Time),
+                tenant: TenantId(row.tenant_id),
+                tenant_name: row.tenant_name,
+                currency: row.currency,
+                suspended: row.suspended,
+            };
+            Ok((row.hash, snapshot(row.version, row.deleted, Value::Grant(Arc::new(grant)))))
         };
-        query.list(hashes).tuples(&self.pools.loads).await?.into_iter().map(load).collect()
-    }
-
-    /// How many live things there are to cache.
-    pub async fn count_keys(&self) -> Result<u64> {
-        let mut total = 0;
-        for kind in Kind::ALL {
-            let count = sql!(format!("SELECT COUNT(*) FROM {} WHERE NOT deleted", source_of(kind).0));
-            total += self.within(Timeout::ORDINARY, count.first::<i64>(&self.pools.loads)).await?.unwrap_or(0);
-        }
-        Ok(total.unsigned_abs())
-    }
-
-    pub fn scan_keys(&self) -> KeyScan {
-        KeyScan { store: self.clone(), kinds: &Kind::ALL, after: 0 }
-    }
-}
-
-/// Walks the keys of every live thing, a page at a time.
-pub struct KeyScan {
-    store: Store,
-    kinds: &'static [Kind],
-    after: i64,
-}
-
-impl KeyScan {
-    /// A page holds keys of one kind.
-    pub async fn next_page(&mut self) -> Result<Option<Vec<CacheKey>>> {
-        while let Some((&kind, later_kinds)) = self.kinds.split_first() {
-            let (table, name) = source_of(kind);
-            let query = sql!(format!("SELECT id, tenant_id, {name} FROM {table}")).then(sql!(
-                "WHERE id > ? AND NOT deleted ORDER BY id LIMIT ?",
-                self.after,
-                KEYS_PER_PAGE
-            ));
-            let page = query.tuples::<(i64, i64, String)>(&self.store.pools.loads);
-            let rows = self.store.within(Timeout::ORDINARY, page).await?;
-            if let Some(&(last, ..)) = rows.last() {
-                self.after = last;
-                let keys = rows.iter().filter_map(|(_, tenant, name)| CacheKey::stored(kind, TenantId(*tenant), name));
-                return Ok(Some(keys.collect()));
-            }
-            (self.kinds, self.after) = (later_kinds, 0);
-        }
-        Ok(None)
-    }
-}
-
-/// The table, and the column that holds `CacheKey::name`.
-fn source_of(kind: Kind) -> (&'static str, &'static str) {
-    match kind {
-        Kind::Product => ("products", "sku"),
-        Kind::Stock => ("cabinets", "code"),
-        Kind::Credential => ("api_keys", "hash"),
+        query.list(hashes).all(&self.pools.loads).await?.into_iter().map(load).collect()
     }
 }
 

@@ -3,3 +3,4 @@
 mod feed;
 mod instances;
 mod loads;
+mod scan;

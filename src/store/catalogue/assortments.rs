@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use entity::{cabinet, stock};
-use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryFilter};
+use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter};
 
 use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Written;
@@ -74,7 +74,9 @@ impl Store {
         assortment: Assortment,
         precondition: Precondition,
     ) -> Result<Written<Versioned<Assortment>>> {
-        let (code, assortment, precondition) = (&code, &assortment, &precondition);
+        let code = &code;
+        let assortment = &assortment;
+        let precondition = &precondition;
         self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
@@ -114,7 +116,8 @@ impl Tx {
 
     /// As `replace_assortment`.
     pub async fn store_replacement(&self, cabinet: &mut cabinet::Model, replacement: Replacement) -> Result<bool> {
-        let (is_change, cabinet_id) = (replacement.is_change(), cabinet.id);
+        let is_change = replacement.is_change();
+        let cabinet_id = cabinet.id;
         let rows = replacement.changed.into_iter().map(|row| stock::Model { cabinet_id, ..row }.into_active_model());
         self.upsert(rows.collect()).await?;
         cabinet.assortment_revision += i64::from(is_change);
@@ -143,9 +146,19 @@ pub fn carried_as(item: &AssortmentItem, old: &stock::Model) -> Result<stock::Mo
     })
 }
 
+/// An empty assortment has one row, without a SKU.
+#[derive(FromQueryResult)]
+struct ItemRow {
+    assortment_revision: i64,
+    sku: Option<String>,
+    capacity: Option<i64>,
+    low_at: Option<i64>,
+    price: Option<i64>,
+    slots: Option<String>,
+}
+
 /// One statement, so that the revision belongs to the items.
 async fn read(db: &impl ConnectionTrait, tenant: TenantId, code: &Ident) -> Result<Versioned<Assortment>> {
-    type Row = (i64, Option<String>, Option<i64>, Option<i64>, Option<i64>, Option<String>);
     let query = sql!(
         "SELECT c.assortment_revision, p.sku, s.capacity, s.low_at, s.price, s.slots FROM cabinets c
          LEFT JOIN stock s ON s.cabinet_id = c.id AND s.carried LEFT JOIN products p ON p.id = s.product_id
@@ -153,10 +166,10 @@ async fn read(db: &impl ConnectionTrait, tenant: TenantId, code: &Ident) -> Resu
         tenant.0,
         code.as_str(),
     );
-    let rows = query.tuples::<Row>(db).await?;
-    let revision = rows.first().ok_or_else(|| Error::not_found("cabinet", code))?.0;
+    let rows = query.all::<ItemRow>(db).await?;
+    let revision = rows.first().ok_or_else(|| Error::not_found("cabinet", code))?.assortment_revision;
     let mut items = Vec::new();
-    for (_, sku, capacity, low_at, price, slots) in rows {
+    for ItemRow { sku, capacity, low_at, price, slots, .. } in rows {
         let Some(sku) = sku else { continue };
         items.push(AssortmentItem {
             sku: Ident::stored(&sku),

@@ -75,7 +75,9 @@ impl Store {
         patch: CabinetPatch,
         precondition: Precondition,
     ) -> Result<Written<Versioned<Cabinet>>> {
-        let (code, patch, precondition) = (&code, &patch, &precondition);
+        let code = &code;
+        let patch = &patch;
+        let precondition = &precondition;
         self.write(Locks::Cabinet(tenant, code), Timeout::ORDINARY, |tx| async move {
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.revision)?;
@@ -93,7 +95,8 @@ impl Store {
         code: Ident,
         precondition: Precondition,
     ) -> Result<Written<()>> {
-        let (code, precondition) = (&code, &precondition);
+        let code = &code;
+        let precondition = &precondition;
         self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
@@ -133,9 +136,11 @@ impl Tx {
         new: &NewCabinet,
         old: Option<cabinet::Model>,
     ) -> Result<cabinet::Model> {
-        let (name, location) = (new.name.0.clone(), new.location.clone().map(|location| location.0));
+        let name = new.name.0.clone();
+        let location = new.location.clone().map(|location| location.0);
         let Some(old) = old else {
-            let (tenant_id, code) = (tenant.0, new.code.to_string());
+            let tenant_id = tenant.0;
+            let code = new.code.to_string();
             let mut row = redescribed(cabinet::Model { tenant_id, code, ..Default::default() }, name, location);
             let insert =
                 cabinet::Entity::insert(cabinet::ActiveModel { id: NotSet, ..row.clone().into_active_model() });
@@ -240,6 +245,7 @@ fn shown(mut rows: Vec<Listed>, code: &Ident) -> Result<Versioned<Cabinet>> {
 }
 
 fn cabinet_of(Listed { cabinet, last_seen_at }: Listed) -> Cabinet {
-    let (fill, last_seen_at) = (fill_of(&cabinet), last_seen_at.map(Time));
+    let fill = fill_of(&cabinet);
+    let last_seen_at = last_seen_at.map(Time);
     Cabinet { code: cabinet.code, name: cabinet.name, location: cabinet.location, fill, last_seen_at }
 }

@@ -52,10 +52,13 @@ impl Store {
         patch: ProductPatch,
         precondition: Precondition,
     ) -> Result<Written<Versioned<Product>>> {
-        let (sku, patch, precondition) = (&sku, &patch, &precondition);
+        let sku = &sku;
+        let patch = &patch;
+        let precondition = &precondition;
         self.write(Locks::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             let old = tx.lock_product(tenant, sku, precondition).await?;
-            let (product, mut version) = (product_of(&old).patched(patch), old.version);
+            let product = product_of(&old).patched(patch);
+            let mut version = old.version;
             if product != product_of(&old) {
                 version = next_version(Some(&old));
                 tx.save_products(tenant, vec![(product.clone(), Some(old))]).await?;
@@ -66,7 +69,8 @@ impl Store {
     }
 
     pub async fn delete_product(self, tenant: TenantId, sku: Ident, precondition: Precondition) -> Result<Written<()>> {
-        let (sku, precondition) = (&sku, &precondition);
+        let sku = &sku;
+        let precondition = &precondition;
         self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             let old = tx.lock_product(tenant, sku, precondition).await?;
             let carrier = sql!(
@@ -108,7 +112,9 @@ impl Tx {
 
     /// Also bumps the cabinets whose polls change. Needs the catalogue lock.
     pub async fn save_products(&mut self, tenant: TenantId, saves: Vec<Save>) -> Result<()> {
-        let (mut inserts, mut updates, mut repolled) = (Vec::new(), Vec::new(), Vec::new());
+        let mut inserts = Vec::new();
+        let mut updates = Vec::new();
+        let mut repolled = Vec::new();
         for (product, old) in saves {
             let version = next_version(old.as_ref());
             let row = row_of(tenant, &product, version).into_active_model();
@@ -146,7 +152,8 @@ pub fn product_of(row: &product::Model) -> Product {
 }
 
 fn row_of(tenant: TenantId, product: &Product, version: i64) -> product::Model {
-    let (search, product) = (product.search_text(), product.clone());
+    let search = product.search_text();
+    let product = product.clone();
     product::Model {
         tenant_id: tenant.0,
         sku: product.sku.to_string(),

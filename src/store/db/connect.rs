@@ -43,7 +43,8 @@ impl Pools {
     pub async fn new(settings: &DatabaseSettings) -> Result<Self, DbErr> {
         let last_timeout = LastTimeout::default();
         let pool = |size| Database::connect(lazy_pool(settings, size, last_timeout.clone()));
-        let (loads, lists) = (settings.max_connections / 4, settings.max_connections / 5);
+        let loads = settings.max_connections / 4;
+        let lists = settings.max_connections / 5;
         let writers = settings.max_connections - loads - lists - 2;
         let (writes, background) = if settings.is_sqlite() {
             // SQLite has one writer. Queueing for it here is fair; its own busy-wait is not.

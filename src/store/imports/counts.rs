@@ -17,7 +17,8 @@ impl Store {
         import: Import<CountEntry>,
         by: Recorder,
     ) -> Result<Written<Imported>> {
-        let (import, by) = (&import, &by);
+        let import = &import;
+        let by = &by;
         self.write(Locks::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             // So that none of the cabinets is deleted meanwhile.
             tx.lock_catalogue(tenant).await?;

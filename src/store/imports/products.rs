@@ -12,7 +12,8 @@ impl Store {
             tx.lock_catalogue(tenant).await?;
             let skus = import.entries.iter().map(|entry| &entry.value.0).collect();
             let mut stored = tx.named_products(tenant, skus).await?;
-            let (mut report, mut saves) = (import.report.clone(), Vec::new());
+            let mut report = import.report.clone();
+            let mut saves = Vec::new();
             for FromRows { rows, value: (sku, patch) } in &import.entries {
                 let old = stored.remove(sku.as_str());
                 let live = old.as_ref().filter(|old| !old.deleted).map(product_of);
@@ -41,6 +42,7 @@ impl Store {
 
 /// The error is the field that it lacks.
 fn new_product(sku: &Ident, patch: &ProductPatch) -> Result<Product, &'static str> {
-    let (name, price) = (patch.name.clone().ok_or("name")?, patch.price.ok_or("price")?);
+    let name = patch.name.clone().ok_or("name")?;
+    let price = patch.price.ok_or("price")?;
     Ok(Product { sku: sku.clone(), name, price, barcode: None, category: None, image_url: None }.patched(patch))
 }

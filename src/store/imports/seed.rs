@@ -56,9 +56,12 @@ impl Tx {
     ) -> Result<()> {
         let mut cabinet = self.create_cabinet(tenant, &new, None).await?;
         let movement = self.insert_movement(&cabinet, &count, by, count.fingerprint()?, None).await?;
-        let (mut fill, mut rows, mut lines) = (Fill::default(), Vec::new(), Vec::new());
+        let mut fill = Fill::default();
+        let mut rows = Vec::new();
+        let mut lines = Vec::new();
         for (item, line) in assortment.items.iter().zip(&count.lines) {
-            let (product_id, balance) = (product_ids[item.sku.as_str()], line.quantity.0);
+            let product_id = product_ids[item.sku.as_str()];
+            let balance = line.quantity.0;
             let counted_at = Some(movement.occurred_at);
             let counted =
                 stock::Model { cabinet_id: cabinet.id, product_id, balance, counted_at, ..Default::default() };

@@ -47,7 +47,8 @@ impl Tx {
         let rows = query.list(skus.into_iter().map(Ident::as_str)).tuples::<Row>(&self.db).await?;
         let holdings = rows.into_iter().map(|row| {
             let (sku, product_id, list_price, carried, capacity, low_at, price, slots, balance, counted_at) = row;
-            let (cabinet_id, carried) = (cabinet.id, carried.unwrap_or(false));
+            let cabinet_id = cabinet.id;
+            let carried = carried.unwrap_or(false);
             let row =
                 stock::Model { cabinet_id, product_id, carried, capacity, low_at, price, slots, balance, counted_at };
             (sku, Holding { price: price.unwrap_or(list_price), stored: row.clone(), row })

@@ -27,7 +27,9 @@ impl Store {
         movements: Vec<NewMovement>,
         by: Recorder,
     ) -> Result<Written<Vec<Result<Recorded<Movement>>>>> {
-        let (code, movements, by) = (&code, &movements, &by);
+        let code = &code;
+        let movements = &movements;
+        let by = &by;
         self.write(Locks::Cabinet(tenant, code), Timeout::ORDINARY, |mut tx| async move {
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             let mut results = Vec::new();
@@ -80,7 +82,8 @@ impl Tx {
             };
             let price = line.price.map(|price| price.0).or((new.kind == MovementKind::Sale).then_some(holding.price));
             let line_row = line_row(cabinet.tenant_id, &row, line_rows.len(), &holding.row);
-            let (quantity, superseded_at) = (line.quantity.0, superseded_at.map(|at| at.0));
+            let quantity = line.quantity.0;
+            let superseded_at = superseded_at.map(|at| at.0);
             line_rows.push(movement_line::Model { quantity, price, superseded_at, ..line_row });
         }
         let shown = line_rows.iter().zip(&lines).map(|(row, line)| line_of(row, line.sku.to_string())).collect();
@@ -165,7 +168,8 @@ impl Tx {
         if kind != MovementKind::Count {
             holding.row.balance += kind.delta(quantity);
         } else if Some(at.0) > cabinet.latest_movement_at {
-            (holding.row.balance, holding.row.counted_at) = (quantity, Some(at.0));
+            holding.row.balance = quantity;
+            holding.row.counted_at = Some(at.0);
         } else if holding.row.counted_at == Some(at.0)
             && self.latest_count(&holding.row).await?.is_some_and(|(_, rival, _)| rival > movement.client_id)
         {
@@ -226,7 +230,8 @@ fn check_lines(new: &NewMovement, holdings: &Holdings) -> Result<()> {
         return Err(Code::UnknownSku.because(format!("lines[{index}].sku: there has never been a product {sku}")));
     }
     for line in new.lines.iter().filter(|_| new.require_stock) {
-        let (wanted, held) = (new.total(&line.sku), holdings[line.sku.as_str()].row.balance.max(0));
+        let wanted = new.total(&line.sku);
+        let held = holdings[line.sku.as_str()].row.balance.max(0);
         if wanted > held {
             return Err(Code::InsufficientStock.because(format!("{}: {wanted} wanted, {held} in stock", line.sku)));
         }

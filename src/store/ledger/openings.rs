@@ -23,7 +23,9 @@ impl Store {
         opener: KeyId,
         opener_key: String,
     ) -> Result<Written<Recorded<Opening>>> {
-        let (code, id, opener_key) = (&code, &id, &opener_key);
+        let code = &code;
+        let id = &id;
+        let opener_key = &opener_key;
         self.write(Locks::Cabinet(tenant, code), Timeout::ORDINARY, |mut tx| async move {
             let cabinet = tx.lock_cabinet(tenant, code).await?;
             let recorded = match tx.find_opening(&cabinet, id).await? {
@@ -49,7 +51,8 @@ impl Tx {
         if self.lock_keys(api_key::Column::Id.eq(opener)).await?.is_empty() {
             return Err(Code::Unauthenticated.because("this key has been revoked"));
         }
-        let (now, salt) = (Time::now(), uuid::Uuid::new_v4().simple().to_string());
+        let now = Time::now();
+        let salt = uuid::Uuid::new_v4().simple().to_string();
         let expires_at = (now + TOKEN_LIFETIME).0;
         let token = api_key::Model {
             tenant_id: cabinet.tenant_id,

@@ -21,7 +21,8 @@ impl Store {
         paging: Paging,
     ) -> Result<Page<(String, Movement)>> {
         self.within(Timeout::REPORT, async {
-            let (ids, db) = (self.resolve(tenant, &scope).await?, &self.pools.lists);
+            let ids = self.resolve(tenant, &scope).await?;
+            let db = &self.pools.lists;
             let (from, at, id) = paging.position::<(String, i64, i64)>()?.unwrap_or_default();
             let cabinets = self.next_cabinets(&ids, sql!("AND code >= ?", &from), CABINETS_PER_PAGE).await?;
             let last = cabinets.get(CABINETS_PER_PAGE - 1).map(|(_, code)| (code.clone(), i64::MAX, i64::MAX));

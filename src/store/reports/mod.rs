@@ -6,6 +6,8 @@ mod stock;
 
 use std::collections::HashMap;
 
+use sea_orm::FromQueryResult;
+
 use crate::domain::limits::{REPORT_CABINETS, at_most};
 use crate::domain::reports::stock::{FleetSummary, Scope};
 use crate::domain::{Error, Ident, Result, TenantId};
@@ -29,13 +31,28 @@ impl ScopeIds {
     }
 }
 
+#[derive(Default, FromQueryResult)]
+struct FleetRow {
+    cabinets: i64,
+    with_low_items: i64,
+    with_empty_items: i64,
+    capacity: i64,
+    quantity: i64,
+}
+
 impl Store {
     pub async fn fleet_summary(self, tenant: TenantId) -> Result<FleetSummary> {
-        let sums = ["low_items > 0", "empty_items > 0", "capacity", "quantity"].map(sum).join(", ");
-        let query =
-            sql!(format!("SELECT COUNT(*), {sums} FROM cabinets WHERE tenant_id = ? AND NOT deleted"), tenant.0);
-        let totals = self.within(Timeout::REPORT, query.first(&self.pools.lists)).await?;
-        let (cabinets, with_low_items, with_empty_items, capacity, quantity) = totals.unwrap_or_default();
+        let totals = [
+            ("1", "cabinets"),
+            ("low_items > 0", "with_low_items"),
+            ("empty_items > 0", "with_empty_items"),
+            ("capacity", "capacity"),
+            ("quantity", "quantity"),
+        ];
+        let totals = totals.map(|(of, name)| format!("{} AS {name}", sum(of))).join(", ");
+        let query = sql!(format!("SELECT {totals} FROM cabinets WHERE tenant_id = ? AND NOT deleted"), tenant.0);
+        let FleetRow { cabinets, with_low_items, with_empty_items, capacity, quantity } =
+            self.within(Timeout::REPORT, query.all(&self.pools.lists)).await?.pop().unwrap_or_default();
         Ok(FleetSummary { cabinets, with_low_items, with_empty_items, capacity, quantity })
     }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use sea_orm::FromQueryResult;
+
 use super::{ScopeIds, sum};
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::sales::{Day, Sales, SalesGrouping, SalesQuery};
@@ -9,6 +11,15 @@ use crate::domain::reports::stock::Scope;
 use crate::domain::{Result, TenantId, Time};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::{Store, Timeout};
+
+/// The sales of one product or cabinet.
+#[derive(FromQueryResult)]
+struct SalesRow {
+    code: String,
+    name: String,
+    units: i64,
+    revenue: i64,
+}
 
 impl Store {
     /// In order of day, SKU or code. Deleted products and cabinets keep their sales.
@@ -40,7 +51,8 @@ impl Store {
 
     /// A query for each day: together they read the index once, and the database needs no time zones.
     async fn sales_by_day(&self, ids: &ScopeIds, days: &[Day], paging: &Paging) -> Result<Vec<Sales>> {
-        let (after, mut rows) = (paging.position::<String>()?.unwrap_or_default(), Vec::new());
+        let after = paging.position::<String>()?.unwrap_or_default();
+        let mut rows = Vec::new();
         for day in days.iter().filter(|day| day.date.to_string() > after).take(paging.rows_to_fetch() as usize) {
             let query = sql!("SELECT").then(self.totals(ids, day.times.clone()));
             let (units, revenue) = query.first(&self.pools.lists).await?.unwrap_or_default();
@@ -57,21 +69,24 @@ impl Store {
         paging: &Paging,
     ) -> Result<Vec<(String, Sales)>> {
         let Some((first, last)) = days.first().zip(days.last()) else { return Ok(Vec::new()) };
-        let query = sql!(format!("SELECT x.{key}, x.name, t.units, t.revenue FROM (SELECT l.{what}_id AS id,"))
+        let query = sql!(format!("SELECT x.{key} AS code, x.name, t.units, t.revenue FROM (SELECT l.{what}_id AS id,"))
             .then(self.totals(ids, first.times.start..last.times.end))
             .then(sql!(format!("GROUP BY l.{what}_id) t {} {what}s x ON x.id = t.id", self.ordered_join())))
             .then(sql!(format!("WHERE x.{key} > ?"), paging.position::<String>()?.unwrap_or_default()))
             .then(sql!(format!("ORDER BY x.{key} LIMIT ?"), paging.rows_to_fetch()));
-        let rows = query.tuples(&self.pools.lists).await?.into_iter();
+        let rows = query.all(&self.pools.lists).await?.into_iter();
         Ok(rows
-            .map(|(key, name, units, revenue)| (key, Sales { name, units, revenue, ..Default::default() }))
+            .map(|SalesRow { code, name, units, revenue }| {
+                (code, Sales { name: Some(name), units, revenue, ..Default::default() })
+            })
             .collect())
     }
 
     /// Left to choose, a planner may walk the whole ledger in another index, to spare itself a sort.
     fn totals(&self, ids: &ScopeIds, times: Range<Time>) -> Sql {
         let index = self.by_index("lines_by_time");
-        let (units, revenue) = (sum("l.quantity"), sum("l.quantity * l.price"));
+        let units = sum("l.quantity");
+        let revenue = sum("l.quantity * l.price");
         sql!(format!("{units} AS units, {revenue} AS revenue FROM movement_lines l {index}"))
             .then(sql!("LEFT JOIN voids v ON v.movement_id = l.movement_id WHERE v.movement_id IS NULL"))
             .then(sql!("AND l.tenant_id = ? AND l.kind = 'sale'", ids.tenant.0))

@@ -1,5 +1,7 @@
 //! Reports on what cabinets hold now.
 
+use sea_orm::FromQueryResult;
+
 use super::{ScopeIds, sum};
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::stock::{Pick, PickGrouping, PickTotal, Place, Scope, Selection, StockedItem};
@@ -26,17 +28,20 @@ impl Store {
         paging: Paging,
     ) -> Result<Page<StockedItem>> {
         self.within(Timeout::REPORT, async {
-            let (ids, after) =
-                (self.resolve(tenant, &scope).await?, paging.position::<Position>()?.unwrap_or_default());
-            let (mut rows, mut onward, mut batch) = (Vec::new(), sql!("AND code >= ?", &after.0), FIRST_CABINETS);
+            let ids = self.resolve(tenant, &scope).await?;
+            let after = paging.position::<Position>()?.unwrap_or_default();
+            let mut rows = Vec::new();
+            let mut onward = sql!("AND code >= ?", &after.0);
+            let mut batch = FIRST_CABINETS;
             while let Some(wanted @ 1..) = paging.rows_to_fetch().checked_sub(rows.len() as u64) {
                 let cabinets = self.next_cabinets(&ids, onward.then(sql!("AND NOT deleted")), batch).await?;
                 let Some((_, last)) = cabinets.last() else { break };
                 let query =
                     self.select_stock(&ids, which).then(sql!("AND c.id IN")).list(cabinets.iter().map(|it| it.0));
                 let rest = "AND (c.code > ? OR p.sku > ?) ORDER BY c.code, p.sku LIMIT ?";
-                rows.extend(query.then(sql!(rest, &after.0, &after.1, wanted)).tuples(&self.pools.lists).await?);
-                (onward, batch) = (sql!("AND code > ?", last), ROWS_PER_STATEMENT.min(2 * batch));
+                rows.extend(query.then(sql!(rest, &after.0, &after.1, wanted)).all(&self.pools.lists).await?);
+                onward = sql!("AND code > ?", last);
+                batch = ROWS_PER_STATEMENT.min(2 * batch);
             }
             let rows = rows.into_iter().map(stocked_item).collect::<Result<_>>()?;
             Ok::<_, Error>(paging.page(rows, |row| (row.place.cabinet.clone(), row.place.sku.clone())))
@@ -61,7 +66,9 @@ impl Store {
     /// In order of SKU.
     async fn sum_picks(self, tenant: TenantId, scope: Scope, paging: Paging) -> Result<Page<PickTotal>> {
         self.within(Timeout::REPORT, async {
-            let (ids, join, stock) = (self.resolve(tenant, &scope).await?, self.ordered_join(), self.cabinet_stock());
+            let ids = self.resolve(tenant, &scope).await?;
+            let join = self.ordered_join();
+            let stock = self.cabinet_stock();
             let pick = sum("s.capacity - CASE WHEN s.balance > 0 THEN s.balance ELSE 0 END");
             let query = sql!(format!(
                 "SELECT p.sku, p.name, t.pick, t.cabinets FROM (
@@ -75,17 +82,21 @@ impl Store {
             .then(sql!(format!("GROUP BY s.product_id) t {join} products p ON p.id = t.product_id")))
             .then(sql!("WHERE p.sku > ?", paging.position::<String>()?.unwrap_or_default()))
             .then(sql!("ORDER BY p.sku LIMIT ?", paging.rows_to_fetch()));
-            let rows = query.tuples(&self.pools.lists).await?;
-            let totals = rows.into_iter().map(|(sku, name, pick, cabinets)| PickTotal { sku, name, pick, cabinets });
+            let rows = query.all(&self.pools.lists).await?;
+            let totals =
+                rows.into_iter().map(|PickRow { sku, name, pick, cabinets }| PickTotal { sku, name, pick, cabinets });
             Ok::<_, Error>(paging.page(totals.collect(), |total| total.sku.clone()))
         })
         .await
     }
 
     fn select_stock(&self, ids: &ScopeIds, which: Selection) -> Sql {
-        let (join, stock, condition) = (self.ordered_join(), self.cabinet_stock(), condition(which));
+        let join = self.ordered_join();
+        let stock = self.cabinet_stock();
+        let condition = condition(which);
         sql!(format!(
-            "SELECT c.code, c.name, p.sku, p.name, s.balance, s.capacity, s.low_at, s.price, s.slots
+            "SELECT c.code AS cabinet, c.name AS cabinet_name, p.sku, p.name,
+                    s.balance, s.capacity, s.low_at, s.price, s.slots
              FROM cabinets c {join} {stock} {join} products p ON p.id = s.product_id
              WHERE {condition}"
         ))
@@ -103,11 +114,34 @@ fn condition(which: Selection) -> &'static str {
     }
 }
 
-type Row = (String, String, String, String, i64, i64, Option<i64>, Option<i64>, Option<String>);
+#[derive(FromQueryResult)]
+struct ItemRow {
+    cabinet: String,
+    cabinet_name: String,
+    sku: String,
+    name: String,
+    balance: i64,
+    capacity: i64,
+    low_at: Option<i64>,
+    price: Option<i64>,
+    slots: Option<String>,
+}
 
-fn stocked_item(
-    (cabinet, cabinet_name, sku, name, balance, capacity, low_at, price_override, slots): Row,
-) -> Result<StockedItem> {
-    let (place, slots) = (Place { cabinet, cabinet_name, sku, name }, slots_of(slots.as_deref())?);
-    Ok(StockedItem { place, balance, capacity, low_at, price_override, slots })
+fn stocked_item(row: ItemRow) -> Result<StockedItem> {
+    Ok(StockedItem {
+        place: Place { cabinet: row.cabinet, cabinet_name: row.cabinet_name, sku: row.sku, name: row.name },
+        balance: row.balance,
+        capacity: row.capacity,
+        low_at: row.low_at,
+        price_override: row.price,
+        slots: slots_of(row.slots.as_deref())?,
+    })
+}
+
+#[derive(FromQueryResult)]
+struct PickRow {
+    sku: String,
+    name: String,
+    pick: i64,
+    cabinets: i64,
 }
