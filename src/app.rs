@@ -92,7 +92,13 @@ pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(Sock
     let stopping = stop_signal()?;
     instance.start_jobs(settings, &usage, &limits);
     let backend = instance.backend.clone();
-    let services = Arc::new(Services::new(&backend, settings.auth.root_key.as_ref(), usage.clone(), stopping.clone()));
+    let services = Arc::new(Services::new(
+        &backend,
+        settings.auth.root_key.as_ref(),
+        usage.clone(),
+        instance.metrics.clone(),
+        stopping.clone(),
+    ));
     let shared = Shared::new(backend.clone(), services.clone(), instance.metrics.clone(), limits);
 
     let (api, address) = http::api_server(settings, shared.clone())?;

@@ -15,5 +15,6 @@ mod sheets;
 mod store;
 mod tasks;
 mod telemetry;
+mod turns;
 
 pub use cli::run;

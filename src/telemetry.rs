@@ -53,6 +53,9 @@ pub struct Metrics {
     pub connection_waits: Counter,
     pub fallback_rejected: Counter,
     pub redis_errors: Counter,
+    pub write_groups: Counter,
+    pub grouped_writes: Counter,
+    pub deferred_writes: Counter,
     pub errors: Family<Label, Counter>,
     pub latency: Family<RouteLabels, Histogram, fn() -> Histogram>,
     pub feed_lag: Gauge<f64, AtomicU64>,
@@ -62,6 +65,7 @@ pub struct Metrics {
     pub l1_bytes: Gauge,
     pub bloom_capacity: Gauge,
     pub long_polls: Gauge,
+    pub waiting_writes: Gauge,
     registry: Registry,
 }
 
@@ -80,13 +84,20 @@ impl Metrics {
         Self {
             reads: Source::NAMES.map(|source| reads.get_or_create(&[("source", source)]).clone()),
             sql_loads,
-            background_loads: add(r, "background_loads", "Queries for warm-up, and after movements"),
+            background_loads: add(r, "background_loads", "Queries for warm-up, and after writes"),
             absent_loads: add(r, "absent_loads", "Misses that SQL answered with nothing"),
             joined_flights: add(r, "joined_flights", "Misses that waited for another request's lookup"),
             lock_waits: add(r, "lock_waits", "Lookups that found the rebuild lock taken"),
             connection_waits: add(r, "connection_waits", "Loads that waited for a free connection"),
             fallback_rejected: add(r, "fallback_rejected", "Loads that the fallback budget refused"),
             redis_errors: add(r, "redis_errors", "Redis commands that failed"),
+            write_groups: add(r, "write_groups", "Transactions that movements and openings went in"),
+            grouped_writes: add(r, "grouped_writes", "Movements and openings that went in a group"),
+            deferred_writes: add(
+                r,
+                "deferred_writes",
+                "Times that a write found its cabinet locked, and went round again",
+            ),
             errors,
             latency,
             feed_lag: add(r, "feed_lag_seconds", "Time since the last complete poll of the change feed began"),
@@ -96,6 +107,7 @@ impl Metrics {
             l1_bytes: add(r, "l1_bytes", "Estimated size of L1"),
             bloom_capacity: add(r, "bloom_capacity", "Keys that the Bloom filter is sized for"),
             long_polls: add(r, "long_polls", "Long polls that are parked"),
+            waiting_writes: add(r, "waiting_writes", "Writes that are waiting for a group"),
             registry,
         }
     }

@@ -36,6 +36,7 @@ pub struct Entry {
     kept_until: Moment,
     refresh_at: AtomicI64,
     good_at: AtomicI64,
+    read_at: AtomicI64,
 }
 
 impl Entry {
@@ -54,10 +55,22 @@ impl Entry {
     }
 
     pub fn note_good_at(&self, moment: Moment) {
-        // Reading first spares the other cores' caches a write on most hits.
-        if self.good_at.load(Relaxed) < moment.0 {
-            self.good_at.fetch_max(moment.0, Relaxed);
-        }
+        advance(&self.good_at, moment);
+    }
+
+    /// `good_at` is when the feed last vouched for it, which is near enough to when it was read.
+    pub fn note_read(&self, good_at: Moment) {
+        advance(&self.good_at, good_at);
+        advance(&self.read_at, good_at);
+    }
+
+    /// Carries over when the key was last read.
+    pub fn succeed(&mut self, older: &Self) {
+        self.read_at = older.read_at.load(Relaxed).into();
+    }
+
+    pub fn was_read_within(&self, span: Duration) -> bool {
+        Moment(self.read_at.load(Relaxed)) > Moment::now() - span
     }
 
     /// The time since it was last known to be good.
@@ -69,6 +82,13 @@ impl Entry {
     pub fn claim_refresh(&self, now: Moment) -> bool {
         let due = self.refresh_at.load(Relaxed);
         due <= now.0 && self.refresh_at.compare_exchange(due, (now + REFRESH_RETRY).0, Relaxed, Relaxed).is_ok()
+    }
+}
+
+fn advance(latest: &AtomicI64, moment: Moment) {
+    // Reading first spares the other cores' caches a write on most hits.
+    if latest.load(Relaxed) < moment.0 {
+        latest.fetch_max(moment.0, Relaxed);
     }
 }
 
@@ -129,6 +149,7 @@ impl Lifetimes {
             kept_until: expires + self.max_stale,
             refresh_at: refresh_at.0.into(),
             good_at: good_at.0.into(),
+            read_at: i64::MIN.into(),
             snapshot: record.snapshot,
         }
     }

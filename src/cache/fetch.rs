@@ -46,7 +46,7 @@ impl Cache {
             } else {
                 self.metrics.joined_flights.inc();
             }
-            let answer = flight.outcome().await?;
+            let Some(answer) = flight.outcome().await.transpose()? else { continue };
             if answer.entry.as_ref().is_some_and(|entry| criteria.accepts(entry)) {
                 return Ok(answer);
             }

@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use super::answer::Answer;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::Epoch;
-use crate::domain::{Code, Error, Result, TenantId};
+use crate::domain::{Code, Result, TenantId};
 
 /// Counted per tenant, so that one tenant's flood cannot shut out the others.
 const FLIGHTS_PER_TENANT: usize = 5_000;
@@ -33,7 +33,7 @@ pub struct Flight {
 /// The duty to do a flight's lookup.
 pub struct Leader {
     by_tenant: ByTenant,
-    key: CacheKey,
+    pub key: CacheKey,
     outcome: watch::Sender<Outcome>,
 }
 
@@ -67,9 +67,9 @@ impl Flights {
 }
 
 impl Flight {
-    pub async fn outcome(mut self) -> Result<Answer> {
-        let outcome = self.outcome.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone());
-        outcome.unwrap_or_else(|| Err(Error::internal("a flight ended without an outcome")))
+    /// None if it was given up.
+    pub async fn outcome(mut self) -> Outcome {
+        self.outcome.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone())
     }
 }
 

@@ -9,7 +9,7 @@ use crate::domain::cached::version::{Epoch, Seq};
 use crate::domain::{Moment, Result};
 
 impl Cache {
-    pub fn apply(&self, changes: &[Change]) {
+    pub(super) fn apply(&self, changes: &[Change]) {
         // The filter first, so that whoever learns of a create also finds it there.
         self.filter.add(changes.iter().map(|change| &change.key));
         self.waiters.wake(self.freshness.raise(changes));
@@ -24,6 +24,15 @@ impl Cache {
         self.apply(&page.changes);
         self.freshness.advance(page, began);
         true
+    }
+
+    /// Takes in a page that was read ahead of the follower, and says whether nothing is now unknown.
+    pub fn apply_ahead(&self, page: &FeedPage) -> bool {
+        let is_same_epoch = page.head.epoch == self.epoch();
+        if is_same_epoch {
+            self.apply(&page.changes);
+        }
+        is_same_epoch && page.complete
     }
 
     /// Forgets everything. Reads wait until the filter is rebuilt and the feed has been followed to its head.

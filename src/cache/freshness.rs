@@ -14,7 +14,7 @@ use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::{Code, Moment, Result};
 
 /// An answer may overlook writes this recent without being called stale.
-const FRESH_WITHIN: Duration = Duration::from_secs(1);
+pub const FRESH_WITHIN: Duration = Duration::from_secs(1);
 /// A feed that has been silent this long is not about to answer, so nobody waits for it.
 const LOST_AFTER: Duration = Duration::from_secs(3);
 

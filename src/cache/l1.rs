@@ -44,8 +44,11 @@ impl L1 {
 
     /// Stores the entry unless a newer one is held: a slow fill must not undo a fast one.
     pub fn fill(&self, key: &CacheKey, mut entry: Entry) -> Arc<Entry> {
-        let same_version = |held: &Entry| held.epoch == entry.epoch && held.snapshot.version == entry.snapshot.version;
-        if let Some(held) = self.values.get(key).filter(|held| same_version(held)) {
+        let held = self.values.get(key);
+        held.iter().for_each(|held| entry.succeed(held));
+        if let Some(held) =
+            held.filter(|held| held.epoch == entry.epoch && held.snapshot.version == entry.snapshot.version)
+        {
             // Or the held stamp would turn away this renewal from Redis, and every later one.
             entry.stamp = entry.stamp.max(held.stamp);
             if let (Value::Json(held), Value::Json(new)) = (&held.snapshot.value, &mut entry.snapshot.value)

@@ -10,6 +10,7 @@ mod follow;
 mod freshness;
 mod l1;
 mod redis;
+mod refill;
 mod refresh;
 mod waiters;
 mod warm;
@@ -20,17 +21,19 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 
 pub use answer::Answer;
-pub use freshness::Consistency;
-pub use warm::WARM_BATCH;
+pub use freshness::{Consistency, FRESH_WITHIN};
 
 use crate::config::Settings;
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Purpose, Snapshot, Source};
-use crate::domain::{Code, Moment, Result};
+use crate::domain::{Code, Moment, Result, TenantId};
 use crate::tasks::Tasks;
 use crate::telemetry::Metrics;
+use crate::turns::{Groups, Turns};
 use freshness::Criteria;
 
+/// The most keys that one query loads.
+pub const LOAD_BATCH: usize = 100;
 /// A read with no answer by then is served stale, or refused.
 const READ_DEADLINE: Duration = Duration::from_secs(2);
 
@@ -44,7 +47,8 @@ pub struct Cache {
     l1: l1::L1,
     flights: flight::Flights,
     refreshes: refresh::Pool,
-    reloads: refresh::Pool,
+    refills: Arc<Groups<refill::Refills>>,
+    refill_turns: Turns<TenantId>,
     redis: Option<redis::Redis>,
     budget: budget::Budget,
     loader: Loader,
@@ -70,7 +74,8 @@ impl Cache {
             l1: l1::L1::new(settings.cache.l1_max_mb << 20, &lifetimes),
             flights: flight::Flights::default(),
             refreshes: refresh::Pool::default(),
-            reloads: refresh::Pool::default(),
+            refills: Groups::new(tasks.clone()),
+            refill_turns: Turns::new(concurrent_loads),
             redis: redis.transpose()?,
             budget: budget::Budget::new(settings.limits.fallback_per_sec, concurrent_loads, metrics.clone()),
             loader,
@@ -97,7 +102,7 @@ impl Cache {
             None => Box::pin(self.miss(key, &criteria, consistency)).await?,
         };
         if let Some(entry) = answer.entry.as_ref().filter(|_| !answer.is_stale()) {
-            entry.note_good_at(criteria.as_of);
+            entry.note_read(criteria.as_of);
             self.refresh_if_due(key, entry, consistency.arrived);
         }
         Ok(answer)

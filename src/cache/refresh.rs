@@ -1,4 +1,4 @@
-//! Loads that nobody waits for: ahead of an entry's expiry, and after a movement.
+//! Loading an entry again ahead of its expiry, while nobody waits for it.
 
 use std::sync::Arc;
 
@@ -40,23 +40,6 @@ impl Cache {
         self.tasks.spawn(async move {
             // If this fails the entry stays as it is, and a later read tries again.
             let _ = cache.fetch(&key, &cache.freshness.criteria(&key), Trigger::Refresh).await;
-            drop(place);
-        });
-    }
-
-    /// Loads a key that this instance has just written, outside the budget, so that sales cause no misses.
-    ///
-    /// Call it before `apply`, so that the readers whom that wakes find this flight to join.
-    pub fn reload(self: &Arc<Self>, key: &CacheKey) {
-        let Some(place) = self.reloads.place() else { return };
-        let (cache, key, criteria) = (self.clone(), key.clone(), self.freshness.criteria(key));
-        let leader = self.flights.replace(&key, criteria.epoch);
-        self.tasks.spawn(async move {
-            cache.count_background_load(Purpose::AfterWrite);
-            leader.finish(match cache.load(&key, Purpose::AfterWrite).await {
-                Ok(snapshot) => Ok(cache.fill(&key, &criteria, snapshot, cache.redis.as_ref()).await),
-                Err(error) => Err(error),
-            });
             drop(place);
         });
     }

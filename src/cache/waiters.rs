@@ -24,6 +24,10 @@ impl Waiters {
         Subscription { waiters: self, key: key.clone(), changes: Some(changes) }
     }
 
+    pub fn has_any(&self, key: &CacheKey) -> bool {
+        self.by_key.lock().contains_key(key)
+    }
+
     pub fn wake(&self, keys: Vec<&CacheKey>) {
         let by_key = self.by_key.lock();
         keys.into_iter().filter_map(|key| by_key.get(key)).for_each(|changes| changes.send_replace(()));

@@ -9,10 +9,8 @@ use crate::domain::Result;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::Purpose;
 
-pub const WARM_BATCH: usize = 100;
-
 impl Cache {
-    /// Fills up to `WARM_BATCH` keys of one kind and tenant. Those that Redis lacks cost one query of the budget.
+    /// Fills up to `LOAD_BATCH` keys of one kind and tenant. Those that Redis lacks cost one query of the budget.
     pub async fn warm(&self, keys: &[CacheKey]) -> Result<()> {
         let cold = join_all(keys.iter().map(|key| self.criteria_if_cold(key))).await;
         let (keys, all_criteria): (Vec<CacheKey>, Vec<Criteria>) = cold.into_iter().flatten().unzip();

@@ -49,7 +49,7 @@ pub enum DatabaseCommand {
     Tenant(TenantCommand),
     /// Create API keys
     #[command(subcommand)]
-    CacheKey(KeyCommand),
+    Key(KeyCommand),
     /// Warm or flush the caches
     #[command(subcommand)]
     Cache(CacheCommand),

@@ -53,7 +53,7 @@ async fn execute(command: DatabaseCommand, settings: Settings, store: Store) -> 
         DatabaseCommand::Tenant(TenantCommand::Create { name, currency }) => {
             accounts::create_tenant(store, name, currency).await
         }
-        DatabaseCommand::CacheKey(KeyCommand::Create(key)) => accounts::create_key(&settings, store, key).await,
+        DatabaseCommand::Key(KeyCommand::Create(key)) => accounts::create_key(&settings, store, key).await,
         DatabaseCommand::Cache(CacheCommand::Warm) => cache::warm(&settings, store).await,
         DatabaseCommand::Cache(CacheCommand::Flush) => cache::flush(&settings, &store).await,
         DatabaseCommand::Migrate => {

@@ -55,11 +55,13 @@ pub struct Error {
     pub code: Code,
     /// Names the field or the cause. Callers see it, so it holds no secret and no SQL.
     pub detail: String,
+    /// What lies behind an internal error. It is for the log alone.
+    pub cause: Option<String>,
 }
 
 impl Code {
     pub fn because(self, detail: impl Into<String>) -> Error {
-        Error { code: self, detail: detail.into() }
+        Error { code: self, detail: detail.into(), cause: None }
     }
 }
 
@@ -79,11 +81,19 @@ impl Error {
     /// A bug or damaged data. The cause goes to the log, not to the caller.
     pub fn internal(cause: impl Display) -> Self {
         tracing::error!(%cause, "internal error");
-        Code::Internal.because("an internal error; the server's log has the cause")
+        Self::already_logged(cause)
     }
 
-    /// Whether the server is at fault, as opposed to the request.
-    pub fn is_fault(&self) -> bool {
-        self.code.status() >= 500
+    /// As `internal`, for a cause that may come a thousand times a second.
+    pub fn already_logged(cause: impl Display) -> Self {
+        Self {
+            cause: Some(cause.to_string()),
+            ..Code::Internal.because("an internal error; the server's log has the cause")
+        }
+    }
+
+    /// Whether the same request may succeed in a moment.
+    pub fn is_passing(&self) -> bool {
+        self.code.status() == 503
     }
 }

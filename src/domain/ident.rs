@@ -56,13 +56,18 @@ impl utoipa::PartialSchema for Ident {
 }
 
 /// The caller's id for a movement or an opening, kept exactly as sent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct ClientId(String);
 
 impl ClientId {
     pub fn random() -> Self {
         Self(uuid::Uuid::new_v4().to_string())
+    }
+
+    /// For text that was parsed before it was stored.
+    pub fn stored(text: &str) -> Self {
+        Self(text.into())
     }
 
     pub fn as_str(&self) -> &str {
@@ -79,6 +84,12 @@ impl TryFrom<String> for ClientId {
             return Err("must not begin or end with a space".into());
         }
         Ok(Self(text))
+    }
+}
+
+impl fmt::Display for ClientId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
     }
 }
 

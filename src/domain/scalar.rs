@@ -51,7 +51,7 @@ macro_rules! text {
 macro_rules! integer {
     ($name:ident, $min:expr, $max:expr, $description:literal) => {
         #[doc = $description]
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
         pub struct $name(pub i64);
 
         impl TryFrom<i64> for $name {

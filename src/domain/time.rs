@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use utoipa::ToSchema;
 
 /// An RFC 3339 time with an offset, kept to the microsecond.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, ToSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, ToSchema)]
 #[serde(try_from = "String")]
 #[schema(value_type = String, format = DateTime)]
 pub struct Time(pub i64);
@@ -18,6 +18,9 @@ pub struct Time(pub i64);
 const YEAR_ZERO: Time = Time(-62_167_219_200_000_000);
 
 impl Time {
+    /// Earlier than anything that can be sent or stored.
+    pub const BEFORE_ALL: Self = Self(YEAR_ZERO.0 - 1);
+
     pub fn now() -> Self {
         Timestamp::now().into()
     }

@@ -50,7 +50,6 @@ impl Gate {
         };
         if let Some(error) = response.response().error().and_then(|error| error.as_error::<Error>()) {
             self.shared.metrics.errors.get_or_create(&[("code", error.code.name())]).inc();
-            tracing::debug!(path = response.request().path(), code = error.code.name(), "refused a request");
         }
         self.latency.observe(arrived.elapsed().as_secs_f64());
         Ok(response)

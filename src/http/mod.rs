@@ -10,6 +10,7 @@ mod params;
 mod problem;
 mod rate_limit;
 mod render;
+mod request_id;
 mod routes;
 mod upload;
 
@@ -18,12 +19,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use actix_cors::Cors;
-use actix_web::dev::Server;
+use actix_web::dev::{Server, Service};
 use actix_web::http::header;
 use actix_web::middleware::{Condition, ErrorHandlers};
 use actix_web::web::Data;
 use actix_web::{App, HttpServer};
 use anyhow::anyhow;
+use futures_util::TryFutureExt;
 
 pub use rate_limit::RateLimits;
 
@@ -69,6 +71,7 @@ pub fn api_server(settings: &Settings, shared: Shared) -> anyhow::Result<(Server
             .default_service(actix_web::web::to(problem::no_such_route))
             .wrap(Condition::new(has_origins, cors(&origins)))
             .wrap(Condition::new(has_origins, ErrorHandlers::new().default_handler(problem::from_plain_text)))
+            .wrap_fn(|request, app| app.call(request).map_ok(request_id::mark_and_log))
     };
     let server = HttpServer::new(app)
         .workers(settings.http.workers as usize)
@@ -109,7 +112,8 @@ fn cors(origins: &[String]) -> Cors {
             header::CONTENT_TYPE,
             header::IF_MATCH,
             header::IF_NONE_MATCH,
+            request_id::X_REQUEST_ID,
         ])
-        .expose_headers([header::AGE, header::ETAG, header::RETRY_AFTER, render::X_CACHE])
+        .expose_headers([header::AGE, header::ETAG, header::RETRY_AFTER, render::X_CACHE, request_id::X_REQUEST_ID])
         .max_age(7_200)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio::sync::Notify;
 
-use crate::cache::{Cache, WARM_BATCH};
+use crate::cache::{Cache, LOAD_BATCH};
 use crate::domain::Result;
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::store::Store;
@@ -30,7 +30,7 @@ pub async fn warm(store: &Store, cache: &Cache, on_batch: impl Fn(u64) -> Result
     while let Some(mut page) = scan.next_page().await? {
         page.sort_by_key(CacheKey::tenant);
         let tenants: Vec<&[CacheKey]> = page.chunk_by(|a, b| a.tenant() == b.tenant()).collect();
-        for batch in tenants.iter().flat_map(|keys| keys.chunks(WARM_BATCH)).collect::<Vec<_>>() {
+        for batch in tenants.iter().flat_map(|keys| keys.chunks(LOAD_BATCH)).collect::<Vec<_>>() {
             if batch[0].kind() == Kind::Credential || cache.has_room_to_warm() {
                 cache.warm(batch).await?;
             }

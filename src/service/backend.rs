@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::cache::{Answer, Cache, Consistency};
+use crate::cache::{Answer, Cache, Consistency, FRESH_WITHIN};
 use crate::domain::access::grant::Grant;
 use crate::domain::cached::etag::{ETag, ETags, Precondition, Versioned, WithETag};
 use crate::domain::cached::feed::Written;
 use crate::domain::cached::key::CacheKey;
-use crate::domain::{Code, Error, Result};
+use crate::domain::{Code, Error, Moment, Result};
 use crate::store::Store;
 use crate::tasks::Tasks;
 
@@ -52,12 +52,7 @@ impl Backend {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        let task = self.tasks.spawn(query(self.store.clone()));
-        tokio::select! {
-            biased;
-            result = task => result.map_err(Error::internal)?,
-            () = self.cache.feed_lost() => Err(Code::Unavailable.because("the database is not answering; try again")),
-        }
+        self.unless_database_lost(self.tasks.spawn(query(self.store.clone()))).await?.map_err(Error::internal)?
     }
 
     /// Commits and tells this instance's cache, even if the client hangs up in between.
@@ -67,13 +62,36 @@ impl Backend {
         F: Future<Output = Result<Written<T>>> + Send + 'static,
     {
         let write = write(self.store.clone());
-        let cache = self.cache.clone();
+        let backend = self.clone();
         self.query(|_| async move {
-            let Written { value, changes } = write.await?;
-            cache.apply(&changes);
-            Ok(value)
+            let written = write.await.inspect(|written| backend.cache.apply_own(&written.changes));
+            if !written.as_ref().is_err_and(Error::is_passing) {
+                backend.catch_up().await;
+            }
+            Ok(written?.value)
         })
         .await
+    }
+
+    /// Learns of every write that has committed.
+    ///
+    /// A replay, a refusal or an edit that changes nothing may show what another instance wrote a moment ago. After
+    /// that, this one must not serve anything older.
+    pub(super) async fn catch_up(&self) {
+        let known_anyway = Moment::now() + FRESH_WITHIN;
+        let page = self.store.peek_at_feed(self.cache.cursor()).await;
+        if !page.is_ok_and(|page| self.cache.apply_ahead(&page)) {
+            tokio::time::sleep(known_anyway.remaining()).await;
+        }
+    }
+
+    /// Spares callers the whole of a timeout, once the feed shows that the database is away.
+    pub(super) async fn unless_database_lost<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        tokio::select! {
+            biased;
+            result = work => Ok(result),
+            () = self.cache.feed_lost() => Err(Code::Unavailable.because("the database is not answering; try again")),
+        }
     }
 
     pub fn precondition(&self, tags: ETags) -> Precondition {

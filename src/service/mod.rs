@@ -4,8 +4,9 @@
 
 mod auth;
 mod backend;
+mod commits;
 mod health;
-mod movements;
+mod ledger;
 mod polls;
 
 pub use auth::Auth;
@@ -21,20 +22,27 @@ use tokio_util::sync::CancellationToken;
 
 use crate::config::Secret;
 use crate::domain::access::usage::Usage;
+use crate::telemetry::Metrics;
 
 pub struct Services {
     pub auth: Auth,
     pub polls: polls::Polls,
-    pub movements: movements::Movements,
+    pub ledger: ledger::Ledger,
     pub health: health::Health,
 }
 
 impl Services {
-    pub fn new(backend: &Backend, root_key: Option<&Secret>, usage: Arc<Usage>, stopping: CancellationToken) -> Self {
+    pub fn new(
+        backend: &Backend,
+        root_key: Option<&Secret>,
+        usage: Arc<Usage>,
+        metrics: Arc<Metrics>,
+        stopping: CancellationToken,
+    ) -> Self {
         Self {
             auth: Auth::new(backend.cache.clone(), root_key, usage),
             polls: polls::Polls { backend: backend.clone(), stopping: stopping.clone() },
-            movements: movements::Movements(backend.clone()),
+            ledger: ledger::Ledger::new(backend, metrics),
             health: health::Health::new(backend.cache.clone(), stopping),
         }
     }

@@ -15,8 +15,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use db::connect::{Pools, Timeout};
-use db::queues::Locks;
+use db::dialect::Dialect;
 pub use db::schema::Upgrade;
+pub use db::tx::WriteTurn;
+use db::tx::Writer;
 
 use crate::config::DatabaseSettings;
 
@@ -24,13 +26,15 @@ use crate::config::DatabaseSettings;
 #[derive(Clone)]
 pub struct Store {
     pools: Arc<Pools>,
+    dialect: Dialect,
 }
 
 impl Store {
     /// Connects, and sets up or checks the schema.
     pub async fn open(settings: &DatabaseSettings, upgrade: Upgrade) -> anyhow::Result<Self> {
         db::schema::prepare(settings, upgrade).await?;
-        Ok(Self { pools: Arc::new(Pools::new(settings).await?) })
+        let pools = Arc::new(Pools::new(settings).await?);
+        Ok(Self { dialect: pools.writes.get_database_backend().into(), pools })
     }
 
     /// How many loads can run at once without waiting for a connection.

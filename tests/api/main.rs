@@ -47,6 +47,7 @@ mod operations;
 mod poll;
 mod products;
 mod reports;
+mod request_ids;
 mod shop;
 mod start_up;
 #[path = "../support/mod.rs"]

@@ -9,6 +9,7 @@ on_every_database!(
     a_token_polls_one_cabinet_until_its_sale,
     a_sale_is_dated_at_its_opening_however_late_it_comes,
     a_token_ends_with_the_key_that_made_it,
+    a_sale_takes_the_earlier_of_its_own_time_and_its_openings,
 );
 
 fn shopper(shop: &Shop, opening: &Value) -> Client {
@@ -56,6 +57,28 @@ async fn a_sale_is_dated_at_its_opening_however_late_it_comes(setup: Setup) {
     let sale = |id, opening| json!({ "id": id, "kind": "sale", "opening": opening, "lines": [{ "sku": "COLA", "quantity": 1 }] });
     assert_eq!(admin.record("LOBBY", sale("late", &opening["id"])).await.expect(201)["lines"][0]["applied"], false);
     assert_eq!(admin.record("LOBBY", sale("stray", &json!("unknown"))).await.expect(201)["lines"][0]["balance"], 5);
+}
+
+async fn a_sale_takes_the_earlier_of_its_own_time_and_its_openings(setup: Setup) {
+    let shop = Shop::stocked(setup).await;
+    let device = shop.as_role("device").await;
+    let cola = |quantity| json!([{ "sku": "COLA", "quantity": quantity }]);
+    let count = json!({ "id": "driver", "kind": "count", "occurred_at": minutes_ago(5), "lines": cola(6) });
+    shop.admin.record("LOBBY", count).await.expect(201);
+    let open_and_sell = async |id: &str, at: &str| {
+        device.post(OPENINGS, json!({ "id": id })).await.expect(201);
+        let sale = json!({ "id": id, "kind": "sale", "opening": id, "occurred_at": at, "lines": cola(1) });
+        device.record("LOBBY", sale).await.expect(201)
+    };
+
+    let sold_offline = minutes_ago(10);
+    assert_eq!(open_and_sell("offline", &sold_offline).await["occurred_at"], sold_offline);
+    assert_eq!(shop.quantity("COLA").await, 6, "the count had already seen this sale");
+    for (id, unbelievable) in [("past", minutes_ago(60 * 24 * 40)), ("future", minutes_ago(-60))] {
+        let sale = open_and_sell(id, &unbelievable).await;
+        assert_eq!((&sale["clock_suspect"], &sale["lines"][0]["applied"]), (&json!(true), &json!(true)));
+    }
+    assert_eq!(shop.quantity("COLA").await, 4);
 }
 
 async fn a_token_ends_with_the_key_that_made_it(setup: Setup) {

@@ -89,12 +89,11 @@ async fn a_locked_cabinet_or_fleet_holds_up_nobody_else() {
     let (instance, admin) = stage.start().await;
     let sql = stage.setup.database.session().await;
     sql.run("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED").await;
-    let waiting =
-        "SELECT COUNT(*) FROM information_schema.processlist WHERE info LIKE 'SELECT `cabinets`%' AND time >= 1";
     for (locked, bystander, its_cabinet) in [(1, admin.clone(), 20), (20, instance.client(&rival_key), 0)] {
         sql.run(&format!("BEGIN; UPDATE cabinets SET name = 'Locked' WHERE id < {}", locked + 1)).await;
+        let deferred = instance.metric("deferred_writes").await;
         let meanwhile = async {
-            eventually("sales are waiting", async || stage.setup.database.number(waiting).await > 0).await;
+            eventually("sales are waiting", async || instance.metric("deferred_writes").await > deferred + 40.0).await;
             bystander.record_one(&cabinet(its_cabinet), "sale", SKU, 1).await.expect(201);
             sql.run("ROLLBACK").await;
         };

@@ -35,9 +35,8 @@ async fn sigterm_lets_requests_in_flight_finish() {
     sql.run("BEGIN; SELECT * FROM cabinets WHERE id = 11 FOR UPDATE").await;
 
     let stop = async {
-        let blocked =
-            "SELECT COUNT(*) FROM information_schema.processlist WHERE info LIKE 'SELECT `cabinets`%' AND time >= 2";
-        eventually("the write is in flight", async || stage.setup.database.number(blocked).await > 0).await;
+        let is_in_flight = async || stopping.metric("deferred_writes").await > 40.0;
+        eventually("the write is in flight", is_in_flight).await;
         stopping.process.signal(Signal::SIGTERM);
         eventually("it takes no more connections", async || stopping.anonymous().try_get("/healthz").await.is_none())
             .await;

@@ -21,6 +21,7 @@ mod checker;
 mod contention;
 mod crashes;
 mod expiry;
+mod groups;
 mod jitter;
 mod long_polls;
 mod penetration;

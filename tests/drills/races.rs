@@ -17,6 +17,7 @@ drills!(
     a_product_is_asked_for_then_created_elsewhere,
     products_are_created_during_a_bloom_rebuild,
     a_key_is_revoked_while_the_budget_is_spent,
+    a_write_that_changes_nothing_shows_what_another_instance_just_wrote,
 );
 
 /// The same stage, with its database behind a proxy.
@@ -107,24 +108,23 @@ async fn a_transaction_commits_long_after_a_later_one() {
     let (sql, key) = (stage.setup.database.session().await, stage.redis_key("stock", CABINET).await);
     let old = redis.run(&["GET", &key]);
     // The trigger stalls the write after its feed row has taken an id, and before its commit.
-    sql.run("CREATE TABLE gate (id INT PRIMARY KEY); INSERT INTO gate VALUES (1)").await;
     sql.run(&format!(
         "CREATE TRIGGER stall AFTER INSERT ON changes FOR EACH ROW
-         IF NEW.name = '{CABINET}' THEN UPDATE gate SET id = 1; END IF"
+         IF NEW.name = '{CABINET}' THEN DO GET_LOCK('gate', 60), RELEASE_LOCK('gate'); END IF"
     ))
     .await;
-    sql.run("BEGIN; SELECT * FROM gate FOR UPDATE").await;
+    sql.run("DO GET_LOCK('gate', 0)").await;
 
     let meanwhile = async {
         let database = &stage.setup.database;
-        let stalled = "SELECT COUNT(*) FROM information_schema.processlist WHERE info LIKE 'UPDATE gate%'";
+        let stalled = "SELECT COUNT(*) FROM information_schema.processlist WHERE info LIKE 'DO GET_LOCK%'";
         eventually("the first write stalls", async || database.number(stalled).await == 1).await;
         writer.record_one("CAB-0001", "count", SKU, 1).await.expect(201);
         await_numbering(&stage).await;
         let newcomer = stage.start().await;
         catch_up(&veteran).await;
         assert_ne!(newcomer.1.poll(CABINET).await.quantity(SKU), 77);
-        sql.run("COMMIT").await;
+        sql.run("DO RELEASE_LOCK('gate')").await;
         newcomer
     };
     let (slow_write, (_third, newcomer)) = tokio::join!(writer.record_one(CABINET, "count", SKU, 77), meanwhile);
@@ -210,4 +210,31 @@ async fn a_key_is_revoked_while_the_budget_is_spent() {
     assert!(second.metric("fallback_rejected_total").await > 0.0, "the budget was not spent");
     assert!(matches!(while_spent.status, 401 | 503), "{while_spent:?}");
     eventually("the key is refused outright", async || revoked.poll(CABINET).await.status == 401).await;
+}
+
+async fn a_write_that_changes_nothing_shows_what_another_instance_just_wrote() {
+    let stage = Stage::new(Redis::shared_cluster().await, 1).await;
+    let (behind_stage, proxy) = proxied(&stage).await;
+    let ((_first, here), (_second, behind)) = (stage.start().await, behind_stage.start().await);
+    let (product, stock) = (&format!("/v1/products/{SKU}"), &format!("/v1/cabinets/{CABINET}/stock/{SKU}"));
+    let layout = json!({ "items": [{ "sku": SKU, "capacity": 55 }] });
+    let count = json!({ "id": "once", "kind": "count", "lines": [{ "sku": SKU, "quantity": 77 }] });
+    let writes = [
+        ("PATCH", product, json!({ "price": 11 }), product, "price", 11),
+        ("PATCH", product, json!({ "price": 22 }), stock, "price", 22),
+        ("PUT", &format!("/v1/cabinets/{CABINET}/assortment"), layout, stock, "capacity", 55),
+        ("POST", &format!("/v1/cabinets/{CABINET}/movements"), count, stock, "quantity", 77),
+    ];
+    for (method, path, body, read, field, value) in writes {
+        await_numbering(&stage).await;
+        behind.confirmed().get(read).await.expect(200);
+        // Catches the feed's news of the write.
+        proxy.hold_reply_with(CABINET);
+        assert!(here.send(method, path, Some(body.clone())).await.status < 300);
+        proxy.await_held().await;
+        behind.send(method, path, Some(body)).await.expect(200);
+        let shown = behind.get(read).await;
+        proxy.release();
+        assert!(shown.expect(200)[field] == value || shown.source().1 == "stale", "{method} {path}: {shown:?}");
+    }
 }

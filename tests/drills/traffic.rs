@@ -85,6 +85,10 @@ pub struct Traffic {
 impl Traffic {
     /// Begins once every instance has served every cabinet.
     pub async fn start(clients: &[&Client], cabinets: usize) -> Self {
+        Self::with_sellers(clients, cabinets, SELLERS).await
+    }
+
+    pub async fn with_sellers(clients: &[&Client], cabinets: usize, sellers: u64) -> Self {
         let count = json!({ "id": "plenty", "kind": "count", "lines": [{ "sku": SKU, "quantity": OPENING_STOCK }] });
         for reply in send_many(cabinets, 4, async |n| clients[0].record(&cabinet(n), count.clone()).await).await {
             reply.expect(201);
@@ -99,7 +103,7 @@ impl Traffic {
             Crowd { clients, cabinets, history: Arc::default(), stop: CancellationToken::new(), began: Instant::now() };
         let mut tasks = JoinSet::new();
         (0..POLLERS).for_each(|seed| drop(tasks.spawn(crowd.clone().poll(seed))));
-        (0..SELLERS).for_each(|seed| drop(tasks.spawn(crowd.clone().sell(POLLERS + seed))));
+        (0..sellers).for_each(|seed| drop(tasks.spawn(crowd.clone().sell(POLLERS + seed))));
         let traffic = Self { crowd, tasks };
         traffic.await_sales(10).await;
         traffic

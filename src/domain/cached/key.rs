@@ -10,7 +10,7 @@ pub enum CacheKey {
     Credential(SecretHash),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Product,
     Stock,

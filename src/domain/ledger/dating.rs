@@ -16,15 +16,20 @@ pub struct Dating {
 }
 
 impl Dating {
-    pub fn decide(reported: Option<Time>, by: Role, now: Time, cabinets_latest: Option<Time>) -> Self {
-        let undated = cabinets_latest.map_or(now, |latest| now.max(latest + Duration::from_micros(1)));
-        let (occurred_at, clock_suspect) = match reported {
-            None => (undated, false),
-            Some(at) if at > now => (undated, at >= now + INNOCENT_CLOCK_LEAD),
-            Some(at) if by == Role::Device && at < now - OLDEST_DEVICE_REPORT => (undated, true),
-            Some(at) => (at, false),
+    /// `opened_at` is when the server heard of the door's opening, which for a device that was offline is too late.
+    pub fn decide(reported: Option<Time>, opened_at: Option<Time>, by: Role, now: Time, latest: Option<Time>) -> Self {
+        let (believed, clock_suspect) = match reported {
+            Some(at) if at > now => (None, at >= now + INNOCENT_CLOCK_LEAD),
+            Some(at) if by == Role::Device && at < now - OLDEST_DEVICE_REPORT => (None, true),
+            reported => (reported, false),
         };
-        Self { occurred_at, clock_suspect }
+        let earlier = believed.into_iter().chain(opened_at).min();
+        Self { occurred_at: earlier.unwrap_or_else(|| Self::on_arrival(now, latest)), clock_suspect }
+    }
+
+    /// Now, or just after the cabinet's latest movement.
+    pub fn on_arrival(now: Time, latest: Option<Time>) -> Time {
+        latest.map_or(now, |latest| now.max(latest + Duration::from_micros(1)))
     }
 }
 
@@ -35,7 +40,7 @@ mod tests {
     const NOW: Time = Time(1_800_000_000_000_000);
 
     fn dated(offset_secs: i64, by: Role) -> (i64, bool) {
-        let dating = Dating::decide(Some(Time(NOW.0 + offset_secs * 1_000_000)), by, NOW, None);
+        let dating = Dating::decide(Some(Time(NOW.0 + offset_secs * 1_000_000)), None, by, NOW, None);
         ((dating.occurred_at.0 - NOW.0) / 1_000_000, dating.clock_suspect)
     }
 
@@ -55,7 +60,7 @@ mod tests {
 
     #[test]
     fn an_undated_movement_follows_the_latest_even_if_another_instances_clock_ran_ahead() {
-        let dating = Dating::decide(None, Role::Device, NOW, Some(Time(NOW.0 + 70)));
+        let dating = Dating::decide(None, None, Role::Device, NOW, Some(Time(NOW.0 + 70)));
         assert_eq!(dating.occurred_at, Time(NOW.0 + 71));
     }
 }

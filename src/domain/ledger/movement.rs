@@ -1,5 +1,6 @@
 //! Movements, as sent and as recorded.
 
+use ahash::HashMap;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::{IntoParams, ToSchema};
@@ -64,31 +65,37 @@ impl NewMovement {
             return Err(Error::invalid(field, cause));
         }
         at_most("lines", self.lines.len(), limits::MOVEMENT_LINES)?;
-        self.lines.iter().enumerate().try_for_each(|(index, line)| self.validate_line(index, line))
+        let totals = self.totals();
+        self.lines.iter().enumerate().try_for_each(|(index, line)| self.validate_line(index, line, totals[&line.sku]))
     }
 
-    fn validate_line(&self, index: usize, line: &NewLine) -> Result<()> {
+    fn validate_line(&self, index: usize, line: &NewLine, total: i64) -> Result<()> {
         let refuse = |field: &str, cause: &str| Err(Error::invalid(format!("lines[{index}].{field}"), cause));
         if line.quantity.0 == 0 && self.kind != MovementKind::Count {
             refuse("quantity", "only a count may be 0")
         } else if line.price.is_some() && self.kind != MovementKind::Sale {
             refuse("price", "only a sale has prices")
-        } else if self.total(&line.sku) > limits::QUANTITY {
+        } else if total > limits::QUANTITY {
             refuse("quantity", &format!("the lines of {} add up to over the limit of {}", line.sku, limits::QUANTITY))
         } else {
             Ok(())
         }
     }
 
-    pub fn total(&self, sku: &Ident) -> i64 {
-        self.lines.iter().filter(|line| line.sku == *sku).map(|line| line.quantity.0).sum()
+    /// The quantity of each SKU, over all its lines.
+    pub fn totals(&self) -> HashMap<&Ident, i64> {
+        let mut totals = HashMap::default();
+        self.lines.iter().for_each(|line| *totals.entry(&line.sku).or_default() += line.quantity.0);
+        totals
     }
 
     /// The lines with repeats added up. Sale lines at different prices stay apart.
     pub fn merged_lines(&self) -> Vec<NewLine> {
+        let mut places = HashMap::default();
         let mut merged: Vec<NewLine> = Vec::new();
         for line in &self.lines {
-            match merged.iter_mut().find(|seen| seen.sku == line.sku && seen.price == line.price) {
+            let place = *places.entry((&line.sku, line.price)).or_insert(merged.len());
+            match merged.get_mut(place) {
                 Some(seen) => seen.quantity.0 += line.quantity.0,
                 None => merged.push(line.clone()),
             }
@@ -136,6 +143,20 @@ pub struct Line {
     pub reason: Option<String>,
 }
 
+impl Line {
+    /// `superseded_at` is the time of the count that already covered it.
+    pub fn new(sku: String, quantity: i64, price: Option<i64>, balance: i64, superseded_at: Option<Time>) -> Self {
+        let reason = superseded_at.map(|at| format!("the count at {at} already covers this"));
+        Self { sku, quantity, price, balance, applied: reason.is_none(), reason }
+    }
+}
+
+impl From<&Line> for NewLine {
+    fn from(line: &Line) -> Self {
+        Self { sku: Ident::stored(&line.sku), quantity: Quantity(line.quantity), price: line.price.map(Price) }
+    }
+}
+
 /// The key that recorded a movement.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Recorder {
@@ -151,7 +172,7 @@ impl From<&Grant> for Recorder {
 }
 
 /// The outcome of a write that is safe to send twice.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Recorded<T> {
     Created(T),
     Replayed(T),

@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::Time;
+use crate::domain::access::grant::KeyId;
+use crate::domain::access::secret::{SecretHash, shopper_token};
 use crate::domain::ident::ClientId;
 
 pub const TOKEN_LIFETIME: Duration = Duration::from_secs(10 * 60);
@@ -23,4 +25,37 @@ pub struct Opening {
     /// Polls this one cabinet until it expires, a sale names the opening, or the opener's key is revoked.
     pub token: String,
     pub expires_at: Time,
+}
+
+/// An opening that is asked for. The ledger never sees the token, only its hash.
+#[derive(Clone, Debug)]
+pub struct NewDoor {
+    pub id: ClientId,
+    pub salt: String,
+    pub token: SecretHash,
+}
+
+impl NewDoor {
+    pub fn new(id: ClientId, opener_key: &str) -> Self {
+        let salt = uuid::Uuid::new_v4().simple().to_string();
+        Self { id, token: SecretHash::of(&shopper_token(opener_key, &salt)), salt }
+    }
+}
+
+/// An opening as the ledger keeps it.
+#[derive(Clone, Debug)]
+pub struct Door {
+    pub id: ClientId,
+    pub opened_at: Time,
+    pub opened_by: KeyId,
+    pub salt: String,
+    /// None once it has ended.
+    pub token: Option<SecretHash>,
+    pub expires_at: Time,
+}
+
+impl Door {
+    pub fn opening(&self, opener_key: &str) -> Opening {
+        Opening { id: self.id.to_string(), token: shopper_token(opener_key, &self.salt), expires_at: self.expires_at }
+    }
 }

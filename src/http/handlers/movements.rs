@@ -29,7 +29,7 @@ pub async fn record_movement(
     Json(movement): Json<NewMovement>,
     services: Services,
 ) -> Response {
-    let (status, movement) = status_of(services.movements.record(&grant, &code, movement).await?);
+    let (status, movement) = status_of(services.ledger.record(&grant, &code, movement).await?);
     Ok(HttpResponse::build(status).json(movement))
 }
 
@@ -95,7 +95,7 @@ pub async fn record_batch(
 ) -> Response {
     at_most("movements", batch.movements.len(), limits::BATCH_MOVEMENTS)?;
     let parsed = batch.movements.iter().map(|sent| parse_json(sent.get())).collect();
-    let outcomes = services.movements.record_batch(&grant, &code, parsed).await?;
+    let outcomes = services.ledger.record_batch(&grant, &code, parsed).await?;
     let results = batch.movements.iter().zip(outcomes).map(|(sent, outcome)| BatchResult::new(sent, outcome));
     Ok(HttpResponse::Ok().json(BatchResults { results: results.collect() }))
 }
@@ -131,6 +131,6 @@ pub async fn open_door(
     request: HttpRequest,
     services: Services,
 ) -> Response {
-    let (status, opening) = status_of(services.movements.open_door(&grant, bearer(&request)?, code, new).await?);
+    let (status, opening) = status_of(services.ledger.open_door(&grant, bearer(&request)?, code, new).await?);
     Ok(HttpResponse::build(status).json(opening))
 }

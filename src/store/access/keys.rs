@@ -16,7 +16,7 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Result, TenantId, Time};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
-use crate::store::{Locks, Store, Timeout};
+use crate::store::{Store, Timeout, Writer};
 
 #[derive(FromQueryResult)]
 struct KeyRow {
@@ -32,7 +32,7 @@ struct KeyRow {
 impl Store {
     pub async fn create_key(self, tenant: TenantId, new: NewKey, maker: Option<KeyId>) -> Result<Written<IssuedKey>> {
         let new = &new;
-        self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
+        self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let key = tx.issue_key(tenant, new, maker).await?;
             tx.commit(key).await
@@ -68,7 +68,7 @@ impl Store {
     }
 
     pub async fn revoke_key(self, tenant: TenantId, id: KeyId) -> Result<Written<()>> {
-        self.write(Locks::Other, Timeout::ORDINARY, |mut tx| async move {
+        self.write(Writer::Access, Timeout::ORDINARY, |mut tx| async move {
             let this_key = Column::Id.eq(id).and(Column::TenantId.eq(tenant.0)).and(is_token().not());
             if tx.revoke_keys(this_key).await? == 0 {
                 return Err(Error::not_found("key", id));
@@ -100,24 +100,22 @@ impl Tx {
             let cabinet = self.lock_cabinet_or_tombstone(tenant, code).await?.filter(|cabinet| !cabinet.deleted);
             cabinet_id = Some(cabinet.ok_or_else(|| Error::invalid("cabinet", format!("{code} does not exist")))?.id);
         }
+        let key = secret::new_key();
+        let hash = SecretHash::of(&key);
         let row = api_key::Model {
             tenant_id: tenant.0,
+            hash: hash.to_hex(),
             role: new.role.name().into(),
             name: new.name.clone().map(|name| name.0),
             cabinet_id,
             created_by: maker,
+            created_at: Time::now().0,
+            version: 1,
             ..Default::default()
         };
-        let key = secret::new_key();
-        Ok(IssuedKey { id: self.insert_credential(&key, row).await?, key })
-    }
-
-    pub async fn insert_credential(&mut self, secret: &str, row: api_key::Model) -> Result<KeyId> {
-        let hash = SecretHash::of(secret);
-        let row = api_key::Model { hash: hash.to_hex(), created_at: Time::now().0, version: 1, ..row };
         let row = api_key::ActiveModel { id: NotSet, ..row.into_active_model() };
         self.changed(CacheKey::Credential(hash), 1);
-        Ok(api_key::Entity::insert(row).exec(&self.db).await?.last_insert_id)
+        Ok(IssuedKey { id: api_key::Entity::insert(row).exec(&self.db).await?.last_insert_id, key })
     }
 
     /// Makes every instance load these keys, and the tokens they made, again.
@@ -150,7 +148,7 @@ impl Tx {
         Ok(rows.len())
     }
 
-    pub async fn lock_keys(&self, which: Expr) -> Result<Vec<api_key::Model>> {
+    async fn lock_keys(&self, which: Expr) -> Result<Vec<api_key::Model>> {
         let live = api_key::Entity::find().filter(which).filter(Column::Deleted.eq(false));
         Ok(live.lock_exclusive().all(&self.db).await?)
     }

@@ -13,12 +13,12 @@ use crate::domain::{Error, Result, TenantId, Time};
 use crate::store::db::fault::is_duplicate;
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
-use crate::store::{Locks, Store, Timeout};
+use crate::store::{Store, Timeout, Writer};
 
 impl Store {
     pub async fn create_tenant(self, new: NewTenant) -> Result<Written<CreatedTenant>> {
         let new = &new;
-        self.write(Locks::Other, Timeout::ORDINARY, |mut tx| async move {
+        self.write(Writer::Access, Timeout::ORDINARY, |mut tx| async move {
             let (_, tenant, admin) = tx.create_tenant(new).await?;
             tx.commit(CreatedTenant { tenant, admin_key: admin.key }).await
         })
@@ -40,7 +40,7 @@ impl Store {
     pub async fn edit_tenant(self, name: TenantName, patch: TenantPatch) -> Result<Written<Tenant>> {
         let name = &name;
         let patch = &patch;
-        self.write(Locks::Other, Timeout::BULK, |mut tx| async move {
+        self.write(Writer::Access, Timeout::BULK, |mut tx| async move {
             let row = named(name).lock_exclusive().one(&tx.db).await?;
             let mut row = row.ok_or_else(|| Error::not_found("tenant", &name.0))?;
             if let Some(suspended) = patch.suspended.filter(|&suspended| suspended != row.suspended) {

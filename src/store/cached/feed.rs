@@ -2,7 +2,7 @@
 
 use entity::feed_head;
 use sea_orm::sea_query::{LockBehavior, LockType};
-use sea_orm::{EntityTrait, FromQueryResult, QuerySelect};
+use sea_orm::{DatabaseConnection, EntityTrait, FromQueryResult, QuerySelect};
 
 use crate::domain::cached::feed::{Change, FeedPage, Head};
 use crate::domain::cached::key::{CacheKey, Kind};
@@ -30,9 +30,18 @@ struct FeedRow {
 }
 
 impl Store {
+    pub async fn poll_feed(&self, cursor: Seq) -> Result<FeedPage> {
+        self.read_feed(&self.pools.feed, cursor).await
+    }
+
+    /// For anyone but the follower, whose connection is its own.
+    pub async fn peek_at_feed(&self, cursor: Seq) -> Result<FeedPage> {
+        self.read_feed(&self.pools.loads, cursor).await
+    }
+
     /// One statement, so the head and the rows come from one snapshot, and no row can slip between
     /// "unnumbered" and "numbered" unseen.
-    pub async fn poll_feed(&self, cursor: Seq) -> Result<FeedPage> {
+    async fn read_feed(&self, pool: &DatabaseConnection, cursor: Seq) -> Result<FeedPage> {
         let reach = cursor + NUMBERS_PER_POLL;
         let query = sql!(
             "SELECT h.epoch, h.head, h.pruned, (SELECT COUNT(*) FROM instances) AS instances,
@@ -46,7 +55,7 @@ impl Store {
             reach,
             UNNUMBERED_PER_POLL as i64,
         );
-        let rows = self.within(Timeout::BRIEF, query.all::<FeedRow>(&self.pools.feed)).await?;
+        let rows = self.within(Timeout::BRIEF, query.all::<FeedRow>(pool)).await?;
         let &FeedRow { epoch, head: last, pruned, instances, .. } = rows.first().ok_or_else(no_head)?;
         let unnumbered = rows.iter().filter(|row| row.seq.is_none()).count();
         Ok(FeedPage {

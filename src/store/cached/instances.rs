@@ -2,27 +2,21 @@
 
 use std::time::Duration;
 
-use sea_orm::DbBackend;
-
 use crate::domain::Result;
 use crate::store::Store;
 use crate::store::db::sql::sql;
 
 impl Store {
     pub async fn note_alive(&self, instance: &str) -> Result<()> {
-        self.run_in_background(sql!(format!("REPLACE INTO instances VALUES (?, {})", self.clock()), instance)).await
+        self.run_in_background(sql!(
+            format!("REPLACE INTO instances VALUES (?, {})", self.dialect.unix_secs()),
+            instance
+        ))
+        .await
     }
 
     pub async fn forget_instances(&self, silent_for: Duration) -> Result<()> {
-        let silent = format!("DELETE FROM instances WHERE seen_at_secs < {} - ?", self.clock());
+        let silent = format!("DELETE FROM instances WHERE seen_at_secs < {} - ?", self.dialect.unix_secs());
         self.run_in_background(sql!(silent, silent_for.as_secs() as i64)).await
-    }
-
-    /// The database's clock is the only one that all instances share.
-    fn clock(&self) -> &'static str {
-        match self.pools.background.get_database_backend() {
-            DbBackend::Sqlite => "unixepoch()",
-            _ => "UNIX_TIMESTAMP()",
-        }
     }
 }

@@ -13,6 +13,7 @@ use crate::domain::catalogue::stock::{Stock, StockItem};
 use crate::domain::{Ident, Result, TenantId, Time};
 use crate::store::catalogue::assortments::slots_of;
 use crate::store::catalogue::products::product_of;
+use crate::store::db::fault::unavailable;
 use crate::store::db::sql::{Sql, sql};
 use crate::store::{Store, Timeout};
 
@@ -63,12 +64,14 @@ impl Store {
                 Kind::Credential => self.load_credentials(comment, &names).await,
             }
         };
-        let mut loaded = self.within(Timeout::BRIEF, load).await?;
+        // Whatever keeps the truth from a reader, it is served stale or told to try again.
+        let loaded = self.within(Timeout::BRIEF, load).await;
+        let mut loaded = loaded.map_err(|error| if error.is_passing() { error } else { unavailable() })?;
         Ok(names.iter().map(|name| loaded.remove(name).unwrap_or(Snapshot::NEVER_EXISTED)).collect())
     }
 
     async fn load_stock(&self, comment: Sql, tenant: TenantId, codes: &[String]) -> Result<Loaded> {
-        let stock = self.cabinet_stock();
+        let stock = self.dialect.cabinet_stock();
         let query = comment.then(sql!(
             format!(
                 "SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name, COALESCE(s.price, p.price, 0) AS price,

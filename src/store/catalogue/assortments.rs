@@ -14,7 +14,7 @@ use crate::domain::{Code, Error, Ident, Result, TenantId};
 use crate::store::catalogue::cabinets::set_fill;
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
-use crate::store::{Locks, Store, Timeout};
+use crate::store::{Store, Timeout, Writer};
 
 /// What a new assortment does to a cabinet's `stock` rows. It never touches a balance.
 #[derive(Default)]
@@ -77,7 +77,7 @@ impl Store {
         let code = &code;
         let assortment = &assortment;
         let precondition = &precondition;
-        self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
+        self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.assortment_revision)?;
@@ -126,7 +126,7 @@ impl Tx {
     }
 }
 
-pub fn item_fill(row: &stock::Model) -> Fill {
+fn item_fill(row: &stock::Model) -> Fill {
     if row.carried { Fill::of_item(row.balance, row.capacity, row.low_at) } else { Fill::default() }
 }
 
@@ -134,7 +134,7 @@ pub fn slots_of(stored: Option<&str>) -> Result<Vec<Slot>> {
     stored.map_or(Ok(Vec::new()), |json| serde_json::from_str(json).map_err(Error::internal))
 }
 
-pub fn carried_as(item: &AssortmentItem, old: &stock::Model) -> Result<stock::Model> {
+fn carried_as(item: &AssortmentItem, old: &stock::Model) -> Result<stock::Model> {
     let slots = Some(item.slots()).filter(|slots| !slots.is_empty());
     Ok(stock::Model {
         carried: true,

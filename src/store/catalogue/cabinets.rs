@@ -17,7 +17,7 @@ use crate::domain::scalar::search_text;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, containing, sql};
 use crate::store::db::tx::Tx;
-use crate::store::{Locks, Store, Timeout};
+use crate::store::{Store, Timeout, Writer};
 
 /// For a query that calls the cabinet `c`.
 const LAST_SEEN: &str = "(SELECT MAX(k.last_used_at) FROM api_keys k WHERE k.cabinet_id = c.id AND k.role = 'device')";
@@ -32,7 +32,7 @@ struct Listed {
 impl Store {
     pub async fn create_cabinet(self, tenant: TenantId, new: NewCabinet) -> Result<Written<Versioned<Cabinet>>> {
         let new = &new;
-        self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
+        self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let old = tx.lock_cabinet_or_tombstone(tenant, &new.code).await?;
             let mut cabinet = tx.create_cabinet(tenant, new, old).await?;
@@ -78,7 +78,7 @@ impl Store {
         let code = &code;
         let patch = &patch;
         let precondition = &precondition;
-        self.write(Locks::Cabinet(tenant, code), Timeout::ORDINARY, |tx| async move {
+        self.write(Writer::Cabinets(tenant), Timeout::ORDINARY, |tx| async move {
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.revision)?;
             tx.edit_cabinet(&mut cabinet, patch).await?;
@@ -97,7 +97,7 @@ impl Store {
     ) -> Result<Written<()>> {
         let code = &code;
         let precondition = &precondition;
-        self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
+        self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.revision)?;
@@ -170,7 +170,11 @@ impl Tx {
     /// Gives a locked cabinet its next version, and stores all that a change to its stock touches.
     pub async fn save_stock_change(&mut self, cabinet: &mut cabinet::Model) -> Result<()> {
         cabinet.version += 1;
-        let c = &*cabinet;
+        self.changed(stock_key(cabinet), cabinet.version);
+        self.save_stock_totals(cabinet).await
+    }
+
+    pub async fn save_stock_totals(&self, c: &cabinet::Model) -> Result<()> {
         sql!(
             "UPDATE cabinets SET version = ?, assortment_revision = ?, latest_movement_at = ?, items = ?,
              capacity = ?, quantity = ?, low_items = ?, empty_items = ?, deleted = ? WHERE id = ?",
@@ -187,7 +191,6 @@ impl Tx {
         )
         .run(&self.db)
         .await?;
-        self.changed(stock_key(cabinet), cabinet.version);
         Ok(())
     }
 
@@ -206,7 +209,7 @@ impl Tx {
     }
 }
 
-pub fn stock_key(cabinet: &cabinet::Model) -> CacheKey {
+fn stock_key(cabinet: &cabinet::Model) -> CacheKey {
     CacheKey::Stock(TenantId(cabinet.tenant_id), Ident::stored(&cabinet.code))
 }
 

@@ -15,7 +15,7 @@ use crate::domain::scalar::{Barcode, ImageUrl, Name, Price};
 use crate::domain::{Code, Error, Ident, Result, TenantId};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, containing, sql};
 use crate::store::db::tx::Tx;
-use crate::store::{Locks, Store, Timeout};
+use crate::store::{Store, Timeout, Writer};
 
 /// A product to store, and the row, live or a tombstone, that it replaces.
 pub type Save = (Product, Option<product::Model>);
@@ -23,7 +23,7 @@ pub type Save = (Product, Option<product::Model>);
 impl Store {
     pub async fn create_product(self, tenant: TenantId, new: Product) -> Result<Written<Versioned<Product>>> {
         let new = &new;
-        self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
+        self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let old = tx.products_or_tombstones(tenant, &[&new.sku]).await?.pop();
             if old.as_ref().is_some_and(|old| !old.deleted) {
@@ -55,7 +55,7 @@ impl Store {
         let sku = &sku;
         let patch = &patch;
         let precondition = &precondition;
-        self.write(Locks::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
+        self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             let old = tx.lock_product(tenant, sku, precondition).await?;
             let product = product_of(&old).patched(patch);
             let mut version = old.version;
@@ -71,7 +71,7 @@ impl Store {
     pub async fn delete_product(self, tenant: TenantId, sku: Ident, precondition: Precondition) -> Result<Written<()>> {
         let sku = &sku;
         let precondition = &precondition;
-        self.write(Locks::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
+        self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             let old = tx.lock_product(tenant, sku, precondition).await?;
             let carrier = sql!(
                 "SELECT c.code FROM stock s JOIN cabinets c ON c.id = s.cabinet_id

@@ -12,12 +12,14 @@ use sea_orm::{ConnectOptions, Database, DatabaseConnection, DbErr};
 use crate::config::DatabaseSettings;
 use crate::domain::{Code, Error, Moment, Result};
 use crate::store::Store;
-use crate::store::db::queues::Queues;
+use crate::store::db::tx::Writer;
+use crate::turns::Turns;
 
-/// READ COMMITTED takes no gap locks. The timeouts free what a frozen or vanished instance had locked.
+/// READ COMMITTED takes no gap locks. A wait for a lock is short, because a whole group may be behind it; the
+/// write is tried again. `wait_timeout` frees what a frozen or vanished instance had locked.
 const MYSQL_SESSION: [&str; 2] = [
     "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
-    "SET SESSION innodb_lock_wait_timeout = 8, wait_timeout = 60",
+    "SET SESSION innodb_lock_wait_timeout = 1, wait_timeout = 60",
 ];
 const IDLE_TIMEOUT: Duration = Duration::from_secs(25);
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(8);
@@ -27,7 +29,7 @@ const SQLITE_BUSY_TIMEOUT: Duration = Duration::from_secs(8);
 pub struct Pools {
     /// Runs transactions only: one that was cancelled as it began is ended by the next BEGIN.
     pub writes: DatabaseConnection,
-    pub queues: Queues,
+    pub write_turns: Turns<Writer>,
     /// The transactions of background jobs.
     pub background: DatabaseConnection,
     pub lists: DatabaseConnection,
@@ -55,7 +57,7 @@ impl Pools {
         };
         Ok(Self {
             writes,
-            queues: Queues::new(writers as usize),
+            write_turns: Turns::new(if settings.is_sqlite() { 1 } else { writers as usize }),
             background,
             lists: pool(lists).await?,
             loads: pool(loads).await?,
@@ -107,7 +109,7 @@ fn lazy_pool(settings: &DatabaseSettings, size: u32, last_timeout: LastTimeout) 
 
 /// How long a piece of work may take. MySQL has no timeout that helps when it is frozen.
 #[derive(Clone, Copy)]
-pub struct Timeout(Duration);
+pub struct Timeout(pub Duration);
 
 impl Timeout {
     pub const BRIEF: Self = Self(Duration::from_secs(3));

@@ -4,23 +4,64 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use sea_orm::sqlx::mysql::MySqlDatabaseError;
+use sea_orm::sqlx::sqlite::SqliteError;
 use sea_orm::{DbErr, RuntimeErr, SqlErr, SqlxError};
 
 use crate::domain::{Code, Error, Moment};
 
-const MYSQL_DEADLOCK: u16 = 1213;
+/// A lock wait that timed out, and a deadlock.
+const MYSQL_CONTENTION: [u16; 2] = [1205, 1213];
+/// What passes, or is mended, with no change to the request.
+const MYSQL_OUTAGE: &[&[u16]] = &[
+    // The disk or a table is full, or cannot be written.
+    &[3, 1021, 1026, 1030, 1114, 1180, 1598, 3675],
+    // No memory, thread, connection, lock or statement to spare.
+    &[5, 1037, 1038, 1040, 1041, 1135, 1203, 1206, 1226, 1461, 1637],
+    // Starting, stopping, or the connection broke.
+    &[1047, 1053, 1077, 1129, 1152, 1158, 1159, 1160, 1161, 1184, 1927, 3032, 3100, 3101, 4031],
+    // The statement was stopped, or its tables changed under it.
+    &[1317, 1412, 1615, 1969, 3024],
+    // Read-only, as during a switchover.
+    &[1290, 1792, 1836, 1874],
+    // A new connection is turned away, as while a password is changed.
+    &[1044, 1045, 1049, 1130, 3118],
+];
+/// BUSY and LOCKED.
+const SQLITE_CONTENTION: [i32; 2] = [5, 6];
+/// NOMEM, READONLY, INTERRUPT, IOERR, FULL, CANTOPEN and PROTOCOL.
+const SQLITE_OUTAGE: [i32; 7] = [7, 8, 9, 10, 13, 14, 15];
 
+/// Only what a retry can cure is a 503, because a device sends that again for ever.
 impl From<DbErr> for Error {
     fn from(error: DbErr) -> Self {
-        match (driver_error(&error), &error) {
-            (Some(cause), _) if is_deadlock(cause) => Code::Contended.because("other writes got in the way; try again"),
-            (Some(SqlxError::ColumnDecode { .. } | SqlxError::ColumnNotFound(_)), _) => Error::internal(error),
-            (Some(_), _) | (None, DbErr::ConnectionAcquire(_) | DbErr::Conn(_)) => {
-                log_sparingly(&error);
-                Code::Unavailable.because("the database is unavailable; try again")
-            }
-            (None, _) => Error::internal(error),
+        let code = match (driver_error(&error), &error) {
+            (Some(cause), _) => code_of(cause),
+            (None, DbErr::ConnectionAcquire(_) | DbErr::Conn(_)) => Code::Unavailable,
+            (None, _) => Code::Internal,
+        };
+        if code == Code::Contended {
+            return code.because("other writes got in the way; try again");
         }
+        log_sparingly(&error);
+        if code == Code::Unavailable { unavailable() } else { Error::already_logged(error) }
+    }
+}
+
+pub fn unavailable() -> Error {
+    Code::Unavailable.because("the database is unavailable; try again")
+}
+
+fn code_of(error: &SqlxError) -> Code {
+    use SqlxError::{BeginFailed, Io, PoolClosed, PoolTimedOut, Protocol, Tls, WorkerCrashed};
+    match (mysql_number(error), sqlite_code(error), error) {
+        (Some(number), ..) if MYSQL_CONTENTION.contains(&number) => Code::Contended,
+        (Some(number), ..) if MYSQL_OUTAGE.iter().any(|kind| kind.contains(&number)) => Code::Unavailable,
+        (_, Some(code), _) if SQLITE_CONTENTION.contains(&code) => Code::Contended,
+        (_, Some(code), _) if SQLITE_OUTAGE.contains(&code) => Code::Unavailable,
+        (.., Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed | WorkerCrashed | BeginFailed) => {
+            Code::Unavailable
+        }
+        _ => Code::Internal,
     }
 }
 
@@ -38,8 +79,10 @@ pub fn mysql_number(error: &SqlxError) -> Option<u16> {
     Some(error.as_database_error()?.try_downcast_ref::<MySqlDatabaseError>()?.number())
 }
 
-fn is_deadlock(error: &SqlxError) -> bool {
-    mysql_number(error) == Some(MYSQL_DEADLOCK)
+/// The primary code, which is the low byte of the extended one.
+fn sqlite_code(error: &SqlxError) -> Option<i32> {
+    let error = error.as_database_error().filter(|error| error.try_downcast_ref::<SqliteError>().is_some())?;
+    Some(error.code()?.parse::<i32>().ok()? & 0xff)
 }
 
 /// In an outage every statement fails alike, and one line a second says as much as a thousand.

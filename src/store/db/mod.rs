@@ -1,9 +1,9 @@
-//! Plumbing: connections, transactions, SQL text and faults.
+//! Plumbing: connections, transactions and their turns, SQL text, and faults.
 
 pub mod connect;
+pub mod dialect;
 pub mod fault;
-mod hints;
-pub mod queues;
+pub mod rows;
 pub mod schema;
 pub mod sql;
 pub mod tx;

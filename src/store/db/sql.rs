@@ -32,7 +32,7 @@ impl Sql {
 
     /// Appends `(?, ?, …)`. The list must not be empty.
     pub fn list<V: Into<Value>>(self, values: impl IntoIterator<Item = V>) -> Self {
-        let values: Vec<Value> = values.into_iter().map(Into::into).collect();
+        let values = padded(values);
         self.then(Sql { text: format!("({})", vec!["?"; values.len()].join(", ")), values })
     }
 
@@ -58,6 +58,15 @@ impl Sql {
     fn statement(self, db: &impl ConnectionTrait) -> Statement {
         Statement::from_sql_and_values(db.get_database_backend(), self.text, self.values)
     }
+}
+
+/// For `IN`: repeats the last value up to a power of two, so that a statement has few texts to prepare and keep.
+pub fn padded<V: Into<Value>>(values: impl IntoIterator<Item = V>) -> Vec<Value> {
+    let mut values: Vec<Value> = values.into_iter().map(Into::into).collect();
+    if let Some(last) = values.last().cloned() {
+        values.resize(values.len().next_power_of_two(), last);
+    }
+    values
 }
 
 /// A `LIKE … ESCAPE '!'` pattern that finds `q` as it is, wildcards and all.

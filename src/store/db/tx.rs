@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use entity::{change, tenant};
-use sea_orm::ActiveValue::{NotSet, Set};
+use entity::tenant;
 use sea_orm::sea_query::OnConflict;
 use sea_orm::{
     ActiveModelTrait, ConnectionTrait, DatabaseConnection, DatabaseTransaction, EntityTrait, Iterable,
@@ -13,56 +12,101 @@ use sea_orm::{
 use crate::domain::cached::feed::{Change, Written};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::Version;
-use crate::domain::{Code, Error, Result, TenantId, Time};
+use crate::domain::{Code, Error, Moment, Result, TenantId, Time};
+use crate::store::db::dialect::Dialect;
+use crate::store::db::rows::Rows;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
-use crate::store::{Locks, Store, Timeout};
+use crate::store::{Store, Timeout};
+use crate::turns::{NoTurn, Turn};
 
-const DEADLOCK_RETRIES: usize = 3;
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
+const ATTEMPTS: usize = 8;
+/// MySQL looks at its one-second lock timeout once a second, so an attempt that is to fail by it needs this long.
+const ONE_LOCK_WAIT: Duration = Duration::from_secs(3);
+
+/// Who takes turns for the connections that write.
+///
+/// Writes wait for each other here. Waiting in the database would hold a connection each, and stall every tenant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Writer {
+    /// Groups of movements. They wait for no cabinet, so several run at once.
+    Ledger(TenantId),
+    /// Writes that begin by locking the tenant's row.
+    Catalogue(TenantId),
+    /// Edits of a cabinet's own fields.
+    Cabinets(TenantId),
+    /// Revoking keys and suspending tenants. These are rare and may be urgent, so they wait behind none of the above.
+    Access,
+}
+
+pub type WriteTurn = Turn<Writer>;
 
 /// Rolls back if it is dropped.
 pub struct Tx {
     pub db: DatabaseTransaction,
+    pub dialect: Dialect,
     changes: Vec<Change>,
 }
 
 impl Store {
-    /// Runs `work`, which ends with `tx.commit`, again if the database picks it to break a deadlock.
+    pub async fn ledger_turn(&self, tenant: TenantId) -> Result<WriteTurn> {
+        self.write_turn(Writer::Ledger(tenant)).await
+    }
+
+    async fn write_turn(&self, writer: Writer) -> Result<WriteTurn> {
+        let turns = &self.pools.write_turns;
+        let turn = match writer {
+            Writer::Ledger(_) | Writer::Access => turns.take(writer, LONGEST_WAIT).await,
+            Writer::Catalogue(_) | Writer::Cabinets(_) => turns.take_alone(writer, LONGEST_WAIT).await,
+        };
+        turn.map_err(|NoTurn| Code::Contended.because("earlier writes are still under way; try again"))
+    }
+
+    /// Runs `work`, which ends with `tx.commit`.
     pub(in crate::store) async fn write<T, F>(
         &self,
-        locks: Locks<'_>,
+        writer: Writer,
         timeout: Timeout,
         work: impl Fn(Tx) -> F,
     ) -> Result<Written<T>>
     where
         F: Future<Output = Result<Written<T>>>,
     {
-        let turn = tokio::time::timeout(LONGEST_WAIT, self.pools.queues.await_turn(locks)).await;
-        let _turn = turn.map_err(|_| Code::Contended.because("earlier writes are still under way; try again"))?;
+        let _turn = self.write_turn(writer).await?;
+        self.attempt(&self.pools.writes, timeout, work).await
+    }
+
+    /// A background job's transaction.
+    pub(in crate::store) async fn background_tx<T, F>(&self, work: impl Fn(Tx) -> F) -> Result<T>
+    where
+        F: Future<Output = Result<Written<T>>>,
+    {
+        Ok(self.attempt(&self.pools.background, Timeout::ORDINARY, work).await?.value)
+    }
+
+    /// Tries again after a deadlock, or a wait for a lock that timed out.
+    async fn attempt<T, F>(&self, pool: &DatabaseConnection, timeout: Timeout, work: impl Fn(Tx) -> F) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        let last_start = Moment::now() + timeout.0 - ONE_LOCK_WAIT;
         let attempts = async {
-            let mut retries = 0..DEADLOCK_RETRIES;
+            let mut retries = 1..ATTEMPTS;
             loop {
-                match work(Tx::begin(&self.pools.writes).await?).await {
-                    Err(error) if error.code == Code::Contended && retries.next().is_some() => {}
-                    result => return result,
+                let result = work(Tx::begin(pool).await?).await;
+                let is_contended = result.as_ref().is_err_and(|error| error.code == Code::Contended);
+                if !is_contended || retries.next().is_none() || Moment::now() > last_start {
+                    return result;
                 }
             }
         };
         self.within(timeout, attempts).await
     }
 
-    /// A background job's transaction. It is not retried, because the job comes round again.
-    pub(in crate::store) async fn background_tx<T, F>(&self, work: impl FnOnce(Tx) -> F) -> Result<T>
-    where
-        F: Future<Output = Result<Written<T>>>,
-    {
-        let attempt = async { work(Tx::begin(&self.pools.background).await?).await };
-        Ok(self.within(Timeout::ORDINARY, attempt).await?.value)
-    }
-
     pub(in crate::store) async fn run_in_background(&self, statement: Sql) -> Result<()> {
+        let statement = &statement;
         self.background_tx(|tx| async move {
-            statement.run(&tx.db).await?;
+            statement.clone().run(&tx.db).await?;
             tx.commit(()).await
         })
         .await
@@ -84,7 +128,7 @@ impl Tx {
         // SQLite has no row locks, so a transaction takes the whole write lock before it reads.
         let mode = Some(SqliteTransactionMode::Immediate);
         let db = pool.begin_with_options(TransactionOptions { sqlite_transaction_mode: mode, ..Default::default() });
-        Ok(Self { db: db.await?, changes: Vec::new() })
+        Ok(Self { db: db.await?, dialect: pool.get_database_backend().into(), changes: Vec::new() })
     }
 
     /// Without this, a price edit would miss a cabinet that is just adding the product.
@@ -99,7 +143,15 @@ impl Tx {
 
     pub async fn commit<T>(self, value: T) -> Result<Written<T>> {
         let now = Time::now();
-        self.insert(self.changes.iter().map(|change| feed_row(change, now)).collect()).await?;
+        for changes in self.changes.chunks(ROWS_PER_STATEMENT) {
+            let rows = Rows::of(changes)
+                .text("kind", |change| change.key.kind().name())
+                .number("tenant_id", |change| change.key.tenant().0)
+                .text("name", |change| change.key.name())
+                .number("version", |change| change.version)
+                .number("created_at", |_| now.0);
+            rows.insert_into("changes", self.dialect).run(&self.db).await?;
+        }
         self.db.commit().await?;
         Ok(Written { value, changes: self.changes })
     }
@@ -125,17 +177,5 @@ impl Tx {
             self.db.execute(&insert.into_query()).await?;
         }
         Ok(())
-    }
-}
-
-fn feed_row(change: &Change, now: Time) -> change::ActiveModel {
-    change::ActiveModel {
-        id: NotSet,
-        seq: NotSet,
-        kind: Set(change.key.kind().name().into()),
-        tenant_id: Set(change.key.tenant().0),
-        name: Set(change.key.name()),
-        version: Set(change.version),
-        created_at: Set(now.0),
     }
 }

@@ -12,7 +12,7 @@ use crate::domain::scalar::Name;
 use crate::domain::{Result, TenantId};
 use crate::store::catalogue::assortments::Replacement;
 use crate::store::db::tx::Tx;
-use crate::store::{Locks, Store, Timeout};
+use crate::store::{Store, Timeout, Writer};
 
 /// Bounds the `stock` rows that are in memory at once.
 const CABINETS_AT_ONCE: usize = 100;
@@ -27,7 +27,7 @@ impl Store {
         import: Import<AssortmentEntry>,
     ) -> Result<Written<Imported>> {
         let import = &import;
-        self.write(Locks::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
+        self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let skus = import.entries.iter().flat_map(|entry| &entry.items).map(|item| &item.value.sku).collect();
             let products = tx.named_products(tenant, skus).await?;

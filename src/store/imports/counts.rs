@@ -2,12 +2,14 @@ use std::collections::HashMap;
 
 use entity::product;
 
-use super::Cabinets;
+use super::{Cabinets, LINES_AT_ONCE};
 use crate::domain::cached::feed::Written;
 use crate::domain::imports::file::{CountEntry, FromRows, Import, ImportReport, Imported};
+use crate::domain::ledger::books::Books;
 use crate::domain::ledger::movement::{NewLine, NewMovement, Recorder};
-use crate::domain::{Error, Result, TenantId};
-use crate::store::{Locks, Store, Timeout};
+use crate::domain::ledger::request::{Request, in_parts};
+use crate::domain::{Result, TenantId};
+use crate::store::{Store, Timeout, Writer};
 
 impl Store {
     /// A count that agrees with the books is recorded too: it also covers earlier sales that arrive late.
@@ -19,38 +21,48 @@ impl Store {
     ) -> Result<Written<Imported>> {
         let import = &import;
         let by = &by;
-        self.write(Locks::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
+        self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             // So that none of the cabinets is deleted meanwhile.
             tx.lock_catalogue(tenant).await?;
             let skus = import.entries.iter().flat_map(|entry| &entry.items).map(|line| &line.value.sku).collect();
             let products = tx.named_products(tenant, skus).await?;
             let mut cabinets = tx.named_cabinets(tenant, &import.entries).await?;
             let mut report = import.report.clone();
-            let counts =
-                import.entries.iter().map(|entry| (&entry.code, known_lines(entry, &cabinets, &products, &mut report)));
-            let counts: Vec<_> = counts.filter(|(_, lines)| !lines.is_empty()).collect();
+            let mut counts = Vec::new();
+            for entry in &import.entries {
+                let lines = known_lines(entry, &cabinets, &products, &mut report);
+                if !lines.is_empty() {
+                    counts.push(Request::record(entry.code.clone(), by.clone(), NewMovement::count(lines))?);
+                }
+            }
             let refusal = import.refusal(&mut report);
             let is_real = refusal.is_none() && !import.dry_run;
             if is_real {
                 tx.lock_all(&mut cabinets).await?;
             }
-            for (code, lines) in counts {
-                let cabinet = cabinets.get_mut(code.as_str()).ok_or_else(|| Error::internal("a cabinet vanished"))?;
-                let holdings = tx.holdings(cabinet, lines.iter().map(|line| &line.sku).collect()).await?;
-                for line in &lines {
-                    *match holdings.get(line.sku.as_str()).map(|holding| &holding.row) {
-                        Some(row) if row.balance == line.quantity.0 => &mut report.unchanged,
-                        Some(row) if row.counted_at.is_some() => &mut report.updated,
-                        _ => &mut report.created,
-                    } += 1;
-                }
+            for counts in in_parts(counts, LINES_AT_ONCE) {
+                let counted: Vec<_> =
+                    counts.iter().filter_map(|count| cabinets.remove(count.cabinet.as_str())).collect();
+                let counts = Vec::from_iter(&counts);
+                let books = tx.load_books(tenant, &counted, &counts).await?;
+                counts.iter().for_each(|count| tally(&mut report, &books, count));
                 if is_real {
-                    tx.record(cabinet, &NewMovement::count(lines), by).await?;
+                    tx.record_all(tenant, books, &counts).await?;
                 }
             }
             tx.commit(Imported { report, refusal }).await
         })
         .await
+    }
+}
+
+fn tally(report: &mut ImportReport, books: &Books, count: &Request) {
+    for line in count.movement().iter().flat_map(|count| &count.lines) {
+        *match books.cabinets.get(&count.cabinet).and_then(|book| book.holdings.get(&line.sku)) {
+            Some(holding) if holding.balance == line.quantity.0 => &mut report.unchanged,
+            Some(holding) if holding.counted_at.is_some() => &mut report.updated,
+            _ => &mut report.created,
+        } += 1;
     }
 }
 

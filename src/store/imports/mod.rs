@@ -12,14 +12,24 @@ use entity::product;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use crate::domain::imports::file::CabinetEntry;
+use crate::domain::ledger::books::Books;
+use crate::domain::ledger::request::Request;
 use crate::domain::{Ident, Result, TenantId};
 use crate::store::db::sql::ROWS_PER_STATEMENT;
 use crate::store::db::tx::Tx;
+
+/// Bounds the books and the plan that are in memory at once.
+const LINES_AT_ONCE: usize = 2_000;
 
 /// By code. Deleted ones are included.
 type Cabinets = HashMap<String, cabinet::Model>;
 
 impl Tx {
+    /// For requests that have been checked, so that a refusal fails them all.
+    async fn record_all(&mut self, tenant: TenantId, books: Books, requests: &[&Request]) -> Result<()> {
+        self.record(tenant, books, requests).await?.into_iter().try_for_each(|outcome| outcome.map(drop))
+    }
+
     async fn named_cabinets<T>(&self, tenant: TenantId, entries: &[CabinetEntry<T>]) -> Result<Cabinets> {
         let mut cabinets = Cabinets::new();
         for entries in entries.chunks(ROWS_PER_STATEMENT) {

@@ -3,12 +3,12 @@ use crate::domain::catalogue::product::{Product, ProductPatch};
 use crate::domain::imports::file::{FromRows, Import, Imported, ProductEntry, check_changes};
 use crate::domain::{Ident, Result, TenantId};
 use crate::store::catalogue::products::product_of;
-use crate::store::{Locks, Store, Timeout};
+use crate::store::{Store, Timeout, Writer};
 
 impl Store {
     pub async fn import_products(self, tenant: TenantId, import: Import<ProductEntry>) -> Result<Written<Imported>> {
         let import = &import;
-        self.write(Locks::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
+        self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let skus = import.entries.iter().map(|entry| &entry.value.0).collect();
             let mut stored = tx.named_products(tenant, skus).await?;

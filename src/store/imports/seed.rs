@@ -2,24 +2,20 @@
 
 use std::collections::HashMap;
 
-use entity::{movement_line, stock};
-use sea_orm::IntoActiveModel;
-
+use super::LINES_AT_ONCE;
 use crate::domain::access::api_key::{IssuedKey, NewKey};
 use crate::domain::access::grant::Role;
 use crate::domain::access::tenant::NewTenant;
 use crate::domain::catalogue::assortment::Assortment;
 use crate::domain::catalogue::cabinet::NewCabinet;
-use crate::domain::catalogue::stock::Fill;
 use crate::domain::imports::sample::SampleFleet;
 use crate::domain::ledger::movement::{NewMovement, Recorder};
+use crate::domain::ledger::request::Request;
 use crate::domain::{Result, TenantId};
 use crate::store::Store;
-use crate::store::catalogue::assortments::{carried_as, item_fill};
-use crate::store::catalogue::cabinets::set_fill;
+use crate::store::catalogue::assortments::Replacement;
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
-use crate::store::ledger::movements::line_row;
 
 impl Store {
     /// Returns the new tenant's admin and viewer keys. One transaction, so an interrupted seed leaves nothing.
@@ -37,44 +33,38 @@ impl Store {
             .await?;
         let products = sql!("SELECT sku, id FROM products WHERE tenant_id = ?", tenant.0).tuples(&tx.db).await?;
         let products = HashMap::from_iter(products);
-        for number in 0..fleet.cabinets {
-            tx.seed_cabinet(tenant, &products, fleet.cabinet(number), &by).await?;
-            on_cabinet();
+        let numbers = Vec::from_iter(0..fleet.cabinets);
+        for numbers in numbers.chunks(LINES_AT_ONCE / (fleet.items + 1)) {
+            let cabinets = numbers.iter().map(|&number| fleet.cabinet(number)).collect();
+            tx.seed_cabinets(tenant, &products, cabinets, &by).await?;
+            numbers.iter().for_each(|_| on_cabinet());
         }
         Ok(tx.commit((admin, viewer)).await?.value)
     }
 }
 
 impl Tx {
-    /// What creating, stocking and counting it through the API would store, without the reads between them.
-    async fn seed_cabinet(
+    /// Creates each cabinet with its assortment, and records the count that gives it its opening stock.
+    async fn seed_cabinets(
         &mut self,
         tenant: TenantId,
         product_ids: &HashMap<String, i64>,
-        (new, assortment, count): (NewCabinet, Assortment, NewMovement),
+        samples: Vec<(NewCabinet, Assortment, NewMovement)>,
         by: &Recorder,
     ) -> Result<()> {
-        let mut cabinet = self.create_cabinet(tenant, &new, None).await?;
-        let movement = self.insert_movement(&cabinet, &count, by, count.fingerprint()?, None).await?;
-        let mut fill = Fill::default();
-        let mut rows = Vec::new();
-        let mut lines = Vec::new();
-        for (item, line) in assortment.items.iter().zip(&count.lines) {
-            let product_id = product_ids[item.sku.as_str()];
-            let balance = line.quantity.0;
-            let counted_at = Some(movement.occurred_at);
-            let counted =
-                stock::Model { cabinet_id: cabinet.id, product_id, balance, counted_at, ..Default::default() };
-            let row = carried_as(item, &counted)?;
-            fill = fill + item_fill(&row);
-            let line = movement_line::Model { quantity: balance, ..line_row(tenant.0, &movement, lines.len(), &row) };
-            lines.push(line.into_active_model());
-            rows.push(row.into_active_model());
+        let mut cabinets = Vec::new();
+        let mut counts = Vec::new();
+        for (new, assortment, count) in samples {
+            let mut cabinet = self.create_cabinet(tenant, &new, None).await?;
+            let items = assortment.items.into_iter().map(|item| (product_ids[item.sku.as_str()], item));
+            self.store_replacement(&mut cabinet, Replacement::new(Vec::new(), items)?).await?;
+            // The count gives it its first version, and tells the feed.
+            self.save_stock_totals(&cabinet).await?;
+            cabinets.push(cabinet);
+            counts.push(Request::record(new.code, by.clone(), count)?);
         }
-        self.insert(rows).await?;
-        self.insert(lines).await?;
-        set_fill(&mut cabinet, fill);
-        cabinet.latest_movement_at = Some(movement.occurred_at);
-        self.save_stock_change(&mut cabinet).await
+        let counts = Vec::from_iter(&counts);
+        let books = self.load_books(tenant, &cabinets, &counts).await?;
+        self.record_all(tenant, books, &counts).await
     }
 }

@@ -13,13 +13,15 @@ use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::{Store, Timeout};
 
-const SELECT_MOVEMENTS: &str = "SELECT m.*, k.role AS key_role, k.name AS key_name, v.voided_by FROM movements m
-     LEFT JOIN api_keys k ON k.id = m.recorded_by LEFT JOIN voids v ON v.movement_id = m.id";
+/// What a `MovementRow` is read from, for a query that calls the movement `m`.
+pub const MOVEMENT_COLUMNS: &str = "m.*, k.role AS key_role, k.name AS key_name, v.voided_by";
+pub const MOVEMENT_JOINS: &str =
+    "LEFT JOIN api_keys k ON k.id = m.recorded_by LEFT JOIN voids v ON v.movement_id = m.id";
 
 #[derive(FromQueryResult)]
 pub struct MovementRow {
     #[sea_orm(nested)]
-    movement: movement::Model,
+    pub movement: movement::Model,
     key_role: String,
     key_name: Option<String>,
     voided_by: Option<String>,
@@ -61,7 +63,7 @@ impl Store {
                 .then(sql!("ORDER BY m.occurred_at DESC, m.id DESC LIMIT ?", paging.rows_to_fetch()));
             let rows = query.all::<MovementRow>(db).await?;
             let page = paging.page(rows, MovementRow::position);
-            Ok::<_, Error>(Page { items: with_lines(db, page.items).await?, next: page.next })
+            Ok::<_, Error>(Page { items: with_lines(db, page.items, |_| true).await?, next: page.next })
         })
         .await
     }
@@ -71,7 +73,7 @@ impl Store {
 pub fn select_movements(tenant: TenantId, cabinet: i64, filter: &MovementFilter) -> Sql {
     let has_sku = "AND EXISTS (SELECT 1 FROM movement_lines l WHERE l.movement_id = m.id
         AND l.cabinet_id = m.cabinet_id AND l.product_id = (SELECT id FROM products WHERE tenant_id = ? AND sku = ?))";
-    sql!(SELECT_MOVEMENTS)
+    sql!(format!("SELECT {MOVEMENT_COLUMNS} FROM movements m {MOVEMENT_JOINS}"))
         .then(sql!("WHERE m.cabinet_id = ?", cabinet))
         .then(filter.from.map(|from| sql!("AND m.occurred_at >= ?", from.0)))
         .then(filter.to.map(|to| sql!("AND m.occurred_at < ?", to.0)))
@@ -79,37 +81,29 @@ pub fn select_movements(tenant: TenantId, cabinet: i64, filter: &MovementFilter)
         .then(filter.sku.as_ref().map(|sku| sql!(has_sku, tenant.0, sku.as_str())))
 }
 
-pub async fn read_one(db: &impl ConnectionTrait, id: i64) -> Result<Movement> {
-    let rows = sql!(SELECT_MOVEMENTS).then(sql!("WHERE m.id = ?", id)).all(db).await?;
-    with_lines(db, rows).await?.pop().ok_or_else(|| Error::internal(format!("movement {id} vanished")))
-}
-
-pub async fn with_lines(db: &impl ConnectionTrait, rows: Vec<MovementRow>) -> Result<Vec<Movement>> {
-    if rows.is_empty() {
-        return Ok(Vec::new());
-    }
-    let query = sql!("SELECT l.*, p.sku FROM movement_lines l JOIN products p ON p.id = l.product_id")
-        .then(sql!("WHERE l.movement_id IN"))
-        .list(rows.iter().map(|row| row.movement.id))
-        .then(sql!("ORDER BY l.movement_id, l.position"));
+/// The movements in order. Those that `needs_lines` turns down come without any.
+pub async fn with_lines(
+    db: &impl ConnectionTrait,
+    rows: Vec<MovementRow>,
+    needs_lines: impl Fn(&MovementRow) -> bool,
+) -> Result<Vec<Movement>> {
+    let ids: Vec<i64> = rows.iter().filter(|row| needs_lines(row)).map(|row| row.movement.id).collect();
     let mut lines: HashMap<i64, Vec<Line>> = HashMap::new();
-    for LineRow { line, sku } in query.all(db).await? {
-        lines.entry(line.movement_id).or_default().push(line_of(&line, sku));
+    if !ids.is_empty() {
+        let query = sql!("SELECT l.*, p.sku FROM movement_lines l JOIN products p ON p.id = l.product_id")
+            .then(sql!("WHERE l.movement_id IN"))
+            .list(ids)
+            .then(sql!("ORDER BY l.movement_id, l.position"));
+        for LineRow { line, sku } in query.all(db).await? {
+            let shown = Line::new(sku, line.quantity, line.price, line.balance, line.superseded_at.map(Time));
+            lines.entry(line.movement_id).or_default().push(shown);
+        }
     }
-    let movements = rows.into_iter().map(|MovementRow { movement, key_role, key_name, voided_by }| {
-        let by = Recorder { id: movement.recorded_by, role: Role::stored(&key_role)?, name: key_name };
-        let lines = lines.remove(&movement.id).unwrap_or_default();
-        movement_of(movement, by, voided_by, lines)
-    });
-    movements.collect()
+    rows.into_iter().map(|row| movement_of(lines.remove(&row.movement.id).unwrap_or_default(), row)).collect()
 }
 
-pub fn movement_of(
-    row: movement::Model,
-    by: Recorder,
-    voided_by: Option<String>,
-    lines: Vec<Line>,
-) -> Result<Movement> {
+fn movement_of(lines: Vec<Line>, row: MovementRow) -> Result<Movement> {
+    let MovementRow { movement: row, key_role, key_name, voided_by } = row;
     Ok(Movement {
         id: row.client_id,
         kind: MovementKind::stored(&row.kind)?,
@@ -117,16 +111,11 @@ pub fn movement_of(
         reported_at: row.reported_at.map(Time),
         received_at: Time(row.received_at),
         clock_suspect: row.clock_suspect,
-        recorded_by: by,
+        recorded_by: Recorder { id: row.recorded_by, role: Role::stored(&key_role)?, name: key_name },
         lines,
         voids: row.voids,
         voided_by,
         opening: row.opening,
         version: row.version,
     })
-}
-
-pub fn line_of(row: &movement_line::Model, sku: String) -> Line {
-    let reason = row.superseded_at.map(|at| format!("the count at {} already covers this", Time(at)));
-    Line { sku, quantity: row.quantity, price: row.price, balance: row.balance, applied: reason.is_none(), reason }
 }

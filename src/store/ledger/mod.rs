@@ -1,6 +1,88 @@
-//! Recording movements and openings, and reading them back.
+//! The ledger. A write loads the books that its requests name, has the domain plan it, and writes the plan.
+//!
+//! Each step takes a statement or so for each table, however many requests there are.
 
-pub mod balances;
+mod books;
+mod history;
 pub mod list;
-pub mod movements;
-pub mod openings;
+mod write;
+
+use entity::cabinet;
+
+use super::db::sql::sql;
+use super::db::tx::Tx;
+use super::{Store, Timeout, WriteTurn};
+use crate::domain::cached::feed::Written;
+use crate::domain::ledger::books::Books;
+use crate::domain::ledger::plan::plan;
+use crate::domain::ledger::request::{Outcome, Request};
+use crate::domain::{Ident, Result, TenantId, Time};
+
+impl Store {
+    /// Records a group in one transaction. Requests for a cabinet that is locked elsewhere come back `contended`.
+    pub async fn record_group(
+        &self,
+        _: &WriteTurn,
+        tenant: TenantId,
+        requests: &[&Request],
+    ) -> Result<Written<Vec<Outcome>>> {
+        self.within(Timeout::ORDINARY, async {
+            let mut tx = Tx::begin(&self.pools.writes).await?;
+            match tx.record_unless_locked(tenant, requests).await {
+                Ok(outcomes) => tx.commit(outcomes).await,
+                Err(error) => {
+                    // Dropping it would roll back later, and the next try would find its own cabinets locked.
+                    tx.db.rollback().await?;
+                    Err(error)
+                }
+            }
+        })
+        .await
+    }
+}
+
+impl Tx {
+    async fn record_unless_locked(&mut self, tenant: TenantId, requests: &[&Request]) -> Result<Vec<Outcome>> {
+        let mut codes: Vec<&Ident> = requests.iter().map(|request| &request.cabinet).collect();
+        codes.sort();
+        codes.dedup();
+        let ours = self.live_cabinets(tenant, &codes, "FOR UPDATE SKIP LOCKED").await?;
+        let mut books = self.load_books(tenant, &ours, requests).await?;
+
+        // Of the rest, those that exist are locked elsewhere.
+        codes.retain(|code| !books.cabinets.contains_key(*code));
+        let locked = self.live_cabinets(tenant, &codes, "").await?;
+        books.locked.extend(locked.iter().map(|cabinet| Ident::stored(&cabinet.code)));
+        self.record(tenant, books, requests).await
+    }
+
+    /// The books' cabinets must be locked.
+    pub async fn record(&mut self, tenant: TenantId, mut books: Books, requests: &[&Request]) -> Result<Vec<Outcome>> {
+        let now = Time::now();
+        // This ends, because each round answers for good some of the few questions that the requests can raise.
+        let plan = loop {
+            match plan(&books, requests, now) {
+                Ok(plan) => break plan,
+                Err(missing) => self.load_history(&mut books, &missing).await?,
+            }
+        };
+        self.write_plan(tenant, &plan, now).await?;
+        Ok(plan.outcomes)
+    }
+
+    async fn live_cabinets(
+        &self,
+        tenant: TenantId,
+        codes: &[&Ident],
+        lock: &'static str,
+    ) -> Result<Vec<cabinet::Model>> {
+        if codes.is_empty() {
+            return Ok(Vec::new());
+        }
+        let by_code = self.dialect.by_key("tenant_id");
+        let query = sql!(format!("SELECT * FROM cabinets {by_code} WHERE tenant_id = ? AND code IN"), tenant.0)
+            .list(codes.iter().map(|code| code.as_str()))
+            .then(sql!(format!("AND NOT deleted {}", self.dialect.lock(lock))));
+        Ok(query.all(&self.db).await?)
+    }
+}

@@ -35,7 +35,8 @@ impl Store {
                     .then(sql!("ORDER BY m.occurred_at, m.id LIMIT ?", wanted as i64));
                 let rows = query.all(db).await?;
                 let full_at = rows.get(wanted - 1).map(MovementRow::position);
-                items.extend(with_lines(db, rows).await?.into_iter().map(|movement| (code.clone(), movement)));
+                items
+                    .extend(with_lines(db, rows, |_| true).await?.into_iter().map(|movement| (code.clone(), movement)));
                 if let Some((at, id)) = full_at {
                     return Ok(Page::until(items, Some((code, at, id))));
                 }

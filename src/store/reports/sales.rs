@@ -71,7 +71,7 @@ impl Store {
         let Some((first, last)) = days.first().zip(days.last()) else { return Ok(Vec::new()) };
         let query = sql!(format!("SELECT x.{key} AS code, x.name, t.units, t.revenue FROM (SELECT l.{what}_id AS id,"))
             .then(self.totals(ids, first.times.start..last.times.end))
-            .then(sql!(format!("GROUP BY l.{what}_id) t {} {what}s x ON x.id = t.id", self.ordered_join())))
+            .then(sql!(format!("GROUP BY l.{what}_id) t {} {what}s x ON x.id = t.id", self.dialect.ordered_join())))
             .then(sql!(format!("WHERE x.{key} > ?"), paging.position::<String>()?.unwrap_or_default()))
             .then(sql!(format!("ORDER BY x.{key} LIMIT ?"), paging.rows_to_fetch()));
         let rows = query.all(&self.pools.lists).await?.into_iter();
@@ -84,7 +84,7 @@ impl Store {
 
     /// Left to choose, a planner may walk the whole ledger in another index, to spare itself a sort.
     fn totals(&self, ids: &ScopeIds, times: Range<Time>) -> Sql {
-        let index = self.by_index("lines_by_time");
+        let index = self.dialect.by_index("lines_by_time");
         let units = sum("l.quantity");
         let revenue = sum("l.quantity * l.price");
         sql!(format!("{units} AS units, {revenue} AS revenue FROM movement_lines l {index}"))

@@ -67,8 +67,8 @@ impl Store {
     async fn sum_picks(self, tenant: TenantId, scope: Scope, paging: Paging) -> Result<Page<PickTotal>> {
         self.within(Timeout::REPORT, async {
             let ids = self.resolve(tenant, &scope).await?;
-            let join = self.ordered_join();
-            let stock = self.cabinet_stock();
+            let join = self.dialect.ordered_join();
+            let stock = self.dialect.cabinet_stock();
             let pick = sum("s.capacity - CASE WHEN s.balance > 0 THEN s.balance ELSE 0 END");
             let query = sql!(format!(
                 "SELECT p.sku, p.name, t.pick, t.cabinets FROM (
@@ -91,8 +91,8 @@ impl Store {
     }
 
     fn select_stock(&self, ids: &ScopeIds, which: Selection) -> Sql {
-        let join = self.ordered_join();
-        let stock = self.cabinet_stock();
+        let join = self.dialect.ordered_join();
+        let stock = self.dialect.cabinet_stock();
         let condition = condition(which);
         sql!(format!(
             "SELECT c.code AS cabinet, c.name AS cabinet_name, p.sku, p.name,

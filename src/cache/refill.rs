@@ -1,0 +1,91 @@
+//! Loading what this instance has just written, outside the budget, so that writes cause no misses.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ahash::HashMap;
+use futures_util::future::join_all;
+
+use super::flight::Leader;
+use super::{Cache, LOAD_BATCH};
+use crate::domain::TenantId;
+use crate::domain::cached::feed::Change;
+use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::value::Purpose;
+use crate::turns::{Again, NoTurn, Turn, Work};
+
+/// A write this small refills its cabinets whoever polls them, as that may be happening on another instance.
+const FEW_CHANGES: usize = 4;
+const READ_LATELY: Duration = Duration::from_secs(10);
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Refills(Arc<Cache>);
+
+impl Cache {
+    /// Takes in a write of this instance's own.
+    pub fn apply_own(self: &Arc<Self>, changes: &[Change]) {
+        let mut flights: HashMap<(TenantId, Kind), Vec<Leader>> = HashMap::default();
+        for Change { key, .. } in changes.iter().filter(|change| self.is_worth_refilling(&change.key, changes.len())) {
+            flights.entry((key.tenant(), key.kind())).or_default().push(self.flights.replace(key, self.epoch()));
+        }
+        // After the flights have begun, so that the readers whom this wakes find them to join.
+        self.apply(changes);
+        for (lane, leaders) in flights {
+            // What finds no room is a miss later.
+            let _ = self.refills.join(&Refills(self.clone()), lane, leaders);
+        }
+    }
+
+    fn is_worth_refilling(&self, key: &CacheKey, changes: usize) -> bool {
+        match key.kind() {
+            Kind::Credential => true,
+            Kind::Stock if changes <= FEW_CHANGES || self.waiters.has_any(key) => true,
+            _ => self.l1.get(key, |entry| entry.was_read_within(READ_LATELY)).is_some(),
+        }
+    }
+}
+
+impl Work for Refills {
+    type Lane = (TenantId, Kind);
+    type Subject = CacheKey;
+    type Item = Leader;
+    type Turn = Result<Turn<TenantId>, NoTurn>;
+
+    const IN_GROUP: usize = LOAD_BATCH;
+    const FOR_SUBJECT: usize = LOAD_BATCH;
+    const IN_LANE: usize = 200 * LOAD_BATCH;
+
+    fn subject(leader: &Leader) -> &CacheKey {
+        &leader.key
+    }
+
+    fn size(_: &Leader) -> usize {
+        1
+    }
+
+    async fn await_turn(&self, (tenant, _): Self::Lane) -> Self::Turn {
+        self.0.refill_turns.take(tenant, LONGEST_WAIT).await
+    }
+
+    async fn run(&self, _: Self::Lane, leaders: Vec<Leader>, turn: Self::Turn) -> Option<Again<Leader>> {
+        let Self(cache) = self;
+        let turn = turn.ok()?;
+        // A key's repeats lie side by side, and one load does for them all.
+        let mut keys: Vec<CacheKey> = leaders.iter().map(|leader| leader.key.clone()).collect();
+        keys.dedup();
+        let criteria: Vec<_> = keys.iter().map(|key| cache.freshness.criteria(key)).collect();
+        cache.count_background_load(Purpose::AfterWrite);
+        let snapshots = (cache.loader)(keys.clone(), Purpose::AfterWrite).await.ok()?;
+        drop(turn);
+
+        let loaded = keys.iter().zip(&criteria).zip(snapshots);
+        let fills = loaded.map(|((key, criteria), snapshot)| cache.fill(key, criteria, snapshot, cache.redis.as_ref()));
+        let answers: HashMap<_, _> = keys.iter().zip(join_all(fills).await).collect();
+        for leader in leaders {
+            let answer = answers[&leader.key].clone();
+            leader.finish(Ok(answer));
+        }
+        None
+    }
+}

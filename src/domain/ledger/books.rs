@@ -1,0 +1,41 @@
+//! What a plan needs to know of the ledger: the parts that its requests name, and no more.
+
+use ahash::{HashMap, HashSet};
+
+use super::holding::Holding;
+use super::movement::Movement;
+use super::opening::Door;
+use crate::domain::access::grant::KeyId;
+use crate::domain::cached::version::Version;
+use crate::domain::catalogue::stock::Fill;
+use crate::domain::ident::ClientId;
+use crate::domain::{Ident, Time};
+
+#[derive(Clone, Debug, Default)]
+pub struct Books {
+    pub cabinets: HashMap<Ident, Book>,
+    /// Cabinets that exist, but that another transaction has locked.
+    pub locked: HashSet<Ident>,
+    /// Those of the keys that open a door which have not been revoked.
+    pub openers: HashSet<KeyId>,
+}
+
+/// One cabinet's part.
+#[derive(Clone, Debug, Default)]
+pub struct Book {
+    pub id: i64,
+    pub version: Version,
+    pub latest_movement_at: Option<Time>,
+    pub fill: Fill,
+    /// By SKU. Deleted products are included, because goods that left the cabinet are a fact.
+    pub holdings: HashMap<Ident, Holding>,
+    pub movements: HashMap<ClientId, Earlier>,
+    pub doors: HashMap<ClientId, Door>,
+}
+
+/// A movement that a request repeats or voids.
+#[derive(Clone, Debug)]
+pub struct Earlier {
+    pub fingerprint: String,
+    pub movement: Movement,
+}

@@ -1,0 +1,137 @@
+//! One product in one cabinet, and how each line of the ledger moves its balance.
+
+use ahash::HashMap;
+
+use super::kind::MovementKind;
+use crate::domain::Time;
+use crate::domain::catalogue::stock::Fill;
+use crate::domain::ident::ClientId;
+
+#[derive(Clone, Debug, Default)]
+pub struct Holding {
+    pub product_id: i64,
+    /// The price in force in this cabinet.
+    pub price: i64,
+    /// None unless the cabinet carries it.
+    pub capacity: Option<i64>,
+    pub low_at: Option<i64>,
+    pub balance: i64,
+    /// When the count that `balance` starts from occurred.
+    pub counted_at: Option<Time>,
+    pub history: History,
+}
+
+/// One product's line of a movement.
+#[derive(Clone, Debug)]
+pub struct Posting {
+    pub movement: ClientId,
+    pub kind: MovementKind,
+    pub at: Time,
+    pub quantity: i64,
+}
+
+/// Only a late count, or the void of a count, looks back. So the stored ledger is read when a plan asks for it.
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    /// The answer to `Question::LatestCounts`, and how many it asked for.
+    pub latest_counts: (Vec<Posting>, usize),
+    /// The answers to `Question::MovedSince`.
+    pub moved_since: HashMap<Option<Time>, i64>,
+    /// What the plan had to do without. Its balances mean nothing until these are answered.
+    pub questions: Vec<Question>,
+    /// What the plan itself has added and voided, which the stored ledger does not show.
+    added: Vec<Posting>,
+    voided: Vec<Posting>,
+}
+
+/// About the stored lines that have not been voided.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Question {
+    /// This many of the latest counts, or all if there are fewer.
+    LatestCounts(usize),
+    /// The sum of what a count at this time does not cover; with None, of everything.
+    MovedSince(Option<Time>),
+}
+
+impl Holding {
+    pub fn fill(&self) -> Fill {
+        self.capacity.map(|capacity| Fill::of_item(self.balance, capacity, self.low_at)).unwrap_or_default()
+    }
+
+    /// Moves the balance, or returns the time of the count that already covers the line.
+    ///
+    /// `is_latest` says that nothing else in the cabinet's ledger is dated as late.
+    pub fn post(&mut self, line: Posting, is_latest: bool) -> Option<Time> {
+        self.history.added.push(line.clone());
+        if let Some(counted_at) = self.count_that_covers(&line) {
+            return Some(counted_at);
+        }
+        if line.kind != MovementKind::Count {
+            self.balance += line.kind.delta(line.quantity);
+        } else if is_latest {
+            self.balance = line.quantity;
+            self.counted_at = Some(line.at);
+        } else if self.counted_at == Some(line.at) && self.history.latest_count()?.movement != line.movement {
+            // Of two counts at one instant, the one with the greater id stands.
+            return Some(line.at);
+        } else {
+            self.start_from(Some(&line));
+        }
+        None
+    }
+
+    /// The inverse of `post`.
+    pub fn void(&mut self, line: Posting) -> Option<Time> {
+        self.history.voided.push(line.clone());
+        if let Some(counted_at) = self.count_that_covers(&line) {
+            return Some(counted_at);
+        }
+        if line.kind == MovementKind::Count {
+            let count = self.history.latest_count();
+            self.start_from(count.as_ref());
+        } else {
+            self.balance -= line.kind.delta(line.quantity);
+        }
+        None
+    }
+
+    fn count_that_covers(&self, line: &Posting) -> Option<Time> {
+        self.counted_at.filter(|&counted_at| line.kind.precedes_count(line.at, counted_at))
+    }
+
+    /// Starts the balance again from a count, or from nothing, and adds what the ledger has after it.
+    fn start_from(&mut self, count: Option<&Posting>) {
+        self.counted_at = count.map(|count| count.at);
+        self.balance = count.map_or(0, |count| count.quantity) + self.history.moved_since(self.counted_at);
+    }
+}
+
+impl History {
+    fn latest_count(&mut self) -> Option<Posting> {
+        let is_count = |line: &&Posting| line.kind == MovementKind::Count;
+        let (stored, asked_for) = &self.latest_counts;
+        let enough = 1 + self.voided.iter().filter(is_count).count();
+        if *asked_for < enough {
+            self.questions.push(Question::LatestCounts(enough));
+        }
+        let stands = |count: &&Posting| self.voided.iter().all(|voided| voided.movement != count.movement);
+        let counts = stored.iter().chain(self.added.iter().filter(is_count)).filter(stands);
+        counts.max_by_key(|count| (count.at, &count.movement)).cloned()
+    }
+
+    fn moved_since(&mut self, counted_at: Option<Time>) -> i64 {
+        let stored = self.moved_since.get(&counted_at).copied();
+        // While the counts are unknown, `counted_at` is a guess, and its sum is not worth reading.
+        let are_counts_known = !self.questions.iter().any(|question| matches!(question, Question::LatestCounts(_)));
+        if stored.is_none() && are_counts_known {
+            self.questions.push(Question::MovedSince(counted_at));
+        }
+        stored.unwrap_or(0) + moved(&self.added, counted_at) - moved(&self.voided, counted_at)
+    }
+}
+
+/// The sum of the lines that a count at `counted_at` does not cover.
+pub fn moved(lines: &[Posting], counted_at: Option<Time>) -> i64 {
+    let is_after = |line: &&Posting| counted_at.is_none_or(|at| !line.kind.precedes_count(line.at, at));
+    lines.iter().filter(is_after).map(|line| line.kind.delta(line.quantity)).sum()
+}

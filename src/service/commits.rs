@@ -1,0 +1,144 @@
+//! Writes to the ledger that wait together commit together.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::oneshot;
+
+use super::Backend;
+use crate::domain::ledger::movement::Recorded;
+use crate::domain::ledger::request::{Outcome, Request};
+use crate::domain::{Code, Error, Ident, Moment, Result, TenantId};
+use crate::store::WriteTurn;
+use crate::telemetry::Metrics;
+use crate::turns::{Again, Groups, NoTurn, Work};
+
+/// A group stops growing at this many rows, which is 500 sales of one line.
+pub const GROUP_ROWS: usize = 1_000;
+/// How long a request goes round again while its cabinet is locked.
+const LONGEST_CONTENTION: Duration = Duration::from_secs(8);
+/// A request that has waited this long is dropped. An undated count must not land long after its caller gave up.
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(2);
+const LONGEST_PAUSE: Duration = Duration::from_millis(100);
+
+pub struct Commits {
+    groups: Arc<Groups<Committer>>,
+    committer: Committer,
+}
+
+#[derive(Clone)]
+struct Committer {
+    backend: Backend,
+    metrics: Arc<Metrics>,
+}
+
+/// Requests for one cabinet, from one caller.
+struct Waiting {
+    cabinet: Ident,
+    requests: Vec<Request>,
+    arrived: Moment,
+    reply: oneshot::Sender<Vec<Outcome>>,
+}
+
+impl Commits {
+    pub fn new(backend: Backend, metrics: Arc<Metrics>) -> Self {
+        Self { groups: Groups::new(backend.tasks.clone()), committer: Committer { backend, metrics } }
+    }
+
+    /// Returns once the requests, which are for one cabinet, have committed. They go on if the caller hangs up.
+    pub async fn commit(&self, tenant: TenantId, requests: Vec<Request>) -> Result<Vec<Outcome>> {
+        let Some(cabinet) = requests.first().map(|request| request.cabinet.clone()) else { return Ok(Vec::new()) };
+        let (reply, outcomes) = oneshot::channel();
+        let waiting = Waiting { cabinet, requests, arrived: Moment::now(), reply };
+        let is_full = |NoTurn| Code::Contended.because("too many writes are waiting already; try again");
+        self.groups.join(&self.committer, tenant, [waiting]).map_err(is_full)?;
+        self.committer.metrics.waiting_writes.inc();
+        self.committer.backend.unless_database_lost(outcomes).await?.map_err(Error::internal)
+    }
+}
+
+impl Work for Committer {
+    type Lane = TenantId;
+    type Subject = Ident;
+    type Item = Waiting;
+    type Turn = Result<WriteTurn>;
+
+    const IN_GROUP: usize = GROUP_ROWS;
+    const FOR_SUBJECT: usize = 5 * GROUP_ROWS;
+    const IN_LANE: usize = 100 * GROUP_ROWS;
+
+    fn subject(waiting: &Waiting) -> &Ident {
+        &waiting.cabinet
+    }
+
+    fn size(waiting: &Waiting) -> usize {
+        waiting.requests.iter().map(Request::rows).sum()
+    }
+
+    async fn await_turn(&self, tenant: TenantId) -> Result<WriteTurn> {
+        self.backend.store.ledger_turn(tenant).await
+    }
+
+    async fn run(&self, tenant: TenantId, group: Vec<Waiting>, turn: Result<WriteTurn>) -> Option<Again<Waiting>> {
+        self.metrics.waiting_writes.dec_by(group.len() as i64);
+        let (overdue, group): (Vec<_>, Vec<_>) = group.into_iter().partition(|it| it.arrived.elapsed() > LONGEST_WAIT);
+        for Waiting { requests, reply, .. } in overdue {
+            let error = Code::Contended.because("earlier writes are still under way; try again");
+            let _ = reply.send(vec![Err(error); requests.len()]);
+        }
+        let requests: Vec<&Request> = group.iter().flat_map(|waiting| &waiting.requests).collect();
+        let outcomes = match turn {
+            Ok(turn) => self.record(turn, tenant, &requests).await,
+            Err(error) => vec![Err(error); requests.len()],
+        };
+        if outcomes.iter().any(|outcome| matches!(outcome, Ok(Recorded::Replayed(_)))) {
+            self.backend.catch_up().await;
+        }
+
+        let mut outcomes = outcomes.into_iter();
+        let mut again = Vec::new();
+        for waiting in group {
+            let own: Vec<Outcome> = outcomes.by_ref().take(waiting.requests.len()).collect();
+            let is_contended = own.iter().any(|outcome| outcome.as_ref().is_err_and(|it| it.code == Code::Contended));
+            if is_contended && waiting.arrived.elapsed() < LONGEST_CONTENTION {
+                again.push(waiting);
+            } else {
+                let _ = waiting.reply.send(own);
+            }
+        }
+        self.metrics.waiting_writes.inc_by(again.len() as i64);
+        self.metrics.deferred_writes.inc_by(again.len() as u64);
+        // Another instance's group is gone in a moment. A lock that has lasted is likely to last.
+        let waited = again.iter().map(|waiting| waiting.arrived.elapsed()).min()?;
+        Some(Again { items: again, after: (waited / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE) })
+    }
+}
+
+impl Committer {
+    /// A failure that may be one request's halves the group, again and again, until only that request fails.
+    async fn record(&self, turn: WriteTurn, tenant: TenantId, requests: &[&Request]) -> Vec<Outcome> {
+        let mut outcomes = Vec::with_capacity(requests.len());
+        let mut parts = Vec::from_iter((!requests.is_empty()).then_some(requests));
+        while let Some(part) = parts.pop() {
+            match self.backend.store.record_group(&turn, tenant, part).await {
+                Ok(written) => {
+                    self.backend.cache.apply_own(&written.changes);
+                    self.metrics.write_groups.inc();
+                    self.metrics.grouped_writes.inc_by(part.len() as u64);
+                    outcomes.extend(written.value);
+                }
+                Err(error) if error.code == Code::Unavailable => {
+                    outcomes.resize(requests.len(), Err(error));
+                    break;
+                }
+                Err(error) if part.len() == 1 => outcomes.push(Err(error)),
+                Err(_) => {
+                    let (first, second) = part.split_at(part.len() / 2);
+                    parts.extend([second, first]);
+                }
+            }
+        }
+        outcomes
+    }
+}

@@ -1,0 +1,99 @@
+//! Recording movements, and the door openings that lead to sales.
+
+use std::sync::Arc;
+
+use super::Backend;
+use super::commits::{Commits, GROUP_ROWS};
+use crate::domain::access::grant::{Action, Grant};
+use crate::domain::ident::ClientId;
+use crate::domain::ledger::kind::MovementKind;
+use crate::domain::ledger::movement::{Movement, NewMovement, Recorded};
+use crate::domain::ledger::opening::{NewDoor, NewOpening, Opening};
+use crate::domain::ledger::request::{self, Outcome, Receipt, Request};
+use crate::domain::{Code, Error, Ident, Result};
+use crate::telemetry::Metrics;
+
+pub struct Ledger {
+    backend: Backend,
+    commits: Commits,
+}
+
+impl Ledger {
+    pub fn new(backend: &Backend, metrics: Arc<Metrics>) -> Self {
+        Self { backend: backend.clone(), commits: Commits::new(backend.clone(), metrics) }
+    }
+
+    pub async fn record(&self, grant: &Grant, code: &Ident, movement: NewMovement) -> Result<Recorded<Movement>> {
+        let request = admit(grant, code, movement)?;
+        recorded_movement(self.commits.commit(grant.tenant, vec![request]).await?.pop())
+    }
+
+    /// An outcome for each, in order. An outage ends the batch, which is safe to send again.
+    pub async fn record_batch(
+        &self,
+        grant: &Grant,
+        code: &Ident,
+        sent: Vec<Result<NewMovement>>,
+    ) -> Result<Vec<Result<Recorded<Movement>>>> {
+        let mut requests = Vec::new();
+        let mut admissions = Vec::new();
+        for movement in sent {
+            let request = movement.and_then(|movement| admit(grant, code, movement));
+            admissions.push(request.map(|request| requests.push(request)));
+        }
+        if requests.is_empty() {
+            // Even with nothing to store, an unknown cabinet is a 404.
+            self.backend.query(|store| store.get_cabinet(grant.tenant, code.clone())).await?;
+        }
+        let mut outcomes = Vec::new();
+        for part in request::in_parts(requests, GROUP_ROWS) {
+            for outcome in self.commits.commit(grant.tenant, part).await? {
+                match outcome {
+                    Err(error) if error.code == Code::NotFound || error.is_passing() => return Err(error),
+                    outcome => outcomes.push(outcome),
+                }
+            }
+        }
+        let mut outcomes = outcomes.into_iter();
+        Ok(admissions.into_iter().map(|admitted| admitted.and_then(|()| recorded_movement(outcomes.next()))).collect())
+    }
+
+    pub async fn open_door(
+        &self,
+        grant: &Grant,
+        secret: &str,
+        code: Ident,
+        new: NewOpening,
+    ) -> Result<Recorded<Opening>> {
+        let door = NewDoor::new(new.id.unwrap_or_else(ClientId::random), secret);
+        let request = Request { cabinet: code, by: grant.into(), action: request::Action::Open(door) };
+        receipt(self.commits.commit(grant.tenant, vec![request]).await?.pop(), |receipt| match receipt {
+            Receipt::Door(door) => Some(door.opening(secret)),
+            Receipt::Movement(_) => None,
+        })
+    }
+}
+
+fn admit(grant: &Grant, code: &Ident, movement: NewMovement) -> Result<Request> {
+    if movement.kind == MovementKind::Void {
+        grant.allow(Action::Correct)?;
+    }
+    movement.validate()?;
+    Request::record(code.clone(), grant.into(), movement)
+}
+
+fn recorded_movement(outcome: Option<Outcome>) -> Result<Recorded<Movement>> {
+    receipt(outcome, |receipt| match receipt {
+        Receipt::Movement(movement) => Some(movement),
+        Receipt::Door(_) => None,
+    })
+}
+
+fn receipt<T>(outcome: Option<Outcome>, expected: impl FnOnce(Receipt) -> Option<T>) -> Result<Recorded<T>> {
+    let recorded = match outcome.transpose()? {
+        Some(Recorded::Created(receipt)) => expected(receipt).map(Recorded::Created),
+        Some(Recorded::Replayed(receipt)) => expected(receipt).map(Recorded::Replayed),
+        None => None,
+    };
+    recorded.ok_or_else(|| Error::internal("a request has no outcome of its kind"))
+}

@@ -1,0 +1,75 @@
+//! Any number of rows, bound as one JSON value.
+//!
+//! A statement then has one text, however many rows it carries, and is prepared once. With a `?` for each value, every
+//! new row count would cost a round trip to prepare, and stay in the server's memory.
+
+use serde_json::Value;
+
+use super::dialect::Dialect;
+use super::sql::{Sql, sql};
+
+/// The collation is the tables' own, so that a join on such a column can use their indexes.
+const SHORT_TEXT: &str = "VARCHAR(200) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+
+pub struct Rows<'a, T> {
+    items: &'a [T],
+    /// Each column's name, and its type in MySQL.
+    columns: Vec<(&'static str, &'static str)>,
+    cells: Vec<Vec<Value>>,
+}
+
+impl<'a, T> Rows<'a, T> {
+    pub fn of(items: &'a [T]) -> Self {
+        Self { items, columns: Vec::new(), cells: vec![Vec::new(); items.len()] }
+    }
+
+    pub fn number<V: Into<Option<i64>>>(self, name: &'static str, cell: impl Fn(&'a T) -> V) -> Self {
+        self.column(name, "BIGINT", |item| cell(item).into().into())
+    }
+
+    /// Up to 200 characters.
+    pub fn text<V: Into<Value>>(self, name: &'static str, cell: impl Fn(&'a T) -> V) -> Self {
+        self.column(name, SHORT_TEXT, |item| cell(item).into())
+    }
+
+    fn column(mut self, name: &'static str, of_type: &'static str, cell: impl Fn(&'a T) -> Value) -> Self {
+        self.columns.push((name, of_type));
+        self.cells.iter_mut().zip(self.items).for_each(|(row, item)| row.push(cell(item)));
+        self
+    }
+
+    /// The rows as a table called `j`, to follow `FROM`.
+    pub fn table(self, dialect: Dialect) -> Sql {
+        let columns = self.columns.iter().enumerate();
+        let text = if dialect == Dialect::Sqlite {
+            let columns: Vec<_> = columns.map(|(at, (name, _))| format!("value ->> {at} AS {name}")).collect();
+            format!("(SELECT {} FROM json_each(?)) j", columns.join(", "))
+        } else {
+            let columns: Vec<_> =
+                columns.map(|(at, (name, of_type))| format!("{name} {of_type} PATH '$[{at}]'")).collect();
+            format!("JSON_TABLE(?, '$[*]' COLUMNS({})) j", columns.join(", "))
+        };
+        sql!(text, Value::from(self.cells).to_string())
+    }
+
+    /// The columns are named as in `table`.
+    pub fn insert_into(self, table: &str, dialect: Dialect) -> Sql {
+        let names: Vec<_> = self.columns.iter().map(|(name, _)| *name).collect();
+        sql!(format!("INSERT INTO {table} ({}) SELECT j.* FROM", names.join(", "))).then(self.table(dialect))
+    }
+
+    /// Sets the other columns of the rows whose `id` is given.
+    pub fn update(self, table: &str, dialect: Dialect) -> Sql {
+        let set = |prefix: &str| {
+            let others = self.columns.iter().filter(|(name, _)| *name != "id");
+            others.map(|(name, _)| format!("{prefix}{name} = j.{name}")).collect::<Vec<_>>().join(", ")
+        };
+        if dialect == Dialect::Sqlite {
+            let update = sql!(format!("UPDATE {table} AS t SET {} FROM", set("")));
+            update.then(self.table(dialect)).then(sql!("WHERE t.id = j.id"))
+        } else {
+            let join = sql!(format!("STRAIGHT_JOIN {table} t FORCE INDEX (PRIMARY) ON t.id = j.id SET {}", set("t.")));
+            sql!("UPDATE").then(self.table(dialect)).then(join)
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! Loading the books that a group of requests names.
+
+use ahash::{HashMap, HashSet};
+use entity::cabinet;
+use sea_orm::FromQueryResult;
+
+use super::list::{MOVEMENT_COLUMNS, MOVEMENT_JOINS, MovementRow, with_lines};
+use crate::domain::access::grant::KeyId;
+use crate::domain::access::secret::SecretHash;
+use crate::domain::ident::ClientId;
+use crate::domain::ledger::books::{Book, Books, Earlier};
+use crate::domain::ledger::holding::Holding;
+use crate::domain::ledger::opening::Door;
+use crate::domain::ledger::request::{Action, Request};
+use crate::domain::{Ident, Result, TenantId, Time};
+use crate::store::catalogue::cabinets::fill_of;
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::{Sql, sql};
+use crate::store::db::tx::Tx;
+
+/// By the cabinet's id.
+type Loading = HashMap<i64, Book>;
+
+/// Things to look up, each by its cabinet's id and its name there.
+type Names<'a> = HashSet<(i64, &'a str)>;
+
+/// What the requests name.
+#[derive(Default)]
+struct Wanted<'a> {
+    skus: Names<'a>,
+    doors: Names<'a>,
+    movements: Names<'a>,
+    voided: Names<'a>,
+    fingerprints: Names<'a>,
+    openers: HashSet<KeyId>,
+}
+
+#[derive(FromQueryResult)]
+struct HoldingRow {
+    cabinet_id: i64,
+    sku: String,
+    product_id: i64,
+    price: i64,
+    carried: Option<bool>,
+    capacity: Option<i64>,
+    low_at: Option<i64>,
+    balance: Option<i64>,
+    counted_at: Option<i64>,
+}
+
+#[derive(FromQueryResult)]
+struct DoorRow {
+    cabinet_id: i64,
+    client_id: String,
+    opened_at: i64,
+    opened_by: KeyId,
+    salt: String,
+    expires_at: i64,
+    live_token: Option<String>,
+}
+
+impl Tx {
+    /// Requests for other cabinets than these are passed over.
+    pub async fn load_books(
+        &self,
+        tenant: TenantId,
+        cabinets: &[cabinet::Model],
+        requests: &[&Request],
+    ) -> Result<Books> {
+        let mut books: Loading = cabinets.iter().map(|cabinet| (cabinet.id, empty_book(cabinet))).collect();
+        let mut wanted = Wanted::by(requests, cabinets);
+        let earlier = self.earlier_movements(&wanted).await?;
+        for (cabinet_id, Earlier { movement, .. }) in &earlier {
+            if wanted.voided.contains(&(*cabinet_id, &movement.id)) {
+                wanted.skus.extend(movement.lines.iter().map(|line| (*cabinet_id, line.sku.as_str())));
+            }
+        }
+        self.load_holdings(tenant, &mut books, &wanted.skus).await?;
+        self.load_doors(&mut books, &wanted.doors).await?;
+        let openers = self.lock_openers(&wanted.openers).await?;
+        for (cabinet_id, earlier) in earlier {
+            books.entry(cabinet_id).or_default().movements.insert(ClientId::stored(&earlier.movement.id), earlier);
+        }
+        let by_code = cabinets.iter().filter_map(|row| Some((Ident::stored(&row.code), books.remove(&row.id)?)));
+        Ok(Books { cabinets: by_code.collect(), locked: HashSet::default(), openers })
+    }
+
+    /// Each with its cabinet's id. One whose id is only being reused is refused, and so comes without its lines.
+    async fn earlier_movements(&self, wanted: &Wanted<'_>) -> Result<Vec<(i64, Earlier)>> {
+        let movements = format!(
+            "{} movements m {} ON m.cabinet_id = j.cabinet_id AND m.client_id = j.name {MOVEMENT_JOINS}",
+            self.dialect.ordered_join(),
+            self.dialect.by_key("cabinet_id"),
+        );
+        let rows: Vec<MovementRow> = self.look_up(MOVEMENT_COLUMNS, &wanted.movements, sql!(movements)).await?;
+        let stored: Vec<_> =
+            rows.iter().map(|row| (row.movement.cabinet_id, row.movement.fingerprint.clone())).collect();
+        let needs_lines = |row: &MovementRow| {
+            let row = &row.movement;
+            wanted.voided.contains(&(row.cabinet_id, &row.client_id))
+                || wanted.fingerprints.contains(&(row.cabinet_id, &row.fingerprint))
+        };
+        let movements = with_lines(&self.db, rows, needs_lines).await?;
+        let earlier = stored.into_iter().zip(movements);
+        Ok(earlier
+            .map(|((cabinet_id, fingerprint), movement)| (cabinet_id, Earlier { fingerprint, movement }))
+            .collect())
+    }
+
+    async fn load_holdings(&self, tenant: TenantId, books: &mut Loading, skus: &Names<'_>) -> Result<()> {
+        let columns = "j.cabinet_id, p.sku, p.id AS product_id, COALESCE(s.price, p.price) AS price,
+            s.carried, s.capacity, s.low_at, s.balance, s.counted_at";
+        let holdings = format!(
+            "{} products p {} ON p.tenant_id = ? AND p.sku = j.name
+             LEFT JOIN stock s {} ON s.cabinet_id = j.cabinet_id AND s.product_id = p.id",
+            self.dialect.ordered_join(),
+            self.dialect.by_key("tenant_id"),
+            self.dialect.by_key("PRIMARY"),
+        );
+        for row in self.look_up::<HoldingRow>(columns, skus, sql!(holdings, tenant.0)).await? {
+            let holding = Holding {
+                product_id: row.product_id,
+                price: row.price,
+                capacity: row.capacity.filter(|_| row.carried == Some(true)),
+                low_at: row.low_at,
+                balance: row.balance.unwrap_or(0),
+                counted_at: row.counted_at.map(Time),
+                history: Default::default(),
+            };
+            books.entry(row.cabinet_id).or_default().holdings.insert(Ident::stored(&row.sku), holding);
+        }
+        Ok(())
+    }
+
+    async fn load_doors(&self, books: &mut Loading, ids: &Names<'_>) -> Result<()> {
+        let by_key = self.dialect.by_key("PRIMARY");
+        let openings = format!(
+            "{} openings o {by_key} ON o.cabinet_id = j.cabinet_id AND o.client_id = j.name
+             LEFT JOIN api_keys k {by_key} ON k.id = o.token_id AND NOT k.deleted",
+            self.dialect.ordered_join(),
+        );
+        for row in self.look_up::<DoorRow>("o.*, k.hash AS live_token", ids, sql!(openings)).await? {
+            let door = Door {
+                id: ClientId::stored(&row.client_id),
+                opened_at: Time(row.opened_at),
+                opened_by: row.opened_by,
+                salt: row.salt,
+                token: row.live_token.as_deref().and_then(SecretHash::from_hex),
+                expires_at: Time(row.expires_at),
+            };
+            books.entry(row.cabinet_id).or_default().doors.insert(door.id.clone(), door);
+        }
+        Ok(())
+    }
+
+    /// Holding a key's lock means that its revocation cannot miss the token that it is making.
+    async fn lock_openers(&self, keys: &HashSet<KeyId>) -> Result<HashSet<KeyId>> {
+        if keys.is_empty() {
+            return Ok(HashSet::default());
+        }
+        let query = sql!(format!("SELECT id FROM api_keys {} WHERE id IN", self.dialect.by_key("PRIMARY")))
+            .list(keys.iter().copied())
+            .then(sql!(format!("AND NOT deleted {}", self.dialect.lock("LOCK IN SHARE MODE"))));
+        Ok(query.tuples::<KeyId>(&self.db).await?.into_iter().collect())
+    }
+
+    /// Selects from the names, as `j.cabinet_id` and `j.name`, and what `joins` finds for them.
+    async fn look_up<T: FromQueryResult>(&self, columns: &str, names: &Names<'_>, joins: Sql) -> Result<Vec<T>> {
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let names = Vec::from_iter(names);
+        let names = Rows::of(&names).number("cabinet_id", |(id, _)| *id).text("name", |(_, name)| *name);
+        Ok(sql!(format!("SELECT {columns} FROM")).then(names.table(self.dialect)).then(joins).all(&self.db).await?)
+    }
+}
+
+impl<'a> Wanted<'a> {
+    fn by(requests: &[&'a Request], cabinets: &[cabinet::Model]) -> Self {
+        let ids: HashMap<&str, i64> = cabinets.iter().map(|cabinet| (cabinet.code.as_str(), cabinet.id)).collect();
+        let mut wanted = Self::default();
+        for request in requests {
+            let Some(&cabinet_id) = ids.get(request.cabinet.as_str()) else { continue };
+            let here = |id: &'a ClientId| (cabinet_id, id.as_str());
+            match &request.action {
+                Action::Record { movement, fingerprint } => {
+                    wanted.skus.extend(movement.lines.iter().map(|line| (cabinet_id, line.sku.as_str())));
+                    wanted.doors.extend(movement.opening.iter().map(here));
+                    wanted.movements.extend(movement.voids.iter().chain([&movement.id]).map(here));
+                    wanted.voided.extend(movement.voids.iter().map(here));
+                    wanted.fingerprints.insert((cabinet_id, fingerprint));
+                }
+                Action::Open(door) => {
+                    wanted.doors.insert(here(&door.id));
+                    wanted.openers.insert(request.by.id);
+                }
+            }
+        }
+        wanted
+    }
+}
+
+fn empty_book(cabinet: &cabinet::Model) -> Book {
+    Book {
+        id: cabinet.id,
+        version: cabinet.version,
+        latest_movement_at: cabinet.latest_movement_at.map(Time),
+        fill: fill_of(cabinet),
+        ..Book::default()
+    }
+}

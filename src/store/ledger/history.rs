@@ -1,0 +1,103 @@
+//! Answering a plan's questions about an item's past.
+
+use sea_orm::FromQueryResult;
+
+use crate::domain::ident::ClientId;
+use crate::domain::ledger::books::Books;
+use crate::domain::ledger::holding::{Holding, Posting, Question};
+use crate::domain::ledger::kind::MovementKind;
+use crate::domain::ledger::plan::Missing;
+use crate::domain::{Error, Result, Time};
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::sql;
+use crate::store::db::tx::Tx;
+
+const STANDS: &str = "NOT EXISTS (SELECT 1 FROM voids v WHERE v.movement_id = l.movement_id)";
+
+#[derive(FromQueryResult)]
+struct CountRow {
+    client_id: String,
+    occurred_at: i64,
+    quantity: i64,
+}
+
+/// A `Question::MovedSince`, and its place among those that are asked together.
+struct Sum {
+    place: usize,
+    cabinet_id: i64,
+    product_id: i64,
+    since: Option<Time>,
+}
+
+impl Tx {
+    pub(super) async fn load_history(&self, books: &mut Books, missing: &[Missing]) -> Result<()> {
+        let mut sums = Vec::new();
+        for (place, item) in missing.iter().enumerate() {
+            let (cabinet_id, holding) = holding_of(books, item)?;
+            match item.question {
+                Question::LatestCounts(how_many) => {
+                    let counts = self.latest_counts(cabinet_id, holding.product_id, how_many).await?;
+                    holding.history.latest_counts = (counts, how_many);
+                }
+                Question::MovedSince(since) => {
+                    holding.history.moved_since.insert(since, 0);
+                    sums.push(Sum { place, cabinet_id, product_id: holding.product_id, since });
+                }
+            }
+        }
+        for (place, moved) in self.sums(&sums).await? {
+            if let Some(item @ Missing { question: Question::MovedSince(since), .. }) = missing.get(place as usize) {
+                holding_of(books, item)?.1.history.moved_since.insert(*since, moved);
+            }
+        }
+        Ok(())
+    }
+
+    async fn latest_counts(&self, cabinet_id: i64, product_id: i64, how_many: usize) -> Result<Vec<Posting>> {
+        let query = format!(
+            "SELECT m.client_id, l.occurred_at, l.quantity FROM movement_lines l {} {} movements m ON m.id = l.movement_id
+             WHERE l.cabinet_id = ? AND l.product_id = ? AND l.kind = 'count' AND {STANDS}
+             ORDER BY l.occurred_at DESC, m.client_id DESC LIMIT ?",
+            self.dialect.by_index("lines_by_item"),
+            self.dialect.ordered_join(),
+        );
+        let rows = sql!(query, cabinet_id, product_id, how_many as i64).all::<CountRow>(&self.db).await?;
+        let count = |row: CountRow| Posting {
+            movement: ClientId::stored(&row.client_id),
+            kind: MovementKind::Count,
+            at: Time(row.occurred_at),
+            quantity: row.quantity,
+        };
+        Ok(rows.into_iter().map(count).collect())
+    }
+
+    /// Each sum's place and value. One that has no lines is left out.
+    async fn sums(&self, sums: &[Sum]) -> Result<Vec<(i64, i64)>> {
+        if sums.is_empty() {
+            return Ok(Vec::new());
+        }
+        let items = Rows::of(sums)
+            .number("place", |sum| sum.place as i64)
+            .number("cabinet_id", |sum| sum.cabinet_id)
+            .number("product_id", |sum| sum.product_id)
+            .number("since", |sum| sum.since.unwrap_or(Time::BEFORE_ALL).0);
+        // The last condition is `MovementKind::precedes_count`.
+        let lines = format!(
+            "{} movement_lines l {} ON l.cabinet_id = j.cabinet_id AND l.product_id = j.product_id
+             WHERE l.kind IN ('sale', 'waste', 'remove', 'restock') AND l.occurred_at >= j.since AND {STANDS}
+             AND (l.occurred_at > j.since OR l.kind = 'restock') GROUP BY j.place",
+            self.dialect.ordered_join(),
+            self.dialect.by_index("lines_by_item"),
+        );
+        let moved = "CAST(SUM(CASE WHEN l.kind = 'restock' THEN l.quantity ELSE 0 - l.quantity END) AS SIGNED)";
+        let query = sql!(format!("SELECT j.place, {moved} FROM")).then(items.table(self.dialect)).then(sql!(lines));
+        Ok(query.tuples(&self.db).await?)
+    }
+}
+
+/// With its cabinet's id.
+fn holding_of<'a>(books: &'a mut Books, item: &Missing) -> Result<(i64, &'a mut Holding)> {
+    let found =
+        books.cabinets.get_mut(&item.cabinet).and_then(|book| Some((book.id, book.holdings.get_mut(&item.sku)?)));
+    found.ok_or_else(|| Error::internal("a plan asked about an item that is not in its books"))
+}

@@ -1,0 +1,146 @@
+//! Writing a plan: one statement for each table that it touches.
+//!
+//! The ids of a multi-row insert cannot be foretold, so a row finds its parent by joining on the parent's unique key.
+
+use entity::api_key;
+use sea_orm::ColumnTrait;
+
+use crate::domain::access::grant::Role;
+use crate::domain::cached::key::CacheKey;
+use crate::domain::ledger::plan::{Plan, PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedMovement};
+use crate::domain::{Result, TenantId, Time};
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::{Sql, padded, sql};
+use crate::store::db::tx::Tx;
+
+impl Tx {
+    pub(super) async fn write_plan(&mut self, tenant: TenantId, plan: &Plan, now: Time) -> Result<()> {
+        let voids: Vec<_> = plan.movements.iter().filter(|row| row.movement.voids.is_some()).collect();
+        let statements = [
+            (!plan.movements.is_empty()).then(|| self.insert_movements(&plan.movements)),
+            (!plan.lines.is_empty()).then(|| self.insert_lines(tenant, &plan.lines)),
+            (!voids.is_empty()).then(|| self.insert_voids(&voids)),
+            (!plan.balances.is_empty()).then(|| self.set_balances(&plan.balances)),
+            (!plan.cabinets.is_empty()).then(|| self.update_cabinets(&plan.cabinets)),
+            (!plan.doors.is_empty()).then(|| self.insert_tokens(tenant, &plan.doors, now)),
+            (!plan.doors.is_empty()).then(|| self.insert_openings(&plan.doors)),
+        ];
+        for statement in statements.into_iter().flatten() {
+            statement.run(&self.db).await?;
+        }
+        for cabinet in &plan.cabinets {
+            self.changed(CacheKey::Stock(tenant, cabinet.code.clone()), cabinet.version);
+        }
+        for door in &plan.doors {
+            self.changed(CacheKey::Credential(door.token), 1);
+        }
+        if !plan.ended_tokens.is_empty() {
+            let hashes = padded(plan.ended_tokens.iter().map(|token| token.to_hex()));
+            self.revoke_keys(api_key::Column::Hash.is_in(hashes)).await?;
+        }
+        Ok(())
+    }
+
+    fn insert_movements(&self, rows: &[PlannedMovement]) -> Sql {
+        Rows::of(rows)
+            .number("cabinet_id", |row| row.cabinet_id)
+            .text("client_id", |row| row.movement.id.as_str())
+            .text("kind", |row| row.movement.kind.name())
+            .text("fingerprint", |row| row.fingerprint.as_str())
+            .number("occurred_at", |row| row.movement.occurred_at.0)
+            .number("reported_at", |row| row.movement.reported_at.map(|at| at.0))
+            .number("received_at", |row| row.movement.received_at.0)
+            .number("clock_suspect", |row| i64::from(row.movement.clock_suspect))
+            .number("recorded_by", |row| row.movement.recorded_by.id)
+            .text("voids", |row| row.movement.voids.as_deref())
+            .text("opening", |row| row.movement.opening.as_deref())
+            .number("version", |row| row.movement.version)
+            .insert_into("movements", self.dialect)
+    }
+
+    fn insert_lines(&self, tenant: TenantId, rows: &[PlannedLine]) -> Sql {
+        let lines = Rows::of(rows)
+            .number("cabinet_id", |row| row.cabinet_id)
+            .text("client_id", |row| row.movement.as_str())
+            .number("position", |row| row.position as i64)
+            .number("product_id", |row| row.product_id)
+            .number("quantity", |row| row.quantity)
+            .number("price", |row| row.price)
+            .number("balance", |row| row.balance)
+            .number("superseded_at", |row| row.superseded_at.map(|at| at.0));
+        let insert = "INSERT INTO movement_lines (movement_id, position, tenant_id, cabinet_id, product_id, kind,
+                occurred_at, quantity, price, balance, superseded_at)
+            SELECT m.id, j.position, ?, j.cabinet_id, j.product_id, m.kind,
+                m.occurred_at, j.quantity, j.price, j.balance, j.superseded_at FROM";
+        sql!(insert, tenant.0).then(lines.table(self.dialect)).then(self.join_movements())
+    }
+
+    fn insert_voids(&self, rows: &[&PlannedMovement]) -> Sql {
+        let voids = Rows::of(rows)
+            .number("cabinet_id", |row| row.cabinet_id)
+            .text("client_id", |row| row.movement.voids.as_deref())
+            .text("voided_by", |row| row.movement.id.as_str());
+        sql!("INSERT INTO voids (movement_id, voided_by) SELECT m.id, j.voided_by FROM")
+            .then(voids.table(self.dialect))
+            .then(self.join_movements())
+    }
+
+    fn join_movements(&self) -> Sql {
+        sql!(format!(
+            "{} movements m {} ON m.cabinet_id = j.cabinet_id AND m.client_id = j.client_id",
+            self.dialect.ordered_join(),
+            self.dialect.by_key("cabinet_id"),
+        ))
+    }
+
+    /// A product that the cabinet has never had gets a row that is not carried.
+    fn set_balances(&self, rows: &[PlannedBalance]) -> Sql {
+        Rows::of(rows)
+            .number("cabinet_id", |row| row.cabinet_id)
+            .number("product_id", |row| row.product_id)
+            .number("carried", |_| 0)
+            .number("capacity", |_| 0)
+            .number("balance", |row| row.balance)
+            .number("counted_at", |row| row.counted_at.map(|at| at.0))
+            .insert_into("stock", self.dialect)
+            .then(sql!(self.dialect.or_update(&["balance", "counted_at"])))
+    }
+
+    fn update_cabinets(&self, rows: &[PlannedCabinet]) -> Sql {
+        Rows::of(rows)
+            .number("id", |row| row.id)
+            .number("version", |row| row.version)
+            .number("latest_movement_at", |row| row.latest_movement_at.map(|at| at.0))
+            .number("quantity", |row| row.fill.quantity)
+            .number("low_items", |row| row.fill.low_items)
+            .number("empty_items", |row| row.fill.empty_items)
+            .update("cabinets", self.dialect)
+    }
+
+    fn insert_tokens(&self, tenant: TenantId, rows: &[PlannedDoor], now: Time) -> Sql {
+        Rows::of(rows)
+            .number("tenant_id", |_| tenant.0)
+            .text("hash", |row| row.token.to_hex())
+            .text("role", |_| Role::Shopper.name())
+            .number("cabinet_id", |row| row.cabinet_id)
+            .number("created_by", |row| row.door.opened_by)
+            .number("created_at", |_| now.0)
+            .number("expires_at", |row| row.door.expires_at.0)
+            .number("version", |_| 1)
+            .number("deleted", |_| 0)
+            .insert_into("api_keys", self.dialect)
+    }
+
+    fn insert_openings(&self, rows: &[PlannedDoor]) -> Sql {
+        let openings = Rows::of(rows)
+            .text("hash", |row| row.token.to_hex())
+            .text("client_id", |row| row.door.id.as_str())
+            .number("opened_at", |row| row.door.opened_at.0)
+            .text("salt", |row| row.door.salt.as_str());
+        let insert = "INSERT INTO openings (cabinet_id, client_id, opened_at, opened_by, salt, token_id, expires_at)
+            SELECT k.cabinet_id, j.client_id, j.opened_at, k.created_by, j.salt, k.id, k.expires_at FROM";
+        let tokens =
+            format!("{} api_keys k {} ON k.hash = j.hash", self.dialect.ordered_join(), self.dialect.by_key("hash"));
+        sql!(insert).then(openings.table(self.dialect)).then(sql!(tokens))
+    }
+}
