@@ -1,7 +1,7 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /build
 COPY . .
-RUN cargo build --release --locked
+RUN cargo build --profile dist --locked
 
 FROM debian:bookworm-slim
 # The certificates are for TLS to MySQL and Redis, and curl is for the health check.
@@ -9,7 +9,7 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates curl \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home --home-dir /data stockade
-COPY --from=build /build/target/release/stockade /usr/local/bin/stockade
+COPY --from=build /build/target/dist/stockade /usr/local/bin/stockade
 USER 10001
 WORKDIR /data
 ENV STOCKADE_HTTP__LISTEN=0.0.0.0:8080

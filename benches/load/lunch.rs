@@ -7,8 +7,8 @@ use serde_json::json;
 use tokio::time::{Instant, sleep_until};
 
 use crate::measure::{cpu_micros, resident_mb, sorted};
-use crate::rig::{Rig, stock_path};
-use crate::support::Process;
+use crate::rig::{Fleet, Rig, stock_path};
+use crate::support::{Instance, Process};
 use crate::wire::Wire;
 
 const DEVICES: usize = 1_000;
@@ -19,26 +19,38 @@ const SELL_EVERY: Duration = Duration::from_secs(10);
 const TILLS: usize = 20;
 
 pub async fn run(rig: &Rig) {
+    println!("| Server | Polls | Sales | Errors | Median | p99 | Sale p99 | Core busy | Peak resident |");
+    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
+    let released = rig.released_fleet(DEVICES).await;
+    let (instance, keys) = with_devices(&released).await;
+    let body = instance.client(&released.admin_key).poll("CAB-0000").await.body;
+    let (released_p99, _) = peak("Last release", &instance.process, instance.port, &keys, &released.admin_key).await;
+    drop(instance);
+
     let fleet = rig.fleet(DEVICES).await;
+    let (instance, keys) = with_devices(&fleet).await;
+    let (p99, polls) = peak("Stockade", &instance.process, instance.port, &keys, &fleet.admin_key).await;
+    let loads = instance.metric("sql_loads_total").await;
+    let (bare, bare_port) = rig.baseline("bare", &fleet, &body).await;
+    let (bare_p99, _) = peak("Bare actix-web handler", &bare, bare_port, &keys, &fleet.admin_key).await;
+    println!(
+        "\np99 is {:.2} × the last release's, and {:.2} × bare. {loads} SQL loads: {:.3}% of polls caused none.",
+        p99 / released_p99,
+        p99 / bare_p99,
+        100.0 - 100.0 * loads / polls as f64
+    );
+}
+
+/// An instance, and a key for each device.
+async fn with_devices(fleet: &Fleet) -> (Instance, Vec<String>) {
     let mut instance = fleet.setup.serve().await;
     let (admin, mut keys) = (instance.client(&fleet.admin_key), Vec::new());
     for number in 0..DEVICES {
         keys.push(admin.new_key(json!({ "role": "device", "cabinet": format!("CAB-{number:04}") })).await.1);
     }
-    let (bare, bare_port) = rig.baseline("bare", &fleet, &admin.poll("CAB-0000").await.body).await;
     // So that the keys are warm, as they would be by lunch.
     instance.restart().await;
-
-    println!("| Server | Polls | Sales | Errors | Median | p99 | Sale p99 | Core busy | Peak resident |");
-    println!("|---|--:|--:|--:|--:|--:|--:|--:|--:|");
-    let (bare_p99, _) = peak("Bare actix-web handler", &bare, bare_port, &keys, &fleet.admin_key).await;
-    let (p99, polls) = peak("Stockade", &instance.process, instance.port, &keys, &fleet.admin_key).await;
-    let loads = instance.metric("sql_loads_total").await;
-    println!(
-        "\np99 is {:.2} × bare. {loads} SQL loads: {:.3}% of polls caused none.",
-        p99 / bare_p99,
-        100.0 - 100.0 * loads / polls as f64
-    );
+    (instance, keys)
 }
 
 /// Returns the polls' p99, and their number.

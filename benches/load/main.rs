@@ -1,6 +1,8 @@
 //! The benchmark. `scripts/bench` runs it, and docs/performance.md explains it. Linux only.
 
 mod baselines;
+mod delay;
+mod demo;
 mod hits;
 mod imports;
 mod long_polls;
@@ -18,7 +20,7 @@ mod wire;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const PARTS: [&str; 8] = ["hits", "lunch", "long-polls", "scale", "huge", "sales", "imports", "reports"];
+const PARTS: [&str; 9] = ["hits", "lunch", "demo", "long-polls", "scale", "huge", "sales", "imports", "reports"];
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
@@ -37,9 +39,13 @@ fn main() {
             match part {
                 "hits" => hits::run(&rig).await,
                 "lunch" => lunch::run(&rig).await,
+                "demo" => demo::run(&rig).await,
                 "long-polls" => long_polls::run(&rig).await,
                 "scale" => scale::ten_times(&rig).await,
-                "huge" => scale::a_hundred_times(&rig).await,
+                "huge" => {
+scale::a_hundred_times(&rig).await;
+sales::with_a_long_ledger(&rig).await;
+}
                 "sales" => sales::run(&rig).await,
                 "imports" => imports::run(&rig).await,
                 _ => reports::run(&rig).await,

@@ -38,8 +38,17 @@ impl Rig {
 
     /// A database of its own, with 50 items to a cabinet. The rate limits run, too high to refuse anything.
     pub async fn fleet(&self, cabinets: usize) -> Fleet {
-        let setup = Setup::on(self.mysql.new_database().await).with("redis.url", &self.redis.url);
-        let setup = setup.with("limits.key_per_sec", 1_000_000);
+        self.seed(Setup::on(self.mysql.new_database().await), cabinets)
+    }
+
+    /// The same, made and served by the last release, which `scripts/bench` builds.
+    pub async fn released_fleet(&self, cabinets: usize) -> Fleet {
+        let binary = std::env::var_os("BENCH_RELEASED").expect("BENCH_RELEASED is unset; run scripts/bench");
+        self.seed(Setup::on(self.mysql.new_database().await).with_binary(binary), cabinets)
+    }
+
+    fn seed(&self, setup: Setup, cabinets: usize) -> Fleet {
+        let setup = setup.with("redis.url", &self.redis.url).with("limits.key_per_sec", 1_000_000);
         let seeded = setup.run(&format!("seed --cabinets {cabinets}"));
         let key = |name: &str| seeded[name].as_str().unwrap().to_owned();
         Fleet { setup, cabinets, admin_key: key("admin_key"), viewer_key: key("viewer_key") }

@@ -1,101 +1,143 @@
-//! Sales through the API, against their own statements sent straight to MySQL.
+//! Sales through the API, beside the last release.
 
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
-use sea_orm::sqlx::{self, Connection, MySqlConnection};
+use serde_json::json;
 
-use crate::baselines::STOCK_QUERY;
+use crate::delay;
 use crate::measure::median;
 use crate::rig::{Fleet, Rig};
-use crate::support::Instance;
+use crate::support::{Instance, Session};
 use crate::wire::Wire;
 
-const CLIENTS: usize = 16;
 const CABINETS: usize = 1_000;
+const ROUNDS: usize = 5;
 const ROUND: Duration = Duration::from_secs(2);
+const ROUND_TRIP: Duration = Duration::from_millis(5);
+
+#[derive(Clone, Copy)]
+enum Load {
+    Clients { clients: usize, cabinets: usize },
+    /// As `Clients`, over cabinets that have just been polled, and so are refilled.
+    Polled,
+    Queue,
+}
+
+struct Build {
+    fleet: Fleet,
+    near: Instance,
+    far: Instance,
+}
 
 pub async fn run(rig: &Rig) {
-    let (small, huge) = (rig.fleet(CABINETS).await, rig.huge_fleet().await);
-    small.setup.database.run("TRUNCATE movements; TRUNCATE movement_lines").await;
-    let cold = |fleet: &Fleet| fleet.setup.clone().with("cache.warm_up", false).launch("serve").ready();
-    let (on_small, on_huge) = (cold(&small).await, cold(huge).await);
-    let mut rounds = Vec::new();
-    for _ in 0..11 {
-        rounds.push([straight(&small).await, through(&on_small, &small).await, through(&on_huge, huge).await]);
+    let crowd = Load::Clients { clients: 200, cabinets: CABINETS };
+    let cases = [
+        ("One client", Load::Clients { clients: 1, cabinets: CABINETS }, false),
+        ("16 clients", Load::Clients { clients: 16, cabinets: CABINETS }, false),
+        ("200 clients over 1,000 cabinets", crowd, false),
+        ("The same, with the database 5 ms away", crowd, true),
+        ("The same, near, with every cabinet being polled", Load::Polled, false),
+        ("200 clients on one cabinet", Load::Clients { clients: 200, cabinets: 1 }, false),
+        ("Offline queues of 500, one at a time", Load::Queue, false),
+    ];
+    let builds = [Build::start(rig, rig.released_fleet(CABINETS).await).await, Build::start(rig, rig.fleet(CABINETS).await).await];
+    let sql = builds[0].fleet.setup.database.session().await;
+    let mut samples = vec![Vec::new(); cases.len()];
+    // The polled case comes last, so that no other finds its cabinets polled.
+    for is_polled in [false, true] {
+        for _ in 0..ROUNDS {
+            for (case, (_, load, is_far)) in cases.iter().enumerate() {
+                if matches!(load, Load::Polled) == is_polled {
+                    let [released, ours] = &builds;
+                    samples[case].push([released.sell(*load, *is_far, &sql).await, ours.sell(*load, *is_far, &sql).await]);
+                }
+            }
+        }
     }
-    println!("| Sales | A second | Ratio |\n|---|--:|--:|");
-    for (index, name) in
-        ["Straight to MySQL", "Stockade, empty ledger", "Stockade, 5 million ledger rows"].iter().enumerate()
-    {
-        let (rate, ratio) = (
-            median(rounds.iter().map(|round| round[index])),
-            median(rounds.iter().map(|round| round[index] / round[0])),
+    println!("| Sales a second | Last release | Stockade | Ratio | Statements a sale, then and now |");
+    println!("|---|--:|--:|--:|--:|");
+    for ((name, ..), rounds) in cases.iter().zip(&samples) {
+        let of = |figure: fn(&[Sample; 2]) -> f64| median(rounds.iter().map(figure));
+        println!(
+            "| {name} | {:.0} | {:.0} | {:.2} | {:.1}; {:.2} |",
+            of(|round| round[0].per_sec),
+            of(|round| round[1].per_sec),
+            of(|round| round[1].per_sec / round[0].per_sec),
+            of(|round| round[0].statements),
+            of(|round| round[1].statements),
         );
-        println!("| {name} | {rate:.0} | {ratio:.2} |");
+    }
+    let against = |case: usize, other: usize| {
+        median(samples[case].iter().zip(&samples[other]).map(|(one, other)| one[1].per_sec / other[1].per_sec))
+    };
+    println!("\n200 clients sell {:.1} × as much as one, and {:.2} of that at 5 ms.", against(2, 0), against(3, 2));
+}
+
+/// Whether the ledger's size matters.
+pub async fn with_a_long_ledger(rig: &Rig) {
+    let fleets = [&rig.fleet(CABINETS).await, rig.huge_fleet().await];
+    let cold = |fleet: &Fleet| fleet.setup.clone().with("cache.warm_up", false).launch("serve").ready();
+    let (short, long) = (cold(fleets[0]).await, cold(fleets[1]).await);
+    let mut ratios = Vec::new();
+    for _ in 0..ROUNDS {
+        let (sold, took) = crowd(&short, fleets[0], 200, CABINETS).await;
+        let (sold_beside, took_beside) = crowd(&long, fleets[1], 200, CABINETS).await;
+        ratios.push(sold_beside / took_beside / (sold / took));
+    }
+    println!("- With 5 million ledger rows, sales run at {:.2} of their rate with 50,000.", median(ratios.into_iter()));
+}
+
+#[derive(Clone)]
+struct Sample {
+    per_sec: f64,
+    statements: f64,
+}
+
+impl Build {
+    async fn start(rig: &Rig, fleet: Fleet) -> Self {
+        let far_port = delay::in_front_of(rig.mysql.port, ROUND_TRIP);
+        let far_url = fleet.setup.database.url.replace(&format!(":{}/", rig.mysql.port), &format!(":{far_port}/"));
+        let near = fleet.setup.serve().await;
+        Self { far: fleet.setup.clone().with("database.url", far_url).serve().await, near, fleet }
+    }
+
+    async fn sell(&self, load: Load, is_far: bool, sql: &Session) -> Sample {
+        let instance = if is_far { &self.far } else { &self.near };
+        let admin = instance.client(&self.fleet.admin_key);
+        if matches!(load, Load::Polled) {
+            for cabinet in 0..CABINETS {
+                admin.poll(&format!("CAB-{cabinet:04}")).await.expect(200);
+            }
+        }
+        let before = sql.statements().await;
+        let (sold, took) = match load {
+            Load::Clients { clients, cabinets } => crowd(instance, &self.fleet, clients, cabinets).await,
+            Load::Polled => crowd(instance, &self.fleet, 200, CABINETS).await,
+            Load::Queue => {
+                let line = json!([{ "sku": "SKU-0000", "quantity": 1 }]);
+                let sale = |_| json!({ "id": uuid::Uuid::new_v4().to_string(), "kind": "sale", "lines": line });
+                let queue = json!({ "movements": Vec::from_iter((0..500).map(sale)) });
+                let began = Instant::now();
+                admin.post("/v1/cabinets/CAB-0007/movements/batch", queue).await.expect(200);
+                (500.0, began.elapsed().as_secs_f64())
+            }
+        };
+        Sample { per_sec: sold / took, statements: (sql.statements().await - before) as f64 / sold }
     }
 }
 
-/// Sales a second, with each client selling as fast as it can.
-async fn rate<C>(clients: Vec<C>, sell: impl AsyncFn(&mut C, usize)) -> f64 {
+/// Each client sells as fast as it can. Returns how many they sold, and in how many seconds.
+async fn crowd(instance: &Instance, fleet: &Fleet, clients: usize, cabinets: usize) -> (f64, f64) {
+    let wires = join_all((0..clients).map(|_| Wire::connect(instance.port, &fleet.admin_key))).await;
     let began = Instant::now();
-    let sold = clients.into_iter().map(async |mut client| {
+    let sold = wires.into_iter().map(async |mut wire| {
         let mut sold = 0.0;
         while began.elapsed() < ROUND {
-            sell(&mut client, rand::random_range(0..CABINETS)).await;
+            assert_eq!(wire.sell(rand::random_range(0..cabinets)).await, 201);
             sold += 1.0;
         }
         sold
     });
-    join_all(sold).await.iter().sum::<f64>() / began.elapsed().as_secs_f64()
-}
-
-async fn through(instance: &Instance, fleet: &Fleet) -> f64 {
-    let wires = join_all((0..CLIENTS).map(|_| Wire::connect(instance.port, &fleet.admin_key))).await;
-    rate(wires, async |wire, cabinet| assert_eq!(wire.sell(cabinet).await, 201)).await
-}
-
-async fn straight(fleet: &Fleet) -> f64 {
-    let connect = async |_| {
-        let mut db = MySqlConnection::connect(&fleet.setup.database.url).await.unwrap();
-        sqlx::raw_sql("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED").execute(&mut db).await.unwrap();
-        db
-    };
-    rate(join_all((0..CLIENTS).map(connect)).await, async |db, cabinet| sell(db, cabinet).await.unwrap()).await
-}
-
-/// The statements of one sale, and the reload that follows it. Seeded ids count from 1.
-async fn sell(db: &mut MySqlConnection, cabinet: usize) -> sqlx::Result<()> {
-    let (code, id, sale) = (format!("CAB-{cabinet:04}"), cabinet as i64 + 1, uuid::Uuid::new_v4().to_string());
-    let now = jiff::Timestamp::now().as_microsecond();
-    let mut tx = db.begin().await?;
-    let statements = [
-        sqlx::query("SELECT * FROM cabinets WHERE tenant_id = 1 AND code = ? FOR UPDATE").bind(&code),
-        sqlx::query("SELECT * FROM movements WHERE cabinet_id = ? AND client_id = ?").bind(id).bind(&sale),
-        sqlx::query(
-            "SELECT p.id, p.price, s.* FROM products p LEFT JOIN stock s ON s.cabinet_id = ? AND s.product_id = p.id
-             WHERE p.tenant_id = 1 AND p.sku = 'SKU-0000'",
-        )
-        .bind(id),
-        sqlx::query(
-            "INSERT INTO movements VALUES (NULL, ?, ?, 'sale', REPEAT('0', 64), ?, NULL, ?, 0, 1, NULL, NULL, 1)",
-        )
-        .bind(id)
-        .bind(&sale)
-        .bind(now)
-        .bind(now),
-        sqlx::query("INSERT INTO movement_lines VALUES (LAST_INSERT_ID(), 0, 1, ?, 1, 'sale', ?, 1, 150, 0, NULL)")
-            .bind(id)
-            .bind(now),
-        sqlx::query("UPDATE stock SET balance = balance - 1 WHERE cabinet_id = ? AND product_id = 1").bind(id),
-        sqlx::query("UPDATE cabinets SET version = version + 1, latest_movement_at = ? WHERE id = ?")
-            .bind(now)
-            .bind(id),
-        sqlx::query("INSERT INTO changes VALUES (NULL, NULL, 'stock', 1, ?, 1, ?)").bind(&code).bind(now),
-    ];
-    for statement in statements {
-        statement.execute(&mut *tx).await?;
-    }
-    tx.commit().await?;
-    sqlx::query(STOCK_QUERY).bind(&code).fetch_all(db).await.map(drop)
+    (join_all(sold).await.iter().sum(), began.elapsed().as_secs_f64())
 }

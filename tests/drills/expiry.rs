@@ -146,9 +146,10 @@ async fn an_outdated_value_ages_while_its_load_fails() {
     let stage = stage.with("cache.max_stale_secs", 3);
     let (_instance, admin) = stage.start().await;
     admin.poll(HOT).await.expect(200);
-    admin.patch(&format!("/v1/products/{SKU}"), json!({ "price": 1 })).await.expect(200);
+    // A sale reads no tenant, and the refill that follows it does.
+    stage.setup.database.run("RENAME TABLE tenants TO elsewhere").await;
+    admin.record_one(HOT, "sale", SKU, 1).await.expect(201);
     let changed = Instant::now();
-    stage.setup.database.run("RENAME TABLE stock TO elsewhere").await;
     assert_eq!(admin.poll(HOT).await.source(), (200, "stale"));
     eventually("it is too old to serve", async || {
         let (outdated_for, reply) = (changed.elapsed().as_secs(), admin.poll(HOT).await);

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
 
 use crate::stage::{SKU, Stage, cabinet, count, send_many, shared_mysql};
-use crate::support::{Client, Instance, Redis, Reply, Session, eventually};
+use crate::support::{Client, Instance, Redis, Reply, eventually};
 use crate::traffic::Traffic;
 
 /// Of the default 16 connections, this many take one tenant's groups.
@@ -53,10 +53,6 @@ async fn while_groups_are_stalled<T>(
     tokio::join!(join_all(plugs), release, send).2
 }
 
-async fn statements(sql: &Session) -> usize {
-    sql.rows::<(String, String)>("SHOW GLOBAL STATUS LIKE 'Questions'").await[0].1.parse().unwrap()
-}
-
 async fn a_crowd_of_sales_costs_under_a_statement_each_and_no_load() {
     let stage = Stage::new(Redis::shared_cluster().await, 210).await;
     let (instance, admin) = stage.start().await;
@@ -70,11 +66,11 @@ async fn a_crowd_of_sales_costs_under_a_statement_each_and_no_load() {
     assert_eq!(instance.metric("write_groups").await as usize, GROUPS_AT_ONCE + 1);
     assert!(log.count("after-write") <= GROUPS_AT_ONCE, "cabinets that nobody polls were loaded");
 
-    let before = statements(&sql).await;
+    let before = sql.statements().await;
     let queue: Vec<_> = (0..500).map(|n| sale(&n.to_string())).collect();
     let results = admin.post("/v1/cabinets/CAB-0005/movements/batch", json!({ "movements": queue })).await.expect(200);
     assert!(results["results"].as_array().unwrap().iter().all(|result| result["status"] == 201));
-    let spent = statements(&sql).await - before;
+    let spent = sql.statements().await - before;
     assert!(spent < 250, "an offline queue of 500 took {spent} statements, the background jobs' included");
 }
 

@@ -105,6 +105,11 @@ impl Session {
         counters.iter().map(|(_, count)| count.parse::<usize>().unwrap()).sum()
     }
 
+    /// As the whole MySQL server has counted them.
+    pub async fn statements(&self) -> usize {
+        self.rows::<(String, String)>("SHOW GLOBAL STATUS LIKE 'Questions'").await[0].1.parse().unwrap()
+    }
+
     pub async fn rows<T: TryGetableMany>(&self, sql: &str) -> Vec<T> {
         let rows = self.0.query_all_raw(Statement::from_string(self.0.get_database_backend(), sql)).await;
         let rows = rows.unwrap_or_else(|error| panic!("{error}: {sql}"));

@@ -1,7 +1,7 @@
 //! The `stockade` binary, run as an operator would run it.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -21,6 +21,7 @@ pub struct Setup {
     pub database: Database,
     variables: BTreeMap<String, String>,
     folder: Arc<TempDir>,
+    binary: PathBuf,
 }
 
 impl Setup {
@@ -28,7 +29,7 @@ impl Setup {
     pub fn bare() -> Self {
         let folder = Arc::new(TempDir::with_prefix("stockade-run-").unwrap());
         let database = Database::at(format!("sqlite://{}/stockade.db", folder.path().display()));
-        Self { database, variables: BTreeMap::new(), folder }
+        Self { database, variables: BTreeMap::new(), folder, binary: BINARY.into() }
     }
 
     pub fn on(database: Database) -> Self {
@@ -45,6 +46,10 @@ impl Setup {
         self
     }
 
+    pub fn with_binary(self, binary: impl Into<PathBuf>) -> Self {
+        Self { binary: binary.into(), ..self }
+    }
+
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
@@ -59,7 +64,7 @@ impl Setup {
 
     /// Runs a command that succeeds, and returns the JSON that it prints, if any.
     pub fn run(&self, arguments: &str) -> Value {
-        let printed = output_of(self.configure(Command::new(BINARY).args(arguments.split(' '))));
+        let printed = output_of(self.configure(Command::new(&self.binary).args(arguments.split(' '))));
         serde_json::from_str(&printed).unwrap_or(Value::String(printed))
     }
 
@@ -74,7 +79,7 @@ impl Setup {
 
     /// Bounded, because a `serve` that should have refused would run for ever.
     fn output_of_ended(&self, arguments: &str, succeeds: bool) -> String {
-        let mut command = Process::command(self.folder(), BINARY);
+        let mut command = Process::command(self.folder(), &self.binary);
         self.configure(command.args(arguments.split(' ')));
         let (mut process, began) = (Process::start(&mut command, self.folder().join("command.log")), Instant::now());
         while process.exit_status().is_none() {
@@ -102,7 +107,7 @@ impl Setup {
     }
 
     fn spawn(&self, command: &str, port: u16) -> Process {
-        let mut process = Process::command(self.folder(), BINARY);
+        let mut process = Process::command(self.folder(), &self.binary);
         self.configure(process.arg(command)).env("STOCKADE_HTTP__LISTEN", format!("127.0.0.1:{port}"));
         Process::start(&mut process, self.folder().join(format!("{port}.log")))
     }
