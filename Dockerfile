@@ -12,6 +12,8 @@ RUN apt-get update \
 COPY --from=build /build/target/dist/stockade /usr/local/bin/stockade
 USER 10001
 WORKDIR /data
+# Where SQLite keeps its file, if no database.url is set.
+VOLUME /data
 ENV STOCKADE_HTTP__LISTEN=0.0.0.0:8080
 EXPOSE 8080
 HEALTHCHECK --interval=5s --timeout=3s --start-period=2m CMD ["curl", "-fsS", "http://127.0.0.1:8080/readyz"]

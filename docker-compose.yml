@@ -1,11 +1,16 @@
 # MySQL, a Redis Cluster and two Stockade instances, on 127.0.0.1:8080 and 127.0.0.1:8081.
-# Before real use, put MYSQL_PASSWORD, REDIS_PASSWORD and ROOT_KEY (letters and digits) in a .env file.
+# Before the first start, put MYSQL_PASSWORD, MYSQL_ROOT_PASSWORD, REDIS_PASSWORD and ROOT_KEY (letters and digits) in
+# a .env file. ROOT_KEY needs 32 characters or more; without it the tenant routes are off.
+# MySQL takes its passwords only when its volume is empty. After that, change one with ALTER USER, and then here.
+# Restoring beside the live database needs root: docker compose exec mysql mysql -u root -p
 name: stockade
 
 x-stockade: &stockade
   build: .
   restart: unless-stopped
   stop_grace_period: 30s
+  # Each device holds a connection.
+  ulimits: { nofile: { soft: 262144, hard: 262144 } }
   environment:
     STOCKADE_DATABASE__URL: mysql://stockade:${MYSQL_PASSWORD:-stockade}@mysql:3306/stockade
     STOCKADE_REDIS__URL: redis-cluster://:${REDIS_PASSWORD:-stockade}@redis-1:6379?node=redis-2:6379&node=redis-3:6379
@@ -47,7 +52,8 @@ services:
       MYSQL_DATABASE: stockade
       MYSQL_USER: stockade
       MYSQL_PASSWORD: ${MYSQL_PASSWORD:-stockade}
-      MYSQL_RANDOM_ROOT_PASSWORD: "yes"
+      MYSQL_ROOT_PASSWORD: ${MYSQL_ROOT_PASSWORD:-stockade-root}
+      MYSQL_ROOT_HOST: localhost
     volumes: ["mysql:/var/lib/mysql"]
     # Over TCP, because the server that the image runs to set itself up listens on a socket only.
     healthcheck:

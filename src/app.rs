@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
+use prometheus_client::metrics::counter::Counter;
 use tokio::sync::{Notify, oneshot};
 use tokio::task::JoinSet;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -16,7 +17,7 @@ use crate::http::{self, RateLimits, Shared};
 use crate::jobs::feed::Follower;
 use crate::jobs::heartbeat::Heartbeat;
 use crate::jobs::{self, warm_up};
-use crate::service::{Backend, Services};
+use crate::service::{Backend, Services, Shutdown};
 use crate::store::Store;
 use crate::tasks::Tasks;
 use crate::telemetry::Metrics;
@@ -29,7 +30,7 @@ pub struct Instance {
     pub backend: Backend,
     metrics: Arc<Metrics>,
     emptied: Arc<Notify>,
-    jobs: JoinSet<()>,
+    jobs: Jobs,
     _feed: DropGuard,
 }
 
@@ -37,19 +38,21 @@ impl Instance {
     pub async fn start(settings: &Settings, store: Store) -> anyhow::Result<Self> {
         let tasks = Tasks::on_this_runtime();
         let metrics = Arc::new(Metrics::new());
-        let emptied = Arc::default();
+        let emptied = Arc::<Notify>::default();
         let loading = store.clone();
         let loader: Loader = Box::new(move |keys, purpose| Box::pin(loading.clone().load(keys, purpose)));
         let cache = Cache::new(settings, loader, store.load_connections(), tasks.clone(), metrics.clone())?;
 
-        let mut jobs = JoinSet::new();
-        jobs.spawn(Heartbeat::start(store.clone()).await.context("cannot write to the database")?.run());
+        let heartbeat = Arc::new(Heartbeat::start(store.clone()).await.context("cannot write to the database")?);
+        let mut jobs = Jobs { running: JoinSet::new(), metrics: metrics.clone() };
+        let backend = Backend { store, cache, tasks };
+        jobs.start("heartbeat", heartbeat, Heartbeat::run);
         // Before the feed is followed: a long backlog can be read only once it has been numbered.
-        jobs.spawn(jobs::sequencer::run(store.clone()));
-        let (feed, ()) =
-            tokio::join!(follow_feed(Follower::new(store.clone(), cache.clone()), &emptied), cache.tend_redis());
-        jobs.spawn(jobs::redis::run(cache.clone()));
-        Ok(Self { backend: Backend { store, cache, tasks }, metrics, emptied, jobs, _feed: feed? })
+        jobs.start("sequencer", backend.store.clone(), jobs::sequencer::run);
+        backend.cache.tend_redis().await;
+        let feed = follow_feed(backend.clone(), emptied.clone(), metrics.job_panics.clone()).await?;
+        jobs.start("redis", backend.cache.clone(), jobs::redis::run);
+        Ok(Self { backend, metrics, emptied, jobs, _feed: feed })
     }
 
     pub fn redis_errors(&self) -> u64 {
@@ -57,26 +60,54 @@ impl Instance {
     }
 
     fn start_jobs(&mut self, settings: &Settings, usage: &Arc<Usage>, limits: &RateLimits) {
-        let Backend { store, cache, .. } = &self.backend;
-        self.jobs.spawn(jobs::prune::run(store.clone(), settings.cache.longest_life()));
-        self.jobs.spawn(jobs::bloom::run(store.clone(), cache.clone()));
-        self.jobs.spawn(jobs::last_used::run(store.clone(), usage.clone()));
-        self.jobs.spawn(limits.clone().forget_idle_keys());
+        let Self { backend, jobs, emptied, .. } = self;
+        let longest_life = settings.cache.longest_life();
+        let audit_rate = settings.cache.audit_keys_per_sec as usize;
+        jobs.start("prune", backend.store.clone(), move |store| jobs::prune::run(store, longest_life));
+        jobs.start("bloom", backend.clone(), |it| jobs::bloom::run(it.store, it.cache));
+        jobs.start("last-used", (backend.store.clone(), usage.clone()), |(store, usage)| {
+            jobs::last_used::run(store, usage)
+        });
+        jobs.start("rate-limits", limits.clone(), RateLimits::forget_idle_keys);
+        if audit_rate > 0 {
+            jobs.start("audit", backend.clone(), move |it| jobs::audit::run(it.store, it.cache, audit_rate));
+        }
         if settings.cache.warm_up {
-            self.jobs.spawn(warm_up::run(store.clone(), cache.clone(), self.emptied.clone()));
+            jobs.start("warm-up", (backend.clone(), emptied.clone()), |(it, emptied)| {
+                warm_up::run(it.store, it.cache, emptied)
+            });
         }
     }
 }
 
+struct Jobs {
+    running: JoinSet<()>,
+    metrics: Arc<Metrics>,
+}
+
+impl Jobs {
+    /// Each start of the job, the first and any after a panic, gets its own copy of `needs`.
+    fn start<T, F>(&mut self, name: &'static str, needs: T, run: impl Fn(T) -> F + Send + 'static)
+    where
+        T: Clone + Send + 'static,
+        F: Future<Output = ()> + Send + 'static,
+    {
+        self.running.spawn(jobs::supervise(name, self.metrics.job_panics.clone(), move || run(needs.clone())));
+    }
+}
+
 /// Follows the feed on a thread of its own, which requests cannot starve. Returns once it has caught up.
-async fn follow_feed(mut follower: Follower, emptied: &Arc<Notify>) -> anyhow::Result<DropGuard> {
+async fn follow_feed(backend: Backend, emptied: Arc<Notify>, panics: Counter) -> anyhow::Result<DropGuard> {
+    let Backend { store, cache, .. } = backend;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let stop = CancellationToken::new();
-    let emptied = emptied.clone();
     let (report, caught_up) = oneshot::channel();
     let follow = stop.clone().run_until_cancelled_owned(async move {
+        let mut follower = Follower::new(store.clone(), cache.clone());
         let _ = report.send(follower.catch_up().await);
-        follower.run(emptied).await;
+        let mut first = Some(follower);
+        let next = || Follower::after_a_failure(store.clone(), cache.clone());
+        jobs::supervise("feed", panics, || first.take().unwrap_or_else(next).run(emptied.clone())).await;
     });
     std::thread::Builder::new().name("feed".into()).spawn(move || runtime.block_on(follow))?;
     let guard = stop.drop_guard();
@@ -86,10 +117,11 @@ async fn follow_feed(mut follower: Follower, emptied: &Arc<Notify>) -> anyhow::R
 
 /// Serves until SIGTERM or SIGINT. `on_ready` is called once the cache is warm.
 pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
+    let per_worker = http::connections_per_worker(settings)?;
     let mut instance = Instance::start(settings, store).await?;
     let usage = Arc::default();
     let limits = RateLimits::new(&settings.limits)?;
-    let stopping = stop_signal()?;
+    let shutdown = shut_down_on_signal(Duration::from_secs(settings.http.drain_secs))?;
     instance.start_jobs(settings, &usage, &limits);
     let backend = instance.backend.clone();
     let services = Arc::new(Services::new(
@@ -97,11 +129,11 @@ pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(Sock
         settings.auth.root_key.as_ref(),
         usage.clone(),
         instance.metrics.clone(),
-        stopping.clone(),
+        &shutdown,
     ));
     let shared = Shared::new(backend.clone(), services.clone(), instance.metrics.clone(), limits);
 
-    let (api, address) = http::api_server(settings, shared.clone())?;
+    let (api, address) = http::api_server(settings, shared.clone(), per_worker)?;
     if let Some(listen) = &settings.metrics.listen {
         tokio::spawn(http::metrics_server(listen, shared)?);
     }
@@ -113,11 +145,12 @@ pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(Sock
         }
         services.health.note_warm();
         let redis = settings.redis.url.as_ref().map_or("none".into(), ToString::to_string);
-        tracing::info!(%address, database = %settings.database.url, %redis, "ready");
+        let max_clients = per_worker as u64 * settings.http.workers;
+        tracing::info!(%address, database = %settings.database.url, %redis, max_clients, "ready");
         on_ready(address);
         (&mut api).await
     };
-    if let Some(ended) = stopping.run_until_cancelled(start_up).await {
+    if let Some(ended) = shutdown.stopping.run_until_cancelled(start_up).await {
         return ended?.context("the HTTP server failed");
     }
 
@@ -129,7 +162,7 @@ pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(Sock
 }
 
 /// actix-web's own handling would not be graceful on SIGINT, nor release the long polls.
-fn stop_signal() -> std::io::Result<CancellationToken> {
+fn shut_down_on_signal(drain: Duration) -> std::io::Result<Shutdown> {
     #[cfg(unix)]
     let (mut terminate, mut interrupt) = {
         use tokio::signal::unix::{SignalKind, signal};
@@ -137,13 +170,20 @@ fn stop_signal() -> std::io::Result<CancellationToken> {
     };
     #[cfg(windows)]
     let (mut terminate, mut interrupt) = (tokio::signal::windows::ctrl_close()?, tokio::signal::windows::ctrl_c()?);
-    let stopping = CancellationToken::new();
-    let stop = stopping.clone();
+    let shutdown = Shutdown::default();
+    let Shutdown { draining, stopping } = shutdown.clone();
     tokio::spawn(async move {
-        tokio::select! {
-            _ = terminate.recv() => stop.cancel(),
-            _ = interrupt.recv() => stop.cancel(),
-        }
+        let mut signal = async || {
+            tokio::select! {
+                _ = terminate.recv() => {}
+                _ = interrupt.recv() => {}
+            }
+        };
+        signal().await;
+        draining.cancel();
+        // A second signal cuts the drain short.
+        let _ = tokio::time::timeout(drain, signal()).await;
+        stopping.cancel();
     });
-    Ok(stopping)
+    Ok(shutdown)
 }

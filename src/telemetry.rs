@@ -35,6 +35,8 @@ pub fn start_logging(settings: &LogSettings) {
     let targets = Targets::new().with_default(Level::ERROR).with_target("stockade", level);
     // actix logs an error for each malformed request, with which any client could fill the disk.
     let targets = targets.with_target("actix_http", LevelFilter::OFF);
+    // sqlx does so for each try at a server that is read-only, which the feed reports once.
+    let targets = targets.with_target("sqlx_core::pool", LevelFilter::OFF);
     tracing_subscriber::registry().with(lines).with(targets).init();
 }
 
@@ -47,6 +49,9 @@ pub struct Metrics {
     pub reads: [Counter; Source::NAMES.len()],
     pub sql_loads: Family<Label, Counter>,
     pub background_loads: Family<Label, Counter>,
+    pub missed_keys: Counter,
+    pub audited_keys: Family<Label, Counter>,
+    pub job_panics: Counter,
     pub absent_loads: Counter,
     pub joined_flights: Counter,
     pub lock_waits: Counter,
@@ -59,6 +64,7 @@ pub struct Metrics {
     pub errors: Family<Label, Counter>,
     pub latency: Family<RouteLabels, Histogram, fn() -> Histogram>,
     pub feed_lag: Gauge<f64, AtomicU64>,
+    pub database_writable: Gauge,
     pub redis_up: Gauge,
     pub instances: Gauge,
     pub floors: Gauge,
@@ -81,10 +87,15 @@ impl Metrics {
         Kind::ALL.iter().for_each(|kind| drop(sql_loads.get_or_create(&[("kind", kind.name())])));
         let errors: Family<Label, Counter> = add(r, "errors", "Error responses, by code");
         Code::ALL.iter().for_each(|code| drop(errors.get_or_create(&[("code", code.name())])));
+        let audited_keys: Family<Label, Counter> = add(r, "audited_keys", "Cached keys that were compared with SQL");
+        ["right", "wrong"].iter().for_each(|outcome| drop(audited_keys.get_or_create(&[("outcome", outcome)])));
         Self {
             reads: Source::NAMES.map(|source| reads.get_or_create(&[("source", source)]).clone()),
             sql_loads,
-            background_loads: add(r, "background_loads", "Queries for warm-up, and after writes"),
+            background_loads: add(r, "background_loads", "Queries for warm-up, the audit, and after writes"),
+            missed_keys: add(r, "missed_keys", "Keys that the queries for misses and refreshes loaded"),
+            audited_keys,
+            job_panics: add(r, "job_panics", "Times that a background job panicked and was started again"),
             absent_loads: add(r, "absent_loads", "Misses that SQL answered with nothing"),
             joined_flights: add(r, "joined_flights", "Misses that waited for another request's lookup"),
             lock_waits: add(r, "lock_waits", "Lookups that found the rebuild lock taken"),
@@ -101,6 +112,7 @@ impl Metrics {
             errors,
             latency,
             feed_lag: add(r, "feed_lag_seconds", "Time since the last complete poll of the change feed began"),
+            database_writable: add(r, "database_writable", "0 while writes fail for the database's sake"),
             redis_up: add(r, "redis_up", "1 while Redis is in use"),
             instances: add(r, "instances", "Instances that share the fallback budget"),
             floors: add(r, "floors", "Keys whose recent changes are remembered"),

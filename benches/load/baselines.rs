@@ -10,8 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::rig::listening;
 use crate::support::{Process, free_port};
 
-const STOCK_QUERY: &str =
-    "SELECT c.version, p.sku, p.name, COALESCE(s.price, p.price), s.balance, s.capacity, s.slots
+const STOCK_QUERY: &str = "SELECT c.version, p.sku, p.name, COALESCE(s.price, p.price), s.balance, s.capacity, s.slots
     FROM cabinets c JOIN stock s ON s.cabinet_id = c.id AND s.carried JOIN products p ON p.id = s.product_id
     WHERE c.tenant_id = 1 AND c.code = ?";
 

@@ -9,8 +9,8 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::measure::sorted;
 use crate::rig::Rig;
+use crate::support::Wire;
 use crate::support::{Database, Setup, eventually};
-use crate::wire::Wire;
 
 const TILLS: usize = 100;
 /// For each till, over the 30 s that the line runs.

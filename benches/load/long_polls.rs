@@ -2,8 +2,8 @@
 
 use crate::measure::{compare, resident_mb};
 use crate::rig::{Rig, stock_path};
+use crate::support::Wire;
 use crate::support::eventually;
-use crate::wire::Wire;
 
 const PARKED: usize = 10_000;
 

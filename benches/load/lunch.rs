@@ -8,8 +8,8 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::measure::{cpu_micros, resident_mb, sorted};
 use crate::rig::{Fleet, Rig, stock_path};
+use crate::support::Wire;
 use crate::support::{Instance, Process};
-use crate::wire::Wire;
 
 const DEVICES: usize = 1_000;
 const DURATION: Duration = Duration::from_secs(60);

@@ -1,6 +1,8 @@
 //! The benchmark. `scripts/bench` runs it, and docs/performance.md explains it. Linux only.
 
 mod baselines;
+#[path = "../../tests/cases/mod.rs"]
+mod cases;
 mod delay;
 mod demo;
 mod hits;
@@ -14,13 +16,26 @@ mod sales;
 mod scale;
 #[path = "../../tests/support/mod.rs"]
 mod support;
-mod wire;
+mod troubles;
 
 // The same allocator as Stockade, so that the baselines differ only in what they do.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const PARTS: [&str; 9] = ["hits", "lunch", "demo", "long-polls", "scale", "huge", "sales", "imports", "reports"];
+const PARTS: [&str; 12] = [
+    "hits",
+    "lunch",
+    "demo",
+    "long-polls",
+    "scale",
+    "huge",
+    "sales",
+    "imports",
+    "reports",
+    "avalanches",
+    "neighbours",
+    "bounds",
+];
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
@@ -43,11 +58,14 @@ fn main() {
                 "long-polls" => long_polls::run(&rig).await,
                 "scale" => scale::ten_times(&rig).await,
                 "huge" => {
-scale::a_hundred_times(&rig).await;
-sales::with_a_long_ledger(&rig).await;
-}
+                    scale::a_hundred_times(&rig).await;
+                    sales::with_a_long_ledger(&rig).await;
+                }
                 "sales" => sales::run(&rig).await,
                 "imports" => imports::run(&rig).await,
+                "avalanches" => troubles::avalanches(&rig).await,
+                "neighbours" => troubles::neighbours(&rig).await,
+                "bounds" => troubles::bounds(&rig).await,
                 _ => reports::run(&rig).await,
             }
         }

@@ -8,8 +8,8 @@ use serde_json::json;
 use crate::delay;
 use crate::measure::median;
 use crate::rig::{Fleet, Rig};
+use crate::support::Wire;
 use crate::support::{Instance, Session};
-use crate::wire::Wire;
 
 const CABINETS: usize = 1_000;
 const ROUNDS: usize = 5;
@@ -18,7 +18,10 @@ const ROUND_TRIP: Duration = Duration::from_millis(5);
 
 #[derive(Clone, Copy)]
 enum Load {
-    Clients { clients: usize, cabinets: usize },
+    Clients {
+        clients: usize,
+        cabinets: usize,
+    },
     /// As `Clients`, over cabinets that have just been polled, and so are refilled.
     Polled,
     Queue,
@@ -41,7 +44,10 @@ pub async fn run(rig: &Rig) {
         ("200 clients on one cabinet", Load::Clients { clients: 200, cabinets: 1 }, false),
         ("Offline queues of 500, one at a time", Load::Queue, false),
     ];
-    let builds = [Build::start(rig, rig.released_fleet(CABINETS).await).await, Build::start(rig, rig.fleet(CABINETS).await).await];
+    let builds = [
+        Build::start(rig, rig.released_fleet(CABINETS).await).await,
+        Build::start(rig, rig.fleet(CABINETS).await).await,
+    ];
     let sql = builds[0].fleet.setup.database.session().await;
     let mut samples = vec![Vec::new(); cases.len()];
     // The polled case comes last, so that no other finds its cabinets polled.
@@ -50,7 +56,8 @@ pub async fn run(rig: &Rig) {
             for (case, (_, load, is_far)) in cases.iter().enumerate() {
                 if matches!(load, Load::Polled) == is_polled {
                     let [released, ours] = &builds;
-                    samples[case].push([released.sell(*load, *is_far, &sql).await, ours.sell(*load, *is_far, &sql).await]);
+                    samples[case]
+                        .push([released.sell(*load, *is_far, &sql).await, ours.sell(*load, *is_far, &sql).await]);
                 }
             }
         }

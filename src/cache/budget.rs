@@ -6,40 +6,30 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::time::Duration;
 
 use actix_governor::governor::clock::Clock;
 use actix_governor::governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
-use ahash::HashMap;
-use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
+use tokio::sync::Mutex;
 
-use crate::domain::{Code, Error, Result, TenantId};
+use crate::domain::{Error, Result};
 use crate::telemetry::Metrics;
-
-/// Short enough that the load still fits within a read's deadline.
-const LONGEST_WAIT: Duration = Duration::from_millis(1_500);
 
 pub struct Budget {
     per_sec: NonZeroU32,
     limiter: DefaultDirectRateLimiter,
     instances: AtomicU32,
-    /// Only the first in a tenant's lane queues for `turn`, so tenants with misses take turns.
-    lanes: parking_lot::Mutex<HashMap<TenantId, Arc<Mutex<()>>>>,
-    turn: Mutex<()>,
-    connections: Semaphore,
+    first_in_line: Mutex<()>,
     metrics: Arc<Metrics>,
 }
 
 impl Budget {
-    pub fn new(per_sec: u32, concurrent_loads: usize, metrics: Arc<Metrics>) -> Self {
+    pub fn new(per_sec: u32, metrics: Arc<Metrics>) -> Self {
         let per_sec = NonZeroU32::new(per_sec).unwrap_or(NonZeroU32::MIN);
         Self {
             per_sec,
             limiter: RateLimiter::direct(Quota::per_second(per_sec)),
             instances: AtomicU32::new(0),
-            lanes: Default::default(),
-            turn: Mutex::new(()),
-            connections: Semaphore::new(concurrent_loads),
+            first_in_line: Mutex::new(()),
             metrics,
         }
     }
@@ -54,28 +44,13 @@ impl Budget {
         self.metrics.instances.set(instances.into());
     }
 
-    /// Leave to run one query, for as long as the permit is held.
-    pub async fn admit(&self, tenant: TenantId) -> Result<SemaphorePermit<'_>> {
-        tokio::time::timeout(LONGEST_WAIT, self.await_turn(tenant)).await.unwrap_or_else(|_| {
-            self.metrics.fallback_rejected.inc();
-            Err(Code::Unavailable.because("the budget for cache misses is spent; try again"))
-        })
-    }
-
-    /// As `admit`, however long it takes.
-    pub async fn await_turn(&self, tenant: TenantId) -> Result<SemaphorePermit<'_>> {
-        let lane = self.lanes.lock().entry(tenant).or_default().clone();
-        let _first_in_lane = lane.lock().await;
-        let _turn = self.turn.lock().await;
-        if self.connections.available_permits() == 0 {
-            self.metrics.connection_waits.inc();
-        }
-        // The connection comes first, so that a query starts at the moment it is paid for.
-        let connection = self.connections.acquire().await.map_err(Error::internal)?;
+    /// Waits until one query is paid for.
+    pub async fn pay(&self) -> Result<()> {
+        let _first = self.first_in_line.lock().await;
         while let Err(refusal) = self.limiter.check_n(self.price()).map_err(Error::internal)? {
             tokio::time::sleep(refusal.wait_time_from(self.limiter.clock().now())).await;
         }
-        Ok(connection)
+        Ok(())
     }
 
     fn price(&self) -> NonZeroU32 {

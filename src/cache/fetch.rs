@@ -3,14 +3,17 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::join_all;
+
 use super::Cache;
 use super::answer::Answer;
 use super::entry::{Entry, Record};
 use super::freshness::Criteria;
+use super::load::LoadTurn;
 use super::redis::{Lock, Redis, Unusable};
-use crate::domain::cached::key::CacheKey;
+use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Purpose, Snapshot, Source};
-use crate::domain::{Code, Error, Moment, Result};
+use crate::domain::{Code, Moment, Result};
 
 /// The second flight that a reader joins began after the reader did, so it is enough unless SQL went backwards.
 const ROUNDS: usize = 3;
@@ -51,11 +54,15 @@ impl Cache {
                 return Ok(answer);
             }
         }
-        Err(Code::Unavailable
-            .because("the database has gone back in time; after a restore, run `stockade cache flush`"))
+        Err(Code::Unavailable.because("the database is failing, or has gone back in time; try again"))
     }
 
-    pub(super) async fn fetch(&self, key: &CacheKey, criteria: &Criteria, trigger: Trigger) -> Result<Answer> {
+    pub(super) async fn fetch(
+        self: &Arc<Self>,
+        key: &CacheKey,
+        criteria: &Criteria,
+        trigger: Trigger,
+    ) -> Result<Answer> {
         // Another flight may have finished since this reader looked in L1.
         let is_good =
             |entry: &Entry| trigger == Trigger::Read && entry.is_live(Moment::now()) && criteria.accepts(entry);
@@ -128,32 +135,40 @@ impl Cache {
             .filter(|entry| criteria.accepts(entry)))
     }
 
-    async fn load_within_budget(&self, key: &CacheKey, criteria: &Criteria, redis: Option<&Redis>) -> Result<Answer> {
-        let permit = self.budget.admit(key.tenant()).await?;
-        self.metrics.sql_loads.get_or_create(&[("kind", key.kind().name())]).inc();
-        let snapshot = self.load(key, Purpose::Miss).await?;
-        drop(permit);
+    async fn load_within_budget(
+        self: &Arc<Self>,
+        key: &CacheKey,
+        criteria: &Criteria,
+        redis: Option<&Redis>,
+    ) -> Result<Answer> {
+        let snapshot = self.load_missed(key).await?;
         if snapshot.value.is_absent() {
             self.metrics.absent_loads.inc();
         }
         Ok(self.fill(key, criteria, snapshot, redis).await)
     }
 
-    pub(super) async fn load(&self, key: &CacheKey, purpose: Purpose) -> Result<Snapshot> {
-        (self.loader)(vec![key.clone()], purpose).await?.pop().ok_or_else(|| Error::internal("a load returned nothing"))
+    /// Loads and fills keys of one kind and tenant, and answers for each in order.
+    pub(super) async fn load_and_fill(
+        &self,
+        turn: LoadTurn,
+        keys: &[CacheKey],
+        purpose: Purpose,
+    ) -> Result<Vec<Answer>> {
+        let criteria: Vec<_> = keys.iter().map(|key| self.freshness.criteria(key)).collect();
+        let loaded = keys.iter().zip(&criteria).zip(self.load(turn, keys.to_vec(), purpose).await?);
+        let fills = loaded.map(|((key, criteria), snapshot)| self.fill(key, criteria, snapshot, self.redis.as_ref()));
+        Ok(join_all(fills).await)
     }
 
     /// `criteria` must have been taken before the snapshot was loaded.
-    pub(super) async fn fill(
-        &self,
-        key: &CacheKey,
-        criteria: &Criteria,
-        mut snapshot: Snapshot,
-        redis: Option<&Redis>,
-    ) -> Answer {
-        if snapshot.value.is_absent() {
+    async fn fill(&self, key: &CacheKey, criteria: &Criteria, mut snapshot: Snapshot, redis: Option<&Redis>) -> Answer {
+        if snapshot.value.is_absent() && key.kind() == Kind::Credential {
             // An expired token leaves no tombstone to carry its version.
             snapshot.version = snapshot.version.max(criteria.floor);
+        }
+        if snapshot.version < criteria.floor {
+            *self.gone_back_in.lock() = Some(criteria.epoch);
         }
         let record = self.lifetimes.record(snapshot, criteria.cursor);
         let entry = self.keep_in_l1(key, self.lifetimes.entry(record.clone(), criteria.epoch, criteria.as_of));

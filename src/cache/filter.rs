@@ -87,9 +87,9 @@ pub struct NextFilter<'a> {
 }
 
 impl NextFilter<'_> {
-    pub fn add(&self, keys: &[CacheKey]) {
+    pub fn add<'a>(&self, keys: impl Iterator<Item = &'a CacheKey>) {
         if let Some(next) = &mut self.filter.generations.write().next {
-            keys.iter().for_each(|key| next.add(self.filter.hasher.hash_one(key)));
+            keys.for_each(|key| next.add(self.filter.hasher.hash_one(key)));
         }
     }
 

@@ -14,7 +14,7 @@ use crate::domain::cached::version::Epoch;
 use crate::domain::{Code, Result, TenantId};
 
 /// Counted per tenant, so that one tenant's flood cannot shut out the others.
-const FLIGHTS_PER_TENANT: usize = 5_000;
+const FLIGHTS_PER_TENANT: usize = 25_000;
 
 type Outcome = Option<Result<Answer>>;
 type ByTenant = Arc<Mutex<HashMap<TenantId, HashMap<CacheKey, Flight>>>>;
@@ -34,6 +34,7 @@ pub struct Flight {
 pub struct Leader {
     by_tenant: ByTenant,
     pub key: CacheKey,
+    epoch: Epoch,
     outcome: watch::Sender<Outcome>,
 }
 
@@ -62,7 +63,10 @@ impl Flights {
 
     fn new_flight(&self, key: &CacheKey, epoch: Epoch) -> (Flight, Leader) {
         let (sender, outcome) = watch::channel(None);
-        (Flight { epoch, outcome }, Leader { by_tenant: self.by_tenant.clone(), key: key.clone(), outcome: sender })
+        (
+            Flight { epoch, outcome },
+            Leader { by_tenant: self.by_tenant.clone(), key: key.clone(), epoch, outcome: sender },
+        )
     }
 }
 
@@ -74,6 +78,10 @@ impl Flight {
 }
 
 impl Leader {
+    pub fn flight(&self) -> Flight {
+        Flight { epoch: self.epoch, outcome: self.outcome.subscribe() }
+    }
+
     pub fn finish(self, outcome: Result<Answer>) {
         // Removed first: a reader who finds the outcome too old must not join this flight again.
         let sender = self.outcome.clone();

@@ -4,9 +4,9 @@ use super::Cache;
 use super::filter::NextFilter;
 use super::waiters::Subscription;
 use crate::domain::cached::feed::{Change, FeedPage, Head};
-use crate::domain::cached::key::CacheKey;
+use crate::domain::cached::key::{CacheKey, StoredKey};
 use crate::domain::cached::version::{Epoch, Seq};
-use crate::domain::{Moment, Result};
+use crate::domain::{Moment, Result, TenantId};
 
 impl Cache {
     pub(super) fn apply(&self, changes: &[Change]) {
@@ -26,6 +26,13 @@ impl Cache {
         true
     }
 
+    /// Takes in a poll that left out the changes of the `busy` tenants.
+    pub fn follow_all_but(&self, busy: &[TenantId], page: &FeedPage, began: Moment) {
+        if self.freshness.can_follow(page.head) && self.apply_ahead(page) {
+            self.freshness.advance_all_but(busy, began);
+        }
+    }
+
     /// Takes in a page that was read ahead of the follower, and says whether nothing is now unknown.
     pub fn apply_ahead(&self, page: &FeedPage) -> bool {
         let is_same_epoch = page.head.epoch == self.epoch();
@@ -39,6 +46,20 @@ impl Cache {
     pub fn start_over(&self, head: Head) {
         self.freshness.start_over(head);
         self.l1.clear();
+    }
+
+    pub fn note_scanned(&self, keys: &[StoredKey]) {
+        self.freshness.note_scanned(keys.iter().map(|stored| (&stored.key, stored.version)));
+    }
+
+    /// Whether SQL has given a version lower than one that it had committed in this epoch.
+    pub fn has_loaded_from_the_past(&self) -> bool {
+        *self.gone_back_in.lock() == Some(self.epoch())
+    }
+
+    /// The furthest that any instance has told Redis it had followed this epoch's feed.
+    pub async fn furthest_head(&self, epoch: Epoch) -> Option<Seq> {
+        self.redis.as_ref()?.furthest_head(epoch).await
     }
 
     pub async fn rebuild_filter(&self, keys: u64) -> Result<NextFilter<'_>> {

@@ -1,6 +1,5 @@
 //! What the change feed has told this instance, and so which entries it may believe. No I/O.
 
-use std::collections::hash_map;
 use std::time::Duration;
 
 use ahash::HashMap;
@@ -11,7 +10,7 @@ use super::entry::Entry;
 use crate::domain::cached::feed::{Change, FeedPage, Head};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::{Epoch, Seq, Version};
-use crate::domain::{Code, Moment, Result};
+use crate::domain::{Code, Moment, Result, TenantId};
 
 /// An answer may overlook writes this recent without being called stale.
 pub const FRESH_WITHIN: Duration = Duration::from_secs(1);
@@ -56,6 +55,7 @@ pub struct Criteria {
     /// When the last complete poll began.
     pub as_of: Moment,
     horizon: Seq,
+    started_at: Seq,
     is_following: bool,
 }
 
@@ -65,22 +65,37 @@ impl Criteria {
     }
 
     /// Changes up to the horizon are forgotten, so an entry from before it could be wrong unnoticed.
+    ///
+    /// A start leaves no floor for a key at its first version, so null markers from before it are refused as well.
     pub fn accepts(&self, entry: &Entry) -> bool {
-        entry.epoch == self.epoch && entry.snapshot.version >= self.floor && entry.stamp >= self.horizon
+        let oldest = if entry.snapshot.value.is_absent() { self.horizon.max(self.started_at) } else { self.horizon };
+        entry.epoch == self.epoch && entry.snapshot.version >= self.floor && entry.stamp >= oldest
     }
 }
 
 /// The lowest version of a key that may still be served.
 struct Floor {
     version: Version,
-    seq: Option<Seq>,
+    heard: Heard,
+}
+
+/// How a version became known, which decides when its floor may go. Each tells more than the one before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Heard {
+    InTheScan,
+    Unnumbered,
+    Numbered(Seq),
 }
 
 struct State {
     epoch: Epoch,
     cursor: Seq,
     horizon: Seq,
+    /// The feed's head at the start. The scan stands in for the changes up to it.
+    started_at: Seq,
     as_of: Moment,
+    /// The tenants whose bulk changes are still being read, each with its own `as_of`.
+    behind: HashMap<TenantId, Moment>,
     /// False from a start until the first complete poll.
     is_following: bool,
     /// Not in moka, which may evict anything.
@@ -94,22 +109,20 @@ pub struct Freshness {
 
 impl Freshness {
     pub fn new() -> Self {
-        let epoch = Epoch::default();
-        let as_of = Moment::now();
-        let floors = HashMap::default();
-        let state = State { epoch, cursor: 0, horizon: 0, as_of, is_following: false, floors };
-        Self { state: RwLock::new(state), polls: watch::Sender::new(()) }
+        let nowhere = Head { epoch: Epoch::default(), last: 0, pruned: 0 };
+        Self { state: RwLock::new(State::at(nowhere, Moment::now())), polls: watch::Sender::new(()) }
     }
 
     pub fn criteria(&self, key: &CacheKey) -> Criteria {
         let state = self.state.read();
-        let State { epoch, cursor, horizon, as_of, is_following, .. } = *state;
+        let State { epoch, cursor, horizon, started_at, as_of, is_following, .. } = *state;
         Criteria {
             epoch,
             floor: state.floors.get(key).map_or(0, |floor| floor.version),
             cursor,
-            as_of,
+            as_of: state.behind.get(&key.tenant()).copied().unwrap_or(as_of),
             horizon,
+            started_at,
             is_following,
         }
     }
@@ -139,11 +152,17 @@ impl Freshness {
 
     pub fn start_over(&self, head: Head) {
         let mut state = self.state.write();
-        state.epoch = head.epoch;
-        state.cursor = head.pruned;
-        state.horizon = head.pruned;
-        state.is_following = false;
-        state.floors = HashMap::default();
+        *state = State::at(head, state.as_of);
+    }
+
+    /// Takes in the versions that the scan after a start has found.
+    pub fn note_scanned<'a>(&self, versions: impl Iterator<Item = (&'a CacheKey, Version)>) {
+        let mut state = self.state.write();
+        if state.horizon < state.started_at {
+            versions.filter(|(_, version)| *version > 1).for_each(|(key, version)| {
+                state.raise(key, Floor { version, heard: Heard::InTheScan });
+            });
+        }
     }
 
     /// False after a flush or a restore, or if rows were pruned before this instance read them.
@@ -155,7 +174,11 @@ impl Freshness {
     /// Returns the keys whose floors rose.
     pub fn raise<'a>(&self, changes: &'a [Change]) -> Vec<&'a CacheKey> {
         let mut state = self.state.write();
-        changes.iter().filter(|change| state.raise(change)).map(|change| &change.key).collect()
+        let floor = |change: &Change| Floor {
+            version: change.version,
+            heard: change.seq.map_or(Heard::Unnumbered, Heard::Numbered),
+        };
+        changes.iter().filter(|change| state.raise(&change.key, floor(change))).map(|change| &change.key).collect()
     }
 
     /// Call after `raise`: this is what tells readers that they may rely on the page.
@@ -164,14 +187,36 @@ impl Freshness {
         state.cursor = page.cursor;
         if page.head.pruned > state.horizon {
             state.horizon = page.head.pruned;
-            state.floors.retain(|_, floor| floor.seq.is_none_or(|seq| seq > page.head.pruned));
+            let started_at = state.started_at;
+            state.floors.retain(|_, floor| match floor.heard {
+                Heard::InTheScan => started_at > page.head.pruned,
+                Heard::Unnumbered => true,
+                Heard::Numbered(seq) => seq > page.head.pruned,
+            });
         }
         if page.complete {
             state.as_of = began;
+            state.behind.clear();
             state.is_following = true;
         }
         drop(state);
         self.polls.send_replace(());
+    }
+
+    /// As `advance`, for a complete poll that left out the changes of the `busy` tenants.
+    pub fn advance_all_but(&self, busy: &[TenantId], began: Moment) {
+        let mut state = self.state.write();
+        let as_of = std::mem::replace(&mut state.as_of, began);
+        state.behind =
+            busy.iter().map(|tenant| (*tenant, state.behind.get(tenant).copied().unwrap_or(as_of))).collect();
+        drop(state);
+        self.polls.send_replace(());
+    }
+
+    /// The epoch, and how far its feed is known to have come.
+    pub fn position(&self) -> (Epoch, Seq) {
+        let state = self.state.read();
+        (state.epoch, state.cursor)
     }
 
     pub fn epoch(&self) -> Epoch {
@@ -197,19 +242,29 @@ impl Freshness {
 }
 
 impl State {
+    fn at(head: Head, as_of: Moment) -> Self {
+        Self {
+            epoch: head.epoch,
+            cursor: head.last,
+            horizon: head.pruned,
+            started_at: head.last,
+            as_of,
+            behind: HashMap::default(),
+            is_following: false,
+            floors: HashMap::default(),
+        }
+    }
+
     /// A change is heard of several times: from its writer, unnumbered in the feed, then numbered.
-    fn raise(&mut self, change: &Change) -> bool {
-        let raised = Floor { version: change.version, seq: change.seq };
-        match self.floors.entry(change.key.clone()) {
-            hash_map::Entry::Occupied(mut held) if held.get().version >= change.version => {
-                let held = held.get_mut();
-                if held.version == change.version {
-                    held.seq = held.seq.or(change.seq);
-                }
+    fn raise(&mut self, key: &CacheKey, floor: Floor) -> bool {
+        match self.floors.get_mut(key) {
+            Some(held) if held.version > floor.version => false,
+            Some(held) if held.version == floor.version => {
+                held.heard = held.heard.max(floor.heard);
                 false
             }
-            entry => {
-                entry.insert_entry(raised);
+            _ => {
+                self.floors.insert(key.clone(), floor);
                 true
             }
         }

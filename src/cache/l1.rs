@@ -72,6 +72,10 @@ impl L1 {
         entry
     }
 
+    pub fn keys(&self) -> Vec<CacheKey> {
+        self.values.iter().chain(&self.markers).map(|(key, _)| (*key).clone()).collect()
+    }
+
     pub fn clear(&self) {
         self.values.invalidate_all();
         self.markers.invalidate_all();

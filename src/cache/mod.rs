@@ -1,6 +1,7 @@
 //! The read path. `Cache::get` is all of it, top to bottom; each layer has a file.
 
 mod answer;
+mod audit;
 mod budget;
 mod entry;
 mod fetch;
@@ -8,7 +9,10 @@ mod filter;
 mod flight;
 mod follow;
 mod freshness;
+#[cfg(test)]
+mod freshness_tests;
 mod l1;
+mod load;
 mod redis;
 mod refill;
 mod refresh;
@@ -21,12 +25,14 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 
 pub use answer::Answer;
+pub use audit::Findings;
 pub use freshness::{Consistency, FRESH_WITHIN};
 
 use crate::config::Settings;
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Purpose, Snapshot, Source};
-use crate::domain::{Code, Moment, Result, TenantId};
+use crate::domain::cached::version::Epoch;
+use crate::domain::{Code, Moment, Result};
 use crate::tasks::Tasks;
 use crate::telemetry::Metrics;
 use crate::turns::{Groups, Turns};
@@ -40,6 +46,13 @@ const READ_DEADLINE: Duration = Duration::from_secs(2);
 /// Loads keys of one kind and tenant in one query, and returns a snapshot for each, in order.
 pub type Loader = Box<dyn Fn(Vec<CacheKey>, Purpose) -> BoxFuture<'static, Result<Vec<Snapshot>>> + Send + Sync>;
 
+/// Sorts the keys, and cuts them into lists that one query can load.
+pub fn in_batches(keys: &mut [CacheKey]) -> Vec<&[CacheKey]> {
+    let lane = |key: &CacheKey| (key.kind(), key.tenant());
+    keys.sort_by_key(lane);
+    keys.chunk_by(|a, b| lane(a) == lane(b)).flat_map(|keys| keys.chunks(LOAD_BATCH)).collect()
+}
+
 pub struct Cache {
     freshness: freshness::Freshness,
     waiters: waiters::Waiters,
@@ -48,7 +61,10 @@ pub struct Cache {
     flights: flight::Flights,
     refreshes: refresh::Pool,
     refills: Arc<Groups<refill::Refills>>,
-    refill_turns: Turns<TenantId>,
+    misses: Arc<Groups<load::Misses>>,
+    load_turns: Turns<load::LoadLane>,
+    /// The epoch in which a load came back below its floor.
+    gone_back_in: parking_lot::Mutex<Option<Epoch>>,
     redis: Option<redis::Redis>,
     budget: budget::Budget,
     loader: Loader,
@@ -75,9 +91,11 @@ impl Cache {
             flights: flight::Flights::default(),
             refreshes: refresh::Pool::default(),
             refills: Groups::new(tasks.clone()),
-            refill_turns: Turns::new(concurrent_loads),
+            misses: Groups::new(tasks.clone()),
+            load_turns: Turns::new(concurrent_loads),
+            gone_back_in: Default::default(),
             redis: redis.transpose()?,
-            budget: budget::Budget::new(settings.limits.fallback_per_sec, concurrent_loads, metrics.clone()),
+            budget: budget::Budget::new(settings.limits.fallback_per_sec, metrics.clone()),
             loader,
             lifetimes,
             tasks,
@@ -154,6 +172,7 @@ impl Cache {
     pub async fn tend_redis(&self) {
         if let Some(redis) = &self.redis {
             redis.tend().await;
+            redis.note_head(self.freshness.position()).await;
         }
     }
 

@@ -6,35 +6,52 @@ use std::time::Duration;
 use ahash::HashMap;
 use futures_util::future::join_all;
 
-use super::flight::Leader;
+use super::flight::{Flight, Leader};
+use super::load::LoadTurn;
 use super::{Cache, LOAD_BATCH};
-use crate::domain::TenantId;
 use crate::domain::cached::feed::Change;
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::Purpose;
-use crate::turns::{Again, NoTurn, Turn, Work};
+use crate::domain::{Result, TenantId};
+use crate::turns::{Again, Work};
 
 /// A write this small refills its cabinets whoever polls them, as that may be happening on another instance.
 const FEW_CHANGES: usize = 4;
 const READ_LATELY: Duration = Duration::from_secs(10);
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
+/// How long a write is held for its credentials' sake, if Redis or SQL is slow.
+const LONGEST_HOLD: Duration = Duration::from_millis(250);
 
 #[derive(Clone)]
 pub struct Refills(Arc<Cache>);
 
+/// The refills of the keys and tokens that a write made or ended.
+pub struct Credentials(Vec<Flight>);
+
+impl Credentials {
+    /// Wait for this before answering the write: a new token is used at once, on any instance.
+    pub async fn cached(self) {
+        if !self.0.is_empty() {
+            let _ = tokio::time::timeout(LONGEST_HOLD, join_all(self.0.into_iter().map(Flight::outcome))).await;
+        }
+    }
+}
+
 impl Cache {
     /// Takes in a write of this instance's own.
-    pub fn apply_own(self: &Arc<Self>, changes: &[Change]) {
+    pub fn apply_own(self: &Arc<Self>, changes: &[Change]) -> Credentials {
         let mut flights: HashMap<(TenantId, Kind), Vec<Leader>> = HashMap::default();
         for Change { key, .. } in changes.iter().filter(|change| self.is_worth_refilling(&change.key, changes.len())) {
             flights.entry((key.tenant(), key.kind())).or_default().push(self.flights.replace(key, self.epoch()));
         }
+        let credentials = flights.get(&(TenantId::NOBODY, Kind::Credential)).into_iter().flatten();
+        let credentials = Credentials(credentials.map(Leader::flight).collect());
         // After the flights have begun, so that the readers whom this wakes find them to join.
         self.apply(changes);
         for (lane, leaders) in flights {
             // What finds no room is a miss later.
             let _ = self.refills.join(&Refills(self.clone()), lane, leaders);
         }
+        credentials
     }
 
     fn is_worth_refilling(&self, key: &CacheKey, changes: usize) -> bool {
@@ -50,7 +67,7 @@ impl Work for Refills {
     type Lane = (TenantId, Kind);
     type Subject = CacheKey;
     type Item = Leader;
-    type Turn = Result<Turn<TenantId>, NoTurn>;
+    type Turn = Result<LoadTurn>;
 
     const IN_GROUP: usize = LOAD_BATCH;
     const FOR_SUBJECT: usize = LOAD_BATCH;
@@ -65,23 +82,15 @@ impl Work for Refills {
     }
 
     async fn await_turn(&self, (tenant, _): Self::Lane) -> Self::Turn {
-        self.0.refill_turns.take(tenant, LONGEST_WAIT).await
+        self.0.await_load_turn(tenant, Purpose::AfterWrite).await
     }
 
     async fn run(&self, _: Self::Lane, leaders: Vec<Leader>, turn: Self::Turn) -> Option<Again<Leader>> {
-        let Self(cache) = self;
-        let turn = turn.ok()?;
         // A key's repeats lie side by side, and one load does for them all.
         let mut keys: Vec<CacheKey> = leaders.iter().map(|leader| leader.key.clone()).collect();
         keys.dedup();
-        let criteria: Vec<_> = keys.iter().map(|key| cache.freshness.criteria(key)).collect();
-        cache.count_background_load(Purpose::AfterWrite);
-        let snapshots = (cache.loader)(keys.clone(), Purpose::AfterWrite).await.ok()?;
-        drop(turn);
-
-        let loaded = keys.iter().zip(&criteria).zip(snapshots);
-        let fills = loaded.map(|((key, criteria), snapshot)| cache.fill(key, criteria, snapshot, cache.redis.as_ref()));
-        let answers: HashMap<_, _> = keys.iter().zip(join_all(fills).await).collect();
+        let answers = self.0.load_and_fill(turn.ok()?, &keys, Purpose::AfterWrite).await.ok()?;
+        let answers: HashMap<_, _> = keys.iter().zip(answers).collect();
         for leader in leaders {
             let answer = answers[&leader.key].clone();
             leader.finish(Ok(answer));

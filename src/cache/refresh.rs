@@ -9,9 +9,8 @@ use super::entry::Entry;
 use super::fetch::Trigger;
 use crate::domain::Moment;
 use crate::domain::cached::key::CacheKey;
-use crate::domain::cached::value::Purpose;
 
-const POOL_SIZE: usize = 64;
+const POOL_SIZE: usize = 256;
 
 /// Work that finds the pool full is skipped, at the cost of a miss later.
 pub struct Pool(Arc<Semaphore>);
@@ -42,9 +41,5 @@ impl Cache {
             let _ = cache.fetch(&key, &cache.freshness.criteria(&key), Trigger::Refresh).await;
             drop(place);
         });
-    }
-
-    pub(super) fn count_background_load(&self, purpose: Purpose) {
-        self.metrics.background_loads.get_or_create(&[("purpose", purpose.name())]).inc();
     }
 }

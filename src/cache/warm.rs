@@ -4,7 +4,6 @@ use futures_util::future::join_all;
 
 use super::Cache;
 use super::fetch::Trigger;
-use super::freshness::Criteria;
 use crate::domain::Result;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::Purpose;
@@ -12,17 +11,12 @@ use crate::domain::cached::value::Purpose;
 impl Cache {
     /// Fills up to `LOAD_BATCH` keys of one kind and tenant. Those that Redis lacks cost one query of the budget.
     pub async fn warm(&self, keys: &[CacheKey]) -> Result<()> {
-        let cold = join_all(keys.iter().map(|key| self.criteria_if_cold(key))).await;
-        let (keys, all_criteria): (Vec<CacheKey>, Vec<Criteria>) = cold.into_iter().flatten().unzip();
-        let Some(first) = keys.first() else { return Ok(()) };
-        let permit = self.budget.await_turn(first.tenant()).await?;
-        self.count_background_load(Purpose::WarmUp);
-        let snapshots = (self.loader)(keys.clone(), Purpose::WarmUp).await?;
-        drop(permit);
-        let loaded = keys.iter().zip(&all_criteria).zip(snapshots);
-        join_all(loaded.map(|((key, criteria), snapshot)| self.fill(key, criteria, snapshot, self.redis.as_ref())))
-            .await;
-        Ok(())
+        let are_cold = join_all(keys.iter().map(|key| self.is_cold(key))).await;
+        let cold: Vec<_> =
+            keys.iter().zip(are_cold).filter(|(_, is_cold)| *is_cold).map(|(key, _)| key.clone()).collect();
+        let Some(first) = cold.first() else { return Ok(()) };
+        let turn = self.await_load_turn(first.tenant(), Purpose::WarmUp).await?;
+        self.load_and_fill(turn, &cold, Purpose::WarmUp).await.map(drop)
     }
 
     /// Without Redis, warming more than L1 holds would only push out what was warmed before.
@@ -30,14 +24,15 @@ impl Cache {
         self.is_redis_up() == Some(true) || !self.l1.is_nearly_full()
     }
 
-    async fn criteria_if_cold(&self, key: &CacheKey) -> Option<(CacheKey, Criteria)> {
+    /// What Redis has is taken into L1.
+    async fn is_cold(&self, key: &CacheKey) -> bool {
         let criteria = self.freshness.criteria(key);
         if let Some(redis) = &self.redis
             && let Ok(Some(entry)) = self.get_from_redis(redis, key, &criteria, Trigger::Refresh).await
         {
             self.keep_in_l1(key, entry);
-            return None;
+            return false;
         }
-        Some((key.clone(), criteria))
+        true
     }
 }

@@ -34,6 +34,11 @@ pub enum Command {
     OnDatabase(DatabaseCommand),
     /// Print the settings in force, with secrets masked
     Config,
+    /// Copy the SQLite database to a new file, while it is in use
+    Backup {
+        /// Where the copy goes; it must not exist yet
+        file: PathBuf,
+    },
 }
 
 #[derive(Subcommand)]
@@ -50,7 +55,7 @@ pub enum DatabaseCommand {
     /// Create API keys
     #[command(subcommand)]
     Key(KeyCommand),
-    /// Warm or flush the caches
+    /// Warm, audit or flush the caches
     #[command(subcommand)]
     Cache(CacheCommand),
     /// Bring the database's schema up to date
@@ -111,6 +116,8 @@ pub struct KeyArgs {
 pub enum CacheCommand {
     /// Fill Redis in batches, within the fallback budget
     Warm,
-    /// Make every instance forget everything: run it after a restore or hand-made SQL
+    /// Compare all of Redis with the database, put right what is wrong, and print how much that was
+    Audit,
+    /// Make every instance forget everything at once: run it after a restore
     Flush,
 }

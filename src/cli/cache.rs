@@ -1,20 +1,30 @@
-//! `stockade cache warm` and `stockade cache flush`
+//! `stockade cache warm`, `audit` and `flush`
 
 use anyhow::{Context, ensure};
 
-use super::progress_bar;
+use serde_json::json;
+
+use super::{print, progress_bar};
 use crate::app::Instance;
+use crate::cache::{Findings, in_batches};
 use crate::config::Settings;
 use crate::domain::Code;
-use crate::jobs::warm_up;
+use crate::jobs::{audit, warm_up};
 use crate::store::Store;
 
 /// Joins the running instances for the while, so that they share one budget.
-pub async fn warm(settings: &Settings, store: Store) -> anyhow::Result<()> {
-    let url = settings.redis.url.as_ref().context("there is no Redis to warm; set redis.url")?;
+async fn join(settings: &Settings, store: &Store, in_order_to: &str) -> anyhow::Result<Instance> {
+    let url =
+        settings.redis.url.as_ref().with_context(|| format!("there is no Redis to {in_order_to}; set redis.url"))?;
     let instance = Instance::start(settings, store.clone()).await?;
+    let is_up = instance.backend.cache.is_redis_up() == Some(true);
+    ensure!(is_up, "cannot reach {url}; check that it is running, and redis.url");
+    Ok(instance)
+}
+
+pub async fn warm(settings: &Settings, store: Store) -> anyhow::Result<()> {
+    let instance = join(settings, &store, "warm").await?;
     let cache = &instance.backend.cache;
-    ensure!(cache.is_redis_up() == Some(true), "cannot reach {url}; check that it is running, and redis.url");
     let bar = progress_bar("Warming Redis", store.count_keys().await?)?;
     let on_batch = |keys| {
         bar.inc(keys);
@@ -28,6 +38,27 @@ pub async fn warm(settings: &Settings, store: Store) -> anyhow::Result<()> {
     warmed.with_context(|| format!("stopped after {} entries", bar.position()))?;
     tracing::info!(entries = bar.position(), "Redis is warm");
     Ok(())
+}
+
+pub async fn audit(settings: &Settings, store: Store) -> anyhow::Result<()> {
+    let instance = join(settings, &store, "audit").await?;
+    let cache = &instance.backend.cache;
+    let mut keys = cache.keys_in_redis().await?;
+    let bar = progress_bar("Auditing Redis", keys.len() as u64)?;
+    let mut found = Vec::new();
+    for batch in in_batches(&mut keys) {
+        found.push(cache.audit(batch).await?);
+        bar.inc(batch.len() as u64);
+    }
+    bar.finish_and_clear();
+    let is_whole = instance.redis_errors() == 0 && cache.is_redis_up() == Some(true);
+    // Only now, because putting one entry right may outdate others before they have been counted.
+    for findings in &found {
+        audit::put_right(&store, cache, findings).await?;
+    }
+    ensure!(is_whole, "Redis failed on the way, so not all of it was checked; run this again");
+    let checked: u64 = found.iter().map(|findings| findings.checked).sum();
+    print(json!({ "checked": checked, "wrong": found.iter().map(Findings::wrong_count).sum::<u64>() }))
 }
 
 pub async fn flush(settings: &Settings, store: &Store) -> anyhow::Result<()> {

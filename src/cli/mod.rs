@@ -13,7 +13,7 @@ use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::config::Settings;
-use crate::store::{Store, Upgrade};
+use crate::store::{self, Store, Upgrade};
 use crate::{app, telemetry};
 use args::{Args, CacheCommand, Command, DatabaseCommand, KeyCommand, TenantCommand};
 
@@ -30,9 +30,13 @@ pub fn run() -> ExitCode {
 
 fn start(args: Args) -> anyhow::Result<()> {
     let settings = Settings::load(args.config.as_deref())?;
-    let Command::OnDatabase(command) = args.command else { return print(toml::to_string(&settings)?.trim_end()) };
     telemetry::start_logging(&settings.log);
     tokio::runtime::Runtime::new()?.block_on(async {
+        let command = match args.command {
+            Command::OnDatabase(command) => command,
+            Command::Config => return print(toml::to_string(&settings)?.trim_end()),
+            Command::Backup { file } => return store::back_up(&settings.database, &file).await,
+        };
         let may_upgrade = match command {
             DatabaseCommand::Serve | DatabaseCommand::Demo => settings.database.auto_migrate,
             ref other => matches!(other, DatabaseCommand::Migrate),
@@ -55,6 +59,7 @@ async fn execute(command: DatabaseCommand, settings: Settings, store: Store) -> 
         }
         DatabaseCommand::Key(KeyCommand::Create(key)) => accounts::create_key(&settings, store, key).await,
         DatabaseCommand::Cache(CacheCommand::Warm) => cache::warm(&settings, store).await,
+        DatabaseCommand::Cache(CacheCommand::Audit) => cache::audit(&settings, store).await,
         DatabaseCommand::Cache(CacheCommand::Flush) => cache::flush(&settings, &store).await,
         DatabaseCommand::Migrate => {
             tracing::info!("the schema is up to date");

@@ -22,5 +22,8 @@ pub async fn seed(store: &Store, name: &TenantName, fleet: SampleFleet) -> anyho
     let bar = progress_bar("Seeding cabinets", fleet.cabinets as u64)?;
     let keys = store.seed(&NewTenant { name: name.clone(), currency: None }, fleet, || bar.inc(1)).await;
     bar.finish_and_clear();
-    Ok(keys?)
+    let keys = keys?;
+    // No instance may be running to do it, and the next to start would have to wait.
+    while store.number_changes().await? {}
+    Ok(keys)
 }

@@ -24,7 +24,7 @@ pub struct Page<T> {
 }
 
 impl Paging {
-    fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         self.limit.map_or(100, |limit| limit.0 as usize)
     }
 

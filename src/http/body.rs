@@ -1,42 +1,34 @@
 //! Request bodies, read within limits of size, time and total memory.
 
 use std::fmt::Display;
-use std::sync::Arc;
 use std::time::Duration;
 
 use actix_web::dev::Payload;
 use actix_web::http::header;
-use actix_web::web::Data;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
 use futures_util::StreamExt;
 use futures_util::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::{Instant, timeout_at};
 
+use super::memory::{self, Reserved, Use};
 use crate::domain::limits::JSON_BODY_BYTES;
 use crate::domain::{Code, Error, Result};
 
 /// A body may pause this long, and earns a second more for each kilobyte: a cabinet's link can be very slow.
 const PAUSE: Duration = Duration::from_secs(10);
 const LONGEST_UPLOAD: Duration = Duration::from_secs(300);
-const BYTES_BEING_READ: usize = 256 << 20;
+/// A body this small is part of what a connection costs anyway, so a sale never waits for memory.
+const SMALL_BYTES: usize = 4 << 10;
+/// Parsed, a JSON body takes up to this many times its own size.
+const PARSED_FACTOR: usize = 4;
 const LONGEST_DETAIL_CHARS: usize = 300;
 
-/// The memory that all bodies under way may take together.
-pub struct Allowance(Arc<Semaphore>);
-
-impl Default for Allowance {
-    fn default() -> Self {
-        Self(Arc::new(Semaphore::new(BYTES_BEING_READ)))
-    }
-}
-
-/// Counts against the allowance until it is dropped.
 pub struct Body {
     pub bytes: Vec<u8>,
-    _taken: OwnedSemaphorePermit,
+    /// None for a small one.
+    pub reserved: Option<Reserved>,
 }
 
 pub struct Json<T>(pub T);
@@ -49,7 +41,9 @@ impl<T: DeserializeOwned + 'static> FromRequest for Json<T> {
         let request = request.clone();
         let payload = payload.take();
         Box::pin(async move {
-            let Body { bytes, .. } = read(&request, payload, JSON_BODY_BYTES).await?;
+            let Body { bytes, reserved } = read(&request, payload, JSON_BODY_BYTES, (Use::Body, PARSED_FACTOR)).await?;
+            // What was parsed lives as long as the request.
+            reserved.map(|reserved| request.extensions_mut().insert(reserved));
             // No body is an empty object, so the error names the missing field, or all is optional.
             if bytes.is_empty() {
                 return parse_json("{}").map(Self);
@@ -87,38 +81,42 @@ pub fn invalid(path: &serde_path_to_error::Path, whole: &str, cause: impl Displa
     Error::invalid(clip(field), clip(cause.to_string()))
 }
 
-pub async fn read(request: &HttpRequest, mut payload: Payload, limit: usize) -> Result<Body> {
+/// A large body is read on only once `factor` times its size has been reserved.
+pub async fn read(
+    request: &HttpRequest,
+    mut payload: Payload,
+    limit: usize,
+    (of, factor): (Use, usize),
+) -> Result<Body> {
     let too_large = || Code::TooLarge.because(format!("the body is over the limit of {} MiB", limit >> 20));
     let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
-    if header(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok()) > Some(limit) {
+    let declared = header(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok());
+    if declared > Some(limit) {
         return Err(too_large());
     }
     if header(header::CONTENT_ENCODING).is_some_and(|encoding| encoding != "identity") {
         return Err(Code::UnsupportedMediaType.because("Content-Encoding: send the body uncompressed"));
     }
-    let allowance = request.app_data::<Data<Allowance>>().ok_or_else(|| Error::internal("no body allowance"))?;
     let too_slow = |_| Code::RequestTimeout.because("the body stalled, or took too long; send less at once");
-    let began = Instant::now();
+    let mut began = Instant::now();
     let mut bytes = Vec::new();
-    let mut taken = allowance.take(0)?;
+    let mut reserved = None;
     loop {
         let earned = LONGEST_UPLOAD.min(Duration::from_millis(bytes.len() as u64));
         let deadline = (began + earned).min(Instant::now()) + PAUSE;
         let Some(chunk) = timeout_at(deadline, payload.next()).await.map_err(too_slow)? else {
-            return Ok(Body { bytes, _taken: taken });
+            return Ok(Body { bytes, reserved });
         };
         let chunk = chunk.map_err(|error| Code::Malformed.because(format!("the body broke off: {error}")))?;
         if bytes.len() + chunk.len() > limit {
             return Err(too_large());
         }
-        taken.merge(allowance.take(chunk.len())?);
+        if bytes.len() + chunk.len() > SMALL_BYTES && reserved.is_none() {
+            let asked_at = Instant::now();
+            reserved = Some(memory::reserve(request, of, factor * declared.unwrap_or(limit)).await?);
+            bytes.reserve_exact(declared.unwrap_or(limit).saturating_sub(bytes.len()));
+            began += asked_at.elapsed();
+        }
         bytes.extend_from_slice(&chunk);
-    }
-}
-
-impl Allowance {
-    fn take(&self, bytes: usize) -> Result<OwnedSemaphorePermit> {
-        let taken = self.0.clone().try_acquire_many_owned(u32::try_from(bytes).unwrap_or(u32::MAX));
-        taken.map_err(|_| Code::Unavailable.because("too many uploads are under way; try again"))
     }
 }

@@ -3,8 +3,10 @@
 mod body;
 mod caller;
 mod console;
+mod escort;
 mod gate;
 mod handlers;
+mod memory;
 mod openapi;
 mod params;
 mod problem;
@@ -12,6 +14,7 @@ mod rate_limit;
 mod render;
 mod request_id;
 mod routes;
+mod socket;
 mod upload;
 
 use std::net::SocketAddr;
@@ -28,14 +31,12 @@ use anyhow::anyhow;
 use futures_util::TryFutureExt;
 
 pub use rate_limit::RateLimits;
+pub use socket::connections_per_worker;
 
 use crate::config::Settings;
 use crate::service::{Backend, Services};
 use crate::telemetry::Metrics;
 
-/// Longer than devices pause between polls, and than proxies keep an idle connection.
-const KEEP_ALIVE: Duration = Duration::from_secs(75);
-const CONNECTIONS_PER_WORKER: usize = 25_000;
 const BACKLOG: u32 = 4_096;
 const SHUTDOWN_SECS: u64 = 15;
 
@@ -54,18 +55,18 @@ impl Shared {
     }
 }
 
-pub fn api_server(settings: &Settings, shared: Shared) -> anyhow::Result<(Server, SocketAddr)> {
+pub fn api_server(settings: &Settings, shared: Shared, per_worker: usize) -> anyhow::Result<(Server, SocketAddr)> {
     let origins = settings.http.cors_origins.clone();
     let with_metrics = settings.metrics.listen.is_none();
     let document = openapi::document();
-    let allowance = Data::new(body::Allowance::default());
+    let memory = Data::new(memory::Memory::default());
     let app = move || {
         let has_origins = !origins.is_empty();
         App::new()
             .app_data(shared.backend.clone())
             .app_data(shared.services.clone())
             .app_data(shared.metrics.clone())
-            .app_data(allowance.clone())
+            .app_data(memory.clone())
             .configure(|config| routes::api(config, &shared, with_metrics))
             .configure(|config| openapi::serve(config, document.clone()))
             .default_service(actix_web::web::to(problem::no_such_route))
@@ -75,9 +76,10 @@ pub fn api_server(settings: &Settings, shared: Shared) -> anyhow::Result<(Server
     };
     let server = HttpServer::new(app)
         .workers(settings.http.workers as usize)
-        .max_connections(CONNECTIONS_PER_WORKER)
+        .max_connections(per_worker)
+        .on_connect(socket::remember)
         .backlog(BACKLOG)
-        .keep_alive(KEEP_ALIVE)
+        .keep_alive(Duration::from_secs(settings.http.keep_alive_secs))
         .tcp_nodelay(true)
         .shutdown_timeout(SHUTDOWN_SECS)
         .disable_signals()

@@ -4,12 +4,15 @@ use actix_web::http::StatusCode;
 use actix_web::http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use actix_web::{HttpRequest, HttpResponse};
 use bytes::Bytes;
+use futures_util::{StreamExt, stream};
 use serde::Serialize;
 
-use crate::domain::Error;
 use crate::domain::cached::etag::WithETag;
 use crate::domain::cached::value::{Source, Value};
 use crate::domain::ledger::movement::Recorded;
+use crate::domain::page::{Page, Paging};
+use crate::domain::scalar::PageSize;
+use crate::domain::{Error, Result};
 use crate::service::{Answer, ReadOptions};
 use crate::telemetry::Metrics;
 
@@ -17,6 +20,38 @@ pub const X_CACHE: HeaderName = HeaderName::from_static("x-cache");
 
 pub fn with_etag(status: StatusCode, WithETag(resource, tag): WithETag<impl Serialize>) -> HttpResponse {
     HttpResponse::build(status).insert_header((header::ETAG, tag.to_string())).json(resource)
+}
+
+/// A page that may be too large to hold. `part` may stop short of its limit, and is then asked to go on.
+pub async fn long_page<T: Serialize + 'static>(
+    paging: Paging,
+    part: impl AsyncFn(Paging) -> Result<Page<T>> + 'static,
+) -> Result<HttpResponse> {
+    let wanted = paging.size();
+    let first = part(paging).await?;
+    if first.next.is_none() || first.items.len() == wanted {
+        return Ok(HttpResponse::Ok().json(first));
+    }
+    let (head, left) = encode_part(br#"{"items":["#, first, wanted)?;
+    let rest = stream::try_unfold((part, left), async |(part, left): (_, Option<Paging>)| {
+        let Some(paging) = left else { return Ok::<_, Error>(None) };
+        let wanted = paging.size();
+        let (bytes, left) = encode_part(b",", part(paging).await?, wanted)?;
+        Ok(Some((bytes, (part, left))))
+    });
+    Ok(HttpResponse::Ok().content_type("application/json").streaming(stream::iter([Ok(head)]).chain(rest)))
+}
+
+/// Returns the items as JSON, and what is left to ask for. With nothing left, the JSON also ends the page.
+fn encode_part<T: Serialize>(before: &[u8], part: Page<T>, wanted: usize) -> Result<(Bytes, Option<Paging>)> {
+    let list = serde_json::to_vec(&part.items).map_err(Error::internal)?;
+    let mut json = if part.items.is_empty() { Vec::new() } else { [before, &list[1..list.len() - 1]].concat() };
+    let left = wanted - part.items.len();
+    if part.next.is_some() && left > 0 {
+        return Ok((json.into(), Some(Paging { limit: Some(PageSize(left as i64)), after: part.next })));
+    }
+    json.extend(format!(r#"],"next":{}}}"#, serde_json::Value::from(part.next)).bytes());
+    Ok((json.into(), None))
 }
 
 pub fn status_of<T>(recorded: Recorded<T>) -> (StatusCode, T) {

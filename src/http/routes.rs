@@ -6,6 +6,7 @@ use actix_web::middleware::from_fn;
 use actix_web::web::{self, ServiceConfig};
 use actix_web::{FromRequest, Handler, Responder, Route, guard};
 
+use super::escort::escort;
 use super::gate::{Gate, Policy};
 use super::handlers::{cabinets, exports, imports, keys, movements, products, reports, status, stock, tenants};
 use super::{Shared, console, problem};
@@ -80,7 +81,7 @@ impl Table<'_> {
         for (method, policy, route) in endpoints {
             let route = match policy {
                 Policy::Cached => route.wrap(Governor::new(&self.shared.limits.cached)),
-                Policy::Sql => route.wrap(Governor::new(&self.shared.limits.sql)),
+                Policy::Sql => route.wrap(from_fn(escort)).wrap(Governor::new(&self.shared.limits.sql)),
                 Policy::Root | Policy::Open => route,
             };
             let gate = Gate::new(self.shared, policy, &method, path);

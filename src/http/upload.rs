@@ -1,13 +1,11 @@
 //! A CSV body, and the turn that it waits for.
 
-use std::time::Duration;
-
 use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
 use futures_util::future::LocalBoxFuture;
-use tokio::sync::{Semaphore, SemaphorePermit};
 
 use super::body::{self, Body};
+use super::memory::{self, Reserved, Use};
 use super::params::query;
 use crate::domain::currency::Currency;
 use crate::domain::imports::file::ImportOptions;
@@ -15,12 +13,11 @@ use crate::domain::limits::CSV_BYTES;
 use crate::domain::{Code, Error, Result};
 use crate::sheets::{self, Read, Sheet};
 
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
-
-/// The rows of the largest file take some hundred megabytes, so only two imports run at once.
-static TURNS: Semaphore = Semaphore::const_new(2);
+/// What a row takes once it is parsed, besides its text. The text is there about three times over.
+const ROW_BYTES: usize = 400;
 
 pub struct Upload {
+    request: HttpRequest,
     body: Body,
     options: ImportOptions,
 }
@@ -40,21 +37,22 @@ impl FromRequest for Upload {
             }
             let mut options: ImportOptions = query(&request)?;
             options.charset = options.charset.or_else(|| Some(media_type?.get_param("charset")?.to_string()));
-            Ok(Self { body: body::read(&request, payload, CSV_BYTES).await?, options })
+            Ok(Self { body: body::read(&request, payload, CSV_BYTES, (Use::Upload, 1)).await?, options, request })
         })
     }
 }
 
 impl Upload {
-    /// Parses off the HTTP worker, which has polls to answer. Keep the turn until the rows are stored.
-    pub async fn read<S: Sheet>(self, currency: Currency) -> Result<(Read<S::Entry>, SemaphorePermit<'static>)> {
-        let turn = tokio::time::timeout(LONGEST_WAIT, TURNS.acquire()).await;
-        let turn = turn.map_err(|_| Code::Unavailable.because("other imports are running; try again"))?;
-        let turn = turn.map_err(Error::internal)?;
+    /// Parses off the HTTP worker, which has polls to answer. Keep the reservation until the rows are stored.
+    pub async fn read<S: Sheet>(self, currency: Currency) -> Result<(Read<S::Entry>, Reserved)> {
+        let Self { request, body, options } = self;
+        let count = |end: u8| body.bytes.iter().filter(|&&byte| byte == end).count();
+        let rows = count(b'\n').max(count(b'\r'));
+        let reserved = memory::reserve(&request, Use::Import, ROW_BYTES * rows + 3 * body.bytes.len()).await?;
         let read = move || {
-            let Self { body, options } = self;
-            Ok((sheets::read::<S>(&body.bytes, &options, &currency)?, turn))
+            let body = body;
+            sheets::read::<S>(&body.bytes, &options, &currency)
         };
-        actix_web::web::block(read).await.map_err(Error::internal)?
+        Ok((actix_web::web::block(read).await.map_err(Error::internal)??, reserved))
     }
 }

@@ -1,5 +1,6 @@
 //! Keeps this instance counted among those that share the fallback budget.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -24,7 +25,7 @@ impl Heartbeat {
         Ok(Self { store, instance, beats_in_a_row: AtomicU64::new(0) })
     }
 
-    pub async fn run(self) {
+    pub async fn run(self: Arc<Self>) {
         repeat("heartbeat", INTERVAL, || self.beat()).await;
     }
 

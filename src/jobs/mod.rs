@@ -1,5 +1,6 @@
 //! The loops that run in the background, a file each.
 
+pub mod audit;
 pub mod bloom;
 pub mod feed;
 pub mod heartbeat;
@@ -9,7 +10,11 @@ pub mod redis;
 pub mod sequencer;
 pub mod warm_up;
 
+use std::panic::AssertUnwindSafe;
 use std::time::Duration;
+
+use futures_util::FutureExt;
+use prometheus_client::metrics::counter::Counter;
 
 use crate::domain::Result;
 
@@ -25,5 +30,31 @@ pub async fn repeat<F: Future<Output = Result<()>>>(job: &'static str, pause: Du
         }
         was_failing = result.is_err();
         tokio::time::sleep(pause).await;
+    }
+}
+
+/// Starts a job again whenever it panics.
+pub async fn supervise<F: Future<Output = ()>>(job: &'static str, panics: Counter, mut start: impl FnMut() -> F) {
+    while AssertUnwindSafe(start()).catch_unwind().await.is_err() {
+        panics.inc();
+        tracing::error!(job, "a background job panicked, and is being started again");
+        tokio::time::sleep(Duration::from_millis(250)).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_job_that_panics_is_counted_and_started_again() {
+        let (panics, mut starts) = (Counter::default(), 0);
+        let start = || {
+            starts += 1;
+            let is_doomed = starts < 3;
+            async move { assert!(!is_doomed) }
+        };
+        supervise("test", panics.clone(), start).await;
+        assert_eq!((starts, panics.get()), (3, 2));
     }
 }

@@ -4,33 +4,35 @@ use std::sync::Arc;
 
 use tokio::sync::Notify;
 
-use crate::cache::{Cache, LOAD_BATCH};
+use crate::cache::{Cache, in_batches};
 use crate::domain::Result;
-use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::key::Kind;
 use crate::store::Store;
 
 /// Warms again whenever the cache has been emptied.
 pub async fn run(store: Store, cache: Arc<Cache>, emptied: Arc<Notify>) {
     loop {
         emptied.notified().await;
-        warm_or_warn(&store, &cache).await;
+        if warm_or_warn(&store, &cache).await {
+            tracing::info!("the caches are warm again");
+        }
     }
 }
 
-/// A cold cache is slower, not wrong, so a failed warm-up stops nothing.
-pub async fn warm_or_warn(store: &Store, cache: &Cache) {
-    if let Err(error) = warm(store, cache, |_| Ok(())).await {
-        tracing::warn!(%error, "the warm-up stopped early");
-    }
+/// A cold cache is slower, not wrong, so a failed warm-up stops nothing. Says whether it came to its end.
+pub async fn warm_or_warn(store: &Store, cache: &Cache) -> bool {
+    warm(store, cache, |_| Ok(()))
+        .await
+        .inspect_err(|error| tracing::warn!(%error, "the warm-up stopped early"))
+        .is_ok()
 }
 
 /// `on_batch` is told how many keys each batch held, and may stop the warm-up.
 pub async fn warm(store: &Store, cache: &Cache, on_batch: impl Fn(u64) -> Result<()>) -> Result<()> {
     let mut scan = store.scan_keys();
-    while let Some(mut page) = scan.next_page().await? {
-        page.sort_by_key(CacheKey::tenant);
-        let tenants: Vec<&[CacheKey]> = page.chunk_by(|a, b| a.tenant() == b.tenant()).collect();
-        for batch in tenants.iter().flat_map(|keys| keys.chunks(LOAD_BATCH)).collect::<Vec<_>>() {
+    while let Some(page) = scan.next_page().await? {
+        let mut keys: Vec<_> = page.into_iter().filter(|stored| stored.is_live).map(|stored| stored.key).collect();
+        for batch in in_batches(&mut keys) {
             if batch[0].kind() == Kind::Credential || cache.has_room_to_warm() {
                 cache.warm(batch).await?;
             }

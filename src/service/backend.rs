@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use tokio::sync::oneshot;
+
 use crate::cache::{Answer, Cache, Consistency, FRESH_WITHIN};
 use crate::domain::access::grant::Grant;
 use crate::domain::cached::etag::{ETag, ETags, Precondition, Versioned, WithETag};
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::{Whose, Written};
 use crate::domain::cached::key::CacheKey;
-use crate::domain::{Code, Error, Moment, Result};
+use crate::domain::{Code, Error, Moment, Result, TenantId};
 use crate::store::Store;
 use crate::tasks::Tasks;
 
@@ -46,40 +48,57 @@ impl Backend {
         }
     }
 
-    /// Runs off the HTTP workers, where decoding a long list would hold up polls.
-    pub async fn query<T, F>(&self, query: impl FnOnce(Store) -> F) -> Result<T>
+    /// Runs off the HTTP workers, where decoding a long list would hold up polls. Dropping this stops the query.
+    pub async fn query<T, F>(&self, tenant: TenantId, query: impl FnOnce(Store) -> F) -> Result<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        self.unless_database_lost(self.tasks.spawn(query(self.store.clone()))).await?.map_err(Error::internal)?
+        let reader = self.unless_database_lost(self.store.reader(tenant)).await??;
+        let query = query(reader.store.clone());
+        let (mut reply, result) = oneshot::channel();
+        self.tasks.spawn(async move {
+            let result = tokio::select! {
+                result = query => Some(result),
+                () = reply.closed() => None,
+            };
+            let may_be_running = result.as_ref().is_none_or(|result| result.as_ref().is_err_and(Error::is_passing));
+            let _ = result.map(|result| reply.send(result));
+            if may_be_running {
+                reader.stop_query().await;
+            }
+        });
+        self.unless_database_lost(result).await?.map_err(Error::internal)?
     }
 
-    /// Commits and tells this instance's cache, even if the client hangs up in between.
-    pub async fn write<T, F>(&self, write: impl FnOnce(Store) -> F) -> Result<T>
+    /// Commits and tells this instance's cache, even if the caller is dropped in between.
+    pub async fn write<T, F>(&self, tenant: TenantId, write: impl FnOnce(Store) -> F) -> Result<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<Written<T>>> + Send + 'static,
     {
         let write = write(self.store.clone());
         let backend = self.clone();
-        self.query(|_| async move {
-            let written = write.await.inspect(|written| backend.cache.apply_own(&written.changes));
+        let task = self.tasks.spawn(async move {
+            let written = write.await;
+            if let Ok(written) = &written {
+                backend.cache.apply_own(&written.changes).cached().await;
+            }
             if !written.as_ref().is_err_and(Error::is_passing) {
-                backend.catch_up().await;
+                backend.catch_up(tenant).await;
             }
             Ok(written?.value)
-        })
-        .await
+        });
+        self.unless_database_lost(task).await?.map_err(Error::internal)?
     }
 
-    /// Learns of every write that has committed.
+    /// Learns of every write of the tenant's that has committed.
     ///
     /// A replay, a refusal or an edit that changes nothing may show what another instance wrote a moment ago. After
     /// that, this one must not serve anything older.
-    pub(super) async fn catch_up(&self) {
+    pub(super) async fn catch_up(&self, tenant: TenantId) {
         let known_anyway = Moment::now() + FRESH_WITHIN;
-        let page = self.store.peek_at_feed(self.cache.cursor()).await;
+        let page = self.store.poll_feed(self.cache.cursor(), Whose::Only(tenant)).await;
         if !page.is_ok_and(|page| self.cache.apply_ahead(&page)) {
             tokio::time::sleep(known_anyway.remaining()).await;
         }

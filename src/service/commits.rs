@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use tokio::sync::oneshot;
 
 use super::Backend;
@@ -17,8 +18,6 @@ use crate::turns::{Again, Groups, NoTurn, Work};
 pub const GROUP_ROWS: usize = 1_000;
 /// How long a request goes round again while its cabinet is locked.
 const LONGEST_CONTENTION: Duration = Duration::from_secs(8);
-/// A request that has waited this long is dropped. An undated count must not land long after its caller gave up.
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 
@@ -82,7 +81,9 @@ impl Work for Committer {
 
     async fn run(&self, tenant: TenantId, group: Vec<Waiting>, turn: Result<WriteTurn>) -> Option<Again<Waiting>> {
         self.metrics.waiting_writes.dec_by(group.len() as i64);
-        let (overdue, group): (Vec<_>, Vec<_>) = group.into_iter().partition(|it| it.arrived.elapsed() > LONGEST_WAIT);
+        // An undated count must not land long after its caller gave up.
+        let longest_wait = self.backend.store.longest_write_wait();
+        let (overdue, group): (Vec<_>, Vec<_>) = group.into_iter().partition(|it| it.arrived.elapsed() > longest_wait);
         for Waiting { requests, reply, .. } in overdue {
             let error = Code::Contended.because("earlier writes are still under way; try again");
             let _ = reply.send(vec![Err(error); requests.len()]);
@@ -93,7 +94,7 @@ impl Work for Committer {
             Err(error) => vec![Err(error); requests.len()],
         };
         if outcomes.iter().any(|outcome| matches!(outcome, Ok(Recorded::Replayed(_)))) {
-            self.backend.catch_up().await;
+            self.backend.catch_up(tenant).await;
         }
 
         let mut outcomes = outcomes.into_iter();
@@ -120,10 +121,11 @@ impl Committer {
     async fn record(&self, turn: WriteTurn, tenant: TenantId, requests: &[&Request]) -> Vec<Outcome> {
         let mut outcomes = Vec::with_capacity(requests.len());
         let mut parts = Vec::from_iter((!requests.is_empty()).then_some(requests));
+        let mut credentials = Vec::new();
         while let Some(part) = parts.pop() {
             match self.backend.store.record_group(&turn, tenant, part).await {
                 Ok(written) => {
-                    self.backend.cache.apply_own(&written.changes);
+                    credentials.push(self.backend.cache.apply_own(&written.changes).cached());
                     self.metrics.write_groups.inc();
                     self.metrics.grouped_writes.inc_by(part.len() as u64);
                     outcomes.extend(written.value);
@@ -139,6 +141,8 @@ impl Committer {
                 }
             }
         }
+        drop(turn);
+        join_all(credentials).await;
         outcomes
     }
 }

@@ -7,12 +7,14 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
-use crate::cache::Cache;
+use super::Backend;
+use crate::telemetry::Metrics;
 
 pub struct Health {
-    cache: Arc<Cache>,
+    backend: Backend,
+    metrics: Arc<Metrics>,
     is_warm: AtomicBool,
-    stopping: CancellationToken,
+    draining: CancellationToken,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -21,15 +23,15 @@ pub struct Readiness {
     pub ready: bool,
     /// `ok`, `degraded`, `warming`, `stopping` or `unavailable`.
     pub status: &'static str,
-    /// `up` or `down`.
+    /// `up`, `down`, or `unwritable` when it answers but writes fail, as with its disk full.
     pub database: &'static str,
     /// `up`, `down`, or `off` when none is configured.
     pub redis: &'static str,
 }
 
 impl Health {
-    pub fn new(cache: Arc<Cache>, stopping: CancellationToken) -> Self {
-        Self { cache, is_warm: AtomicBool::new(false), stopping }
+    pub fn new(backend: Backend, metrics: Arc<Metrics>, draining: CancellationToken) -> Self {
+        Self { backend, metrics, is_warm: AtomicBool::new(false), draining }
     }
 
     pub fn note_warm(&self) {
@@ -38,20 +40,23 @@ impl Health {
 
     /// An outage leaves it ready: every instance shares it, and taking all out would end the stale answers too.
     pub fn readiness(&self) -> Readiness {
-        let database = self.cache.is_current();
-        let redis = self.cache.is_redis_up();
+        let database = self.backend.cache.is_current();
+        let redis = self.backend.cache.is_redis_up();
+        let is_writable = self.backend.store.is_writable();
         let (ready, status) = match () {
-            () if self.stopping.is_cancelled() => (false, "stopping"),
+            () if self.draining.is_cancelled() => (false, "stopping"),
             () if !self.is_warm.load(Relaxed) => (false, "warming"),
-            () if !database && !self.cache.can_serve_stale() => (false, "unavailable"),
-            () if !database || redis == Some(false) => (true, "degraded"),
+            () if !database && !self.backend.cache.can_serve_stale() => (false, "unavailable"),
+            () if !database || !is_writable || redis == Some(false) => (true, "degraded"),
             () => (true, "ok"),
         };
         let state = |is_up| if is_up { "up" } else { "down" };
-        Readiness { ready, status, database: state(database), redis: redis.map_or("off", state) }
+        let database = if database && !is_writable { "unwritable" } else { state(database) };
+        Readiness { ready, status, database, redis: redis.map_or("off", state) }
     }
 
     pub fn update_gauges(&self) {
-        self.cache.update_gauges();
+        self.backend.cache.update_gauges();
+        self.metrics.database_writable.set(self.backend.store.is_writable().into());
     }
 }

@@ -43,7 +43,7 @@ impl Ledger {
         }
         if requests.is_empty() {
             // Even with nothing to store, an unknown cabinet is a 404.
-            self.backend.query(|store| store.get_cabinet(grant.tenant, code.clone())).await?;
+            self.backend.query(grant.tenant, |store| store.get_cabinet(grant.tenant, code.clone())).await?;
         }
         let mut outcomes = Vec::new();
         for part in request::in_parts(requests, GROUP_ROWS) {

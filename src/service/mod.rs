@@ -31,19 +31,27 @@ pub struct Services {
     pub health: health::Health,
 }
 
+/// The two steps of stopping.
+#[derive(Clone, Default)]
+pub struct Shutdown {
+    /// It still serves, and asks to be sent no more.
+    pub draining: CancellationToken,
+    pub stopping: CancellationToken,
+}
+
 impl Services {
     pub fn new(
         backend: &Backend,
         root_key: Option<&Secret>,
         usage: Arc<Usage>,
         metrics: Arc<Metrics>,
-        stopping: CancellationToken,
+        shutdown: &Shutdown,
     ) -> Self {
         Self {
             auth: Auth::new(backend.cache.clone(), root_key, usage),
-            polls: polls::Polls { backend: backend.clone(), stopping: stopping.clone() },
-            ledger: ledger::Ledger::new(backend, metrics),
-            health: health::Health::new(backend.cache.clone(), stopping),
+            polls: polls::Polls { backend: backend.clone(), stopping: shutdown.stopping.clone() },
+            ledger: ledger::Ledger::new(backend, metrics.clone()),
+            health: health::Health::new(backend.clone(), metrics, shutdown.draining.clone()),
         }
     }
 }

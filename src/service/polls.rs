@@ -13,6 +13,10 @@ use crate::domain::cached::value::Value;
 use crate::domain::catalogue::stock::{SingleItem, Stock};
 use crate::domain::{Error, Ident, Moment, Result};
 
+/// How long a long poll tries again for a load, before it passes on a stale answer or an error.
+const LONGEST_LOAD: Duration = Duration::from_secs(10);
+const RETRY_PAUSE: Duration = Duration::from_millis(500);
+
 pub struct Polls {
     pub(super) backend: Backend,
     pub(super) stopping: CancellationToken,
@@ -32,26 +36,42 @@ impl Polls {
         options: &ReadOptions,
         wait: Duration,
     ) -> Result<Answer> {
+        let cache = &self.backend.cache;
         let key = CacheKey::Stock(grant.tenant, code.clone());
         // `If-None-Match: *` matches every version, so there would be nothing to wait for.
-        let until =
-            options.consistency.arrived + if matches!(options.seen, Some(ETags::Any)) { Duration::ZERO } else { wait };
-        let mut subscription = self.backend.cache.subscribe(&key);
-        let mut answer = self.backend.read(grant, &key, options).await?;
-        let was_stale = answer.is_stale();
-        while options.has_seen(&answer) && answer.is_stale() == was_stale && !self.is_over(until) {
+        let can_wait = matches!(options.seen, Some(ETags::Listed(_)));
+        let until = options.consistency.arrived + if can_wait { wait } else { Duration::ZERO };
+        let mut subscription = cache.subscribe(&key);
+        let mut read = self.backend.read(grant, &key, options).await;
+        let was_stale = read.as_ref().is_ok_and(Answer::is_stale);
+        let mut last_good = Moment::now();
+        while !self.is_over(until) {
+            let is_degraded = read.as_ref().map_or_else(Error::is_passing, Answer::is_stale);
+            let is_unchanged = read.as_ref().is_ok_and(|answer| options.has_seen(answer));
+            // With the database there, it is only a load that has yet to come, and no change will announce that.
+            let is_load_late = is_degraded && cache.is_current();
+            let is_no_news = is_unchanged && is_degraded == was_stale;
+            if !(is_no_news || (is_load_late && last_good.elapsed() < LONGEST_LOAD)) {
+                break;
+            }
+            let pause = if is_degraded { until.remaining().min(RETRY_PAUSE) } else { until.remaining() };
             tokio::select! {
                 () = subscription.changed() => {}
-                () = tokio::time::sleep(until.remaining()) => {}
+                () = tokio::time::sleep(pause) => {}
                 () = self.stopping.cancelled() => {}
             }
+            if !is_degraded {
+                last_good = Moment::now();
+            }
             // The whole path again: the key may have been revoked while the request was parked.
-            let options =
-                ReadOptions { consistency: options.consistency.renewed(Moment::now()), seen: options.seen.clone() };
-            auth.authenticate(secret, options.consistency).await?;
-            answer = self.backend.read(grant, &key, &options).await?;
+            let consistency = options.consistency.renewed(Moment::now());
+            let options = ReadOptions { consistency, seen: options.seen.clone() };
+            read = match auth.authenticate(secret, consistency).await {
+                Ok(_) => self.backend.read(grant, &key, &options).await,
+                Err(error) => Err(error),
+            };
         }
-        Ok(answer)
+        read
     }
 
     fn is_over(&self, until: Moment) -> bool {

@@ -116,7 +116,9 @@ fn item(lines: &[Line]) -> Result<AssortmentItem, Flaw> {
         return disagree("low_at", "the low_at of");
     }
     let slots = lines.iter().filter_map(|line| Some(Slot { slot: line.slot.clone()?, capacity: line.capacity }));
-    let slots: Vec<_> = slots.collect();
+    let mut slots: Vec<_> = slots.collect();
+    // A list starts with room for four, which over half a million rows matters.
+    slots.shrink_to_fit();
     if !slots.is_empty() && slots.len() < lines.len() {
         return disagree("slot", "whether there are slots for");
     }

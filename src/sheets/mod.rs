@@ -57,6 +57,7 @@ pub fn read<S: Sheet>(bytes: &[u8], options: &ImportOptions, currency: &Currency
         }
         sheet.add(&mut Row::new(&record, &layout, &notation, &mut report));
     }
+    drop(table);
     let entries = sheet.finish(&mut report)?;
     Ok(Read::Understood(Import { entries, report, dry_run: options.dry_run, skip_invalid: options.skip_invalid }))
 }

@@ -63,7 +63,7 @@ impl Sheet for Products {
     }
 
     fn finish(self, report: &mut ImportReport) -> Result<Vec<ProductEntry>> {
-        let mut entries = Vec::new();
+        let mut entries = Vec::with_capacity(self.0.len());
         for (sku, Gathered { rows, patch, disputed }) in self.0 {
             match disputed {
                 Some(field) => {

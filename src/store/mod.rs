@@ -14,11 +14,15 @@ mod reports;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use cached::scan::KeyScan;
+pub use db::backup::back_up;
 use db::connect::{Pools, Timeout};
 use db::dialect::Dialect;
 pub use db::schema::Upgrade;
 pub use db::tx::WriteTurn;
 use db::tx::Writer;
+use db::write_health::WriteHealth;
+use sea_orm::DatabaseConnection;
 
 use crate::config::DatabaseSettings;
 
@@ -27,6 +31,9 @@ use crate::config::DatabaseSettings;
 pub struct Store {
     pools: Arc<Pools>,
     dialect: Dialect,
+    /// Where lists and reports run. A `Reader` puts its own connection here.
+    lists: DatabaseConnection,
+    write_health: Arc<WriteHealth>,
 }
 
 impl Store {
@@ -34,12 +41,21 @@ impl Store {
     pub async fn open(settings: &DatabaseSettings, upgrade: Upgrade) -> anyhow::Result<Self> {
         db::schema::prepare(settings, upgrade).await?;
         let pools = Arc::new(Pools::new(settings).await?);
-        Ok(Self { dialect: pools.writes.get_database_backend().into(), pools })
+        Ok(Self {
+            dialect: pools.writes.get_database_backend().into(),
+            lists: pools.loads.clone(),
+            pools,
+            write_health: Arc::default(),
+        })
     }
 
     /// How many loads can run at once without waiting for a connection.
     pub fn load_connections(&self) -> usize {
         self.pools.load_connections
+    }
+
+    pub fn is_writable(&self) -> bool {
+        self.write_health.is_writable()
     }
 
     /// Lets SQLite fold its log into the database file. A server that does not answer is not waited for.

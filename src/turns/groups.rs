@@ -30,6 +30,10 @@ pub trait Work: Clone + Send + Sync + 'static {
 
     fn subject(item: &Self::Item) -> &Self::Subject;
     fn size(item: &Self::Item) -> usize;
+    /// Such an item is dropped when it is reached, and takes no room in the group.
+    fn is_abandoned(_: &Self::Item) -> bool {
+        false
+    }
     fn await_turn(&self, lane: Self::Lane) -> impl Future<Output = Self::Turn> + Send;
     fn run(
         &self,
@@ -146,13 +150,15 @@ impl<W: Work> Queue<W> {
             while size < W::IN_GROUP
                 && let Some(item) = waiting.items.pop_front()
             {
-                size += W::size(&item);
                 waiting.size -= W::size(&item);
-                group.push(item);
+                self.size -= W::size(&item);
+                if !W::is_abandoned(&item) {
+                    size += W::size(&item);
+                    group.push(item);
+                }
             }
             subjects.push(subject);
         }
-        self.size -= size;
         (subjects, group)
     }
 

@@ -1,4 +1,4 @@
-//! Sharing something scarce, such as a pool's connections, so that no tenant can keep it from the others.
+//! Sharing something scarce, such as connections or memory, so that no tenant can keep it from the others.
 
 mod groups;
 
@@ -11,7 +11,7 @@ use tokio::sync::oneshot;
 
 pub use groups::{Again, Groups, Work};
 
-const WAITING_PER_LANE: usize = 1_000;
+const WAITING_PER_LANE: usize = 2_000;
 
 /// Lanes take turns. One that holds some already gets more only while as much again stays free, so whatever one or two
 /// lanes do, a third finds room.
@@ -25,6 +25,7 @@ impl<T: Copy + Eq + Send + Sync + 'static> Lane for T {}
 pub struct Turn<L: Lane> {
     state: Arc<Mutex<State<L>>>,
     lane: L,
+    size: isize,
 }
 
 /// The turn did not come in time, or too many are waiting for it.
@@ -32,56 +33,76 @@ pub struct Turn<L: Lane> {
 pub struct NoTurn;
 
 struct State<L: Lane> {
-    free: usize,
+    /// Below zero after `take_anyway`.
+    free: isize,
     /// The lanes that hold or wait. The one that was served last is at the back.
     lines: VecDeque<Line<L>>,
 }
 
 struct Line<L: Lane> {
     lane: L,
-    held: usize,
+    held: isize,
     waiting: VecDeque<Waiter<L>>,
 }
 
 struct Waiter<L: Lane> {
+    size: isize,
     is_alone: bool,
     reply: oneshot::Sender<Turn<L>>,
 }
 
 impl<L: Lane> Turns<L> {
     pub fn new(capacity: usize) -> Self {
-        Self(Arc::new(Mutex::new(State { free: capacity, lines: VecDeque::new() })))
+        Self(Arc::new(Mutex::new(State { free: capacity as isize, lines: VecDeque::new() })))
     }
 
     pub async fn take(&self, lane: L, within: Duration) -> Result<Turn<L>, NoTurn> {
-        self.wait(lane, false, within).await
+        self.take_some(lane, 1, within).await
+    }
+
+    pub async fn take_some(&self, lane: L, size: usize, within: Duration) -> Result<Turn<L>, NoTurn> {
+        await_turn(self.join(lane, size, false)?, within).await
     }
 
     /// Waits until the lane's earlier turns are over.
     pub async fn take_alone(&self, lane: L, within: Duration) -> Result<Turn<L>, NoTurn> {
-        self.wait(lane, true, within).await
+        await_turn(self.join(lane, 1, true)?, within).await
     }
 
-    async fn wait(&self, lane: L, is_alone: bool, within: Duration) -> Result<Turn<L>, NoTurn> {
-        let (reply, turn) = oneshot::channel();
-        self.0.lock().join(lane, Waiter { is_alone, reply })?;
-        hand_out(&self.0);
-        tokio::time::timeout(within, turn).await.ok().and_then(Result::ok).ok_or(NoTurn)
+    pub fn try_take(&self, lane: L, size: usize) -> Result<Turn<L>, NoTurn> {
+        self.join(lane, size, false)?.try_recv().map_err(|_| NoTurn)
     }
+
+    /// Goes past the line, and past the capacity if need be.
+    pub fn take_anyway(&self, lane: L, size: usize) -> Turn<L> {
+        self.0.lock().change_held(lane, size as isize);
+        Turn { state: self.0.clone(), lane, size: size as isize }
+    }
+
+    fn join(&self, lane: L, size: usize, is_alone: bool) -> Result<oneshot::Receiver<Turn<L>>, NoTurn> {
+        let (reply, turn) = oneshot::channel();
+        self.0.lock().join(lane, Waiter { size: size.max(1) as isize, is_alone, reply })?;
+        hand_out(&self.0);
+        Ok(turn)
+    }
+}
+
+async fn await_turn<L: Lane>(turn: oneshot::Receiver<Turn<L>>, within: Duration) -> Result<Turn<L>, NoTurn> {
+    tokio::time::timeout(within, turn).await.ok().and_then(Result::ok).ok_or(NoTurn)
 }
 
 impl<L: Lane> Drop for Turn<L> {
     fn drop(&mut self) {
-        self.state.lock().give_back(self.lane);
+        self.state.lock().change_held(self.lane, -self.size);
         hand_out(&self.state);
     }
 }
 
 fn hand_out<L: Lane>(state: &Arc<Mutex<State<L>>>) {
     loop {
-        let Some((lane, waiter)) = state.lock().next_in_turn() else { return };
+        let Some((lane, Waiter { size, reply, .. })) = state.lock().next_in_turn() else { return };
         // Outside the lock: if the waiter has just left, this drops the turn.
-        let _ = waiter.reply.send(Turn { state: state.clone(), lane });
+        let _ = reply.send(Turn { state: state.clone(), lane, size });
     }
 }
 
@@ -95,13 +116,14 @@ impl<L: Lane> State<L> {
         Ok(())
     }
 
-    fn give_back(&mut self, lane: L) {
-        self.free += 1;
+    /// Also sends the lane to the back.
+    fn change_held(&mut self, lane: L, by: isize) {
         let place = self.lines.iter().position(|line| line.lane == lane);
-        if let Some(mut line) = place.and_then(|place| self.lines.remove(place)) {
-            line.held -= 1;
-            self.lines.push_back(line);
-        }
+        let line = place.and_then(|place| self.lines.remove(place));
+        let mut line = line.unwrap_or(Line { lane, held: 0, waiting: VecDeque::new() });
+        line.held += by;
+        self.free -= by;
+        self.lines.push_back(line);
     }
 
     fn next_in_turn(&mut self) -> Option<(L, Waiter<L>)> {
@@ -109,20 +131,18 @@ impl<L: Lane> State<L> {
             while line.waiting.pop_front_if(|waiter| waiter.reply.is_closed()).is_some() {}
             line.held > 0 || !line.waiting.is_empty()
         });
-        let left = self.free.checked_sub(1)?;
-        let place = self.lines.iter().position(|line| line.may_take_one(left))?;
-        let mut line = self.lines.remove(place)?;
-        let next = (line.lane, line.waiting.pop_front()?);
-        line.held += 1;
-        self.free = left;
-        self.lines.push_back(line);
-        Some(next)
+        let line = self.lines.iter_mut().find(|line| line.may_go(self.free))?;
+        let (lane, waiter) = (line.lane, line.waiting.pop_front()?);
+        self.change_held(lane, waiter.size);
+        Some((lane, waiter))
     }
 }
 
 impl<L: Lane> Line<L> {
-    fn may_take_one(&self, left: usize) -> bool {
-        self.waiting.front().is_some_and(|waiter| self.held == 0 || (!waiter.is_alone && self.held < left))
+    fn may_go(&self, free: isize) -> bool {
+        let Some(Waiter { size, is_alone, .. }) = self.waiting.front() else { return false };
+        let left = free - size;
+        if self.held == 0 { left >= 0 } else { !is_alone && self.held + size <= left }
     }
 }
 

@@ -106,6 +106,11 @@ fn a_misspelt_or_impossible_setting_is_named() {
         ("http.listen", "8080"),
         ("http.cors_origins", "https://a.example/"),
         ("database.url", "postgres://h/d"),
+        ("database.url", "mysql://u@127.0.0.1:1/d?ssl_mode=verify_identity"),
+        ("database.url", "mysql://u@127.0.0.1:1/d?sslMode=VERIFY_IDENTITY"),
+        ("database.url", "mysql://u@127.0.0.1:1/d?ssl-ca=ca.pem"),
+        ("database.url", "mysql://u@127.0.0.1:1/d?ssl-mode=verify"),
+        ("http.drain_secs", "3601"),
         ("redis.url", "localhost:6379"),
         ("http_listen", "0.0.0.0:80"),
     ];

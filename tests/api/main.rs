@@ -28,12 +28,16 @@ macro_rules! on_every_database {
 }
 
 mod access;
+mod bounds;
 mod cabinets;
+#[path = "../cases/mod.rs"]
+mod cases;
 mod commands;
 mod compatibility;
 mod console;
 mod errors;
 mod exports;
+mod health;
 mod hostile;
 mod import_files;
 mod imports;

@@ -27,22 +27,26 @@ async fn warm_up_is_batched_and_spreads_entries_over_time_and_masters() {
 }
 
 async fn loads_stay_within_a_small_budget() {
-    let stage = Stage::new(Redis::shared_cluster().await, 301).await.cold().with("limits.fallback_per_sec", 10);
-    let (instance, admin) = &stage.start().await;
-    admin.poll(&cabinet(300)).await.expect(200);
+    const MISSES: usize = 800;
+    let stage = Stage::new(Redis::shared_cluster().await, MISSES + 1).await.cold().with("limits.fallback_per_sec", 1);
+    let (instance, admin) = &stage.unaudited().start().await;
+    admin.poll(&cabinet(MISSES)).await.expect(200);
     let (log, began) = (shared_mysql().await.log_loads().await, Instant::now());
+    let keys_before = instance.metric("missed_keys").await as usize;
 
-    let misses = send_many(300, 300, |n| async move { admin.poll(&cabinet(n)).await });
-    let hits = send_many(1_000, 4, |_| async move { admin.poll(&cabinet(300)).await });
+    let misses = send_many(MISSES, MISSES, |n| async move { admin.poll(&cabinet(n)).await });
+    let hits = send_many(1_000, 4, |_| async move { admin.poll(&cabinet(MISSES)).await });
     let (misses, hits) = tokio::join!(async { (misses.await, began.elapsed()) }, hits);
     let ((misses, took), loads) = (misses, log.misses("stock"));
 
-    assert!(loads >= 10 && loads as f64 <= 10.0 * (took.as_secs_f64() + 1.0), "{loads} loads in {took:?}");
-    assert_eq!((count(&misses, 200), count(&misses, 503)), (loads, 300 - loads));
+    assert!(loads >= 1 && loads as f64 <= took.as_secs_f64() + 1.0, "{loads} loads in {took:?}");
+    let loaded = instance.metric("missed_keys").await as usize - keys_before;
+    assert!((loads + 1..=100 * loads).contains(&loaded), "{loads} loads had {loaded} keys");
+    assert_eq!((count(&misses, 200), count(&misses, 503)), (loaded, MISSES - loaded));
     misses
         .iter()
         .filter(|reply| reply.status == 503)
         .for_each(|reply| reply.expect_problem(503, "unavailable", "budget"));
     assert!(hits.iter().all(|hit| hit.source() == (200, "l1")));
-    assert_eq!(instance.metric("fallback_rejected_total").await as usize, 300 - loads);
+    assert_eq!(instance.metric("fallback_rejected_total").await as usize, MISSES - loaded);
 }

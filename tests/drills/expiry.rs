@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::breakdown::{HOT, await_lock, stampede, two_instances};
 use crate::report::fault_row;

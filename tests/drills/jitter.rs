@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::stage::{Stage, cabinet, shared_mysql};
+use crate::stage::{Stage, cabinet};
 use crate::support::{Redis, eventually};
 
 const ENTRIES: usize = 1_000;
@@ -14,7 +14,7 @@ drills!(jitter_flattens_the_peak_of_loads, logical_expiry_is_jittered_too);
 
 async fn jitter_flattens_the_peak_of_loads() {
     let (together, spread) = (peak_loads_per_sec(0).await, peak_loads_per_sec(JITTER_SECS).await);
-    assert!(2 * spread < together, "peaks of {together} and {spread} loads a second");
+    assert!(2 * spread < together, "peaks of {together} and {spread} keys a second");
 }
 
 /// The budget is lifted, so that it is the jitter alone that is measured.
@@ -22,18 +22,22 @@ async fn peak_loads_per_sec(jitter_secs: u64) -> usize {
     let stage = Stage::new(Redis::shared_cluster().await, ENTRIES).await.with("limits.fallback_per_sec", 1_000_000);
     let (instance, admin) =
         stage.with("cache.ttl_secs", TTL_SECS).with("cache.ttl_jitter_secs", jitter_secs).start().await;
-    let log = shared_mysql().await.log_loads().await;
+    let mut loaded = vec![instance.metric("missed_keys").await as usize];
 
     let mut ticks = tokio::time::interval(Duration::from_secs(1) / POLLS_PER_SEC);
     let mut polls = tokio::task::JoinSet::new();
     for n in 0..(TTL_SECS + JITTER_SECS + 1) as usize * POLLS_PER_SEC as usize {
         let (due, admin): (Instant, _) = (ticks.tick().await.into(), admin.clone());
         polls.spawn(async move { (admin.poll(&cabinet(n % ENTRIES)).await.status, due.elapsed()) });
+        if n % POLLS_PER_SEC as usize == 0 {
+            loaded.push(instance.metric("missed_keys").await as usize);
+        }
     }
     let (statuses, mut latencies): (Vec<_>, Vec<_>) = polls.join_all().await.into_iter().unzip();
     latencies.sort();
 
-    let (peak, errors) = (log.peak_per_second("miss stock"), statuses.iter().filter(|&&status| status != 200).count());
+    let peak = loaded.windows(2).map(|second| second[1] - second[0]).max().unwrap();
+    let errors = statuses.iter().filter(|&&status| status != 200).count();
     let (median, p99) = (latencies[latencies.len() / 2], latencies[latencies.len() * 99 / 100]);
     let waits = instance.metric("connection_waits_total").await;
     println!(

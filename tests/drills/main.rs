@@ -14,9 +14,13 @@ macro_rules! drills {
     )*};
 }
 
+mod audit;
 mod avalanche;
+mod backups;
 mod breakdown;
 mod budget;
+#[path = "../cases/mod.rs"]
+mod cases;
 mod checker;
 mod contention;
 mod crashes;
@@ -24,6 +28,9 @@ mod expiry;
 mod groups;
 mod jitter;
 mod long_polls;
+mod neighbours;
+mod nginx;
+mod own_avalanches;
 mod penetration;
 mod plans;
 mod races;
@@ -35,5 +42,6 @@ mod sql_outages;
 mod stage;
 #[path = "../support/mod.rs"]
 mod support;
+mod switchovers;
 mod traffic;
 mod visibility;

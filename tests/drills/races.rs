@@ -20,12 +20,8 @@ drills!(
     a_write_that_changes_nothing_shows_what_another_instance_just_wrote,
 );
 
-/// The same stage, with its database behind a proxy.
 async fn proxied(stage: &Stage) -> (Stage, Proxy) {
-    let port = shared_mysql().await.port;
-    let proxy = Proxy::to(port).await;
-    let url = stage.setup.database.url.replace(&format!(":{port}/"), &format!(":{}/", proxy.port));
-    (stage.clone().with("database.url", url), proxy)
+    stage.clone().unaudited().behind_a_proxy(shared_mysql().await.port).await
 }
 
 /// Returns once the instance has heard of everything acknowledged so far, without reading any stock.

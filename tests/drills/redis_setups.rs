@@ -1,14 +1,17 @@
 //! Reaching Redis, and filling it from the command line.
 
-use std::process::Command;
 use std::time::Instant;
 
-use crate::stage::{Stage, shared_mysql};
-use crate::support::{Redis, RedisNode, eventually, free_port};
+use crate::stage::{Stage, cabinet, shared_mysql};
+use crate::support::{Redis, RedisNode, eventually, free_port, make_certificate};
+use crate::traffic::Traffic;
 
 drills!(
     an_instance_starts_while_redis_is_down,
     tls_is_used_and_its_certificate_is_checked,
+    a_clusters_certificates_may_be_for_its_name,
+    a_user_who_may_not_run_scripts_is_found_out,
+    a_reshard_leaves_the_breaker_closed,
     the_warm_command_fills_redis_within_the_budget,
     an_entry_that_cannot_be_read_is_a_miss,
 );
@@ -31,9 +34,7 @@ async fn an_instance_starts_while_redis_is_down() {
 
 async fn tls_is_used_and_its_certificate_is_checked() {
     let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
-    let request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test \
-                   -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:FALSE";
-    assert!(Command::new("openssl").args(request.split(' ')).current_dir(&folder).output().unwrap().status.success());
+    make_certificate(folder.path(), "IP:127.0.0.1");
     let path = folder.path().display();
     let tls =
         format!("tls-port {port}\ntls-cert-file {path}/cert.pem\ntls-key-file {path}/key.pem\ntls-auth-clients no");
@@ -47,6 +48,66 @@ async fn tls_is_used_and_its_certificate_is_checked() {
     stage.setup = stage.setup.with_variable("SSL_CERT_FILE", format!("{path}/cert.pem"));
     let (trusting, _) = stage.start().await;
     assert_eq!((trusting.metric("redis_up").await, redis.run(&["EXISTS", &key])), (1.0, "1".into()));
+}
+
+async fn a_clusters_certificates_may_be_for_its_name() {
+    let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
+    make_certificate(folder.path(), "DNS:localhost");
+    let path = folder.path().display();
+    let settings = format!(
+        "tls-port {port}\ntls-cert-file {path}/cert.pem\ntls-key-file {path}/key.pem\ntls-ca-cert-file {path}/cert.pem\n\
+         tls-auth-clients no\ntls-cluster yes\ncluster-enabled yes\ncluster-port {}\ncluster-announce-ip 127.0.0.1",
+        free_port()
+    );
+    let node = RedisNode::start(&settings).await;
+    node.run(&["CLUSTER", "ADDSLOTSRANGE", "0", "16383"]);
+    eventually("the cluster is up", async || node.sees_cluster_up()).await;
+    let url = Redis::url_of("rediss-cluster", port);
+    let redis = Redis { url: url.replace("127.0.0.1", "localhost"), nodes: vec![node], sentinels: Vec::new() };
+    let mut stage = Stage::new(&redis, 1).await;
+    stage.setup = stage.setup.with_variable("SSL_CERT_FILE", format!("{path}/cert.pem"));
+
+    let (by_address, _) = stage.clone().with("redis.url", url).start().await;
+    assert_eq!(by_address.metric("redis_up").await, 0.0);
+    let (by_name, _) = stage.start().await;
+    assert_eq!(by_name.metric("redis_up").await, 1.0);
+    assert_eq!(redis.run(&["EXISTS", &stage.redis_key("stock", "CAB-0000").await]), "1");
+}
+
+async fn a_user_who_may_not_run_scripts_is_found_out() {
+    let redis = Redis::single().await;
+    let manual = include_str!("../../docs/settings.md");
+    let rights = manual.split('`').find(|code| code.starts_with("~stockade:*")).unwrap();
+    let set_rights = |rights: &str| {
+        let command = format!("ACL SETUSER limited reset on >secret {rights}");
+        assert_eq!(redis.run(&Vec::from_iter(command.split(' '))), "OK");
+    };
+    set_rights(&rights.replace(" +eval", ""));
+    let url = format!("redis://limited:secret@127.0.0.1:{}", redis.nodes[0].port);
+    let stage = Stage::new(&redis, 2).await.cold().with("redis.url", url);
+    let (instance, admin) = stage.start().await;
+    let log = instance.process.log();
+    assert!(log.contains("NOPERM") && !log.contains("Redis is in use"), "{log}");
+
+    set_rights(rights);
+    eventually("Redis is in use", async || instance.metric("redis_up").await == 1.0).await;
+    admin.poll(&cabinet(1)).await.expect(200);
+    assert_eq!(stage.setup.run("cache audit")["wrong"], 0);
+    assert_eq!(redis.run(&["EXISTS", &stage.redis_key("stock", &cabinet(1)).await]), "1");
+    assert_eq!(instance.metric("redis_errors").await, 0.0);
+}
+
+async fn a_reshard_leaves_the_breaker_closed() {
+    let redis = std::sync::Arc::new(Redis::cluster().await);
+    let stage = Stage::new(&redis, 100).await.with("cache.l1_ttl_secs", 1);
+    let (instance, admin) = stage.start().await;
+    let traffic = Traffic::start(&[&admin], 100).await;
+    let moving = redis.clone();
+    tokio::task::spawn_blocking(move || moving.move_slots(2_000)).await.unwrap();
+    traffic.await_sales(20).await;
+    traffic.finish(&stage).await.assert_nothing_failed();
+    assert!(redis.nodes[0].run(&["INFO", "errorstats"]).contains("errorstat_MOVED"), "no command was redirected");
+    assert!(!instance.process.log().contains("Redis is not usable"), "{}", instance.process.log());
 }
 
 async fn the_warm_command_fills_redis_within_the_budget() {

@@ -1,17 +1,9 @@
 //! What most drills start from: a seeded database, a Redis, and settings for instances on them.
 
-use std::collections::BTreeMap;
-
-use futures_util::{FutureExt, StreamExt, stream};
 use tokio::sync::{Mutex, MutexGuard};
 
-use crate::support::{Client, Flavour, Instance, MySql, Redis, Reply, Session, Setup};
-
-pub const SKU: &str = "SKU-0000";
-
-pub fn cabinet(number: usize) -> String {
-    format!("CAB-{number:04}")
-}
+use crate::support::{Client, Flavour, Instance, MySql, Proxy, Redis, Session, Setup};
+pub use crate::support::{SKU, cabinet, count, send_many};
 
 pub async fn take_the_stage() -> MutexGuard<'static, ()> {
     static STAGE: Mutex<()> = Mutex::const_new(());
@@ -50,6 +42,18 @@ impl Stage {
         self.with("cache.warm_up", false)
     }
 
+    /// For drills that wait for one particular load, or that make the caches wrong on purpose.
+    pub fn unaudited(self) -> Self {
+        self.with("cache.audit_keys_per_sec", 0)
+    }
+
+    /// The same stage, with its database behind a proxy.
+    pub async fn behind_a_proxy(&self, port: u16) -> (Self, Proxy) {
+        let proxy = Proxy::to(port).await;
+        let url = self.setup.database.url.replace(&format!(":{port}/"), &format!(":{}/", proxy.port));
+        (self.clone().with("database.url", url), proxy)
+    }
+
     /// An instance, and an admin's client whose key it has already loaded.
     pub async fn start(&self) -> (Instance, Client) {
         let instance = self.setup.serve().await;
@@ -69,25 +73,4 @@ impl Stage {
     pub async fn redis_key(&self, kind: &str, name: &str) -> String {
         format!("stockade:v1:{:x}:{kind}:{{1:{name}}}", self.setup.database.number("SELECT epoch FROM feed_head").await)
     }
-}
-
-/// Sends `total` requests, `at_once` at a time, and returns the replies in the order sent.
-pub async fn send_many<F: Future<Output = Reply>>(
-    total: usize,
-    at_once: usize,
-    send: impl Fn(usize) -> F,
-) -> Vec<Reply> {
-    let numbered = stream::iter(0..total).map(|n| send(n).map(move |reply| (n, reply)));
-    numbered
-        .buffer_unordered(at_once)
-        .collect::<Vec<_>>()
-        .await
-        .into_iter()
-        .collect::<BTreeMap<_, _>>()
-        .into_values()
-        .collect()
-}
-
-pub fn count(replies: &[Reply], status: u16) -> usize {
-    replies.iter().filter(|reply| reply.status == status).count()
 }

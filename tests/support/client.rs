@@ -1,8 +1,10 @@
 //! An HTTP client that says what came back when an expectation fails.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bytes::Bytes;
+use futures_util::{FutureExt, StreamExt, stream};
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::{Value, json};
 
@@ -184,4 +186,25 @@ impl Reply {
     pub fn quantity(&self, sku: &str) -> i64 {
         self.item(sku)["quantity"].as_i64().unwrap()
     }
+}
+
+/// Sends `total` requests, `at_once` at a time, and returns the replies in the order sent.
+pub async fn send_many<F: Future<Output = Reply>>(
+    total: usize,
+    at_once: usize,
+    send: impl Fn(usize) -> F,
+) -> Vec<Reply> {
+    let numbered = stream::iter(0..total).map(|n| send(n).map(move |reply| (n, reply)));
+    numbered
+        .buffer_unordered(at_once)
+        .collect::<Vec<_>>()
+        .await
+        .into_iter()
+        .collect::<BTreeMap<_, _>>()
+        .into_values()
+        .collect()
+}
+
+pub fn count(replies: &[Reply], status: u16) -> usize {
+    replies.iter().filter(|reply| reply.status == status).count()
 }

@@ -10,6 +10,8 @@ use tempfile::TempDir;
 
 use super::process::output_of;
 
+const RUNBOOK: &str = include_str!("../../docs/operations.md");
+
 #[derive(Clone)]
 pub struct Database {
     pub url: String,
@@ -31,9 +33,16 @@ impl Database {
         Some(self.url.strip_prefix("sqlite://")?.split('?').next()?.into())
     }
 
-    /// A backup of a MySQL or MariaDB database, made as the runbook says.
+    pub fn name(&self) -> String {
+        url::Url::parse(&self.url).unwrap().path()[1..].into()
+    }
+
+    /// A backup of a MySQL or MariaDB database, made with the runbook's options.
     pub fn dump(&self) -> String {
-        output_of(self.client("mysqldump", "mariadb-dump").arg("--single-transaction"))
+        let program = if std::env::var_os("TEST_MYSQLD").is_some() { "mysqldump " } else { "mariadb-dump " };
+        let line = RUNBOOK.lines().find(|line| line.starts_with(program)).unwrap();
+        let options = line.split(' ').filter(|word| word.starts_with("--"));
+        output_of(self.client("mysqldump", "mariadb-dump").args(options))
     }
 
     pub fn restore(&self, dump: &str) {
@@ -44,12 +53,9 @@ impl Database {
 
     /// The runbook's query, which writes the statement that moves this database's tables into `live`.
     pub fn swap_statement(&self, live: &Self, replaced: &Self) -> String {
-        let runbook = include_str!("../../docs/operations.md");
-        let query = runbook.split(" -Ne \"").nth(1).unwrap().split('"').next().unwrap();
+        let query = RUNBOOK.split(" -Ne \"").nth(1).unwrap().split('"').next().unwrap();
         let names = [("restored", self), ("stockade", live), ("replaced", replaced)];
-        names.iter().fold(query.into(), |query, (name, database)| {
-            query.replace(name, &url::Url::parse(&database.url).unwrap().path()[1..])
-        })
+        names.iter().fold(query.into(), |query, (name, database)| query.replace(name, &database.name()))
     }
 
     fn client(&self, mysqls: &str, mariadbs: &str) -> Command {
@@ -107,7 +113,11 @@ impl Session {
 
     /// As the whole MySQL server has counted them.
     pub async fn statements(&self) -> usize {
-        self.rows::<(String, String)>("SHOW GLOBAL STATUS LIKE 'Questions'").await[0].1.parse().unwrap()
+        self.status("Questions").await
+    }
+
+    pub async fn status(&self, name: &str) -> usize {
+        self.rows::<(String, String)>(&format!("SHOW GLOBAL STATUS LIKE '{name}'")).await[0].1.parse().unwrap()
     }
 
     pub async fn rows<T: TryGetableMany>(&self, sql: &str) -> Vec<T> {

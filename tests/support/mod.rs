@@ -9,12 +9,14 @@ mod proxy;
 mod redis;
 mod stockade;
 mod wait;
+mod wire;
 
-pub use client::{Client, Reply};
+pub use client::{Client, Reply, count, send_many};
 pub use database::{Database, Session};
 pub use mysql::{Flavour, LoadLog, MySql};
-pub use process::{Process, free_port};
+pub use process::{Process, free_port, make_certificate, output_of};
 pub use proxy::Proxy;
 pub use redis::{Redis, RedisNode};
-pub use stockade::{Instance, ROOT_KEY, Setup};
+pub use stockade::{Instance, ROOT_KEY, SKU, Setup, cabinet};
 pub use wait::{eventually, within};
+pub use wire::Wire;

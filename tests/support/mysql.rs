@@ -1,6 +1,5 @@
 //! MySQL and MariaDB servers. `scripts/test` says where their programs are.
 
-use std::collections::HashMap;
 use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
@@ -15,7 +14,7 @@ use super::{Database, Process, Session, eventually, free_port};
 
 const PASSWORD: &str = "sql-pa55word";
 /// A killed server loses nothing without fsync, as long as the machine stays up.
-const FOR_TESTS: &[&str] = &["--skip-log-bin", "--innodb-flush-log-at-trx-commit=2", "--performance-schema=OFF"];
+const QUICK: [&str; 2] = ["--innodb-flush-log-at-trx-commit=2", "--performance-schema=OFF"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flavour {
@@ -52,7 +51,35 @@ impl MySql {
     }
 
     pub async fn start(flavour: Flavour) -> Self {
-        Self::start_with(flavour, FOR_TESTS).await
+        Self::start_with(flavour, &[QUICK[0], QUICK[1], "--skip-log-bin"]).await
+    }
+
+    /// With a binary log, and GTIDs.
+    pub async fn start_replicable(server_id: u32) -> Self {
+        let options = format!(
+            "--server-id={server_id} --log-bin=binlog --sync-binlog=0 --loose-gtid-mode=ON --loose-enforce-gtid-consistency=ON"
+        );
+        Self::start_with(Flavour::best(), &Vec::from_iter(options.split(' ').chain(QUICK))).await
+    }
+
+    pub async fn follow(&self, primary: &Self) {
+        let source = format!(
+            "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = {}, MASTER_USER = 'tester', \
+             MASTER_PASSWORD = '{PASSWORD}'",
+            primary.port
+        );
+        let source = match self.flavour {
+            Flavour::MySql => {
+                source.replace("MASTER", "SOURCE").replace("CHANGE", "CHANGE REPLICATION")
+                    + ", GET_SOURCE_PUBLIC_KEY = 1"
+            }
+            Flavour::MariaDb => source + ", MASTER_USE_GTID = no",
+        };
+        self.run(&format!("{source}; SET GLOBAL read_only = ON; START REPLICA")).await;
+    }
+
+    pub async fn run(&self, sql: &str) {
+        Session::open(&self.url("mysql")).await.run(sql).await;
     }
 
     pub async fn start_with(flavour: Flavour, tuning: &[&str]) -> Self {
@@ -66,8 +93,9 @@ impl MySql {
             Flavour::MySql => output_of(Command::new(flavour.server()).args(&options).arg("--initialize-insecure")),
             Flavour::MariaDb => output_of(Command::new("mariadb-install-db").args(&options).arg("--skip-test-db")),
         };
-        let grants =
-            format!("CREATE USER IF NOT EXISTS tester IDENTIFIED BY '{PASSWORD}';\nGRANT ALL ON *.* TO tester;\n");
+        let grants = format!(
+            "CREATE USER IF NOT EXISTS tester IDENTIFIED BY '{PASSWORD}';\nGRANT ALL ON *.* TO tester WITH GRANT OPTION;\n"
+        );
         std::fs::write(folder.path().join("init.sql"), grants).unwrap();
         let serving = format!(
             "--port={port} --bind-address=127.0.0.1 --socket={path}/socket --init-file={path}/init.sql \
@@ -102,19 +130,27 @@ impl MySql {
     pub async fn new_database(&self) -> Database {
         static MADE: AtomicU32 = AtomicU32::new(0);
         let name = format!("test_{}", MADE.fetch_add(1, Relaxed));
-        Session::open(&self.url("mysql")).await.run(&format!("CREATE DATABASE {name}")).await;
+        self.run(&format!("CREATE DATABASE {name}")).await;
         Database::at(self.url(&name))
+    }
+
+    /// As a service has it: its user has rights on that database alone.
+    pub async fn service_database(&self) -> Database {
+        let database = self.new_database().await;
+        let name = database.name();
+        self.run(&format!("CREATE USER {name} IDENTIFIED BY '{PASSWORD}'; GRANT ALL ON {name}.* TO {name}")).await;
+        Database::at(database.url.replace("//tester:", &format!("//{name}:")))
     }
 
     /// Counts loads from now on.
     pub async fn log_loads(&self) -> LoadLog {
-        Session::open(&self.url("mysql")).await.run("SET GLOBAL general_log = ON").await;
+        self.run("SET GLOBAL general_log = ON").await;
         let file = self.folder.path().join("general.log");
         LoadLog { start: file.metadata().unwrap().len(), file }
     }
 
     pub async fn stop_logging(&self) {
-        Session::open(&self.url("mysql")).await.run("SET GLOBAL general_log = OFF").await;
+        self.run("SET GLOBAL general_log = OFF").await;
     }
 }
 
@@ -136,24 +172,11 @@ impl LoadLog {
 
     /// All the loads that the fallback budget pays for.
     pub fn budgeted(&self) -> usize {
-        self.count("miss ") + self.count("warm-up ")
+        self.count("miss ") + self.count("warm-up ") + self.count("audit ")
     }
 
     pub fn count(&self, comment: &str) -> usize {
         self.text().matches(&format!("Execute\t/* {comment}")).count()
-    }
-
-    /// The most in any one second of the clock.
-    pub fn peak_per_second(&self, comment: &str) -> usize {
-        let (mut by_second, mut second, text) = (HashMap::new(), "", self.text());
-        for line in text.lines() {
-            // MariaDB dates only the first line of each second.
-            if line.starts_with(|first: char| first.is_ascii_digit()) {
-                second = line.split(['.', '\t']).next().unwrap();
-            }
-            *by_second.entry(second).or_default() += usize::from(line.contains(&format!("Execute\t/* {comment}")));
-        }
-        by_second.into_values().max().unwrap_or(0)
     }
 
     fn text(&self) -> String {

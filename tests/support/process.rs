@@ -104,3 +104,12 @@ pub fn output_of(command: &mut Command) -> String {
     assert!(output.status.success(), "{command:?} failed:\n{text}{}", String::from_utf8_lossy(&output.stderr));
     text
 }
+
+/// Writes `cert.pem` and `key.pem`, for a name such as `IP:127.0.0.1` or `DNS:localhost`.
+pub fn make_certificate(folder: &Path, name: &str) {
+    let request = format!(
+        "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test \
+         -addext subjectAltName={name} -addext basicConstraints=critical,CA:FALSE"
+    );
+    output_of(Command::new("openssl").args(request.split(' ')).current_dir(folder));
+}

@@ -1,6 +1,8 @@
-//! A loopback proxy that holds a server's replies, to force a race without touching the binary.
+//! A loopback proxy that holds a server's replies, to force a race without touching the binary, or whose
+//! server changes, as an address does in a switchover.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -16,6 +18,7 @@ enum Trap {
 
 pub struct Proxy {
     pub port: u16,
+    server_port: Arc<AtomicU16>,
     trap: Arc<watch::Sender<Trap>>,
     listener: JoinHandle<()>,
 }
@@ -24,14 +27,20 @@ impl Proxy {
     pub async fn to(server_port: u16) -> Self {
         let socket = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let (port, trap) = (socket.local_addr().unwrap().port(), Arc::new(watch::Sender::new(Trap::Off)));
-        let shared_trap = trap.clone();
+        let server_port = Arc::new(AtomicU16::new(server_port));
+        let (shared_trap, target) = (trap.clone(), server_port.clone());
         let listener = tokio::spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((client, _)) = socket.accept().await {
-                connections.spawn(relay(client, server_port, shared_trap.clone()));
+                connections.spawn(relay(client, target.load(Relaxed), shared_trap.clone()));
             }
         });
-        Self { port, trap, listener }
+        Self { port, server_port, trap, listener }
+    }
+
+    /// Open connections stay where they are.
+    pub fn move_to(&self, server_port: u16) {
+        self.server_port.store(server_port, Relaxed);
     }
 
     /// Holds the next reply that contains `text`, and so the rest of its connection. Others pass.

@@ -174,6 +174,16 @@ impl Redis {
         Self { url, nodes: vec![master, replica], sentinels }
     }
 
+    /// Reshards a cluster, from its first master to its second.
+    pub fn move_slots(&self, slots: usize) {
+        let [from, to] = [0, 1].map(|node| self.nodes[node].run(&["CLUSTER", "MYID"]));
+        let reshard = format!(
+            "--cluster reshard 127.0.0.1:{} --cluster-from {from} --cluster-to {to} --cluster-slots {slots} --cluster-yes",
+            self.nodes[0].port
+        );
+        output_of(self.nodes[0].cli().args(reshard.split(' ')));
+    }
+
     pub fn masters(&self) -> Vec<&RedisNode> {
         self.nodes.iter().filter(|node| node.is_master()).collect()
     }

@@ -13,7 +13,14 @@ use super::process::output_of;
 use super::{Client, Database, Process, eventually, free_port};
 
 pub const ROOT_KEY: &str = "a-root-key-of-at-least-32-characters";
+/// In every seeded cabinet.
+pub const SKU: &str = "SKU-0000";
 const BINARY: &str = env!("CARGO_BIN_EXE_stockade");
+
+/// The code of a seeded cabinet.
+pub fn cabinet(number: usize) -> String {
+    format!("CAB-{number:04}")
+}
 
 /// Settings, and a folder to run in.
 #[derive(Clone)]
@@ -50,6 +57,15 @@ impl Setup {
         Self { binary: binary.into(), ..self }
     }
 
+    /// Starts from a shell that has run `commands`, such as `ulimit`.
+    pub fn after(self, commands: &str) -> Self {
+        let script = self.folder().join("start");
+        let text = format!("#!/bin/sh\n{commands}\nexec '{}' \"$@\"\n", self.binary.display());
+        // Not written by this process, whose other threads may fork while the file is open, and so keep it busy.
+        output_of(Command::new("sh").args(["-c", r#"printf %s "$1" > "$0" && chmod +x "$0""#]).arg(&script).arg(text));
+        self.with_binary(script)
+    }
+
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }
@@ -66,6 +82,12 @@ impl Setup {
     pub fn run(&self, arguments: &str) -> Value {
         let printed = output_of(self.configure(Command::new(&self.binary).args(arguments.split(' '))));
         serde_json::from_str(&printed).unwrap_or(Value::String(printed))
+    }
+
+    /// As `run`, for when other requests must go on meanwhile.
+    pub async fn run_aside(&self, arguments: &str) -> Value {
+        let (setup, arguments) = (self.clone(), arguments.to_owned());
+        tokio::task::spawn_blocking(move || setup.run(&arguments)).await.unwrap()
     }
 
     /// Runs a command that fails, and returns its complaint.

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::cache::entry::Record;
-use crate::domain::Time;
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Snapshot, Value};
 use crate::domain::cached::version::{Epoch, Seq, Version};
+use crate::domain::{TenantId, Time};
 
 /// Part of every name. Raise it when a body or `Stored` changes, so that releases can share a Redis.
 const FORMAT: u32 = 1;
@@ -29,7 +29,18 @@ struct Stored<'a> {
 /// The braces put an entry and its lock in one hash slot, even if the identifier holds a brace itself.
 /// An entry's name ends with one and a lock's never does, so no identifier can pose as a lock.
 pub fn name(epoch: Epoch, key: &CacheKey) -> String {
-    format!("stockade:v{FORMAT}:{epoch}:{}:{{{}:{}}}", key.kind().name(), key.tenant().0, key.name())
+    format!("{}{}:{{{}:{}}}", prefix(epoch), key.kind().name(), key.tenant().0, key.name())
+}
+
+pub fn prefix(epoch: Epoch) -> String {
+    format!("stockade:v{FORMAT}:{epoch}:")
+}
+
+/// The inverse of `name`. None for anything but an entry's.
+pub fn key_of(epoch: Epoch, name: &str) -> Option<CacheKey> {
+    let (kind, rest) = name.strip_prefix(&prefix(epoch))?.split_once(":{")?;
+    let (tenant, name) = rest.strip_suffix('}')?.split_once(':')?;
+    CacheKey::stored(Kind::named(kind)?, TenantId(tenant.parse().ok()?), name)
 }
 
 pub fn encode(record: &Record) -> Option<Bytes> {

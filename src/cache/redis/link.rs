@@ -4,6 +4,7 @@
 //! that fails is thrown away, and a new one is used only once every master has answered it.
 
 use std::collections::HashMap;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
@@ -11,9 +12,11 @@ use std::time::Duration;
 use anyhow::anyhow;
 use fred::error::Error;
 use fred::interfaces::ClusterInterface;
-use fred::prelude::{Builder, Client, ClientLike, Config, Expiration, KeysInterface, Server, ServerConfig};
+use fred::prelude::{
+    Builder, Client, ClientLike, Config, Expiration, KeysInterface, LuaInterface, Server, ServerConfig,
+};
 use fred::types::ConnectHandle;
-use fred::types::config::ClusterDiscoveryPolicy;
+use fred::types::config::{ClusterDiscoveryPolicy, HostMapping, TlsHostMapping};
 use futures_util::future::try_join_all;
 use parking_lot::{Mutex, RwLock};
 use rand::seq::SliceRandom;
@@ -24,7 +27,12 @@ use crate::telemetry::Metrics;
 
 /// fred's own timeout. A command dropped by tokio's would still be sent later.
 const COMMAND_TIMEOUT: Duration = Duration::from_millis(500);
-const QUEUED_COMMANDS: usize = 10_000;
+const QUEUED_COMMANDS: usize = 50_000;
+/// fred counts each redirect of a reshard as an attempt. Without a reconnect policy it repeats nothing else.
+const ATTEMPTS: u32 = 4;
+/// Uses each command that the real scripts do, so that a user who may not is found out before the link is trusted.
+const PROBE_SCRIPT: &str =
+    "redis.call('GETRANGE', KEYS[1], 0, 0) redis.call('GET', KEYS[1]) return redis.call('DEL', KEYS[1])";
 /// Counted in a window and not in a row, so that one bad shard among healthy ones trips the breaker.
 const FAILURES_TO_TRIP: u32 = 3;
 const FAILURE_WINDOW: Duration = Duration::from_secs(2);
@@ -90,7 +98,11 @@ impl Link {
             }
             return;
         }
-        match self.connect().await {
+        let mut connection = self.connect(self.next_config()).await;
+        if let (Err(_), Some(config)) = (&connection, self.config_by_name()) {
+            connection = self.connect(config).await;
+        }
+        match connection {
             Ok(connection) => {
                 tracing::info!("Redis is in use");
                 self.has_reported_outage.store(false, Relaxed);
@@ -100,13 +112,13 @@ impl Link {
         }
     }
 
-    async fn connect(&self) -> Result<Connection, Error> {
-        let client = Builder::from_config(self.next_config())
+    async fn connect(&self, config: Config) -> Result<Connection, Error> {
+        let client = Builder::from_config(config)
             .with_performance_config(|performance| performance.default_command_timeout = COMMAND_TIMEOUT)
             .with_connection_config(|connection| {
                 connection.connection_timeout = COMMAND_TIMEOUT;
                 connection.internal_command_timeout = COMMAND_TIMEOUT;
-                connection.max_command_attempts = 1;
+                connection.max_command_attempts = ATTEMPTS;
                 connection.max_command_buffer_len = QUEUED_COMMANDS;
                 connection.tcp.nodelay = Some(true);
             })
@@ -115,6 +127,7 @@ impl Link {
         let driver = client.init().await?;
         let connection = Connection { client: client.clone(), driver, failures: Mutex::new((Moment::now(), 0)) };
         probe(&client).await?;
+        client.eval::<(), _, _, _>(PROBE_SCRIPT, "stockade:probe:0", ()).await.or_else(unless_refusal)?;
         if let Some(routing) = client.cached_cluster_state() {
             *self.known_masters.lock() = routing.unique_primary_nodes();
         }
@@ -134,6 +147,16 @@ impl Link {
         config
     }
 
+    /// A cluster's nodes announce addresses, while their certificates are often for the name in the URL.
+    fn config_by_name(&self) -> Option<Config> {
+        let name = self.config.server.hosts().into_iter().map(|server| server.host).find(|host| !is_address(host))?;
+        let mut config = self.next_config();
+        let ServerConfig::Clustered { hosts, .. } = &mut config.server else { return None };
+        hosts.iter_mut().filter(|it| is_address(&it.host)).for_each(|it| it.tls_server_name = Some(name.clone()));
+        config.tls.as_mut()?.hostnames = TlsHostMapping::Custom(Arc::new(SameName(name.to_string())));
+        Some(config)
+    }
+
     fn trip(&self, failed: &Arc<Connection>, error: &Error) {
         if self.connection.write().take_if(|in_use| Arc::ptr_eq(in_use, failed)).is_some() {
             self.report_outage(error);
@@ -145,6 +168,19 @@ impl Link {
             tracing::warn!(%error, "Redis is not usable; misses go to SQL, within the budget, until it is");
         }
     }
+}
+
+#[derive(Debug)]
+struct SameName(String);
+
+impl HostMapping for SameName {
+    fn map(&self, _: &IpAddr, _: &str) -> Option<String> {
+        Some(self.0.clone())
+    }
+}
+
+fn is_address(host: &str) -> bool {
+    host.parse::<IpAddr>().is_ok()
 }
 
 impl Connection {
@@ -160,7 +196,11 @@ impl Connection {
 
 /// Redis is there and said no to this one command. When it is full it still serves what it holds.
 fn is_refusal(error: &Error) -> bool {
-    ["OOM ", "WRONGTYPE "].iter().any(|code| error.details().contains(code))
+    ["OOM ", "WRONGTYPE ", "TRYAGAIN "].iter().any(|code| error.details().contains(code))
+}
+
+fn unless_refusal(error: Error) -> Result<(), Error> {
+    if is_refusal(&error) { Ok(()) } else { Err(error) }
 }
 
 /// Writes a key to every master. PING would also be answered by a demoted master or a cluster that is down.
@@ -179,7 +219,7 @@ async fn probe(client: &Client) -> Result<(), Error> {
     }
     let write = |name| async move {
         let written: Result<(), Error> = client.set(name, 1, Some(Expiration::PX(100)), None, false).await;
-        written.or_else(|error| if is_refusal(&error) { Ok(()) } else { Err(error) })
+        written.or_else(unless_refusal)
     };
     try_join_all(names.into_values().map(write)).await.map(drop)
 }

@@ -3,18 +3,21 @@
 mod format;
 mod link;
 
+use std::collections::HashSet;
+use std::future::ready;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use fred::prelude::{Expiration, KeysInterface, LuaInterface, SetOptions, Value};
+use fred::prelude::{Client, ClientLike, Expiration, KeysInterface, LuaInterface, SetOptions, Value};
+use futures_util::{StreamExt, TryStreamExt};
 
 pub use link::Unusable;
 
 use super::entry::Record;
 use crate::config::{CacheSettings, SecretUrl};
 use crate::domain::cached::key::CacheKey;
-use crate::domain::cached::version::Epoch;
+use crate::domain::cached::version::{Epoch, Seq};
 use crate::telemetry::Metrics;
 
 /// Stores a record unless one with a greater (version, stamp) is there.
@@ -34,6 +37,7 @@ const UNLOCK: &str = "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis
 pub struct Redis {
     link: link::Link,
     lock_ttl: Expiration,
+    head_ttl: Expiration,
 }
 
 pub struct Lock {
@@ -44,7 +48,8 @@ pub struct Lock {
 impl Redis {
     pub fn new(url: &SecretUrl, settings: &CacheSettings, metrics: Arc<Metrics>) -> anyhow::Result<Self> {
         let lock_ttl = Expiration::PX(settings.lock_ttl_secs as i64 * 1_000);
-        Ok(Self { link: link::Link::new(url, metrics)?, lock_ttl })
+        let head_ttl = Expiration::EX(settings.longest_life().as_secs() as i64);
+        Ok(Self { link: link::Link::new(url, metrics)?, lock_ttl, head_ttl })
     }
 
     /// A record that cannot be read is a miss.
@@ -68,9 +73,7 @@ impl Redis {
         let name = &lock.name;
         let token = &lock.token;
         let ttl = Some(self.lock_ttl.clone());
-        let set = |client: fred::clients::Client| async move {
-            client.set(name, token, ttl, Some(SetOptions::NX), false).await
-        };
+        let set = |client: Client| async move { client.set(name, token, ttl, Some(SetOptions::NX), false).await };
         let reply: Option<String> = self.link.run(set).await?;
         Ok(reply.map(|_| lock))
     }
@@ -86,6 +89,33 @@ impl Redis {
     async fn eval(&self, script: &'static str, name: String, arguments: Vec<Value>) {
         let _: Result<Value, Unusable> =
             self.link.run(|client| async move { client.eval(script, name, arguments).await }).await;
+    }
+
+    /// Best effort. It outlives every entry, so that a database which went back while no instance ran is noticed.
+    pub async fn note_head(&self, (epoch, head): (Epoch, Seq)) {
+        if head > 0 {
+            let (name, ttl) = (format::prefix(epoch) + "head", Some(self.head_ttl.clone()));
+            let set = |client: Client| async move { client.set::<(), _, _>(name, head, ttl, None, false).await };
+            let _ = self.link.run(set).await;
+        }
+    }
+
+    pub async fn furthest_head(&self, epoch: Epoch) -> Option<Seq> {
+        self.link.run(|client| async move { client.get(format::prefix(epoch) + "head").await }).await.ok()?
+    }
+
+    /// Of every entry, each once.
+    pub async fn keys(&self, epoch: Epoch) -> Result<Vec<CacheKey>, Unusable> {
+        let scan = |client: Client| async move {
+            let pattern = format::prefix(epoch) + "*";
+            let names = match client.is_clustered() {
+                true => client.scan_cluster_buffered(pattern, Some(1_000), None).left_stream(),
+                false => client.scan_buffered(pattern, Some(1_000), None).right_stream(),
+            };
+            let keys = names.try_filter_map(|name| ready(Ok(name.as_str().and_then(|it| format::key_of(epoch, it)))));
+            keys.try_collect::<HashSet<_>>().await
+        };
+        Ok(self.link.run(scan).await?.into_iter().collect())
     }
 
     pub fn is_up(&self) -> bool {

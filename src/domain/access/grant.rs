@@ -55,7 +55,7 @@ pub enum Action<'a> {
 }
 
 /// What a key or token stands for.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grant {
     pub key_id: KeyId,
     pub key_name: Option<String>,

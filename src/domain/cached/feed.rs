@@ -1,5 +1,6 @@
 //! The change feed: how every instance learns what every other has written.
 
+use crate::domain::TenantId;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::{Epoch, Seq, Version};
 
@@ -27,6 +28,15 @@ pub struct Head {
     pub pruned: Seq,
 }
 
+/// Whose changes a poll of the feed reads. Only a poll of them all moves the cursor.
+#[derive(Clone, Copy)]
+pub enum Whose<'a> {
+    All,
+    AllBut(&'a [TenantId]),
+    /// With those of all credentials.
+    Only(TenantId),
+}
+
 /// One poll of the feed.
 #[derive(Debug)]
 pub struct FeedPage {
@@ -34,7 +44,7 @@ pub struct FeedPage {
     pub changes: Vec<Change>,
     /// Where the next poll starts.
     pub cursor: Seq,
-    /// Whether the reader now knows of all that was committed before this poll began.
+    /// Whether the reader now knows of all that it asked for and that was committed before this poll began.
     pub complete: bool,
     /// How many instances share the fallback budget.
     pub instances: u32,

@@ -1,6 +1,7 @@
 //! What things are cached under.
 
 use crate::domain::access::secret::SecretHash;
+use crate::domain::cached::version::Version;
 use crate::domain::{Ident, TenantId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -10,7 +11,7 @@ pub enum CacheKey {
     Credential(SecretHash),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
     Product,
     Stock,
@@ -20,6 +21,10 @@ pub enum Kind {
 impl Kind {
     /// Least valuable first: a warm-up in this order leaves the right things in a full L1.
     pub const ALL: [Self; 3] = [Self::Product, Self::Stock, Self::Credential];
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
+    }
 
     pub fn name(self) -> &'static str {
         match self {
@@ -61,4 +66,12 @@ impl CacheKey {
             Self::Credential(hash) => hash.to_hex(),
         }
     }
+}
+
+/// What a scan of the database finds.
+pub struct StoredKey {
+    pub key: CacheKey,
+    pub version: Version,
+    /// False for a tombstone.
+    pub is_live: bool,
 }

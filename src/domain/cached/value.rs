@@ -103,6 +103,7 @@ pub enum Purpose {
     Miss,
     WarmUp,
     AfterWrite,
+    Audit,
 }
 
 impl Purpose {
@@ -111,6 +112,7 @@ impl Purpose {
             Self::Miss => "miss",
             Self::WarmUp => "warm-up",
             Self::AfterWrite => "after-write",
+            Self::Audit => "audit",
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::http::render::with_etag;
 #[utoipa::path(post, path = "/v1/cabinets", tag = "cabinets", request_body = NewCabinet,
     responses((status = 201, description = "Created", body = Cabinet)))]
 pub async fn create_cabinet(Admin(grant): Admin, Json(new): Json<NewCabinet>, backend: Backend) -> Response {
-    let cabinet = backend.write(|store| store.create_cabinet(grant.tenant, new)).await?;
+    let cabinet = backend.write(grant.tenant, |store| store.create_cabinet(grant.tenant, new)).await?;
     Ok(with_etag(StatusCode::CREATED, backend.with_etag(cabinet)))
 }
 
@@ -30,7 +30,7 @@ pub async fn list_cabinets(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page = backend.query(|store| store.list_cabinets(grant.tenant, filter, paging)).await?;
+    let page = backend.query(grant.tenant, |store| store.list_cabinets(grant.tenant, filter, paging)).await?;
     Ok(HttpResponse::Ok().json(page))
 }
 
@@ -41,7 +41,7 @@ pub async fn list_cabinets(
     responses((status = 200, description = "The cabinet", body = Cabinet)))]
 pub async fn get_cabinet(Reader(grant): Reader, request: HttpRequest, backend: Backend) -> Response {
     let code = ident_at(&request, "code")?;
-    let cabinet = backend.query(|store| store.get_cabinet(grant.tenant, code)).await?;
+    let cabinet = backend.query(grant.tenant, |store| store.get_cabinet(grant.tenant, code)).await?;
     Ok(with_etag(StatusCode::OK, backend.with_etag(cabinet)))
 }
 
@@ -56,7 +56,8 @@ pub async fn edit_cabinet(
 ) -> Response {
     let code = ident_at(&request, "code")?;
     let precondition = backend.precondition(if_match(&request));
-    let cabinet = backend.write(|store| store.edit_cabinet(grant.tenant, code, patch, precondition)).await?;
+    let cabinet =
+        backend.write(grant.tenant, |store| store.edit_cabinet(grant.tenant, code, patch, precondition)).await?;
     Ok(with_etag(StatusCode::OK, backend.with_etag(cabinet)))
 }
 
@@ -68,7 +69,7 @@ pub async fn edit_cabinet(
 pub async fn delete_cabinet(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
     let code = ident_at(&request, "code")?;
     let precondition = backend.precondition(if_match(&request));
-    backend.write(|store| store.delete_cabinet(grant.tenant, code, precondition)).await?;
+    backend.write(grant.tenant, |store| store.delete_cabinet(grant.tenant, code, precondition)).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -77,7 +78,7 @@ pub async fn delete_cabinet(Admin(grant): Admin, request: HttpRequest, backend: 
     responses((status = 200, description = "Can be PUT back as it is", body = Assortment)))]
 pub async fn get_assortment(Reader(grant): Reader, request: HttpRequest, backend: Backend) -> Response {
     let code = ident_at(&request, "code")?;
-    let assortment = backend.query(|store| store.get_assortment(grant.tenant, code)).await?;
+    let assortment = backend.query(grant.tenant, |store| store.get_assortment(grant.tenant, code)).await?;
     Ok(with_etag(StatusCode::OK, backend.with_etag(assortment)))
 }
 
@@ -95,6 +96,7 @@ pub async fn put_assortment(
     let code = ident_at(&request, "code")?;
     let precondition = backend.precondition(if_match(&request));
     assortment.validate()?;
-    let stored = backend.write(|store| store.put_assortment(grant.tenant, code, assortment, precondition)).await?;
+    let stored =
+        backend.write(grant.tenant, |store| store.put_assortment(grant.tenant, code, assortment, precondition)).await?;
     Ok(with_etag(StatusCode::OK, backend.with_etag(stored)))
 }

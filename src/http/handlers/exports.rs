@@ -25,7 +25,8 @@ const MOVEMENTS_PER_PAGE: PageSize = PageSize(100);
     responses((status = 200, description = "Imports back unchanged", body = String, content_type = "text/csv")))]
 pub async fn export_products(Reader(grant): Reader, Query(filter): Query<ProductFilter>, backend: Backend) -> Response {
     let tenant = grant.tenant;
-    let page = async move |paging| backend.query(|store| store.list_products(tenant, filter.clone(), paging)).await;
+    let page =
+        async move |paging| backend.query(tenant, |store| store.list_products(tenant, filter.clone(), paging)).await;
     download("products", &grant, export::PRODUCTS, ROWS_PER_PAGE, page).await
 }
 
@@ -54,7 +55,7 @@ pub async fn export_movements(
 ) -> Response {
     let tenant = grant.tenant;
     let page = async move |paging| {
-        backend.query(|store| store.list_ledgers(tenant, scope.clone(), filter.clone(), paging)).await
+        backend.query(tenant, |store| store.list_ledgers(tenant, scope.clone(), filter.clone(), paging)).await
     };
     download("movements", &grant, export::MOVEMENTS, MOVEMENTS_PER_PAGE, page).await
 }
@@ -71,8 +72,9 @@ pub async fn export_pick_list(
     let format =
         if group_by == Some(PickGrouping::Product) { export::PICKS_BY_PRODUCT } else { export::PICKS_BY_CABINET };
     let tenant = grant.tenant;
-    let page =
-        async move |paging| backend.query(|store| store.list_picks(tenant, scope.clone(), group_by, paging)).await;
+    let page = async move |paging| {
+        backend.query(tenant, |store| store.list_picks(tenant, scope.clone(), group_by, paging)).await
+    };
     download("pick-list", &grant, format, ROWS_PER_PAGE, page).await
 }
 
@@ -85,7 +87,7 @@ async fn carried_items(
 ) -> Response {
     let tenant = grant.tenant;
     let page = async move |paging| {
-        backend.query(|store| store.list_stock(tenant, scope.clone(), Selection::Carried, paging)).await
+        backend.query(tenant, |store| store.list_stock(tenant, scope.clone(), Selection::Carried, paging)).await
     };
     download(name, grant, format, ROWS_PER_PAGE, page).await
 }

@@ -20,7 +20,7 @@ use crate::sheets::{Assortments, Counts, Products, Read, Sheet};
     request_body(content = String, content_type = "text/csv", example = "sku,name,price\nTEA-500,Iced tea,2.50\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
 pub async fn import_products(Admin(grant): Admin, upload: Upload, backend: Backend) -> Response {
-    let store = async |import| backend.write(|store| store.import_products(grant.tenant, import)).await;
+    let store = async |import| backend.write(grant.tenant, |store| store.import_products(grant.tenant, import)).await;
     run::<Products>(&grant, upload, store).await
 }
 
@@ -32,7 +32,8 @@ pub async fn import_products(Admin(grant): Admin, upload: Upload, backend: Backe
     request_body(content = String, content_type = "text/csv", example = "cabinet,slot,sku,capacity\nGYM,A1,SKU-0000,8\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
 pub async fn import_assortments(Admin(grant): Admin, upload: Upload, backend: Backend) -> Response {
-    let store = async |import| backend.write(|store| store.import_assortments(grant.tenant, import)).await;
+    let store =
+        async |import| backend.write(grant.tenant, |store| store.import_assortments(grant.tenant, import)).await;
     run::<Assortments>(&grant, upload, store).await
 }
 
@@ -43,8 +44,9 @@ pub async fn import_assortments(Admin(grant): Admin, upload: Upload, backend: Ba
     request_body(content = String, content_type = "text/csv", example = "cabinet,sku,quantity\nCAB-0007,SKU-0000,6\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
 pub async fn import_counts(Staff(grant): Staff, upload: Upload, backend: Backend) -> Response {
-    let store =
-        async |import| backend.write(|store| store.import_counts(grant.tenant, import, Recorder::from(&*grant))).await;
+    let store = async |import| {
+        backend.write(grant.tenant, |store| store.import_counts(grant.tenant, import, Recorder::from(&*grant))).await
+    };
     run::<Counts>(&grant, upload, store).await
 }
 
@@ -61,7 +63,7 @@ async fn run<S: Sheet>(
     upload: Upload,
     store: impl AsyncFnOnce(Import<S::Entry>) -> Result<Imported>,
 ) -> Response {
-    let (read, _turn) = upload.read::<S>(grant.currency()).await?;
+    let (read, _reserved) = upload.read::<S>(grant.currency()).await?;
     let Imported { report, refusal } = match read {
         Read::Understood(import) => store(import).await?,
         Read::Unmapped(refused) => refused,

@@ -13,7 +13,7 @@ use crate::http::params::Query;
     responses((status = 201, description = "The key, which is shown this once", body = IssuedKey)))]
 pub async fn create_key(Admin(grant): Admin, Json(new): Json<NewKey>, backend: Backend) -> Response {
     new.validate()?;
-    let key = backend.write(|store| store.create_key(grant.tenant, new, Some(grant.key_id))).await?;
+    let key = backend.write(grant.tenant, |store| store.create_key(grant.tenant, new, Some(grant.key_id))).await?;
     Ok(HttpResponse::Created().json(key))
 }
 
@@ -26,7 +26,7 @@ pub async fn list_keys(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page = backend.query(|store| store.list_keys(grant.tenant, filter, paging)).await?;
+    let page = backend.query(grant.tenant, |store| store.list_keys(grant.tenant, filter, paging)).await?;
     Ok(HttpResponse::Ok().json(page))
 }
 
@@ -38,7 +38,7 @@ pub async fn list_keys(
 pub async fn revoke_key(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
     let id = request.match_info().query("id").parse();
     let id = id.map_err(|_| Error::invalid("id", "must be the key's number, as GET /v1/keys lists it"))?;
-    backend.write(|store| store.revoke_key(grant.tenant, id)).await?;
+    backend.write(grant.tenant, |store| store.revoke_key(grant.tenant, id)).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 

@@ -12,8 +12,12 @@ use crate::domain::limits::{self, at_most};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::{Json, parse_json};
 use crate::http::caller::{CabinetWriter, Reader, bearer};
+use crate::http::memory::{self, Use};
 use crate::http::params::{Query, ident_at};
-use crate::http::render::status_of;
+use crate::http::render::{long_page, status_of};
+
+/// What a line of a batch takes by the time it has been answered.
+const RESULT_LINE_BYTES: usize = 300;
 
 /// Record a movement
 ///
@@ -91,10 +95,14 @@ impl BatchResult {
 pub async fn record_batch(
     CabinetWriter(grant, code): CabinetWriter,
     Json(batch): Json<Batch>,
+    request: HttpRequest,
     services: Services,
 ) -> Response {
     at_most("movements", batch.movements.len(), limits::BATCH_MOVEMENTS)?;
-    let parsed = batch.movements.iter().map(|sent| parse_json(sent.get())).collect();
+    let parsed: Vec<Result<NewMovement>> = batch.movements.iter().map(|sent| parse_json(sent.get())).collect();
+    let most_lines = |it: &NewMovement| if it.voids.is_some() { limits::MOVEMENT_LINES } else { 2 + it.lines.len() };
+    let lines: usize = parsed.iter().flatten().map(most_lines).sum();
+    let _reserved = memory::reserve(&request, Use::Batch, RESULT_LINE_BYTES * lines).await?;
     let outcomes = services.ledger.record_batch(&grant, &code, parsed).await?;
     let results = batch.movements.iter().zip(outcomes).map(|(sent, outcome)| BatchResult::new(sent, outcome));
     Ok(HttpResponse::Ok().json(BatchResults { results: results.collect() }))
@@ -112,8 +120,11 @@ pub async fn list_movements(
     backend: Backend,
 ) -> Response {
     let code = ident_at(&request, "code")?;
-    let page = backend.query(|store| store.list_movements(grant.tenant, code, filter, paging)).await?;
-    Ok(HttpResponse::Ok().json(page))
+    let tenant = grant.tenant;
+    let part = async move |paging| {
+        backend.query(tenant, |store| store.list_movements(tenant, code.clone(), filter.clone(), paging)).await
+    };
+    long_page(paging, part).await
 }
 
 /// Start an opening

@@ -20,7 +20,7 @@ use crate::telemetry::Metrics;
 #[utoipa::path(post, path = "/v1/products", tag = "products", request_body = Product,
     responses((status = 201, description = "Created", body = Product)))]
 pub async fn create_product(Admin(grant): Admin, Json(new): Json<Product>, backend: Backend) -> Response {
-    let product = backend.write(|store| store.create_product(grant.tenant, new)).await?;
+    let product = backend.write(grant.tenant, |store| store.create_product(grant.tenant, new)).await?;
     Ok(with_etag(StatusCode::CREATED, backend.with_etag(product)))
 }
 
@@ -33,7 +33,8 @@ pub async fn list_products(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page = backend.query(|store| store.list_products(caller.grant.tenant, filter, paging)).await?;
+    let page =
+        backend.query(caller.grant.tenant, |store| store.list_products(caller.grant.tenant, filter, paging)).await?;
     Ok(HttpResponse::Ok().json(page))
 }
 
@@ -68,7 +69,8 @@ pub async fn edit_product(
 ) -> Response {
     let sku = ident_at(&request, "sku")?;
     let precondition = backend.precondition(if_match(&request));
-    let product = backend.write(|store| store.edit_product(grant.tenant, sku, patch, precondition)).await?;
+    let product =
+        backend.write(grant.tenant, |store| store.edit_product(grant.tenant, sku, patch, precondition)).await?;
     Ok(with_etag(StatusCode::OK, backend.with_etag(product)))
 }
 
@@ -80,6 +82,6 @@ pub async fn edit_product(
 pub async fn delete_product(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
     let sku = ident_at(&request, "sku")?;
     let precondition = backend.precondition(if_match(&request));
-    backend.write(|store| store.delete_product(grant.tenant, sku, precondition)).await?;
+    backend.write(grant.tenant, |store| store.delete_product(grant.tenant, sku, precondition)).await?;
     Ok(HttpResponse::NoContent().finish())
 }

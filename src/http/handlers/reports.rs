@@ -13,7 +13,7 @@ use crate::http::params::Query;
 #[utoipa::path(get, path = "/v1/reports/fleet", tag = "reports",
     responses((status = 200, description = "Totals over all cabinets", body = FleetSummary)))]
 pub async fn fleet(Reader(grant): Reader, backend: Backend) -> Response {
-    let summary = backend.query(|store| store.fleet_summary(grant.tenant)).await?;
+    let summary = backend.query(grant.tenant, |store| store.fleet_summary(grant.tenant)).await?;
     Ok(HttpResponse::Ok().json(summary))
 }
 
@@ -26,7 +26,8 @@ pub async fn low_stock(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page = backend.query(|store| store.list_stock(grant.tenant, scope, Selection::Low, paging)).await?;
+    let page =
+        backend.query(grant.tenant, |store| store.list_stock(grant.tenant, scope, Selection::Low, paging)).await?;
     Ok(HttpResponse::Ok().json(page.map(Level::from)))
 }
 
@@ -40,7 +41,8 @@ pub async fn pick_list(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page = backend.query(|store| store.list_picks(grant.tenant, scope, query.group_by, paging)).await?;
+    let page =
+        backend.query(grant.tenant, |store| store.list_picks(grant.tenant, scope, query.group_by, paging)).await?;
     Ok(HttpResponse::Ok().json(page))
 }
 
@@ -55,7 +57,9 @@ pub async fn discrepancies(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page = backend.query(|store| store.list_stock(grant.tenant, scope, Selection::Discrepant, paging)).await?;
+    let page = backend
+        .query(grant.tenant, |store| store.list_stock(grant.tenant, scope, Selection::Discrepant, paging))
+        .await?;
     Ok(HttpResponse::Ok().json(page.map(Discrepancy::from)))
 }
 
@@ -71,7 +75,7 @@ pub async fn silent_cabinets(
     backend: Backend,
 ) -> Response {
     let filter = silence.into_filter(Time::now());
-    let page = backend.query(|store| store.list_cabinets(grant.tenant, filter, paging)).await?;
+    let page = backend.query(grant.tenant, |store| store.list_cabinets(grant.tenant, filter, paging)).await?;
     Ok(HttpResponse::Ok().json(page))
 }
 
@@ -85,6 +89,6 @@ pub async fn sales(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page = backend.query(|store| store.sum_sales(grant.tenant, scope, query, paging)).await?;
+    let page = backend.query(grant.tenant, |store| store.sum_sales(grant.tenant, scope, query, paging)).await?;
     Ok(HttpResponse::Ok().json(page))
 }

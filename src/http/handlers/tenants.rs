@@ -3,6 +3,7 @@
 use actix_web::{HttpRequest, HttpResponse};
 
 use super::{Backend, Response};
+use crate::domain::TenantId;
 use crate::domain::access::tenant::{CreatedTenant, NewTenant, Tenant, TenantPatch};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
@@ -14,7 +15,7 @@ use crate::http::params::{Query, ident_at};
 #[utoipa::path(post, path = "/v1/tenants", tag = "tenants", request_body = NewTenant,
     responses((status = 201, description = "The tenant and its first admin key", body = CreatedTenant)))]
 pub async fn create_tenant(Json(new): Json<NewTenant>, backend: Backend) -> Response {
-    let tenant = backend.write(|store| store.create_tenant(new)).await?;
+    let tenant = backend.write(TenantId::NOBODY, |store| store.create_tenant(new)).await?;
     Ok(HttpResponse::Created().json(tenant))
 }
 
@@ -24,7 +25,7 @@ pub async fn create_tenant(Json(new): Json<NewTenant>, backend: Backend) -> Resp
 #[utoipa::path(get, path = "/v1/tenants", tag = "tenants", params(Paging),
     responses((status = 200, description = "In order of name", body = Page<Tenant>)))]
 pub async fn list_tenants(Query(paging): Query<Paging>, backend: Backend) -> Response {
-    let page = backend.query(|store| store.list_tenants(paging)).await?;
+    let page = backend.query(TenantId::NOBODY, |store| store.list_tenants(paging)).await?;
     Ok(HttpResponse::Ok().json(page))
 }
 
@@ -35,6 +36,6 @@ pub async fn list_tenants(Query(paging): Query<Paging>, backend: Backend) -> Res
     request_body = TenantPatch, responses((status = 200, description = "As it now is", body = Tenant)))]
 pub async fn edit_tenant(Json(patch): Json<TenantPatch>, request: HttpRequest, backend: Backend) -> Response {
     let name = ident_at(&request, "name")?.into();
-    let tenant = backend.write(|store| store.edit_tenant(name, patch)).await?;
+    let tenant = backend.write(TenantId::NOBODY, |store| store.edit_tenant(name, patch)).await?;
     Ok(HttpResponse::Ok().json(tenant))
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use entity::api_key::{self, Column};
-use sea_orm::ActiveValue::NotSet;
 use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, EntityTrait, ExprTrait, FromQueryResult, IntoActiveModel, QueryFilter, QuerySelect};
 
@@ -14,7 +13,7 @@ use crate::domain::cached::feed::Written;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Result, TenantId, Time};
-use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, padded, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
@@ -52,7 +51,7 @@ impl Store {
         .then(filter.cabinet.map(|code| sql!("AND c.tenant_id = ? AND c.code = ?", tenant.0, code.as_str())))
         .then((!roles.is_empty()).then(|| sql!("AND k.role IN").list(roles)))
         .then(sql!("ORDER BY k.id LIMIT ?", paging.rows_to_fetch()));
-        let rows = self.within(Timeout::ORDINARY, query.all::<KeyRow>(&self.pools.lists)).await?;
+        let rows = self.within(Timeout::ORDINARY, query.all::<KeyRow>(&self.lists)).await?;
         let keys = rows.into_iter().map(|row| {
             Ok(ApiKey {
                 id: row.id,
@@ -103,6 +102,7 @@ impl Tx {
         let key = secret::new_key();
         let hash = SecretHash::of(&key);
         let row = api_key::Model {
+            id: new_key_id(),
             tenant_id: tenant.0,
             hash: hash.to_hex(),
             role: new.role.name().into(),
@@ -113,9 +113,10 @@ impl Tx {
             version: 1,
             ..Default::default()
         };
-        let row = api_key::ActiveModel { id: NotSet, ..row.into_active_model() };
+        let id = row.id;
         self.changed(CacheKey::Credential(hash), 1);
-        Ok(IssuedKey { id: api_key::Entity::insert(row).exec(&self.db).await?.last_insert_id, key })
+        self.insert(vec![row.into_active_model()]).await?;
+        Ok(IssuedKey { id, key })
     }
 
     /// Makes every instance load these keys, and the tokens they made, again.
@@ -133,7 +134,7 @@ impl Tx {
         // An opening holds its key's lock, so by now every token of these keys is visible.
         let makers: Vec<KeyId> = rows.iter().filter(|row| row.expires_at.is_none()).map(|row| row.id).collect();
         for makers in makers.chunks(ROWS_PER_STATEMENT) {
-            rows.extend(self.lock_keys(Column::CreatedBy.is_in(makers.to_vec()).and(is_token())).await?);
+            rows.extend(self.lock_keys(Column::CreatedBy.is_in(padded(makers.to_vec())).and(is_token())).await?);
         }
         rows.sort_by_key(|row| row.id);
         rows.dedup_by_key(|row| row.id);
@@ -152,6 +153,12 @@ impl Tx {
         let live = api_key::Entity::find().filter(which).filter(Column::Deleted.eq(false));
         Ok(live.lock_exclusive().all(&self.db).await?)
     }
+}
+
+/// The time in microseconds, which fits a JSON number. A counter would go back with a restore, and give a new key the
+/// id that the ledger, or somebody's own records, know another by.
+fn new_key_id() -> KeyId {
+    Time::now().0
 }
 
 fn is_token() -> Expr {

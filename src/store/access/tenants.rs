@@ -26,14 +26,14 @@ impl Store {
     }
 
     pub async fn find_tenant(&self, name: &TenantName) -> Result<Option<TenantId>> {
-        let row = self.within(Timeout::ORDINARY, named(name).one(&self.pools.lists)).await?;
+        let row = self.within(Timeout::ORDINARY, named(name).one(&self.lists)).await?;
         Ok(row.map(|row| TenantId(row.id)))
     }
 
     pub async fn list_tenants(self, paging: Paging) -> Result<Page<Tenant>> {
         let after = tenant::Column::Name.gt(paging.position::<String>()?.unwrap_or_default());
         let query = tenant::Entity::find().filter(after).order_by_asc(tenant::Column::Name);
-        let rows = self.within(Timeout::ORDINARY, query.limit(paging.rows_to_fetch()).all(&self.pools.lists)).await?;
+        let rows = self.within(Timeout::ORDINARY, query.limit(paging.rows_to_fetch()).all(&self.lists)).await?;
         Ok(paging.page(rows, |row| row.name.clone()).map(tenant_of))
     }
 

@@ -2,18 +2,19 @@
 
 use entity::feed_head;
 use sea_orm::sea_query::{LockBehavior, LockType};
-use sea_orm::{DatabaseConnection, EntityTrait, FromQueryResult, QuerySelect};
+use sea_orm::{EntityTrait, FromQueryResult, QuerySelect};
 
-use crate::domain::cached::feed::{Change, FeedPage, Head};
+use crate::domain::cached::feed::{Change, FeedPage, Head, Whose};
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::version::{Epoch, Seq};
 use crate::domain::{Code, Error, Result, TenantId, Time};
-use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::db::fault::read_only;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
 use crate::store::{Store, Timeout};
 
 /// With up to `ROWS_PER_STATEMENT` rows to a number, these two bound what one poll reads.
-const NUMBERS_PER_POLL: i64 = 50;
-const UNNUMBERED_PER_POLL: usize = 50_000;
+const NUMBERS_PER_POLL: i64 = 10;
+const ROWS_PER_POLL: usize = 10_000;
 
 /// The head, and a change if there is any.
 #[derive(FromQueryResult)]
@@ -22,6 +23,7 @@ struct FeedRow {
     head: Seq,
     pruned: Seq,
     instances: i64,
+    is_read_only: bool,
     seq: Option<Seq>,
     kind: Option<String>,
     tenant_id: Option<i64>,
@@ -30,39 +32,49 @@ struct FeedRow {
 }
 
 impl Store {
-    pub async fn poll_feed(&self, cursor: Seq) -> Result<FeedPage> {
-        self.read_feed(&self.pools.feed, cursor).await
-    }
-
-    /// For anyone but the follower, whose connection is its own.
-    pub async fn peek_at_feed(&self, cursor: Seq) -> Result<FeedPage> {
-        self.read_feed(&self.pools.loads, cursor).await
-    }
-
     /// One statement, so the head and the rows come from one snapshot, and no row can slip between
     /// "unnumbered" and "numbered" unseen.
-    async fn read_feed(&self, pool: &DatabaseConnection, cursor: Seq) -> Result<FeedPage> {
-        let reach = cursor + NUMBERS_PER_POLL;
-        let query = sql!(
-            "SELECT h.epoch, h.head, h.pruned, (SELECT COUNT(*) FROM instances) AS instances,
-                    c.seq, c.kind, c.tenant_id, c.name, c.version
-             FROM feed_head h LEFT JOIN (
-                 SELECT seq, kind, tenant_id, name, version FROM changes WHERE seq > ? AND seq <= ?
-                 UNION ALL
-                 SELECT * FROM (SELECT seq, kind, tenant_id, name, version FROM changes WHERE seq IS NULL LIMIT ?) u
-             ) c ON TRUE",
-            cursor,
-            reach,
-            UNNUMBERED_PER_POLL as i64,
-        );
-        let rows = self.within(Timeout::BRIEF, query.all::<FeedRow>(pool)).await?;
+    pub async fn poll_feed(&self, cursor: Seq, whose: Whose<'_>) -> Result<FeedPage> {
+        // The follower's connection is its own.
+        let (pool, reach, among) = match whose {
+            Whose::All => (&self.pools.feed, cursor + NUMBERS_PER_POLL, None),
+            Whose::AllBut(tenants) => {
+                (&self.pools.feed, Seq::MAX, Some(sql!("AND tenant_id NOT IN").list(tenants.iter().map(|it| it.0))))
+            }
+            Whose::Only(tenant) => {
+                (&self.pools.loads, Seq::MAX, Some(sql!("AND tenant_id IN (?, ?)", tenant.0, TenantId::NOBODY.0)))
+            }
+        };
+        let changes = |condition: Sql| {
+            let by_seq = self.dialect.by_index("changes_by_seq");
+            let select =
+                format!("SELECT * FROM (SELECT seq, kind, tenant_id, name, version FROM changes {by_seq} WHERE");
+            sql!(select).then(condition).then(among.clone()).then(sql!(format!("LIMIT {ROWS_PER_POLL}) part")))
+        };
+        let query = sql!(format!(
+            "SELECT h.epoch, h.head, h.pruned, (SELECT COUNT(*) FROM instances) AS instances, {} AS is_read_only,
+                    c.seq, c.kind, c.tenant_id, c.name, c.version FROM feed_head h LEFT JOIN (",
+            self.dialect.is_read_only()
+        ))
+        .then(changes(sql!("seq > ? AND seq <= ?", cursor, reach)))
+        .then(sql!("UNION ALL"))
+        .then(changes(sql!("seq IS NULL")))
+        .then(sql!(") c ON TRUE"));
+
+        let rows = self.within(Timeout::BRIEF, query.all::<FeedRow>(pool)).await.and_then(|rows| match rows.first() {
+            // Another server may be taking the writes by now, so this one can vouch for nothing.
+            Some(head) if head.is_read_only => Err(read_only()),
+            _ => Ok(rows),
+        });
+        // Whatever broke this connection, the next may lead to another server, and the other pools must follow.
+        let rows = rows.inspect_err(|_| self.pools.reconnect())?;
         let &FeedRow { epoch, head: last, pruned, instances, .. } = rows.first().ok_or_else(no_head)?;
-        let unnumbered = rows.iter().filter(|row| row.seq.is_none()).count();
+        let may_be_cut = rows.iter().filter(|row| among.is_some() || row.seq.is_none()).count() >= ROWS_PER_POLL;
         Ok(FeedPage {
             head: Head { epoch: Epoch(epoch), last, pruned },
             changes: rows.into_iter().filter_map(change_of).collect(),
-            cursor: last.min(reach),
-            complete: last <= reach && unnumbered < UNNUMBERED_PER_POLL,
+            cursor: if among.is_none() { last.min(reach) } else { cursor },
+            complete: last <= reach && !may_be_cut,
             instances: u32::try_from(instances).unwrap_or(u32::MAX),
         })
     }
@@ -113,6 +125,11 @@ impl Store {
     pub async fn change_epoch(&self) -> Result<()> {
         self.run_in_background(sql!("UPDATE feed_head SET epoch = ?", Epoch::random().0)).await
     }
+
+    /// The same, unless another instance has done so already.
+    pub async fn leave_epoch(&self, old: Epoch) -> Result<()> {
+        self.run_in_background(sql!("UPDATE feed_head SET epoch = ? WHERE epoch = ?", Epoch::random().0, old.0)).await
+    }
 }
 
 fn no_head() -> Error {
@@ -121,7 +138,7 @@ fn no_head() -> Error {
 
 /// A kind that only a newer release knows is nothing that this one caches.
 fn change_of(row: FeedRow) -> Option<Change> {
-    let kind = Kind::ALL.into_iter().find(|known| Some(known.name()) == row.kind.as_deref())?;
+    let kind = Kind::named(&row.kind?)?;
     let key = CacheKey::stored(kind, TenantId(row.tenant_id?), &row.name?)?;
     Some(Change { key, version: row.version?, seq: row.seq })
 }

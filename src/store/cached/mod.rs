@@ -3,4 +3,5 @@
 mod feed;
 mod instances;
 mod loads;
-mod scan;
+mod repair;
+pub mod scan;

@@ -2,7 +2,7 @@
 
 use sea_orm::FromQueryResult;
 
-use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::key::{CacheKey, Kind, StoredKey};
 use crate::domain::{Result, TenantId};
 use crate::store::db::sql::sql;
 use crate::store::{Store, Timeout};
@@ -14,6 +14,8 @@ struct KeyRow {
     id: i64,
     tenant_id: i64,
     name: String,
+    version: i64,
+    deleted: bool,
 }
 
 impl Store {
@@ -32,7 +34,7 @@ impl Store {
     }
 }
 
-/// Walks the keys of every live thing, a page at a time.
+/// Walks the keys of every thing and tombstone, a page at a time.
 pub struct KeyScan {
     store: Store,
     kinds: &'static [Kind],
@@ -41,19 +43,19 @@ pub struct KeyScan {
 
 impl KeyScan {
     /// A page holds keys of one kind.
-    pub async fn next_page(&mut self) -> Result<Option<Vec<CacheKey>>> {
+    pub async fn next_page(&mut self) -> Result<Option<Vec<StoredKey>>> {
         while let Some((&kind, later_kinds)) = self.kinds.split_first() {
             let (table, name) = source_of(kind);
-            let query = sql!(format!("SELECT id, tenant_id, {name} AS name FROM {table}")).then(sql!(
-                "WHERE id > ? AND NOT deleted ORDER BY id LIMIT ?",
-                self.after,
-                KEYS_PER_PAGE
-            ));
+            let query = sql!(format!("SELECT id, tenant_id, {name} AS name, version, deleted FROM {table}"))
+                .then(sql!("WHERE id > ? ORDER BY id LIMIT ?", self.after, KEYS_PER_PAGE));
             let page = query.all::<KeyRow>(&self.store.pools.loads);
             let rows = self.store.within(Timeout::ORDINARY, page).await?;
             if let Some(last) = rows.last() {
                 self.after = last.id;
-                let keys = rows.iter().filter_map(|row| CacheKey::stored(kind, TenantId(row.tenant_id), &row.name));
+                let keys = rows.iter().filter_map(|row| {
+                    let key = CacheKey::stored(kind, TenantId(row.tenant_id), &row.name)?;
+                    Some(StoredKey { key, version: row.version, is_live: !row.deleted })
+                });
                 return Ok(Some(keys.collect()));
             }
             self.kinds = later_kinds;
@@ -64,7 +66,7 @@ impl KeyScan {
 }
 
 /// The table, and the column that holds `CacheKey::name`.
-fn source_of(kind: Kind) -> (&'static str, &'static str) {
+pub fn source_of(kind: Kind) -> (&'static str, &'static str) {
     match kind {
         Kind::Product => ("products", "sku"),
         Kind::Stock => ("cabinets", "code"),

@@ -64,7 +64,7 @@ impl Replacement {
 
 impl Store {
     pub async fn get_assortment(self, tenant: TenantId, code: Ident) -> Result<Versioned<Assortment>> {
-        self.within(Timeout::ORDINARY, read(&self.pools.lists, tenant, &code)).await
+        self.within(Timeout::ORDINARY, read(&self.lists, tenant, &code)).await
     }
 
     pub async fn put_assortment(

@@ -15,7 +15,7 @@ use crate::domain::catalogue::stock::Fill;
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::search_text;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
-use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, containing, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, containing, padded, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
@@ -44,7 +44,7 @@ impl Store {
     }
 
     pub async fn get_cabinet(self, tenant: TenantId, code: Ident) -> Result<Versioned<Cabinet>> {
-        shown(self.within(Timeout::ORDINARY, select_one(tenant, &code).all(&self.pools.lists)).await?, &code)
+        shown(self.within(Timeout::ORDINARY, select_one(tenant, &code).all(&self.lists)).await?, &code)
     }
 
     pub async fn list_cabinets(self, tenant: TenantId, filter: CabinetFilter, paging: Paging) -> Result<Page<Cabinet>> {
@@ -62,7 +62,7 @@ impl Store {
             .then(filter.unseen_since.map(|since| sql!(format!("AND COALESCE({LAST_SEEN}, 0) < ?"), since.0)))
             .then(after)
             .then(sql!(format!("ORDER BY {order} LIMIT ?) c ORDER BY {order}"), paging.rows_to_fetch()));
-        let rows = self.within(Timeout::ORDINARY, query.all::<Listed>(&self.pools.lists)).await?;
+        let rows = self.within(Timeout::ORDINARY, query.all::<Listed>(&self.lists)).await?;
         let position =
             |Listed { cabinet, .. }: &Listed| (-cabinet.empty_items, -cabinet.low_items, cabinet.code.clone());
         Ok(paging.page(rows, position).map(cabinet_of))
@@ -125,7 +125,7 @@ impl Tx {
 
     /// In order of id, so that two writers cannot deadlock. Pass a longer list sorted, a statement's worth at a time.
     pub async fn lock_cabinets(&self, ids: &[i64]) -> Result<Vec<cabinet::Model>> {
-        let query = cabinet::Entity::find().filter(Column::Id.is_in(ids.to_vec())).order_by_asc(Column::Id);
+        let query = cabinet::Entity::find().filter(Column::Id.is_in(padded(ids.to_vec()))).order_by_asc(Column::Id);
         Ok(query.lock_exclusive().all(&self.db).await?)
     }
 

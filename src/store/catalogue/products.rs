@@ -13,7 +13,7 @@ use crate::domain::catalogue::product::{Product, ProductFilter, ProductPatch};
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::{Barcode, ImageUrl, Name, Price};
 use crate::domain::{Code, Error, Ident, Result, TenantId};
-use crate::store::db::sql::{ROWS_PER_STATEMENT, containing, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, containing, padded, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
@@ -41,7 +41,7 @@ impl Store {
         let query = sql!("SELECT * FROM products WHERE tenant_id = ? AND sku > ? AND NOT deleted", tenant.0, after)
             .then(filter.q.map(|q| sql!("AND search LIKE ? ESCAPE '!'", containing(&q))))
             .then(sql!("ORDER BY sku LIMIT ?", paging.rows_to_fetch()));
-        let rows = self.within(Timeout::ORDINARY, query.all::<product::Model>(&self.pools.lists)).await?;
+        let rows = self.within(Timeout::ORDINARY, query.all::<product::Model>(&self.lists)).await?;
         Ok(paging.page(rows, |row| row.sku.clone()).map(|row| product_of(&row)))
     }
 
@@ -102,7 +102,7 @@ impl Tx {
     pub async fn products_or_tombstones(&self, tenant: TenantId, skus: &[&Ident]) -> Result<Vec<product::Model>> {
         let mut rows = Vec::new();
         for skus in skus.chunks(ROWS_PER_STATEMENT) {
-            let named = Column::Sku.is_in(skus.iter().map(|sku| sku.as_str()));
+            let named = Column::Sku.is_in(padded(skus.iter().map(|sku| sku.as_str())));
             rows.extend(
                 product::Entity::find().filter(Column::TenantId.eq(tenant.0)).filter(named).all(&self.db).await?,
             );
@@ -112,23 +112,31 @@ impl Tx {
 
     /// Also bumps the cabinets whose polls change. Needs the catalogue lock.
     pub async fn save_products(&mut self, tenant: TenantId, saves: Vec<Save>) -> Result<()> {
-        let mut inserts = Vec::new();
-        let mut updates = Vec::new();
         let mut repolled = Vec::new();
-        for (product, old) in saves {
-            let version = next_version(old.as_ref());
-            let row = row_of(tenant, &product, version).into_active_model();
-            match &old {
-                None => inserts.push(product::ActiveModel { id: NotSet, ..row }),
-                Some(old) => updates.push(product::ActiveModel { id: Set(old.id), ..row }),
+        let mut saves = saves.into_iter();
+        while saves.len() > 0 {
+            let mut inserts = Vec::new();
+            let mut updates = Vec::new();
+            for (product, old) in saves.by_ref().take(ROWS_PER_STATEMENT) {
+                let version = next_version(old.as_ref());
+                let row = row_of(tenant, &product, version).into_active_model();
+                match &old {
+                    None => inserts.push(product::ActiveModel { id: NotSet, ..row }),
+                    Some(old) => updates.push(product::ActiveModel { id: Set(old.id), ..row }),
+                }
+                repolled.extend(old.filter(|old| product_of(old).polls_differently(&product)).map(|old| old.id));
+                self.changed(CacheKey::Product(tenant, product.sku), version);
             }
-            repolled.extend(old.filter(|old| product_of(old).polls_differently(&product)).map(|old| old.id));
-            self.changed(CacheKey::Product(tenant, product.sku), version);
+            self.insert(inserts).await?;
+            self.upsert(updates).await?;
         }
-        self.insert(inserts).await?;
-        self.upsert(updates).await?;
+        self.bump_carriers(&repolled).await
+    }
+
+    /// Gives a new version to each cabinet that carries one of these products. Needs the catalogue lock.
+    pub async fn bump_carriers(&mut self, product_ids: &[i64]) -> Result<()> {
         let mut carriers = BTreeSet::new();
-        for ids in repolled.chunks(ROWS_PER_STATEMENT) {
+        for ids in product_ids.chunks(ROWS_PER_STATEMENT) {
             let query = sql!("SELECT DISTINCT cabinet_id FROM stock WHERE carried AND product_id IN");
             carriers.extend(query.list(ids.iter().copied()).tuples::<i64>(&self.db).await?);
         }

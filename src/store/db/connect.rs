@@ -2,6 +2,7 @@
 
 use std::pin::pin;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -9,10 +10,13 @@ use sea_orm::sqlx::sqlite::{SqliteJournalMode, SqliteSynchronous};
 use sea_orm::sqlx::{self, Executor};
 use sea_orm::{ConnectOptions, Database, DatabaseConnection, DbErr};
 
+use super::dialect::Dialect;
+use super::fault::read_only;
+use super::readers::{Readers, StopSwitch};
+use super::tx::Writer;
 use crate::config::DatabaseSettings;
 use crate::domain::{Code, Error, Moment, Result};
 use crate::store::Store;
-use crate::store::db::tx::Writer;
 use crate::turns::Turns;
 
 /// READ COMMITTED takes no gap locks. A wait for a lock is short, because a whole group may be behind it; the
@@ -24,6 +28,8 @@ const MYSQL_SESSION: [&str; 2] = [
 const IDLE_TIMEOUT: Duration = Duration::from_secs(25);
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(8);
 const SQLITE_BUSY_TIMEOUT: Duration = Duration::from_secs(8);
+/// How many steps of SQLite's virtual machine pass between two looks at the stop switch.
+const SQLITE_STEPS: i32 = 10_000;
 
 /// A pool for each kind of work, so that none can starve another.
 pub struct Pools {
@@ -32,43 +38,54 @@ pub struct Pools {
     pub write_turns: Turns<Writer>,
     /// The transactions of background jobs.
     pub background: DatabaseConnection,
-    pub lists: DatabaseConnection,
+    pub readers: Readers,
     pub loads: DatabaseConnection,
     pub feed: DatabaseConnection,
     pub load_connections: usize,
-    last_timeout: LastTimeout,
+    doubts: Arc<Doubts>,
 }
 
-type LastTimeout = Arc<Mutex<Option<Moment>>>;
+/// Reasons not to use a connection again.
+#[derive(Default)]
+struct Doubts {
+    last_timeout: Mutex<Option<Moment>>,
+    /// Connections from before this may lead to a server that is no longer the primary.
+    reconnect_at: Mutex<Option<Moment>>,
+}
 
 impl Pools {
     pub async fn new(settings: &DatabaseSettings) -> Result<Self, DbErr> {
-        let last_timeout = LastTimeout::default();
-        let pool = |size| Database::connect(lazy_pool(settings, size, last_timeout.clone()));
-        let loads = settings.max_connections / 4;
-        let lists = settings.max_connections / 5;
-        let writers = settings.max_connections - loads - lists - 2;
-        let (writes, background) = if settings.is_sqlite() {
-            // SQLite has one writer. Queueing for it here is fair; its own busy-wait is not.
-            let writer = pool(1).await?;
-            (writer.clone(), writer)
-        } else {
-            (pool(writers).await?, pool(1).await?)
-        };
+        let doubts = Arc::<Doubts>::default();
+        let stoppable = |size, switch| Database::connect(lazy_pool(settings, size, doubts.clone(), switch));
+        let pool = |size| stoppable(size, Arc::default());
+        let quarter = settings.max_connections / 4;
+        // SQLite has one writer. Queueing for it here is fair; its own busy-wait is not.
+        let writers = if settings.is_sqlite() { 1 } else { settings.max_connections - 2 * quarter - 2 };
+        let writes = pool(writers).await?;
+        let mut readers = Vec::new();
+        for _ in 0..quarter {
+            let switch = Arc::<StopSwitch>::default();
+            readers.push((stoppable(1, switch.clone()).await?, switch));
+        }
         Ok(Self {
+            background: if settings.is_sqlite() { writes.clone() } else { pool(1).await? },
             writes,
-            write_turns: Turns::new(if settings.is_sqlite() { 1 } else { writers as usize }),
-            background,
-            lists: pool(lists).await?,
-            loads: pool(loads).await?,
+            write_turns: Turns::new(writers as usize),
+            readers: Readers::new(readers),
+            loads: pool(quarter).await?,
             feed: pool(1).await?,
-            load_connections: loads as usize,
-            last_timeout,
+            load_connections: quarter as usize,
+            doubts,
         })
     }
 
+    /// Gives up every connection that is open now.
+    pub fn reconnect(&self) {
+        *self.doubts.reconnect_at.lock() = Some(Moment::now());
+    }
+
     pub async fn close(&self) {
-        for pool in [&self.feed, &self.loads, &self.lists, &self.background, &self.writes] {
+        for pool in self.readers.idle_pools().iter().chain([&self.feed, &self.loads, &self.background, &self.writes]) {
             let _ = pool.close_by_ref().await;
         }
     }
@@ -84,27 +101,59 @@ pub fn options(settings: &DatabaseSettings, size: u32) -> ConnectOptions {
     options
 }
 
-fn lazy_pool(settings: &DatabaseSettings, size: u32, last_timeout: LastTimeout) -> ConnectOptions {
+fn lazy_pool(settings: &DatabaseSettings, size: u32, doubts: Arc<Doubts>, switch: Arc<StopSwitch>) -> ConnectOptions {
     let mut options = options(settings, size);
     options.connect_lazy(true).idle_timeout(IDLE_TIMEOUT);
     options.test_before_acquire(false).test_before_acquire_if_idle_for(Duration::from_secs(1));
-    options.map_sqlx_mysql_pool_opts(move |pool| {
-        let last_timeout = last_timeout.clone();
-        pool.after_connect(|connection, _| {
+    if settings.is_sqlite() {
+        watch_sqlite(&mut options, switch);
+    } else {
+        watch_mysql(&mut options, doubts, switch);
+    }
+    options
+}
+
+fn watch_sqlite(options: &mut ConnectOptions, switch: Arc<StopSwitch>) {
+    options.map_sqlx_sqlite_pool_opts(move |pool| {
+        let switch = switch.clone();
+        pool.after_connect(move |connection, _| {
+            let switch = switch.clone();
             Box::pin(async move {
-                for statement in MYSQL_SESSION {
-                    connection.execute(statement).await?;
-                }
+                connection.lock_handle().await?.set_progress_handler(SQLITE_STEPS, move || !switch.is_on.load(Relaxed));
                 Ok(())
             })
         })
-        .after_release(move |_, _| {
-            // sqlx would wait for ever for the reply to the abandoned statement. An error makes it hang up.
-            let is_suspect = last_timeout.lock().is_some_and(|at| at.elapsed() < Duration::from_secs(1));
-            Box::pin(async move { if is_suspect { Err(sqlx::Error::PoolTimedOut) } else { Ok(true) } })
-        })
     });
-    options
+}
+
+fn watch_mysql(options: &mut ConnectOptions, doubts: Arc<Doubts>, switch: Arc<StopSwitch>) {
+    let before_use = doubts.clone();
+    options.map_sqlx_mysql_before_acquire(move |_, connection| {
+        let is_current = before_use.reconnect_at.lock().is_none_or(|at| connection.age < at.elapsed());
+        Box::pin(async move { Ok(is_current) })
+    });
+    options.map_sqlx_mysql_pool_opts(move |pool| {
+        let doubts = doubts.clone();
+        let switch = switch.clone();
+        pool.after_connect(move |connection, _| Box::pin(begin_session(connection, switch.clone()))).after_release(
+            move |_, _| {
+                // sqlx would wait for ever for the reply to the abandoned statement. An error makes it hang up.
+                let is_suspect = doubts.last_timeout.lock().is_some_and(|at| at.elapsed() < Duration::from_secs(1));
+                Box::pin(async move { if is_suspect { Err(sqlx::Error::PoolTimedOut) } else { Ok(true) } })
+            },
+        )
+    });
+}
+
+/// An error makes the pool connect again, so it comes to rest only on a primary.
+async fn begin_session(connection: &mut sqlx::MySqlConnection, switch: Arc<StopSwitch>) -> sqlx::Result<()> {
+    for statement in MYSQL_SESSION {
+        connection.execute(statement).await?;
+    }
+    let who = format!("SELECT CAST(CONNECTION_ID() AS SIGNED), {}", Dialect::MySql.is_read_only());
+    let (id, is_read_only): (i64, bool) = sqlx::query_as(sqlx::AssertSqlSafe(who)).fetch_one(connection).await?;
+    switch.mysql_connection.store(id, Relaxed);
+    if is_read_only { Err(sqlx::Error::PoolTimedOut) } else { Ok(()) }
 }
 
 /// How long a piece of work may take. MySQL has no timeout that helps when it is frozen.
@@ -128,9 +177,13 @@ impl Store {
         // Pinned here, so that it keeps its connection until the timeout has been noted.
         let mut work = pin!(work);
         let Ok(result) = tokio::time::timeout(limit, &mut work).await else {
-            *self.pools.last_timeout.lock() = Some(Moment::now());
+            *self.pools.doubts.last_timeout.lock() = Some(Moment::now());
             return Err(Code::Unavailable.because(format!("the database did not answer within {limit:?}")));
         };
-        result.map_err(Into::into)
+        result.map_err(Into::into).inspect_err(|error| {
+            if *error == read_only() {
+                self.pools.reconnect();
+            }
+        })
     }
 }

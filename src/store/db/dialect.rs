@@ -56,6 +56,11 @@ impl Dialect {
         self.choose("UNIX_TIMESTAMP()", "unixepoch()")
     }
 
+    /// An expression. After a switchover the old primary is, and it breaks no connection.
+    pub fn is_read_only(self) -> &'static str {
+        self.choose("(@@global.read_only OR @@global.innodb_read_only)", "FALSE")
+    }
+
     fn choose(self, mysql: &'static str, sqlite: &'static str) -> &'static str {
         if self == Self::MySql { mysql } else { sqlite }
     }

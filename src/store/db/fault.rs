@@ -11,6 +11,7 @@ use crate::domain::{Code, Error, Moment};
 
 /// A lock wait that timed out, and a deadlock.
 const MYSQL_CONTENTION: [u16; 2] = [1205, 1213];
+const MYSQL_READ_ONLY: [u16; 4] = [1290, 1792, 1836, 1874];
 /// What passes, or is mended, with no change to the request.
 const MYSQL_OUTAGE: &[&[u16]] = &[
     // The disk or a table is full, or cannot be written.
@@ -21,8 +22,6 @@ const MYSQL_OUTAGE: &[&[u16]] = &[
     &[1047, 1053, 1077, 1129, 1152, 1158, 1159, 1160, 1161, 1184, 1927, 3032, 3100, 3101, 4031],
     // The statement was stopped, or its tables changed under it.
     &[1317, 1412, 1615, 1969, 3024],
-    // Read-only, as during a switchover.
-    &[1290, 1792, 1836, 1874],
     // A new connection is turned away, as while a password is changed.
     &[1044, 1045, 1049, 1130, 3118],
 ];
@@ -34,6 +33,16 @@ const SQLITE_OUTAGE: [i32; 7] = [7, 8, 9, 10, 13, 14, 15];
 /// Only what a retry can cure is a 503, because a device sends that again for ever.
 impl From<DbErr> for Error {
     fn from(error: DbErr) -> Self {
+        if driver_error(&error).and_then(mysql_number).is_some_and(|number| MYSQL_READ_ONLY.contains(&number)) {
+            return read_only();
+        }
+        // SQLite's own words. Of all our sums, only revenue can get that far.
+        if driver_error(&error)
+            .and_then(SqlxError::as_database_error)
+            .is_some_and(|it| it.message() == "integer overflow")
+        {
+            return sum_too_large();
+        }
         let code = match (driver_error(&error), &error) {
             (Some(cause), _) => code_of(cause),
             (None, DbErr::ConnectionAcquire(_) | DbErr::Conn(_)) => Code::Unavailable,
@@ -49,6 +58,14 @@ impl From<DbErr> for Error {
 
 pub fn unavailable() -> Error {
     Code::Unavailable.because("the database is unavailable; try again")
+}
+
+pub fn read_only() -> Error {
+    Code::Unavailable.because("the database is read-only; try again")
+}
+
+pub fn sum_too_large() -> Error {
+    Error::invalid("revenue", format!("adds up to over {}; report on fewer days, cabinets or products", i64::MAX - 1))
 }
 
 fn code_of(error: &SqlxError) -> Code {

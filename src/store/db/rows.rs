@@ -3,6 +3,7 @@
 //! A statement then has one text, however many rows it carries, and is prepared once. With a `?` for each value, every
 //! new row count would cost a round trip to prepare, and stay in the server's memory.
 
+use sea_orm::{ActiveModelTrait, EntityTrait, IdenStatic, Iterable};
 use serde_json::Value;
 
 use super::dialect::Dialect;
@@ -10,12 +11,34 @@ use super::sql::{Sql, sql};
 
 /// The collation is the tables' own, so that a join on such a column can use their indexes.
 const SHORT_TEXT: &str = "VARCHAR(200) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+const LONG_TEXT: &str = "TEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
 
 pub struct Rows<'a, T> {
     items: &'a [T],
     /// Each column's name, and its type in MySQL.
     columns: Vec<(&'static str, &'static str)>,
     cells: Vec<Vec<Value>>,
+}
+
+impl<'a, A: ActiveModelTrait> Rows<'a, A> {
+    /// With the columns that the first of them sets.
+    pub fn of_models(models: &'a [A]) -> Self {
+        let columns = <A::Entity as EntityTrait>::Column::iter();
+        columns.fold(Self::of(models), |rows, column| {
+            let cell = |model: &A| model.get(column).into_value();
+            let of_type = match models.first().and_then(cell) {
+                None => return rows,
+                Some(sea_orm::Value::String(_)) => LONG_TEXT,
+                Some(_) => "BIGINT",
+            };
+            rows.column(column.as_str(), of_type, |model| match cell(model) {
+                Some(sea_orm::Value::String(text)) => text.into(),
+                Some(sea_orm::Value::BigInt(number)) => number.into(),
+                Some(sea_orm::Value::Bool(flag)) => flag.map(i64::from).into(),
+                _ => Value::Null,
+            })
+        })
+    }
 }
 
 impl<'a, T> Rows<'a, T> {

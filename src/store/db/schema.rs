@@ -8,6 +8,7 @@ use sea_orm::{ConnectionTrait, Database, DatabaseConnection, DbErr, SqlxError};
 
 use crate::config::DatabaseSettings;
 use crate::store::db::connect::options;
+use crate::store::db::dialect::Dialect;
 use crate::store::db::fault::{driver_error, mysql_number};
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
@@ -34,6 +35,9 @@ pub async fn prepare(settings: &DatabaseSettings, upgrade: Upgrade) -> anyhow::R
         sql!("UPDATE feed_head SET id = id").run(&tx.db).await.map_err(|error| explain(settings, &error))?;
         tx.db.commit().await.map_err(|error| explain(settings, &error))?;
     } else {
+        if sql!(format!("SELECT {}", Dialect::MySql.is_read_only())).first::<bool>(&db).await? == Some(true) {
+            bail!("{} is read-only; database.url must name the primary", settings.url);
+        }
         let lock = sql!("SELECT GET_LOCK(LEFT(CONCAT('stockade:', DATABASE()), 64), ?)", LOCK_WAIT_SECS);
         if lock.first::<Option<i64>>(&db).await? != Some(Some(1)) {
             bail!("another instance has been migrating for {LOCK_WAIT_SECS} s; start again when it is done");

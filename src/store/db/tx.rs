@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use entity::tenant;
-use sea_orm::sea_query::OnConflict;
 use sea_orm::{
-    ActiveModelTrait, ConnectionTrait, DatabaseConnection, DatabaseTransaction, EntityTrait, Iterable,
-    PrimaryKeyToColumn, QuerySelect, QueryTrait, SqliteTransactionMode, TransactionOptions, TransactionTrait,
+    ActiveModelTrait, DatabaseConnection, DatabaseTransaction, EntityName, EntityTrait, IdenStatic, Iterable,
+    QuerySelect, SqliteTransactionMode, TransactionOptions, TransactionTrait,
 };
 
 use crate::domain::cached::feed::{Change, Written};
@@ -19,7 +18,6 @@ use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
 use crate::store::{Store, Timeout};
 use crate::turns::{NoTurn, Turn};
 
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const ATTEMPTS: usize = 8;
 /// MySQL looks at its one-second lock timeout once a second, so an attempt that is to fail by it needs this long.
 const ONE_LOCK_WAIT: Duration = Duration::from_secs(3);
@@ -37,6 +35,8 @@ pub enum Writer {
     Cabinets(TenantId),
     /// Revoking keys and suspending tenants. These are rare and may be urgent, so they wait behind none of the above.
     Access,
+    /// Background jobs on SQLite, where they have no connection of their own.
+    Jobs,
 }
 
 pub type WriteTurn = Turn<Writer>;
@@ -53,11 +53,16 @@ impl Store {
         self.write_turn(Writer::Ledger(tenant)).await
     }
 
+    /// SQLite has one writer, so there a sale may be behind another tenant's import, and should outlast it.
+    pub fn longest_write_wait(&self) -> Duration {
+        if self.dialect == Dialect::Sqlite { Duration::from_secs(60) } else { Duration::from_secs(10) }
+    }
+
     async fn write_turn(&self, writer: Writer) -> Result<WriteTurn> {
         let turns = &self.pools.write_turns;
         let turn = match writer {
-            Writer::Ledger(_) | Writer::Access => turns.take(writer, LONGEST_WAIT).await,
-            Writer::Catalogue(_) | Writer::Cabinets(_) => turns.take_alone(writer, LONGEST_WAIT).await,
+            Writer::Ledger(_) | Writer::Access | Writer::Jobs => turns.take(writer, self.longest_write_wait()).await,
+            Writer::Catalogue(_) | Writer::Cabinets(_) => turns.take_alone(writer, self.longest_write_wait()).await,
         };
         turn.map_err(|NoTurn| Code::Contended.because("earlier writes are still under way; try again"))
     }
@@ -73,7 +78,9 @@ impl Store {
         F: Future<Output = Result<Written<T>>>,
     {
         let _turn = self.write_turn(writer).await?;
-        self.attempt(&self.pools.writes, timeout, work).await
+        let result = self.attempt(&self.pools.writes, timeout, work).await;
+        self.write_health.note_request(&result);
+        result
     }
 
     /// A background job's transaction.
@@ -81,7 +88,13 @@ impl Store {
     where
         F: Future<Output = Result<Written<T>>>,
     {
-        Ok(self.attempt(&self.pools.background, Timeout::ORDINARY, work).await?.value)
+        let _turn = match self.dialect {
+            Dialect::Sqlite => Some(self.write_turn(Writer::Jobs).await?),
+            Dialect::MySql => None,
+        };
+        let result = self.attempt(&self.pools.background, Timeout::ORDINARY, work).await;
+        self.write_health.note_job(&result);
+        Ok(result?.value)
     }
 
     /// Tries again after a deadlock, or a wait for a lock that timed out.
@@ -157,24 +170,19 @@ impl Tx {
     }
 
     pub async fn insert<A: ActiveModelTrait>(&self, rows: Vec<A>) -> Result<()> {
-        self.insert_in_parts(rows, None).await
+        self.insert_in_parts(&rows, None).await
     }
 
     /// Inserts the rows, replacing those whose primary key exists.
     pub async fn upsert<A: ActiveModelTrait>(&self, rows: Vec<A>) -> Result<()> {
-        let key = <A::Entity as EntityTrait>::PrimaryKey::iter().map(PrimaryKeyToColumn::into_column);
-        let replace = OnConflict::columns(key).update_columns(<A::Entity as EntityTrait>::Column::iter()).to_owned();
-        self.insert_in_parts(rows, Some(replace)).await
+        let columns: Vec<_> = <A::Entity as EntityTrait>::Column::iter().map(|column| column.as_str()).collect();
+        self.insert_in_parts(&rows, Some(sql!(self.dialect.or_update(&columns)))).await
     }
 
-    async fn insert_in_parts<A: ActiveModelTrait>(&self, rows: Vec<A>, on_conflict: Option<OnConflict>) -> Result<()> {
-        let mut rows = rows.into_iter();
-        while rows.len() > 0 {
-            let mut insert = A::Entity::insert_many(rows.by_ref().take(ROWS_PER_STATEMENT));
-            if let Some(on_conflict) = &on_conflict {
-                insert = insert.on_conflict(on_conflict.clone());
-            }
-            self.db.execute(&insert.into_query()).await?;
+    async fn insert_in_parts<A: ActiveModelTrait>(&self, rows: &[A], on_conflict: Option<Sql>) -> Result<()> {
+        for rows in rows.chunks(ROWS_PER_STATEMENT) {
+            let insert = Rows::of_models(rows).insert_into(A::Entity::default().table_name(), self.dialect);
+            insert.then(on_conflict.clone()).run(&self.db).await?;
         }
         Ok(())
     }

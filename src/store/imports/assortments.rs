@@ -11,6 +11,7 @@ use crate::domain::imports::file::{AssortmentEntry, FromRows, Import, ImportRepo
 use crate::domain::scalar::Name;
 use crate::domain::{Result, TenantId};
 use crate::store::catalogue::assortments::Replacement;
+use crate::store::db::sql::padded;
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
@@ -61,7 +62,7 @@ impl Tx {
     async fn stock_rows(&self, plans: &[Planned<'_>], cabinets: &Cabinets) -> Result<HashMap<i64, Vec<stock::Model>>> {
         let ids: Vec<_> = plans.iter().filter_map(|(entry, _)| Some(cabinets.get(entry.code.as_str())?.id)).collect();
         let mut held: HashMap<_, Vec<_>> = HashMap::new();
-        for row in stock::Entity::find().filter(stock::Column::CabinetId.is_in(ids)).all(&self.db).await? {
+        for row in stock::Entity::find().filter(stock::Column::CabinetId.is_in(padded(ids))).all(&self.db).await? {
             held.entry(row.cabinet_id).or_default().push(row);
         }
         Ok(held)

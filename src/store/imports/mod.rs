@@ -15,7 +15,7 @@ use crate::domain::imports::file::CabinetEntry;
 use crate::domain::ledger::books::Books;
 use crate::domain::ledger::request::Request;
 use crate::domain::{Ident, Result, TenantId};
-use crate::store::db::sql::ROWS_PER_STATEMENT;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, padded};
 use crate::store::db::tx::Tx;
 
 /// Bounds the books and the plan that are in memory at once.
@@ -33,7 +33,7 @@ impl Tx {
     async fn named_cabinets<T>(&self, tenant: TenantId, entries: &[CabinetEntry<T>]) -> Result<Cabinets> {
         let mut cabinets = Cabinets::new();
         for entries in entries.chunks(ROWS_PER_STATEMENT) {
-            let named = Column::Code.is_in(entries.iter().map(|entry| entry.code.as_str()));
+            let named = Column::Code.is_in(padded(entries.iter().map(|entry| entry.code.as_str())));
             let rows =
                 cabinet::Entity::find().filter(Column::TenantId.eq(tenant.0)).filter(named).all(&self.db).await?;
             cabinets.extend(rows.into_iter().map(|row| (row.code.clone(), row)));

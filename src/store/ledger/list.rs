@@ -9,12 +9,17 @@ use crate::domain::access::grant::Role;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::{Line, Movement, MovementFilter, Recorder};
 use crate::domain::page::{Page, Paging};
+use crate::domain::scalar::PageSize;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::{Store, Timeout};
 
+/// A page stops short at this many lines, and then has a `next`.
+pub const LINES_PER_PAGE: i64 = 4_000;
+
 /// What a `MovementRow` is read from, for a query that calls the movement `m`.
-pub const MOVEMENT_COLUMNS: &str = "m.*, k.role AS key_role, k.name AS key_name, v.voided_by";
+pub const MOVEMENT_COLUMNS: &str = "m.*, k.role AS key_role, k.name AS key_name, v.voided_by,
+    (SELECT COUNT(*) FROM movement_lines l WHERE l.movement_id = m.id) AS line_count";
 pub const MOVEMENT_JOINS: &str =
     "LEFT JOIN api_keys k ON k.id = m.recorded_by LEFT JOIN voids v ON v.movement_id = m.id";
 
@@ -22,9 +27,10 @@ pub const MOVEMENT_JOINS: &str =
 pub struct MovementRow {
     #[sea_orm(nested)]
     pub movement: movement::Model,
-    key_role: String,
+    key_role: Option<String>,
     key_name: Option<String>,
     voided_by: Option<String>,
+    line_count: i64,
 }
 
 impl MovementRow {
@@ -50,7 +56,7 @@ impl Store {
         filter: MovementFilter,
         paging: Paging,
     ) -> Result<Page<Movement>> {
-        let db = &self.pools.lists;
+        let db = &self.lists;
         self.within(Timeout::ORDINARY, async {
             let cabinet = sql!("SELECT id FROM cabinets WHERE tenant_id = ? AND code = ?", tenant.0, code.as_str());
             let cabinet = cabinet.then(sql!("AND NOT deleted")).first::<i64>(db).await?;
@@ -62,7 +68,8 @@ impl Store {
                 )
                 .then(sql!("ORDER BY m.occurred_at DESC, m.id DESC LIMIT ?", paging.rows_to_fetch()));
             let rows = query.all::<MovementRow>(db).await?;
-            let page = paging.page(rows, MovementRow::position);
+            let size = rows_that_fit(&rows, LINES_PER_PAGE).min(paging.size());
+            let page = Paging { limit: Some(PageSize(size as i64)), after: None }.page(rows, MovementRow::position);
             Ok::<_, Error>(Page { items: with_lines(db, page.items, |_| true).await?, next: page.next })
         })
         .await
@@ -79,6 +86,15 @@ pub fn select_movements(tenant: TenantId, cabinet: i64, filter: &MovementFilter)
         .then(filter.to.map(|to| sql!("AND m.occurred_at < ?", to.0)))
         .then(filter.kind.map(|kind| sql!("AND m.kind = ?", kind.name())))
         .then(filter.sku.as_ref().map(|sku| sql!(has_sku, tenant.0, sku.as_str())))
+}
+
+/// How many of the rows it takes to reach that many lines, or all of them.
+pub fn rows_that_fit(rows: &[MovementRow], mut lines: i64) -> usize {
+    let last = rows.iter().position(|row| {
+        lines -= row.line_count;
+        lines <= 0
+    });
+    last.map_or(rows.len(), |last| last + 1)
 }
 
 /// The movements in order. Those that `needs_lines` turns down come without any.
@@ -103,7 +119,9 @@ pub async fn with_lines(
 }
 
 fn movement_of(lines: Vec<Line>, row: MovementRow) -> Result<Movement> {
-    let MovementRow { movement: row, key_role, key_name, voided_by } = row;
+    let MovementRow { movement: row, key_role, key_name, voided_by, .. } = row;
+    // A key that a restore has taken away may just have had time to record something. Most keys are devices'.
+    let role = key_role.as_deref().map_or(Ok(Role::Device), Role::stored)?;
     Ok(Movement {
         id: row.client_id,
         kind: MovementKind::stored(&row.kind)?,
@@ -111,7 +129,7 @@ fn movement_of(lines: Vec<Line>, row: MovementRow) -> Result<Movement> {
         reported_at: row.reported_at.map(Time),
         received_at: Time(row.received_at),
         clock_suspect: row.clock_suspect,
-        recorded_by: Recorder { id: row.recorded_by, role: Role::stored(&key_role)?, name: key_name },
+        recorded_by: Recorder { id: row.recorded_by, role, name: key_name },
         lines,
         voids: row.voids,
         voided_by,

@@ -26,7 +26,7 @@ impl Store {
         tenant: TenantId,
         requests: &[&Request],
     ) -> Result<Written<Vec<Outcome>>> {
-        self.within(Timeout::ORDINARY, async {
+        let record = async {
             let mut tx = Tx::begin(&self.pools.writes).await?;
             match tx.record_unless_locked(tenant, requests).await {
                 Ok(outcomes) => tx.commit(outcomes).await,
@@ -36,8 +36,10 @@ impl Store {
                     Err(error)
                 }
             }
-        })
-        .await
+        };
+        let result = self.within(Timeout::ORDINARY, record).await;
+        self.write_health.note_request(&result);
+        result
     }
 }
 

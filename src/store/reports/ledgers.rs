@@ -5,7 +5,7 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::reports::stock::Scope;
 use crate::domain::{Error, Result, TenantId};
 use crate::store::db::sql::sql;
-use crate::store::ledger::list::{MovementRow, select_movements, with_lines};
+use crate::store::ledger::list::{LINES_PER_PAGE, MovementRow, rows_that_fit, select_movements, with_lines};
 use crate::store::{Store, Timeout};
 
 /// Bounds the queries for one page, which may therefore be short or empty and still have a `next`.
@@ -22,19 +22,23 @@ impl Store {
     ) -> Result<Page<(String, Movement)>> {
         self.within(Timeout::REPORT, async {
             let ids = self.resolve(tenant, &scope).await?;
-            let db = &self.pools.lists;
+            let db = &self.lists;
             let (from, at, id) = paging.position::<(String, i64, i64)>()?.unwrap_or_default();
             let cabinets = self.next_cabinets(&ids, sql!("AND code >= ?", &from), CABINETS_PER_PAGE).await?;
             let last = cabinets.get(CABINETS_PER_PAGE - 1).map(|(_, code)| (code.clone(), i64::MAX, i64::MAX));
-            let mut items = Vec::new();
+            let mut items: Vec<(String, Movement)> = Vec::new();
             for (cabinet, code) in cabinets {
                 let wanted = paging.rows_to_fetch() as usize - items.len();
                 let later = "AND m.occurred_at >= ? AND (m.occurred_at > ? OR m.id > ?)";
                 let query = select_movements(tenant, cabinet, &filter)
                     .then((code == from).then(|| sql!(later, at, at, id)))
                     .then(sql!("ORDER BY m.occurred_at, m.id LIMIT ?", wanted as i64));
-                let rows = query.all(db).await?;
-                let full_at = rows.get(wanted - 1).map(MovementRow::position);
+                let mut rows = query.all(db).await?;
+                let room = LINES_PER_PAGE - items.iter().map(|(_, movement)| movement.lines.len() as i64).sum::<i64>();
+                let fit = rows_that_fit(&rows, room);
+                let is_full = fit < rows.len() || fit == wanted || (room <= 0 && fit > 0);
+                rows.truncate(fit);
+                let full_at = rows.last().filter(|_| is_full).map(MovementRow::position);
                 items
                     .extend(with_lines(db, rows, |_| true).await?.into_iter().map(|movement| (code.clone(), movement)));
                 if let Some((at, id)) = full_at {

@@ -52,7 +52,7 @@ impl Store {
         let totals = totals.map(|(of, name)| format!("{} AS {name}", sum(of))).join(", ");
         let query = sql!(format!("SELECT {totals} FROM cabinets WHERE tenant_id = ? AND NOT deleted"), tenant.0);
         let FleetRow { cabinets, with_low_items, with_empty_items, capacity, quantity } =
-            self.within(Timeout::REPORT, query.all(&self.pools.lists)).await?.pop().unwrap_or_default();
+            self.within(Timeout::REPORT, query.all(&self.lists)).await?.pop().unwrap_or_default();
         Ok(FleetSummary { cabinets, with_low_items, with_empty_items, capacity, quantity })
     }
 
@@ -69,7 +69,7 @@ impl Store {
             return Ok(Vec::new());
         }
         let query = sql!(format!("SELECT {column}, id FROM {what}s WHERE tenant_id = ? AND {column} IN"), tenant.0);
-        let rows = query.list(names.iter().map(Ident::as_str)).tuples(&self.pools.lists).await?;
+        let rows = query.list(names.iter().map(Ident::as_str)).tuples(&self.lists).await?;
         let ids: HashMap<String, i64> = HashMap::from_iter(rows);
         names.iter().map(|name| ids.get(name.as_str()).copied().ok_or_else(|| Error::not_found(what, name))).collect()
     }
@@ -80,7 +80,7 @@ impl Store {
             .then(ids.cabinet_is("id"))
             .then(condition)
             .then(sql!("ORDER BY code LIMIT ?", limit as i64));
-        Ok(query.tuples(&self.pools.lists).await?)
+        Ok(query.tuples(&self.lists).await?)
     }
 }
 

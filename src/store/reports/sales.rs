@@ -9,6 +9,7 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::reports::sales::{Day, Sales, SalesGrouping, SalesQuery};
 use crate::domain::reports::stock::Scope;
 use crate::domain::{Result, TenantId, Time};
+use crate::store::db::fault::sum_too_large;
 use crate::store::db::sql::{Sql, sql};
 use crate::store::{Store, Timeout};
 
@@ -44,7 +45,11 @@ impl Store {
                     rows.into_iter().map(|(code, sales)| Sales { cabinet: Some(code), ..sales }).collect()
                 }
             };
-            Result::<_>::Ok(paging.page(rows, |row| row.day.clone().or(row.sku.clone()).or(row.cabinet.clone())))
+            // MySQL stops at the largest number without a word.
+            if rows.iter().any(|row| row.revenue == i64::MAX) {
+                return Err(sum_too_large());
+            }
+            Ok(paging.page(rows, |row| row.day.clone().or(row.sku.clone()).or(row.cabinet.clone())))
         })
         .await
     }
@@ -55,7 +60,7 @@ impl Store {
         let mut rows = Vec::new();
         for day in days.iter().filter(|day| day.date.to_string() > after).take(paging.rows_to_fetch() as usize) {
             let query = sql!("SELECT").then(self.totals(ids, day.times.clone()));
-            let (units, revenue) = query.first(&self.pools.lists).await?.unwrap_or_default();
+            let (units, revenue) = query.first(&self.lists).await?.unwrap_or_default();
             rows.push(Sales { day: Some(day.date.to_string()), units, revenue, ..Default::default() });
         }
         Ok(rows)
@@ -74,7 +79,7 @@ impl Store {
             .then(sql!(format!("GROUP BY l.{what}_id) t {} {what}s x ON x.id = t.id", self.dialect.ordered_join())))
             .then(sql!(format!("WHERE x.{key} > ?"), paging.position::<String>()?.unwrap_or_default()))
             .then(sql!(format!("ORDER BY x.{key} LIMIT ?"), paging.rows_to_fetch()));
-        let rows = query.all(&self.pools.lists).await?.into_iter();
+        let rows = query.all(&self.lists).await?.into_iter();
         Ok(rows
             .map(|SalesRow { code, name, units, revenue }| {
                 (code, Sales { name: Some(name), units, revenue, ..Default::default() })

@@ -39,7 +39,7 @@ impl Store {
                 let query =
                     self.select_stock(&ids, which).then(sql!("AND c.id IN")).list(cabinets.iter().map(|it| it.0));
                 let rest = "AND (c.code > ? OR p.sku > ?) ORDER BY c.code, p.sku LIMIT ?";
-                rows.extend(query.then(sql!(rest, &after.0, &after.1, wanted)).all(&self.pools.lists).await?);
+                rows.extend(query.then(sql!(rest, &after.0, &after.1, wanted)).all(&self.lists).await?);
                 onward = sql!("AND code > ?", last);
                 batch = ROWS_PER_STATEMENT.min(2 * batch);
             }
@@ -82,7 +82,7 @@ impl Store {
             .then(sql!(format!("GROUP BY s.product_id) t {join} products p ON p.id = t.product_id")))
             .then(sql!("WHERE p.sku > ?", paging.position::<String>()?.unwrap_or_default()))
             .then(sql!("ORDER BY p.sku LIMIT ?", paging.rows_to_fetch()));
-            let rows = query.all(&self.pools.lists).await?;
+            let rows = query.all(&self.lists).await?;
             let totals =
                 rows.into_iter().map(|PickRow { sku, name, pick, cabinets }| PickTotal { sku, name, pick, cabinets });
             Ok::<_, Error>(paging.page(totals.collect(), |total| total.sku.clone()))

@@ -1,4 +1,5 @@
-//! A minimal HTTP client, for loads that oha cannot make: a key per connection, or a new body per request.
+//! A minimal HTTP client, for what oha and reqwest cannot do: a key per connection, a new body per request, a
+//! request that stalls.
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
@@ -37,17 +38,29 @@ impl Wire {
         self.status().await
     }
 
-    /// Reads one whole response.
-    async fn status(&mut self) -> u16 {
+    /// Sends more of a body. False if the server has hung up.
+    pub async fn pour(&mut self, bytes: &[u8]) -> bool {
+        self.socket.write_all(bytes).await.is_ok()
+    }
+
+    pub async fn is_closed(&mut self) -> bool {
+        self.socket.read_u8().await.is_err()
+    }
+
+    pub async fn status(&mut self) -> u16 {
+        self.reply().await.0[9..12].parse().unwrap()
+    }
+
+    /// The head and the body of one whole response.
+    pub async fn reply(&mut self) -> (String, Vec<u8>) {
         let mut head = String::new();
         while !head.ends_with("\r\n\r\n") {
             assert!(self.socket.read_line(&mut head).await.unwrap() > 0, "the server hung up");
         }
-        let length = head
-            .lines()
-            .find_map(|line| line.strip_prefix("content-length: "))
-            .map_or(0, |length| length.parse().unwrap());
-        self.socket.read_exact(&mut vec![0; length]).await.unwrap();
-        head[9..12].parse().unwrap()
+        let is_length = |(name, _): &(&str, &str)| name.eq_ignore_ascii_case("content-length");
+        let length = head.lines().find_map(|line| line.split_once(": ").filter(is_length));
+        let mut body = vec![0; length.map_or(0, |(_, length)| length.parse().unwrap())];
+        self.socket.read_exact(&mut body).await.unwrap();
+        (head, body)
     }
 }

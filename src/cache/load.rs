@@ -1,0 +1,113 @@
+//! The way to SQL. Misses that wait together are loaded together, for one query and one cell of the budget.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::oneshot;
+
+use super::{Cache, LOAD_BATCH};
+use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::value::{Purpose, Snapshot};
+use crate::domain::{Code, Error, Result, TenantId};
+use crate::turns::{Again, Groups, NoTurn, Turn, Work};
+
+/// Short enough that the load still fits within a read's deadline.
+const LONGEST_MISS_WAIT: Duration = Duration::from_millis(1_500);
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
+/// Tenants take turns, and so do a tenant's misses, its refills and its warm-up.
+pub type LoadLane = (TenantId, Purpose);
+/// Leave to run one query.
+pub type LoadTurn = Turn<LoadLane>;
+
+#[derive(Clone)]
+pub struct Misses(Arc<Cache>);
+
+pub struct Miss {
+    key: CacheKey,
+    /// Told once the query has been paid for, and so is worth waiting for.
+    admitted: oneshot::Sender<oneshot::Receiver<Result<Snapshot>>>,
+}
+
+impl Cache {
+    pub(super) async fn load_missed(self: &Arc<Self>, key: &CacheKey) -> Result<Snapshot> {
+        let (admitted, admission) = oneshot::channel();
+        let miss = Miss { key: key.clone(), admitted };
+        let _ = Groups::join(&self.misses, &Misses(self.clone()), (key.tenant(), key.kind()), [miss]);
+        let Ok(Ok(loaded)) = tokio::time::timeout(LONGEST_MISS_WAIT, admission).await else {
+            self.metrics.fallback_rejected.inc();
+            return Err(Code::Unavailable.because("the budget for cache misses is spent; try again"));
+        };
+        loaded.await.map_err(Error::internal)?
+    }
+
+    /// The connection comes first, so that a query starts at the moment it is paid for.
+    pub(super) async fn await_load_turn(&self, tenant: TenantId, purpose: Purpose) -> Result<LoadTurn> {
+        let turn = match self.load_turns.try_take((tenant, purpose), 1) {
+            Ok(turn) => Ok(turn),
+            Err(NoTurn) => {
+                self.metrics.connection_waits.inc();
+                self.load_turns.take((tenant, purpose), LONGEST_WAIT).await
+            }
+        };
+        let turn = turn.map_err(|NoTurn| Code::Unavailable.because("the database is too slow; try again"))?;
+        if purpose != Purpose::AfterWrite {
+            self.budget.pay().await?;
+        }
+        Ok(turn)
+    }
+
+    /// A snapshot for each key, in order. The keys share one kind and one tenant.
+    pub(super) async fn load(&self, _: LoadTurn, keys: Vec<CacheKey>, purpose: Purpose) -> Result<Vec<Snapshot>> {
+        match (purpose, keys.first()) {
+            (_, None) => return Ok(Vec::new()),
+            (Purpose::Miss, Some(key)) => {
+                self.metrics.missed_keys.inc_by(keys.len() as u64);
+                self.metrics.sql_loads.get_or_create(&[("kind", key.kind().name())]).inc()
+            }
+            _ => self.metrics.background_loads.get_or_create(&[("purpose", purpose.name())]).inc(),
+        };
+        (self.loader)(keys, purpose).await
+    }
+}
+
+impl Work for Misses {
+    type Lane = (TenantId, Kind);
+    type Subject = CacheKey;
+    type Item = Miss;
+    type Turn = Result<LoadTurn>;
+
+    const IN_GROUP: usize = LOAD_BATCH;
+    const FOR_SUBJECT: usize = LOAD_BATCH;
+    const IN_LANE: usize = 200 * LOAD_BATCH;
+
+    fn subject(miss: &Miss) -> &CacheKey {
+        &miss.key
+    }
+
+    fn size(_: &Miss) -> usize {
+        1
+    }
+
+    fn is_abandoned(miss: &Miss) -> bool {
+        miss.admitted.is_closed()
+    }
+
+    async fn await_turn(&self, (tenant, _): Self::Lane) -> Self::Turn {
+        self.0.await_load_turn(tenant, Purpose::Miss).await
+    }
+
+    async fn run(&self, _: Self::Lane, misses: Vec<Miss>, turn: Self::Turn) -> Option<Again<Miss>> {
+        let turn = turn.ok()?;
+        let admit = |Miss { key, admitted }| {
+            let (reply, loaded) = oneshot::channel();
+            admitted.send(loaded).ok().map(|()| (key, reply))
+        };
+        let (keys, replies): (Vec<_>, Vec<_>) = misses.into_iter().filter_map(admit).unzip();
+        match self.0.load(turn, keys, Purpose::Miss).await {
+            Ok(snapshots) => replies.into_iter().zip(snapshots).for_each(|(reply, it)| drop(reply.send(Ok(it)))),
+            Err(error) => replies.into_iter().for_each(|reply| drop(reply.send(Err(error.clone())))),
+        }
+        None
+    }
+}

@@ -1,0 +1,153 @@
+//! Settings: defaults, then `stockade.toml`, then `STOCKADE_SECTION__KEY`.
+
+mod checks;
+mod secret;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow, bail};
+use config::{Config, Environment, File, FileFormat};
+use serde::{Deserialize, Deserializer, Serialize};
+
+pub use secret::{Secret, SecretUrl};
+
+/// Declares a section, with each key's type and default side by side.
+macro_rules! section {
+    ($name:ident { $($(#[$attribute:meta])* $key:ident: $type:ty = $default:expr),* $(,)? }) => {
+        #[derive(Clone, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields, expecting = "a section")]
+        pub struct $name { $($(#[$attribute])* pub $key: $type,)* }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
+    };
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub http: HttpSettings,
+    pub metrics: MetricsSettings,
+    pub auth: AuthSettings,
+    pub database: DatabaseSettings,
+    pub redis: RedisSettings,
+    pub cache: CacheSettings,
+    pub limits: LimitSettings,
+    pub log: LogSettings,
+}
+
+section!(HttpSettings {
+    listen: String = "127.0.0.1:8080".into(),
+    workers: u64 = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(512) as u64),
+    #[serde(deserialize_with = "list_or_commas")]
+    cors_origins: Vec<String> = Vec::new(),
+    keep_alive_secs: u64 = 75,
+    drain_secs: u64 = 0,
+});
+section!(MetricsSettings { listen: Option<String> = None, });
+section!(AuthSettings { root_key: Option<Secret> = None, });
+section!(DatabaseSettings {
+    url: SecretUrl = SecretUrl("sqlite://stockade.db".into()),
+    max_connections: u32 = 16,
+    auto_migrate: bool = true,
+});
+section!(RedisSettings { url: Option<SecretUrl> = None, });
+section!(CacheSettings {
+    ttl_secs: u64 = 3600,
+    ttl_jitter_secs: u64 = 300,
+    null_ttl_secs: u64 = 60,
+    lock_ttl_secs: u64 = 10,
+    l1_ttl_secs: u64 = 60,
+    l1_max_mb: u64 = 256,
+    rebuild: Rebuild = Rebuild::Mutex,
+    max_stale_secs: u64 = 600,
+    warm_up: bool = true,
+    bloom_fp_rate: f64 = 0.001,
+    audit_keys_per_sec: u64 = 10,
+});
+section!(LimitSettings { fallback_per_sec: u32 = 500, key_per_sec: u32 = 10_000, key_sql_per_sec: u32 = 200 });
+section!(LogSettings { level: LogLevel = LogLevel::Info, format: LogFormat = LogFormat::Text });
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Rebuild {
+    Mutex,
+    Logical,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogLevel {
+    Error,
+    Warn,
+    Info,
+    Debug,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+impl LimitSettings {
+    /// One request a nanosecond, the finest that the limiter can count.
+    pub const HIGHEST: u32 = 1_000_000_000;
+}
+
+impl DatabaseSettings {
+    pub fn is_sqlite(&self) -> bool {
+        self.url.0.starts_with("sqlite:")
+    }
+}
+
+impl CacheSettings {
+    /// No entry is served longer than this after it was loaded.
+    pub fn longest_life(&self) -> Duration {
+        Duration::from_secs((self.ttl_secs + self.ttl_jitter_secs).max(self.null_ttl_secs) + self.max_stale_secs)
+    }
+}
+
+impl Settings {
+    pub fn load(file: Option<&Path>) -> anyhow::Result<Self> {
+        let path = file.unwrap_or(Path::new("stockade.toml"));
+        let mut sources = Config::builder();
+        if file.is_some() || path.exists() {
+            let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+            check_syntax(&text).with_context(|| format!("{} is not valid TOML", path.display()))?;
+            sources = sources.add_source(File::from_str(&text, FileFormat::Toml));
+        }
+        let environment = Environment::with_prefix("STOCKADE").prefix_separator("_").separator("__").ignore_empty(true);
+        let settings: Self = serde_path_to_error::deserialize(sources.add_source(environment).build()?)
+            .map_err(|error| anyhow!("setting {}: {}", error.path(), error.inner()))?;
+        settings.check_ranges()?;
+        settings.check_addresses()?;
+        Ok(settings)
+    }
+}
+
+/// The parser's own message quotes the line, which may hold a password.
+fn check_syntax(text: &str) -> anyhow::Result<()> {
+    let Err(error) = text.parse::<toml::Table>() else { return Ok(()) };
+    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+    bail!("line {}: {}", before.matches('\n').count() + 1, error.message())
+}
+
+/// An environment variable cannot hold a TOML list.
+fn list_or_commas<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "must be a list of origins")]
+    enum Written {
+        List(Vec<String>),
+        Commas(String),
+    }
+    Ok(match Written::deserialize(input)? {
+        Written::List(list) => list,
+        Written::Commas(text) => text.split([',', ' ']).filter(|part| !part.is_empty()).map(Into::into).collect(),
+    })
+}

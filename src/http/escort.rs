@@ -1,0 +1,75 @@
+//! The middleware of the routes that go to SQL: what becomes of a request whose client hangs up, or reads slowly.
+
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+use actix_web::body::{BodySize, BoxBody, MessageBody};
+use actix_web::dev::{ServiceRequest, ServiceResponse};
+use actix_web::middleware::Next;
+use bytes::Bytes;
+
+use super::memory::{self, Reserved, Use};
+use super::socket::hung_up;
+use crate::domain::{Code, Error};
+
+/// actix keeps a connection's buffer at the size of the largest piece that it was ever given.
+const PIECE_BYTES: usize = 32 << 10;
+/// What a download holds between two pages.
+const STREAM_BYTES: usize = 1 << 20;
+
+pub async fn escort(request: ServiceRequest, next: Next<BoxBody>) -> actix_web::Result<ServiceResponse> {
+    let http = request.request().clone();
+    let is_read = http.method().is_safe();
+    let response = if is_read {
+        // Dropping the handler stops its query.
+        tokio::select! {
+            response = next.call(request) => response?,
+            () = hung_up(&http) => {
+                let error = Code::RequestTimeout.because("the client closed the connection, so the query was stopped");
+                return Ok(ServiceResponse::from_err(error, http));
+            }
+        }
+    } else {
+        // A write goes on if its client hangs up, and so must its hold on memory.
+        actix_web::rt::spawn(async move { next.call(request).await }).await.map_err(Error::internal)??
+    };
+    let bytes = match response.response().body().size() {
+        BodySize::Sized(bytes) if bytes as usize > PIECE_BYTES => bytes as usize,
+        BodySize::Stream => STREAM_BYTES,
+        _ => return Ok(response),
+    };
+    let reserved = match is_read {
+        true => memory::reserve(&http, Use::Answer, bytes).await,
+        false => memory::charge(&http, Use::Batch, bytes),
+    };
+    Ok(match reserved {
+        Ok(reserved) => response.map_body(|_, body| Counted { body, rest: Bytes::new(), _reserved: reserved }.boxed()),
+        Err(error) => response.error_response(error),
+    })
+}
+
+/// A large body, given out in pieces, whose memory counts until the last has been taken.
+struct Counted {
+    body: BoxBody,
+    rest: Bytes,
+    _reserved: Reserved,
+}
+
+impl MessageBody for Counted {
+    type Error = Box<dyn std::error::Error>;
+
+    fn size(&self) -> BodySize {
+        self.body.size()
+    }
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Result<Bytes, Self::Error>>> {
+        if self.rest.is_empty() {
+            match ready!(self.body.as_pin_mut().poll_next(context)) {
+                Some(Ok(bytes)) => self.rest = bytes,
+                end => return Poll::Ready(end),
+            }
+        }
+        let length = self.rest.len().min(PIECE_BYTES);
+        Poll::Ready(Some(Ok(self.rest.split_to(length))))
+    }
+}

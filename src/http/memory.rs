@@ -1,0 +1,80 @@
+//! The memory that requests in flight may take. Tenants take turns at it, by the size of what they ask for.
+
+use std::time::Duration;
+
+use actix_web::web::Data;
+use actix_web::{HttpMessage, HttpRequest};
+
+use super::caller::Caller;
+use crate::domain::{Code, Error, Result, TenantId};
+use crate::turns::{NoTurn, Turn, Turns};
+
+const MB: usize = 1 << 20;
+
+/// Each has its own part, so that none can crowd out another, and no request waits for what it holds itself.
+#[derive(Clone, Copy)]
+pub enum Use {
+    /// A JSON body, and what it is parsed into.
+    Body,
+    /// The results of a batch of movements.
+    Batch,
+    /// A file, until it has been parsed.
+    Upload,
+    /// A file's rows, until they are stored.
+    Import,
+    /// An answer, until the client has taken it.
+    Answer,
+}
+
+struct Part {
+    bytes: usize,
+    /// No request is charged more, so that the largest leaves room for another tenant.
+    most: usize,
+    wait: Duration,
+    too_many: &'static str,
+}
+
+impl Use {
+    const ALL: [Self; 5] = [Self::Body, Self::Batch, Self::Upload, Self::Import, Self::Answer];
+
+    fn part(self) -> Part {
+        let (bytes, most, wait_secs, too_many) = match self {
+            Self::Body => (32 * MB, 4 * MB, 30, "large requests"),
+            Self::Batch => (32 * MB, 14 * MB, 30, "batches"),
+            Self::Upload => (72 * MB, 32 * MB, 120, "uploads"),
+            Self::Import => (240 * MB, 220 * MB, 120, "imports"),
+            Self::Answer => (32 * MB, 12 * MB, 0, "unread answers"),
+        };
+        Part { bytes, most, wait: Duration::from_secs(wait_secs), too_many }
+    }
+}
+
+pub struct Memory([Turns<TenantId>; Use::ALL.len()]);
+
+/// Counts until it is dropped.
+pub type Reserved = Turn<TenantId>;
+
+impl Default for Memory {
+    fn default() -> Self {
+        Self(Use::ALL.map(|of| Turns::new(of.part().bytes)))
+    }
+}
+
+pub async fn reserve(request: &HttpRequest, of: Use, bytes: usize) -> Result<Reserved> {
+    let (turns, tenant) = turns_for(request, of)?;
+    let Part { most, wait, too_many, .. } = of.part();
+    let turn = turns.take_some(tenant, bytes.min(most), wait).await;
+    turn.map_err(|NoTurn| Code::Unavailable.because(format!("too many {too_many} are under way; try again")))
+}
+
+/// For what is in memory already and cannot be refused. Others wait for longer.
+pub fn charge(request: &HttpRequest, of: Use, bytes: usize) -> Result<Reserved> {
+    let (turns, tenant) = turns_for(request, of)?;
+    Ok(turns.take_anyway(tenant, bytes))
+}
+
+fn turns_for(request: &HttpRequest, of: Use) -> Result<(&Turns<TenantId>, TenantId)> {
+    let memory = request.app_data::<Data<Memory>>().ok_or_else(|| Error::internal("memory is not being counted"))?;
+    let tenant = request.extensions().get::<Caller>().map_or(TenantId::NOBODY, |caller| caller.grant.tenant);
+    Ok((&memory.0[of as usize], tenant))
+}

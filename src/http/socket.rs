@@ -1,0 +1,60 @@
+//! What only the operating system knows of connections: how many may be open, and whether a client has gone.
+
+use std::any::Any;
+
+use actix_web::HttpRequest;
+use actix_web::dev::Extensions;
+use anyhow::ensure;
+
+use crate::config::Settings;
+
+const CONNECTIONS_PER_WORKER: u64 = 25_000;
+/// For Redis's nodes, SQLite's logs and temporary files, the listeners and the runtime.
+const SPARE_FILES: u64 = 128;
+const FILES_PER_WORKER: u64 = 8;
+const FILES_PER_SQL_CONNECTION: u64 = 2;
+
+/// Raises the soft limit on open files, and leaves clients only what SQL and Redis can spare.
+pub fn connections_per_worker(settings: &Settings) -> anyhow::Result<usize> {
+    let workers = settings.http.workers;
+    let for_sql = FILES_PER_SQL_CONNECTION * u64::from(settings.database.max_connections);
+    let kept = SPARE_FILES + FILES_PER_WORKER * workers + for_sql;
+    let wanted = kept + CONNECTIONS_PER_WORKER * workers;
+    let limit = rlimit::increase_nofile_limit(wanted)?.min(wanted);
+    let each = limit.saturating_sub(kept) / workers;
+    ensure!(each > 0, "the limit on open files is {limit}, and Stockade needs {kept} for itself; raise it");
+    Ok(each as usize)
+}
+
+#[cfg(unix)]
+struct Descriptor(std::os::fd::RawFd);
+
+#[cfg(unix)]
+pub fn remember(connection: &dyn Any, data: &mut Extensions) {
+    if let Some(socket) = connection.downcast_ref::<actix_web::rt::net::TcpStream>() {
+        data.insert(Descriptor(std::os::fd::AsRawFd::as_raw_fd(socket)));
+    }
+}
+
+/// Returns once the client has closed its side. actix itself notices only a reset.
+///
+/// The first look comes late, because some clients close their side after the request and still want the answer.
+#[cfg(unix)]
+pub async fn hung_up(request: &HttpRequest) {
+    use nix::sys::socket::{MsgFlags, recv};
+    let is_closed = |socket: &Descriptor| recv(socket.0, &mut [0], MsgFlags::MSG_PEEK) == Ok(0);
+    loop {
+        tokio::time::sleep(std::time::Duration::from_millis(500)).await;
+        if request.conn_data().is_some_and(is_closed) {
+            return;
+        }
+    }
+}
+
+#[cfg(not(unix))]
+pub fn remember(_: &dyn Any, _: &mut Extensions) {}
+
+#[cfg(not(unix))]
+pub async fn hung_up(_: &HttpRequest) {
+    std::future::pending().await
+}

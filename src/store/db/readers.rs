@@ -1,0 +1,78 @@
+//! The connections for lists and reports. Tenants take turns, and a query that nobody waits for is stopped.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use sea_orm::{ConnectionTrait, DatabaseConnection};
+
+use super::dialect::Dialect;
+use crate::domain::{Code, Error, Result, TenantId};
+use crate::store::{Store, Timeout};
+use crate::turns::{NoTurn, Turn, Turns};
+
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
+
+/// How to stop what one connection is running. Dropping a query does not.
+#[derive(Default)]
+pub struct StopSwitch {
+    /// SQLite looks at this as it works.
+    pub is_on: AtomicBool,
+    pub mysql_connection: AtomicI64,
+}
+
+/// Each is a pool of one connection, so that it is known where a query runs.
+pub struct Readers {
+    idle: Mutex<Vec<(DatabaseConnection, Arc<StopSwitch>)>>,
+    turns: Turns<TenantId>,
+}
+
+/// One of them, until it is dropped.
+pub struct Reader {
+    /// Its lists and reports run on this reader's connection.
+    pub store: Store,
+    switch: Arc<StopSwitch>,
+    _turn: Turn<TenantId>,
+}
+
+impl Readers {
+    pub fn new(readers: Vec<(DatabaseConnection, Arc<StopSwitch>)>) -> Self {
+        Self { turns: Turns::new(readers.len()), idle: Mutex::new(readers) }
+    }
+
+    pub fn idle_pools(&self) -> Vec<DatabaseConnection> {
+        self.idle.lock().iter().map(|(pool, _)| pool.clone()).collect()
+    }
+}
+
+impl Store {
+    pub async fn reader(&self, tenant: TenantId) -> Result<Reader> {
+        let readers = &self.pools.readers;
+        let turn = readers.turns.take(tenant, LONGEST_WAIT).await;
+        let turn = turn.map_err(|NoTurn| Code::Unavailable.because("earlier reports are still running; try again"))?;
+        let (lists, switch) = readers.idle.lock().pop().ok_or_else(|| Error::internal("a turn without a reader"))?;
+        Ok(Reader { store: Self { lists, ..self.clone() }, switch, _turn: turn })
+    }
+}
+
+impl Reader {
+    /// For a query that has been dropped. Returns once the connection is free, so the next query cannot be hit.
+    pub async fn stop_query(self) {
+        let store = &self.store;
+        self.switch.is_on.store(true, Relaxed);
+        if store.dialect == Dialect::MySql {
+            let kill = format!("KILL QUERY {}", self.switch.mysql_connection.load(Relaxed));
+            // Not through `within`: that the connection is gone already is no fault.
+            let _ = tokio::time::timeout(Timeout::BRIEF.0, store.pools.loads.execute_unprepared(&kill)).await;
+        }
+        let _ = store.within(Timeout::BRIEF, store.lists.ping()).await;
+        self.switch.is_on.store(false, Relaxed);
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        self.store.pools.readers.idle.lock().push((self.store.lists.clone(), self.switch.clone()));
+    }
+}

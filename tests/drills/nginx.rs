@@ -1,0 +1,59 @@
+//! The manual's sample, under a real nginx.
+
+use std::process::Command;
+
+use futures_util::future::join_all;
+
+use crate::stage::{SKU, Stage, cabinet};
+use crate::support::{Process, Redis, Wire, eventually, free_port, make_certificate, output_of};
+
+const LONG_POLLS: usize = 1_000;
+
+drills!(the_sample_holds_long_polls_and_passes_a_long_pick_list);
+
+async fn the_sample_holds_long_polls_and_passes_a_long_pick_list() {
+    let stage = Stage::new(Redis::shared_cluster().await, 500).await;
+    let nodes = [stage.start().await, stage.start().await];
+    let (folder, tls_port, plain_port) = (stage.setup.folder(), free_port(), free_port());
+    make_certificate(folder, "IP:127.0.0.1");
+    let manual = include_str!("../../docs/operations.md");
+    let sample = manual.split("```nginx").nth(1).unwrap().split("```").next().unwrap();
+    let own_files = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|it| format!("{it}_temp_path temp;"));
+    let config = sample
+        .replace("8080;", &format!("{};", nodes[0].0.port))
+        .replace("8081;", &format!("{};", nodes[1].0.port))
+        .replace("listen 443 ssl;", &format!("listen 127.0.0.1:{tls_port} ssl; listen 127.0.0.1:{plain_port};"))
+        .replace("/etc/stockade/", "")
+        .replace("http {", &format!("http {{ access_log off; {}", own_files.concat()));
+    std::fs::write(folder.join("nginx.conf"), config).unwrap();
+    let mut command = Process::command(folder, "nginx");
+    command.arg("-p").arg(folder).args(["-c", "nginx.conf", "-e", "stderr"]);
+    let mut nginx =
+        Process::start(command.args(["-g", "daemon off; master_process off; pid pid;"]), folder.join("nginx.log"));
+    eventually("nginx starts", async || {
+        nginx.assert_running();
+        std::net::TcpStream::connect(("127.0.0.1", plain_port)).is_ok()
+    })
+    .await;
+
+    let status_over_tls = |path: &str| {
+        let mut curl = Command::new("curl");
+        curl.args(["-sS", "--noproxy", "*", "--cacert", "cert.pem", "-o", "/dev/null", "-w", "%{http_code}", "-H"]);
+        curl.arg(format!("Authorization: Bearer {}", stage.admin_key));
+        output_of(curl.arg(format!("https://127.0.0.1:{tls_port}{path}")).current_dir(folder))
+    };
+    let every_cabinet: String = (0..500).map(|number| format!("&cabinet={}", cabinet(number))).collect();
+    assert_eq!(status_over_tls(&format!("/v1/reports/pick-list?group_by=product{every_cabinet}")), "200");
+    assert_eq!(status_over_tls("/metrics"), "404");
+
+    let seen = format!("If-None-Match: {}\r\n", nodes[0].1.poll(&cabinet(0)).await.header("etag"));
+    let mut wires = Vec::new();
+    for _ in 0..LONG_POLLS {
+        wires.push(Wire::connect(plain_port, &stage.admin_key).await);
+        wires.last_mut().unwrap().send("GET", "/v1/cabinets/CAB-0000/stock?wait=60", &seen, "").await;
+    }
+    let parked = async || nodes[0].0.metric("long_polls").await + nodes[1].0.metric("long_polls").await;
+    eventually("all are parked", async || parked().await == LONG_POLLS as f64).await;
+    nodes[0].1.record_one(&cabinet(0), "sale", SKU, 1).await.expect(201);
+    assert_eq!(join_all(wires.iter_mut().map(Wire::status)).await, [200; LONG_POLLS]);
+}
