@@ -48,7 +48,7 @@ impl Instance {
         let backend = Backend { store, cache, tasks };
         jobs.start("heartbeat", heartbeat, Heartbeat::run);
         // Before the feed is followed: a long backlog can be read only once it has been numbered.
-        jobs.start("sequencer", backend.store.clone(), jobs::sequencer::run);
+        jobs.start("sequencer", backend.clone(), |it| jobs::sequencer::run(it.store, it.cache));
         backend.cache.tend_redis().await;
         let feed = follow_feed(backend.clone(), emptied.clone(), metrics.job_panics.clone()).await?;
         jobs.start("redis", backend.cache.clone(), jobs::redis::run);

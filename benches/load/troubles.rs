@@ -19,7 +19,10 @@ pub async fn avalanches(rig: &Rig) {
         let edit = avalanches::price_edit(case(fleet, &fleet.setup)).await;
         println!(
             "- A price edit: {} of {} long polls have it after {:.1?}, for {} queries.",
-            fleet.cabinets - edit.behind.len(), fleet.cabinets, edit.took, edit.queries
+            fleet.cabinets - edit.behind.len(),
+            fleet.cabinets,
+            edit.took,
+            edit.queries
         );
     }
     let report = |name: &str, Cold { answered, refused, idle, busy }| {

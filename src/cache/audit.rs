@@ -13,6 +13,8 @@ use crate::domain::cached::value::{Purpose, Snapshot, Value};
 use crate::domain::cached::version::Epoch;
 use crate::domain::{Code, Moment, Result};
 
+const MOST_ALTERED: usize = 50_000;
+
 #[derive(Default)]
 pub struct Findings {
     pub checked: u64,
@@ -60,17 +62,44 @@ impl Cache {
                 if is_lost { Verdict::Wrong } else { Verdict::Right }
             };
             findings.checked += 1;
-            let outcome = if verdict == Verdict::Right { "right" } else { "wrong" };
-            self.metrics.audited_keys.get_or_create(&[("outcome", outcome)]).inc();
+            self.count_verdict(key, verdict);
             match verdict {
-                Verdict::Right => continue,
+                Verdict::Right => {}
                 Verdict::Wrong => findings.wrong.push(key.clone()),
                 Verdict::FromTheFuture => findings.from_the_future.get_or_insert((0, criteria.epoch)).0 += 1,
             }
+        }
+        Ok(findings)
+    }
+
+    /// A renewal that brings hand-made SQL in leaves nothing for a sample to find, and clients on the old ETag.
+    pub(super) fn note_if_altered(&self, key: &CacheKey, new: &Entry) {
+        let is_altered = |held: &Entry| {
+            matches!((&held.snapshot.value, &new.snapshot.value), (Value::Json(_), Value::Json(_)))
+                && (held.epoch, held.snapshot.version) == (new.epoch, new.snapshot.version)
+                && judge(&held.snapshot, &new.snapshot) == Verdict::Wrong
+        };
+        if self.l1.get(key, is_altered).is_some() {
+            let mut altered = self.altered.lock();
+            if altered.len() < MOST_ALTERED {
+                altered.push(key.clone());
+            }
+        }
+    }
+
+    pub fn take_altered(&self) -> Vec<CacheKey> {
+        let altered = std::mem::take(&mut *self.altered.lock());
+        altered.iter().for_each(|key| self.count_verdict(key, Verdict::Wrong));
+        altered
+    }
+
+    fn count_verdict(&self, key: &CacheKey, verdict: Verdict) {
+        let outcome = if verdict == Verdict::Right { "right" } else { "wrong" };
+        self.metrics.audited_keys.get_or_create(&[("outcome", outcome)]).inc();
+        if verdict != Verdict::Right {
             let (kind, tenant) = (key.kind().name(), key.tenant().0);
             tracing::warn!(kind, tenant, name = key.name(), "the cache disagrees with the database");
         }
-        Ok(findings)
     }
 
     async fn entries_of(&self, key: &CacheKey) -> Vec<Arc<Entry>> {

@@ -180,6 +180,7 @@ impl Cache {
 
     /// An entry from before a flush still answers those who asked before it, but is not kept.
     pub(super) fn keep_in_l1(&self, key: &CacheKey, entry: Entry) -> Arc<Entry> {
+        self.note_if_altered(key, &entry);
         if entry.epoch == self.freshness.epoch() { self.l1.fill(key, entry) } else { Arc::new(entry) }
     }
 }

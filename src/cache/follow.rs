@@ -83,6 +83,10 @@ impl Cache {
         self.freshness.epoch()
     }
 
+    pub fn position(&self) -> (Epoch, Seq) {
+        self.freshness.position()
+    }
+
     pub fn cursor(&self) -> Seq {
         self.freshness.cursor()
     }

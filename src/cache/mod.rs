@@ -65,6 +65,8 @@ pub struct Cache {
     load_turns: Turns<load::LoadLane>,
     /// The epoch in which a load came back below its floor.
     gone_back_in: parking_lot::Mutex<Option<Epoch>>,
+    /// Keys whose body has changed under one version, until the audit takes them.
+    altered: parking_lot::Mutex<Vec<CacheKey>>,
     redis: Option<redis::Redis>,
     budget: budget::Budget,
     loader: Loader,
@@ -94,6 +96,7 @@ impl Cache {
             misses: Groups::new(tasks.clone()),
             load_turns: Turns::new(concurrent_loads),
             gone_back_in: Default::default(),
+            altered: Default::default(),
             redis: redis.transpose()?,
             budget: budget::Budget::new(settings.limits.fallback_per_sec, metrics.clone()),
             loader,

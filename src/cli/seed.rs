@@ -24,6 +24,6 @@ pub async fn seed(store: &Store, name: &TenantName, fleet: SampleFleet) -> anyho
     bar.finish_and_clear();
     let keys = keys?;
     // No instance may be running to do it, and the next to start would have to wait.
-    while store.number_changes().await? {}
+    while store.number_changes(None).await? {}
     Ok(keys)
 }

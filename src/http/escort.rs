@@ -3,6 +3,7 @@
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
+use actix_web::HttpMessage;
 use actix_web::body::{BodySize, BoxBody, MessageBody};
 use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::middleware::Next;
@@ -39,8 +40,9 @@ pub async fn escort(request: ServiceRequest, next: Next<BoxBody>) -> actix_web::
         _ => return Ok(response),
     };
     let reserved = match is_read {
-        true => memory::reserve(&http, Use::Answer, bytes).await,
-        false => memory::charge(&http, Use::Batch, bytes),
+        true => memory::reserve(&http, Use::Answer, bytes).await.map(Some),
+        // A write's answer cannot be refused. It takes over what its request had reserved.
+        false => Ok(http.extensions_mut().remove::<Reserved>()),
     };
     Ok(match reserved {
         Ok(reserved) => response.map_body(|_, body| Counted { body, rest: Bytes::new(), _reserved: reserved }.boxed()),
@@ -52,7 +54,7 @@ pub async fn escort(request: ServiceRequest, next: Next<BoxBody>) -> actix_web::
 struct Counted {
     body: BoxBody,
     rest: Bytes,
-    _reserved: Reserved,
+    _reserved: Option<Reserved>,
 }
 
 impl MessageBody for Counted {

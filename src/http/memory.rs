@@ -41,7 +41,7 @@ impl Use {
         let (bytes, most, wait_secs, too_many) = match self {
             Self::Body => (32 * MB, 4 * MB, 30, "large requests"),
             Self::Batch => (32 * MB, 14 * MB, 30, "batches"),
-            Self::Upload => (72 * MB, 32 * MB, 120, "uploads"),
+            Self::Upload => (96 * MB, 32 * MB, 120, "uploads"),
             Self::Import => (240 * MB, 220 * MB, 120, "imports"),
             Self::Answer => (32 * MB, 12 * MB, 0, "unread answers"),
         };
@@ -61,20 +61,9 @@ impl Default for Memory {
 }
 
 pub async fn reserve(request: &HttpRequest, of: Use, bytes: usize) -> Result<Reserved> {
-    let (turns, tenant) = turns_for(request, of)?;
-    let Part { most, wait, too_many, .. } = of.part();
-    let turn = turns.take_some(tenant, bytes.min(most), wait).await;
-    turn.map_err(|NoTurn| Code::Unavailable.because(format!("too many {too_many} are under way; try again")))
-}
-
-/// For what is in memory already and cannot be refused. Others wait for longer.
-pub fn charge(request: &HttpRequest, of: Use, bytes: usize) -> Result<Reserved> {
-    let (turns, tenant) = turns_for(request, of)?;
-    Ok(turns.take_anyway(tenant, bytes))
-}
-
-fn turns_for(request: &HttpRequest, of: Use) -> Result<(&Turns<TenantId>, TenantId)> {
     let memory = request.app_data::<Data<Memory>>().ok_or_else(|| Error::internal("memory is not being counted"))?;
     let tenant = request.extensions().get::<Caller>().map_or(TenantId::NOBODY, |caller| caller.grant.tenant);
-    Ok((&memory.0[of as usize], tenant))
+    let Part { most, wait, too_many, .. } = of.part();
+    let turn = memory.0[of as usize].take_some(tenant, bytes.min(most), wait).await;
+    turn.map_err(|NoTurn| Code::Unavailable.because(format!("too many {too_many} are under way; try again")))
 }

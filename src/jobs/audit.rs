@@ -24,6 +24,9 @@ pub async fn run(store: Store, cache: Arc<Cache>, keys_per_sec: usize) {
     let sampler = Sampler { scan: store.scan_keys(), from_l1: Vec::new(), from_sql: Vec::new(), is_l1_next: true };
     let sampler = Mutex::new(sampler);
     let step = || async {
+        for altered in in_batches(&mut cache.take_altered()) {
+            cache.apply_own(&store.raise_versions(altered).await?.changes);
+        }
         let mut sampler = sampler.lock().await;
         let mut how_many = keys_per_sec;
         // A wrong entry seldom comes alone, so the audit goes on without a pause for as long as it finds any.

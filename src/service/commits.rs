@@ -93,20 +93,26 @@ impl Work for Committer {
             Ok(turn) => self.record(turn, tenant, &requests).await,
             Err(error) => vec![Err(error); requests.len()],
         };
-        if outcomes.iter().any(|outcome| matches!(outcome, Ok(Recorded::Replayed(_)))) {
-            self.backend.catch_up(tenant).await;
-        }
 
         let mut outcomes = outcomes.into_iter();
         let mut again = Vec::new();
+        let mut replays = Vec::new();
         for waiting in group {
             let own: Vec<Outcome> = outcomes.by_ref().take(waiting.requests.len()).collect();
-            let is_contended = own.iter().any(|outcome| outcome.as_ref().is_err_and(|it| it.code == Code::Contended));
-            if is_contended && waiting.arrived.elapsed() < LONGEST_CONTENTION {
+            if own.iter().any(is_contended) && waiting.arrived.elapsed() < LONGEST_CONTENTION {
                 again.push(waiting);
+            } else if own.iter().any(|outcome| matches!(outcome, Ok(Recorded::Replayed(_)))) {
+                replays.push((waiting.reply, own));
             } else {
                 let _ = waiting.reply.send(own);
             }
+        }
+        if !replays.is_empty() {
+            let backend = self.backend.clone();
+            self.backend.tasks.spawn(async move {
+                backend.catch_up(tenant).await;
+                replays.into_iter().for_each(|(reply, own)| drop(reply.send(own)));
+            });
         }
         self.metrics.waiting_writes.inc_by(again.len() as i64);
         self.metrics.deferred_writes.inc_by(again.len() as u64);
@@ -119,10 +125,22 @@ impl Work for Committer {
 impl Committer {
     /// A failure that may be one request's halves the group, again and again, until only that request fails.
     async fn record(&self, turn: WriteTurn, tenant: TenantId, requests: &[&Request]) -> Vec<Outcome> {
-        let mut outcomes = Vec::with_capacity(requests.len());
-        let mut parts = Vec::from_iter((!requests.is_empty()).then_some(requests));
+        let mut outcomes: Vec<Outcome> = Vec::with_capacity(requests.len());
+        let mut parts = vec![requests];
         let mut credentials = Vec::new();
-        while let Some(part) = parts.pop() {
+        let began = Moment::now();
+        while let Some(mut part) = parts.pop() {
+            // A cabinet's requests keep their order, so those behind one that must go round again go with it.
+            while let Some((next, rest)) = part.split_first()
+                && let Some(before) = outcomes.last().filter(|before| is_contended(before))
+                && requests[outcomes.len() - 1].cabinet == next.cabinet
+            {
+                outcomes.push(before.clone());
+                part = rest;
+            }
+            if part.is_empty() {
+                continue;
+            }
             match self.backend.store.record_group(&turn, tenant, part).await {
                 Ok(written) => {
                     credentials.push(self.backend.cache.apply_own(&written.changes).cached());
@@ -130,7 +148,7 @@ impl Committer {
                     self.metrics.grouped_writes.inc_by(part.len() as u64);
                     outcomes.extend(written.value);
                 }
-                Err(error) if error.code == Code::Unavailable => {
+                Err(error) if error.code == Code::Unavailable || is_stuck(&error, began) => {
                     outcomes.resize(requests.len(), Err(error));
                     break;
                 }
@@ -145,4 +163,13 @@ impl Committer {
         join_all(credentials).await;
         outcomes
     }
+}
+
+fn is_contended(outcome: &Outcome) -> bool {
+    outcome.as_ref().is_err_and(|error| error.code == Code::Contended)
+}
+
+/// Each further half would wait as long again.
+fn is_stuck(error: &Error, began: Moment) -> bool {
+    error.code == Code::Contended && began.elapsed() >= LONGEST_CONTENTION
 }

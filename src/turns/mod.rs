@@ -33,7 +33,6 @@ pub struct Turn<L: Lane> {
 pub struct NoTurn;
 
 struct State<L: Lane> {
-    /// Below zero after `take_anyway`.
     free: isize,
     /// The lanes that hold or wait. The one that was served last is at the back.
     lines: VecDeque<Line<L>>,
@@ -71,12 +70,6 @@ impl<L: Lane> Turns<L> {
 
     pub fn try_take(&self, lane: L, size: usize) -> Result<Turn<L>, NoTurn> {
         self.join(lane, size, false)?.try_recv().map_err(|_| NoTurn)
-    }
-
-    /// Goes past the line, and past the capacity if need be.
-    pub fn take_anyway(&self, lane: L, size: usize) -> Turn<L> {
-        self.0.lock().change_held(lane, size as isize);
-        Turn { state: self.0.clone(), lane, size: size as isize }
     }
 
     fn join(&self, lane: L, size: usize, is_alone: bool) -> Result<oneshot::Receiver<Turn<L>>, NoTurn> {

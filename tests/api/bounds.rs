@@ -78,3 +78,15 @@ async fn imports_of_many_sizes_prepare_few_statements() {
     }
     assert!(prepared[29] < prepared[4] + 20, "{prepared:?}");
 }
+
+#[tokio::test]
+async fn sales_are_refused_in_time_while_another_process_holds_sqlite() {
+    let shop = Shop::stocked(sqlite_setup()).await;
+    let sql = shop.instance.setup.database.session().await;
+    sql.run("BEGIN IMMEDIATE").await;
+    let sale = |n: usize| json!({ "id": n.to_string(), "kind": "sale", "lines": [{ "sku": "COLA", "quantity": 1 }] });
+    let queue = json!({ "movements": Vec::from_iter((0..100).map(sale)) });
+    shop.admin.post("/v1/cabinets/LOBBY/movements/batch", queue).await.expect_problem(503, "contended", "try again");
+    sql.run("ROLLBACK").await;
+    shop.admin.record("LOBBY", sale(0)).await.expect(201);
+}

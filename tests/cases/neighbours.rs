@@ -113,8 +113,10 @@ impl Street {
         });
         let business = async {
             eventually("an upload of each has stalled", async || stalled.get() >= 2).await;
-            let file = "sku,name,price\n".to_owned() + &(0..999).map(|n| format!("N{n},New,1\n")).collect::<String>();
+            let row = |n| format!("N{n},New,1,{}\n", "x".repeat(100_000));
+            let file = "sku,name,price,notes\n".to_owned() + &(0..100).map(row).collect::<String>();
             self.quiet.import("products?dry_run=true", file).await.expect(200);
+            assert_eq!(stalled.get(), 2, "a file of 10 MB waited for a stalled upload to time out");
             self.usual().await
         };
         tokio::select! {

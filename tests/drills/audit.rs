@@ -10,6 +10,7 @@ use crate::traffic::Traffic;
 
 drills!(
     hand_made_sql_heals_on_every_instance,
+    hand_made_sql_that_a_renewal_brings_in_gets_a_new_etag,
     a_write_that_races_the_audit_is_never_counted_as_wrong,
     the_audit_stays_within_the_budget,
     the_command_checks_all_of_redis_and_puts_it_right,
@@ -41,6 +42,16 @@ async fn hand_made_sql_heals_on_every_instance() {
     }
     assert!(auditor.metric("audited_keys_total{outcome=\"wrong\"}").await >= 3.0);
     assert!(auditor.process.log().contains("the cache disagrees with the database"));
+}
+
+async fn hand_made_sql_that_a_renewal_brings_in_gets_a_new_etag() {
+    // At one key a second, the samples would need minutes to come upon it.
+    let stage = Stage::new(Redis::shared_cluster().await, 1_000).await.with("cache.audit_keys_per_sec", 1);
+    let (instance, admin) = stage.with("redis.url", "").with("cache.l1_ttl_secs", 1).start().await;
+    let device = admin.having_seen(&admin.poll(&cabinet(500)).await);
+    instance.setup.database.run("UPDATE stock SET balance = 77 WHERE cabinet_id = 501").await;
+    eventually("the ETag changes", async || device.poll(&cabinet(500)).await.status == 200).await;
+    assert_eq!(device.poll(&cabinet(500)).await.quantity(SKU), 77);
 }
 
 async fn a_write_that_races_the_audit_is_never_counted_as_wrong() {

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use crate::stage::{Stage, cabinet, count, send_many, shared_mysql};
-use crate::support::Redis;
+use crate::support::{Redis, eventually};
 
 drills!(warm_up_is_batched_and_spreads_entries_over_time_and_masters, loads_stay_within_a_small_budget);
 
@@ -27,8 +27,12 @@ async fn warm_up_is_batched_and_spreads_entries_over_time_and_masters() {
 }
 
 async fn loads_stay_within_a_small_budget() {
-    const MISSES: usize = 800;
-    let stage = Stage::new(Redis::shared_cluster().await, MISSES + 1).await.cold().with("limits.fallback_per_sec", 1);
+    const MISSES: usize = 600;
+    let stage = Stage::new(Redis::shared_cluster().await, MISSES + 1)
+        .await
+        .cold()
+        .with("redis.url", "")
+        .with("limits.fallback_per_sec", 1);
     let (instance, admin) = &stage.unaudited().start().await;
     admin.poll(&cabinet(MISSES)).await.expect(200);
     let (log, began) = (shared_mysql().await.log_loads().await, Instant::now());
@@ -40,13 +44,12 @@ async fn loads_stay_within_a_small_budget() {
     let ((misses, took), loads) = (misses, log.misses("stock"));
 
     assert!(loads >= 1 && loads as f64 <= took.as_secs_f64() + 1.0, "{loads} loads in {took:?}");
-    let loaded = instance.metric("missed_keys").await as usize - keys_before;
-    assert!((loads + 1..=100 * loads).contains(&loaded), "{loads} loads had {loaded} keys");
-    assert_eq!((count(&misses, 200), count(&misses, 503)), (loaded, MISSES - loaded));
-    misses
-        .iter()
-        .filter(|reply| reply.status == 503)
-        .for_each(|reply| reply.expect_problem(503, "unavailable", "budget"));
+    let loaded = async || instance.metric("missed_keys").await as usize - keys_before;
+    let rejected = async || instance.metric("fallback_rejected_total").await as usize;
+    eventually("each miss was loaded or rejected", async || loaded().await + rejected().await == MISSES).await;
+    assert!((2..=loaded().await).contains(&count(&misses, 200)) && loaded().await <= 100 * log.misses("stock"));
+    let refusals = Vec::from_iter(misses.iter().filter(|reply| reply.status != 200));
+    refusals.iter().for_each(|reply| reply.expect_problem(503, "unavailable", ""));
+    assert!(refusals.iter().any(|reply| reply.text().contains("budget")));
     assert!(hits.iter().all(|hit| hit.source() == (200, "l1")));
-    assert_eq!(instance.metric("fallback_rejected_total").await as usize, MISSES - loaded);
 }

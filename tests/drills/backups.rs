@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::stage::{SKU, Stage, cabinet};
-use crate::support::{Client, Database, MySql, Redis, Setup};
+use crate::support::{Client, Database, MySql, Redis, Setup, eventually};
 use crate::traffic::Traffic;
 
 drills!(sqlite_is_backed_up_among_sales_and_restored, mysql_with_gtids_is_dumped_and_restored_as_the_services_user);
@@ -28,13 +28,14 @@ async fn sqlite_is_backed_up_among_sales_and_restored() {
     assert_eq!(database.session().await.rows::<String>("PRAGMA integrity_check").await, ["ok"]);
     assert!(database.number("SELECT COUNT(*) FROM movements WHERE kind = 'sale'").await >= sold_before);
     instance.restart().await;
-    lost.is_sent_again(&admin).await;
+    lost.send_again(&admin).await;
 }
 
 async fn mysql_with_gtids_is_dumped_and_restored_as_the_services_user() {
     let mysql = MySql::start_replicable(1).await;
-    let setup = Setup::on(mysql.service_database().await).with("redis.url", &Redis::shared_cluster().await.url);
-    let stage = Stage { admin_key: setup.seed("demo", 21, 2), setup }.unaudited();
+    let redis = Redis::shared_cluster().await;
+    let setup = Setup::on(mysql.service_database().await).with("redis.url", &redis.url);
+    let stage = Stage { admin_key: setup.seed("demo", 21, 2), setup }.unaudited().going_back();
     assert!(stage.setup.refusal("backup backup.db").contains("mysqldump"));
     let (mut instance, admin) = stage.start().await;
     let backup = stage.setup.database.dump();
@@ -44,7 +45,21 @@ async fn mysql_with_gtids_is_dumped_and_restored_as_the_services_user() {
     stage.setup.database.restore(&backup);
     stage.setup.run("cache flush");
     instance.restart().await;
-    lost.is_sent_again(&admin).await;
+    lost.send_again(&admin).await;
+
+    // Forgetting the flush does no harm, because Redis remembers how far the feed had come.
+    let unnumbered = "SELECT COUNT(*) FROM changes WHERE seq IS NULL";
+    eventually("every change is numbered", async || stage.setup.database.number(unnumbered).await == 0).await;
+    let backup = stage.setup.database.dump();
+    let (before, head) =
+        (admin.poll(&cabinet(0)).await, stage.setup.database.number("SELECT head FROM feed_head").await);
+    admin.record_one(&cabinet(0), "count", SKU, 777).await.expect(201);
+    let mark = stage.redis_key("stock", "").await.replace("stock:{1:}", "head");
+    eventually("Redis is told", async || redis.run(&["GET", &mark]).parse::<i64>().is_ok_and(|told| told > head)).await;
+    instance.process.kill();
+    stage.setup.database.restore(&backup);
+    instance.restart().await;
+    assert_eq!(admin.poll(&cabinet(0)).await.quantity(SKU), before.quantity(SKU));
 }
 
 /// What happens after the backup, in a cabinet of its own: a key is made, and two sales are acknowledged.
@@ -73,7 +88,7 @@ impl Lost {
     }
 
     /// As the device guide says.
-    async fn is_sent_again(self, admin: &Client) {
+    async fn send_again(self, admin: &Client) {
         let code = &cabinet(Self::CABINET);
         assert!(admin.new_key(json!({ "role": "staff" })).await.0 > self.key_id, "a key's id was used again");
         let stock = admin.poll(code).await;

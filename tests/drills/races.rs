@@ -18,6 +18,7 @@ drills!(
     products_are_created_during_a_bloom_rebuild,
     a_key_is_revoked_while_the_budget_is_spent,
     a_write_that_changes_nothing_shows_what_another_instance_just_wrote,
+    one_key_misses_twice_in_one_batch,
 );
 
 async fn proxied(stage: &Stage) -> (Stage, Proxy) {
@@ -187,22 +188,20 @@ async fn products_are_created_during_a_bloom_rebuild() {
 }
 
 async fn a_key_is_revoked_while_the_budget_is_spent() {
-    let stage = Stage::new(Redis::shared_cluster().await, 40).await.cold().with("limits.fallback_per_sec", 4);
+    // Without Redis, where the revoking instance would leave the news for nothing.
+    let stage = Stage::new(Redis::shared_cluster().await, 500).await.cold().with("redis.url", "");
+    let stage = stage.unaudited().with("limits.fallback_per_sec", 2);
     let ((_first, here), (second, there)) = (stage.start().await, stage.start().await);
     let (id, key) = here.new_key(json!({ "role": "viewer" })).await;
     let revoked = second.client(&key);
     revoked.poll(CABINET).await.expect(200);
-    // Keys queue apart from cabinets, so it takes a flood of each to leave nothing for one more key.
-    let other_keys = send_many(40, 4, |_| here.post("/v1/keys", json!({ "role": "viewer" }))).await;
-    let load_keys =
-        send_many(40, 40, async |n| there.with_key(other_keys[n].json()["key"].as_str().unwrap()).get("/v1/me").await);
-    let load_stock = send_many(40, 40, async |n| there.poll(&cabinet(n)).await);
+    let load_stock = send_many(500, 500, async |n| there.poll(&cabinet(n)).await);
     let revoke = async {
         here.delete(&format!("/v1/keys/{id}")).await.expect(204);
         catch_up(&there).await;
         revoked.poll(CABINET).await
     };
-    let (_, _, while_spent) = tokio::join!(load_keys, load_stock, revoke);
+    let (_, while_spent) = tokio::join!(load_stock, revoke);
     assert!(second.metric("fallback_rejected_total").await > 0.0, "the budget was not spent");
     assert!(matches!(while_spent.status, 401 | 503), "{while_spent:?}");
     eventually("the key is refused outright", async || revoked.poll(CABINET).await.status == 401).await;
@@ -233,4 +232,21 @@ async fn a_write_that_changes_nothing_shows_what_another_instance_just_wrote() {
         proxy.release();
         assert!(shown.expect(200)[field] == value || shown.source().1 == "stale", "{method} {path}: {shown:?}");
     }
+}
+
+async fn one_key_misses_twice_in_one_batch() {
+    let stage = Stage::new(Redis::shared_cluster().await, 1).await.cold().unaudited().with("redis.url", "");
+    let ((first, here), (_second, there)) =
+        (stage.clone().with("limits.fallback_per_sec", 1).start().await, stage.start().await);
+    // The product's load spends the budget, so the first miss waits for a second. A refill then ends its flight.
+    let second_miss = async {
+        here.record_one(CABINET, "count", SKU, 5).await.expect(201);
+        eventually("the refill is done", async || here.poll(CABINET).await.source() == (200, "l1")).await;
+        there.record_one(CABINET, "count", SKU, 77).await.expect(201);
+        here.confirmed().poll(CABINET).await
+    };
+    here.get("/v1/products/SKU-0001").await.expect(200);
+    let (early, late) = tokio::join!(here.poll(CABINET), second_miss);
+    assert_eq!((early.status, late.quantity(SKU)), (200, 77));
+    assert!(first.metric("missed_keys").await > first.metric("sql_loads").await, "the race was not forced");
 }

@@ -77,7 +77,7 @@ async fn await_honestly_stale(client: &Client, failed: Instant) {
 }
 
 async fn a_backup_is_restored_and_the_cache_flushed() {
-    let stage = Stage::new(Redis::shared_cluster().await, CABINETS + 1).await;
+    let stage = Stage::new(Redis::shared_cluster().await, CABINETS + 1).await.going_back();
     let ((_first, here), (_second, there)) = (stage.start().await, stage.start().await);
     let code = &cabinet(CABINETS);
     here.record_one(code, "count", SKU, 50).await.expect(201);

@@ -47,6 +47,10 @@ impl Stage {
         self.with("cache.audit_keys_per_sec", 0)
     }
 
+    pub fn going_back(self) -> Self {
+        Self { setup: self.setup.going_back(), ..self }
+    }
+
     /// The same stage, with its database behind a proxy.
     pub async fn behind_a_proxy(&self, port: u16) -> (Self, Proxy) {
         let proxy = Proxy::to(port).await;

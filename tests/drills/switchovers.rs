@@ -80,7 +80,7 @@ async fn a_planned_switchover_breaks_no_promise() {
 
 async fn a_failover_to_a_replica_that_fell_behind_starts_a_new_epoch() {
     let mut pair = Pair::start().await;
-    pair.stage = pair.stage.unaudited();
+    pair.stage = pair.stage.unaudited().going_back();
     let ((_first, here), (_second, there)) = (pair.stage.start().await, pair.stage.start().await);
     let code = &cabinet(0);
     here.record_one(code, "count", SKU, 50).await.expect(201);

@@ -29,6 +29,7 @@ pub struct Setup {
     variables: BTreeMap<String, String>,
     folder: Arc<TempDir>,
     binary: PathBuf,
+    may_go_back: bool,
 }
 
 impl Setup {
@@ -36,7 +37,7 @@ impl Setup {
     pub fn bare() -> Self {
         let folder = Arc::new(TempDir::with_prefix("stockade-run-").unwrap());
         let database = Database::at(format!("sqlite://{}/stockade.db", folder.path().display()));
-        Self { database, variables: BTreeMap::new(), folder, binary: BINARY.into() }
+        Self { database, variables: BTreeMap::new(), folder, binary: BINARY.into(), may_go_back: false }
     }
 
     pub fn on(database: Database) -> Self {
@@ -55,6 +56,11 @@ impl Setup {
 
     pub fn with_binary(self, binary: impl Into<PathBuf>) -> Self {
         Self { binary: binary.into(), ..self }
+    }
+
+    /// For a restore or a failover. In any other test, an instance that starts a new epoch has raised a false alarm.
+    pub fn going_back(self) -> Self {
+        Self { may_go_back: true, ..self }
     }
 
     /// Starts from a shell that has run `commands`, such as `ulimit`.
@@ -186,6 +192,7 @@ impl Drop for Instance {
             eprintln!("--- the log of the instance on port {}:\n{log:.6000}", self.port);
         } else {
             assert!(!log.contains("panicked"), "an instance panicked:\n{log}");
+            assert!(self.setup.may_go_back || !log.contains("starting a new epoch"), "a false alarm:\n{log}");
         }
     }
 }

@@ -1,4 +1,4 @@
-use actix_web::{HttpRequest, HttpResponse};
+use actix_web::{HttpMessage, HttpRequest, HttpResponse};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
@@ -102,7 +102,8 @@ pub async fn record_batch(
     let parsed: Vec<Result<NewMovement>> = batch.movements.iter().map(|sent| parse_json(sent.get())).collect();
     let most_lines = |it: &NewMovement| if it.voids.is_some() { limits::MOVEMENT_LINES } else { 2 + it.lines.len() };
     let lines: usize = parsed.iter().flatten().map(most_lines).sum();
-    let _reserved = memory::reserve(&request, Use::Batch, RESULT_LINE_BYTES * lines).await?;
+    let reserved = memory::reserve(&request, Use::Batch, RESULT_LINE_BYTES * lines).await?;
+    request.extensions_mut().insert(reserved);
     let outcomes = services.ledger.record_batch(&grant, &code, parsed).await?;
     let results = batch.movements.iter().zip(outcomes).map(|(sent, outcome)| BatchResult::new(sent, outcome));
     Ok(HttpResponse::Ok().json(BatchResults { results: results.collect() }))

@@ -87,7 +87,8 @@ impl Store {
     /// Gives committed rows the next number, and says whether more are waiting.
     ///
     /// Auto-increment ids commit out of order, so a cursor over them would skip a slow transaction's rows.
-    pub async fn number_changes(&self) -> Result<bool> {
+    /// `followed` is how far the caller has seen the feed come.
+    pub async fn number_changes(&self, followed: Option<(Epoch, Seq)>) -> Result<bool> {
         let unnumbered =
             || sql!("SELECT id FROM changes WHERE seq IS NULL ORDER BY id LIMIT ?", ROWS_PER_STATEMENT as i64);
         if self.within(Timeout::BRIEF, unnumbered().first::<i64>(&self.pools.loads)).await?.is_none() {
@@ -96,6 +97,11 @@ impl Store {
         self.background_tx(|tx| async move {
             let lock = feed_head::Entity::find().lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
             let Some(head) = lock.one(&tx.db).await? else { return tx.commit(false).await };
+            if followed.is_some_and(|(epoch, cursor)| epoch.0 == head.epoch && cursor > head.head) {
+                // Giving a number out again would hide this from the follower.
+                tracing::warn!("the database has gone back in time; starting a new epoch");
+                sql!("UPDATE feed_head SET epoch = ?", Epoch::random().0).run(&tx.db).await?;
+            }
             let ids = unnumbered().tuples::<i64>(&tx.db).await?;
             let has_more = ids.len() == ROWS_PER_STATEMENT;
             if !ids.is_empty() {

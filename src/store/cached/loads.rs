@@ -52,7 +52,7 @@ struct CredentialRow {
 }
 
 impl Store {
-    /// A snapshot for each key, in order. The keys share one kind and one tenant.
+    /// A snapshot for each key, in order. The keys share one kind and one tenant, and may repeat.
     pub async fn load(self, keys: Vec<CacheKey>, purpose: Purpose) -> Result<Vec<Snapshot>> {
         let Some(first) = keys.first() else { return Ok(Vec::new()) };
         let names: Vec<String> = keys.iter().map(CacheKey::name).collect();
@@ -66,8 +66,8 @@ impl Store {
         };
         // Whatever keeps the truth from a reader, it is served stale or told to try again.
         let loaded = self.within(Timeout::BRIEF, load).await;
-        let mut loaded = loaded.map_err(|error| if error.is_passing() { error } else { unavailable() })?;
-        Ok(names.iter().map(|name| loaded.remove(name).unwrap_or(Snapshot::NEVER_EXISTED)).collect())
+        let loaded = loaded.map_err(|error| if error.is_passing() { error } else { unavailable() })?;
+        Ok(names.iter().map(|name| loaded.get(name).cloned().unwrap_or(Snapshot::NEVER_EXISTED)).collect())
     }
 
     async fn load_stock(&self, comment: Sql, tenant: TenantId, codes: &[String]) -> Result<Loaded> {
