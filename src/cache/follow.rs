@@ -2,6 +2,7 @@
 
 use super::Cache;
 use super::filter::NextFilter;
+use super::freshness::LOST_AFTER;
 use super::waiters::Subscription;
 use crate::domain::cached::feed::{Change, FeedPage, Head};
 use crate::domain::cached::key::{CacheKey, StoredKey};
@@ -93,6 +94,10 @@ impl Cache {
 
     pub fn is_current(&self) -> bool {
         self.freshness.is_current()
+    }
+
+    pub fn is_feed_lost(&self) -> bool {
+        self.freshness.lag() >= LOST_AFTER
     }
 
     pub async fn feed_lost(&self) {

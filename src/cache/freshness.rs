@@ -15,7 +15,7 @@ use crate::domain::{Code, Moment, Result, TenantId};
 /// An answer may overlook writes this recent without being called stale.
 pub const FRESH_WITHIN: Duration = Duration::from_secs(1);
 /// A feed that has been silent this long is not about to answer, so nobody waits for it.
-const LOST_AFTER: Duration = Duration::from_secs(3);
+pub const LOST_AFTER: Duration = Duration::from_secs(3);
 
 /// How sure a reader has to be.
 #[derive(Clone, Copy, Debug)]

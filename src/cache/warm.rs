@@ -27,9 +27,8 @@ impl Cache {
     /// What Redis has is taken into L1.
     async fn is_cold(&self, key: &CacheKey) -> bool {
         let criteria = self.freshness.criteria(key);
-        if let Some(redis) = &self.redis
-            && let Ok(Some(entry)) = self.get_from_redis(redis, key, &criteria, Trigger::Refresh).await
-        {
+        let Some(redis) = &self.redis else { return self.l1.get(key, |entry| criteria.accepts(entry)).is_none() };
+        if let Ok(Some(entry)) = self.get_from_redis(redis, key, &criteria, Trigger::Refresh).await {
             self.keep_in_l1(key, entry);
             return false;
         }

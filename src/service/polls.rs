@@ -48,8 +48,8 @@ impl Polls {
         while !self.is_over(until) {
             let is_degraded = read.as_ref().map_or_else(Error::is_passing, Answer::is_stale);
             let is_unchanged = read.as_ref().is_ok_and(|answer| options.has_seen(answer));
-            // With the database there, it is only a load that has yet to come, and no change will announce that.
-            let is_load_late = is_degraded && cache.is_current();
+            // With the database there, a load or the feed is only late, and no change will announce that it has come.
+            let is_load_late = is_degraded && !cache.is_feed_lost();
             let is_no_news = is_unchanged && is_degraded == was_stale;
             if !(is_no_news || (is_load_late && last_good.elapsed() < LONGEST_LOAD)) {
                 break;

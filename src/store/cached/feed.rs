@@ -51,8 +51,10 @@ impl Store {
                 format!("SELECT * FROM (SELECT seq, kind, tenant_id, name, version FROM changes {by_seq} WHERE");
             sql!(select).then(condition).then(among.clone()).then(sql!(format!("LIMIT {ROWS_PER_POLL}) part")))
         };
+        // MySQL starts threads for a COUNT(*) without a WHERE, which takes ten times as long as all the rest.
+        let instances = "SELECT COUNT(*) FROM instances WHERE seen_at_secs > 0";
         let query = sql!(format!(
-            "SELECT h.epoch, h.head, h.pruned, (SELECT COUNT(*) FROM instances) AS instances, {} AS is_read_only,
+            "SELECT h.epoch, h.head, h.pruned, ({instances}) AS instances, {} AS is_read_only,
                     c.seq, c.kind, c.tenant_id, c.name, c.version FROM feed_head h LEFT JOIN (",
             self.dialect.is_read_only()
         ))

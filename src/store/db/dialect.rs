@@ -41,14 +41,14 @@ impl Dialect {
         self.choose(clause, "")
     }
 
-    /// Ends an `INSERT … SELECT … FROM j`, so that it sets these columns of the rows whose primary key exists.
+    /// Ends an `INSERT`, so that it sets these columns of the rows whose primary key exists.
     pub fn or_update(self, columns: &[&str]) -> String {
-        let (clause, new) = match self {
-            Self::MySql => ("ON DUPLICATE KEY UPDATE", "j"),
-            Self::Sqlite => ("WHERE TRUE ON CONFLICT DO UPDATE SET", "excluded"),
-        };
-        let set: Vec<_> = columns.iter().map(|column| format!("{column} = {new}.{column}")).collect();
-        format!("{clause} {}", set.join(", "))
+        let set = columns.iter().map(|column| match self {
+            Self::MySql => format!("{column} = VALUES({column})"),
+            Self::Sqlite => format!("{column} = excluded.{column}"),
+        });
+        let clause = self.choose("ON DUPLICATE KEY UPDATE", "ON CONFLICT DO UPDATE SET");
+        format!("{clause} {}", Vec::from_iter(set).join(", "))
     }
 
     /// The database's clock is the only one that all instances share.

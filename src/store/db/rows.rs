@@ -1,7 +1,8 @@
 //! Any number of rows, bound as one JSON value.
 //!
 //! A statement then has one text, however many rows it carries, and is prepared once. With a `?` for each value, every
-//! new row count would cost a round trip to prepare, and stay in the server's memory.
+//! new row count would cost a round trip to prepare, and stay in the server's memory. A lone row is bound
+//! plainly, because MySQL's JSON_TABLE would add a fifth to a lone sale's time.
 
 use sea_orm::{ActiveModelTrait, EntityTrait, IdenStatic, Iterable};
 use serde_json::Value;
@@ -9,6 +10,7 @@ use serde_json::Value;
 use super::dialect::Dialect;
 use super::sql::{Sql, sql};
 
+const NUMBER: &str = "BIGINT";
 /// The collation is the tables' own, so that a join on such a column can use their indexes.
 const SHORT_TEXT: &str = "VARCHAR(200) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
 const LONG_TEXT: &str = "TEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
@@ -29,7 +31,7 @@ impl<'a, A: ActiveModelTrait> Rows<'a, A> {
             let of_type = match models.first().and_then(cell) {
                 None => return rows,
                 Some(sea_orm::Value::String(_)) => LONG_TEXT,
-                Some(_) => "BIGINT",
+                Some(_) => NUMBER,
             };
             rows.column(column.as_str(), of_type, |model| match cell(model) {
                 Some(sea_orm::Value::String(text)) => text.into(),
@@ -47,7 +49,7 @@ impl<'a, T> Rows<'a, T> {
     }
 
     pub fn number<V: Into<Option<i64>>>(self, name: &'static str, cell: impl Fn(&'a T) -> V) -> Self {
-        self.column(name, "BIGINT", |item| cell(item).into().into())
+        self.column(name, NUMBER, |item| cell(item).into().into())
     }
 
     /// Up to 200 characters.
@@ -61,8 +63,25 @@ impl<'a, T> Rows<'a, T> {
         self
     }
 
+    fn lone_row(&self) -> Option<Vec<sea_orm::Value>> {
+        let [row] = &self.cells[..] else { return None };
+        let bind = |(cell, (_, of_type)): (&Value, &(&str, &str))| match *of_type {
+            NUMBER => cell.as_i64().into(),
+            _ => cell.as_str().map(str::to_owned).into(),
+        };
+        Some(row.iter().zip(&self.columns).map(bind).collect())
+    }
+
     /// The rows as a table called `j`, to follow `FROM`.
     pub fn table(self, dialect: Dialect) -> Sql {
+        if let Some(values) = self.lone_row().filter(|_| dialect == Dialect::MySql) {
+            let cell = |(name, of_type): &(&str, &str)| match *of_type {
+                NUMBER => format!("CAST(? AS SIGNED) AS {name}"),
+                _ => format!("CAST(? AS CHAR(200) CHARACTER SET utf8mb4) COLLATE utf8mb4_bin AS {name}"),
+            };
+            let cells: Vec<_> = self.columns.iter().map(cell).collect();
+            return Sql { text: format!("(SELECT {}) j", cells.join(", ")), values };
+        }
         let columns = self.columns.iter().enumerate();
         let text = if dialect == Dialect::Sqlite {
             let columns: Vec<_> = columns.map(|(at, (name, _))| format!("value ->> {at} AS {name}")).collect();
@@ -78,7 +97,14 @@ impl<'a, T> Rows<'a, T> {
     /// The columns are named as in `table`.
     pub fn insert_into(self, table: &str, dialect: Dialect) -> Sql {
         let names: Vec<_> = self.columns.iter().map(|(name, _)| *name).collect();
-        sql!(format!("INSERT INTO {table} ({}) SELECT j.* FROM", names.join(", "))).then(self.table(dialect))
+        let insert = sql!(format!("INSERT INTO {table} ({})", names.join(", ")));
+        match self.lone_row() {
+            Some(values) => {
+                insert.then(Sql { text: format!("VALUES ({})", vec!["?"; names.len()].join(", ")), values })
+            }
+            // Without the WHERE, SQLite would take an ON CONFLICT for part of a join.
+            None => insert.then(sql!("SELECT j.* FROM")).then(self.table(dialect)).then(sql!("WHERE TRUE")),
+        }
     }
 
     /// Sets the other columns of the rows whose `id` is given.

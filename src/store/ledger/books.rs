@@ -87,6 +87,13 @@ impl Tx {
 
     /// Each with its cabinet's id. One whose id is only being reused is refused, and so comes without its lines.
     async fn earlier_movements(&self, wanted: &Wanted<'_>) -> Result<Vec<(i64, Earlier)>> {
+        // A lone id is nearly always new, and asking only that costs a third as much.
+        if let [&(cabinet_id, id)] = Vec::from_iter(&wanted.movements)[..] {
+            let earlier = sql!("SELECT id FROM movements WHERE cabinet_id = ? AND client_id = ?", cabinet_id, id);
+            if earlier.first::<i64>(&self.db).await?.is_none() {
+                return Ok(Vec::new());
+            }
+        }
         let movements = format!(
             "{} movements m {} ON m.cabinet_id = j.cabinet_id AND m.client_id = j.name {MOVEMENT_JOINS}",
             self.dialect.ordered_join(),
