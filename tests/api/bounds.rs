@@ -44,6 +44,7 @@ async fn the_soft_limit_on_open_files_is_raised() {
     assert!(sqlite_setup().after("ulimit -n 64").refusal("serve").contains("open files"));
 }
 
+#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn clients_cannot_take_the_files_that_the_database_needs() {
     let shop = Shop::stocked(sqlite_setup().after("ulimit -n 256")).await;
@@ -51,8 +52,9 @@ async fn clients_cannot_take_the_files_that_the_database_needs() {
     assert_eq!(early.poll("/v1/me").await, 200);
     let mut crowd = join_all((0..300).map(|_| Wire::connect(shop.instance.port, &shop.admin_key))).await;
     assert_eq!(crowd[0].poll("/v1/me").await, 200);
-    // The first list opens a connection of its own.
     assert_eq!(early.poll("/v1/products").await, 200);
+    let open = std::fs::read_dir(format!("/proc/{}/fd", shop.instance.process.id())).unwrap().count();
+    assert!(open < 200, "{open} of 256 files are open");
     drop(crowd);
     eventually("newcomers are served again", async || shop.instance.anonymous().get("/healthz").await.status == 200)
         .await;
