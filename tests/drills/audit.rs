@@ -17,7 +17,7 @@ drills!(
 );
 
 async fn hand_made_sql_heals_on_every_instance() {
-    let stage = Stage::new(Redis::shared_cluster().await, 30).await;
+    let stage = Stage::new(Redis::shared_cluster().await, 30).await.going_back();
     let ((auditor, here), (_unaudited, there)) = (stage.start().await, stage.clone().unaudited().start().await);
     let (key_id, key) = here.new_key(json!({ "role": "viewer" })).await;
     let old = there.with_key(&key).poll(&cabinet(7)).await;
@@ -25,23 +25,29 @@ async fn hand_made_sql_heals_on_every_instance() {
     database.run("UPDATE stock SET balance = 77").await;
     database.run(&format!("UPDATE products SET name = 'By hand' WHERE sku = '{SKU}'")).await;
     database.run(&format!("UPDATE api_keys SET deleted = TRUE WHERE id = {key_id}")).await;
-    database.run("UPDATE cabinets SET code = 'RENAMED' WHERE code = 'CAB-0029'").await;
 
     for client in [&here, &there] {
         let is_right = async |code: &str| {
             let stock = client.having_seen(&old).poll(code).await;
             stock.status == 200 && stock.quantity(SKU) == 77 && stock.item(SKU)["name"] == "By hand"
         };
-        for code in (0..29).map(cabinet).chain(["RENAMED".into()]) {
+        for code in (0..30).map(cabinet) {
             eventually("a cabinet heals", async || is_right(&code).await).await;
         }
-        eventually("the old code is gone", async || client.poll(&cabinet(29)).await.status == 404).await;
         eventually("the key is refused", async || client.with_key(&key).get("/v1/me").await.status == 401).await;
         let product = async || client.get(&format!("/v1/products/{SKU}")).await.expect(200)["name"] == "By hand";
         eventually("the product heals", product).await;
     }
     assert!(auditor.metric("audited_keys_total{outcome=\"wrong\"}").await >= 3.0);
-    assert!(auditor.process.log().contains("the cache disagrees with the database"));
+    let log = auditor.process.log();
+    assert!(log.contains("the cache disagrees with the database") && !log.contains("new epoch"), "{log}");
+
+    // A row that is gone has no version to raise, so this takes a new epoch.
+    database.run("UPDATE cabinets SET code = 'RENAMED' WHERE code = 'CAB-0029'").await;
+    for client in [&here, &there] {
+        eventually("the new code is known", async || client.poll("RENAMED").await.status == 200).await;
+        eventually("the old code is gone", async || client.poll(&cabinet(29)).await.status == 404).await;
+    }
 }
 
 async fn hand_made_sql_that_a_renewal_brings_in_gets_a_new_etag() {

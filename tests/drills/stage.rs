@@ -27,7 +27,7 @@ impl Stage {
         Self::on(shared_mysql().await, redis, cabinets).await
     }
 
-    /// Cabinets carry two products, which keeps a debug build quick.
+    /// Cabinets carry two products, which keeps the drills quick.
     pub async fn on(mysql: &MySql, redis: &Redis, cabinets: usize) -> Self {
         let setup =
             Setup::on(mysql.new_database().await).with("redis.url", &redis.url).with("limits.key_per_sec", 1_000_000);

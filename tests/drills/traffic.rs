@@ -17,7 +17,7 @@ use crate::support::{Client, Reply, eventually};
 const OPENING_STOCK: i64 = 1_000_000;
 const POLLERS: u64 = 8;
 const SELLERS: u64 = 2;
-/// Paced, so that a debug build on two cores has time for its feed.
+/// Paced, so that a test build on two cores has time for its feed.
 const POLL_PAUSE: Duration = Duration::from_millis(15);
 const SALE_PAUSE: Duration = Duration::from_millis(40);
 const LONGEST_RUN: Duration = Duration::from_secs(300);
