@@ -38,7 +38,7 @@ pub async fn batches(admin: &Client, how_many: usize) {
         // As a device would.
         let reply = loop {
             match admin.post_bytes(&path, "application/json", body.clone()).await {
-                reply if reply.status == 503 => reply.expect_problem(503, "unavailable", "batches"),
+                reply if reply.status == 503 => reply.expect_problem(503, "unavailable", "too many"),
                 reply => break reply,
             }
         };

@@ -164,12 +164,24 @@ impl Street {
 
     /// The large tenant counts all of its stock.
     pub async fn beside_a_stocktake(&self, rows: usize) -> Business {
-        let stock = self.noisy(0).get("/v1/exports/stock.csv").await.body;
+        let stock = stocktake(&self.noisy(0), |held| held).await;
         self.during(async {
             assert_eq!(self.noisy(0).import("counts", stock).await.expect(200)["unchanged"], rows);
         })
         .await
     }
+}
+
+/// A count of every item, given what the books say of it. The export itself would be over the limit for a file.
+pub async fn stocktake(admin: &Client, count: impl Fn(i64) -> i64) -> String {
+    let export = admin.get("/v1/exports/stock.csv").await.body;
+    let mut rows = csv::Reader::from_reader(&export[..]);
+    let header = rows.headers().unwrap().clone();
+    let [code, sku, quantity] =
+        ["cabinet", "sku", "quantity"].map(|name| header.iter().position(|it| it == name).unwrap());
+    let line =
+        |row: csv::StringRecord| format!("{},{},{}\n", &row[code], &row[sku], count(row[quantity].parse().unwrap()));
+    "cabinet,sku,quantity\n".to_owned() + &rows.records().map(Result::unwrap).map(line).collect::<String>()
 }
 
 /// A query that comes upon a void then runs until it is stopped.

@@ -99,7 +99,11 @@ async fn a_user_who_may_not_run_scripts_is_found_out() {
 
 async fn a_reshard_leaves_the_breaker_closed() {
     let redis = std::sync::Arc::new(Redis::cluster().await);
-    let stage = Stage::new(&redis, 100).await.with("cache.l1_ttl_secs", 1);
+    let rights = include_str!("../../docs/settings.md").split('`').filter(|code| code.contains('+'));
+    let command = format!("ACL SETUSER limited on >secret {}", Vec::from_iter(rights).join(" "));
+    redis.nodes.iter().for_each(|node| assert_eq!(node.run(&Vec::from_iter(command.split(' '))), "OK"));
+    let url = format!("redis-cluster://limited:secret@127.0.0.1:{}", redis.nodes[0].port);
+    let stage = Stage::new(&redis, 100).await.with("cache.l1_ttl_secs", 1).with("redis.url", url);
     let (instance, admin) = stage.start().await;
     let traffic = Traffic::start(&[&admin], 100).await;
     let moving = redis.clone();
@@ -107,6 +111,7 @@ async fn a_reshard_leaves_the_breaker_closed() {
     traffic.await_sales(20).await;
     traffic.finish(&stage).await.assert_nothing_failed();
     assert!(redis.nodes[0].run(&["INFO", "errorstats"]).contains("errorstat_MOVED"), "no command was redirected");
+    assert!(redis.nodes.iter().all(|node| node.run(&["ACL", "LOG"]).is_empty()), "the manual's rights fall short");
     assert!(!instance.process.log().contains("Redis is not usable"), "{}", instance.process.log());
 }
 
