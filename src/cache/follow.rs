@@ -6,7 +6,7 @@ use super::freshness::LOST_AFTER;
 use super::waiters::Subscription;
 use crate::domain::cached::feed::{Change, FeedPage, Head};
 use crate::domain::cached::key::{CacheKey, StoredKey};
-use crate::domain::cached::version::{Epoch, Seq};
+use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::{Moment, Result, TenantId};
 
 impl Cache {
@@ -51,6 +51,10 @@ impl Cache {
 
     pub fn note_scanned(&self, keys: &[StoredKey]) {
         self.freshness.note_scanned(keys.iter().map(|stored| (&stored.key, stored.version)));
+    }
+
+    pub fn take_unnumbered(&self) -> Vec<(CacheKey, Version)> {
+        self.freshness.take_unnumbered()
     }
 
     /// Whether SQL has given a version lower than one that it had committed in this epoch.

@@ -100,6 +100,7 @@ struct State {
     is_following: bool,
     /// Not in moka, which may evict anything.
     floors: HashMap<CacheKey, Floor>,
+    unnumbered: Vec<(CacheKey, Version)>,
 }
 
 pub struct Freshness {
@@ -181,6 +182,16 @@ impl Freshness {
         changes.iter().filter(|change| state.raise(&change.key, floor(change))).map(|change| &change.key).collect()
     }
 
+    /// The changes heard of since the last call that the feed has yet to show with a number.
+    pub fn take_unnumbered(&self) -> Vec<(CacheKey, Version)> {
+        let mut state = self.state.write();
+        let mut changes = std::mem::take(&mut state.unnumbered);
+        changes.retain(|(key, version)| {
+            state.floors.get(key).is_some_and(|floor| (floor.version, floor.heard) == (*version, Heard::Unnumbered))
+        });
+        changes
+    }
+
     /// Call after `raise`: this is what tells readers that they may rely on the page.
     pub fn advance(&self, page: &FeedPage, began: Moment) {
         let mut state = self.state.write();
@@ -252,6 +263,7 @@ impl State {
             behind: HashMap::default(),
             is_following: false,
             floors: HashMap::default(),
+            unnumbered: Vec::new(),
         }
     }
 
@@ -264,6 +276,10 @@ impl State {
                 false
             }
             _ => {
+                // What the scan leaves no floor for may lie before the start, and then never shows in the feed.
+                if floor.heard == Heard::Unnumbered && self.is_following && floor.version > 1 {
+                    self.unnumbered.push((key.clone(), floor.version));
+                }
                 self.floors.insert(key.clone(), floor);
                 true
             }

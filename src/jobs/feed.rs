@@ -45,6 +45,8 @@ impl Follower {
             if self.must_start_over {
                 self.start_over().await?;
             }
+            // This instance's latest writes may be lost before any poll has shown them.
+            self.unnumbered.extend(self.cache.take_unnumbered());
             let began = Moment::now();
             let page = self.store.poll_feed(self.cache.cursor(), Whose::All).await?;
             if self.has_gone_back(&page) {

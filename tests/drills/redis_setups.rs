@@ -111,7 +111,7 @@ async fn a_reshard_leaves_the_breaker_closed() {
     traffic.await_sales(20).await;
     traffic.finish(&stage).await.assert_nothing_failed();
     assert!(redis.nodes[0].run(&["INFO", "errorstats"]).contains("errorstat_MOVED"), "no command was redirected");
-    assert!(redis.nodes.iter().all(|node| node.run(&["ACL", "LOG"]).is_empty()), "the manual's rights fall short");
+    redis.nodes.iter().for_each(|node| assert_eq!(node.run(&["ACL", "LOG"]), "", "the manual's rights fall short"));
     assert!(!instance.process.log().contains("Redis is not usable"), "{}", instance.process.log());
 }
 

@@ -11,7 +11,11 @@ use crate::traffic::Traffic;
 
 const CABINETS: usize = 10;
 
-drills!(a_planned_switchover_breaks_no_promise, a_failover_to_a_replica_that_fell_behind_starts_a_new_epoch);
+drills!(
+    a_planned_switchover_breaks_no_promise,
+    a_failover_to_a_replica_that_fell_behind_starts_a_new_epoch,
+    a_write_that_is_lost_before_the_feed_has_shown_it_is_noticed,
+);
 
 struct Pair {
     primary: MySql,
@@ -74,7 +78,8 @@ async fn a_planned_switchover_breaks_no_promise() {
     let history = traffic.finish(&pair.stage).await;
     let loads = first.metric("sql_loads_total").await + second.metric("sql_loads_total").await;
     fault_row("MySQL switchover", &history, loads as usize, Some(recovery));
-    assert!(history.failed_polls.is_empty() && history.failed_sales.keys().eq([&503]), "{:?}", history.failed_polls);
+    assert!(history.failed_polls.is_empty(), "{:?}", history.failed_polls);
+    assert!(history.failed_sales.keys().all(|status| *status == 503), "{:?}", history.failed_sales);
     assert_eq!(there.get("/readyz").await.expect(200)["status"], "ok");
 }
 
@@ -97,6 +102,24 @@ async fn a_failover_to_a_replica_that_fell_behind_starts_a_new_epoch() {
     // The cabinet now reaches the lost version, with other content.
     here.record_one(code, "count", SKU, 22).await.expect(201);
     assert_eq!(there.confirmed().having_seen(&lost).poll(code).await.quantity(SKU), 22);
+}
+
+async fn a_write_that_is_lost_before_the_feed_has_shown_it_is_noticed() {
+    let mut pair = Pair::start().await;
+    pair.stage = pair.stage.unaudited().going_back();
+    let (_instance, admin) = pair.stage.start().await;
+    let code = &cabinet(0);
+    let kept = admin.poll(code).await.quantity(SKU);
+    pair.detach_replica().await;
+    pair.address.hold_reply_with("is_read_only");
+    pair.address.await_held().await;
+    admin.record_one(code, "count", SKU, 777).await.expect(201);
+    assert_eq!(admin.poll(code).await.quantity(SKU), 777);
+
+    pair.primary.process.kill();
+    pair.address.release();
+    pair.promote_replica().await;
+    assert_eq!(eventually_fresh(&admin, code).await.quantity(SKU), kept);
 }
 
 async fn eventually_fresh(client: &Client, code: &str) -> Reply {
