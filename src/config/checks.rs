@@ -79,7 +79,7 @@ fn check_mysql_parameters(url: &Url) -> anyhow::Result<()> {
     const OTHER_SPELLINGS: &str = "sslmode, sslca, sslcert, sslkey, timezone";
     const MODES: &str = "disabled, preferred, required, verify_ca, verify_identity";
     let mut has_authority = false;
-    let mut is_verified = false;
+    let mut is_verified = None;
     for (name, value) in url.query_pairs() {
         let is_known = KNOWN.split(", ").chain(OTHER_SPELLINGS.split(", ")).any(|known| known == name);
         ensure!(is_known, "has the unknown parameter {name:?}; the known ones are {KNOWN}");
@@ -88,11 +88,14 @@ fn check_mysql_parameters(url: &Url) -> anyhow::Result<()> {
             "ssl-mode" | "sslmode" => {
                 let mode = value.to_ascii_lowercase();
                 ensure!(MODES.split(", ").any(|known| known == mode), "{name} must be one of {MODES}");
-                is_verified = mode.starts_with("verify_");
+                ensure!(is_verified.replace(mode.starts_with("verify_")).is_none(), "has {name} twice");
             }
             _ => {}
         }
     }
-    ensure!(is_verified || !has_authority, "ssl-ca checks nothing unless you add ssl-mode=verify_identity");
+    ensure!(
+        is_verified == Some(true) || !has_authority,
+        "ssl-ca checks nothing unless you add ssl-mode=verify_identity"
+    );
     Ok(())
 }

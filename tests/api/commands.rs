@@ -110,6 +110,7 @@ fn a_misspelt_or_impossible_setting_is_named() {
         ("database.url", "mysql://u@127.0.0.1:1/d?sslMode=VERIFY_IDENTITY"),
         ("database.url", "mysql://u@127.0.0.1:1/d?ssl-ca=ca.pem"),
         ("database.url", "mysql://u@127.0.0.1:1/d?ssl-mode=verify"),
+        ("database.url", "mysql://u@127.0.0.1:1/d?ssl-mode=verify_identity&sslmode=disabled"),
         ("http.drain_secs", "3601"),
         ("redis.url", "localhost:6379"),
         ("http_listen", "0.0.0.0:80"),
