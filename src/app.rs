@@ -13,9 +13,12 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use crate::cache::{Cache, Loader};
 use crate::config::Settings;
 use crate::domain::access::usage::Usage;
-use crate::http::{self, RateLimits, Shared};
+use crate::domain::events::address::Reach;
+use crate::events::{Deliveries, Heads, Sender};
+use crate::http::{self, Files, RateLimits, Shared};
 use crate::jobs::feed::Follower;
 use crate::jobs::heartbeat::Heartbeat;
+use crate::jobs::webhooks::Dispatcher;
 use crate::jobs::{self, warm_up};
 use crate::service::{Backend, Services, Shutdown};
 use crate::store::Store;
@@ -30,6 +33,8 @@ pub struct Instance {
     pub backend: Backend,
     metrics: Arc<Metrics>,
     emptied: Arc<Notify>,
+    id: String,
+    heads: Heads,
     jobs: Jobs,
     _feed: DropGuard,
 }
@@ -46,24 +51,36 @@ impl Instance {
         let heartbeat = Arc::new(Heartbeat::start(store.clone()).await.context("cannot write to the database")?);
         let mut jobs = Jobs { running: JoinSet::new(), metrics: metrics.clone() };
         let backend = Backend { store, cache, tasks };
+        let id = heartbeat.instance.clone();
         jobs.start("heartbeat", heartbeat, Heartbeat::run);
         // Before the feed is followed: a long backlog can be read only once it has been numbered.
         jobs.start("sequencer", backend.clone(), |it| jobs::sequencer::run(it.store, it.cache));
         backend.cache.tend_redis().await;
         let feed = follow_feed(backend.clone(), emptied.clone(), metrics.job_panics.clone()).await?;
         jobs.start("redis", backend.cache.clone(), jobs::redis::run);
-        Ok(Self { backend, metrics, emptied, jobs, _feed: feed })
+        Ok(Self { backend, metrics, emptied, id, heads: Heads::default(), jobs, _feed: feed })
     }
 
     pub fn redis_errors(&self) -> u64 {
         self.metrics.redis_errors.get()
     }
 
+    fn start_deliveries(&mut self, sender: Arc<Sender>) -> Arc<Dispatcher> {
+        let Self { backend, heads, metrics, id, .. } = &*self;
+        let deliveries = Deliveries::new(backend.store.clone(), heads.clone(), sender, metrics.clone(), id.clone());
+        let dispatcher = Dispatcher::new(deliveries);
+        self.jobs.start("webhooks", dispatcher.clone(), Dispatcher::run);
+        dispatcher
+    }
+
     fn start_jobs(&mut self, settings: &Settings, usage: &Arc<Usage>, limits: &RateLimits) {
-        let Self { backend, jobs, emptied, .. } = self;
+        let Self { backend, jobs, emptied, heads, .. } = self;
+        let event_life = Duration::from_secs(settings.events.keep_days * 24 * 3600);
         let longest_life = settings.cache.longest_life();
         let audit_rate = settings.cache.audit_keys_per_sec as usize;
-        jobs.start("prune", backend.store.clone(), move |store| jobs::prune::run(store, longest_life));
+        jobs.start("prune", backend.store.clone(), move |store| jobs::prune::run(store, longest_life, event_life));
+        jobs.start("events", (backend.store.clone(), heads.clone()), |(store, heads)| jobs::events::run(store, heads));
+        jobs.start("silences", backend.store.clone(), jobs::silences::run);
         jobs.start("bloom", backend.clone(), |it| jobs::bloom::run(it.store, it.cache));
         jobs.start("last-used", (backend.store.clone(), usage.clone()), |(store, usage)| {
             jobs::last_used::run(store, usage)
@@ -117,12 +134,14 @@ async fn follow_feed(backend: Backend, emptied: Arc<Notify>, panics: Counter) ->
 
 /// Serves until SIGTERM or SIGINT. `on_ready` is called once the cache is warm.
 pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
-    let per_worker = http::connections_per_worker(settings)?;
+    let Files { per_worker, for_webhooks } = http::share_files(settings)?;
+    let sender = Arc::new(Sender::new(Reach { allow_private: settings.webhooks.allow_private }, for_webhooks)?);
     let mut instance = Instance::start(settings, store).await?;
     let usage = Arc::default();
     let limits = RateLimits::new(&settings.limits)?;
     let shutdown = shut_down_on_signal(Duration::from_secs(settings.http.drain_secs))?;
     instance.start_jobs(settings, &usage, &limits);
+    let dispatcher = instance.start_deliveries(sender.clone());
     let backend = instance.backend.clone();
     let services = Arc::new(Services::new(
         &backend,
@@ -130,6 +149,8 @@ pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(Sock
         usage.clone(),
         instance.metrics.clone(),
         &shutdown,
+        instance.heads.clone(),
+        sender,
     ));
     let shared = Shared::new(backend.clone(), services.clone(), instance.metrics.clone(), limits);
 
@@ -156,7 +177,8 @@ pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(Sock
 
     tracing::info!("stopping");
     api_handle.stop(true).await;
-    let _ = tokio::time::timeout(Duration::from_secs(1), jobs::last_used::flush(&backend.store, &usage)).await;
+    let last_writes = async { tokio::join!(dispatcher.hand_back(), jobs::last_used::flush(&backend.store, &usage)) };
+    let _ = tokio::time::timeout(Duration::from_secs(1), last_writes).await;
     backend.tasks.finish(DETACHED_WORK_TIMEOUT).await;
     Ok(())
 }

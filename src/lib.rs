@@ -8,6 +8,7 @@ mod cache;
 mod cli;
 mod config;
 mod domain;
+mod events;
 mod http;
 mod jobs;
 mod service;

@@ -61,6 +61,7 @@ pub struct Metrics {
     pub write_groups: Counter,
     pub grouped_writes: Counter,
     pub deferred_writes: Counter,
+    pub webhook_deliveries: Family<Label, Counter>,
     pub errors: Family<Label, Counter>,
     pub latency: Family<RouteLabels, Histogram, fn() -> Histogram>,
     pub feed_lag: Gauge<f64, AtomicU64>,
@@ -72,6 +73,9 @@ pub struct Metrics {
     pub bloom_capacity: Gauge,
     pub long_polls: Gauge,
     pub waiting_writes: Gauge,
+    pub waiting_followers: Gauge,
+    pub webhook_backlog: Gauge,
+    pub failing_webhooks: Gauge,
     registry: Registry,
 }
 
@@ -82,19 +86,17 @@ impl Metrics {
         let latency = Family::new_with_constructor((|| Histogram::new(LATENCY_BUCKETS)) as fn() -> Histogram);
         r.register("request_duration_seconds", "Time to answer, by route", latency.clone());
         let reads: Family<Label, Counter> = add(r, "reads", "Cached reads, by who answered");
-        let sql_loads: Family<Label, Counter> = add(r, "sql_loads", "Queries caused by misses and refreshes");
-        // A series that starts at zero lets `rate()` see its first event.
-        Kind::ALL.iter().for_each(|kind| drop(sql_loads.get_or_create(&[("kind", kind.name())])));
-        let errors: Family<Label, Counter> = add(r, "errors", "Error responses, by code");
-        Code::ALL.iter().for_each(|code| drop(errors.get_or_create(&[("code", code.name())])));
-        let audited_keys: Family<Label, Counter> = add(r, "audited_keys", "Cached keys that were compared with SQL");
-        ["right", "wrong"].iter().for_each(|outcome| drop(audited_keys.get_or_create(&[("outcome", outcome)])));
+        let (kinds, codes) = (Kind::ALL.map(Kind::name), Vec::from_iter(Code::ALL.iter().map(|code| code.name())));
         Self {
             reads: Source::NAMES.map(|source| reads.get_or_create(&[("source", source)]).clone()),
-            sql_loads,
+            sql_loads: by("kind", &kinds, add(r, "sql_loads", "Queries caused by misses and refreshes")),
             background_loads: add(r, "background_loads", "Queries for warm-up, the audit, and after writes"),
             missed_keys: add(r, "missed_keys", "Keys that the queries for misses and refreshes loaded"),
-            audited_keys,
+            audited_keys: by(
+                "outcome",
+                &["right", "wrong"],
+                add(r, "audited_keys", "Cached keys that were compared with SQL"),
+            ),
             job_panics: add(r, "job_panics", "Times that a background job panicked and was started again"),
             absent_loads: add(r, "absent_loads", "Misses that SQL answered with nothing"),
             joined_flights: add(r, "joined_flights", "Misses that waited for another request's lookup"),
@@ -109,7 +111,12 @@ impl Metrics {
                 "deferred_writes",
                 "Times that a write found its cabinet locked, and went round again",
             ),
-            errors,
+            webhook_deliveries: by(
+                "outcome",
+                &["delivered", "failed", "skipped"],
+                add(r, "webhook_deliveries", "Attempts to deliver an event, and events that were given up"),
+            ),
+            errors: by("code", &codes, add(r, "errors", "Error responses, by code")),
             latency,
             feed_lag: add(r, "feed_lag_seconds", "Time since the last complete poll of the change feed began"),
             database_writable: add(r, "database_writable", "0 while writes fail for the database's sake"),
@@ -120,6 +127,9 @@ impl Metrics {
             bloom_capacity: add(r, "bloom_capacity", "Keys that the Bloom filter is sized for"),
             long_polls: add(r, "long_polls", "Long polls that are parked"),
             waiting_writes: add(r, "waiting_writes", "Writes that are waiting for a group"),
+            waiting_followers: add(r, "waiting_followers", "Requests for events that are parked"),
+            webhook_backlog: add(r, "webhook_backlog", "Events that this instance's webhooks have yet to deliver"),
+            failing_webhooks: add(r, "failing_webhooks", "This instance's webhooks whose state is failing"),
             registry,
         }
     }
@@ -135,4 +145,10 @@ fn add<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &
     let metric = M::default();
     registry.register(name, help, metric.clone());
     metric
+}
+
+/// A series that starts at zero lets `rate()` see its first event.
+fn by(label: &'static str, values: &[&'static str], family: Family<Label, Counter>) -> Family<Label, Counter> {
+    values.iter().for_each(|value| drop(family.get_or_create(&[(label, value)])));
+    family
 }

@@ -10,3 +10,4 @@ pub mod opening;
 pub mod product;
 pub mod stock;
 pub mod tenant;
+pub mod webhook;

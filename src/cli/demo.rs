@@ -47,6 +47,10 @@ Poll a cabinet:
 
   curl -i {authorization} http://{address}/v1/cabinets/CAB-0007/stock
 
+See what has happened lately:
+
+  curl {authorization} 'http://{address}/v1/events?order=newest&limit=3'
+
 Poll the whole fleet 5,000 times a second:
 
   oha -z 30s -q 5000 -w --latency-correction {authorization} --rand-regex-url 'http://{address}/v1/cabinets/CAB-0[0-9]{{3}}/stock'

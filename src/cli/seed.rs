@@ -25,5 +25,6 @@ pub async fn seed(store: &Store, name: &TenantName, fleet: SampleFleet) -> anyho
     let keys = keys?;
     // No instance may be running to do it, and the next to start would have to wait.
     while store.number_changes(None).await? {}
+    while store.number_events().await? {}
     Ok(keys)
 }

@@ -13,7 +13,7 @@ impl Settings {
     pub(super) fn check_ranges(&self) -> anyhow::Result<()> {
         let Self { http, database, cache, limits, .. } = self;
         let rate = || 1..=u64::from(LimitSettings::HIGHEST);
-        let ranges: [(&str, u64, RangeInclusive<u64>); 15] = [
+        let ranges: [(&str, u64, RangeInclusive<u64>); 16] = [
             ("http.workers", http.workers, 1..=512),
             ("http.keep_alive_secs", http.keep_alive_secs, 0..=86_400),
             ("http.drain_secs", http.drain_secs, 0..=3600),
@@ -26,6 +26,7 @@ impl Settings {
             ("cache.l1_ttl_secs", cache.l1_ttl_secs, 1..=YEAR_SECS),
             ("cache.l1_max_mb", cache.l1_max_mb, 1..=1 << 20),
             ("cache.max_stale_secs", cache.max_stale_secs, 0..=YEAR_SECS),
+            ("events.keep_days", self.events.keep_days, 1..=36_500),
             ("limits.fallback_per_sec", limits.fallback_per_sec.into(), rate()),
             ("limits.key_per_sec", limits.key_per_sec.into(), rate()),
             ("limits.key_sql_per_sec", limits.key_sql_per_sec.into(), rate()),

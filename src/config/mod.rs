@@ -37,6 +37,8 @@ pub struct Settings {
     pub redis: RedisSettings,
     pub cache: CacheSettings,
     pub limits: LimitSettings,
+    pub events: EventSettings,
+    pub webhooks: WebhookSettings,
     pub log: LogSettings,
 }
 
@@ -70,6 +72,8 @@ section!(CacheSettings {
     audit_keys_per_sec: u64 = 10,
 });
 section!(LimitSettings { fallback_per_sec: u32 = 500, key_per_sec: u32 = 10_000, key_sql_per_sec: u32 = 200 });
+section!(EventSettings { keep_days: u64 = 90 });
+section!(WebhookSettings { allow_private: bool = false });
 section!(LogSettings { level: LogLevel = LogLevel::Info, format: LogFormat = LogFormat::Text });
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

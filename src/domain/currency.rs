@@ -16,9 +16,21 @@ impl Currency {
         iso_currency::Currency::from_code(&self.0).and_then(|currency| currency.exponent()).map_or(0, u32::from)
     }
 
+    /// 350 is `3.50 USD`.
+    pub fn words(&self, minor: i64) -> String {
+        format!("{} {}", major_units(minor, self.decimals()), self.0)
+    }
+
     pub fn symbol(&self) -> String {
         iso_currency::Currency::from_code(&self.0).map(|currency| currency.symbol().to_string()).unwrap_or_default()
     }
+}
+
+/// Minor units as major ones: 350 is `3.50`.
+pub fn major_units(minor: i64, decimals: u32) -> String {
+    let unit = 10_i64.pow(decimals);
+    let width = decimals as usize;
+    if decimals == 0 { minor.to_string() } else { format!("{}.{:0width$}", minor / unit, minor % unit) }
 }
 
 impl Default for Currency {

@@ -36,6 +36,7 @@ codes! {
     IdReused = 409 "id_reused",
     InsufficientStock = 409 "insufficient_stock",
     AlreadyVoided = 409 "already_voided",
+    CursorGone = 410 "cursor_gone",
     PreconditionFailed = 412 "precondition_failed",
     TooLarge = 413 "too_large",
     UnsupportedMediaType = 415 "unsupported_media_type",

@@ -20,6 +20,7 @@ pub const MOVEMENT_LINES: usize = 500;
 pub const BATCH_MOVEMENTS: usize = 500;
 pub const PAGE_ROWS: i64 = 1_000;
 pub const WAIT_SECS: i64 = 60;
+pub const WEBHOOKS: i64 = 1_000;
 pub const REPORT_CABINETS: usize = 500;
 pub const SALES_REPORT_DAYS: i64 = 366;
 pub const SILENT_SECS: i64 = 366 * 24 * 3600;

@@ -25,7 +25,7 @@ pub struct Page<T> {
 
 impl Paging {
     pub fn size(&self) -> usize {
-        self.limit.map_or(100, |limit| limit.0 as usize)
+        self.limit.unwrap_or_default().0 as usize
     }
 
     /// One more than the page holds, to learn whether another page follows.

@@ -93,6 +93,12 @@ integer!(PageSize, 1, limits::PAGE_ROWS, "Rows in a page; 100 by default.");
 integer!(SilentSecs, 0, limits::SILENT_SECS, "Seconds of silence, known to about a minute; 3600 by default.");
 integer!(WaitSecs, 0, limits::WAIT_SECS, "Seconds to hold the request.");
 
+impl Default for PageSize {
+    fn default() -> Self {
+        Self(100)
+    }
+}
+
 /// Front-ends put this address into their pages, so `javascript:` and its like are refused.
 fn web_address(text: &str) -> Result<&str, String> {
     match url::Url::parse(text) {

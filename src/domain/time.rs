@@ -25,6 +25,11 @@ impl Time {
         Timestamp::now().into()
     }
 
+    /// Zero if `earlier` is in fact later.
+    pub fn since(self, earlier: Self) -> Duration {
+        Duration::from_micros((self.0 - earlier.0).max(0).unsigned_abs())
+    }
+
     pub fn timestamp(self) -> Timestamp {
         Timestamp::from_microsecond(self.0).unwrap_or(Timestamp::MAX)
     }

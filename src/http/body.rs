@@ -23,7 +23,7 @@ const LONGEST_UPLOAD: Duration = Duration::from_secs(300);
 const SMALL_BYTES: usize = 4 << 10;
 /// Parsed, a JSON body takes up to this many times its own size.
 const PARSED_FACTOR: usize = 4;
-const LONGEST_DETAIL_CHARS: usize = 300;
+const LONGEST_DETAIL_CHARS: usize = 450;
 
 pub struct Body {
     pub bytes: Vec<u8>,

@@ -11,6 +11,7 @@ use prometheus_client::metrics::histogram::Histogram;
 
 use super::Shared;
 use super::caller::{Caller, bearer};
+use super::params::KnownParams;
 use crate::domain::{Error, Moment, Result};
 use crate::service::Consistency;
 
@@ -28,14 +29,15 @@ pub enum Policy {
 pub struct Gate {
     shared: Shared,
     policy: Policy,
+    known: KnownParams,
     latency: Histogram,
 }
 
 impl Gate {
-    pub fn new(shared: &Shared, policy: Policy, method: &Method, path: &str) -> Rc<Self> {
+    pub fn new(shared: &Shared, policy: Policy, method: &Method, path: &str, known: KnownParams) -> Rc<Self> {
         let labels = [("route", path.to_owned()), ("method", method.to_string())];
         let latency = shared.metrics.latency.get_or_create(&labels).clone();
-        Rc::new(Self { shared: shared.clone(), policy, latency })
+        Rc::new(Self { shared: shared.clone(), policy, known, latency })
     }
 
     pub async fn pass(
@@ -60,7 +62,8 @@ impl Gate {
         let consistency = match self.policy {
             Policy::Open => return Ok(()),
             Policy::Root => {
-                return Box::pin(auth.authenticate_root(bearer(request), Consistency::fresh(arrived))).await;
+                Box::pin(auth.authenticate_root(bearer(request), Consistency::fresh(arrived))).await?;
+                return self.known.check(request);
             }
             _ if wants_confirmation(request) => Consistency::confirmed(arrived),
             Policy::Cached => Consistency::fresh_or_stale(arrived),
@@ -68,7 +71,7 @@ impl Gate {
         };
         let grant = auth.authenticate(bearer(request)?, consistency).await?;
         request.extensions_mut().insert(Caller { grant, consistency });
-        Ok(())
+        self.known.check(request)
     }
 }
 

@@ -31,7 +31,7 @@ use anyhow::anyhow;
 use futures_util::TryFutureExt;
 
 pub use rate_limit::RateLimits;
-pub use socket::connections_per_worker;
+pub use socket::{Files, share_files};
 
 use crate::config::Settings;
 use crate::service::{Backend, Services};
@@ -67,7 +67,7 @@ pub fn api_server(settings: &Settings, shared: Shared, per_worker: usize) -> any
             .app_data(shared.services.clone())
             .app_data(shared.metrics.clone())
             .app_data(memory.clone())
-            .configure(|config| routes::api(config, &shared, with_metrics))
+            .configure(|config| routes::api(config, &shared, &document, with_metrics))
             .configure(|config| openapi::serve(config, document.clone()))
             .default_service(actix_web::web::to(problem::no_such_route))
             .wrap(Condition::new(has_origins, cors(&origins)))
@@ -114,6 +114,7 @@ fn cors(origins: &[String]) -> Cors {
             header::CONTENT_TYPE,
             header::IF_MATCH,
             header::IF_NONE_MATCH,
+            params::PREFER,
             request_id::X_REQUEST_ID,
         ])
         .expose_headers([header::AGE, header::ETAG, header::RETRY_AFTER, render::X_CACHE, request_id::X_REQUEST_ID])

@@ -1,12 +1,16 @@
 //! The OpenAPI document, gathered from the handlers, and the page that shows it.
 
+use actix_web::http::Method;
 use actix_web::web::{self, ServiceConfig};
+use utoipa::openapi::path::{Parameter, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{self, Content, Ref, ResponseBuilder};
+use utoipa::openapi::{self, Content, Ref, RefOr, ResponseBuilder};
 use utoipa::{Modify, OpenApi};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
-use super::handlers::{cabinets, exports, imports, keys, movements, products, reports, status, stock, tenants};
+use super::handlers::{
+    cabinets, events, exports, imports, keys, movements, products, reports, status, stock, tenants, webhooks,
+};
 use super::problem::{PROBLEM_JSON, Problem};
 use crate::domain::Code;
 
@@ -25,6 +29,9 @@ use crate::domain::Code;
         imports::import_products, imports::import_assortments, imports::import_counts,
         exports::export_products, exports::export_assortments, exports::export_stock, exports::export_movements,
         exports::export_pick_list,
+        events::list_events,
+        webhooks::create_webhook, webhooks::list_webhooks, webhooks::get_webhook, webhooks::edit_webhook,
+        webhooks::delete_webhook, webhooks::test_webhook, webhooks::rotate_webhook,
         keys::create_key, keys::list_keys, keys::revoke_key, keys::me,
         tenants::create_tenant, tenants::list_tenants, tenants::edit_tenant,
         status::healthz, status::readyz, status::metrics,
@@ -68,6 +75,22 @@ fn problems(class: u16) -> openapi::Response {
 
 pub fn document() -> openapi::OpenApi {
     Api::openapi()
+}
+
+pub fn query_params(document: &openapi::OpenApi, path: &str, method: &Method) -> Vec<String> {
+    let operation = document.paths.paths.get(path).and_then(|item| match *method {
+        Method::POST => item.post.as_ref(),
+        Method::PUT => item.put.as_ref(),
+        Method::PATCH => item.patch.as_ref(),
+        Method::DELETE => item.delete.as_ref(),
+        _ => item.get.as_ref(),
+    });
+    let params = operation.into_iter().flat_map(|operation| operation.parameters.iter().flatten());
+    let name_in_query = |param: &RefOr<Parameter>| match param {
+        RefOr::T(param) if param.parameter_in == ParameterIn::Query => Some(param.name.clone()),
+        _ => None,
+    };
+    params.filter_map(name_in_query).collect()
 }
 
 pub fn serve(config: &mut ServiceConfig, document: openapi::OpenApi) {

@@ -11,6 +11,8 @@ use serde::de::DeserializeOwned;
 use crate::domain::cached::etag::ETags;
 use crate::domain::{Code, Error, Ident, Result};
 
+pub const PREFER: HeaderName = HeaderName::from_static("prefer");
+
 /// The identifier in the route's `{name}` segment.
 pub fn ident_at(request: &HttpRequest, name: &str) -> Result<Ident> {
     // The router decodes bad UTF-8 lossily, which would let two different paths name one thing.
@@ -22,12 +24,43 @@ pub fn ident_at(request: &HttpRequest, name: &str) -> Result<Ident> {
     Ident::parse(&segment).map_err(|cause| Error::invalid(name, cause))
 }
 
+/// The number in the route's `{id}` segment.
+pub fn id_at(request: &HttpRequest, thing: &str) -> Result<i64> {
+    let id = request.match_info().query("id").parse();
+    id.map_err(|_| Error::invalid("id", format!("must be the {thing}'s number, as GET /v1/{thing}s lists it")))
+}
+
 pub fn tags(request: &HttpRequest, name: HeaderName) -> Option<ETags> {
     request.headers().get(name).map(|value| ETags::parse(value.to_str().unwrap_or_default()))
 }
 
 pub fn if_match(request: &HttpRequest) -> ETags {
     tags(request, header::IF_MATCH).unwrap_or(ETags::Any)
+}
+
+/// The query parameters that a route has.
+pub struct KnownParams {
+    pub names: Vec<String>,
+    /// Whether others are refused even without `Prefer: handling=strict` (RFC 7240).
+    pub is_strict: bool,
+}
+
+impl KnownParams {
+    pub fn check(&self, request: &HttpRequest) -> Result<()> {
+        if request.query_string().is_empty() || !(self.is_strict || prefers_strict(request)) {
+            return Ok(());
+        }
+        let mut sent = url::form_urlencoded::parse(request.query_string().as_bytes()).map(|(name, _)| name);
+        let Some(unknown) = sent.find(|name| self.names.iter().all(|known| known != name)) else { return Ok(()) };
+        let known = if self.names.is_empty() { "none".into() } else { self.names.join(", ") };
+        Err(Error::invalid(format!("{unknown:.64}"), format!("is not a parameter of this route, which takes {known}")))
+    }
+}
+
+fn prefers_strict(request: &HttpRequest) -> bool {
+    let values = request.headers().get_all(PREFER).filter_map(|value| value.to_str().ok());
+    let is_strict = |preference: &str| preference.replace([' ', '\t', '"'], "").eq_ignore_ascii_case("handling=strict");
+    values.flat_map(|value| value.split([',', ';'])).any(is_strict)
 }
 
 pub struct Query<T>(pub T);

@@ -5,15 +5,20 @@ use actix_web::http::Method;
 use actix_web::middleware::from_fn;
 use actix_web::web::{self, ServiceConfig};
 use actix_web::{FromRequest, Handler, Responder, Route, guard};
+use utoipa::openapi::OpenApi;
 
 use super::escort::escort;
 use super::gate::{Gate, Policy};
-use super::handlers::{cabinets, exports, imports, keys, movements, products, reports, status, stock, tenants};
+use super::handlers::{
+    cabinets, events, exports, imports, keys, movements, products, reports, status, stock, tenants, webhooks,
+};
+use super::openapi::query_params;
+use super::params::KnownParams;
 use super::{Shared, console, problem};
 
-pub fn api(config: &mut ServiceConfig, shared: &Shared, with_metrics: bool) {
+pub fn api(config: &mut ServiceConfig, shared: &Shared, document: &OpenApi, with_metrics: bool) {
     use Policy::{Cached, Open, Root, Sql};
-    let mut table = Table { config, shared };
+    let mut table = Table { config, shared, document, is_strict: false };
 
     // Paths are tried in order, so the poll comes first.
     table.add("/v1/cabinets/{code}/stock", [get(Cached, stock::poll_stock)]);
@@ -64,11 +69,24 @@ pub fn api(config: &mut ServiceConfig, shared: &Shared, with_metrics: bool) {
     if with_metrics {
         table.add("/metrics", [get(Open, status::metrics)]);
     }
+
+    // The routes above were released ignoring unknown query parameters. These refuse them.
+    table.is_strict = true;
+    table.add("/v1/events", [get(Sql, events::list_events)]);
+    table.add("/v1/webhooks", [post(Sql, webhooks::create_webhook), get(Sql, webhooks::list_webhooks)]);
+    table.add(
+        "/v1/webhooks/{id}",
+        [get(Sql, webhooks::get_webhook), patch(Sql, webhooks::edit_webhook), delete(Sql, webhooks::delete_webhook)],
+    );
+    table.add("/v1/webhooks/{id}/test", [post(Sql, webhooks::test_webhook)]);
+    table.add("/v1/webhooks/{id}/rotate", [post(Sql, webhooks::rotate_webhook)]);
 }
 
 struct Table<'a> {
     config: &'a mut ServiceConfig,
     shared: &'a Shared,
+    document: &'a OpenApi,
+    is_strict: bool,
 }
 
 type Endpoint = (Method, Policy, Route);
@@ -84,7 +102,8 @@ impl Table<'_> {
                 Policy::Sql => route.wrap(from_fn(escort)).wrap(Governor::new(&self.shared.limits.sql)),
                 Policy::Root | Policy::Open => route,
             };
-            let gate = Gate::new(self.shared, policy, &method, path);
+            let known = KnownParams { names: query_params(self.document, path, &method), is_strict: self.is_strict };
+            let gate = Gate::new(self.shared, policy, &method, path, known);
             let route = route.wrap(from_fn(move |request, next| gate.clone().pass(request, next)));
             resource = resource.route(match method {
                 Method::GET => route.guard(guard::Any(guard::Get()).or(guard::Head())),

@@ -13,17 +13,26 @@ const CONNECTIONS_PER_WORKER: u64 = 25_000;
 const SPARE_FILES: u64 = 128;
 const FILES_PER_WORKER: u64 = 8;
 const FILES_PER_SQL_CONNECTION: u64 = 2;
+const WEBHOOK_FILES: u64 = 1_536;
 
-/// Raises the soft limit on open files, and leaves clients only what SQL and Redis can spare.
-pub fn connections_per_worker(settings: &Settings) -> anyhow::Result<usize> {
+pub struct Files {
+    /// Clients' connections.
+    pub per_worker: usize,
+    pub for_webhooks: usize,
+}
+
+/// Raises the soft limit on open files, and leaves clients only what SQL, Redis and webhooks can spare.
+pub fn share_files(settings: &Settings) -> anyhow::Result<Files> {
     let workers = settings.http.workers;
     let for_sql = FILES_PER_SQL_CONNECTION * u64::from(settings.database.max_connections);
     let kept = SPARE_FILES + FILES_PER_WORKER * workers + for_sql;
-    let wanted = kept + CONNECTIONS_PER_WORKER * workers;
+    let wanted = kept + WEBHOOK_FILES + CONNECTIONS_PER_WORKER * workers;
     let limit = rlimit::increase_nofile_limit(wanted)?.min(wanted);
-    let each = limit.saturating_sub(kept) / workers;
-    ensure!(each > 0, "the limit on open files is {limit}, and Stockade needs {kept} for itself; raise it");
-    Ok(each as usize)
+    let spare = limit.saturating_sub(kept);
+    let for_webhooks = WEBHOOK_FILES.min(spare / 8);
+    let per_worker = (spare - for_webhooks) / workers;
+    ensure!(per_worker > 0, "the limit on open files is {limit}, and Stockade needs {kept} for itself; raise it");
+    Ok(Files { per_worker: per_worker as usize, for_webhooks: for_webhooks as usize })
 }
 
 #[cfg(unix)]

@@ -1,4 +1,4 @@
-//! Keeps this instance counted among those that share the fallback budget.
+//! Keeps this instance counted among those that share the fallback budget, and keeps its webhooks its own.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -13,7 +13,7 @@ const SILENT_BEATS: u32 = 10;
 
 pub struct Heartbeat {
     store: Store,
-    instance: String,
+    pub instance: String,
     beats_in_a_row: AtomicU64,
 }
 

@@ -2,13 +2,16 @@
 
 pub mod audit;
 pub mod bloom;
+pub mod events;
 pub mod feed;
 pub mod heartbeat;
 pub mod last_used;
 pub mod prune;
 pub mod redis;
 pub mod sequencer;
+pub mod silences;
 pub mod warm_up;
+pub mod webhooks;
 
 use std::panic::AssertUnwindSafe;
 use std::time::Duration;

@@ -1,4 +1,4 @@
-//! Removes old feed rows and expired tokens, so that uptime grows only the ledger.
+//! Removes old feed rows, expired tokens and old events, so that uptime grows only the ledger.
 
 use std::time::Duration;
 
@@ -9,10 +9,11 @@ use crate::store::Store;
 /// For clocks that differ between instances. Pruning too early would cost misses, never a wrong answer.
 const MARGIN: Duration = Duration::from_secs(60);
 
-pub async fn run(store: Store, longest_entry_life: Duration) {
+pub async fn run(store: Store, longest_entry_life: Duration, event_life: Duration) {
     let step = || async {
         while store.prune_changes(Time::now() - longest_entry_life - MARGIN).await? {}
         while store.remove_expired_tokens(Time::now() - MARGIN).await? {}
+        while store.prune_events(Time::now() - event_life).await? {}
         Ok(())
     };
     repeat("prune", Duration::from_secs(5), step).await;

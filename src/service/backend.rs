@@ -71,13 +71,14 @@ impl Backend {
         self.unless_database_lost(result).await?.map_err(Error::internal)?
     }
 
-    /// Commits and tells this instance's cache, even if the caller is dropped in between.
-    pub async fn write<T, F>(&self, tenant: TenantId, write: impl FnOnce(Store) -> F) -> Result<T>
+    /// Commits and tells this instance's cache, even if the caller is dropped in between. `by` is None for the root key.
+    pub async fn write<T, F>(&self, by: Option<&Grant>, write: impl FnOnce(Store) -> F) -> Result<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<Written<T>>> + Send + 'static,
     {
-        let write = write(self.store.clone());
+        let tenant = by.map_or(TenantId::NOBODY, |grant| grant.tenant);
+        let write = write(self.store.acting_as(by.map(Into::into)));
         let backend = self.clone();
         let task = self.tasks.spawn(async move {
             let written = write.await;

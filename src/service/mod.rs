@@ -5,9 +5,11 @@
 mod auth;
 mod backend;
 mod commits;
+mod events;
 mod health;
 mod ledger;
 mod polls;
+mod webhooks;
 
 pub use auth::Auth;
 pub use backend::{Backend, ReadOptions};
@@ -22,12 +24,15 @@ use tokio_util::sync::CancellationToken;
 
 use crate::config::Secret;
 use crate::domain::access::usage::Usage;
+use crate::events::{Heads, Sender};
 use crate::telemetry::Metrics;
 
 pub struct Services {
     pub auth: Auth,
     pub polls: polls::Polls,
     pub ledger: ledger::Ledger,
+    pub events: events::Events,
+    pub webhooks: webhooks::Webhooks,
     pub health: health::Health,
 }
 
@@ -46,11 +51,17 @@ impl Services {
         usage: Arc<Usage>,
         metrics: Arc<Metrics>,
         shutdown: &Shutdown,
+        heads: Heads,
+        sender: Arc<Sender>,
     ) -> Self {
+        let stopping = shutdown.stopping.clone();
+        let events = events::Events { backend: backend.clone(), heads, metrics: metrics.clone(), stopping };
         Self {
             auth: Auth::new(backend.cache.clone(), root_key, usage),
             polls: polls::Polls { backend: backend.clone(), stopping: shutdown.stopping.clone() },
             ledger: ledger::Ledger::new(backend, metrics.clone()),
+            webhooks: webhooks::Webhooks { backend: backend.clone(), events: events.clone(), sender },
+            events,
             health: health::Health::new(backend.clone(), metrics, shutdown.draining.clone()),
         }
     }

@@ -3,8 +3,8 @@
 use csv::{Terminator, Writer, WriterBuilder};
 
 use super::guard::guarded;
-use super::number::major_units;
 use crate::domain::catalogue::product::Product;
+use crate::domain::currency::major_units;
 use crate::domain::ledger::movement::Movement;
 use crate::domain::reports::stock::{Level, Pick, Place, StockedItem};
 use crate::domain::{Error, Result};

@@ -124,16 +124,10 @@ fn narrowed(text: &str) -> String {
     text.chars().map(narrow).collect()
 }
 
-/// Minor units as major ones: 350 is `3.50`.
-pub fn major_units(minor: i64, decimals: u32) -> String {
-    let unit = 10_i64.pow(decimals);
-    let width = decimals as usize;
-    if decimals == 0 { minor.to_string() } else { format!("{}.{:0width$}", minor / unit, minor % unit) }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::domain::currency::major_units;
 
     fn price(currency: &str, text: &str) -> Result<i64, String> {
         Notation::new(&Currency(currency.into()), None).price(text)

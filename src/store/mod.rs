@@ -7,6 +7,7 @@ mod access;
 mod cached;
 mod catalogue;
 mod db;
+mod events;
 mod imports;
 mod ledger;
 mod reports;
@@ -22,9 +23,11 @@ pub use db::schema::Upgrade;
 pub use db::tx::WriteTurn;
 use db::tx::Writer;
 use db::write_health::WriteHealth;
+pub use events::leases::Held;
 use sea_orm::DatabaseConnection;
 
 use crate::config::DatabaseSettings;
+use crate::domain::ledger::movement::Recorder;
 
 /// Cheap to clone. Methods that a service detaches take `self`, so that their futures own all they need.
 #[derive(Clone)]
@@ -34,6 +37,7 @@ pub struct Store {
     /// Where lists and reports run. A `Reader` puts its own connection here.
     lists: DatabaseConnection,
     write_health: Arc<WriteHealth>,
+    actor: Option<Recorder>,
 }
 
 impl Store {
@@ -46,7 +50,13 @@ impl Store {
             lists: pools.loads.clone(),
             pools,
             write_health: Arc::default(),
+            actor: None,
         })
+    }
+
+    /// The events of its writes name this key.
+    pub fn acting_as(&self, actor: Option<Recorder>) -> Self {
+        Self { actor, ..self.clone() }
     }
 
     /// How many loads can run at once without waiting for a connection.

@@ -2,12 +2,13 @@
 
 /// Runs each test on SQLite alone, on MySQL with a Redis Cluster, and on MariaDB with a single Redis.
 macro_rules! on_every_database {
-    ($($test:ident),* $(,)?) => {$(
+    ($($(#[$on_sqlite:meta])? $test:ident),* $(,)?) => {$(
         mod $test {
             use crate::shop::{mysql_setup, sqlite_setup};
             use crate::support::Flavour;
 
             #[tokio::test]
+            $(#[$on_sqlite])?
             async fn on_sqlite() {
                 super::$test(sqlite_setup()).await;
             }
@@ -36,6 +37,8 @@ mod commands;
 mod compatibility;
 mod console;
 mod errors;
+mod event_log;
+mod events;
 mod exports;
 mod health;
 mod hostile;
@@ -57,3 +60,5 @@ mod start_up;
 #[path = "../support/mod.rs"]
 mod support;
 mod upkeep;
+mod webhook_guard;
+mod webhooks;

@@ -1,9 +1,12 @@
 //! Requests at the documented limits, many at once. Each is answered as it would be alone.
 
+use std::time::Duration;
+
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use crate::support::{Client, cabinet, send_many};
+use super::neighbours::stocktake;
+use crate::support::{Client, cabinet, send_many, within};
 
 /// The seeded tenant needs this many products.
 pub const LINES: usize = 500;
@@ -55,4 +58,11 @@ pub async fn refused_imports(admin: &Client, rows: usize) {
     for reply in join_all([(); 2].map(|()| admin.import("assortments", file.clone()))).await {
         reply.expect_problem(422, "invalid_rows", "");
     }
+}
+
+/// Counts zero of everything, and waits until the events are in the log.
+pub async fn empty_every_shelf(admin: &Client) {
+    admin.import("counts", stocktake(admin, |_| 0).await).await.expect(200);
+    let is_at_rest = async || admin.latest().await == admin.latest().await;
+    within(Duration::from_secs(600), "every event is numbered", is_at_rest).await;
 }

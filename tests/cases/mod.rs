@@ -4,4 +4,5 @@
 
 pub mod avalanches;
 pub mod bounds;
+pub mod events;
 pub mod neighbours;

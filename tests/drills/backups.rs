@@ -68,6 +68,7 @@ struct Lost {
     sales: [serde_json::Value; 2],
     etag: String,
     quantity: i64,
+    cursor: String,
 }
 
 impl Lost {
@@ -84,7 +85,13 @@ impl Lost {
             admin.record(code, sale.clone()).await.expect(201);
         }
         let stock = admin.poll(code).await;
-        Self { key_id, sales, etag: stock.header("etag").into(), quantity: stock.quantity(SKU) }
+        Self {
+            key_id,
+            sales,
+            etag: stock.header("etag").into(),
+            quantity: stock.quantity(SKU),
+            cursor: admin.latest().await,
+        }
     }
 
     /// As the device guide says.
@@ -101,5 +108,7 @@ impl Lost {
             assert_eq!([&results["results"][0]["status"], &results["results"][1]["status"]], [status; 2]);
             assert_eq!(admin.poll(code).await.quantity(SKU), self.quantity);
         }
+        // On MySQL the log is as long again by now, so only the cursor's id can tell.
+        admin.get(&format!("/v1/events?after={}", self.cursor)).await.expect_problem(410, "cursor_gone", "restored");
     }
 }

@@ -24,6 +24,7 @@ mod cases;
 mod checker;
 mod contention;
 mod crashes;
+mod events;
 mod expiry;
 mod groups;
 mod jitter;

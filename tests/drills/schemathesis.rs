@@ -13,9 +13,11 @@ drills!(no_request_gets_a_5xx_or_a_response_outside_its_schema);
 async fn no_request_gets_a_5xx_or_a_response_outside_its_schema() {
     let stage = Stage::new(Redis::shared_single().await, 10).await;
     let (instance, admin) = stage.start().await;
+    // It must not wait for events, and it makes no webhook, because it would choose where that goes.
+    std::fs::write(stage.setup.folder().join("schemathesis.toml"), "[parameters]\nwait = 0\n").unwrap();
     // Deletes come second, because they may revoke the key or remove the examples that other requests use.
     let passes = [
-        (&*stage.admin_key, "--exclude-method DELETE --exclude-tag tenants"),
+        (&*stage.admin_key, "--exclude-method DELETE --exclude-tag tenants --exclude-operation-id create_webhook"),
         (&*stage.admin_key, "--include-method DELETE"),
         (ROOT_KEY, "--include-tag tenants"),
     ];

@@ -17,7 +17,11 @@ pub struct Client {
 
 impl Client {
     pub fn new(port: u16) -> Self {
-        let http = reqwest::Client::builder().no_proxy().timeout(Duration::from_secs(90)).build().unwrap();
+        #[expect(deprecated, reason = "it is the provider that Stockade has")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        // It speaks plain HTTP, and so need not load the system's certificates.
+        let http = reqwest::Client::builder().tls_certs_only([]).no_proxy().timeout(Duration::from_secs(90));
+        let http = http.build().unwrap();
         Self { http, port, headers: HeaderMap::new() }
     }
 
@@ -99,6 +103,28 @@ impl Client {
         }
     }
 
+    /// The cursor from which `events_after` gives what happens from now on.
+    pub async fn latest(&self) -> String {
+        self.get("/v1/events?after=latest").await.expect(200)["next"].as_str().unwrap().into()
+    }
+
+    /// Follows to the end, and moves the cursor there. `filter` is such as `type=stock.out`.
+    pub async fn events_after(&self, cursor: &mut String, filter: &str) -> Vec<Value> {
+        let mut events = Vec::new();
+        loop {
+            let page = self.get(&format!("/v1/events?after={cursor}&{filter}")).await.expect(200);
+            events.extend(page["items"].as_array().unwrap().iter().cloned());
+            *cursor = page["next"].as_str().unwrap().into();
+            if page["more"] == false {
+                return events;
+            }
+        }
+    }
+
+    pub async fn events(&self, filter: &str) -> Vec<Value> {
+        self.events_after(&mut String::new(), filter).await
+    }
+
     /// Makes a key with this client's authority, and returns its id and its secret.
     pub async fn new_key(&self, body: Value) -> (i64, String) {
         let made = self.post("/v1/keys", body).await.expect(201);
@@ -153,6 +179,10 @@ impl Reply {
 
     pub fn json(&self) -> Value {
         serde_json::from_slice(&self.body).unwrap_or(Value::Null)
+    }
+
+    pub fn parse<T: serde::de::DeserializeOwned>(&self) -> T {
+        serde_json::from_slice(&self.body).unwrap()
     }
 
     #[track_caller]

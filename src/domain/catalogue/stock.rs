@@ -48,6 +48,32 @@ pub fn low_threshold(capacity: i64, low_at: Option<i64>) -> i64 {
     low_at.unwrap_or(capacity / 5)
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Out,
+    Low,
+    Enough,
+}
+
+impl Level {
+    pub fn of(balance: i64, low_at: i64) -> Self {
+        match balance {
+            ..=0 => Self::Out,
+            _ if balance <= low_at => Self::Low,
+            _ => Self::Enough,
+        }
+    }
+}
+
+/// A carried item that has come to another level.
+#[derive(Debug)]
+pub struct NewLevel {
+    pub sku: String,
+    pub name: String,
+    pub balance: i64,
+    pub low_at: i64,
+}
+
 /// Totals over the items that a cabinet carries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Fill {

@@ -24,6 +24,7 @@ pub struct Books {
 #[derive(Clone, Debug, Default)]
 pub struct Book {
     pub id: i64,
+    pub code: String,
     pub version: Version,
     pub latest_movement_at: Option<Time>,
     pub fill: Fill,

@@ -3,13 +3,14 @@
 use ahash::HashMap;
 
 use super::kind::MovementKind;
-use crate::domain::Time;
-use crate::domain::catalogue::stock::Fill;
+use crate::domain::catalogue::stock::{Fill, Level, NewLevel, low_threshold};
 use crate::domain::ident::ClientId;
+use crate::domain::{Ident, Time};
 
 #[derive(Clone, Debug, Default)]
 pub struct Holding {
     pub product_id: i64,
+    pub name: String,
     /// The price in force in this cabinet.
     pub price: i64,
     /// None unless the cabinet carries it.
@@ -56,6 +57,13 @@ pub enum Question {
 impl Holding {
     pub fn fill(&self) -> Fill {
         self.capacity.map(|capacity| Fill::of_item(self.balance, capacity, self.low_at)).unwrap_or_default()
+    }
+
+    /// None unless it is carried, and that balance lay at another level.
+    pub fn new_level(&self, sku: &Ident, balance_before: i64) -> Option<NewLevel> {
+        let low_at = low_threshold(self.capacity?, self.low_at);
+        let entered = || NewLevel { sku: sku.to_string(), name: self.name.clone(), balance: self.balance, low_at };
+        (Level::of(balance_before, low_at) != Level::of(self.balance, low_at)).then(entered)
     }
 
     /// Moves the balance, or returns the time of the count that already covers the line.

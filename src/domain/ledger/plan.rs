@@ -1,5 +1,7 @@
 //! The ledger's rules, as one pure function over a batch: no I/O, and no clock.
 
+use std::collections::BTreeMap;
+
 use super::books::{Book, Books, Earlier};
 use super::dating::Dating;
 use super::holding::{Posting, Question};
@@ -9,7 +11,7 @@ use super::opening::{Door, NewDoor, TOKEN_LIFETIME};
 use super::request::{Action, Outcome, Receipt, Request};
 use crate::domain::access::secret::SecretHash;
 use crate::domain::cached::version::Version;
-use crate::domain::catalogue::stock::Fill;
+use crate::domain::catalogue::stock::{Fill, NewLevel};
 use crate::domain::ident::ClientId;
 use crate::domain::{Code, Error, Ident, Result, Time};
 
@@ -29,8 +31,12 @@ pub struct Plan {
 #[derive(Debug)]
 pub struct PlannedMovement {
     pub cabinet_id: i64,
+    pub cabinet: Ident,
     pub fingerprint: String,
     pub movement: Movement,
+    /// The product's name, for each line.
+    pub names: Vec<String>,
+    pub levels: Vec<NewLevel>,
 }
 
 #[derive(Debug)]
@@ -77,6 +83,13 @@ pub struct Missing {
     pub question: Question,
 }
 
+#[derive(Default)]
+struct Posted {
+    lines: Vec<Line>,
+    names: Vec<String>,
+    levels: Vec<NewLevel>,
+}
+
 /// Takes the requests in order. One that is refused or repeated leaves nothing behind, and touches no other.
 pub fn plan(books: &Books, requests: &[&Request], now: Time) -> Result<Plan, Vec<Missing>> {
     let mut after = books.clone();
@@ -113,7 +126,7 @@ impl Plan {
         let opened_at = door.as_ref().map(|door| door.opened_at);
         self.ended_tokens.extend(door.and_then(|door| door.token.take()));
         let dating = Dating::decide(new.occurred_at, opened_at, by.role, now, book.latest_movement_at);
-        let lines = self.post_lines(book, new, dating.occurred_at, voided.as_ref());
+        let Posted { lines, names, levels } = self.post_lines(book, new, dating.occurred_at, voided.as_ref());
         if let Some(earlier) = new.voids.as_ref().and_then(|id| book.movements.get_mut(id)) {
             earlier.movement.voided_by = Some(new.id.to_string());
         }
@@ -135,20 +148,28 @@ impl Plan {
             version: book.version,
         };
         book.movements.insert(new.id.clone(), Earlier { fingerprint: fingerprint.into(), movement: movement.clone() });
-        let fingerprint = fingerprint.into();
-        self.movements.push(PlannedMovement { cabinet_id: book.id, fingerprint, movement: movement.clone() });
+        self.movements.push(PlannedMovement {
+            cabinet_id: book.id,
+            cabinet: Ident::stored(&book.code),
+            fingerprint: fingerprint.into(),
+            movement: movement.clone(),
+            names,
+            levels,
+        });
         Ok(Recorded::Created(Receipt::Movement(movement)))
     }
 
     /// A void repeats the lines that it cancels.
-    fn post_lines(&mut self, book: &mut Book, new: &NewMovement, at: Time, voided: Option<&Movement>) -> Vec<Line> {
+    fn post_lines(&mut self, book: &mut Book, new: &NewMovement, at: Time, voided: Option<&Movement>) -> Posted {
         let is_latest = Some(at) > book.latest_movement_at;
         let lines =
             voided.map_or_else(|| new.merged_lines(), |voided| voided.lines.iter().map(NewLine::from).collect());
-        let mut posted = Vec::new();
+        let mut posted = Posted::default();
+        let mut balances_before = BTreeMap::new();
         for NewLine { sku, quantity, price } in lines {
             let Some(holding) = book.holdings.get_mut(&sku) else { continue };
             let quantity = quantity.0;
+            balances_before.entry(sku.clone()).or_insert(holding.balance);
             let fill_before = holding.fill();
             let superseded_at = match voided {
                 Some(voided) => {
@@ -162,15 +183,17 @@ impl Plan {
             self.lines.push(PlannedLine {
                 cabinet_id: book.id,
                 movement: new.id.clone(),
-                position: posted.len(),
+                position: posted.lines.len(),
                 product_id: holding.product_id,
                 quantity,
                 price,
                 balance: holding.balance,
                 superseded_at,
             });
-            posted.push(Line::new(sku.to_string(), quantity, price, holding.balance, superseded_at));
+            posted.lines.push(Line::new(sku.to_string(), quantity, price, holding.balance, superseded_at));
+            posted.names.push(holding.name.clone());
         }
+        posted.levels.extend(balances_before.iter().filter_map(|(sku, &old)| book.holdings[sku].new_level(sku, old)));
         posted
     }
 

@@ -11,7 +11,7 @@ use crate::domain::catalogue::stock::low_threshold;
 use crate::domain::scalar::SilentSecs;
 use crate::domain::{Ident, Time};
 
-const DEFAULT_SILENT_SECS: u64 = 3_600;
+pub const DEFAULT_SILENT_SECS: u64 = 3_600;
 
 /// The part of the fleet that a report covers.
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]

@@ -17,7 +17,7 @@ use crate::http::render::with_etag;
 #[utoipa::path(post, path = "/v1/cabinets", tag = "cabinets", request_body = NewCabinet,
     responses((status = 201, description = "Created", body = Cabinet)))]
 pub async fn create_cabinet(Admin(grant): Admin, Json(new): Json<NewCabinet>, backend: Backend) -> Response {
-    let cabinet = backend.write(grant.tenant, |store| store.create_cabinet(grant.tenant, new)).await?;
+    let cabinet = backend.write(Some(&grant), |store| store.create_cabinet(grant.tenant, new)).await?;
     Ok(with_etag(StatusCode::CREATED, backend.with_etag(cabinet)))
 }
 
@@ -57,7 +57,7 @@ pub async fn edit_cabinet(
     let code = ident_at(&request, "code")?;
     let precondition = backend.precondition(if_match(&request));
     let cabinet =
-        backend.write(grant.tenant, |store| store.edit_cabinet(grant.tenant, code, patch, precondition)).await?;
+        backend.write(Some(&grant), |store| store.edit_cabinet(grant.tenant, code, patch, precondition)).await?;
     Ok(with_etag(StatusCode::OK, backend.with_etag(cabinet)))
 }
 
@@ -69,7 +69,7 @@ pub async fn edit_cabinet(
 pub async fn delete_cabinet(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
     let code = ident_at(&request, "code")?;
     let precondition = backend.precondition(if_match(&request));
-    backend.write(grant.tenant, |store| store.delete_cabinet(grant.tenant, code, precondition)).await?;
+    backend.write(Some(&grant), |store| store.delete_cabinet(grant.tenant, code, precondition)).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -97,6 +97,6 @@ pub async fn put_assortment(
     let precondition = backend.precondition(if_match(&request));
     assortment.validate()?;
     let stored =
-        backend.write(grant.tenant, |store| store.put_assortment(grant.tenant, code, assortment, precondition)).await?;
+        backend.write(Some(&grant), |store| store.put_assortment(grant.tenant, code, assortment, precondition)).await?;
     Ok(with_etag(StatusCode::OK, backend.with_etag(stored)))
 }

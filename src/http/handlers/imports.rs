@@ -20,7 +20,7 @@ use crate::sheets::{Assortments, Counts, Products, Read, Sheet};
     request_body(content = String, content_type = "text/csv", example = "sku,name,price\nTEA-500,Iced tea,2.50\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
 pub async fn import_products(Admin(grant): Admin, upload: Upload, backend: Backend) -> Response {
-    let store = async |import| backend.write(grant.tenant, |store| store.import_products(grant.tenant, import)).await;
+    let store = async |import| backend.write(Some(&grant), |store| store.import_products(grant.tenant, import)).await;
     run::<Products>(&grant, upload, store).await
 }
 
@@ -33,7 +33,7 @@ pub async fn import_products(Admin(grant): Admin, upload: Upload, backend: Backe
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
 pub async fn import_assortments(Admin(grant): Admin, upload: Upload, backend: Backend) -> Response {
     let store =
-        async |import| backend.write(grant.tenant, |store| store.import_assortments(grant.tenant, import)).await;
+        async |import| backend.write(Some(&grant), |store| store.import_assortments(grant.tenant, import)).await;
     run::<Assortments>(&grant, upload, store).await
 }
 
@@ -45,7 +45,7 @@ pub async fn import_assortments(Admin(grant): Admin, upload: Upload, backend: Ba
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
 pub async fn import_counts(Staff(grant): Staff, upload: Upload, backend: Backend) -> Response {
     let store = async |import| {
-        backend.write(grant.tenant, |store| store.import_counts(grant.tenant, import, Recorder::from(&*grant))).await
+        backend.write(Some(&grant), |store| store.import_counts(grant.tenant, import, Recorder::from(&*grant))).await
     };
     run::<Counts>(&grant, upload, store).await
 }

@@ -1,19 +1,18 @@
 use actix_web::{HttpRequest, HttpResponse};
 
 use super::{Backend, Response};
-use crate::domain::Error;
 use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, Me, NewKey};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
 use crate::http::caller::{Admin, KeyHolder};
-use crate::http::params::Query;
+use crate::http::params::{Query, id_at};
 
 /// Create a key
 #[utoipa::path(post, path = "/v1/keys", tag = "keys", request_body = NewKey,
     responses((status = 201, description = "The key, which is shown this once", body = IssuedKey)))]
 pub async fn create_key(Admin(grant): Admin, Json(new): Json<NewKey>, backend: Backend) -> Response {
     new.validate()?;
-    let key = backend.write(grant.tenant, |store| store.create_key(grant.tenant, new, Some(grant.key_id))).await?;
+    let key = backend.write(Some(&grant), |store| store.create_key(grant.tenant, new, Some(grant.key_id))).await?;
     Ok(HttpResponse::Created().json(key))
 }
 
@@ -36,9 +35,8 @@ pub async fn list_keys(
 #[utoipa::path(delete, path = "/v1/keys/{id}", tag = "keys", params(("id" = i64, Path)),
     responses((status = 204, description = "Revoked")))]
 pub async fn revoke_key(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
-    let id = request.match_info().query("id").parse();
-    let id = id.map_err(|_| Error::invalid("id", "must be the key's number, as GET /v1/keys lists it"))?;
-    backend.write(grant.tenant, |store| store.revoke_key(grant.tenant, id)).await?;
+    let id = id_at(&request, "key")?;
+    backend.write(Some(&grant), |store| store.revoke_key(grant.tenant, id)).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 

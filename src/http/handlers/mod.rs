@@ -1,6 +1,7 @@
 //! A file per resource. Each handler's comment and attribute are its entry in the OpenAPI document.
 
 pub mod cabinets;
+pub mod events;
 pub mod exports;
 pub mod imports;
 pub mod keys;
@@ -10,6 +11,7 @@ pub mod reports;
 pub mod status;
 pub mod stock;
 pub mod tenants;
+pub mod webhooks;
 
 use utoipa::IntoParams;
 

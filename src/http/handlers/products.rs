@@ -20,7 +20,7 @@ use crate::telemetry::Metrics;
 #[utoipa::path(post, path = "/v1/products", tag = "products", request_body = Product,
     responses((status = 201, description = "Created", body = Product)))]
 pub async fn create_product(Admin(grant): Admin, Json(new): Json<Product>, backend: Backend) -> Response {
-    let product = backend.write(grant.tenant, |store| store.create_product(grant.tenant, new)).await?;
+    let product = backend.write(Some(&grant), |store| store.create_product(grant.tenant, new)).await?;
     Ok(with_etag(StatusCode::CREATED, backend.with_etag(product)))
 }
 
@@ -70,7 +70,7 @@ pub async fn edit_product(
     let sku = ident_at(&request, "sku")?;
     let precondition = backend.precondition(if_match(&request));
     let product =
-        backend.write(grant.tenant, |store| store.edit_product(grant.tenant, sku, patch, precondition)).await?;
+        backend.write(Some(&grant), |store| store.edit_product(grant.tenant, sku, patch, precondition)).await?;
     Ok(with_etag(StatusCode::OK, backend.with_etag(product)))
 }
 
@@ -82,6 +82,6 @@ pub async fn edit_product(
 pub async fn delete_product(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
     let sku = ident_at(&request, "sku")?;
     let precondition = backend.precondition(if_match(&request));
-    backend.write(grant.tenant, |store| store.delete_product(grant.tenant, sku, precondition)).await?;
+    backend.write(Some(&grant), |store| store.delete_product(grant.tenant, sku, precondition)).await?;
     Ok(HttpResponse::NoContent().finish())
 }

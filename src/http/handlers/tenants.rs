@@ -15,7 +15,7 @@ use crate::http::params::{Query, ident_at};
 #[utoipa::path(post, path = "/v1/tenants", tag = "tenants", request_body = NewTenant,
     responses((status = 201, description = "The tenant and its first admin key", body = CreatedTenant)))]
 pub async fn create_tenant(Json(new): Json<NewTenant>, backend: Backend) -> Response {
-    let tenant = backend.write(TenantId::NOBODY, |store| store.create_tenant(new)).await?;
+    let tenant = backend.write(None, |store| store.create_tenant(new)).await?;
     Ok(HttpResponse::Created().json(tenant))
 }
 
@@ -36,6 +36,6 @@ pub async fn list_tenants(Query(paging): Query<Paging>, backend: Backend) -> Res
     request_body = TenantPatch, responses((status = 200, description = "As it now is", body = Tenant)))]
 pub async fn edit_tenant(Json(patch): Json<TenantPatch>, request: HttpRequest, backend: Backend) -> Response {
     let name = ident_at(&request, "name")?.into();
-    let tenant = backend.write(TenantId::NOBODY, |store| store.edit_tenant(name, patch)).await?;
+    let tenant = backend.write(None, |store| store.edit_tenant(name, patch)).await?;
     Ok(HttpResponse::Ok().json(tenant))
 }

@@ -11,8 +11,9 @@ use crate::domain::access::grant::{KeyId, Role};
 use crate::domain::access::secret::{self, SecretHash};
 use crate::domain::cached::feed::Written;
 use crate::domain::cached::key::CacheKey;
+use crate::domain::events::access::{KeyFacts, key_created, key_revoked};
 use crate::domain::page::{Page, Paging};
-use crate::domain::{Error, Result, TenantId, Time};
+use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, padded, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
@@ -114,22 +115,32 @@ impl Tx {
             ..Default::default()
         };
         let id = row.id;
+        let cabinet = new.cabinet.as_ref().map(Ident::as_str);
+        self.tell(tenant, [key_created(&KeyFacts { id, role: new.role, name: row.name.as_deref(), cabinet })]).await?;
         self.changed(CacheKey::Credential(hash), 1);
         self.insert(vec![row.into_active_model()]).await?;
         Ok(IssuedKey { id, key })
     }
 
     /// Makes every instance load these keys, and the tokens they made, again.
-    pub async fn bump_keys(&mut self, which: Expr) -> Result<usize> {
-        self.rewrite_keys(which, false).await
+    pub async fn bump_keys(&mut self, which: Expr) -> Result<()> {
+        self.rewrite_keys(which, false).await.map(drop)
     }
 
     /// Revokes these keys and the tokens they made.
     pub async fn revoke_keys(&mut self, which: Expr) -> Result<usize> {
-        self.rewrite_keys(which, true).await
+        let revoked = self.rewrite_keys(which, true).await?;
+        for key in revoked.iter().filter(|row| row.role != Role::Shopper.name()) {
+            let cabinet =
+                sql!("SELECT code FROM cabinets WHERE id = ?", key.cabinet_id).first::<String>(&self.db).await?;
+            let role = Role::stored(&key.role)?;
+            let facts = KeyFacts { id: key.id, role, name: key.name.as_deref(), cabinet: cabinet.as_deref() };
+            self.tell(TenantId(key.tenant_id), [key_revoked(&facts)]).await?;
+        }
+        Ok(revoked.len())
     }
 
-    async fn rewrite_keys(&mut self, which: Expr, deleted: bool) -> Result<usize> {
+    async fn rewrite_keys(&mut self, which: Expr, deleted: bool) -> Result<Vec<api_key::Model>> {
         let mut rows = self.lock_keys(which).await?;
         // An opening holds its key's lock, so by now every token of these keys is visible.
         let makers: Vec<KeyId> = rows.iter().filter(|row| row.expires_at.is_none()).map(|row| row.id).collect();
@@ -146,7 +157,7 @@ impl Tx {
             let hash = SecretHash::from_hex(&row.hash).ok_or_else(|| Error::internal("a damaged key hash"))?;
             self.changed(CacheKey::Credential(hash), row.version + 1);
         }
-        Ok(rows.len())
+        Ok(rows)
     }
 
     async fn lock_keys(&self, which: Expr) -> Result<Vec<api_key::Model>> {

@@ -8,7 +8,9 @@ use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, FromQueryResult, IntoAc
 use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Written;
 use crate::domain::catalogue::assortment::{Assortment, AssortmentItem, Slot};
-use crate::domain::catalogue::stock::Fill;
+use crate::domain::catalogue::stock::{Fill, Level, NewLevel, low_threshold};
+use crate::domain::events::catalogue::assortment_updated;
+use crate::domain::events::stock::level_entered;
 use crate::domain::scalar::{Capacity, Price, Quantity};
 use crate::domain::{Code, Error, Ident, Result, TenantId};
 use crate::store::catalogue::cabinets::set_fill;
@@ -23,8 +25,15 @@ pub struct Replacement {
     pub altered: u64,
     pub kept: u64,
     pub removed: u64,
-    changed: Vec<stock::Model>,
+    changed: Vec<Changed>,
     fill: Fill,
+}
+
+struct Changed {
+    /// Unknown for an item that is being removed.
+    sku: Option<Ident>,
+    old: stock::Model,
+    new: stock::Model,
 }
 
 impl Replacement {
@@ -41,18 +50,12 @@ impl Replacement {
                 true => this.altered += 1,
                 false => this.added += 1,
             }
-            this.changed.extend((new != old).then_some(new));
+            this.changed.extend((new != old).then_some(Changed { sku: Some(item.sku), old, new }));
         }
         for old in held.into_values().filter(|old| old.carried) {
             this.removed += 1;
-            this.changed.push(stock::Model {
-                carried: false,
-                capacity: 0,
-                low_at: None,
-                price: None,
-                slots: None,
-                ..old
-            });
+            let new = stock::Model { carried: false, capacity: 0, low_at: None, price: None, slots: None, ..old };
+            this.changed.push(Changed { sku: None, old, new });
         }
         Ok(this)
     }
@@ -106,7 +109,7 @@ impl Tx {
 
     /// Returns whether anything changed. If so, the caller ends with `save_stock_change`.
     pub async fn replace_assortment(
-        &self,
+        &mut self,
         cabinet: &mut cabinet::Model,
         items: Vec<(i64, AssortmentItem)>,
     ) -> Result<bool> {
@@ -115,15 +118,66 @@ impl Tx {
     }
 
     /// As `replace_assortment`.
-    pub async fn store_replacement(&self, cabinet: &mut cabinet::Model, replacement: Replacement) -> Result<bool> {
-        let is_change = replacement.is_change();
-        let cabinet_id = cabinet.id;
-        let rows = replacement.changed.into_iter().map(|row| stock::Model { cabinet_id, ..row }.into_active_model());
-        self.upsert(rows.collect()).await?;
-        cabinet.assortment_revision += i64::from(is_change);
+    pub async fn store_replacement(&mut self, cabinet: &mut cabinet::Model, replacement: Replacement) -> Result<bool> {
         set_fill(cabinet, replacement.fill);
-        Ok(is_change)
+        if !replacement.is_change() {
+            return Ok(false);
+        }
+        self.tell_of_items(cabinet, &replacement.changed).await?;
+        let cabinet_id = cabinet.id;
+        let rows = replacement.changed.into_iter().map(|it| stock::Model { cabinet_id, ..it.new }.into_active_model());
+        self.upsert(rows.collect()).await?;
+        cabinet.assortment_revision += 1;
+        Ok(true)
     }
+
+    /// A new capacity or `low_at` can bring an item to another level.
+    async fn tell_of_items(&mut self, cabinet: &cabinet::Model, changed: &[Changed]) -> Result<()> {
+        let to_name: Vec<_> = changed.iter().filter(|it| it.sku.is_none() || it.enters_level()).collect();
+        let mut names = HashMap::new();
+        if !to_name.is_empty() {
+            let ids = to_name.iter().map(|it| it.old.product_id);
+            let products = sql!("SELECT id, sku, name FROM products WHERE id IN").list(ids).tuples(&self.db).await?;
+            names.extend(products.into_iter().map(|(id, sku, name): (i64, String, String)| (id, (sku, name))));
+        }
+        let mut items = Vec::new();
+        let mut levels = Vec::new();
+        for item @ Changed { sku, old, new } in changed {
+            let named = names.remove(&old.product_id);
+            let Some(sku) = sku.clone().or_else(|| Some(Ident::stored(&named.as_ref()?.0))) else { continue };
+            items.push([item_of(&sku, old)?, item_of(&sku, new)?]);
+            if let Some((sku, name)) = named.filter(|_| item.enters_level()) {
+                let level = NewLevel { sku, name, balance: new.balance, low_at: low_at_of(new) };
+                levels.push(level_entered(&cabinet.code, &level));
+            }
+        }
+        let tenant = TenantId(cabinet.tenant_id);
+        let updated = assortment_updated(&cabinet.code, &items, &self.currency(tenant).await?);
+        self.tell(tenant, std::iter::once(updated).chain(levels)).await
+    }
+}
+
+impl Changed {
+    fn enters_level(&self) -> bool {
+        let level = |row: &stock::Model| Level::of(row.balance, low_at_of(row));
+        self.old.carried && self.new.carried && level(&self.old) != level(&self.new)
+    }
+}
+
+fn low_at_of(row: &stock::Model) -> i64 {
+    low_threshold(row.capacity, row.low_at)
+}
+
+/// None unless it is carried.
+fn item_of(sku: &Ident, row: &stock::Model) -> Result<Option<AssortmentItem>> {
+    let item = AssortmentItem {
+        sku: sku.clone(),
+        capacity: Some(Capacity(row.capacity)),
+        low_at: row.low_at.map(Quantity),
+        price: row.price.map(Price),
+        slots: Some(slots_of(row.slots.as_deref())?),
+    };
+    Ok(row.carried.then_some(item))
 }
 
 fn item_fill(row: &stock::Model) -> Fill {

@@ -12,6 +12,7 @@ use crate::domain::cached::feed::Written;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetOrder, CabinetPatch, NewCabinet};
 use crate::domain::catalogue::stock::Fill;
+use crate::domain::events::catalogue::{Description, cabinet_changed};
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::search_text;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
@@ -20,7 +21,8 @@ use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
 /// For a query that calls the cabinet `c`.
-const LAST_SEEN: &str = "(SELECT MAX(k.last_used_at) FROM api_keys k WHERE k.cabinet_id = c.id AND k.role = 'device')";
+pub const LAST_SEEN: &str =
+    "(SELECT MAX(k.last_used_at) FROM api_keys k WHERE k.cabinet_id = c.id AND k.role = 'device')";
 
 #[derive(FromQueryResult)]
 struct Listed {
@@ -78,7 +80,7 @@ impl Store {
         let code = &code;
         let patch = &patch;
         let precondition = &precondition;
-        self.write(Writer::Cabinets(tenant), Timeout::ORDINARY, |tx| async move {
+        self.write(Writer::Cabinets(tenant), Timeout::ORDINARY, |mut tx| async move {
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.revision)?;
             tx.edit_cabinet(&mut cabinet, patch).await?;
@@ -105,6 +107,7 @@ impl Store {
             cabinet.deleted = true;
             tx.save_stock_change(&mut cabinet).await?;
             tx.revoke_keys(api_key::Column::CabinetId.eq(cabinet.id)).await?;
+            tx.tell(tenant, [cabinet_changed(&cabinet.code, Some(description(&cabinet)), None)]).await?;
             tx.commit(()).await
         })
         .await
@@ -131,40 +134,42 @@ impl Tx {
 
     /// Inserts the cabinet or revives `old`. The caller ends with `save_stock_change`.
     pub async fn create_cabinet(
-        &self,
+        &mut self,
         tenant: TenantId,
         new: &NewCabinet,
         old: Option<cabinet::Model>,
     ) -> Result<cabinet::Model> {
         let name = new.name.0.clone();
         let location = new.location.clone().map(|location| location.0);
-        let Some(old) = old else {
-            let tenant_id = tenant.0;
-            let code = new.code.to_string();
-            let mut row = redescribed(cabinet::Model { tenant_id, code, ..Default::default() }, name, location);
-            let insert =
-                cabinet::Entity::insert(cabinet::ActiveModel { id: NotSet, ..row.clone().into_active_model() });
-            row.id = insert.exec(&self.db).await?.last_insert_id;
-            return Ok(row);
+        let cabinet = match old {
+            Some(old) if !old.deleted => return Err(Error::already_exists("cabinet", &new.code)),
+            Some(old) => {
+                let revived = redescribed(cabinet::Model { deleted: false, ..old }, name, location);
+                self.upsert(vec![revived.clone().into_active_model()]).await?;
+                revived
+            }
+            None => {
+                let empty = cabinet::Model { tenant_id: tenant.0, code: new.code.to_string(), ..Default::default() };
+                let row = redescribed(empty, name, location);
+                let insert =
+                    cabinet::Entity::insert(cabinet::ActiveModel { id: NotSet, ..row.clone().into_active_model() });
+                cabinet::Model { id: insert.exec(&self.db).await?.last_insert_id, ..row }
+            }
         };
-        if !old.deleted {
-            return Err(Error::already_exists("cabinet", &new.code));
-        }
-        let revived = redescribed(cabinet::Model { deleted: false, ..old }, name, location);
-        self.upsert(vec![revived.clone().into_active_model()]).await?;
-        Ok(revived)
+        self.tell(tenant, [cabinet_changed(&cabinet.code, None, Some(description(&cabinet)))]).await?;
+        Ok(cabinet)
     }
 
-    /// Returns whether anything changed.
-    pub async fn edit_cabinet(&self, cabinet: &mut cabinet::Model, patch: &CabinetPatch) -> Result<bool> {
+    pub async fn edit_cabinet(&mut self, cabinet: &mut cabinet::Model, patch: &CabinetPatch) -> Result<()> {
         let name = patch.name.clone().map_or_else(|| cabinet.name.clone(), |name| name.0);
         let location = patch.location.clone().map_or_else(|| cabinet.location.clone(), |new| new.map(|new| new.0));
         if (&name, &location) == (&cabinet.name, &cabinet.location) {
-            return Ok(false);
+            return Ok(());
         }
-        *cabinet = redescribed(cabinet.clone(), name, location);
+        let old = std::mem::replace(cabinet, redescribed(cabinet.clone(), name, location));
         self.upsert(vec![cabinet.clone().into_active_model()]).await?;
-        Ok(true)
+        let event = cabinet_changed(&old.code, Some(description(&old)), Some(description(cabinet)));
+        self.tell(TenantId(old.tenant_id), [event]).await
     }
 
     /// Gives a locked cabinet its next version, and stores all that a change to its stock touches.
@@ -211,6 +216,10 @@ impl Tx {
 
 fn stock_key(cabinet: &cabinet::Model) -> CacheKey {
     CacheKey::Stock(TenantId(cabinet.tenant_id), Ident::stored(&cabinet.code))
+}
+
+fn description(cabinet: &cabinet::Model) -> Description<'_> {
+    Description { name: &cabinet.name, location: cabinet.location.as_deref() }
 }
 
 pub fn fill_of(cabinet: &cabinet::Model) -> Fill {

@@ -10,6 +10,7 @@ use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Written;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::catalogue::product::{Product, ProductFilter, ProductPatch};
+use crate::domain::events::catalogue::product_changed;
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::{Barcode, ImageUrl, Name, Price};
 use crate::domain::{Code, Error, Ident, Result, TenantId};
@@ -84,6 +85,8 @@ impl Store {
             }
             sql!("UPDATE products SET deleted = TRUE, version = version + 1 WHERE id = ?", old.id).run(&tx.db).await?;
             tx.changed(CacheKey::Product(tenant, sku.clone()), old.version + 1);
+            let currency = tx.currency(tenant).await?;
+            tx.tell(tenant, product_changed(Some(&product_of(&old)), None, &currency)).await?;
             tx.commit(()).await
         })
         .await
@@ -112,6 +115,7 @@ impl Tx {
 
     /// Also bumps the cabinets whose polls change. Needs the catalogue lock.
     pub async fn save_products(&mut self, tenant: TenantId, saves: Vec<Save>) -> Result<()> {
+        let currency = self.currency(tenant).await?;
         let mut repolled = Vec::new();
         let mut saves = saves.into_iter();
         while saves.len() > 0 {
@@ -124,6 +128,8 @@ impl Tx {
                     None => inserts.push(product::ActiveModel { id: NotSet, ..row }),
                     Some(old) => updates.push(product::ActiveModel { id: Set(old.id), ..row }),
                 }
+                let before = old.as_ref().filter(|old| !old.deleted).map(product_of);
+                self.tell(tenant, product_changed(before.as_ref(), Some(&product), &currency)).await?;
                 repolled.extend(old.filter(|old| product_of(old).polls_differently(&product)).map(|old| old.id));
                 self.changed(CacheKey::Product(tenant, product.sku), version);
             }

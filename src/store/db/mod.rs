@@ -4,6 +4,7 @@ pub mod backup;
 pub mod connect;
 pub mod dialect;
 pub mod fault;
+pub mod outbox;
 pub mod readers;
 pub mod rows;
 pub mod schema;

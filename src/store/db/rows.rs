@@ -13,7 +13,7 @@ use super::sql::{Sql, sql};
 const NUMBER: &str = "BIGINT";
 /// The collation is the tables' own, so that a join on such a column can use their indexes.
 const SHORT_TEXT: &str = "VARCHAR(200) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
-const LONG_TEXT: &str = "TEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+const LONG_TEXT: &str = "MEDIUMTEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
 
 pub struct Rows<'a, T> {
     items: &'a [T],
@@ -57,6 +57,10 @@ impl<'a, T> Rows<'a, T> {
         self.column(name, SHORT_TEXT, |item| cell(item).into())
     }
 
+    pub fn long_text<V: Into<Value>>(self, name: &'static str, cell: impl Fn(&'a T) -> V) -> Self {
+        self.column(name, LONG_TEXT, |item| cell(item).into())
+    }
+
     fn column(mut self, name: &'static str, of_type: &'static str, cell: impl Fn(&'a T) -> Value) -> Self {
         self.columns.push((name, of_type));
         self.cells.iter_mut().zip(self.items).for_each(|(row, item)| row.push(cell(item)));
@@ -77,6 +81,7 @@ impl<'a, T> Rows<'a, T> {
         if let Some(values) = self.lone_row().filter(|_| dialect == Dialect::MySql) {
             let cell = |(name, of_type): &(&str, &str)| match *of_type {
                 NUMBER => format!("CAST(? AS SIGNED) AS {name}"),
+                LONG_TEXT => format!("? AS {name}"),
                 _ => format!("CAST(? AS CHAR(200) CHARACTER SET utf8mb4) COLLATE utf8mb4_bin AS {name}"),
             };
             let cells: Vec<_> = self.columns.iter().map(cell).collect();

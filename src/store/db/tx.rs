@@ -1,4 +1,4 @@
-//! Transactions, which commit together with their rows in the change feed.
+//! Transactions, which commit together with their events and their rows in the change feed.
 
 use std::time::Duration;
 
@@ -11,8 +11,12 @@ use sea_orm::{
 use crate::domain::cached::feed::{Change, Written};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::Version;
+use crate::domain::currency::Currency;
+use crate::domain::events::event::Draft;
+use crate::domain::ledger::movement::Recorder;
 use crate::domain::{Code, Error, Moment, Result, TenantId, Time};
 use crate::store::db::dialect::Dialect;
+use crate::store::db::outbox::Outbox;
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
 use crate::store::{Store, Timeout};
@@ -33,6 +37,7 @@ pub enum Writer {
     Catalogue(TenantId),
     /// Edits of a cabinet's own fields.
     Cabinets(TenantId),
+    Webhooks(TenantId),
     /// Revoking keys and suspending tenants. These are rare and may be urgent, so they wait behind none of the above.
     Access,
     /// Background jobs on SQLite, where they have no connection of their own.
@@ -45,6 +50,10 @@ pub type WriteTurn = Turn<Writer>;
 pub struct Tx {
     pub db: DatabaseTransaction,
     pub dialect: Dialect,
+    pub outbox: Outbox,
+    /// Whom its events name.
+    pub actor: Option<Recorder>,
+    currency: Option<Currency>,
     changes: Vec<Change>,
 }
 
@@ -62,7 +71,9 @@ impl Store {
         let turns = &self.pools.write_turns;
         let turn = match writer {
             Writer::Ledger(_) | Writer::Access | Writer::Jobs => turns.take(writer, self.longest_write_wait()).await,
-            Writer::Catalogue(_) | Writer::Cabinets(_) => turns.take_alone(writer, self.longest_write_wait()).await,
+            Writer::Catalogue(_) | Writer::Cabinets(_) | Writer::Webhooks(_) => {
+                turns.take_alone(writer, self.longest_write_wait()).await
+            }
         };
         turn.map_err(|NoTurn| Code::Contended.because("earlier writes are still under way; try again"))
     }
@@ -106,7 +117,7 @@ impl Store {
         let attempts = async {
             let mut retries = 1..ATTEMPTS;
             loop {
-                let result = work(Tx::begin(pool).await?).await;
+                let result = work(Tx { actor: self.actor.clone(), ..Tx::begin(pool).await? }).await;
                 let is_contended = result.as_ref().is_err_and(|error| error.code == Code::Contended);
                 if !is_contended || retries.next().is_none() || Moment::now() > last_start {
                     return result;
@@ -141,7 +152,14 @@ impl Tx {
         // SQLite has no row locks, so a transaction takes the whole write lock before it reads.
         let mode = Some(SqliteTransactionMode::Immediate);
         let db = pool.begin_with_options(TransactionOptions { sqlite_transaction_mode: mode, ..Default::default() });
-        Ok(Self { db: db.await?, dialect: pool.get_database_backend().into(), changes: Vec::new() })
+        Ok(Self {
+            db: db.await?,
+            dialect: pool.get_database_backend().into(),
+            outbox: Outbox::default(),
+            actor: None,
+            currency: None,
+            changes: Vec::new(),
+        })
     }
 
     /// Without this, a price edit would miss a cabinet that is just adding the product.
@@ -154,7 +172,25 @@ impl Tx {
         self.changes.push(Change { key, version, seq: None });
     }
 
+    /// Adds events to this commit. What they tell of must be locked, which is what puts them in order.
+    pub async fn tell(&mut self, tenant: TenantId, events: impl IntoIterator<Item = Draft>) -> Result<()> {
+        for event in events {
+            self.outbox.add(tenant, event, self.actor.as_ref())?;
+            self.outbox.store_full_rows(&self.db).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn currency(&mut self, tenant: TenantId) -> Result<Currency> {
+        if self.currency.is_none() {
+            let currency = sql!("SELECT currency FROM tenants WHERE id = ?", tenant.0).first(&self.db).await?;
+            self.currency = currency.map(Currency);
+        }
+        self.currency.clone().ok_or_else(|| Error::not_found("tenant", tenant.0))
+    }
+
     pub async fn commit<T>(self, value: T) -> Result<Written<T>> {
+        self.outbox.store(&self.db).await?;
         let now = Time::now();
         for changes in self.changes.chunks(ROWS_PER_STATEMENT) {
             let rows = Rows::of(changes)

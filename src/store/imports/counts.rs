@@ -47,7 +47,8 @@ impl Store {
                 let books = tx.load_books(tenant, &counted, &counts).await?;
                 counts.iter().for_each(|count| tally(&mut report, &books, count));
                 if is_real {
-                    tx.record_all(tenant, books, &counts).await?;
+                    let events = tx.record_all(tenant, books, &counts).await?;
+                    tx.tell(tenant, events).await?;
                 }
             }
             tx.commit(Imported { report, refusal }).await

@@ -11,6 +11,8 @@ use entity::cabinet::{self, Column};
 use entity::product;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
+use crate::domain::events::event::Draft;
+use crate::domain::events::stock::movement_recorded;
 use crate::domain::imports::file::CabinetEntry;
 use crate::domain::ledger::books::Books;
 use crate::domain::ledger::request::Request;
@@ -25,9 +27,11 @@ const LINES_AT_ONCE: usize = 2_000;
 type Cabinets = HashMap<String, cabinet::Model>;
 
 impl Tx {
-    /// For requests that have been checked, so that a refusal fails them all.
-    async fn record_all(&mut self, tenant: TenantId, books: Books, requests: &[&Request]) -> Result<()> {
-        self.record(tenant, books, requests).await?.into_iter().try_for_each(|outcome| outcome.map(drop))
+    /// For requests that have been checked, so that a refusal fails them all. Returns their events.
+    async fn record_all(&mut self, tenant: TenantId, books: Books, requests: &[&Request]) -> Result<Vec<Draft>> {
+        let plan = self.record(tenant, books, requests).await?;
+        plan.outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
+        Ok(plan.movements.iter().flat_map(movement_recorded).collect())
     }
 
     async fn named_cabinets<T>(&self, tenant: TenantId, entries: &[CabinetEntry<T>]) -> Result<Cabinets> {

@@ -65,6 +65,8 @@ impl Tx {
         }
         let counts = Vec::from_iter(&counts);
         let books = self.load_books(tenant, &cabinets, &counts).await?;
-        self.record_all(tenant, books, &counts).await
+        let events = self.record_all(tenant, books, &counts).await?;
+        // An item that has just been added enters no level.
+        self.tell(tenant, events.into_iter().filter(|event| !event.kind.is_stock_level())).await
     }
 }

@@ -39,6 +39,7 @@ struct Wanted<'a> {
 struct HoldingRow {
     cabinet_id: i64,
     sku: String,
+    name: String,
     product_id: i64,
     price: i64,
     carried: Option<bool>,
@@ -115,7 +116,7 @@ impl Tx {
     }
 
     async fn load_holdings(&self, tenant: TenantId, books: &mut Loading, skus: &Names<'_>) -> Result<()> {
-        let columns = "j.cabinet_id, p.sku, p.id AS product_id, COALESCE(s.price, p.price) AS price,
+        let columns = "j.cabinet_id, p.sku, p.name, p.id AS product_id, COALESCE(s.price, p.price) AS price,
             s.carried, s.capacity, s.low_at, s.balance, s.counted_at";
         let holdings = format!(
             "{} products p {} ON p.tenant_id = ? AND p.sku = j.name
@@ -127,6 +128,7 @@ impl Tx {
         for row in self.look_up::<HoldingRow>(columns, skus, sql!(holdings, tenant.0)).await? {
             let holding = Holding {
                 product_id: row.product_id,
+                name: row.name,
                 price: row.price,
                 capacity: row.capacity.filter(|_| row.carried == Some(true)),
                 low_at: row.low_at,
@@ -210,6 +212,7 @@ impl<'a> Wanted<'a> {
 fn empty_book(cabinet: &cabinet::Model) -> Book {
     Book {
         id: cabinet.id,
+        code: cabinet.code.clone(),
         version: cabinet.version,
         latest_movement_at: cabinet.latest_movement_at.map(Time),
         fill: fill_of(cabinet),

@@ -13,8 +13,9 @@ use super::db::sql::sql;
 use super::db::tx::Tx;
 use super::{Store, Timeout, WriteTurn};
 use crate::domain::cached::feed::Written;
+use crate::domain::events::stock::movement_recorded;
 use crate::domain::ledger::books::Books;
-use crate::domain::ledger::plan::plan;
+use crate::domain::ledger::plan::{Plan, plan};
 use crate::domain::ledger::request::{Outcome, Request};
 use crate::domain::{Ident, Result, TenantId, Time};
 
@@ -55,11 +56,17 @@ impl Tx {
         codes.retain(|code| !books.cabinets.contains_key(*code));
         let locked = self.live_cabinets(tenant, &codes, "").await?;
         books.locked.extend(locked.iter().map(|cabinet| Ident::stored(&cabinet.code)));
-        self.record(tenant, books, requests).await
+        let plan = self.record(tenant, books, requests).await?;
+        for planned in &plan.movements {
+            for event in movement_recorded(planned) {
+                self.outbox.add(tenant, event, Some(&planned.movement.recorded_by))?;
+            }
+        }
+        Ok(plan.outcomes)
     }
 
-    /// The books' cabinets must be locked.
-    pub async fn record(&mut self, tenant: TenantId, mut books: Books, requests: &[&Request]) -> Result<Vec<Outcome>> {
+    /// The books' cabinets must be locked. The caller tells of the plan's movements.
+    pub async fn record(&mut self, tenant: TenantId, mut books: Books, requests: &[&Request]) -> Result<Plan> {
         let now = Time::now();
         // This ends, because each round answers for good some of the few questions that the requests can raise.
         let plan = loop {
@@ -69,7 +76,7 @@ impl Tx {
             }
         };
         self.write_plan(tenant, &plan, now).await?;
-        Ok(plan.outcomes)
+        Ok(plan)
     }
 
     async fn live_cabinets(

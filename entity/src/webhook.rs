@@ -1,0 +1,27 @@
+use sea_orm::entity::prelude::*;
+
+/// What an admin has set, and how far its deliveries have come.
+#[derive(Clone, Default, Debug, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(table_name = "webhooks")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: i64,
+    pub tenant_id: i64,
+    pub url: String,
+    /// A JSON array of names; empty for all.
+    pub types: String,
+    pub secret: String,
+    pub old_secret: Option<String>,
+    pub rotated_at: Option<i64>,
+    pub disabled: bool,
+    pub revision: i64,
+    /// The instance that delivers. Its lease lasts as long as its heartbeats.
+    pub holder: Option<String>,
+    /// JSON, which the holder alone writes.
+    pub progress: String,
+}
+
+#[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}

@@ -1,0 +1,268 @@
+//! One webhook's deliveries. `Progress` decides, and this does the reading and the sending.
+
+use std::collections::VecDeque;
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::time::Duration;
+
+use futures_util::stream::{self, FuturesUnordered, StreamExt};
+use parking_lot::Mutex;
+
+use super::{Heads, Sender, WatchedHead};
+use crate::domain::events::kind::EventType;
+use crate::domain::events::log::{Cursor, EventOrder, Search, Start};
+use crate::domain::events::progress::{Failure, Progress, Step};
+use crate::domain::events::webhook::Subscription;
+use crate::domain::{Code, Error, Result, TenantId, Time};
+use crate::store::{Held, Store};
+use crate::telemetry::Metrics;
+use crate::turns::{NoTurn, Turns};
+
+const PAGE_EVENTS: usize = 200;
+const PAGE_BYTES: usize = 64 << 10;
+/// A longer body is read only when its turn has come, and counts against `LONG_BODIES_BYTES`.
+const SHORT_BODY_BYTES: usize = 16 << 10;
+const LONG_BODIES_BYTES: usize = 24 << 20;
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// While this many writes are waiting, a webhook that is behind reads two pages a second, and leaves the rest to them.
+const MANY_WRITES: i64 = 16;
+const PAUSE_FOR_WRITES: Duration = Duration::from_millis(500);
+/// After a failure on our own side, which says nothing of the receiver.
+const OWN_PAUSE: Duration = Duration::from_secs(1);
+
+/// What an instance's couriers share.
+pub struct Deliveries {
+    pub store: Store,
+    pub metrics: Arc<Metrics>,
+    /// This instance's id.
+    pub holder: String,
+    heads: Heads,
+    sender: Arc<Sender>,
+    long_bodies: Turns<TenantId>,
+}
+
+impl Deliveries {
+    pub fn new(store: Store, heads: Heads, sender: Arc<Sender>, metrics: Arc<Metrics>, holder: String) -> Self {
+        Self { store, metrics, holder, heads, sender, long_bodies: Turns::new(LONG_BODIES_BYTES) }
+    }
+}
+
+pub struct Courier {
+    pub webhook: Subscription,
+    pub progress: Mutex<Progress>,
+    last_number: AtomicI64,
+    shared: Arc<Deliveries>,
+}
+
+struct Parcel {
+    event: Cursor,
+    body: Option<String>,
+}
+
+#[derive(Default)]
+struct Page {
+    parcels: VecDeque<Parcel>,
+    /// Past the parcels, and past the events that are not wanted.
+    next: Cursor,
+    more: bool,
+}
+
+enum Attempt {
+    Sent(Result<u16, Failure>),
+    Pruned,
+    Unwanted,
+}
+
+impl Courier {
+    pub fn new(shared: Arc<Deliveries>, Held { webhook, mut progress }: Held) -> Self {
+        progress.note_revision(webhook.revision);
+        Self { webhook, progress: Mutex::new(progress), last_number: AtomicI64::new(0), shared }
+    }
+
+    /// With `types`, this also counts events that it will leave out.
+    pub fn backlog(&self) -> i64 {
+        let progress = self.progress.lock();
+        (self.last_number.load(Relaxed) - progress.cursor.number).max(0) + progress.pending.len() as i64
+    }
+
+    /// Ends only if the database has gone back to before its cursor. The stored one has then gone back too.
+    pub async fn run(self: Arc<Self>) {
+        let start = self.progress.lock().cursor.clone();
+        let mut page = Page { next: start.clone(), ..Page::default() };
+        let head = self.shared.heads.watch(self.webhook.tenant);
+        let mut pages = pin!(stream::unfold((head, start, false), |(mut head, after, more)| {
+            let courier = &self;
+            async move {
+                let page = courier.next_page(&mut head, after, more).await?;
+                let state = (head, page.next.clone(), page.more);
+                Some((page, state))
+            }
+        }));
+        let mut gauge = self.shared.heads.watch(self.webhook.tenant);
+        let mut in_flight = FuturesUnordered::new();
+        loop {
+            let until = self.dispatch(&mut page, |parcel| in_flight.push(self.deliver(parcel)));
+            let pause = until.map_or(LONGEST_WAIT, |until| until.since(Time::now()));
+            tokio::select! {
+                Some((event, attempt)) = in_flight.next() => self.note(&event, attempt),
+                next = pages.next(), if page.parcels.is_empty() => match next {
+                    Some(next) => page = next,
+                    None => return,
+                },
+                head = gauge.next() => self.last_number.store(head.last.number, Relaxed),
+                () = tokio::time::sleep(pause) => {}
+            }
+        }
+    }
+
+    /// Starts all that may be sent now, and says when there will be more.
+    fn dispatch(&self, page: &mut Page, mut start: impl FnMut(Parcel)) -> Option<Time> {
+        let (mut progress, now) = (self.progress.lock(), Time::now());
+        while let Some(event) = progress.skip_refused(now) {
+            self.count("skipped", 1);
+            tracing::warn!(webhook = self.webhook.id, event = event.id, "skipped an event that was always refused");
+        }
+        loop {
+            if let Some(own) = page.parcels.pop_front_if(|parcel| parcel.event.id == progress.own_event) {
+                progress.own_event.clear();
+                progress.cursor = own.event;
+            }
+            if page.parcels.is_empty() {
+                progress.cursor.clone_from(&page.next);
+            }
+            match progress.next_step(!page.parcels.is_empty(), now) {
+                Step::Wait(until) => return until,
+                Step::SendAgain(event) => start(Parcel { event, body: None }),
+                Step::SendNew => page.parcels.pop_front().into_iter().for_each(|parcel| {
+                    progress.take(parcel.event.clone());
+                    start(parcel);
+                }),
+            }
+        }
+    }
+
+    fn note(&self, event: &Cursor, attempt: Attempt) {
+        let (mut progress, now) = (self.progress.lock(), Time::now());
+        match attempt {
+            Attempt::Sent(Ok(_)) => {
+                self.count("delivered", 1);
+                progress.note_success(event, now);
+            }
+            Attempt::Sent(Err(failure)) => {
+                self.count("failed", 1);
+                tracing::debug!(webhook = self.webhook.id, event = event.id, failure.status, "a delivery failed");
+                progress.note_failure(event, &failure, now, rand::random());
+            }
+            Attempt::Pruned => {
+                self.count("skipped", 1);
+                progress.note_pruned(1, now);
+                progress.forget(event);
+            }
+            Attempt::Unwanted => progress.forget(event),
+        }
+    }
+
+    /// Waits until the log has more. None if the cursor is gone for good.
+    async fn next_page(&self, watched: &mut WatchedHead, after: Cursor, more: bool) -> Option<Page> {
+        let wanted = self.webhook.wanted();
+        if !more {
+            let head = watched.next().await;
+            // An edit may have changed what is wanted, and only a read would find that out.
+            let matters = |name| wanted.includes(name) || name == EventType::WebhookUpdated.name();
+            if head.last == after || (head.last.number > after.number && !head.types_after(after.number).any(matters)) {
+                return Some(Page { next: head.last.clone(), ..Page::default() });
+            }
+        }
+        if more && self.shared.metrics.waiting_writes.get() >= MANY_WRITES {
+            tokio::time::sleep(PAUSE_FOR_WRITES).await;
+        }
+        match self.read_page(&after).await {
+            Ok(page) => Some(page),
+            Err(error) if error.code == Code::CursorGone => None,
+            Err(_) => {
+                tokio::time::sleep(OWN_PAUSE).await;
+                Some(Page { next: after, more: true, ..Page::default() })
+            }
+        }
+    }
+
+    async fn read_page(&self, after: &Cursor) -> Result<Page> {
+        let tenant = self.webhook.tenant;
+        let search = Search {
+            start: Start::After(after.clone()),
+            order: EventOrder::Oldest,
+            wanted: self.webhook.wanted(),
+            cabinet: None,
+            sku: None,
+            limit: PAGE_EVENTS,
+        };
+        let reader = self.shared.store.reader(tenant).await?;
+        let (found, mut bodies) = match reader.store.read_events(tenant, &search, PAGE_BYTES, SHORT_BODY_BYTES).await {
+            Err(error) if error.code == Code::CursorGone => {
+                let pruned = reader.store.event_head(tenant).await?.pruned;
+                let lost = Some(pruned.number - after.number).filter(|lost| *lost > 0).ok_or(error)?;
+                self.count("skipped", lost.unsigned_abs());
+                self.progress.lock().note_pruned(lost, Time::now());
+                return Ok(Page { next: pruned, more: true, ..Page::default() });
+            }
+            read => read?,
+        };
+        self.check_lease(&reader.store).await?;
+        let parcels =
+            found.events.into_iter().map(|it| Parcel { body: bodies.remove(&it.cursor.number), event: it.cursor });
+        Ok(Page { parcels: parcels.collect(), next: found.next, more: found.more })
+    }
+
+    /// After each read, so that an event which follows an edit is never sent by the old settings.
+    async fn check_lease(&self, store: &Store) -> Result<()> {
+        let is_held = store.is_still_held(&self.shared.holder, &self.webhook).await?;
+        is_held.then_some(()).ok_or_else(|| Code::Unavailable.because("the webhook has been edited, or taken over"))
+    }
+
+    async fn deliver(&self, Parcel { event, mut body }: Parcel) -> (Cursor, Attempt) {
+        loop {
+            match self.attempt(&event, body.take()).await {
+                Ok(attempt) => return (event, attempt),
+                Err(_) => tokio::time::sleep(OWN_PAUSE).await,
+            }
+        }
+    }
+
+    async fn attempt(&self, event: &Cursor, body: Option<String>) -> Result<Attempt> {
+        let Deliveries { sender, long_bodies, .. } = &*self.shared;
+        let busy = |NoTurn| -> Error { Code::Unavailable.because("too many deliveries are under way") };
+        let turn = sender.turn(&self.webhook, LONGEST_WAIT).await.map_err(busy)?;
+        let mut body = match body {
+            Some(body) => Ok(body),
+            None => self.read_body(event).await?,
+        };
+        let mut _memory = None;
+        if let Some(bytes) = body.as_ref().ok().map(String::len).filter(|bytes| *bytes > SHORT_BODY_BYTES) {
+            drop(body);
+            let memory = long_bodies.take_some(self.webhook.tenant, bytes.min(LONG_BODIES_BYTES / 3), LONGEST_WAIT);
+            _memory = Some(memory.await.map_err(busy)?);
+            body = self.read_body(event).await?;
+        }
+        Ok(match body {
+            Ok(body) => Attempt::Sent(sender.send(turn, &self.webhook, &event.id, body).await),
+            Err(needless) => needless,
+        })
+    }
+
+    /// The inner error says why there is nothing to send.
+    async fn read_body(&self, event: &Cursor) -> Result<Result<String, Attempt>> {
+        let reader = self.shared.store.reader(self.webhook.tenant).await?;
+        let stored = reader.store.read_event(self.webhook.tenant, event).await?;
+        self.check_lease(&reader.store).await?;
+        Ok(match stored {
+            Some((kind, body)) if self.webhook.wanted().includes(&kind) => Ok(body),
+            Some(_) => Err(Attempt::Unwanted),
+            None => Err(Attempt::Pruned),
+        })
+    }
+
+    fn count(&self, outcome: &'static str, events: u64) {
+        self.shared.metrics.webhook_deliveries.get_or_create(&[("outcome", outcome)]).inc_by(events);
+    }
+}

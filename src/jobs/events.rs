@@ -1,0 +1,20 @@
+//! Numbers the events that have committed, and wakes those here who wait for them.
+
+use std::time::Duration;
+
+use super::repeat;
+use crate::events::Heads;
+use crate::store::Store;
+
+pub async fn run(store: Store, heads: Heads) {
+    let step = || async {
+        loop {
+            let has_more = store.number_events().await;
+            heads.refresh(&store).await?;
+            if !has_more? {
+                return Ok(());
+            }
+        }
+    };
+    repeat("events", Duration::from_millis(100), step).await;
+}

@@ -1,0 +1,102 @@
+//! Takes on the webhooks that no live instance holds, runs a courier for each, and stores how far they have come.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use ahash::HashMap;
+use tokio::sync::Mutex;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::repeat;
+use crate::domain::events::progress::Progress;
+use crate::domain::events::webhook::WebhookId;
+use crate::domain::{Moment, Result};
+use crate::events::{Courier, Deliveries};
+use crate::store::Held;
+
+const INTERVAL: Duration = Duration::from_millis(250);
+/// For a cursor that has only passed over events, so that pruning never overtakes it.
+const LAZY_INTERVAL: Duration = Duration::from_secs(600);
+
+pub struct Dispatcher {
+    deliveries: Arc<Deliveries>,
+    /// None once it has handed its webhooks back.
+    running: Mutex<Option<HashMap<WebhookId, Running>>>,
+}
+
+struct Running {
+    courier: Arc<Courier>,
+    task: AbortOnDropHandle<()>,
+    saved: Progress,
+    save_by: Moment,
+}
+
+impl Running {
+    fn stop(&mut self) {
+        self.task.abort();
+        self.save_by = Moment::now();
+    }
+}
+
+impl Dispatcher {
+    pub fn new(deliveries: Deliveries) -> Arc<Self> {
+        Arc::new(Self { deliveries: Arc::new(deliveries), running: Mutex::new(Some(HashMap::default())) })
+    }
+
+    pub async fn run(self: Arc<Self>) {
+        repeat("webhooks", INTERVAL, || self.dispatch()).await;
+    }
+
+    /// So that another instance goes on at once, and repeats only what was in flight.
+    pub async fn hand_back(&self) -> Result<()> {
+        let Some(mut running) = self.running.lock().await.take().filter(|it| !it.is_empty()) else { return Ok(()) };
+        running.values_mut().for_each(Running::stop);
+        self.save(&mut running).await?;
+        self.deliveries.store.release_webhooks(&self.deliveries.holder).await
+    }
+
+    async fn dispatch(&self) -> Result<()> {
+        let Deliveries { store, holder, metrics, .. } = &*self.deliveries;
+        let mut running = self.running.lock().await;
+        let Some(running) = running.as_mut() else { return Ok(()) };
+        let open = store.open_webhooks(holder).await?;
+        let ours: HashMap<_, _> = open.iter().filter(|it| it.is_ours).map(|it| (it.id, it.revision)).collect();
+        let is_current = |it: &Running| ours.get(&it.courier.webhook.id) == Some(&it.courier.webhook.revision);
+        running.values_mut().filter(|it| !is_current(it)).for_each(Running::stop);
+        self.save(running).await?;
+        running.retain(|_, it| is_current(it) && !it.task.is_finished());
+
+        for Running { courier, .. } in running.values().filter(|it| it.saved.must_disable) {
+            tracing::warn!(webhook = courier.webhook.id, "disabling a webhook; its last_error says why");
+            store.disable_webhook(&courier.webhook).await?;
+        }
+        let new: Vec<_> = open.iter().map(|it| it.id).filter(|id| !running.contains_key(id)).collect();
+        for held in store.take_webhooks(holder, &new).await? {
+            let saved = held.progress.clone();
+            let courier = Arc::new(Courier::new(self.deliveries.clone(), held));
+            let task = AbortOnDropHandle::new(tokio::spawn(courier.clone().run()));
+            running
+                .insert(courier.webhook.id, Running { courier, task, saved, save_by: Moment::now() + LAZY_INTERVAL });
+        }
+        metrics.webhook_backlog.set(running.values().map(|it| it.courier.backlog()).sum());
+        metrics.failing_webhooks.set(running.values().filter(|it| it.saved.failing_since.is_some()).count() as i64);
+        Ok(())
+    }
+
+    async fn save(&self, running: &mut HashMap<WebhookId, Running>) -> Result<()> {
+        let unsaved = running.values().filter_map(|Running { courier, saved, save_by, .. }| {
+            let progress = courier.progress.lock();
+            let is_due = progress.has_news_since(saved) || (*progress != *saved && *save_by <= Moment::now());
+            is_due.then(|| Held { webhook: courier.webhook.clone(), progress: progress.clone() })
+        });
+        let unsaved = Vec::from_iter(unsaved);
+        self.deliveries.store.save_progress(&self.deliveries.holder, &unsaved).await?;
+        for Held { webhook, progress } in unsaved {
+            if let Some(it) = running.get_mut(&webhook.id) {
+                it.saved = progress;
+                it.save_by = Moment::now() + LAZY_INTERVAL;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+//! Following events.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio_util::sync::CancellationToken;
+
+use super::{Auth, Backend, Consistency};
+use crate::domain::access::grant::Grant;
+use crate::domain::events::log::{EventOrder, EventPage, Search, Start};
+use crate::domain::{Moment, Result, TenantId};
+use crate::events::Heads;
+use crate::telemetry::Metrics;
+
+/// Behind a bulk change, an answer goes out without the latest events. They come with a later page.
+const LONGEST_NUMBERING: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
+pub struct Events {
+    pub(super) backend: Backend,
+    pub(super) heads: Heads,
+    pub(super) metrics: Arc<Metrics>,
+    pub(super) stopping: CancellationToken,
+}
+
+impl Events {
+    /// Holds an empty answer for up to `wait`.
+    pub async fn list(
+        &self,
+        key: (&Auth, &str),
+        grant: &Grant,
+        mut search: Search,
+        wait: Duration,
+    ) -> Result<EventPage> {
+        let (tenant, is_forwards) = (grant.tenant, search.order == EventOrder::Oldest);
+        let until = Moment::now() + if is_forwards { wait } else { Duration::ZERO };
+        let unnumbered = self.last_unnumbered(tenant, None).await?;
+        let mut page = self.read(tenant, &search).await?;
+        if let Some(row) = unnumbered.filter(|_| !(is_forwards && page.more)) {
+            self.await_numbered(tenant, row).await?;
+            page = self.read(tenant, &search).await?;
+        }
+        while page.items.is_empty() && Moment::now() < until && !self.stopping.is_cancelled() {
+            if !page.more && !self.park(tenant, &search, &page, until).await {
+                break;
+            }
+            // The key may have been revoked while the request was parked.
+            key.0.authenticate(key.1, Consistency::fresh(Moment::now())).await?;
+            search.start = Start::After(page.next);
+            page = self.read(tenant, &search).await?;
+        }
+        Ok(page)
+    }
+
+    /// Waits a moment for the events that have committed by now to reach the log.
+    pub(super) async fn settle(&self, tenant: TenantId) -> Result<()> {
+        match self.last_unnumbered(tenant, None).await? {
+            Some(row) => self.await_numbered(tenant, row).await,
+            None => Ok(()),
+        }
+    }
+
+    async fn await_numbered(&self, tenant: TenantId, row: i64) -> Result<()> {
+        let (mut head, until) = (self.heads.watch(tenant), Moment::now() + LONGEST_NUMBERING);
+        while tokio::time::timeout(until.remaining(), head.next()).await.is_ok()
+            && self.last_unnumbered(tenant, Some(row)).await?.is_some()
+            && Moment::now() < until
+        {}
+        Ok(())
+    }
+
+    /// Costs no query. Returns whether the log has grown past the page.
+    async fn park(&self, tenant: TenantId, search: &Search, page: &EventPage, until: Moment) -> bool {
+        let mut watched = self.heads.watch(tenant);
+        let mut has_grown = false;
+        // The head knows types alone, so these wake for others' events too. The more there are, the less often.
+        let is_sifting = search.cabinet.is_some() || search.sku.is_some();
+        let others = if is_sifting { self.metrics.waiting_followers.get().unsigned_abs() } else { 0 };
+        let wanted_arrives = async {
+            tokio::time::sleep(Duration::from_millis(2 * others).min(until.remaining() / 2)).await;
+            loop {
+                let head = watched.next().await;
+                has_grown = head.last.number > page.next.number;
+                if head.has_any_after(page.next.number, &search.wanted) {
+                    return;
+                }
+            }
+        };
+        let _parked = Parked::counted_in(&self.metrics);
+        self.stopping.run_until_cancelled(tokio::time::timeout(until.remaining(), wanted_arrives)).await;
+        has_grown
+    }
+
+    async fn read(&self, tenant: TenantId, search: &Search) -> Result<EventPage> {
+        self.backend.query(tenant, |store| store.list_events(tenant, search.clone())).await
+    }
+
+    async fn last_unnumbered(&self, tenant: TenantId, up_to: Option<i64>) -> Result<Option<i64>> {
+        self.backend.query(tenant, |store| store.last_unnumbered(tenant, up_to)).await
+    }
+}
+
+/// Counts until it is dropped, as it is when a client hangs up.
+struct Parked<'a>(&'a Metrics);
+
+impl<'a> Parked<'a> {
+    fn counted_in(metrics: &'a Metrics) -> Self {
+        metrics.waiting_followers.inc();
+        Self(metrics)
+    }
+}
+
+impl Drop for Parked<'_> {
+    fn drop(&mut self) {
+        self.0.waiting_followers.dec();
+    }
+}

@@ -1,0 +1,69 @@
+//! Each tenant's row in `event_heads`. It is made when the tenant's first events are numbered.
+
+use sea_orm::{ConnectionTrait, FromQueryResult};
+
+use crate::domain::events::log::{Cursor, Head};
+use crate::domain::{Error, Result, TenantId};
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::sql;
+use crate::store::{Store, Timeout};
+
+#[derive(FromQueryResult)]
+pub struct HeadRow {
+    tenant_id: i64,
+    last_number: i64,
+    last_id: String,
+    pruned_number: i64,
+    pruned_id: String,
+    last_by_type: String,
+}
+
+impl HeadRow {
+    pub fn parse(self) -> Result<(TenantId, Head)> {
+        let head = Head {
+            last: Cursor { number: self.last_number, id: self.last_id },
+            pruned: Cursor { number: self.pruned_number, id: self.pruned_id },
+            last_by_type: serde_json::from_str(&self.last_by_type).map_err(Error::internal)?,
+        };
+        Ok((TenantId(self.tenant_id), head))
+    }
+}
+
+#[derive(FromQueryResult)]
+struct HeadAndEvent {
+    #[sea_orm(nested)]
+    head: HeadRow,
+    stored_id: Option<String>,
+}
+
+/// Also gives the id that the event of this number has now.
+pub async fn head_and_id(db: &impl ConnectionTrait, tenant: TenantId, number: i64) -> Result<(Head, Option<String>)> {
+    let query = sql!(
+        "SELECT h.*, e.id AS stored_id FROM event_heads h
+         LEFT JOIN events e ON e.tenant_id = h.tenant_id AND e.number = ? WHERE h.tenant_id = ?",
+        number,
+        tenant.0
+    );
+    match query.all::<HeadAndEvent>(db).await?.pop() {
+        Some(row) => Ok((row.head.parse()?.1, row.stored_id)),
+        None => Ok((Head::default(), None)),
+    }
+}
+
+impl Store {
+    pub async fn event_head(&self, tenant: TenantId) -> Result<Head> {
+        Ok(self.within(Timeout::ORDINARY, head_and_id(&self.lists, tenant, 0)).await?.0)
+    }
+
+    /// The heads whose last event is no longer the one given, in one query.
+    pub async fn moved_heads(&self, known: &[(TenantId, String)]) -> Result<Vec<(TenantId, Head)>> {
+        let known = Rows::of(known).number("tenant_id", |(tenant, _)| tenant.0).text("last_id", |(_, id)| id.as_str());
+        let heads = format!(
+            "{} event_heads h {} ON h.tenant_id = j.tenant_id WHERE h.last_id <> j.last_id",
+            self.dialect.ordered_join(),
+            self.dialect.by_key("PRIMARY")
+        );
+        let query = sql!("SELECT h.* FROM").then(known.table(self.dialect)).then(sql!(heads));
+        self.within(Timeout::BRIEF, query.all(&self.pools.loads)).await?.into_iter().map(HeadRow::parse).collect()
+    }
+}

@@ -1,0 +1,118 @@
+//! Which instance delivers which webhook. A lease lasts as long as its holder's heartbeats, so a quiet webhook costs
+//! no statement.
+
+use entity::webhook;
+use sea_orm::FromQueryResult;
+use serde_json::json;
+
+use super::webhooks::{progress_of, subscription_of};
+use crate::domain::Result;
+use crate::domain::events::progress::Progress;
+use crate::domain::events::webhook::{Subscription, WebhookId};
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::{Sql, sql};
+use crate::store::{Store, Timeout};
+
+/// An instance that has not beaten for longer loses its webhooks.
+const LEASE_SECS: i64 = 5;
+const AT_ONCE: usize = 100;
+
+pub struct Held {
+    pub webhook: Subscription,
+    pub progress: Progress,
+}
+
+#[derive(FromQueryResult)]
+pub struct OpenWebhook {
+    pub id: WebhookId,
+    pub revision: i64,
+    pub is_ours: bool,
+}
+
+impl Store {
+    /// The webhooks that are to be delivered, and that no other live instance holds.
+    pub async fn open_webhooks(&self, holder: &str) -> Result<Vec<OpenWebhook>> {
+        let query = sql!(
+            "SELECT w.id, w.revision, COALESCE(w.holder, '') = ? AS is_ours
+             FROM webhooks w JOIN tenants t ON t.id = w.tenant_id WHERE NOT w.disabled AND NOT t.suspended AND",
+            holder
+        );
+        self.within(Timeout::BRIEF, query.then(self.is_open_to(holder)).all(&self.pools.loads)).await
+    }
+
+    /// Returns those of them that the holder has got.
+    pub async fn take_webhooks(&self, holder: &str, ids: &[WebhookId]) -> Result<Vec<Held>> {
+        let mut taken = Vec::new();
+        for ids in ids.chunks(AT_ONCE) {
+            let rows = self.background_tx(|tx| async move {
+                let take = sql!("UPDATE webhooks SET holder = ? WHERE id IN", holder).list(ids.iter().copied());
+                take.then(sql!("AND")).then(self.is_open_to(holder)).run(&tx.db).await?;
+                let ours = sql!("SELECT * FROM webhooks WHERE holder = ? AND NOT disabled AND id IN", holder);
+                let rows = ours.list(ids.iter().copied()).all::<webhook::Model>(&tx.db).await?;
+                tx.commit(rows).await
+            });
+            // One that cannot be read has been logged, and must not stop the others.
+            let held = |row| Some(Held { webhook: subscription_of(row).ok()?, progress: progress_of(row).ok()? });
+            taken.extend(rows.await?.iter().filter_map(held));
+        }
+        Ok(taken)
+    }
+
+    /// Whether the holder may go on sending by these settings.
+    pub async fn is_still_held(&self, holder: &str, webhook: &Subscription) -> Result<bool> {
+        let query = "SELECT id FROM webhooks WHERE id = ? AND revision = ? AND holder = ?";
+        let row = sql!(query, webhook.id, webhook.revision, holder).first::<i64>(&self.lists);
+        Ok(self.within(Timeout::ORDINARY, row).await?.is_some())
+    }
+
+    /// Leaves out a webhook that another has taken, and a cursor that a restore has left ahead of the log.
+    pub async fn save_progress(&self, holder: &str, webhooks: &[Held]) -> Result<()> {
+        for webhooks in webhooks.chunks(AT_ONCE) {
+            self.background_tx(|tx| async move {
+                let rows = Rows::of(webhooks)
+                    .number("id", |it| it.webhook.id)
+                    .number("number", |it| it.progress.cursor.number)
+                    .text("event_id", |it| it.progress.cursor.id.as_str());
+                let joins = format!(
+                    "{} webhooks w ON w.id = j.id LEFT JOIN event_heads h ON h.tenant_id = w.tenant_id
+                     LEFT JOIN events e ON e.tenant_id = w.tenant_id AND e.number = j.number
+                     WHERE w.holder = ? AND (e.id = j.event_id OR j.number <= COALESCE(h.pruned_number, 0))",
+                    tx.dialect.ordered_join()
+                );
+                let ours = sql!("SELECT w.id FROM").then(rows.table(tx.dialect)).then(sql!(joins, holder));
+                let ours = ours.tuples::<WebhookId>(&tx.db).await?;
+                let ours = Vec::from_iter(webhooks.iter().filter(|it| ours.contains(&it.webhook.id)));
+                if !ours.is_empty() {
+                    let rows = Rows::of(&ours).number("id", |it| it.webhook.id);
+                    let rows = rows.long_text("progress", |it| json!(it.progress).to_string());
+                    rows.update("webhooks", tx.dialect).run(&tx.db).await?;
+                }
+                tx.commit(()).await
+            })
+            .await?;
+        }
+        Ok(())
+    }
+
+    /// Unless it has been edited since.
+    pub async fn disable_webhook(&self, webhook: &Subscription) -> Result<()> {
+        self.background_tx(|mut tx| async move {
+            let row = tx.lock_webhook(webhook.tenant, webhook.id).await?;
+            if row.revision == webhook.revision {
+                tx.change_webhook(row, |old| Subscription { disabled: true, ..old.clone() }).await?;
+            }
+            tx.commit(()).await
+        })
+        .await
+    }
+
+    pub async fn release_webhooks(&self, holder: &str) -> Result<()> {
+        self.run_in_background(sql!("UPDATE webhooks SET holder = NULL WHERE holder = ?", holder)).await
+    }
+
+    fn is_open_to(&self, holder: &str) -> Sql {
+        let others =
+            format!("SELECT id FROM instances WHERE id <> ? AND seen_at_secs >= {} - ?", self.dialect.unix_secs());
+        sql!(format!("COALESCE(holder, '') NOT IN ({others})"), holder, LEASE_SECS)
+    }
+}

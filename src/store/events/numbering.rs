@@ -1,0 +1,167 @@
+//! Moving committed events from the outbox into their tenants' logs.
+//!
+//! Auto-increment ids commit out of order, so a cursor over them would skip a slow transaction's events. Among those
+//! that have committed, though, the ids do give each cabinet's order, because its writes hold its lock.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sea_orm::FromQueryResult;
+
+use super::heads::HeadRow;
+use crate::domain::events::event::Sealed;
+use crate::domain::events::log::{Cursor, Head};
+use crate::domain::{Error, Result, TenantId};
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::db::tx::Tx;
+use crate::store::{Store, Timeout};
+
+/// A round stops growing here, so that it holds the background connection, and SQLite's writer, only briefly.
+const ROUND_BYTES: i64 = 1 << 20;
+const TENANTS_BYTES: i64 = 200 << 10;
+const ROWS_SEEN: i64 = 20_000;
+
+#[derive(FromQueryResult)]
+struct Waiting {
+    id: i64,
+    tenant_id: i64,
+    bytes: i64,
+    /// Null until the tenant has a head.
+    head: Option<i64>,
+}
+
+struct Numbered {
+    tenant: TenantId,
+    number: i64,
+    event: Sealed,
+}
+
+impl Store {
+    /// Numbers some events, and says whether more are waiting. Instances that do this at once share the tenants out.
+    pub async fn number_events(&self) -> Result<bool> {
+        let waiting = sql!(
+            "SELECT o.id, o.tenant_id, o.bytes, h.tenant_id AS head FROM event_outbox o
+             LEFT JOIN event_heads h ON h.tenant_id = o.tenant_id ORDER BY o.id LIMIT ?",
+            ROWS_SEEN
+        );
+        let waiting = self.within(Timeout::BRIEF, waiting.all::<Waiting>(&self.pools.loads)).await?;
+        let round = &in_turn(&waiting);
+        if round.is_empty() {
+            return Ok(false);
+        }
+        let has_more = round.len() < waiting.len();
+        self.background_tx(|tx| async move {
+            let has_moved = tx.number(round).await?;
+            tx.commit(has_more && has_moved).await
+        })
+        .await
+    }
+
+    /// The outbox's last row of the tenant's, or with `up_to`, its last that is no later than that one.
+    pub async fn last_unnumbered(self, tenant: TenantId, up_to: Option<i64>) -> Result<Option<i64>> {
+        let last = "SELECT MAX(id) FROM event_outbox WHERE id <= ? AND tenant_id = ?";
+        let last = sql!(last, up_to.unwrap_or(i64::MAX), tenant.0).first::<Option<i64>>(&self.lists);
+        Ok(self.within(Timeout::BRIEF, last).await?.flatten())
+    }
+}
+
+/// The rows of one round, each tenant's in order. Whoever has had the fewest bytes goes next.
+fn in_turn(waiting: &[Waiting]) -> Vec<&Waiting> {
+    let mut had: BTreeMap<i64, i64> = BTreeMap::new();
+    let mut rows = Vec::from_iter(waiting.iter().map(|row| {
+        let had = had.entry(row.tenant_id).or_default();
+        (std::mem::replace(had, *had + row.bytes), row)
+    }));
+    rows.sort_by_key(|(had, row)| (*had, row.id));
+    let mut room = ROUND_BYTES;
+    let fits = |(had, row): &(i64, &Waiting)| {
+        let room_before = room;
+        room -= row.bytes;
+        *had < TENANTS_BYTES && room_before > 0
+    };
+    rows.into_iter().take_while(fits).map(|(_, row)| row).take(ROWS_PER_STATEMENT).collect()
+}
+
+impl Tx {
+    /// Returns whether it found anything to do.
+    async fn number(&self, round: &[&Waiting]) -> Result<bool> {
+        let mut heads = self.lock_heads(round).await?;
+        let ours = round.iter().filter(|row| heads.contains_key(&TenantId(row.tenant_id)));
+        let ids = Vec::from_iter(ours.map(|row| row.id));
+        if ids.is_empty() {
+            return Ok(false);
+        }
+        // Another instance may have taken some since they were seen.
+        let rows =
+            sql!("SELECT id, tenant_id, events FROM event_outbox WHERE id IN").list(ids).then(sql!("ORDER BY id"));
+        let mut taken = Vec::new();
+        let mut numbered = Vec::new();
+        for (id, tenant, events) in rows.tuples::<(i64, i64, String)>(&self.db).await? {
+            let tenant = TenantId(tenant);
+            let Some(head) = heads.get_mut(&tenant) else { continue };
+            for event in serde_json::from_str::<Vec<Sealed>>(&events).map_err(Error::internal)? {
+                head.last = Cursor { number: head.last.number + 1, id: event.id.clone() };
+                head.last_by_type.insert(event.kind.clone(), head.last.number);
+                numbered.push(Numbered { tenant, number: head.last.number, event });
+            }
+            taken.push(id);
+        }
+        if !taken.is_empty() {
+            self.insert_events(&numbered).await?;
+            self.save_heads(&heads).await?;
+            sql!("DELETE FROM event_outbox WHERE id IN").list(taken).run(&self.db).await?;
+        }
+        Ok(true)
+    }
+
+    /// Leaves out those that another instance is numbering.
+    async fn lock_heads(&self, round: &[&Waiting]) -> Result<BTreeMap<TenantId, Head>> {
+        let newcomers: BTreeSet<_> = round.iter().filter(|row| row.head.is_none()).map(|row| row.tenant_id).collect();
+        for tenant in newcomers {
+            let insert = sql!("INSERT INTO event_heads VALUES (?, 0, '', 0, '', '{}')", tenant);
+            insert.then(sql!(self.dialect.or_update(&["tenant_id"]))).run(&self.db).await?;
+        }
+        let tenants: BTreeSet<_> = round.iter().map(|row| row.tenant_id).collect();
+        let heads = sql!(format!("SELECT * FROM event_heads {} WHERE tenant_id IN", self.dialect.by_key("PRIMARY")))
+            .list(tenants)
+            .then(sql!(self.dialect.lock("FOR UPDATE SKIP LOCKED")));
+        heads.all(&self.db).await?.into_iter().map(HeadRow::parse).collect()
+    }
+
+    async fn insert_events(&self, rows: &[Numbered]) -> Result<()> {
+        let events = Rows::of(rows)
+            .number("tenant_id", |row| row.tenant.0)
+            .number("number", |row| row.number)
+            .text("id", |row| row.event.id.as_str())
+            .text("type", |row| row.event.kind.as_str())
+            .text("cabinet", |row| row.event.cabinet.as_deref())
+            .number("created_at", |row| row.event.created_at)
+            .number("bytes", |row| row.event.body.len() as i64)
+            .long_text("body", |row| row.event.body.as_str());
+        events.insert_into("events", self.dialect).run(&self.db).await?;
+        let skus = Vec::from_iter(rows.iter().flat_map(|row| row.event.skus.iter().map(move |sku| (row, sku))));
+        if !skus.is_empty() {
+            let skus = Rows::of(&skus)
+                .number("tenant_id", |(row, _)| row.tenant.0)
+                .number("number", |(row, _)| row.number)
+                .text("sku", |(_, sku)| sku.as_str())
+                .text("type", |(row, _)| row.event.kind.as_str());
+            skus.insert_into("event_skus", self.dialect).run(&self.db).await?;
+        }
+        Ok(())
+    }
+
+    async fn save_heads(&self, heads: &BTreeMap<TenantId, Head>) -> Result<()> {
+        let heads = Vec::from_iter(heads);
+        let heads = Rows::of(&heads)
+            .number("tenant_id", |(tenant, _)| tenant.0)
+            .number("last_number", |(_, head)| head.last.number)
+            .text("last_id", |(_, head)| head.last.id.as_str())
+            .number("pruned_number", |(_, head)| head.pruned.number)
+            .text("pruned_id", |(_, head)| head.pruned.id.as_str())
+            .long_text("last_by_type", |(_, head)| serde_json::json!(head.last_by_type).to_string());
+        let or_update = sql!(self.dialect.or_update(&["last_number", "last_id", "last_by_type"]));
+        heads.insert_into("event_heads", self.dialect).then(or_update).run(&self.db).await?;
+        Ok(())
+    }
+}

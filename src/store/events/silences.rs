@@ -1,0 +1,104 @@
+//! Noticing cabinets that have fallen silent, or come back. A row in `silences` says that a silence has been told of.
+
+use std::time::Duration;
+
+use sea_orm::FromQueryResult;
+
+use crate::domain::events::stock::{cabinet_back, cabinet_silent};
+use crate::domain::reports::stock::DEFAULT_SILENT_SECS;
+use crate::domain::{Result, TenantId, Time};
+use crate::store::Store;
+use crate::store::catalogue::cabinets::LAST_SEEN;
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::db::tx::Tx;
+
+/// After a gap this long it is Stockade that has been away, and the cabinets get as long again to be heard from.
+const OUTAGE: Duration = Duration::from_secs(120);
+
+const CABINETS_AT_ONCE: usize = 2_500;
+
+#[derive(FromQueryResult)]
+struct Watched {
+    id: i64,
+    tenant_id: i64,
+    code: String,
+    /// Null if no device of its has ever been heard from.
+    last_seen_at: Option<i64>,
+    silent_since: Option<i64>,
+}
+
+impl Store {
+    /// Looks at the next cabinets in turn, unless another instance has done so within `interval`.
+    pub async fn watch_silences(&self, interval: Duration) -> Result<()> {
+        self.background_tx(|mut tx| async move {
+            let now = Time::now();
+            let lock = tx.dialect.lock("FOR UPDATE SKIP LOCKED");
+            let watch = sql!(format!("SELECT after_cabinet, looked_at, resumed_at FROM silence_watch {lock}"));
+            let watch = watch.first::<(i64, Option<i64>, Option<i64>)>(&tx.db).await?;
+            let Some((after, looked_at, resumed_at)) = watch else { return tx.commit(()).await };
+            let gap = looked_at.map(|at| Duration::from_micros(now.0.abs_diff(at)));
+            if gap.is_some_and(|gap| gap < interval / 2) {
+                return tx.commit(()).await;
+            }
+            let resumed_at = if gap > Some(OUTAGE) { Some(now.0) } else { resumed_at };
+            let is_settled = resumed_at.is_none_or(|at| now.since(Time(at)) > OUTAGE);
+            let after = if is_settled { tx.watch_cabinets(after, now).await? } else { after };
+            let save = "UPDATE silence_watch SET after_cabinet = ?, looked_at = ?, resumed_at = ?";
+            sql!(save, after, now.0, resumed_at).run(&tx.db).await?;
+            tx.commit(()).await
+        })
+        .await
+    }
+}
+
+impl Tx {
+    /// Returns where the next look begins.
+    async fn watch_cabinets(&mut self, after: i64, now: Time) -> Result<i64> {
+        let query = format!(
+            "SELECT c.id, c.tenant_id, c.code, {LAST_SEEN} AS last_seen_at, s.last_seen_at AS silent_since
+             FROM cabinets c {} {} tenants t ON t.id = c.tenant_id LEFT JOIN silences s ON s.cabinet_id = c.id
+             WHERE c.id > ? AND NOT c.deleted AND NOT t.suspended ORDER BY c.id LIMIT ?",
+            self.dialect.by_key("PRIMARY"),
+            self.dialect.ordered_join(),
+        );
+        let cabinets = sql!(query, after, CABINETS_AT_ONCE as i64).all::<Watched>(&self.db).await?;
+        let next = cabinets.get(CABINETS_AT_ONCE - 1).map_or(0, |last| last.id);
+        let threshold = Some((now - Duration::from_secs(DEFAULT_SILENT_SECS)).0);
+        let has_news = |it: &&Watched| match it.silent_since {
+            Some(_) => it.last_seen_at > it.silent_since,
+            None => it.last_seen_at.is_some() && it.last_seen_at < threshold,
+        };
+        for news in Vec::from_iter(cabinets.iter().filter(has_news)).chunks(ROWS_PER_STATEMENT) {
+            self.tell_of_silences(news, now).await?;
+        }
+        Ok(next)
+    }
+
+    /// A cabinet that is being written to is left for the next look.
+    async fn tell_of_silences(&mut self, news: &[&Watched], now: Time) -> Result<()> {
+        let ours = sql!(format!("SELECT id FROM cabinets {} WHERE id IN", self.dialect.by_key("PRIMARY")))
+            .list(news.iter().map(|it| it.id))
+            .then(sql!(format!("AND NOT deleted ORDER BY id {}", self.dialect.lock("FOR UPDATE SKIP LOCKED"))));
+        let ours = ours.tuples::<i64>(&self.db).await?;
+        let mut news = Vec::from_iter(news.iter().filter(|it| ours.binary_search(&it.id).is_ok()));
+        news.sort_by_key(|it| it.tenant_id);
+        for cabinet in &news {
+            let last_seen_at = Time(cabinet.last_seen_at.unwrap_or_default());
+            let event = match cabinet.silent_since {
+                Some(since) => cabinet_back(&cabinet.code, Time(since), last_seen_at),
+                None => cabinet_silent(&cabinet.code, last_seen_at, now),
+            };
+            self.tell(TenantId(cabinet.tenant_id), [event]).await?;
+        }
+        let (back, silent): (Vec<&&Watched>, Vec<_>) = news.into_iter().partition(|it| it.silent_since.is_some());
+        if !back.is_empty() {
+            sql!("DELETE FROM silences WHERE cabinet_id IN").list(back.iter().map(|it| it.id)).run(&self.db).await?;
+        }
+        if !silent.is_empty() {
+            let rows = Rows::of(&silent).number("cabinet_id", |it| it.id).number("last_seen_at", |it| it.last_seen_at);
+            rows.insert_into("silences", self.dialect).run(&self.db).await?;
+        }
+        Ok(())
+    }
+}
