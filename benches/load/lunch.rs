@@ -21,7 +21,7 @@ const SELL_EVERY: Duration = Duration::from_secs(10);
 const TILLS: usize = 20;
 
 /// One server's round. Times are in milliseconds.
-struct Round {
+pub struct Round {
     polls: usize,
     errors: usize,
     median: f64,
@@ -71,7 +71,7 @@ pub async fn run(rig: &Rig) {
 }
 
 /// An instance, and a key for each device.
-async fn with_devices(fleet: &Fleet) -> (Instance, Vec<String>) {
+pub async fn with_devices(fleet: &Fleet) -> (Instance, Vec<String>) {
     let mut instance = fleet.setup.serve().await;
     let (admin, mut keys) = (instance.client(&fleet.admin_key), Vec::new());
     for number in 0..DEVICES {
@@ -82,7 +82,7 @@ async fn with_devices(fleet: &Fleet) -> (Instance, Vec<String>) {
     (instance, keys)
 }
 
-async fn peak(server: &Process, port: u16, keys: &[String], till_key: &str) -> Round {
+pub async fn peak(server: &Process, port: u16, keys: &[String], till_key: &str) -> Round {
     let devices = join_all(keys.iter().map(|key| Wire::connect(port, key))).await;
     let tills = join_all((0..TILLS).map(|_| Wire::connect(port, till_key))).await;
     let (start, cpu_before) = (Instant::now() + Duration::from_millis(100), cpu_micros(server));

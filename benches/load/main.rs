@@ -5,6 +5,7 @@ mod baselines;
 mod cases;
 mod delay;
 mod demo;
+mod events;
 mod hits;
 mod imports;
 mod long_polls;
@@ -22,7 +23,7 @@ mod troubles;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const PARTS: [&str; 12] = [
+const PARTS: [&str; 13] = [
     "hits",
     "lunch",
     "demo",
@@ -30,6 +31,7 @@ const PARTS: [&str; 12] = [
     "scale",
     "huge",
     "sales",
+    "events",
     "imports",
     "reports",
     "avalanches",
@@ -62,6 +64,7 @@ fn main() {
                     sales::with_a_long_ledger(&rig).await;
                 }
                 "sales" => sales::run(&rig).await,
+                "events" => events::run(&rig).await,
                 "imports" => imports::run(&rig).await,
                 "avalanches" => troubles::avalanches(&rig).await,
                 "neighbours" => troubles::neighbours(&rig).await,

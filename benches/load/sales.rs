@@ -135,7 +135,7 @@ impl Build {
 }
 
 /// Each client sells as fast as it can. Returns how many they sold, and in how many seconds.
-async fn crowd(instance: &Instance, fleet: &Fleet, clients: usize, cabinets: usize) -> (f64, f64) {
+pub async fn crowd(instance: &Instance, fleet: &Fleet, clients: usize, cabinets: usize) -> (f64, f64) {
     let wires = join_all((0..clients).map(|_| Wire::connect(instance.port, &fleet.admin_key))).await;
     let began = Instant::now();
     let sold = wires.into_iter().map(async |mut wire| {

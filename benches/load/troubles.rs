@@ -76,6 +76,8 @@ pub async fn bounds(rig: &Rig) {
     peak(fleet, "100 batches of 1 MiB", batches).await;
     peak(fleet, "Two refused imports of 500,000 rows", imports).await;
     peak(fleet, "The last three at once", async |it| _ = tokio::join!(pages(it), batches(it), imports(it))).await;
+    let large = &rig.fleet(10_000).await;
+    peak(large, "A stocktake of 500,000 rows, in which every item sells out", bounds::empty_every_shelf).await;
 }
 
 /// Each on a new instance.
