@@ -7,7 +7,10 @@ use crate::support::{Client, Proxy, Redis, eventually};
 
 const CABINET: &str = "CAB-0000";
 /// In a load's reply and in no other.
-const A_PRODUCT_NAME: &str = "Sparkling Water";
+/// A reply is known by one of its columns and one of its values.
+const A_STOCK_LOAD: &[&str] = &["currency", "Sparkling Water"];
+const IN_THE_FEED: &str = "is_read_only";
+const IN_A_SCAN: &str = "deleted";
 
 drills!(
     a_slow_fill_lands_after_a_newer_write,
@@ -46,7 +49,7 @@ async fn a_slow_fill_lands_after_a_newer_write() {
     let (slow_stage, proxy) = proxied(&stage).await;
     let ((_slow, slow), key) = (slow_stage.start().await, stage.redis_key("stock", CABINET).await);
 
-    proxy.hold_reply_with(A_PRODUCT_NAME);
+    proxy.hold_reply_with(A_STOCK_LOAD);
     let overtake = async {
         proxy.await_held().await;
         let version = slow.record_one(CABINET, "count", SKU, 77).await.expect(201)["version"].clone();
@@ -88,7 +91,7 @@ async fn a_writer_dies_between_its_commit_and_redis() {
     let ((mut doomed, writer), (_second, there)) = (doomed_stage.start().await, stage.start().await);
     let (before, key) = (there.poll(CABINET).await.expect(200), stage.redis_key("stock", CABINET).await);
 
-    proxy.hold_reply_with(A_PRODUCT_NAME);
+    proxy.hold_reply_with(A_STOCK_LOAD);
     writer.record_one(CABINET, "count", SKU, 77).await.expect(201);
     proxy.await_held().await;
     doomed.process.kill();
@@ -146,7 +149,7 @@ async fn a_product_is_asked_for_then_created_elsewhere() {
         admin_there.get("/v1/products/OOLONG").await.expect(404);
         assert_eq!(viewer_there.get("/v1/products/OOLONG").await.source(), (404, refuser));
 
-        proxy.hold_reply_with("OOLONG");
+        proxy.hold_reply_with(&[IN_THE_FEED, "OOLONG"]);
         here.post("/v1/products", json!({ "sku": "OOLONG", "name": "Tea", "price": 1 })).await.expect(201);
         proxy.await_held().await;
         let release_once_doubtful = async {
@@ -170,7 +173,7 @@ async fn products_are_created_during_a_bloom_rebuild() {
     catch_up(&here).await;
 
     // Cabinets are scanned after products, so the scan cannot be what finds the new ones.
-    proxy.hold_reply_with(CABINET);
+    proxy.hold_reply_with(&[IN_A_SCAN, CABINET]);
     stage.setup.run("seed --tenant filler --cabinets 0 --products 10500");
     proxy.await_held().await;
     for (client, sku) in [(&here, "LOCAL"), (&there, "REMOTE")] {
@@ -224,7 +227,7 @@ async fn a_write_that_changes_nothing_shows_what_another_instance_just_wrote() {
         await_numbering(&stage).await;
         behind.confirmed().get(read).await.expect(200);
         // Catches the feed's news of the write.
-        proxy.hold_reply_with(CABINET);
+        proxy.hold_reply_with(&[IN_THE_FEED, CABINET]);
         assert!(here.send(method, path, Some(body.clone())).await.status < 300);
         proxy.await_held().await;
         behind.send(method, path, Some(body)).await.expect(200);

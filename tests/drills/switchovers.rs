@@ -111,7 +111,7 @@ async fn a_write_that_is_lost_before_the_feed_has_shown_it_is_noticed() {
     let code = &cabinet(0);
     let kept = admin.poll(code).await.quantity(SKU);
     pair.detach_replica().await;
-    pair.address.hold_reply_with("is_read_only");
+    pair.address.hold_reply_with(&["is_read_only"]);
     pair.address.await_held().await;
     admin.record_one(code, "count", SKU, 777).await.expect(201);
     assert_eq!(admin.poll(code).await.quantity(SKU), 777);

@@ -12,7 +12,7 @@ use tokio::task::{JoinHandle, JoinSet};
 #[derive(Clone, PartialEq)]
 enum Trap {
     Off,
-    Set(&'static str),
+    Set(&'static [&'static str]),
     Holding,
 }
 
@@ -43,9 +43,9 @@ impl Proxy {
         self.server_port.store(server_port, Relaxed);
     }
 
-    /// Holds the next reply that contains `text`, and so the rest of its connection. Others pass.
-    pub fn hold_reply_with(&self, text: &'static str) {
-        self.trap.send_replace(Trap::Set(text));
+    /// Holds the next reply that contains all the `texts`, and so the rest of its connection. Others pass.
+    pub fn hold_reply_with(&self, texts: &'static [&'static str]) {
+        self.trap.send_replace(Trap::Set(texts));
     }
 
     pub async fn await_held(&self) {
@@ -71,8 +71,8 @@ async fn relay(mut client: TcpStream, server_port: u16, trap: Arc<watch::Sender<
         let mut buffer = vec![0; 1 << 16];
         while let length @ 1.. = from_server.read(&mut buffer).await? {
             let is_caught = trap.send_if_modified(|trap| {
-                let is_caught =
-                    matches!(trap, Trap::Set(text) if String::from_utf8_lossy(&buffer[..length]).contains(*text));
+                let has = |text: &&str| String::from_utf8_lossy(&buffer[..length]).contains(*text);
+                let is_caught = matches!(trap, Trap::Set(texts) if texts.iter().all(has));
                 if is_caught {
                     *trap = Trap::Holding;
                 }
