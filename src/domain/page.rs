@@ -57,3 +57,9 @@ impl<T> Page<T> {
         Page { items: self.items.into_iter().map(convert).collect(), next: self.next }
     }
 }
+
+/// How many of the sizes it takes to reach the limit, or all of them. The last may go past it.
+pub fn enough_for(limit: i64, sizes: impl IntoIterator<Item = i64>) -> usize {
+    let totals_before = sizes.into_iter().scan(0, |total, size| Some(std::mem::replace(total, *total + size)));
+    totals_before.take_while(|total| *total < limit.max(1)).count()
+}

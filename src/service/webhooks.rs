@@ -38,7 +38,7 @@ impl Webhooks {
         let event = webhook_test(id).seal(Some(&grant.into()), Time::now())?;
         let turn = self.sender.turn(&webhook, LONGEST_WAIT).await;
         let turn = turn.map_err(|NoTurn| Code::Unavailable.because("too many deliveries are under way; try again"))?;
-        Ok(match self.sender.send(turn, &webhook, &event.id, event.body).await {
+        Ok(match self.sender.send(turn, &webhook, &event.id, event.body.get().into()).await {
             Ok(status) => TestResult { ok: true, status: Some(status), error: None },
             Err(failure) => TestResult { ok: false, status: failure.status, error: Some(failure.cause) },
         })

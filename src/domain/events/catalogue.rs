@@ -14,14 +14,11 @@ const VERBS: [&str; 3] = ["added", "changed", "deleted"];
 pub fn product_changed(before: Option<&Product>, after: Option<&Product>, currency: &Currency) -> Option<Draft> {
     let Product { sku, name, .. } = after.or(before)?;
     let change = Difference::between(before.map(without_sku), after.map(without_sku));
-    Some(Draft {
-        kind: change.choose([ProductCreated, ProductUpdated, ProductDeleted]),
-        cabinet: None,
-        skus: vec![sku.to_string()],
-        headline: format!("Product {} ({sku}) was {}", name.0, change.choose(VERBS)),
-        details: change.details(|price| currency.words(price)),
-        data: json!({ "sku": sku, "before": change.before, "after": change.after }),
-    })
+    let kind = change.choose([ProductCreated, ProductUpdated, ProductDeleted]);
+    let headline = format!("Product {} ({sku}) was {}", name.0, change.choose(VERBS));
+    let data = json!({ "sku": sku, "before": change.before, "after": change.after });
+    let details = change.details(|price| currency.words(price));
+    Some(Draft { skus: vec![sku.to_string()], details, ..Draft::new(kind, headline, data) })
 }
 
 /// A cabinet's own fields.
@@ -33,32 +30,29 @@ pub struct Description<'a> {
 
 pub fn cabinet_changed(code: &str, before: Option<Description>, after: Option<Description>) -> Draft {
     let change = Difference::between(before.map(|it| json!(it)), after.map(|it| json!(it)));
-    Draft {
-        kind: change.choose([CabinetCreated, CabinetUpdated, CabinetDeleted]),
-        cabinet: Some(code.into()),
-        skus: Vec::new(),
-        headline: format!("Cabinet {code} was {}", change.choose(VERBS)),
-        details: change.details(|number| number.to_string()),
-        data: json!({ "cabinet": code, "before": change.before, "after": change.after }),
-    }
+    let kind = change.choose([CabinetCreated, CabinetUpdated, CabinetDeleted]);
+    let headline = format!("Cabinet {code} was {}", change.choose(VERBS));
+    let data = json!({ "cabinet": code, "before": change.before, "after": change.after });
+    let details = change.details(|number| number.to_string());
+    Draft { cabinet: Some(code.into()), details, ..Draft::new(kind, headline, data) }
 }
 
 /// Each item comes as it was, and as it is.
 pub fn assortment_updated(code: &str, items: &[[Option<AssortmentItem>; 2]], currency: &Currency) -> Draft {
-    let headline = format!("The assortment of {code} was changed");
-    let mut draft = Draft { cabinet: Some(code.into()), ..Draft::new(AssortmentUpdated, headline, Value::Null) };
+    let mut details = Vec::new();
+    let mut skus = Vec::new();
     let mut changes = Vec::new();
     for [before, after] in items {
         let Some(AssortmentItem { sku, .. }) = after.as_ref().or(before.as_ref()) else { continue };
         let change = Difference::between(before.as_ref().map(without_sku), after.as_ref().map(without_sku));
         let fields = change.details(|price| currency.words(price)).join(" and ");
-        draft.details.push(format!("{sku} {}", change.choose(["added", &fields, "removed"])));
-        draft.skus.push(sku.to_string());
+        details.push(format!("{sku} {}", change.choose(["added", &fields, "removed"])));
+        skus.push(sku.to_string());
         changes.push(json!({ "sku": sku, "before": change.before, "after": change.after }));
     }
-    draft.data = json!({ "cabinet": code });
-    draft.data["changes"] = changes.into();
-    draft
+    let headline = format!("The assortment of {code} was changed");
+    let data = json!({ "cabinet": code, "changes": changes });
+    Draft { cabinet: Some(code.into()), skus, details, ..Draft::new(AssortmentUpdated, headline, data) }
 }
 
 fn without_sku(thing: &impl Serialize) -> Value {

@@ -1,6 +1,7 @@
 //! An event: as it is drafted beside a change, and as it is stored and sent.
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
@@ -23,7 +24,7 @@ pub struct Event<'a> {
     /// A sentence for people, safe to show in a chat channel. Its wording may change.
     pub text: String,
     #[schema(value_type = Object)]
-    pub data: &'a Value,
+    pub data: &'a RawValue,
 }
 
 /// What happened, before it is known who did it.
@@ -36,7 +37,7 @@ pub struct Draft {
     /// Such as "Cola was changed". " by Ada" may follow it, and then the details.
     pub headline: String,
     pub details: Vec<String>,
-    pub data: Value,
+    pub data: serde_json::Result<Box<RawValue>>,
 }
 
 /// An event's JSON, and what filters find it by.
@@ -47,21 +48,23 @@ pub struct Sealed {
     pub cabinet: Option<String>,
     pub skus: Vec<String>,
     pub created_at: i64,
-    pub body: String,
+    pub body: Box<RawValue>,
 }
 
 /// A sentence names this many details, and counts the rest.
 const DETAILS_NAMED: usize = 3;
 
 impl Draft {
-    pub fn new(kind: EventType, headline: String, data: Value) -> Self {
-        Self { kind, cabinet: None, skus: Vec::new(), headline, details: Vec::new(), data }
+    pub fn new(kind: EventType, headline: String, data: impl Serialize) -> Self {
+        Self { kind, cabinet: None, skus: Vec::new(), headline, details: Vec::new(), data: to_raw_value(&data) }
     }
 
     pub fn seal(self, actor: Option<&Recorder>, now: Time) -> Result<Sealed> {
         let id = hex::encode(rand::random::<[u8; 16]>());
-        let event = Event { id: &id, kind: self.kind, timestamp: now, actor, text: self.text(actor), data: &self.data };
-        let body = serde_json::to_string(&event).map_err(Error::internal)?;
+        let text = self.text(actor);
+        let data = self.data.map_err(Error::internal)?;
+        let event = Event { id: &id, kind: self.kind, timestamp: now, actor, text, data: &data };
+        let body = to_raw_value(&event).map_err(Error::internal)?;
         Ok(Sealed {
             id,
             kind: self.kind.name().into(),

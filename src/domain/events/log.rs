@@ -9,6 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::event::Event;
 use super::kind::{EventType, Wanted};
+use crate::domain::page::enough_for;
 use crate::domain::scalar::{PageSize, WaitSecs};
 use crate::domain::{Code, Error, Ident, Result};
 
@@ -148,14 +149,11 @@ pub struct Found {
 
 impl Found {
     /// Stops short once the events add up to that many bytes.
-    pub fn cut_at(&mut self, mut bytes: usize) {
-        let last = self.events.iter().position(|event| {
-            bytes = bytes.saturating_sub(event.bytes);
-            bytes == 0
-        });
-        if let Some(last) = last.filter(|last| last + 1 < self.events.len()) {
-            self.events.truncate(last + 1);
-            self.next = self.events[last].cursor.clone();
+    pub fn cut_at(&mut self, bytes: usize) {
+        let fit = enough_for(bytes as i64, self.events.iter().map(|event| event.bytes as i64));
+        if fit < self.events.len() {
+            self.events.truncate(fit);
+            self.next = self.events[fit - 1].cursor.clone();
             self.more = true;
         }
     }

@@ -2,14 +2,22 @@
 
 use std::collections::BTreeSet;
 
+use serde::Serialize;
 use serde_json::json;
 
 use super::event::Draft;
 use super::kind::EventType;
-use crate::domain::Time;
 use crate::domain::catalogue::stock::{Level, NewLevel};
 use crate::domain::ledger::kind::MovementKind;
+use crate::domain::ledger::movement::Movement;
 use crate::domain::ledger::plan::PlannedMovement;
+use crate::domain::{Ident, Time};
+
+#[derive(Serialize)]
+struct MovementData<'a> {
+    cabinet: &'a Ident,
+    movement: &'a Movement,
+}
 
 /// The movement, and then the levels that it brought about.
 pub fn movement_recorded(planned: &PlannedMovement) -> impl Iterator<Item = Draft> {
@@ -23,13 +31,12 @@ pub fn movement_recorded(planned: &PlannedMovement) -> impl Iterator<Item = Draf
         MovementKind::Void => "A void",
     };
     let skus: BTreeSet<_> = movement.lines.iter().map(|line| line.sku.clone()).collect();
+    let headline = format!("{what} was recorded in {cabinet}");
     let recorded = Draft {
-        kind: EventType::MovementRecorded,
         cabinet: Some(cabinet.to_string()),
         skus: skus.into_iter().collect(),
-        headline: format!("{what} was recorded in {cabinet}"),
         details: movement.lines.iter().zip(names).map(|(line, name)| format!("{} × {name}", line.quantity)).collect(),
-        data: json!({ "cabinet": cabinet, "movement": movement }),
+        ..Draft::new(EventType::MovementRecorded, headline, MovementData { cabinet, movement })
     };
     std::iter::once(recorded).chain(levels.iter().map(|item| level_entered(cabinet.as_str(), item)))
 }

@@ -27,7 +27,7 @@ impl Outbox {
     /// Returns the event's id.
     pub fn add(&mut self, tenant: TenantId, event: Draft, actor: Option<&Recorder>) -> Result<String> {
         let event = event.seal(actor, Time::now())?;
-        let (id, bytes) = (event.id.clone(), event.body.len());
+        let (id, bytes) = (event.id.clone(), event.body.get().len());
         match self.rows.last_mut().filter(|row| row.tenant == tenant && row.bytes + bytes <= FULL_ROW_BYTES) {
             Some(row) => {
                 row.bytes += bytes;

@@ -10,6 +10,7 @@ use sea_orm::FromQueryResult;
 use super::heads::HeadRow;
 use crate::domain::events::event::Sealed;
 use crate::domain::events::log::{Cursor, Head};
+use crate::domain::page::enough_for;
 use crate::domain::{Error, Result, TenantId};
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
@@ -73,13 +74,9 @@ fn in_turn(waiting: &[Waiting]) -> Vec<&Waiting> {
         (std::mem::replace(had, *had + row.bytes), row)
     }));
     rows.sort_by_key(|(had, row)| (*had, row.id));
-    let mut room = ROUND_BYTES;
-    let fits = |(had, row): &(i64, &Waiting)| {
-        let room_before = room;
-        room -= row.bytes;
-        *had < TENANTS_BYTES && room_before > 0
-    };
-    rows.into_iter().take_while(fits).map(|(_, row)| row).take(ROWS_PER_STATEMENT).collect()
+    rows.retain(|(had, _)| *had < TENANTS_BYTES);
+    let fit = enough_for(ROUND_BYTES, rows.iter().map(|(_, row)| row.bytes));
+    rows.into_iter().take(fit.min(ROWS_PER_STATEMENT)).map(|(_, row)| row).collect()
 }
 
 impl Tx {
@@ -136,8 +133,8 @@ impl Tx {
             .text("type", |row| row.event.kind.as_str())
             .text("cabinet", |row| row.event.cabinet.as_deref())
             .number("created_at", |row| row.event.created_at)
-            .number("bytes", |row| row.event.body.len() as i64)
-            .long_text("body", |row| row.event.body.as_str());
+            .number("bytes", |row| row.event.body.get().len() as i64)
+            .long_text("body", |row| row.event.body.get());
         events.insert_into("events", self.dialect).run(&self.db).await?;
         let skus = Vec::from_iter(rows.iter().flat_map(|row| row.event.skus.iter().map(move |sku| (row, sku))));
         if !skus.is_empty() {

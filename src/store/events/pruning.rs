@@ -1,5 +1,6 @@
 //! Removing old events.
 
+use crate::domain::page::enough_for;
 use crate::domain::{Result, TenantId, Time};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::{Store, Timeout};
@@ -31,13 +32,9 @@ impl Store {
             let range = "WHERE tenant_id = ? AND number > ? AND number <= ?";
             let oldest = format!("SELECT number, id, created_at, bytes FROM events {range} ORDER BY number");
             let oldest = sql!(oldest, tenant.0, pruned, pruned + ROWS_PER_STATEMENT as i64);
-            let mut room = BYTES_AT_ONCE;
-            let is_to_go = |&(_, _, created_at, bytes): &(i64, String, i64, i64)| {
-                let room_before = room;
-                room -= bytes;
-                created_at < cutoff.0 && room_before > 0
-            };
-            let last = oldest.tuples(&tx.db).await?.into_iter().take_while(is_to_go).last();
+            let oldest = oldest.tuples::<(i64, String, i64, i64)>(&tx.db).await?;
+            let fit = enough_for(BYTES_AT_ONCE, oldest.iter().map(|(.., bytes)| *bytes));
+            let last = oldest.into_iter().take(fit).take_while(|(_, _, created_at, _)| *created_at < cutoff.0).last();
             let Some((number, id, ..)) = last else { return tx.commit(false).await };
             for table in ["events", "event_skus"] {
                 sql!(format!("DELETE FROM {table} {range}"), tenant.0, pruned, number).run(&tx.db).await?;

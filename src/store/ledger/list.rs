@@ -8,7 +8,7 @@ use sea_orm::{ConnectionTrait, FromQueryResult};
 use crate::domain::access::grant::Role;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::{Line, Movement, MovementFilter, Recorder};
-use crate::domain::page::{Page, Paging};
+use crate::domain::page::{Page, Paging, enough_for};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::db::sql::{Sql, sql};
@@ -89,12 +89,8 @@ pub fn select_movements(tenant: TenantId, cabinet: i64, filter: &MovementFilter)
 }
 
 /// How many of the rows it takes to reach that many lines, or all of them.
-pub fn rows_that_fit(rows: &[MovementRow], mut lines: i64) -> usize {
-    let last = rows.iter().position(|row| {
-        lines -= row.line_count;
-        lines <= 0
-    });
-    last.map_or(rows.len(), |last| last + 1)
+pub fn rows_that_fit(rows: &[MovementRow], lines: i64) -> usize {
+    enough_for(lines, rows.iter().map(|row| row.line_count))
 }
 
 /// The movements in order. Those that `needs_lines` turns down come without any.
