@@ -81,6 +81,7 @@ impl Instance {
         jobs.start("prune", backend.store.clone(), move |store| jobs::prune::run(store, longest_life, event_life));
         jobs.start("events", (backend.store.clone(), heads.clone()), |(store, heads)| jobs::events::run(store, heads));
         jobs.start("silences", backend.store.clone(), jobs::silences::run);
+        jobs.start("books", backend.store.clone(), jobs::books::run);
         jobs.start("bloom", backend.clone(), |it| jobs::bloom::run(it.store, it.cache));
         jobs.start("last-used", (backend.store.clone(), usage.clone()), |(store, usage)| {
             jobs::last_used::run(store, usage)

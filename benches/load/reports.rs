@@ -1,59 +1,168 @@
-//! What reports read, for a tenant with 10,000 cabinets and 5 million ledger rows, and for its small neighbour.
+//! Reports for a tenant with 10,000 cabinets and 5 million ledger rows: by the last release, and after an upgrade.
 
-use std::time::Instant;
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use jiff::Timestamp;
+use serde_json::json;
 
 use crate::measure::median;
-use crate::rig::Rig;
-use crate::support::{Client, Session};
+use crate::rig::{Fleet, Rig};
+use crate::support::{Client, Instance, SKU, Session, Setup, cabinet, within};
 
 const DAYS: i64 = 90;
-const REPORTS: [&str; 13] = [
+const DAY: i64 = 86_400_000_000;
+const RELEASED_REPORTS: [&str; 14] = [
     "cabinets?sort=attention",
-    "cabinets?q=lobby",
-    "reports/fleet",
     "reports/low-stock",
+    "reports/silent-cabinets",
     "reports/pick-list",
     "reports/pick-list?group_by=product",
     "reports/pick-list?group_by=product&cabinet=CAB-0003&cabinet=CAB-0007",
     "reports/discrepancies",
-    "reports/silent-cabinets",
     "reports/sales",
     "reports/sales?group_by=product",
+    "reports/sales?group_by=cabinet",
+    "reports/sales?tz=America/New_York",
+    "reports/sales?group_by=product&tz=America/New_York",
     "reports/sales?cabinet=CAB-0007",
     "cabinets/CAB-0007/movements",
 ];
+const NEW_REPORTS: [&str; 9] = [
+    "reports/sales?group_by=cabinet&sort=revenue",
+    "reports/losses",
+    "reports/losses?group_by=cabinet",
+    "reports/losses?group_by=recorder",
+    "reports/valuation",
+    "reports/valuation?group_by=cabinet",
+    "reports/expiring",
+    "reports/expiring?by=2000-01-01",
+    "reports/pick-list?group_by=product&by=2100-01-01",
+];
 
 pub async fn run(rig: &Rig) {
-    let fleet = rig.fleet(10_000).await;
+    let fleet = rig.released_fleet(10_000).await;
     let db = fleet.setup.database.session().await;
-    add_sales(&db).await;
+    add_history(&db).await;
     let neighbour_key = fleet.setup.seed("neighbour", 10, 50);
     db.run("ANALYZE TABLE cabinets, stock, movements, movement_lines").await;
-    let instance = fleet.setup.clone().with("cache.warm_up", false).serve().await;
-    let (large, small) = (instance.client(&fleet.viewer_key), instance.client(&neighbour_key));
-
     println!("{} ledger rows.\n", db.rows::<i64>("SELECT COUNT(*) FROM movement_lines").await[0]);
-    println!("| First page of | Time | Rows read | For the neighbour |\n|---|--:|--:|--:|");
-    for report in REPORTS {
+    let released = fleet.setup.clone().with("cache.warm_up", false).serve().await;
+    let mut before = Vec::new();
+    for report in RELEASED_REPORTS {
+        before.push(cost(&db, &released.client(&fleet.viewer_key), report).await.0);
+    }
+
+    let setup = fleet.setup.clone().with("cache.warm_up", false).with_binary(env!("CARGO_BIN_EXE_stockade"));
+    let instance = upgrade(&fleet, &setup, released, &db).await;
+    let (large, small) = (instance.client(&fleet.viewer_key), instance.client(&neighbour_key));
+    println!("| First page of | Last release | Stockade | Rows read | For the neighbour |\n|---|--:|--:|--:|--:|");
+    let row = async |report: &str, before: Option<f64>| {
         let ((millis, rows), (_, neighbours_rows)) = (cost(&db, &large, report).await, cost(&db, &small, report).await);
-        println!("| `{report}` | {millis:.0} ms | {rows} | {neighbours_rows} |");
+        let before = before.map_or(String::new(), |millis| format!("{millis:.0} ms"));
+        println!("| `{report}` | {before} | {millis:.0} ms | {rows} | {neighbours_rows} |");
+    };
+    for (report, before) in RELEASED_REPORTS.into_iter().zip(before) {
+        row(report, Some(before)).await;
+    }
+    add_costs_and_dates(&db).await;
+    for report in NEW_REPORTS {
+        row(report, None).await;
+    }
+    for days in [30, 60] {
+        let at = Timestamp::now() - Duration::from_secs(days * 86_400);
+        for grouping in ["product", "cabinet"] {
+            row(&format!("reports/valuation?group_by={grouping}&at={}", at.strftime("%FT00:00:00Z")), None).await;
+        }
     }
 }
 
-/// Five items sold in every cabinet on each day, copied from its opening count. Seeded ids count from 1.
-async fn add_sales(db: &Session) {
-    for day in 1..=DAYS {
-        let (ids, earlier) = (10_000 * day, day * 86_400_000_000);
+/// The old instance polls and sells until the new one has rebuilt every cabinet, and is then stopped.
+async fn upgrade(fleet: &Fleet, setup: &Setup, released: Instance, db: &Session) -> Instance {
+    let old = released.client(&fleet.admin_key);
+    let (began, is_over) = (Instant::now(), Cell::new(false));
+    let business = async {
+        let (mut pace, mut waits) = (tokio::time::interval(Duration::from_millis(50)), Vec::new());
+        while !is_over.get() {
+            pace.tick().await;
+            let (code, sent) = (cabinet(rand::random_range(0..fleet.cabinets)), Instant::now());
+            let lines = json!([{ "sku": SKU, "quantity": 1 }]);
+            old.record(&code, json!({ "id": format!("{}", waits.len()), "kind": "restock", "lines": lines }))
+                .await
+                .expect(201);
+            old.record_one(&code, "sale", SKU, 1).await.expect(201);
+            assert_ne!(old.poll(&code).await.source(), (200, "stale"));
+            old.poll(&code).await.expect(200);
+            waits.push(sent.elapsed());
+        }
+        waits
+    };
+    let is_zero = async |query: &str| {
+        tokio::time::sleep(Duration::from_millis(500)).await;
+        db.rows::<i64>(query).await[0] == 0
+    };
+    let rebuild = async {
+        let instance = setup.serve().await;
+        let ready = began.elapsed();
+        let left = "SELECT (SELECT COUNT(*) FROM cabinets) - COUNT(*) FROM rebuilt_cabinets";
+        within(Duration::from_secs(900), "the books are rebuilt", async || is_zero(left).await).await;
+        is_over.set(true);
+        (instance, ready, began.elapsed())
+    };
+    let (waits, (instance, ready, rebuilt)) = tokio::join!(business, rebuild);
+    drop(released);
+    let summed_by = Timestamp::now().as_microsecond() - 2 * DAY;
+    let left = format!("SELECT 2 - COUNT(*) FROM sales_heads WHERE summed_to > {summed_by} + {DAY}");
+    let summed = within(Duration::from_secs(900), "the sales are summed", async || is_zero(&left).await).await;
+    println!(
+        "The upgrade served after {ready:.1?}, had rebuilt the books after {rebuilt:.0?}, and had summed the sales {summed:.0?} \
+         after the old instance stopped. None of that one's {} rounds of two writes and two polls failed, and the longest took {:.0?}.\n",
+        waits.len(),
+        waits.iter().max().unwrap(),
+    );
+    instance
+}
+
+/// The opening count moves back 90 days, and five items have sold in every cabinet on each day since, at all hours.
+/// Ten days ago a third of the cabinets were counted, and one line in ten was short and had waste. Seeded ids count from 1.
+async fn add_history(db: &Session) {
+    let opened = DAYS * DAY;
+    db.run(&format!(
+        "UPDATE movements SET occurred_at = occurred_at - {opened};
+         UPDATE movement_lines SET occurred_at = occurred_at - {opened}, quantity = quantity + 9;
+         UPDATE stock SET counted_at = counted_at - {opened}"
+    ))
+    .await;
+    let copy = async |number: i64, kind: &str, later: &str, quantity: &str, of_cabinets: &str, of_lines: &str| {
+        let ids = 10_000 * number;
         db.run(&format!(
             "INSERT INTO movements
-             SELECT id + {ids}, cabinet_id, 'day-{day}', 'sale', fingerprint, occurred_at - {earlier}, NULL,
-                 received_at, 0, recorded_by, NULL, NULL, 1 FROM movements WHERE id <= 10000;
+             SELECT id + {ids}, cabinet_id, 'copy-{number}', '{kind}', fingerprint, occurred_at + {later}, NULL,
+                 received_at, 0, recorded_by, NULL, NULL, 1 FROM movements WHERE id <= 10000 AND {of_cabinets};
              INSERT INTO movement_lines
-             SELECT movement_id + {ids}, position, tenant_id, cabinet_id, product_id, 'sale', occurred_at - {earlier},
-                 1, 200, balance, NULL FROM movement_lines WHERE movement_id <= 10000 AND position % 10 = {day} % 10"
+             SELECT movement_id + {ids}, position, tenant_id, cabinet_id, product_id, '{kind}', occurred_at + {later},
+                 {quantity}, IF('{kind}' = 'sale', 200, NULL), balance, NULL
+             FROM movement_lines WHERE movement_id <= 10000 AND {of_cabinets} AND {of_lines}"
         ))
         .await;
+    };
+    for day in 1..=DAYS {
+        let later = format!("{day} * {DAY} - cabinet_id * {}", DAY / 10_001);
+        copy(day, "sale", &later, "1", "TRUE", &format!("position % 10 = {day} % 10")).await;
     }
+    let (later, visited) = (((DAYS - 10) * DAY).to_string(), "cabinet_id % 3 = 0");
+    copy(DAYS + 1, "count", &later, "quantity - 8 - (position % 10 = 3)", visited, "TRUE").await;
+    copy(DAYS + 2, "waste", &format!("{later} + 1"), "1", visited, "position % 10 = 3").await;
+}
+
+/// Every product has a cost, and three in ten are fresh, with a date within the week in every cabinet.
+async fn add_costs_and_dates(db: &Session) {
+    db.run(
+        "INSERT INTO product_details SELECT id, price DIV 2, NULL FROM products;
+         INSERT INTO lots SELECT cabinet_id, product_id, CAST(UTC_DATE() + INTERVAL (cabinet_id + product_id) % 7 DAY AS CHAR), balance, 0, 0
+         FROM stock WHERE product_id % 10 IN (0, 4, 7) AND balance > 0",
+    )
+    .await;
 }
 
 /// The median time, and the fewest rows read: background jobs read a few too.

@@ -14,7 +14,6 @@ pub struct Model {
     /// The key that made this one; none if a command or the root key did.
     pub created_by: Option<i64>,
     pub created_at: i64,
-    /// Set for shoppers' tokens only.
     pub expires_at: Option<i64>,
     pub last_used_at: Option<i64>,
     pub version: i64,

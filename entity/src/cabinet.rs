@@ -13,7 +13,7 @@ pub struct Model {
     pub search: String,
     /// The version of the poll's body.
     pub version: i64,
-    /// The version of `name` and `location`.
+    /// The version of the name, the location and the tags.
     pub revision: i64,
     pub assortment_revision: i64,
     pub latest_movement_at: Option<i64>,

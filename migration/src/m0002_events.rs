@@ -1,10 +1,10 @@
-//! Only tables are added, so the last release goes on working beside this one.
+//! Events and webhooks.
 
 use sea_orm_migration::prelude::*;
-use sea_orm_migration::sea_orm::DbBackend;
 
-/// Each table's name and columns. `id SERIAL` stands for the dialect's auto-increment key.
-const TABLES: &[(&str, &str)] = &[
+use crate::tables::{self, Indexes, Tables};
+
+const TABLES: Tables = &[
     // A transaction's events, as a JSON list, until they are numbered.
     ("event_outbox", "id SERIAL, tenant_id BIGINT NOT NULL, bytes BIGINT NOT NULL, events MEDIUMTEXT NOT NULL"),
     (
@@ -37,8 +37,7 @@ const TABLES: &[(&str, &str)] = &[
     ),
 ];
 
-/// Each index's name, table and columns.
-const INDEXES: &[(&str, &str, &str)] = &[
+const INDEXES: Indexes = &[
     ("events_by_type", "events", "tenant_id, type, number"),
     ("events_by_cabinet", "events", "tenant_id, cabinet, type, number"),
     ("events_by_sku", "event_skus", "tenant_id, sku, type, number"),
@@ -50,29 +49,9 @@ pub struct Migration;
 
 #[async_trait::async_trait]
 impl MigrationTrait for Migration {
-    /// MySQL cannot roll DDL back, so every step is safe to repeat after an interruption.
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
-        let db = manager.get_connection();
-        for (name, columns) in TABLES {
-            db.execute_unprepared(&create_table(manager.get_database_backend(), name, columns)).await?;
-        }
-        for (name, table, columns) in INDEXES {
-            if !manager.has_index(table, name).await? {
-                db.execute_unprepared(&format!("CREATE INDEX {name} ON {table} ({columns})")).await?;
-            }
-        }
-        db.execute_unprepared("REPLACE INTO silence_watch VALUES (1, 0, NULL, NULL)").await?;
+        tables::add(manager, TABLES, INDEXES).await?;
+        manager.get_connection().execute_unprepared("REPLACE INTO silence_watch VALUES (1, 0, NULL, NULL)").await?;
         Ok(())
     }
-}
-
-fn create_table(backend: DbBackend, name: &str, columns: &str) -> String {
-    let (serial, options) = match backend {
-        DbBackend::MySql => {
-            ("BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY", "ENGINE=InnoDB CHARSET=utf8mb4 COLLATE=utf8mb4_bin")
-        }
-        _ if columns.contains("SERIAL") => ("INTEGER PRIMARY KEY AUTOINCREMENT", ""),
-        _ => ("", "WITHOUT ROWID"),
-    };
-    format!("CREATE TABLE IF NOT EXISTS {name} ({}) {options}", columns.replace("SERIAL", serial))
 }

@@ -129,7 +129,7 @@ fn judge(cached: &Snapshot, stored: &Snapshot) -> Verdict {
         (Value::Grant(token), Value::Absent) if token.has_expired() => Verdict::Right,
         _ if cached.version > stored.version => Verdict::FromTheFuture,
         _ if cached.version < stored.version => Verdict::Wrong,
-        (Value::Json(cached), Value::Json(stored)) if cached.json == stored.json => Verdict::Right,
+        (Value::Json(cached), Value::Json(stored)) if cached == stored => Verdict::Right,
         (Value::Grant(cached), Value::Grant(stored)) if cached == stored => Verdict::Right,
         _ => Verdict::Wrong,
     }

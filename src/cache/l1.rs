@@ -93,6 +93,6 @@ impl L1 {
 
 /// A body counts a quarter more, for the gzip that may be made of it.
 fn weigh(entry: &Entry) -> u32 {
-    let body = if let Value::Json(document) = &entry.snapshot.value { document.json.len() } else { 0 };
+    let body = if let Value::Json(document) = &entry.snapshot.value { document.bytes() } else { 0 };
     u32::try_from(ENTRY_OVERHEAD_BYTES + body + body / 4).unwrap_or(u32::MAX)
 }

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand, value_parser};
 
-use crate::domain::Ident;
 use crate::domain::access::grant::Role;
 use crate::domain::access::tenant::TenantName;
+use crate::domain::calendar::Zone;
 use crate::domain::currency::Currency;
 use crate::domain::scalar::Name;
+use crate::domain::{Ident, Time};
 
 /// An inventory API for unmanned vending cabinets
 #[derive(Parser)]
@@ -49,7 +50,7 @@ pub enum DatabaseCommand {
     Demo,
     /// Make a new tenant with a sample fleet, and print its keys
     Seed(SeedArgs),
-    /// Create tenants
+    /// Create, export or delete tenants
     #[command(subcommand)]
     Tenant(TenantCommand),
     /// Create API keys
@@ -87,6 +88,22 @@ pub enum TenantCommand {
         /// An ISO 4217 code; it cannot be changed
         #[arg(long, default_value = "USD")]
         currency: Currency,
+        /// An IANA name, such as Asia/Shanghai; UTC by default
+        #[arg(long, value_name = "ZONE")]
+        timezone: Option<Zone>,
+    },
+    /// Write all of a tenant's data to files
+    Export {
+        name: TenantName,
+        /// Where they go; it must be new or empty
+        folder: PathBuf,
+    },
+    /// Delete a tenant and all of its data, for good
+    Delete {
+        name: TenantName,
+        /// Confirms it
+        #[arg(long)]
+        yes: bool,
     },
 }
 
@@ -102,7 +119,7 @@ pub struct KeyArgs {
     #[arg(long, value_name = "NAME")]
     pub tenant: TenantName,
     /// What the key may do
-    #[arg(long, value_parser = PossibleValuesParser::new(["admin", "staff", "viewer", "device"]).try_map(|role| Role::stored(&role)))]
+    #[arg(long, value_parser = PossibleValuesParser::new(["admin", "staff", "viewer", "driver", "device"]).try_map(|role| Role::stored(&role)))]
     pub role: Role,
     /// The cabinet that a device key belongs to
     #[arg(long, value_name = "CODE", value_parser = Ident::parse, required_if_eq("role", "device"))]
@@ -110,6 +127,9 @@ pub struct KeyArgs {
     /// A label for the list of keys
     #[arg(long, value_parser = |text: &str| Name::try_from(text.to_owned()))]
     pub name: Option<Name>,
+    /// When it stops working, such as 2026-03-01T18:00:00+08:00
+    #[arg(long, value_name = "TIME", value_parser = |text: &str| Time::try_from(text.to_owned()))]
+    pub expires_at: Option<Time>,
 }
 
 #[derive(Subcommand)]

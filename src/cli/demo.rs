@@ -11,7 +11,7 @@ use crate::domain::access::tenant::TenantName;
 use crate::domain::imports::sample::SampleFleet;
 use crate::store::Store;
 
-const FLEET: SampleFleet = SampleFleet { cabinets: 1_000, items: 50, products: 500 };
+const FLEET: SampleFleet = SampleFleet { cabinets: 1_000, items: 50, products: 500, has_books: true };
 
 pub async fn run(mut settings: Settings, store: Store) -> anyhow::Result<()> {
     // The load test polls the whole fleet with one key.
@@ -24,7 +24,9 @@ pub async fn run(mut settings: Settings, store: Store) -> anyhow::Result<()> {
 /// Earlier keys cannot be shown again, because only their hashes are stored.
 async fn fresh_keys(store: &Store) -> anyhow::Result<(IssuedKey, IssuedKey)> {
     let name = TenantName("demo".into());
-    let Some(tenant) = store.find_tenant(&name).await? else { return seed::seed(store, &name, FLEET).await };
+    let Some((tenant, _)) = store.clone().find_tenant(name.clone()).await? else {
+        return seed::seed(store, &name, FLEET).await;
+    };
     let issue = |role| store.clone().create_key(tenant, NewKey::named(role, "Demo"), None);
     Ok((issue(Role::Admin).await?.value, issue(Role::Viewer).await?.value))
 }
@@ -50,6 +52,10 @@ Poll a cabinet:
 See what has happened lately:
 
   curl {authorization} 'http://{address}/v1/events?order=newest&limit=3'
+
+See what went missing, and what must come out on one route:
+  curl {authorization} 'http://{address}/v1/reports/losses?group_by=cabinet&limit=3'
+  curl {authorization} 'http://{address}/v1/reports/expiring?tag=ROUTE-01&limit=3'
 
 Poll the whole fleet 5,000 times a second:
 

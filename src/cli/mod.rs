@@ -4,6 +4,7 @@ mod accounts;
 mod args;
 mod cache;
 mod demo;
+mod export;
 mod seed;
 
 use std::io::Write;
@@ -13,6 +14,7 @@ use clap::Parser;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::config::Settings;
+use crate::domain::access::tenant::NewTenant;
 use crate::store::{self, Store, Upgrade};
 use crate::{app, telemetry};
 use args::{Args, CacheCommand, Command, DatabaseCommand, KeyCommand, TenantCommand};
@@ -54,8 +56,14 @@ async fn execute(command: DatabaseCommand, settings: Settings, store: Store) -> 
         DatabaseCommand::Serve => app::serve(&settings, store, |_| {}).await,
         DatabaseCommand::Demo => demo::run(settings, store).await,
         DatabaseCommand::Seed(fleet) => seed::run(&store, fleet).await,
-        DatabaseCommand::Tenant(TenantCommand::Create { name, currency }) => {
-            accounts::create_tenant(store, name, currency).await
+        DatabaseCommand::Tenant(TenantCommand::Create { name, currency, timezone }) => {
+            accounts::create_tenant(store, NewTenant { name, currency: Some(currency), timezone }).await
+        }
+        DatabaseCommand::Tenant(TenantCommand::Export { name, folder }) => {
+            export::run(&settings, store, name, &folder).await
+        }
+        DatabaseCommand::Tenant(TenantCommand::Delete { name, yes }) => {
+            accounts::delete_tenant(&settings, store, name, yes).await
         }
         DatabaseCommand::Key(KeyCommand::Create(key)) => accounts::create_key(&settings, store, key).await,
         DatabaseCommand::Cache(CacheCommand::Warm) => cache::warm(&settings, store).await,

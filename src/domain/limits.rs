@@ -11,6 +11,7 @@ pub const LISTED_ROW_ERRORS: usize = 1_000;
 pub const IDENT_CHARS: usize = 64;
 pub const CLIENT_ID_CHARS: usize = 128;
 pub const NAME_CHARS: usize = 200;
+pub const NOTE_CHARS: usize = 1_000;
 pub const URL_CHARS: usize = 2_000;
 pub const QUANTITY: i64 = 1_000_000;
 pub const PRICE: i64 = 1_000_000_000;
@@ -22,7 +23,10 @@ pub const PAGE_ROWS: i64 = 1_000;
 pub const WAIT_SECS: i64 = 60;
 pub const WEBHOOKS: i64 = 1_000;
 pub const REPORT_CABINETS: usize = 500;
-pub const SALES_REPORT_DAYS: i64 = 366;
+pub const REPORT_DAYS: i64 = 366;
+pub const SHELF_LIFE_DAYS: i64 = 36_500;
+pub const CABINET_TAGS: usize = 20;
+pub const COPIED_ITEMS: usize = 1_000_000;
 pub const SILENT_SECS: i64 = 366 * 24 * 3600;
 
 pub fn at_most(field: &str, count: usize, limit: usize) -> Result<()> {

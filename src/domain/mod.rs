@@ -9,6 +9,7 @@ pub mod ledger;
 pub mod reports;
 
 // Values that every room shares.
+pub mod calendar;
 pub mod currency;
 pub mod error;
 pub mod ident;

@@ -90,8 +90,30 @@ integer!(Price, 0, limits::PRICE, "In the minor unit of the tenant's currency: 3
 integer!(Quantity, 0, limits::QUANTITY, "A number of units.");
 integer!(Capacity, 1, limits::QUANTITY, "How many units fit.");
 integer!(PageSize, 1, limits::PAGE_ROWS, "Rows in a page; 100 by default.");
-integer!(SilentSecs, 0, limits::SILENT_SECS, "Seconds of silence, known to about a minute; 3600 by default.");
+integer!(SilentSecs, 0, limits::SILENT_SECS, "Seconds of silence; `silent_after_secs` by default.");
+integer!(SilentAfterSecs, 1, limits::SILENT_SECS, "A cabinet is silent once its devices are unheard for this long.");
+integer!(ShelfLife, 0, limits::SHELF_LIFE_DAYS, "Days from a restock to its last good day.");
 integer!(WaitSecs, 0, limits::WAIT_SECS, "Seconds to hold the request.");
+
+/// Free text, which may have several lines. An empty one is none.
+#[derive(Clone, Debug, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(try_from = "String")]
+pub struct Note(pub String);
+
+impl TryFrom<String> for Note {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let text = text.trim().replace("\r\n", "\n");
+        if text.chars().count() > limits::NOTE_CHARS {
+            Err(format!("is longer than the limit of {} characters", limits::NOTE_CHARS))
+        } else if text.chars().any(|char| char.is_control() && !matches!(char, '\n' | '\t')) {
+            Err("must not hold control characters".into())
+        } else {
+            Ok(Self(text))
+        }
+    }
+}
 
 impl Default for PageSize {
     fn default() -> Self {

@@ -30,6 +30,15 @@ impl Time {
         Duration::from_micros((self.0 - earlier.0).max(0).unsigned_abs())
     }
 
+    /// The start of the `unit` that it lies in, counting from 1970.
+    pub fn floor(self, unit: Duration) -> Self {
+        Self(self.0 - self.0.rem_euclid(unit.as_micros() as i64))
+    }
+
+    pub fn ceil(self, unit: Duration) -> Self {
+        (Self(self.0 - 1) + unit).floor(unit)
+    }
+
     pub fn timestamp(self) -> Timestamp {
         Timestamp::from_microsecond(self.0).unwrap_or(Timestamp::MAX)
     }

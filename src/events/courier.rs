@@ -194,6 +194,7 @@ impl Courier {
             order: EventOrder::Oldest,
             wanted: self.webhook.wanted(),
             cabinet: None,
+            tags: Vec::new(),
             sku: None,
             limit: PAGE_EVENTS,
         };

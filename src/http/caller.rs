@@ -66,7 +66,12 @@ authority!(
 authority!(
     /// An admin or staff.
     Staff(Arc<Grant>),
-    |request| Ok(Self(Caller::allowed(request, Action::Correct)?.grant))
+    |request| Ok(Self(Caller::allowed(request, Action::ImportCounts)?.grant))
+);
+authority!(
+    /// A `Reader`, or a driver.
+    ShelfReader(Arc<Grant>),
+    |request| Ok(Self(Caller::allowed(request, Action::ReadShelves)?.grant))
 );
 authority!(ProductReader(Caller), |request| Caller::allowed(request, Action::ReadProducts).map(Self));
 authority!(KeyHolder(Arc<Grant>), |request| Ok(Self(Caller::allowed(request, Action::Identify)?.grant)));
@@ -84,5 +89,13 @@ authority!(
     |request| {
         let code = ident_at(request, "code")?;
         Ok(Self(Caller::allowed(request, Action::Record(&code))?.grant, code))
+    }
+);
+authority!(
+    /// May sell from the cabinet that the path names.
+    Seller(Arc<Grant>, Ident),
+    |request| {
+        let code = ident_at(request, "code")?;
+        Ok(Self(Caller::allowed(request, Action::Sell(&code))?.grant, code))
     }
 );

@@ -9,7 +9,7 @@ use utoipa::{Modify, OpenApi};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::handlers::{
-    cabinets, events, exports, imports, keys, movements, products, reports, status, stock, tenants, webhooks,
+    cabinets, events, exports, imports, keys, movements, products, reports, settings, status, stock, tenants, webhooks,
 };
 use super::problem::{PROBLEM_JSON, Problem};
 use crate::domain::Code;
@@ -19,21 +19,25 @@ use crate::domain::Code;
     info(title = "Stockade", description = "Inventory for unmanned vending cabinets. Money is in minor units."),
     paths(
         stock::poll_stock, stock::poll_item,
-        movements::record_movement, movements::record_batch, movements::list_movements, movements::open_door,
+        movements::record_movement, movements::record_batch, movements::record_visit, movements::list_movements,
+        movements::open_door,
         cabinets::create_cabinet, cabinets::list_cabinets, cabinets::get_cabinet, cabinets::edit_cabinet,
-        cabinets::delete_cabinet, cabinets::get_assortment, cabinets::put_assortment,
+        cabinets::delete_cabinet, cabinets::get_assortment, cabinets::put_assortment, cabinets::copy_layout,
+        cabinets::list_tags,
         products::create_product, products::list_products, products::get_product, products::edit_product,
         products::delete_product,
         reports::fleet, reports::low_stock, reports::pick_list, reports::discrepancies, reports::silent_cabinets,
-        reports::sales,
+        reports::sales, reports::losses, reports::valuation, reports::expiring,
         imports::import_products, imports::import_assortments, imports::import_counts,
         exports::export_products, exports::export_assortments, exports::export_stock, exports::export_movements,
-        exports::export_pick_list,
+        exports::export_pick_list, exports::export_sales, exports::export_losses, exports::export_valuation,
+        exports::export_expiring,
         events::list_events,
         webhooks::create_webhook, webhooks::list_webhooks, webhooks::get_webhook, webhooks::edit_webhook,
         webhooks::delete_webhook, webhooks::test_webhook, webhooks::rotate_webhook,
         keys::create_key, keys::list_keys, keys::revoke_key, keys::me,
-        tenants::create_tenant, tenants::list_tenants, tenants::edit_tenant,
+        tenants::create_tenant, tenants::list_tenants, tenants::edit_tenant, tenants::create_tenant_key,
+        settings::get_settings, settings::edit_settings,
         status::healthz, status::readyz, status::metrics,
     ),
     components(schemas(Problem)),

@@ -7,6 +7,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use serde::Serialize;
 
+use crate::domain::access::grant::Grant;
 use crate::domain::cached::etag::WithETag;
 use crate::domain::cached::value::{Source, Value};
 use crate::domain::ledger::movement::Recorded;
@@ -70,8 +71,9 @@ pub struct Cached<'a> {
 
 impl Cached<'_> {
     /// The cached body as it is, or `missing`.
-    pub fn whole(self, request: &HttpRequest, missing: impl FnOnce() -> Error) -> HttpResponse {
+    pub fn whole(self, request: &HttpRequest, grant: &Grant, missing: impl FnOnce() -> Error) -> HttpResponse {
         let Value::Json(document) = self.answer.value() else { return self.missing(missing()) };
+        let document = document.shown_to(grant);
         if self.options.has_seen(self.answer) {
             return self.found(HttpResponse::new(StatusCode::NOT_MODIFIED));
         }

@@ -10,16 +10,20 @@ use utoipa::openapi::OpenApi;
 use super::escort::escort;
 use super::gate::{Gate, Policy};
 use super::handlers::{
-    cabinets, events, exports, imports, keys, movements, products, reports, status, stock, tenants, webhooks,
+    cabinets, events, exports, imports, keys, movements, products, reports, settings, status, stock, tenants, webhooks,
 };
 use super::openapi::query_params;
 use super::params::KnownParams;
 use super::{Shared, console, problem};
 
 pub fn api(config: &mut ServiceConfig, shared: &Shared, document: &OpenApi, with_metrics: bool) {
-    use Policy::{Cached, Open, Root, Sql};
-    let mut table = Table { config, shared, document, is_strict: false };
+    lenient_routes(&mut Table { config, shared, document, is_strict: false }, with_metrics);
+    strict_routes(&mut Table { config, shared, document, is_strict: true });
+}
 
+/// These were released ignoring unknown query parameters. New routes refuse them.
+fn lenient_routes(table: &mut Table, with_metrics: bool) {
+    use Policy::{Cached, Open, Root, Sql};
     // Paths are tried in order, so the poll comes first.
     table.add("/v1/cabinets/{code}/stock", [get(Cached, stock::poll_stock)]);
     table.add("/v1/cabinets/{code}/stock/{sku}", [get(Cached, stock::poll_item)]);
@@ -69,9 +73,22 @@ pub fn api(config: &mut ServiceConfig, shared: &Shared, document: &OpenApi, with
     if with_metrics {
         table.add("/metrics", [get(Open, status::metrics)]);
     }
+}
 
-    // The routes above were released ignoring unknown query parameters. These refuse them.
-    table.is_strict = true;
+fn strict_routes(table: &mut Table) {
+    use Policy::{Root, Sql};
+    table.add("/v1/cabinets/{code}/visits", [post(Sql, movements::record_visit)]);
+    table.add("/v1/assortments/copy", [post(Sql, cabinets::copy_layout)]);
+    table.add("/v1/tags", [get(Sql, cabinets::list_tags)]);
+    table.add("/v1/settings", [get(Sql, settings::get_settings), patch(Sql, settings::edit_settings)]);
+    table.add("/v1/reports/losses", [get(Sql, reports::losses)]);
+    table.add("/v1/reports/valuation", [get(Sql, reports::valuation)]);
+    table.add("/v1/reports/expiring", [get(Sql, reports::expiring)]);
+    table.add("/v1/exports/sales.csv", [get(Sql, exports::export_sales)]);
+    table.add("/v1/exports/losses.csv", [get(Sql, exports::export_losses)]);
+    table.add("/v1/exports/valuation.csv", [get(Sql, exports::export_valuation)]);
+    table.add("/v1/exports/expiring.csv", [get(Sql, exports::export_expiring)]);
+    table.add("/v1/tenants/{name}/keys", [post(Root, tenants::create_tenant_key)]);
     table.add("/v1/events", [get(Sql, events::list_events)]);
     table.add("/v1/webhooks", [post(Sql, webhooks::create_webhook), get(Sql, webhooks::list_webhooks)]);
     table.add(

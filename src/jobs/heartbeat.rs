@@ -20,7 +20,7 @@ pub struct Heartbeat {
 impl Heartbeat {
     /// Beats once, so that the others know of this instance before it spends anything.
     pub async fn start(store: Store) -> Result<Self> {
-        let instance = uuid::Uuid::new_v4().simple().to_string();
+        let instance = Store::new_instance_id();
         store.note_alive(&instance).await?;
         Ok(Self { store, instance, beats_in_a_row: AtomicU64::new(0) })
     }

@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod bloom;
+pub mod books;
 pub mod events;
 pub mod feed;
 pub mod heartbeat;

@@ -38,7 +38,7 @@ impl Auth {
             Err(_) => admit(self.cache.get(&key, Consistency::confirmed(consistency.arrived)).await?.value())?,
         };
         if grant.role != Role::Shopper {
-            self.usage.note(grant.key_id);
+            self.usage.note(&grant, consistency.arrived);
         }
         Ok(grant)
     }
@@ -56,7 +56,10 @@ impl Auth {
 
 fn admit(value: &Value) -> Result<Arc<Grant>> {
     match value {
-        Value::Grant(grant) if grant.has_expired() => Err(Code::Unauthenticated.because("this token has expired")),
+        Value::Grant(grant) if grant.has_expired() => {
+            let what = if grant.role == Role::Shopper { "token" } else { "key" };
+            Err(Code::Unauthenticated.because(format!("this {what} has expired")))
+        }
         Value::Grant(grant) if grant.suspended => Err(Code::TenantSuspended.because("this key's tenant is suspended")),
         Value::Grant(grant) => Ok(grant.clone()),
         _ => Err(Code::Unauthenticated.because("this key is unknown, or has been revoked")),

@@ -74,7 +74,7 @@ impl Events {
         let mut watched = self.heads.watch(tenant);
         let mut has_grown = false;
         // The head knows types alone, so these wake for others' events too. The more there are, the less often.
-        let is_sifting = search.cabinet.is_some() || search.sku.is_some();
+        let is_sifting = search.cabinet.is_some() || search.sku.is_some() || !search.tags.is_empty();
         let others = if is_sifting { self.metrics.waiting_followers.get().unsigned_abs() } else { 0 };
         let wanted_arrives = async {
             tokio::time::sleep(Duration::from_millis(2 * others).min(until.remaining() / 2)).await;

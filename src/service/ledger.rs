@@ -1,4 +1,4 @@
-//! Recording movements, and the door openings that lead to sales.
+//! Recording movements and visits, and the door openings that lead to sales.
 
 use std::sync::Arc;
 
@@ -7,9 +7,11 @@ use super::commits::{Commits, GROUP_ROWS};
 use crate::domain::access::grant::{Action, Grant};
 use crate::domain::ident::ClientId;
 use crate::domain::ledger::kind::MovementKind;
-use crate::domain::ledger::movement::{Movement, NewMovement, Recorded};
+use crate::domain::ledger::movement::{Movement, Recorded};
+use crate::domain::ledger::new_movement::NewMovement;
 use crate::domain::ledger::opening::{NewDoor, NewOpening, Opening};
 use crate::domain::ledger::request::{self, Outcome, Receipt, Request};
+use crate::domain::ledger::visit::{NewVisit, Visit};
 use crate::domain::{Code, Error, Ident, Result};
 use crate::telemetry::Metrics;
 
@@ -58,6 +60,15 @@ impl Ledger {
         Ok(admissions.into_iter().map(|admitted| admitted.and_then(|()| recorded_movement(outcomes.next()))).collect())
     }
 
+    pub async fn record_visit(&self, grant: &Grant, code: Ident, visit: NewVisit) -> Result<Recorded<Visit>> {
+        visit.validate()?;
+        let request = Request::visit(code, grant.into(), visit)?;
+        receipt(self.commits.commit(grant.tenant, vec![request]).await?.pop(), |receipt| match receipt {
+            Receipt::Visit(visit) => Some(visit),
+            _ => None,
+        })
+    }
+
     pub async fn open_door(
         &self,
         grant: &Grant,
@@ -69,14 +80,14 @@ impl Ledger {
         let request = Request { cabinet: code, by: grant.into(), action: request::Action::Open(door) };
         receipt(self.commits.commit(grant.tenant, vec![request]).await?.pop(), |receipt| match receipt {
             Receipt::Door(door) => Some(door.opening(secret)),
-            Receipt::Movement(_) => None,
+            _ => None,
         })
     }
 }
 
 fn admit(grant: &Grant, code: &Ident, movement: NewMovement) -> Result<Request> {
-    if movement.kind == MovementKind::Void {
-        grant.allow(Action::Correct)?;
+    if matches!(movement.kind, MovementKind::Sale | MovementKind::Void) {
+        grant.allow(Action::Sell(code))?;
     }
     movement.validate()?;
     Request::record(code.clone(), grant.into(), movement)
@@ -85,7 +96,7 @@ fn admit(grant: &Grant, code: &Ident, movement: NewMovement) -> Result<Request> 
 fn recorded_movement(outcome: Option<Outcome>) -> Result<Recorded<Movement>> {
     receipt(outcome, |receipt| match receipt {
         Receipt::Movement(movement) => Some(movement),
-        Receipt::Door(_) => None,
+        _ => None,
     })
 }
 

@@ -20,6 +20,7 @@ struct Line {
     slot: Option<Ident>,
     capacity: Capacity,
     low_at: Option<Quantity>,
+    fill_to: Option<Quantity>,
     price: Option<Price>,
     cabinet_name: Option<Name>,
 }
@@ -46,6 +47,7 @@ impl Sheet for Assortments {
         ),
         Field::PRICE,
         Field::optional("cabinet_name", "machine name|device name|货柜名称|设备名称|机器名称|售货机名称"),
+        Field::optional("fill_to", ""),
     ];
 
     fn add(&mut self, row: &mut Row) {
@@ -54,10 +56,11 @@ impl Sheet for Assortments {
         let capacity = row.whole("capacity");
         let slot = row.text("slot");
         let low_at = row.whole("low_at");
+        let fill_to = row.whole("fill_to");
         let price = row.price("price");
         let cabinet_name = row.name("cabinet_name");
         if let (Some(cabinet), Some(sku), Some(capacity), true) = (cabinet, sku, capacity, row.is_good()) {
-            let line = Line { row: row.number(), sku, slot, capacity, low_at, price, cabinet_name };
+            let line = Line { row: row.number(), sku, slot, capacity, low_at, fill_to, price, cabinet_name };
             self.0.entry(cabinet).or_default().push(line);
         }
     }
@@ -109,11 +112,15 @@ fn item(lines: &[Line]) -> Result<AssortmentItem, Flaw> {
     let disagree = |field, what| Err((field, format!("{} disagree about {what} {sku}", listed(&rows_of(lines)))));
     let mut price = None;
     let mut low_at = None;
+    let mut fill_to = None;
     if !lines.iter().all(|line| agrees(&mut price, line.price)) {
         return disagree("price", "the price of");
     }
     if !lines.iter().all(|line| agrees(&mut low_at, line.low_at)) {
         return disagree("low_at", "the low_at of");
+    }
+    if !lines.iter().all(|line| agrees(&mut fill_to, line.fill_to)) {
+        return disagree("fill_to", "the fill_to of");
     }
     let slots = lines.iter().filter_map(|line| Some(Slot { slot: line.slot.clone()?, capacity: line.capacity }));
     let mut slots: Vec<_> = slots.collect();
@@ -123,7 +130,7 @@ fn item(lines: &[Line]) -> Result<AssortmentItem, Flaw> {
         return disagree("slot", "whether there are slots for");
     }
     let capacity = Some(Capacity(lines.iter().map(|line| line.capacity.0).sum()));
-    let item = AssortmentItem { sku, capacity, low_at, price, slots: Some(slots) };
+    let item = AssortmentItem { sku, capacity, low_at, fill_to, price, slots: Some(slots) };
     item.validate().map_err(|(field, cause)| (if field == "slots" { "slot" } else { field }, cause))?;
     Ok(item)
 }

@@ -6,7 +6,7 @@ use super::Sheet;
 use super::columns::Field;
 use super::row::Row;
 use crate::domain::imports::file::{CountEntry, FromRows, ImportReport, RowNumber, check_changes};
-use crate::domain::ledger::movement::NewLine;
+use crate::domain::ledger::new_movement::NewLine;
 use crate::domain::limits::{MOVEMENT_LINES, QUANTITY};
 use crate::domain::scalar::Quantity;
 use crate::domain::{Ident, Result};
@@ -70,5 +70,5 @@ fn line(sku: Ident, Tally { rows, total, bad_row }: Tally, report: &mut ImportRe
         report.reject(&rows, "quantity", &format!("is only part of the count of {sku}, whose row {bad_row} is bad"));
         return None;
     }
-    Some(FromRows { rows, value: NewLine { sku, quantity: Quantity(total), price: None } })
+    Some(FromRows { rows, value: NewLine::new(sku, Quantity(total)) })
 }

@@ -4,6 +4,7 @@ mod assortments;
 mod columns;
 mod counts;
 pub mod export;
+pub mod formats;
 mod guard;
 mod number;
 mod products;

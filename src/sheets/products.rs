@@ -40,6 +40,9 @@ impl Sheet for Products {
             "image_url",
             "image|image link|picture|picture url|photo|photo url|图片|图片链接|图片地址|商品图片",
         ),
+        // No other headings, so that a file whose cost column used to be ignored gives the same result.
+        Field::optional("shelf_life_days", ""),
+        Field::optional("unit_cost", ""),
     ];
 
     fn add(&mut self, row: &mut Row) {
@@ -49,6 +52,8 @@ impl Sheet for Products {
         let barcode = row.text("barcode");
         let category = row.name("category");
         let image_url = row.text("image_url");
+        let shelf_life_days = row.whole("shelf_life_days");
+        let unit_cost = row.price("unit_cost");
         let Some(sku) = sku.filter(|_| row.is_good()) else { return };
         let Gathered { rows, patch, disputed } = self.0.entry(sku).or_default();
         rows.push(row.number());
@@ -58,6 +63,8 @@ impl Sheet for Products {
             ("barcode", agrees(&mut patch.barcode, barcode.map(Some))),
             ("category", agrees(&mut patch.category, category.map(Some))),
             ("image_url", agrees(&mut patch.image_url, image_url.map(Some))),
+            ("shelf_life_days", agrees(&mut patch.shelf_life_days, shelf_life_days.map(Some))),
+            ("unit_cost", agrees(&mut patch.unit_cost, unit_cost.map(Some))),
         ];
         *disputed = disputed.or(agreement.into_iter().find_map(|(field, agrees)| (!agrees).then_some(field)));
     }

@@ -7,6 +7,7 @@ mod access;
 mod cached;
 mod catalogue;
 mod db;
+mod derived;
 mod events;
 mod imports;
 mod ledger;
@@ -23,6 +24,7 @@ pub use db::schema::Upgrade;
 pub use db::tx::WriteTurn;
 use db::tx::Writer;
 use db::write_health::WriteHealth;
+pub use derived::rebuild::Rebuild;
 pub use events::leases::Held;
 use sea_orm::DatabaseConnection;
 

@@ -60,6 +60,22 @@ async fn the_demo_needs_no_settings_and_is_safe_to_run_again() {
     assert_eq!(setup.database.number("SELECT COUNT(*) FROM cabinets").await, 8);
 }
 
+#[tokio::test]
+async fn the_demo_has_books_to_show() {
+    let demo = Setup::bare().launch("demo").ready().await;
+    eventually("the greeting is printed", async || demo.process.log().contains("oha ")).await;
+    let log = demo.process.log();
+    let viewer = demo.client(log.split_once("Viewer key").unwrap().1.split_whitespace().next().unwrap());
+    let reports = Vec::from_iter(log.split('\'').filter_map(|url| Some(&url[url.find("/v1/reports")?..])));
+    assert_eq!(reports.len(), 2);
+    for path in reports.into_iter().chain(["/v1/tags", "/v1/reports/sales?group_by=product"]) {
+        assert!(viewer.get(path).await.expect(200)["items"][2].is_object(), "{path}");
+    }
+    let losses = viewer.list("/v1/reports/losses?group_by=recorder").await;
+    assert!(["missing_cost", "waste_cost"].iter().all(|cost| losses[0][cost].as_i64() > Some(0)), "{losses:?}");
+    assert!(viewer.list("/v1/reports/discrepancies").await.is_empty());
+}
+
 #[test]
 fn a_flush_says_which_database_it_reached() {
     let setup = Setup::bare();

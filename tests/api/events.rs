@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::shop::{Shop, column, minutes_ago, sqlite_setup};
+use crate::shop::{Shop, as_answered, column, minutes_ago, sqlite_setup};
 use crate::support::{Client, Setup, eventually};
 
 on_every_database!(
@@ -149,11 +149,11 @@ async fn imports_and_commands_tell_as_the_api_does(setup: Setup) {
     tail.expect(["product.updated", "product.created"]).await;
     let layout = "cabinet,cabinet_name,sku,capacity\nCAB-0000,Renamed,TEA,5\nGYM,Gym,TEA,5\n";
     admin.import("assortments", layout).await.expect(200);
-    tail.expect(["cabinet.updated", "assortment.updated", "cabinet.created", "assortment.updated"]).await;
+    tail.expect(["cabinet.updated", "cabinet.created", "assortment.updated", "assortment.updated"]).await;
     admin.import("counts", "cabinet,sku,quantity\nCAB-0000,TEA,0\nGYM,TEA,1\n").await.expect(200);
     let events = tail.expect(["movement.recorded", "movement.recorded", "stock.low"]).await;
     assert!(events.iter().all(|event| event["actor"]["role"] == "admin"));
-    assert_eq!(events[1]["data"]["movement"], admin.list("/v1/cabinets/GYM/movements").await[0]);
+    assert_eq!(events[1]["data"]["movement"], as_answered(&admin.list("/v1/cabinets/GYM/movements").await[0]));
 }
 
 async fn a_silence_is_told_of_once_by_two_instances(setup: Setup) {

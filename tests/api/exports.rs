@@ -85,7 +85,7 @@ async fn the_ledger_and_the_pick_list_are_exported_with_their_filters(setup: Set
     admin.record_one("LOBBY", "sale", "COLA", 9).await.expect(201);
     admin.record("LOBBY", json!({ "id": "none", "kind": "sale", "opening": "door" })).await.expect(201);
     let picks = export(&admin, "pick-list.csv?group_by=product&cabinet=lobby").await;
-    assert_eq!(picks, "\u{feff}sku,name,cabinets,pick\r\nCOLA,Cola,1,10\r\n");
+    assert_eq!(picks, "\u{feff}sku,name,cabinets,pick,pull\r\nCOLA,Cola,1,10,0\r\n");
     admin.get("/v1/exports/stock.csv?cabinet=GYM").await.expect_problem(404, "not_found", "GYM");
 
     admin.delete("/v1/cabinets/LOBBY").await.expect(204);

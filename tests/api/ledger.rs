@@ -1,7 +1,7 @@
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use crate::shop::{Shop, column, minutes_ago};
+use crate::shop::{Shop, as_answered, column, minutes_ago};
 use crate::support::Setup;
 
 const LEDGER: &str = "/v1/cabinets/LOBBY/movements";
@@ -47,7 +47,7 @@ async fn a_movement_says_who_when_and_at_what_price(setup: Setup) {
             && recorded["received_at"].as_str() > sale["occurred_at"].as_str()
     );
     assert_eq!(recorded["version"], shop.admin.poll("LOBBY").await.json()["version"]);
-    assert_eq!(shop.admin.list(LEDGER).await[0], recorded);
+    assert_eq!(as_answered(&shop.admin.list(LEDGER).await[0]), recorded);
 
     for (kind, left) in [("waste", 3), ("remove", 2), ("restock", 3), ("count", 1)] {
         shop.admin.record_one("LOBBY", kind, "COLA", 1).await.expect(201);
@@ -155,7 +155,7 @@ async fn a_batch_gives_each_movement_its_own_result(setup: Setup) {
         "nonsense",
         cola("1", "sale", 1),
         cola("1", "sale", 2),
-        { "id": "4", "kind": "void", "voids": "1" },
+        { "id": "4", "kind": "void", "voids": "opening-stock" },
         cola("5", "sale", 2),
     ]);
     let results = send(queue).await.expect(200)["results"].as_array().unwrap().clone();

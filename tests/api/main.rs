@@ -29,6 +29,8 @@ macro_rules! on_every_database {
 }
 
 mod access;
+mod books;
+mod books_model;
 mod bounds;
 mod cabinets;
 #[path = "../cases/mod.rs"]
@@ -39,7 +41,9 @@ mod console;
 mod errors;
 mod event_log;
 mod events;
+mod expiry;
 mod exports;
+mod groups;
 mod health;
 mod hostile;
 mod import_files;
@@ -55,10 +59,14 @@ mod poll;
 mod products;
 mod reports;
 mod request_ids;
+mod roles;
+mod sales_sums;
 mod shop;
 mod start_up;
 #[path = "../support/mod.rs"]
 mod support;
+mod tenants;
 mod upkeep;
+mod visits;
 mod webhook_guard;
 mod webhooks;

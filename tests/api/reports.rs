@@ -1,7 +1,7 @@
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::shop::{Shop, column, new_tenant, stock_up};
-use crate::support::{Client, Setup, eventually};
+use crate::shop::{Shop, column, new_tenant, report, stock_up};
+use crate::support::{Setup, eventually};
 
 on_every_database!(
     low_stock_and_the_pick_list_follow_the_ledger,
@@ -10,13 +10,6 @@ on_every_database!(
     sales_are_summed_by_the_callers_days,
     a_rare_match_is_found_however_far_it_lies,
 );
-
-/// Some fields of each row, read two rows to a page.
-async fn report(client: &Client, route: &str, fields: &str) -> Value {
-    let joint = if route.contains('?') { '&' } else { '?' };
-    let rows = client.list(&format!("/v1/reports/{route}{joint}limit=2")).await;
-    rows.iter().map(|row| fields.split(' ').map(|field| row[field].clone()).collect::<Value>()).collect()
-}
 
 /// With a rival whose codes are the same, and whose figures would spoil every report.
 async fn shop_with_gym(setup: Setup) -> Shop {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Database, Flavour, Instance, MySql, ROOT_KEY, Redis, Setup};
+use crate::support::{Client, Database, Flavour, Instance, MySql, ROOT_KEY, Redis, Setup, eventually};
 
 pub fn sqlite_setup() -> Setup {
     Setup::on(Database::sqlite())
@@ -75,4 +75,47 @@ pub fn minutes_ago(minutes: i64) -> String {
 /// One field of every item.
 pub fn column(items: &[Value], field: &str) -> Value {
     items.iter().map(|item| item[field].clone()).collect()
+}
+
+/// Some fields of each row, read two rows to a page.
+pub async fn report(client: &Client, route: &str, fields: &str) -> Value {
+    let joint = if route.contains('?') { '&' } else { '?' };
+    let rows = client.list(&format!("/v1/reports/{route}{joint}limit=2")).await;
+    rows.iter().map(|row| fields.split(' ').map(|field| row[field].clone()).collect::<Value>()).collect()
+}
+
+/// A movement, whose lines are written as `"COLA 2"`, or as `"COLA 2 2026-03-04"` with a date.
+pub fn movement(id: &str, kind: &str, at: &str, lines: &[&str]) -> Value {
+    let line = |line: &&str| {
+        let words = Vec::from_iter(line.split(' '));
+        json!({ "sku": words[0], "quantity": words[1].parse::<i64>().unwrap(), "expires_on": words.get(2) })
+    };
+    json!({ "id": id, "kind": kind, "occurred_at": at, "lines": Vec::from_iter(lines.iter().map(line)) })
+}
+
+pub fn void(id: &str) -> Value {
+    json!({ "id": format!("void-{id}"), "kind": "void", "voids": id })
+}
+
+/// Each must be recorded.
+pub async fn record_all(client: &Client, cabinet: &str, movements: impl IntoIterator<Item = Value>) {
+    for movement in movements {
+        client.record(cabinet, movement).await.expect(201);
+    }
+}
+
+/// Waits until the derived figures have nothing left to take in.
+pub async fn await_books(database: &Database) {
+    let behind = "SELECT (SELECT COUNT(*) FROM pending_rebuild) + (SELECT COUNT(*) FROM late_sales)
+        + (SELECT COUNT(*) FROM tenants t WHERE NOT suspended AND id NOT IN (SELECT tenant_id FROM sales_heads WHERE summed_to > 0))";
+    eventually("the books are up to date", async || database.number(behind).await == 0).await;
+}
+
+/// A listed movement, without what only the listing has.
+pub fn as_answered(listed: &Value) -> Value {
+    let mut movement = listed.clone();
+    for line in movement["lines"].as_array_mut().unwrap() {
+        line.as_object_mut().unwrap().remove("running_balance").unwrap();
+    }
+    movement
 }

@@ -8,12 +8,14 @@ use serde_json::value::RawValue;
 
 use crate::cache::entry::Record;
 use crate::domain::cached::key::{CacheKey, Kind};
-use crate::domain::cached::value::{Snapshot, Value};
+use crate::domain::cached::value::{Document, Snapshot, Value};
 use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::{TenantId, Time};
 
-/// Part of every name. Raise it when a body or `Stored` changes, so that releases can share a Redis.
+/// Part of every name. Raise it when the last release would misread a record, so that the two can share a Redis.
 const FORMAT: u32 = 1;
+/// Raise it when bodies gain a field. The last release can use our records, and its own are misses here.
+const EDITION: u32 = 2;
 
 /// The fill script reads the first two fields by their position.
 #[derive(Serialize, Deserialize)]
@@ -21,9 +23,13 @@ struct Stored<'a> {
     version: Version,
     stamp: Seq,
     expires_at: Time,
+    edition: u32,
     /// `null` is the null marker.
     #[serde(borrow)]
     value: &'a RawValue,
+    /// Apart from `value`, which the last release gives to devices as it is.
+    #[serde(borrow, skip_serializing_if = "Option::is_none")]
+    with_cost: Option<&'a RawValue>,
 }
 
 /// The braces put an entry and its lock in one hash slot, even if the identifier holds a brace itself.
@@ -45,24 +51,32 @@ pub fn key_of(epoch: Epoch, name: &str) -> Option<CacheKey> {
 
 pub fn encode(record: &Record) -> Option<Bytes> {
     let grant;
+    let mut with_cost = None;
     let value = match &record.snapshot.value {
-        Value::Json(document) => serde_json::from_slice(&document.json).ok()?,
+        Value::Json(document) => {
+            with_cost = document.with_cost.as_ref().map(|it| serde_json::from_slice(&it.json)).transpose().ok()?;
+            serde_json::from_slice(&document.json).ok()?
+        }
         Value::Grant(held) => {
             grant = serde_json::value::to_raw_value(held).ok()?;
             &*grant
         }
         Value::Absent => RawValue::NULL,
     };
-    let stored = Stored { version: record.snapshot.version, stamp: record.stamp, expires_at: record.expires_at, value };
+    let &Record { stamp, expires_at, .. } = record;
+    let stored = Stored { version: record.snapshot.version, stamp, expires_at, edition: EDITION, value, with_cost };
     serde_json::to_vec(&stored).ok().map(Bytes::from)
 }
 
 pub fn decode(kind: Kind, stored: &[u8]) -> Option<Record> {
-    let Stored { version, stamp, expires_at, value } = serde_json::from_slice(stored).ok()?;
+    let stored = serde_json::from_slice::<Stored>(stored).ok().filter(|stored| stored.edition >= EDITION)?;
+    let Stored { version, stamp, expires_at, value, with_cost, .. } = stored;
     let value = match (value.get(), kind) {
         ("null", _) => Value::Absent,
         (json, Kind::Credential) => Value::Grant(Arc::new(serde_json::from_str(json).ok()?)),
-        (json, _) if json.starts_with('{') => Value::raw_json(json.as_bytes()),
+        (json, _) if json.starts_with('{') => {
+            Value::Json(Arc::new(Document::new(json.as_bytes(), with_cost.map(|it| it.get().as_bytes()))))
+        }
         _ => return None,
     };
     Some(Record { snapshot: Snapshot { version, value }, stamp, expires_at })

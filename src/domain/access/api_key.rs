@@ -14,14 +14,19 @@ pub struct NewKey {
     pub name: Option<Name>,
     /// Required for a `device` key, and refused for any other.
     pub cabinet: Option<Ident>,
+    /// From then on it gets 401. By default it lasts until it is revoked.
+    pub expires_at: Option<Time>,
 }
 
 impl NewKey {
     pub fn named(role: Role, name: &str) -> Self {
-        Self { role, name: Some(Name(name.into())), cabinet: None }
+        Self { role, name: Some(Name(name.into())), cabinet: None, expires_at: None }
     }
 
-    pub fn validate(&self) -> Result<()> {
+    pub fn validate(&self, now: Time) -> Result<()> {
+        if self.expires_at.is_some_and(|expiry| expiry <= now) {
+            return Err(Error::invalid("expires_at", "has passed already"));
+        }
         match (self.role, &self.cabinet) {
             (Role::Shopper, _) => Err(Error::invalid("role", "a shopper's token comes from an opening")),
             (Role::Device, None) => Err(Error::invalid("cabinet", "a device key needs one")),
@@ -47,16 +52,22 @@ pub struct ApiKey {
     /// The id of the key that made it; null if a command or the root key did.
     pub created_by: Option<i64>,
     pub created_at: Time,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Time>,
     /// Accurate to about a minute.
     pub last_used_at: Option<Time>,
 }
 
-#[derive(Debug, Deserialize, IntoParams)]
+#[derive(Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct KeyFilter {
     /// Only the device keys of this cabinet.
     #[param(inline)]
     pub cabinet: Option<Ident>,
+    /// Only the device keys of cabinets with this tag; may be repeated.
+    #[serde(default)]
+    #[param(inline, max_items = 500)]
+    pub tag: Vec<Ident>,
     /// Only keys of this role; may be repeated.
     #[serde(default)]
     #[param(inline)]
@@ -70,6 +81,8 @@ pub struct Me {
     pub role: Role,
     pub name: Option<String>,
     pub cabinet: Option<Ident>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Time>,
     pub tenant: String,
     pub currency: String,
     /// How many digits of a price are decimals.
@@ -83,6 +96,7 @@ impl From<&Grant> for Me {
             role: grant.role,
             name: grant.key_name.clone(),
             cabinet: grant.cabinet.clone(),
+            expires_at: grant.expires_at,
             tenant: grant.tenant_name.clone(),
             currency: grant.currency.clone(),
             currency_decimals: grant.currency().decimals(),

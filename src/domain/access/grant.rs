@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::domain::currency::Currency;
+use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{Code, Error, Ident, Result, TenantId, Time};
 
 pub type KeyId = i64;
@@ -14,6 +15,7 @@ pub enum Role {
     Admin,
     Staff,
     Viewer,
+    Driver,
     Device,
     /// Held by an opening's token. No key has it.
     Shopper,
@@ -25,13 +27,14 @@ impl Role {
             Self::Admin => "admin",
             Self::Staff => "staff",
             Self::Viewer => "viewer",
+            Self::Driver => "driver",
             Self::Device => "device",
             Self::Shopper => "shopper",
         }
     }
 
     pub fn stored(name: &str) -> Result<Self> {
-        let all = [Self::Admin, Self::Staff, Self::Viewer, Self::Device, Self::Shopper];
+        let all = [Self::Admin, Self::Staff, Self::Viewer, Self::Driver, Self::Device, Self::Shopper];
         all.into_iter().find(|role| role.name() == name).ok_or_else(|| Error::internal(format!("unknown role {name}")))
     }
 
@@ -44,14 +47,17 @@ impl Role {
 #[derive(Clone, Copy, Debug)]
 pub enum Action<'a> {
     Administer,
-    /// Void a movement or import counts.
-    Correct,
+    ImportCounts,
+    /// Also sales, costs and events.
     Read,
+    /// Cabinets, what they carry and hold, and what to take to them.
+    ReadShelves,
     ReadProducts,
     Identify,
     Poll(&'a Ident),
-    /// Record a movement or start an opening.
     Record(&'a Ident),
+    /// Record a sale or a void, or start an opening.
+    Sell(&'a Ident),
 }
 
 /// What a key or token stands for.
@@ -66,6 +72,7 @@ pub struct Grant {
     pub tenant_name: String,
     pub currency: String,
     pub suspended: bool,
+    pub silent_after: SilentAfterSecs,
 }
 
 impl Grant {
@@ -75,9 +82,10 @@ impl Grant {
         let allowed = match (self.role, action) {
             (Role::Admin, _) => true,
             (Role::Staff, action) => !matches!(action, Administer),
-            (Role::Viewer, Read | ReadProducts | Identify | Poll(_)) => true,
+            (Role::Viewer, Read | ReadShelves | ReadProducts | Identify | Poll(_)) => true,
+            (Role::Driver, ReadShelves | ReadProducts | Identify | Poll(_) | Record(_)) => true,
             (Role::Device, ReadProducts | Identify) => true,
-            (Role::Device, Poll(code) | Record(code)) | (Role::Shopper, Poll(code)) => is_own(code),
+            (Role::Device, Poll(code) | Record(code) | Sell(code)) | (Role::Shopper, Poll(code)) => is_own(code),
             _ => false,
         };
         if allowed { Ok(()) } else { Err(self.refusal()) }
@@ -86,6 +94,10 @@ impl Grant {
     fn refusal(&self) -> Error {
         let scope = self.cabinet.as_ref().map(|code| format!(" of cabinet {code}")).unwrap_or_default();
         Code::Forbidden.because(format!("a {} key{scope} may not do this", self.role.name()))
+    }
+
+    pub fn sees_costs(&self) -> bool {
+        matches!(self.role, Role::Admin | Role::Staff | Role::Viewer)
     }
 
     pub fn currency(&self) -> Currency {

@@ -3,5 +3,6 @@
 pub mod api_key;
 pub mod grant;
 pub mod secret;
+pub mod settings;
 pub mod tenant;
 pub mod usage;

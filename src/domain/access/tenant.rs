@@ -5,6 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::domain::calendar::Zone;
 use crate::domain::currency::Currency;
 use crate::domain::scalar::present;
 use crate::domain::{Ident, Time};
@@ -34,6 +35,8 @@ pub struct NewTenant {
     pub name: TenantName,
     /// USD by default.
     pub currency: Option<Currency>,
+    /// UTC by default.
+    pub timezone: Option<Zone>,
 }
 
 #[derive(Debug, Deserialize, ToSchema)]

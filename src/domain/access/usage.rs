@@ -2,47 +2,53 @@
 
 use std::time::Duration;
 
-use ahash::HashSet;
+use ahash::HashMap;
 use parking_lot::Mutex;
 
 use crate::domain::Moment;
-use crate::domain::access::grant::KeyId;
+use crate::domain::access::grant::{Grant, KeyId};
+use crate::domain::scalar::SilentAfterSecs;
 
-/// A key that stays in use is reported once in this time.
-const PERIOD: Duration = Duration::from_secs(60);
+pub const STORED_EVERY: Duration = Duration::from_secs(2);
+const LONGEST_PERIOD: Duration = Duration::from_secs(60);
 
-pub struct Usage(Mutex<Period>);
+#[derive(Default)]
+pub struct Usage(Mutex<Keys>);
 
-struct Period {
-    began: Moment,
-    seen: HashSet<KeyId>,
+#[derive(Default)]
+struct Keys {
+    reported_at: HashMap<KeyId, Moment>,
     unreported: Vec<KeyId>,
 }
 
-impl Default for Usage {
-    fn default() -> Self {
-        Self(Mutex::new(Period { began: Moment::now(), seen: HashSet::default(), unreported: Vec::new() }))
-    }
-}
-
 impl Usage {
-    pub fn note(&self, key: KeyId) {
-        let mut period = self.0.lock();
-        if period.seen.insert(key) {
-            period.unreported.push(key);
+    pub fn note(&self, grant: &Grant, now: Moment) {
+        let mut keys = self.0.lock();
+        if keys.reported_at.get(&grant.key_id).is_none_or(|at| *at + report_period(grant.silent_after) <= now) {
+            keys.reported_at.insert(grant.key_id, now);
+            keys.unreported.push(grant.key_id);
         }
     }
 
     /// In order of id, which is the order to lock them in.
     pub fn take_unreported(&self) -> Vec<KeyId> {
-        let mut period = self.0.lock();
-        if period.began.elapsed() >= PERIOD {
-            period.began = Moment::now();
-            period.seen = HashSet::default();
-        }
-        let mut keys = std::mem::take(&mut period.unreported);
-        drop(period);
-        keys.sort_unstable();
-        keys
+        let now = Moment::now();
+        let mut keys = self.0.lock();
+        keys.reported_at.retain(|_, at| *at + LONGEST_PERIOD > now);
+        let mut unreported = std::mem::take(&mut keys.unreported);
+        drop(keys);
+        unreported.sort_unstable();
+        unreported.dedup();
+        unreported
     }
+}
+
+/// A key that stays in use is reported once in this time.
+fn report_period(silent_after: SilentAfterSecs) -> Duration {
+    (silent_after.duration() / 4).min(LONGEST_PERIOD)
+}
+
+/// A key has surely gone unused for `silent_after` once its stored time is this old.
+pub fn surely_silent(silent_after: SilentAfterSecs) -> Duration {
+    silent_after.duration() + report_period(silent_after) + STORED_EVERY
 }

@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use crate::domain::access::grant::Grant;
 use crate::domain::cached::version::Version;
+use crate::domain::catalogue::product::Product;
 use crate::domain::{Error, Result};
 
 /// Ready to use: a hit parses and serialises nothing.
@@ -27,9 +28,14 @@ impl Value {
         Ok(Self::raw_json(&serde_json::to_vec(body).map_err(Error::internal)?))
     }
 
-    /// Copies, so that the cache holds exactly the bytes it accounts for.
     pub fn raw_json(json: &[u8]) -> Self {
-        Self::Json(Arc::new(Document { json: Bytes::copy_from_slice(json), gzip: OnceLock::new() }))
+        Self::Json(Arc::new(Document::new(json, None)))
+    }
+
+    pub fn product(product: Product) -> Result<Self> {
+        let encode = |product: &Product| serde_json::to_vec(product).map_err(Error::internal);
+        let with_cost = product.unit_cost.map(|_| encode(&product)).transpose()?;
+        Ok(Self::Json(Arc::new(Document::new(&encode(&product.without_cost())?, with_cost.as_deref()))))
     }
 
     pub fn is_absent(&self) -> bool {
@@ -37,14 +43,36 @@ impl Value {
     }
 }
 
-/// A response body.
+/// A response body, which any key that reaches it may see.
 #[derive(Debug)]
 pub struct Document {
     pub json: Bytes,
+    /// What those who may see costs get instead.
+    pub with_cost: Option<Box<Document>>,
     gzip: OnceLock<Option<Bytes>>,
 }
 
+impl PartialEq for Document {
+    fn eq(&self, other: &Self) -> bool {
+        self.json == other.json && self.with_cost == other.with_cost
+    }
+}
+
 impl Document {
+    /// Copies, so that the cache holds exactly the bytes it accounts for.
+    pub fn new(json: &[u8], with_cost: Option<&[u8]>) -> Self {
+        let with_cost = with_cost.map(|json| Box::new(Self::new(json, None)));
+        Self { json: Bytes::copy_from_slice(json), with_cost, gzip: OnceLock::new() }
+    }
+
+    pub fn shown_to(&self, grant: &Grant) -> &Self {
+        self.with_cost.as_deref().filter(|_| grant.sees_costs()).unwrap_or(self)
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.json.len() + self.with_cost.as_deref().map_or(0, Self::bytes)
+    }
+
     /// Compressed for the first caller who asks. None where it would not be smaller.
     pub fn gzip(&self) -> Option<&Bytes> {
         let compress = || {

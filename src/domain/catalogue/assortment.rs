@@ -24,6 +24,9 @@ pub struct AssortmentItem {
     pub capacity: Option<Capacity>,
     /// Stock at or under this is low; null means a fifth of the capacity.
     pub low_at: Option<Quantity>,
+    /// The pick list fills to this; the capacity if it is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fill_to: Option<Quantity>,
     /// Overrides the product's price; null inherits it.
     pub price: Option<Price>,
     #[schema(max_items = 100)]
@@ -83,6 +86,8 @@ impl AssortmentItem {
             Err(("capacity", format!("adds up to {capacity}; the limit is {}", limits::QUANTITY)))
         } else if self.low_at.is_some_and(|low_at| low_at.0 > capacity) {
             Err(("low_at", format!("is above the capacity of {capacity}")))
+        } else if self.fill_to.is_some_and(|fill_to| fill_to.0 > capacity) {
+            Err(("fill_to", format!("is above the capacity of {capacity}")))
         } else {
             Ok(())
         }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use crate::domain::catalogue::group::Tags;
 use crate::domain::catalogue::stock::Fill;
 use crate::domain::scalar::{Name, present};
 use crate::domain::{Ident, Time};
@@ -13,9 +14,10 @@ pub struct NewCabinet {
     pub code: Ident,
     pub name: Name,
     pub location: Option<Name>,
+    pub tags: Option<Tags>,
 }
 
-/// Only the fields sent are changed. `null` clears the location.
+/// Only the fields sent are changed. `null` clears the location or the tags.
 #[derive(Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields, expecting = "an object")]
 pub struct CabinetPatch {
@@ -24,6 +26,9 @@ pub struct CabinetPatch {
     pub name: Option<Name>,
     #[serde(default, deserialize_with = "present")]
     pub location: Option<Option<Name>>,
+    /// Replaces all of them.
+    #[serde(default, deserialize_with = "present")]
+    pub tags: Option<Option<Tags>>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -31,16 +36,24 @@ pub struct Cabinet {
     pub code: String,
     pub name: String,
     pub location: Option<String>,
+    pub tags: Tags,
     pub fill: Fill,
     /// When one of its device keys was last used, to about a minute.
     pub last_seen_at: Option<Time>,
 }
 
-#[derive(Debug, Default, Deserialize, IntoParams)]
+#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct CabinetFilter {
     /// Part of a code, name or location, in any case.
     pub q: Option<String>,
+    /// Only those with this tag, or any of these; may be repeated.
+    #[serde(default)]
+    #[param(inline, max_items = 500)]
+    pub tag: Vec<Ident>,
+    /// Only those that carry this product.
+    #[param(inline)]
+    pub sku: Option<Ident>,
     /// `attention` puts the most empty items first, then the most low ones.
     #[param(inline)]
     pub sort: Option<CabinetOrder>,

@@ -2,5 +2,7 @@
 
 pub mod assortment;
 pub mod cabinet;
+pub mod created;
+pub mod group;
 pub mod product;
 pub mod stock;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::domain::Ident;
-use crate::domain::scalar::{Barcode, ImageUrl, Name, Price, present, search_text};
+use crate::domain::scalar::{Barcode, ImageUrl, Name, Price, ShelfLife, present, search_text};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields, expecting = "an object")]
@@ -15,9 +15,32 @@ pub struct Product {
     pub barcode: Option<Barcode>,
     pub category: Option<Name>,
     pub image_url: Option<ImageUrl>,
+    /// Dates the units of a restock that gives no `expires_on`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shelf_life_days: Option<ShelfLife>,
+    /// What a unit costs the operator. Left out if it is unset, and always for a device or a driver.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit_cost: Option<Price>,
 }
 
 impl Product {
+    pub fn new(sku: Ident, name: Name, price: Price) -> Self {
+        Self {
+            sku,
+            name,
+            price,
+            barcode: None,
+            category: None,
+            image_url: None,
+            shelf_life_days: None,
+            unit_cost: None,
+        }
+    }
+
+    pub fn without_cost(self) -> Self {
+        Self { unit_cost: None, ..self }
+    }
+
     pub fn patched(&self, patch: &ProductPatch) -> Self {
         let old = self.clone();
         let patch = patch.clone();
@@ -28,6 +51,8 @@ impl Product {
             barcode: patch.barcode.unwrap_or(old.barcode),
             category: patch.category.unwrap_or(old.category),
             image_url: patch.image_url.unwrap_or(old.image_url),
+            shelf_life_days: patch.shelf_life_days.unwrap_or(old.shelf_life_days),
+            unit_cost: patch.unit_cost.unwrap_or(old.unit_cost),
         }
     }
 
@@ -59,6 +84,10 @@ pub struct ProductPatch {
     pub category: Option<Option<Name>>,
     #[serde(default, deserialize_with = "present")]
     pub image_url: Option<Option<ImageUrl>>,
+    #[serde(default, deserialize_with = "present")]
+    pub shelf_life_days: Option<Option<ShelfLife>>,
+    #[serde(default, deserialize_with = "present")]
+    pub unit_cost: Option<Option<Price>>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
@@ -66,4 +95,12 @@ pub struct ProductPatch {
 pub struct ProductFilter {
     /// Part of a SKU, name, barcode or category, in any case.
     pub q: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ProductDeletion {
+    /// Take it out of every assortment first.
+    #[serde(default)]
+    pub everywhere: bool,
 }

@@ -5,6 +5,8 @@ use std::ops::{Add, Sub};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::domain::calendar::Day;
+
 #[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Stock {
     pub cabinet: String,
@@ -25,6 +27,9 @@ pub struct StockItem {
     pub quantity: i64,
     pub capacity: i64,
     pub slots: Vec<String>,
+    /// The earliest last good day of what is reckoned to be inside. Left out if none of it has a date.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_on: Option<Day>,
 }
 
 /// One item, with the cabinet and version that it was cut from.
@@ -46,6 +51,11 @@ impl Stock {
 
 pub fn low_threshold(capacity: i64, low_at: Option<i64>) -> i64 {
     low_at.unwrap_or(capacity / 5)
+}
+
+/// Whether the discrepancies report lists an item.
+pub fn is_discrepant(balance: i64, is_carried: bool) -> bool {
+    balance < 0 || (balance > 0 && !is_carried)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ use serde_json::json;
 use super::event::{Difference, Draft};
 use super::kind::EventType::{self, *};
 use super::webhook::{Subscription, WebhookId};
+use crate::domain::Time;
 use crate::domain::access::grant::{KeyId, Role};
 
 #[derive(Serialize)]
@@ -14,6 +15,8 @@ pub struct KeyFacts<'a> {
     pub role: Role,
     pub name: Option<&'a str>,
     pub cabinet: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Time>,
 }
 
 pub fn key_created(key: &KeyFacts) -> Draft {

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::event::{Difference, Draft};
 use super::kind::EventType::*;
 use crate::domain::catalogue::assortment::AssortmentItem;
+use crate::domain::catalogue::group::Tags;
 use crate::domain::catalogue::product::Product;
 use crate::domain::currency::Currency;
 
@@ -26,6 +27,7 @@ pub fn product_changed(before: Option<&Product>, after: Option<&Product>, curren
 pub struct Description<'a> {
     pub name: &'a str,
     pub location: Option<&'a str>,
+    pub tags: &'a Tags,
 }
 
 pub fn cabinet_changed(code: &str, before: Option<Description>, after: Option<Description>) -> Draft {

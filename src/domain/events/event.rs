@@ -101,11 +101,15 @@ pub struct Difference {
 }
 
 impl Difference {
-    /// Between two JSON objects with the same fields.
+    /// Between two JSON objects. A field that only one of them has is null in the other.
     pub fn between(before: Option<Value>, after: Option<Value>) -> Self {
         let fields = |object| if let Some(Value::Object(fields)) = object { Some(fields) } else { None };
         let (mut before, mut after) = (fields(before), fields(after));
         if let (Some(before), Some(after)) = (&mut before, &mut after) {
+            for name in Vec::from_iter(before.keys().chain(after.keys()).cloned()) {
+                before.entry(&name).or_insert(Value::Null);
+                after.entry(name).or_insert(Value::Null);
+            }
             before.retain(|name, old| after.get(name) != Some(old));
             after.retain(|name, _| before.contains_key(name));
         }
@@ -127,7 +131,7 @@ impl Difference {
         let detail = |(name, old): (&String, &Value)| {
             let words = |value: &Value| match value {
                 Value::Null => Some("none".into()),
-                Value::Number(price) if name == "price" => price.as_i64().map(&money),
+                Value::Number(price) if name == "price" || name == "unit_cost" => price.as_i64().map(&money),
                 Value::Number(number) => Some(number.to_string()),
                 Value::String(text) if !name.ends_with("url") => Some(format!("“{text}”")),
                 _ => None,

@@ -87,6 +87,10 @@ pub struct EventQuery {
     pub types: BTreeSet<EventType>,
     #[param(inline)]
     pub cabinet: Option<Ident>,
+    /// Only events of cabinets that have this tag now; may be repeated.
+    #[serde(default)]
+    #[param(inline, max_items = 500)]
+    pub tag: Vec<Ident>,
     /// Only events that name this product, in any line or change.
     #[param(inline)]
     pub sku: Option<Ident>,
@@ -115,6 +119,7 @@ pub struct Search {
     pub order: EventOrder,
     pub wanted: Wanted,
     pub cabinet: Option<Ident>,
+    pub tags: Vec<Ident>,
     pub sku: Option<Ident>,
     pub limit: usize,
 }
@@ -128,7 +133,8 @@ impl EventQuery {
             Some(cursor) => Start::After(Cursor::parse(cursor).ok_or_else(unknown)?),
         };
         let limit = self.limit.unwrap_or_default().0 as usize;
-        Ok(Search { start, order: self.order.unwrap_or_default(), wanted, cabinet: self.cabinet, sku: self.sku, limit })
+        let order = self.order.unwrap_or_default();
+        Ok(Search { start, order, wanted, cabinet: self.cabinet, tags: self.tag, sku: self.sku, limit })
     }
 }
 

@@ -10,7 +10,7 @@ use super::kind::EventType;
 use crate::domain::catalogue::stock::{Level, NewLevel};
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::Movement;
-use crate::domain::ledger::plan::PlannedMovement;
+use crate::domain::ledger::planned::PlannedMovement;
 use crate::domain::{Ident, Time};
 
 #[derive(Serialize)]

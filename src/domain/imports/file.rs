@@ -5,7 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::domain::catalogue::assortment::AssortmentItem;
 use crate::domain::catalogue::product::ProductPatch;
-use crate::domain::ledger::movement::NewLine;
+use crate::domain::ledger::new_movement::NewLine;
 use crate::domain::limits::{IMPORT_CHANGES, LISTED_ROW_ERRORS};
 use crate::domain::scalar::Name;
 use crate::domain::{Code, Error, Ident, Result};
@@ -129,9 +129,13 @@ impl ImportReport {
         rows.iter().for_each(|&row| self.note_error(row, Some(field), detail.into()));
     }
 
+    pub fn has_column(&self, field: &str) -> bool {
+        self.columns.iter().any(|column| column.fields.contains(&field))
+    }
+
     /// The end of a message about a field that is missing, if that is because no column fills it.
     pub fn mapping_hint(&self, field: &str) -> Option<String> {
-        let is_unmapped = self.columns.iter().all(|column| !column.fields.contains(&field));
+        let is_unmapped = !self.has_column(field);
         let found = self.columns.iter().take(HINTED_COLUMNS).map(|column| format!("`{}`", column.name));
         is_unmapped
             .then(|| format!("; the file has {}. Name it with map={field}:COLUMN", Vec::from_iter(found).join(", ")))

@@ -2,3 +2,4 @@
 
 pub mod file;
 pub mod sample;
+mod sample_week;

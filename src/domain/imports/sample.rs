@@ -4,12 +4,16 @@ use rand::rngs::StdRng;
 use rand::seq::index;
 use rand::{RngExt, SeedableRng};
 
-use crate::domain::Ident;
+use super::sample_week;
 use crate::domain::catalogue::assortment::{Assortment, AssortmentItem, Slot};
 use crate::domain::catalogue::cabinet::NewCabinet;
+use crate::domain::catalogue::group::Tags;
 use crate::domain::catalogue::product::Product;
-use crate::domain::ledger::movement::{NewLine, NewMovement};
-use crate::domain::scalar::{Barcode, Capacity, Name, Price, Quantity};
+use crate::domain::ledger::movement::Recorder;
+use crate::domain::ledger::new_movement::{NewLine, NewMovement};
+use crate::domain::ledger::request::Request;
+use crate::domain::scalar::{Barcode, Capacity, Name, Price, Quantity, ShelfLife};
+use crate::domain::{Ident, Result, Time};
 
 /// Name, category, unit and the price of the smallest size.
 const GOODS: &[(&str, &str, &str, i64)] = &[
@@ -39,6 +43,8 @@ const SITES: &[&str] = &[
     "Foundry Studios",
     "Lakeview Hotel",
 ];
+const ROUTES: usize = 25;
+const FRESH_DAYS: i64 = 5;
 const SPOTS: &[&str] = &["Lobby", "Canteen", "East Wing", "Reception", "Lounge", "West Entrance", "Atrium"];
 
 #[derive(Clone, Copy, Debug)]
@@ -47,10 +53,19 @@ pub struct SampleFleet {
     /// Per cabinet; at most `products`.
     pub items: usize,
     pub products: usize,
+    /// With tags, costs and dates, and a week of sales and visits in the first few cabinets.
+    pub has_books: bool,
+}
+
+pub struct SampleCabinet {
+    pub cabinet: NewCabinet,
+    pub assortment: Assortment,
+    /// The count that gives it its opening stock, and whatever followed.
+    pub ledger: Vec<Request>,
 }
 
 impl SampleFleet {
-    pub fn product(number: usize) -> Product {
+    pub fn product(&self, number: usize) -> Product {
         let (good, category, unit, price) = GOODS[number % GOODS.len()];
         let flavour = FLAVOURS[number / GOODS.len() % FLAVOURS.len()];
         let size = (number / (GOODS.len() * FLAVOURS.len()) % 5) as i64;
@@ -63,19 +78,22 @@ impl SampleFleet {
             barcode: Some(Barcode(format!("2{number:012}"))),
             category: Some(Name(category.into())),
             image_url: None,
+            shelf_life_days: (self.has_books && category == "Fresh").then_some(ShelfLife(FRESH_DAYS)),
+            unit_cost: self.has_books.then_some(Price((price + 40 * size) * 45 / 100)),
         }
     }
 
-    /// A cabinet, what it carries, and the count that gives it its opening stock.
-    pub fn cabinet(&self, number: usize) -> (NewCabinet, Assortment, NewMovement) {
+    pub fn cabinet(&self, number: usize, by: &Recorder, now: Time) -> Result<SampleCabinet> {
         let mut rng = StdRng::seed_from_u64(number as u64);
         let site = SITES[number % SITES.len()];
         let spot = SPOTS[number % SPOTS.len()];
         let floor = 1 + number / (SITES.len() * SPOTS.len()) % 20;
+        let tags = [format!("ROUTE-{:02}", 1 + number % ROUTES), spot.to_ascii_uppercase().replace(' ', "-")];
         let cabinet = NewCabinet {
             code: Ident::stored(&format!("CAB-{number:04}")),
             name: Name(format!("{site} {spot}")),
             location: Some(Name(format!("{site}, floor {floor}"))),
+            tags: self.has_books.then(|| Tags(tags.iter().map(|tag| Ident::stored(tag)).collect())),
         };
         // The first product is in every cabinet, so that examples can name it.
         let others = index::sample(&mut rng, self.products - 1, self.items - 1).into_iter().map(|other| other + 1);
@@ -86,10 +104,17 @@ impl SampleFleet {
         let lines = items.iter().map(|item| {
             let level: f64 = usual_level + rng.random_range(-0.35..0.35);
             let quantity = Quantity((item.total_capacity() as f64 * level.clamp(0.0, 1.0)).round() as i64);
-            NewLine { sku: item.sku.clone(), quantity, price: None }
+            NewLine::new(item.sku.clone(), quantity)
         });
         let count = NewMovement::count(lines.collect());
-        (cabinet, Assortment { items }, count)
+        let ledger = if self.has_books {
+            let shelves =
+                products.iter().zip(&items).map(|(&product, item)| (self.product(product), item.total_capacity()));
+            sample_week::ledger(number, &cabinet.code, shelves.collect(), count, by, now)?
+        } else {
+            vec![Request::record(cabinet.code.clone(), by.clone(), count)?]
+        };
+        Ok(SampleCabinet { cabinet, assortment: Assortment { items }, ledger })
     }
 }
 
@@ -102,5 +127,12 @@ fn item(place: usize, product: usize, rng: &mut StdRng) -> AssortmentItem {
     let column = place % 10 + 1 + place / 260 * 10;
     let slot =
         Slot { slot: Ident::stored(&format!("{shelf}{column}")), capacity: Capacity(2 * rng.random_range(4..=10)) };
-    AssortmentItem { sku: sku(product), capacity: None, low_at: None, price: None, slots: Some(vec![slot]) }
+    AssortmentItem {
+        sku: sku(product),
+        capacity: None,
+        low_at: None,
+        fill_to: None,
+        price: None,
+        slots: Some(vec![slot]),
+    }
 }

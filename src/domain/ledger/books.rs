@@ -7,6 +7,7 @@ use super::movement::Movement;
 use super::opening::Door;
 use crate::domain::access::grant::KeyId;
 use crate::domain::cached::version::Version;
+use crate::domain::calendar::Zone;
 use crate::domain::catalogue::stock::Fill;
 use crate::domain::ident::ClientId;
 use crate::domain::{Ident, Time};
@@ -16,8 +17,10 @@ pub struct Books {
     pub cabinets: HashMap<Ident, Book>,
     /// Cabinets that exist, but that another transaction has locked.
     pub locked: HashSet<Ident>,
-    /// Those of the keys that open a door which have not been revoked.
-    pub openers: HashSet<KeyId>,
+    /// Those of the keys that open a door which have not been revoked, and when they expire.
+    pub openers: HashMap<KeyId, Option<Time>>,
+    /// The tenant's, if a restock may need it to find its day.
+    pub zone: Zone,
 }
 
 /// One cabinet's part.

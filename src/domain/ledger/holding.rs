@@ -3,7 +3,8 @@
 use ahash::HashMap;
 
 use super::kind::MovementKind;
-use crate::domain::catalogue::stock::{Fill, Level, NewLevel, low_threshold};
+use super::lots::Lots;
+use crate::domain::catalogue::stock::{Fill, Level, NewLevel, is_discrepant, low_threshold};
 use crate::domain::ident::ClientId;
 use crate::domain::{Ident, Time};
 
@@ -19,6 +20,14 @@ pub struct Holding {
     pub balance: i64,
     /// When the count that `balance` starts from occurred.
     pub counted_at: Option<Time>,
+    pub shelf_life_days: Option<i64>,
+    pub lots: Lots,
+    /// When it was last restocked or counted, if it has stored lots.
+    pub stocked_at: Option<Time>,
+    /// It has no line in the ledger.
+    pub is_new: bool,
+    /// Its lots and variances must be reckoned again from this time on, once the plan is written.
+    pub unreckoned_from: Option<Time>,
     pub history: History,
 }
 
@@ -59,6 +68,10 @@ impl Holding {
         self.capacity.map(|capacity| Fill::of_item(self.balance, capacity, self.low_at)).unwrap_or_default()
     }
 
+    pub fn is_discrepant(&self) -> bool {
+        is_discrepant(self.balance, self.capacity.is_some())
+    }
+
     /// None unless it is carried, and that balance lay at another level.
     pub fn new_level(&self, sku: &Ident, balance_before: i64) -> Option<NewLevel> {
         let low_at = low_threshold(self.capacity?, self.low_at);
@@ -69,7 +82,35 @@ impl Holding {
     /// Moves the balance, or returns the time of the count that already covers the line.
     ///
     /// `is_latest` says that nothing else in the cabinet's ledger is dated as late.
-    pub fn post(&mut self, line: Posting, is_latest: bool) -> Option<Time> {
+    pub fn post(&mut self, line: Posting, dates: &Lots, is_latest: bool) -> Option<Time> {
+        let is_first = std::mem::take(&mut self.is_new);
+        if !is_first && !self.extends_the_reckoning(&line, is_latest) {
+            self.reckon_again(line.at);
+        }
+        let (kind, at) = (line.kind, line.at);
+        let superseded_at = self.move_balance(line, is_first || is_latest);
+        self.lots.follow(kind, dates, self.balance);
+        if !kind.subtracts() && (self.stocked_at.is_some() || !self.lots.is_empty()) {
+            self.stocked_at = self.stocked_at.max(Some(at));
+        }
+        superseded_at
+    }
+
+    /// Whether the figures stay right if they take the line as the item's last.
+    fn extends_the_reckoning(&self, line: &Posting, is_latest: bool) -> bool {
+        match line.kind {
+            // Its lines may all have been voided, and this be its first that stands.
+            MovementKind::Count if self.balance == 0 && self.counted_at.is_none() => false,
+            MovementKind::Count | MovementKind::Restock => is_latest,
+            _ => self.count_that_covers(line).is_none() && self.stocked_at < Some(line.at),
+        }
+    }
+
+    pub fn reckon_again(&mut self, from: Time) {
+        self.unreckoned_from = Some(self.unreckoned_from.map_or(from, |earlier| earlier.min(from)));
+    }
+
+    fn move_balance(&mut self, line: Posting, is_latest: bool) -> Option<Time> {
         self.history.added.push(line.clone());
         if let Some(counted_at) = self.count_that_covers(&line) {
             return Some(counted_at);
@@ -90,6 +131,7 @@ impl Holding {
 
     /// The inverse of `post`.
     pub fn void(&mut self, line: Posting) -> Option<Time> {
+        self.reckon_again(line.at);
         self.history.voided.push(line.clone());
         if let Some(counted_at) = self.count_that_covers(&line) {
             return Some(counted_at);

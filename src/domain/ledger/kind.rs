@@ -48,10 +48,18 @@ impl MovementKind {
         }
     }
 
+    /// Its place within one instant.
+    pub fn rank(self) -> u8 {
+        match self {
+            Self::Sale | Self::Waste | Self::Remove => 0,
+            Self::Count => 1,
+            Self::Restock => 2,
+            Self::Void => 3,
+        }
+    }
+
     /// Whether a count taken at `counted_at` already covers a movement of this kind at `at`.
-    ///
-    /// Within one instant the order is subtractions, counts, restocks: the order of a driver's visit.
     pub fn precedes_count(self, at: Time, counted_at: Time) -> bool {
-        at < counted_at || (at == counted_at && self.subtracts())
+        (at, self.rank()) < (counted_at, Self::Count.rank())
     }
 }

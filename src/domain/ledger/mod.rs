@@ -1,12 +1,18 @@
 //! The ledger: a balance is the latest count plus the movements after it, by `occurred_at`.
 
 pub mod books;
+mod checks;
 pub mod dating;
 pub mod holding;
 pub mod kind;
+pub mod lots;
 pub mod movement;
+pub mod new_movement;
 pub mod opening;
 pub mod plan;
 #[cfg(test)]
 mod plan_tests;
+pub mod planned;
+pub mod reckoning;
 pub mod request;
+pub mod visit;

@@ -1,18 +1,27 @@
 //! The ledger's rules, as one pure function over a batch: no I/O, and no clock.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+
+use ahash::HashMap;
 
 use super::books::{Book, Books, Earlier};
+use super::checks::{check_lines, check_skus, movement_to_void, recorded_before};
 use super::dating::Dating;
-use super::holding::{Posting, Question};
+use super::holding::{Holding, Posting, Question};
 use super::kind::MovementKind;
-use super::movement::{Line, Movement, NewLine, NewMovement, Recorded, Recorder};
+use super::movement::{Line, Movement, Recorded, Recorder};
+use super::new_movement::{MergedLine, NewLine, NewMovement, merged};
 use super::opening::{Door, NewDoor, TOKEN_LIFETIME};
+use super::planned::{
+    PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedLots, PlannedMovement, Stretch, Unreckoned,
+};
+use super::reckoning::Variance;
 use super::request::{Action, Outcome, Receipt, Request};
+use super::visit::{NewVisit, Visit};
 use crate::domain::access::secret::SecretHash;
-use crate::domain::cached::version::Version;
-use crate::domain::catalogue::stock::{Fill, NewLevel};
+use crate::domain::calendar::Zone;
 use crate::domain::ident::ClientId;
+use crate::domain::reports::sums::day_to_sum_again;
 use crate::domain::{Code, Error, Ident, Result, Time};
 
 /// An outcome for each request, in order, and the rows that make them true.
@@ -26,53 +35,13 @@ pub struct Plan {
     pub doors: Vec<PlannedDoor>,
     /// The tokens of the openings that sales have ended.
     pub ended_tokens: Vec<SecretHash>,
-}
-
-#[derive(Debug)]
-pub struct PlannedMovement {
-    pub cabinet_id: i64,
-    pub cabinet: Ident,
-    pub fingerprint: String,
-    pub movement: Movement,
-    /// The product's name, for each line.
-    pub names: Vec<String>,
-    pub levels: Vec<NewLevel>,
-}
-
-#[derive(Debug)]
-pub struct PlannedLine {
-    pub cabinet_id: i64,
-    pub movement: ClientId,
-    pub position: usize,
-    pub product_id: i64,
-    pub quantity: i64,
-    pub price: Option<i64>,
-    pub balance: i64,
-    pub superseded_at: Option<Time>,
-}
-
-#[derive(Debug)]
-pub struct PlannedBalance {
-    pub cabinet_id: i64,
-    pub product_id: i64,
-    pub balance: i64,
-    pub counted_at: Option<Time>,
-}
-
-#[derive(Debug)]
-pub struct PlannedCabinet {
-    pub id: i64,
-    pub code: Ident,
-    pub version: Version,
-    pub latest_movement_at: Option<Time>,
-    pub fill: Fill,
-}
-
-#[derive(Debug)]
-pub struct PlannedDoor {
-    pub cabinet_id: i64,
-    pub token: SecretHash,
-    pub door: Door,
+    pub lots: Vec<PlannedLots>,
+    /// Their counts' `expected` is a guess until `note_expected`.
+    pub unreckoned: Vec<Unreckoned>,
+    /// The ids of cabinets where an item has begun or ceased to be a discrepancy.
+    pub changed_discrepancies: BTreeSet<i64>,
+    /// When the days begin whose sales may have been summed already, and now differ.
+    pub late_days: BTreeSet<Time>,
 }
 
 /// Something of an item's history that the books lack. Answer it in them, and plan again.
@@ -83,11 +52,16 @@ pub struct Missing {
     pub question: Question,
 }
 
-#[derive(Default)]
-struct Posted {
-    lines: Vec<Line>,
-    names: Vec<String>,
-    levels: Vec<NewLevel>,
+/// A count's `expected`, by its cabinet, id and SKU.
+pub type Expected<'a> = HashMap<(&'a str, &'a str, &'a str), Option<i64>>;
+
+/// What the movements of one request share.
+struct Origin<'a> {
+    by: &'a Recorder,
+    fingerprint: &'a str,
+    visit: Option<&'a ClientId>,
+    now: Time,
+    zone: &'a Zone,
 }
 
 /// Takes the requests in order. One that is refused or repeated leaves nothing behind, and touches no other.
@@ -95,13 +69,19 @@ pub fn plan(books: &Books, requests: &[&Request], now: Time) -> Result<Plan, Vec
     let mut after = books.clone();
     let mut plan = Plan::default();
     for Request { cabinet, by, action } in requests {
+        let origin = |fingerprint, visit| Origin { by, fingerprint, visit, now, zone: &books.zone };
         let outcome = match (after.cabinets.get_mut(cabinet), action) {
             (None, _) if books.locked.contains(cabinet) => {
                 Err(Code::Contended.because(format!("another write has cabinet {cabinet} locked; try again")))
             }
             (None, _) => Err(Error::not_found("cabinet", cabinet)),
-            (Some(book), Action::Record { movement, fingerprint }) => plan.record(book, movement, fingerprint, by, now),
-            (Some(book), Action::Open(door)) => plan.open(book, door, by, books.openers.contains(&by.id), now),
+            (Some(book), Action::Record { movement, fingerprint }) => {
+                plan.record(book, movement, &origin(fingerprint, None))
+            }
+            (Some(book), Action::Visit { visit, movements, fingerprint }) => {
+                plan.visit(book, visit, movements, &origin(fingerprint, Some(&visit.id)))
+            }
+            (Some(book), Action::Open(door)) => plan.open(book, door, by, books.openers.get(&by.id).copied(), now),
         };
         plan.outcomes.push(outcome);
     }
@@ -114,96 +94,154 @@ pub fn plan(books: &Books, requests: &[&Request], now: Time) -> Result<Plan, Vec
 }
 
 impl Plan {
-    fn record(&mut self, book: &mut Book, new: &NewMovement, fingerprint: &str, by: &Recorder, now: Time) -> Outcome {
-        if let Some(earlier) = book.movements.get(&new.id) {
-            return replay(earlier, fingerprint);
+    fn record(&mut self, book: &mut Book, new: &NewMovement, origin: &Origin) -> Outcome {
+        if let Some(earlier) = recorded_before(book, &new.id, origin.fingerprint, new.id.as_str())? {
+            expect_again(book, &earlier);
+            return Ok(Recorded::Replayed(Receipt::Movement(earlier)));
         }
-        let voided = new.voids.as_ref().map(|id| movement_to_void(book, id)).transpose()?;
+        let voided = new.voids.as_ref().map(|id| movement_to_void(book, id, origin.by, origin.now)).transpose()?;
         check_lines(book, new)?;
+        let balances = balances_of(book, new.lines.iter().map(|line| line.sku.clone()).chain(skus_of(voided.as_ref())));
+        let movement = self.post(book, new, voided.as_ref(), origin);
+        self.note_levels(book, &balances);
+        Ok(Recorded::Created(Receipt::Movement(movement)))
+    }
 
-        // Every refusal has been decided, so from here on the books may change.
+    fn visit(&mut self, book: &mut Book, visit: &NewVisit, parts: &[NewMovement], origin: &Origin) -> Outcome {
+        let receipt = |movements: Vec<Movement>| {
+            let note = movements.first().and_then(|first| first.note.clone());
+            Receipt::Visit(Visit { id: visit.id.to_string(), note, movements })
+        };
+        let mut earlier = Vec::new();
+        for part in parts {
+            earlier.extend(recorded_before(book, &part.id, origin.fingerprint, visit.id.as_str())?);
+        }
+        if !earlier.is_empty() {
+            earlier.iter().for_each(|movement| expect_again(book, movement));
+            return Ok(Recorded::Replayed(receipt(earlier)));
+        }
+        let skus = visit.lines.iter().map(|line| &line.sku);
+        check_skus(book, skus.clone())?;
+        let balances = balances_of(book, skus.cloned());
+        let movements = parts.iter().map(|part| self.post(book, part, None, origin)).collect();
+        self.note_levels(book, &balances);
+        Ok(Recorded::Created(receipt(movements)))
+    }
+
+    /// Every refusal has been decided by now, so the books may change.
+    fn post(&mut self, book: &mut Book, new: &NewMovement, voided: Option<&Movement>, origin: &Origin) -> Movement {
         let door = new.opening.as_ref().and_then(|id| book.doors.get_mut(id));
         let opened_at = door.as_ref().map(|door| door.opened_at);
         self.ended_tokens.extend(door.and_then(|door| door.token.take()));
-        let dating = Dating::decide(new.occurred_at, opened_at, by.role, now, book.latest_movement_at);
-        let Posted { lines, names, levels } = self.post_lines(book, new, dating.occurred_at, voided.as_ref());
+        let dating = Dating::decide(new.occurred_at, opened_at, origin.by.role, origin.now, book.latest_movement_at);
+        let lines = self.post_lines(book, new, dating.occurred_at, voided, origin.zone);
         if let Some(earlier) = new.voids.as_ref().and_then(|id| book.movements.get_mut(id)) {
             earlier.movement.voided_by = Some(new.id.to_string());
+        }
+        if let (MovementKind::Sale, at) = voided.map_or((new.kind, dating.occurred_at), |it| (it.kind, it.occurred_at))
+        {
+            self.late_days.extend(day_to_sum_again(at, origin.now));
         }
         book.latest_movement_at = book.latest_movement_at.max(Some(dating.occurred_at));
         book.version += 1;
 
+        let names = lines.iter().map(|line| book.holdings[&Ident::stored(&line.sku)].name.clone()).collect();
         let movement = Movement {
             id: new.id.to_string(),
             kind: new.kind,
             occurred_at: dating.occurred_at,
             reported_at: new.occurred_at,
-            received_at: now,
+            received_at: origin.now,
             clock_suspect: dating.clock_suspect,
-            recorded_by: by.clone(),
+            recorded_by: origin.by.clone(),
             lines,
             voids: new.voids.as_ref().map(ClientId::to_string),
             voided_by: None,
             opening: new.opening.as_ref().map(ClientId::to_string),
+            visit: origin.visit.map(ClientId::to_string),
+            note: new.note.clone().map(|note| note.0).filter(|note| !note.is_empty()),
             version: book.version,
         };
-        book.movements.insert(new.id.clone(), Earlier { fingerprint: fingerprint.into(), movement: movement.clone() });
+        let fingerprint = origin.fingerprint.to_owned();
+        book.movements.insert(new.id.clone(), Earlier { fingerprint: fingerprint.clone(), movement: movement.clone() });
         self.movements.push(PlannedMovement {
             cabinet_id: book.id,
             cabinet: Ident::stored(&book.code),
-            fingerprint: fingerprint.into(),
+            fingerprint,
             movement: movement.clone(),
             names,
-            levels,
+            levels: Vec::new(),
         });
-        Ok(Recorded::Created(Receipt::Movement(movement)))
+        movement
     }
 
     /// A void repeats the lines that it cancels.
-    fn post_lines(&mut self, book: &mut Book, new: &NewMovement, at: Time, voided: Option<&Movement>) -> Posted {
+    fn post_lines(
+        &mut self,
+        book: &mut Book,
+        new: &NewMovement,
+        at: Time,
+        voided: Option<&Movement>,
+        zone: &Zone,
+    ) -> Vec<Line> {
         let is_latest = Some(at) > book.latest_movement_at;
-        let lines =
-            voided.map_or_else(|| new.merged_lines(), |voided| voided.lines.iter().map(NewLine::from).collect());
-        let mut posted = Posted::default();
-        let mut balances_before = BTreeMap::new();
-        for NewLine { sku, quantity, price } in lines {
+        let lines = match voided {
+            Some(voided) => merged(&Vec::from_iter(voided.lines.iter().map(NewLine::from))),
+            None => merged(&new.lines),
+        };
+        let mut shown = Vec::new();
+        for (position, MergedLine { sku, quantity, price, mut dates }) in lines.into_iter().enumerate() {
             let Some(holding) = book.holdings.get_mut(&sku) else { continue };
-            let quantity = quantity.0;
-            balances_before.entry(sku.clone()).or_insert(holding.balance);
+            let undated = quantity - dates.units();
+            if let Some(days) = holding.shelf_life_days.filter(|_| new.kind == MovementKind::Restock && undated > 0) {
+                dates.add(zone.day_of(at).plus(days), undated);
+            }
+            let expected = (new.kind == MovementKind::Count).then_some((!holding.is_new).then_some(holding.balance));
             let fill_before = holding.fill();
             let superseded_at = match voided {
                 Some(voided) => {
                     let movement = ClientId::stored(&voided.id);
                     holding.void(Posting { movement, kind: voided.kind, at: voided.occurred_at, quantity })
                 }
-                None => holding.post(Posting { movement: new.id.clone(), kind: new.kind, at, quantity }, is_latest),
+                None => {
+                    holding.post(Posting { movement: new.id.clone(), kind: new.kind, at, quantity }, &dates, is_latest)
+                }
             };
             book.fill = book.fill + holding.fill() - fill_before;
-            let price = price.map(|price| price.0).or((new.kind == MovementKind::Sale).then_some(holding.price));
+            let price = price.or((new.kind == MovementKind::Sale).then_some(holding.price));
+            let line = Line::new(sku.to_string(), quantity, price, holding.balance, superseded_at);
+            shown.extend(Line { expected, ..line }.by_date(&dates));
             self.lines.push(PlannedLine {
                 cabinet_id: book.id,
                 movement: new.id.clone(),
-                position: posted.lines.len(),
+                position,
                 product_id: holding.product_id,
                 quantity,
                 price,
                 balance: holding.balance,
                 superseded_at,
+                dates,
+                variance: expected.map(|expected| Variance::of(quantity, expected)).unwrap_or_default(),
             });
-            posted.lines.push(Line::new(sku.to_string(), quantity, price, holding.balance, superseded_at));
-            posted.names.push(holding.name.clone());
         }
-        posted.levels.extend(balances_before.iter().filter_map(|(sku, &old)| book.holdings[sku].new_level(sku, old)));
-        posted
+        shown
     }
 
-    fn open(&mut self, book: &mut Book, new: &NewDoor, by: &Recorder, is_key_live: bool, now: Time) -> Outcome {
+    /// A request's last movement tells of the levels that the whole of it brought about.
+    fn note_levels(&mut self, book: &Book, balances_before: &BTreeMap<Ident, i64>) {
+        if let Some(last) = self.movements.last_mut() {
+            last.levels.extend(balances_before.iter().filter_map(|(sku, &old)| book.holdings[sku].new_level(sku, old)));
+        }
+    }
+
+    /// `key` is None if it has been revoked, and otherwise says when it expires.
+    fn open(&mut self, book: &mut Book, new: &NewDoor, by: &Recorder, key: Option<Option<Time>>, now: Time) -> Outcome {
         match book.doors.get(&new.id) {
             Some(earlier) if earlier.opened_by == by.id => {
                 return Ok(Recorded::Replayed(Receipt::Door(earlier.clone())));
             }
             Some(_) => return Err(Code::IdReused.because(format!("id: another key has used {}", new.id))),
-            None if !is_key_live => return Err(Code::Unauthenticated.because("this key has been revoked")),
+            None if key.is_none() => return Err(Code::Unauthenticated.because("this key has been revoked")),
             None => {}
         }
         let door = Door {
@@ -212,7 +250,7 @@ impl Plan {
             opened_by: by.id,
             salt: new.salt.clone(),
             token: Some(new.token),
-            expires_at: now + TOKEN_LIFETIME,
+            expires_at: key.flatten().into_iter().fold(now + TOKEN_LIFETIME, Time::min),
         };
         book.doors.insert(new.id.clone(), door.clone());
         self.doors.push(PlannedDoor { cabinet_id: book.id, token: new.token, door: door.clone() });
@@ -222,57 +260,65 @@ impl Plan {
     /// However many movements a cabinet or an item had, its row is written once.
     fn note_differences(&mut self, before: &Books, after: Books) {
         for (code, book) in after.cabinets {
-            let Some(old) = before.cabinets.get(&code).filter(|old| old.version != book.version) else { continue };
-            for (sku, holding) in book.holdings {
-                let (balance, counted_at) = (holding.balance, holding.counted_at);
-                if old.holdings.get(&sku).is_some_and(|old| (old.balance, old.counted_at) != (balance, counted_at)) {
-                    let product_id = holding.product_id;
-                    self.balances.push(PlannedBalance { cabinet_id: book.id, product_id, balance, counted_at });
-                }
-            }
+            let Some(old) = before.cabinets.get(&code) else { continue };
             let Book { id, version, latest_movement_at, fill, .. } = book;
-            self.cabinets.push(PlannedCabinet { id, code, version, latest_movement_at, fill });
+            for (sku, holding) in book.holdings {
+                if let Some(from) = holding.unreckoned_from {
+                    let stretch = Stretch { cabinet_id: id, product_id: holding.product_id, from };
+                    self.unreckoned.push(Unreckoned { cabinet: code.clone(), sku: sku.clone(), stretch });
+                }
+                self.note_item(id, &old.holdings[&sku], holding);
+            }
+            if version != old.version {
+                self.cabinets.push(PlannedCabinet { id, code, version, latest_movement_at, fill });
+            }
         }
         self.balances.sort_by_key(|row| (row.cabinet_id, row.product_id));
         self.cabinets.sort_by_key(|row| row.id);
     }
-}
 
-fn replay(earlier: &Earlier, fingerprint: &str) -> Outcome {
-    if earlier.fingerprint != fingerprint {
-        let detail = format!("id: {} was already used for a different movement", earlier.movement.id);
-        return Err(Code::IdReused.because(detail));
+    fn note_item(&mut self, cabinet_id: i64, old: &Holding, new: Holding) {
+        if old.is_discrepant() != new.is_discrepant() {
+            self.changed_discrepancies.insert(cabinet_id);
+        }
+        let Holding { product_id, balance, counted_at, lots, stocked_at, unreckoned_from, .. } = new;
+        if (old.balance, old.counted_at) != (balance, counted_at) {
+            self.balances.push(PlannedBalance { cabinet_id, product_id, balance, counted_at });
+        }
+        if old.stocked_at != stocked_at && unreckoned_from.is_none() {
+            self.lots.push(PlannedLots { cabinet_id, product_id, lots, stocked_at });
+        }
     }
-    Ok(Recorded::Replayed(Receipt::Movement(earlier.movement.clone())))
-}
 
-fn movement_to_void(book: &Book, id: &ClientId) -> Result<Movement> {
-    let unknown = || Code::UnknownMovement.because(format!("voids: this cabinet has no movement {id}"));
-    let target = &book.movements.get(id).ok_or_else(unknown)?.movement;
-    if let Some(void) = &target.voided_by {
-        return Err(Code::AlreadyVoided.because(format!("voids: {id} was already voided by {void}")));
-    }
-    if target.kind == MovementKind::Void {
-        return Err(Error::invalid("voids", "a void cannot be voided; record the movement again"));
-    }
-    Ok(target.clone())
-}
-
-fn check_lines(book: &Book, new: &NewMovement) -> Result<()> {
-    if let Some(index) = new.lines.iter().position(|line| !book.holdings.contains_key(&line.sku)) {
-        let sku = &new.lines[index].sku;
-        return Err(Code::UnknownSku.because(format!("lines[{index}].sku: there has never been a product {sku}")));
-    }
-    if new.require_stock {
-        let totals = new.totals();
-        for NewLine { sku, .. } in &new.lines {
-            let held = book.holdings[sku].balance.max(0);
-            if totals[sku] > held {
-                return Err(Code::InsufficientStock.because(format!("{sku}: {} wanted, {held} in stock", totals[sku])));
+    /// Takes in what reckoning `unreckoned` has found, for the answers and the events.
+    pub fn note_expected(&mut self, requests: &[&Request], expected: &Expected) {
+        let answered = requests.iter().zip(&mut self.outcomes).filter_map(|(request, outcome)| {
+            let (Recorded::Created(receipt) | Recorded::Replayed(receipt)) = outcome.as_mut().ok()?;
+            Some(receipt.movements_mut().iter_mut().map(|movement| (&request.cabinet, movement)))
+        });
+        let written = self.movements.iter_mut().map(|row| (&row.cabinet, &mut row.movement));
+        for (cabinet, movement) in answered.flatten().chain(written) {
+            for line in &mut movement.lines {
+                let found = expected.get(&(cabinet.as_str(), movement.id.as_str(), line.sku.as_str())).copied();
+                line.expected = found.or(line.expected);
             }
         }
     }
-    Ok(())
+}
+
+/// A count that is sent again is answered as the ledger stands now.
+fn expect_again(book: &mut Book, earlier: &Movement) {
+    for sku in skus_of(Some(earlier).filter(|earlier| earlier.kind == MovementKind::Count)) {
+        book.holdings.entry(sku).and_modify(|holding| holding.reckon_again(earlier.occurred_at));
+    }
+}
+
+fn skus_of(movement: Option<&Movement>) -> impl Iterator<Item = Ident> {
+    movement.into_iter().flat_map(|movement| &movement.lines).map(|line| Ident::stored(&line.sku))
+}
+
+fn balances_of(book: &Book, skus: impl Iterator<Item = Ident>) -> BTreeMap<Ident, i64> {
+    skus.filter_map(|sku| book.holdings.get(&sku).map(|holding| (sku, holding.balance))).collect()
 }
 
 fn missing_history(books: &Books) -> Vec<Missing> {

@@ -129,8 +129,8 @@ fn arrivals(history: &[Request], voided: &[bool], rng: &mut StdRng) -> Vec<Reque
     let mut sent: Vec<_> = history.iter().chain(history.sample(rng, 3)).cloned().collect();
     sent.shuffle(rng);
     for (target, _) in history.iter().zip(voided).filter(|(_, is_voided)| **is_voided) {
-        let id = &target.movement().unwrap().id;
-        let earliest = 1 + sent.iter().position(|sent| sent.movement().unwrap().id == *id).unwrap();
+        let id = &target.movements()[0].id;
+        let earliest = 1 + sent.iter().position(|sent| sent.movements()[0].id == *id).unwrap();
         let void = request(target.cabinet.as_str(), json!({ "id": format!("void-{id}"), "kind": "void", "voids": id }));
         sent.insert(rng.random_range(earliest..=sent.len()), void);
     }
@@ -139,7 +139,7 @@ fn arrivals(history: &[Request], voided: &[bool], rng: &mut StdRng) -> Vec<Reque
 
 fn model(history: &[Request], voided: &[bool]) -> Vec<i64> {
     let standing = history.iter().zip(voided).filter(|(_, is_voided)| !**is_voided);
-    let mut standing: Vec<_> = standing.map(|(it, _)| (it.cabinet.as_str(), it.movement().unwrap())).collect();
+    let mut standing: Vec<_> = standing.map(|(it, _)| (it.cabinet.as_str(), &it.movements()[0])).collect();
     let rank = |kind| [MovementKind::Count, MovementKind::Restock].iter().position(|it| *it == kind);
     standing.sort_by_key(|(_, it)| (it.occurred_at, rank(it.kind), &it.id));
     let mut balances: HashMap<(&str, &str), i64> = HashMap::default();

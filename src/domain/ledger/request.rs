@@ -1,8 +1,10 @@
 //! What may be asked of the ledger, and what comes of it.
 
 use super::kind::MovementKind;
-use super::movement::{Movement, NewMovement, Recorded, Recorder};
+use super::movement::{Movement, Recorded, Recorder};
+use super::new_movement::{NewMovement, fingerprint};
 use super::opening::{Door, NewDoor};
+use super::visit::{NewVisit, Visit};
 use crate::domain::{Ident, Result};
 
 /// A void repeats the lines of what it cancels, which are not known until that has been read.
@@ -18,6 +20,7 @@ pub struct Request {
 #[derive(Clone, Debug)]
 pub enum Action {
     Record { movement: NewMovement, fingerprint: String },
+    Visit { visit: NewVisit, movements: Vec<NewMovement>, fingerprint: String },
     Open(NewDoor),
 }
 
@@ -26,28 +29,42 @@ pub type Outcome = Result<Recorded<Receipt>>;
 #[derive(Clone, Debug)]
 pub enum Receipt {
     Movement(Movement),
+    Visit(Visit),
     Door(Door),
 }
 
 impl Request {
     pub fn record(cabinet: Ident, by: Recorder, movement: NewMovement) -> Result<Self> {
-        let fingerprint = movement.fingerprint()?;
+        let fingerprint = fingerprint(&movement)?;
         Ok(Self { cabinet, by, action: Action::Record { movement, fingerprint } })
     }
 
-    pub fn movement(&self) -> Option<&NewMovement> {
+    pub fn visit(cabinet: Ident, by: Recorder, visit: NewVisit) -> Result<Self> {
+        let action = Action::Visit { movements: visit.movements()?, fingerprint: fingerprint(&visit)?, visit };
+        Ok(Self { cabinet, by, action })
+    }
+
+    pub fn movements(&self) -> &[NewMovement] {
         match &self.action {
-            Action::Record { movement, .. } => Some(movement),
-            Action::Open(_) => None,
+            Action::Record { movement, .. } => std::slice::from_ref(movement),
+            Action::Visit { movements, .. } => movements,
+            Action::Open(_) => &[],
         }
     }
 
     /// About how many rows it adds to the ledger. This is what bounds groups and queues.
     pub fn rows(&self) -> usize {
-        match self.movement() {
-            Some(void) if void.kind == MovementKind::Void => ROWS_OF_A_VOID,
-            Some(movement) => 1 + movement.lines.len(),
-            None => 2,
+        let rows = |it: &NewMovement| if it.kind == MovementKind::Void { ROWS_OF_A_VOID } else { 1 + it.lines.len() };
+        self.movements().iter().map(rows).sum::<usize>().max(2)
+    }
+}
+
+impl Receipt {
+    pub fn movements_mut(&mut self) -> &mut [Movement] {
+        match self {
+            Self::Movement(movement) => std::slice::from_mut(movement),
+            Self::Visit(visit) => &mut visit.movements,
+            Self::Door(_) => &mut [],
         }
     }
 }

@@ -1,4 +1,7 @@
 //! What reports ask, and what they show.
 
+pub mod books;
+pub mod period;
 pub mod sales;
 pub mod stock;
+pub mod sums;

@@ -5,13 +5,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use crate::domain::calendar::Day;
 use crate::domain::catalogue::assortment::Slot;
 use crate::domain::catalogue::cabinet::CabinetFilter;
 use crate::domain::catalogue::stock::low_threshold;
-use crate::domain::scalar::SilentSecs;
+use crate::domain::scalar::{SilentAfterSecs, SilentSecs};
 use crate::domain::{Ident, Time};
-
-pub const DEFAULT_SILENT_SECS: u64 = 3_600;
 
 /// The part of the fleet that a report covers.
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
@@ -21,6 +20,9 @@ pub struct Scope {
     /// Only these cabinets; may be repeated up to 500 times.
     #[param(inline, max_items = 500)]
     pub cabinet: Vec<Ident>,
+    /// Only cabinets with this tag, besides any that `cabinet` names; may be repeated.
+    #[param(inline, max_items = 500)]
+    pub tag: Vec<Ident>,
     /// Only this product.
     #[param(inline)]
     pub sku: Option<Ident>,
@@ -30,8 +32,11 @@ pub struct Scope {
 pub enum Selection {
     Carried,
     Low,
-    NotFull,
+    /// Under its `fill_to`, or with units whose last good day is this or earlier; today by default.
+    ToPick(Option<Day>),
     Discrepant,
+    /// Carried, or with a balance.
+    Any,
 }
 
 /// One product in one cabinet. Each report shows a part of it.
@@ -41,8 +46,10 @@ pub struct StockedItem {
     pub balance: i64,
     pub capacity: i64,
     pub low_at: Option<i64>,
+    pub fill_to: Option<i64>,
     pub price_override: Option<i64>,
     pub slots: Vec<Slot>,
+    pub pull: i64,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -62,18 +69,40 @@ pub struct Level {
     pub capacity: i64,
     /// The threshold in force: the item's own, or a fifth of its capacity.
     pub low_at: i64,
-    /// How many fill it up.
+    /// The level in force: the item's own, or its capacity.
+    pub fill_to: i64,
+    /// How many must come out, because of their dates.
+    pub pull: i64,
+    /// How many then fill it up.
     pub pick: i64,
 }
 
 impl From<StockedItem> for Level {
-    fn from(StockedItem { place, balance, capacity, low_at, slots, .. }: StockedItem) -> Self {
+    fn from(StockedItem { place, balance, capacity, low_at, fill_to, slots, pull, .. }: StockedItem) -> Self {
         let quantity = balance.max(0);
         let slots = slots.iter().map(|slot| slot.slot.to_string()).collect();
         let low_at = low_threshold(capacity, low_at);
-        let pick = (capacity - quantity).max(0);
-        Self { place, slots, quantity, capacity, low_at, pick }
+        let fill_to = fill_to.unwrap_or(capacity);
+        let pick = (fill_to - (quantity - pull)).max(0);
+        Self { place, slots, quantity, capacity, low_at, fill_to, pull, pick }
     }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ExpiringQuery {
+    /// Dates up to this day, which is included; today by default.
+    #[param(inline)]
+    pub by: Option<Day>,
+}
+
+/// The units of one date that a cabinet is reckoned to hold.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Expiring {
+    #[serde(flatten)]
+    pub place: Place,
+    pub expires_on: Day,
+    pub quantity: i64,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -97,6 +126,9 @@ pub struct PickListQuery {
     /// A row for each item of each cabinet (the default), or a sum for each product.
     #[param(inline)]
     pub group_by: Option<PickGrouping>,
+    /// Pull and replace the units whose last good day is this or earlier; today by default.
+    #[param(inline)]
+    pub by: Option<Day>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema)]
@@ -118,7 +150,8 @@ pub struct PickTotal {
     pub sku: String,
     pub name: String,
     pub pick: i64,
-    /// How many cabinets need it.
+    pub pull: i64,
+    /// How many cabinets have some to pick or to pull.
     pub cabinets: i64,
 }
 
@@ -129,13 +162,26 @@ pub struct Silence {
     pub for_secs: Option<SilentSecs>,
     /// Part of a code, name or location, in any case.
     pub q: Option<String>,
+    /// Only cabinets with this tag; may be repeated.
+    #[serde(default)]
+    #[param(inline, max_items = 500)]
+    pub tag: Vec<Ident>,
 }
 
 impl Silence {
-    pub fn into_filter(self, now: Time) -> CabinetFilter {
-        let secs = self.for_secs.map_or(DEFAULT_SILENT_SECS, |secs| secs.0.unsigned_abs());
-        CabinetFilter { q: self.q, sort: None, unseen_since: Some(now - Duration::from_secs(secs)) }
+    pub fn into_filter(self, usual: SilentAfterSecs, now: Time) -> CabinetFilter {
+        let silence = self.for_secs.map_or(usual.duration(), |secs| Duration::from_secs(secs.0.unsigned_abs()));
+        CabinetFilter { q: self.q, tag: self.tag, unseen_since: Some(now - silence), ..CabinetFilter::default() }
     }
+}
+
+#[derive(Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct FleetQuery {
+    /// Only cabinets with this tag; may be repeated.
+    #[serde(default)]
+    #[param(inline, max_items = 500)]
+    pub tag: Vec<Ident>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]

@@ -5,9 +5,12 @@ use super::documented::{CabinetCode, IfMatch};
 use super::{Backend, Response};
 use crate::domain::catalogue::assortment::Assortment;
 use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetPatch, NewCabinet};
+use crate::domain::catalogue::created::Created;
+use crate::domain::catalogue::group::{LayoutCopy, Tag};
+use crate::domain::imports::file::ImportReport;
 use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
-use crate::http::caller::{Admin, Reader};
+use crate::http::caller::{Admin, ShelfReader};
 use crate::http::params::{Query, ident_at, if_match};
 use crate::http::render::with_etag;
 
@@ -15,7 +18,7 @@ use crate::http::render::with_etag;
 ///
 /// Creating a deleted cabinet's code again revives it, with its ledger and balances and an empty assortment.
 #[utoipa::path(post, path = "/v1/cabinets", tag = "cabinets", request_body = NewCabinet,
-    responses((status = 201, description = "Created", body = Cabinet)))]
+    responses((status = 201, description = "Created", body = Created<Cabinet>)))]
 pub async fn create_cabinet(Admin(grant): Admin, Json(new): Json<NewCabinet>, backend: Backend) -> Response {
     let cabinet = backend.write(Some(&grant), |store| store.create_cabinet(grant.tenant, new)).await?;
     Ok(with_etag(StatusCode::CREATED, backend.with_etag(cabinet)))
@@ -25,7 +28,7 @@ pub async fn create_cabinet(Admin(grant): Admin, Json(new): Json<NewCabinet>, ba
 #[utoipa::path(get, path = "/v1/cabinets", tag = "cabinets", params(CabinetFilter, Paging),
     responses((status = 200, description = "In order of code, unless `sort` says otherwise", body = Page<Cabinet>)))]
 pub async fn list_cabinets(
-    Reader(grant): Reader,
+    ShelfReader(grant): ShelfReader,
     Query(filter): Query<CabinetFilter>,
     Query(paging): Query<Paging>,
     backend: Backend,
@@ -36,10 +39,10 @@ pub async fn list_cabinets(
 
 /// Read a cabinet
 ///
-/// Its ETag covers the name and location only, so a sale never fails an edit.
+/// Its ETag covers the name, location and tags only, so a sale never fails an edit.
 #[utoipa::path(get, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode),
     responses((status = 200, description = "The cabinet", body = Cabinet)))]
-pub async fn get_cabinet(Reader(grant): Reader, request: HttpRequest, backend: Backend) -> Response {
+pub async fn get_cabinet(ShelfReader(grant): ShelfReader, request: HttpRequest, backend: Backend) -> Response {
     let code = ident_at(&request, "code")?;
     let cabinet = backend.query(grant.tenant, |store| store.get_cabinet(grant.tenant, code)).await?;
     Ok(with_etag(StatusCode::OK, backend.with_etag(cabinet)))
@@ -76,7 +79,7 @@ pub async fn delete_cabinet(Admin(grant): Admin, request: HttpRequest, backend: 
 /// Read what a cabinet carries
 #[utoipa::path(get, path = "/v1/cabinets/{code}/assortment", tag = "cabinets", params(CabinetCode),
     responses((status = 200, description = "Can be PUT back as it is", body = Assortment)))]
-pub async fn get_assortment(Reader(grant): Reader, request: HttpRequest, backend: Backend) -> Response {
+pub async fn get_assortment(ShelfReader(grant): ShelfReader, request: HttpRequest, backend: Backend) -> Response {
     let code = ident_at(&request, "code")?;
     let assortment = backend.query(grant.tenant, |store| store.get_assortment(grant.tenant, code)).await?;
     Ok(with_etag(StatusCode::OK, backend.with_etag(assortment)))
@@ -99,4 +102,22 @@ pub async fn put_assortment(
     let stored =
         backend.write(Some(&grant), |store| store.put_assortment(grant.tenant, code, assortment, precondition)).await?;
     Ok(with_etag(StatusCode::OK, backend.with_etag(stored)))
+}
+
+/// Copy a cabinet's layout to others
+///
+/// They get its items, slots, capacities, `low_at` and `fill_to`, and lose the items that it lacks. They keep their own
+/// prices and their stock.
+#[utoipa::path(post, path = "/v1/assortments/copy", tag = "cabinets", request_body = LayoutCopy,
+    responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
+pub async fn copy_layout(Admin(grant): Admin, Json(copy): Json<LayoutCopy>, backend: Backend) -> Response {
+    copy.validate()?;
+    Ok(HttpResponse::Ok().json(backend.write(Some(&grant), |store| store.copy_layout(grant.tenant, copy)).await?))
+}
+
+/// List the tags that cabinets have
+#[utoipa::path(get, path = "/v1/tags", tag = "cabinets", params(Paging),
+    responses((status = 200, description = "In order of tag", body = Page<Tag>)))]
+pub async fn list_tags(ShelfReader(grant): ShelfReader, Query(paging): Query<Paging>, backend: Backend) -> Response {
+    Ok(HttpResponse::Ok().json(backend.query(grant.tenant, |store| store.list_tags(grant.tenant, paging)).await?))
 }

@@ -13,8 +13,8 @@ use crate::sheets::{Assortments, Counts, Products, Read, Sheet};
 
 /// Import products
 ///
-/// Columns: `sku`, and any of `name`, `price`, `barcode`, `category` and `image_url`. Prices are in major units.
-/// An absent column or an empty cell leaves the field as it is.
+/// Columns: `sku`, and any of `name`, `price`, `barcode`, `category`, `image_url`, `shelf_life_days` and `unit_cost`.
+/// Money is in major units. An absent column or an empty cell leaves the field as it is.
 /// With any bad row nothing is stored, and the 422 has the report's fields beside the problem's.
 #[utoipa::path(post, path = "/v1/imports/products", tag = "imports", params(ImportOptions),
     request_body(content = String, content_type = "text/csv", example = "sku,name,price\nTEA-500,Iced tea,2.50\n"),
@@ -26,7 +26,7 @@ pub async fn import_products(Admin(grant): Admin, upload: Upload, backend: Backe
 
 /// Import assortments
 ///
-/// Columns: `cabinet`, `sku`, `capacity`, and any of `slot`, `low_at`, `price` and `cabinet_name`.
+/// Columns: `cabinet`, `sku`, `capacity`, and any of `slot`, `low_at`, `fill_to`, `price` and `cabinet_name`.
 /// Replaces the assortment of each cabinet that it names, and creates the cabinets that are missing.
 #[utoipa::path(post, path = "/v1/imports/assortments", tag = "imports", params(ImportOptions),
     request_body(content = String, content_type = "text/csv", example = "cabinet,slot,sku,capacity\nGYM,A1,SKU-0000,8\n"),

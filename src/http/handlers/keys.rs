@@ -1,6 +1,7 @@
 use actix_web::{HttpRequest, HttpResponse};
 
 use super::{Backend, Response};
+use crate::domain::Time;
 use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, Me, NewKey};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
@@ -11,7 +12,7 @@ use crate::http::params::{Query, id_at};
 #[utoipa::path(post, path = "/v1/keys", tag = "keys", request_body = NewKey,
     responses((status = 201, description = "The key, which is shown this once", body = IssuedKey)))]
 pub async fn create_key(Admin(grant): Admin, Json(new): Json<NewKey>, backend: Backend) -> Response {
-    new.validate()?;
+    new.validate(Time::now())?;
     let key = backend.write(Some(&grant), |store| store.create_key(grant.tenant, new, Some(grant.key_id))).await?;
     Ok(HttpResponse::Created().json(key))
 }

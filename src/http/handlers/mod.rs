@@ -8,6 +8,7 @@ pub mod keys;
 pub mod movements;
 pub mod products;
 pub mod reports;
+pub mod settings;
 pub mod status;
 pub mod stock;
 pub mod tenants;
@@ -46,6 +47,9 @@ mod documented {
         /// Only these cabinets; may be repeated up to 500 times.
         #[param(inline, required = false, max_items = 500)]
         cabinet: Vec<Ident>,
+        /// Only cabinets with this tag, besides any that `cabinet` names; may be repeated.
+        #[param(inline, required = false, max_items = 500)]
+        tag: Vec<Ident>,
     }
 
     #[derive(IntoParams)]

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use actix_web::{HttpMessage, HttpRequest, HttpResponse};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -6,12 +8,14 @@ use utoipa::ToSchema;
 use super::documented::CabinetCode;
 use super::{Backend, Response, Services};
 use crate::domain::Result;
-use crate::domain::ledger::movement::{Movement, MovementFilter, NewMovement, Recorded};
+use crate::domain::ledger::movement::{Movement, MovementFilter, Recorded};
+use crate::domain::ledger::new_movement::NewMovement;
 use crate::domain::ledger::opening::{NewOpening, Opening};
+use crate::domain::ledger::visit::{NewVisit, Visit};
 use crate::domain::limits::{self, at_most};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::{Json, parse_json};
-use crate::http::caller::{CabinetWriter, Reader, bearer};
+use crate::http::caller::{CabinetWriter, Reader, Seller, bearer};
 use crate::http::memory::{self, Use};
 use crate::http::params::{Query, ident_at};
 use crate::http::render::{long_page, status_of};
@@ -109,6 +113,30 @@ pub async fn record_batch(
     Ok(HttpResponse::Ok().json(BatchResults { results: results.collect() }))
 }
 
+/// Record a visit
+///
+/// Stored whole or not at all, and safe to send again with the same `id`. Each item then holds found − waste − removed +
+/// added, less what was sold since its line's time.
+#[utoipa::path(post, path = "/v1/cabinets/{code}/visits", tag = "movements", params(CabinetCode), request_body = NewVisit,
+    responses(
+        (status = 201, description = "Recorded", body = Visit),
+        (status = 200, description = "Recorded before; nothing changed", body = Visit),
+    ))]
+pub async fn record_visit(
+    CabinetWriter(grant, code): CabinetWriter,
+    Json(visit): Json<NewVisit>,
+    request: HttpRequest,
+    services: Services,
+) -> Response {
+    let note_bytes = visit.note.as_ref().map_or(0, |note| note.0.len());
+    let most_movements = 4 * visit.lines.len().min(limits::MOVEMENT_LINES);
+    let reserved =
+        memory::reserve(&request, Use::Batch, (3 * RESULT_LINE_BYTES + 8 * note_bytes) * most_movements).await?;
+    request.extensions_mut().insert(reserved);
+    let (status, visit) = status_of(services.ledger.record_visit(&grant, code, visit).await?);
+    Ok(HttpResponse::build(status).json(visit))
+}
+
 /// List a cabinet's ledger
 #[utoipa::path(get, path = "/v1/cabinets/{code}/movements", tag = "movements",
     params(CabinetCode, MovementFilter, Paging),
@@ -122,9 +150,9 @@ pub async fn list_movements(
 ) -> Response {
     let code = ident_at(&request, "code")?;
     let tenant = grant.tenant;
-    let part = async move |paging| {
-        backend.query(tenant, |store| store.list_movements(tenant, code.clone(), filter.clone(), paging)).await
-    };
+    let page = backend.query(tenant, |store| store.open_ledger_page(tenant, code, filter, paging.clone())).await?;
+    let page = Arc::new(page);
+    let part = async move |paging| backend.query(tenant, |store| store.list_movements(page.clone(), paging)).await;
     long_page(paging, part).await
 }
 
@@ -138,7 +166,7 @@ pub async fn list_movements(
         (status = 200, description = "Started before, with this `id` and key", body = Opening),
     ))]
 pub async fn open_door(
-    CabinetWriter(grant, code): CabinetWriter,
+    Seller(grant, code): Seller,
     Json(new): Json<NewOpening>,
     request: HttpRequest,
     services: Services,

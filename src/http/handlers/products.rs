@@ -6,7 +6,8 @@ use super::documented::{CachedRead, IfMatch, Sku};
 use super::{Backend, Response};
 use crate::domain::Error;
 use crate::domain::cached::key::CacheKey;
-use crate::domain::catalogue::product::{Product, ProductFilter, ProductPatch};
+use crate::domain::catalogue::created::Created;
+use crate::domain::catalogue::product::{Product, ProductDeletion, ProductFilter, ProductPatch};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
 use crate::http::caller::{Admin, ProductReader};
@@ -18,7 +19,7 @@ use crate::telemetry::Metrics;
 ///
 /// Creating a deleted product's SKU again revives it, with its history.
 #[utoipa::path(post, path = "/v1/products", tag = "products", request_body = Product,
-    responses((status = 201, description = "Created", body = Product)))]
+    responses((status = 201, description = "Created", body = Created<Product>)))]
 pub async fn create_product(Admin(grant): Admin, Json(new): Json<Product>, backend: Backend) -> Response {
     let product = backend.write(Some(&grant), |store| store.create_product(grant.tenant, new)).await?;
     Ok(with_etag(StatusCode::CREATED, backend.with_etag(product)))
@@ -35,7 +36,7 @@ pub async fn list_products(
 ) -> Response {
     let page =
         backend.query(caller.grant.tenant, |store| store.list_products(caller.grant.tenant, filter, paging)).await?;
-    Ok(HttpResponse::Ok().json(page))
+    Ok(HttpResponse::Ok().json(if caller.grant.sees_costs() { page } else { page.map(Product::without_cost) }))
 }
 
 /// Read a product
@@ -53,7 +54,7 @@ pub async fn get_product(
     let options = caller.read_options(&request);
     let answer = backend.read(&caller.grant, &CacheKey::Product(caller.grant.tenant, sku.clone()), &options).await?;
     Ok(Cached { answer: &answer, options: &options, metrics: &metrics }
-        .whole(&request, || Error::not_found("product", &sku)))
+        .whole(&request, &caller.grant, || Error::not_found("product", &sku)))
 }
 
 /// Edit a product
@@ -76,12 +77,17 @@ pub async fn edit_product(
 
 /// Delete a product
 ///
-/// 409 `product_in_use` while a cabinet carries it. Its movements stay in the ledger.
-#[utoipa::path(delete, path = "/v1/products/{sku}", tag = "products", params(Sku, IfMatch),
+/// 409 `product_in_use` while a cabinet carries it, unless `everywhere`. Its movements stay in the ledger.
+#[utoipa::path(delete, path = "/v1/products/{sku}", tag = "products", params(Sku, ProductDeletion, IfMatch),
     responses((status = 204, description = "Deleted")))]
-pub async fn delete_product(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
+pub async fn delete_product(
+    Admin(grant): Admin,
+    Query(deletion): Query<ProductDeletion>,
+    request: HttpRequest,
+    backend: Backend,
+) -> Response {
     let sku = ident_at(&request, "sku")?;
     let precondition = backend.precondition(if_match(&request));
-    backend.write(Some(&grant), |store| store.delete_product(grant.tenant, sku, precondition)).await?;
+    backend.write(Some(&grant), |store| store.delete_product(grant.tenant, sku, deletion, precondition)).await?;
     Ok(HttpResponse::NoContent().finish())
 }

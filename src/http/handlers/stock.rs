@@ -52,7 +52,7 @@ pub async fn poll_stock(
         }
     };
     Ok(Cached { answer: &answer, options: &options, metrics: &metrics }
-        .whole(&request, || Error::not_found("cabinet", &code)))
+        .whole(&request, &caller.grant, || Error::not_found("cabinet", &code)))
 }
 
 /// Read one item of a cabinet's stock

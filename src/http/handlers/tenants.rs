@@ -3,9 +3,10 @@
 use actix_web::{HttpRequest, HttpResponse};
 
 use super::{Backend, Response};
-use crate::domain::TenantId;
-use crate::domain::access::tenant::{CreatedTenant, NewTenant, Tenant, TenantPatch};
+use crate::domain::access::api_key::{IssuedKey, NewKey};
+use crate::domain::access::tenant::{CreatedTenant, NewTenant, Tenant, TenantName, TenantPatch};
 use crate::domain::page::{Page, Paging};
+use crate::domain::{Error, TenantId, Time};
 use crate::http::body::Json;
 use crate::http::params::{Query, ident_at};
 
@@ -38,4 +39,17 @@ pub async fn edit_tenant(Json(patch): Json<TenantPatch>, request: HttpRequest, b
     let name = ident_at(&request, "name")?.into();
     let tenant = backend.write(None, |store| store.edit_tenant(name, patch)).await?;
     Ok(HttpResponse::Ok().json(tenant))
+}
+
+/// Create a key for a tenant
+///
+/// Needs the root key. It is the way back in for a tenant that has lost its last admin key.
+#[utoipa::path(post, path = "/v1/tenants/{name}/keys", tag = "tenants", params(("name" = String, Path)),
+    request_body = NewKey, responses((status = 201, description = "The key, which is shown this once", body = IssuedKey)))]
+pub async fn create_tenant_key(Json(new): Json<NewKey>, request: HttpRequest, backend: Backend) -> Response {
+    let name = TenantName::from(ident_at(&request, "name")?);
+    new.validate(Time::now())?;
+    let found = backend.query(TenantId::NOBODY, |store| store.find_tenant(name.clone())).await?;
+    let (tenant, _) = found.ok_or_else(|| Error::not_found("tenant", name.0))?;
+    Ok(HttpResponse::Created().json(backend.write(None, |store| store.create_key(tenant, new, None)).await?))
 }

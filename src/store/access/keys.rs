@@ -14,6 +14,7 @@ use crate::domain::cached::key::CacheKey;
 use crate::domain::events::access::{KeyFacts, key_created, key_revoked};
 use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Ident, Result, TenantId, Time};
+use crate::store::catalogue::tags::{check_tags, either, is_tagged};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, padded, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
@@ -26,6 +27,7 @@ struct KeyRow {
     code: Option<String>,
     created_by: Option<KeyId>,
     created_at: i64,
+    expires_at: Option<i64>,
     last_used_at: Option<i64>,
 }
 
@@ -42,14 +44,16 @@ impl Store {
 
     pub async fn list_keys(self, tenant: TenantId, filter: KeyFilter, paging: Paging) -> Result<Page<ApiKey>> {
         let roles: BTreeSet<_> = filter.role.into_iter().map(Role::name).collect();
+        self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &filter.tag)).await?;
+        let named = filter.cabinet.map(|code| sql!("c.tenant_id = ? AND c.code = ?", tenant.0, code.as_str()));
         let query = sql!(
-            "SELECT k.id, k.role, k.name, c.code, k.created_by, k.created_at, k.last_used_at
+            "SELECT k.id, k.role, k.name, c.code, k.created_by, k.created_at, k.expires_at, k.last_used_at
              FROM api_keys k LEFT JOIN cabinets c ON c.id = k.cabinet_id
              WHERE k.tenant_id = ? AND k.id > ? AND NOT k.deleted AND k.role <> 'shopper'",
             tenant.0,
             paging.position::<KeyId>()?.unwrap_or(0),
         )
-        .then(filter.cabinet.map(|code| sql!("AND c.tenant_id = ? AND c.code = ?", tenant.0, code.as_str())))
+        .then(either(named, is_tagged("k.cabinet_id", tenant, &filter.tag)))
         .then((!roles.is_empty()).then(|| sql!("AND k.role IN").list(roles)))
         .then(sql!("ORDER BY k.id LIMIT ?", paging.rows_to_fetch()));
         let rows = self.within(Timeout::ORDINARY, query.all::<KeyRow>(&self.lists)).await?;
@@ -61,6 +65,7 @@ impl Store {
                 cabinet: row.code,
                 created_by: row.created_by,
                 created_at: Time(row.created_at),
+                expires_at: row.expires_at.map(Time),
                 last_used_at: row.last_used_at.map(Time),
             })
         });
@@ -88,7 +93,8 @@ impl Store {
 
     /// Removes some of the tokens that expired before `cutoff`, and says whether there may be more.
     pub async fn remove_expired_tokens(&self, cutoff: Time) -> Result<bool> {
-        let expired = sql!("SELECT id FROM api_keys WHERE expires_at < ? LIMIT ?", cutoff.0, ROWS_PER_STATEMENT as i64);
+        let expired = "SELECT id FROM api_keys WHERE expires_at < ? AND role = 'shopper' LIMIT ?";
+        let expired = sql!(expired, cutoff.0, ROWS_PER_STATEMENT as i64);
         self.remove_rows("api_keys", expired).await
     }
 }
@@ -111,12 +117,14 @@ impl Tx {
             cabinet_id,
             created_by: maker,
             created_at: Time::now().0,
+            expires_at: new.expires_at.map(|at| at.0),
             version: 1,
             ..Default::default()
         };
         let id = row.id;
         let cabinet = new.cabinet.as_ref().map(Ident::as_str);
-        self.tell(tenant, [key_created(&KeyFacts { id, role: new.role, name: row.name.as_deref(), cabinet })]).await?;
+        let facts = KeyFacts { id, role: new.role, name: row.name.as_deref(), cabinet, expires_at: new.expires_at };
+        self.tell(tenant, [key_created(&facts)]).await?;
         self.changed(CacheKey::Credential(hash), 1);
         self.insert(vec![row.into_active_model()]).await?;
         Ok(IssuedKey { id, key })
@@ -134,7 +142,9 @@ impl Tx {
             let cabinet =
                 sql!("SELECT code FROM cabinets WHERE id = ?", key.cabinet_id).first::<String>(&self.db).await?;
             let role = Role::stored(&key.role)?;
-            let facts = KeyFacts { id: key.id, role, name: key.name.as_deref(), cabinet: cabinet.as_deref() };
+            let expires_at = key.expires_at.map(Time);
+            let facts =
+                KeyFacts { id: key.id, role, name: key.name.as_deref(), cabinet: cabinet.as_deref(), expires_at };
             self.tell(TenantId(key.tenant_id), [key_revoked(&facts)]).await?;
         }
         Ok(revoked.len())
@@ -143,7 +153,7 @@ impl Tx {
     async fn rewrite_keys(&mut self, which: Expr, deleted: bool) -> Result<Vec<api_key::Model>> {
         let mut rows = self.lock_keys(which).await?;
         // An opening holds its key's lock, so by now every token of these keys is visible.
-        let makers: Vec<KeyId> = rows.iter().filter(|row| row.expires_at.is_none()).map(|row| row.id).collect();
+        let makers: Vec<KeyId> = rows.iter().filter(|row| row.role != Role::Shopper.name()).map(|row| row.id).collect();
         for makers in makers.chunks(ROWS_PER_STATEMENT) {
             rows.extend(self.lock_keys(Column::CreatedBy.is_in(padded(makers.to_vec())).and(is_token())).await?);
         }

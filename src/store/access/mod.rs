@@ -1,4 +1,6 @@
 //! Tenants and their keys.
 
+mod erasure;
 pub mod keys;
+pub mod settings;
 mod tenants;

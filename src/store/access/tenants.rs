@@ -6,6 +6,7 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Se
 
 use crate::domain::access::api_key::{IssuedKey, NewKey};
 use crate::domain::access::grant::Role;
+use crate::domain::access::settings::TenantSettings;
 use crate::domain::access::tenant::{CreatedTenant, NewTenant, Tenant, TenantName, TenantPatch};
 use crate::domain::cached::feed::Written;
 use crate::domain::page::{Page, Paging};
@@ -25,9 +26,9 @@ impl Store {
         .await
     }
 
-    pub async fn find_tenant(&self, name: &TenantName) -> Result<Option<TenantId>> {
-        let row = self.within(Timeout::ORDINARY, named(name).one(&self.lists)).await?;
-        Ok(row.map(|row| TenantId(row.id)))
+    pub async fn find_tenant(self, name: TenantName) -> Result<Option<(TenantId, Tenant)>> {
+        let row = self.within(Timeout::ORDINARY, named(&name).one(&self.lists)).await?;
+        Ok(row.map(|row| (TenantId(row.id), tenant_of(row))))
     }
 
     pub async fn list_tenants(self, paging: Paging) -> Result<Page<Tenant>> {
@@ -70,6 +71,9 @@ impl Tx {
             Err(error) if is_duplicate(&error) => return Err(Error::already_exists("tenant", &tenant.name)),
             inserted => TenantId(inserted?.last_insert_id),
         };
+        if let Some(timezone) = new.timezone.clone() {
+            self.save_settings(id, &TenantSettings { timezone, ..TenantSettings::default() }).await?;
+        }
         let admin = self.issue_key(id, &NewKey::named(Role::Admin, "First admin key"), None).await?;
         Ok((id, tenant, admin))
     }

@@ -6,7 +6,14 @@ use crate::domain::Result;
 use crate::store::Store;
 use crate::store::db::sql::sql;
 
+/// For a query on `instances`. Releases that keep no derived figures have ids of this length.
+pub const KEEPS_NO_FIGURES: &str = "LENGTH(id) = 32";
+
 impl Store {
+    pub fn new_instance_id() -> String {
+        hex::encode(rand::random::<[u8; 12]>())
+    }
+
     pub async fn note_alive(&self, instance: &str) -> Result<()> {
         self.run_in_background(sql!(
             format!("REPLACE INTO instances VALUES (?, {})", self.dialect.unix_secs()),

@@ -3,18 +3,20 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use entity::product;
 use sea_orm::FromQueryResult;
 
 use crate::domain::access::grant::{Grant, Role};
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Purpose, Snapshot, Value};
+use crate::domain::calendar::Day;
 use crate::domain::catalogue::stock::{Stock, StockItem};
+use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{Ident, Result, TenantId, Time};
-use crate::store::catalogue::assortments::slots_of;
-use crate::store::catalogue::products::product_of;
+use crate::store::catalogue::products::{ProductRow, SELECT_PRODUCTS};
+use crate::store::catalogue::replacement::slots_of;
 use crate::store::db::fault::unavailable;
 use crate::store::db::sql::{Sql, sql};
+use crate::store::derived::lots::IS_HELD;
 use crate::store::{Store, Timeout};
 
 /// Snapshots by `CacheKey::name`.
@@ -33,6 +35,7 @@ struct StockRow {
     balance: i64,
     capacity: i64,
     slots: Option<String>,
+    expires_on: Option<String>,
 }
 
 #[derive(FromQueryResult)]
@@ -49,6 +52,7 @@ struct CredentialRow {
     tenant_name: String,
     currency: String,
     suspended: bool,
+    silent_after_secs: Option<i64>,
 }
 
 impl Store {
@@ -75,7 +79,8 @@ impl Store {
         let query = comment.then(sql!(
             format!(
                 "SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name, COALESCE(s.price, p.price, 0) AS price,
-                    COALESCE(s.balance, 0) AS balance, COALESCE(s.capacity, 0) AS capacity, s.slots
+                    COALESCE(s.balance, 0) AS balance, COALESCE(s.capacity, 0) AS capacity, s.slots,
+                    (SELECT MIN(o.expires_on) FROM lots o WHERE {IS_HELD}) AS expires_on
              FROM cabinets c JOIN tenants t ON t.id = c.tenant_id
              LEFT JOIN {stock} AND s.carried LEFT JOIN products p ON p.id = s.product_id
              WHERE c.tenant_id = ? AND c.code IN"
@@ -89,7 +94,9 @@ impl Store {
             let (_, stock) = cabinets.entry(row.code).or_insert_with_key(|code| (row.deleted, empty(code)));
             if let Some((sku, name)) = row.sku.zip(row.name) {
                 let slots = slots_of(row.slots.as_deref())?.iter().map(|slot| slot.slot.to_string()).collect();
-                stock.items.push(StockItem { sku, name, price, quantity: row.balance.max(0), capacity, slots });
+                let quantity = row.balance.max(0);
+                let expires_on = row.expires_on.as_deref().map(Day::stored).transpose()?;
+                stock.items.push(StockItem { sku, name, price, quantity, capacity, slots, expires_on });
             }
         }
         let snapshots = cabinets.into_iter().map(|(code, (deleted, mut stock))| {
@@ -100,10 +107,10 @@ impl Store {
     }
 
     async fn load_products(&self, comment: Sql, tenant: TenantId, skus: &[String]) -> Result<Loaded> {
-        let query = comment.then(sql!("SELECT * FROM products WHERE tenant_id = ? AND sku IN", tenant.0)).list(skus);
-        let rows = query.all::<product::Model>(&self.pools.loads).await?;
-        let load = |row: product::Model| {
-            let value = Value::json(&product_of(&row))?;
+        let query = comment.then(sql!(format!("{SELECT_PRODUCTS} AND p.sku IN"), tenant.0)).list(skus);
+        let rows = query.all::<ProductRow>(&self.pools.loads).await?;
+        let load = |row: ProductRow| {
+            let value = Value::product(row.product())?;
             Ok((row.sku, snapshot(row.version, row.deleted, value)))
         };
         rows.into_iter().map(load).collect()
@@ -112,9 +119,9 @@ impl Store {
     async fn load_credentials(&self, comment: Sql, hashes: &[String]) -> Result<Loaded> {
         let query = comment.then(sql!(
             "SELECT k.hash, k.version, k.deleted, k.id, k.name, k.role, c.code, k.expires_at,
-                    k.tenant_id, t.name AS tenant_name, t.currency, t.suspended
+                    k.tenant_id, t.name AS tenant_name, t.currency, t.suspended, ts.silent_after_secs
              FROM api_keys k JOIN tenants t ON t.id = k.tenant_id LEFT JOIN cabinets c ON c.id = k.cabinet_id
-             WHERE k.hash IN"
+             LEFT JOIN tenant_settings ts ON ts.tenant_id = t.id WHERE k.hash IN"
         ));
         let load = |row: CredentialRow| {
             let grant = Grant {
@@ -127,6 +134,7 @@ impl Store {
                 tenant_name: row.tenant_name,
                 currency: row.currency,
                 suspended: row.suspended,
+                silent_after: row.silent_after_secs.map(SilentAfterSecs).unwrap_or_default(),
             };
             Ok((row.hash, snapshot(row.version, row.deleted, Value::Grant(Arc::new(grant)))))
         };

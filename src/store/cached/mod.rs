@@ -1,7 +1,7 @@
 //! What the cache needs of SQL: its loads, the change feed, and the count of instances.
 
 mod feed;
-mod instances;
+pub mod instances;
 mod loads;
 mod repair;
 pub mod scan;

@@ -1,69 +1,27 @@
 //! Assortments: the part of a cabinet's `stock` rows that says what it carries.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
 use entity::{cabinet, stock};
-use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter};
+use sea_orm::{ConnectionTrait, FromQueryResult, IntoActiveModel};
 
+use super::cabinets::{fill_of, set_fill};
+use super::replacement::{Changed, Held, Replacement, slots_of};
 use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Written;
-use crate::domain::catalogue::assortment::{Assortment, AssortmentItem, Slot};
-use crate::domain::catalogue::stock::{Fill, Level, NewLevel, low_threshold};
+use crate::domain::catalogue::assortment::{Assortment, AssortmentItem};
 use crate::domain::events::catalogue::assortment_updated;
 use crate::domain::events::stock::level_entered;
 use crate::domain::scalar::{Capacity, Price, Quantity};
 use crate::domain::{Code, Error, Ident, Result, TenantId};
-use crate::store::catalogue::cabinets::set_fill;
-use crate::store::db::sql::sql;
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
-/// What a new assortment does to a cabinet's `stock` rows. It never touches a balance.
-#[derive(Default)]
-pub struct Replacement {
-    pub added: u64,
-    pub altered: u64,
-    pub kept: u64,
-    pub removed: u64,
-    changed: Vec<Changed>,
-    fill: Fill,
-}
-
-struct Changed {
-    /// Unknown for an item that is being removed.
-    sku: Option<Ident>,
-    old: stock::Model,
-    new: stock::Model,
-}
-
-impl Replacement {
-    /// `items` come with their products' ids.
-    pub fn new(held: Vec<stock::Model>, items: impl IntoIterator<Item = (i64, AssortmentItem)>) -> Result<Self> {
-        let mut held: BTreeMap<_, _> = held.into_iter().map(|row| (row.product_id, row)).collect();
-        let mut this = Self::default();
-        for (product_id, item) in items {
-            let old = held.remove(&product_id).unwrap_or(stock::Model { product_id, ..Default::default() });
-            let new = carried_as(&item, &old)?;
-            this.fill = this.fill + item_fill(&new);
-            match old.carried {
-                true if new == old => this.kept += 1,
-                true => this.altered += 1,
-                false => this.added += 1,
-            }
-            this.changed.extend((new != old).then_some(Changed { sku: Some(item.sku), old, new }));
-        }
-        for old in held.into_values().filter(|old| old.carried) {
-            this.removed += 1;
-            let new = stock::Model { carried: false, capacity: 0, low_at: None, price: None, slots: None, ..old };
-            this.changed.push(Changed { sku: None, old, new });
-        }
-        Ok(this)
-    }
-
-    pub fn is_change(&self) -> bool {
-        !self.changed.is_empty()
-    }
-}
+/// For a query that calls the stock `s`.
+pub const JOIN_FILL_LEVEL: &str =
+    "LEFT JOIN fill_levels f ON f.cabinet_id = s.cabinet_id AND f.product_id = s.product_id";
 
 impl Store {
     pub async fn get_assortment(self, tenant: TenantId, code: Ident) -> Result<Versioned<Assortment>> {
@@ -82,11 +40,12 @@ impl Store {
         let precondition = &precondition;
         self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
-            let mut cabinet = tx.lock_cabinet(tenant, code).await?;
+            let cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.assortment_revision)?;
             let items = tx.with_product_ids(tenant, assortment).await?;
-            if tx.replace_assortment(&mut cabinet, items).await? {
-                tx.save_stock_change(&mut cabinet).await?;
+            let replacement = Replacement::new(tx.held_by(cabinet.id).await?, items)?;
+            if replacement.is_change() {
+                tx.store_replacements(vec![(cabinet, replacement)]).await?;
             }
             let stored = read(&tx.db, tenant, code).await?;
             tx.commit(stored).await
@@ -107,97 +66,91 @@ impl Tx {
         items.collect()
     }
 
-    /// Returns whether anything changed. If so, the caller ends with `save_stock_change`.
-    pub async fn replace_assortment(
-        &mut self,
-        cabinet: &mut cabinet::Model,
-        items: Vec<(i64, AssortmentItem)>,
-    ) -> Result<bool> {
-        let held = stock::Entity::find().filter(stock::Column::CabinetId.eq(cabinet.id)).all(&self.db).await?;
-        self.store_replacement(cabinet, Replacement::new(held, items)?).await
+    pub async fn held_by(&self, cabinet_id: i64) -> Result<Vec<Held>> {
+        Ok(self.held_by_each(vec![cabinet_id], None).await?.remove(&cabinet_id).unwrap_or_default())
     }
 
-    /// As `replace_assortment`.
-    pub async fn store_replacement(&mut self, cabinet: &mut cabinet::Model, replacement: Replacement) -> Result<bool> {
-        set_fill(cabinet, replacement.fill);
-        if !replacement.is_change() {
-            return Ok(false);
+    /// By cabinet id; of one product, or of all.
+    pub async fn held_by_each(
+        &self,
+        cabinet_ids: Vec<i64>,
+        product_id: Option<i64>,
+    ) -> Result<HashMap<i64, Vec<Held>>> {
+        let mut held: HashMap<_, Vec<_>> = HashMap::new();
+        if cabinet_ids.is_empty() {
+            return Ok(held);
         }
-        self.tell_of_items(cabinet, &replacement.changed).await?;
-        let cabinet_id = cabinet.id;
-        let rows = replacement.changed.into_iter().map(|it| stock::Model { cabinet_id, ..it.new }.into_active_model());
-        self.upsert(rows.collect()).await?;
-        cabinet.assortment_revision += 1;
-        Ok(true)
+        let query = sql!(format!(
+            "SELECT s.*, f.fill_to, p.sku, p.name FROM stock s {} {} products p ON p.id = s.product_id {JOIN_FILL_LEVEL}
+             WHERE s.cabinet_id IN",
+            self.dialect.by_key("PRIMARY"),
+            self.dialect.ordered_join(),
+        ));
+        let query = query.list(cabinet_ids).then(product_id.map(|id| sql!("AND s.product_id = ?", id)));
+        for item in query.all::<Held>(&self.db).await? {
+            held.entry(item.row.cabinet_id).or_default().push(item);
+        }
+        Ok(held)
     }
 
-    /// A new capacity or `low_at` can bring an item to another level.
-    async fn tell_of_items(&mut self, cabinet: &cabinet::Model, changed: &[Changed]) -> Result<()> {
-        let to_name: Vec<_> = changed.iter().filter(|it| it.sku.is_none() || it.enters_level()).collect();
-        let mut names = HashMap::new();
-        if !to_name.is_empty() {
-            let ids = to_name.iter().map(|it| it.old.product_id);
-            let products = sql!("SELECT id, sku, name FROM products WHERE id IN").list(ids).tuples(&self.db).await?;
-            names.extend(products.into_iter().map(|(id, sku, name): (i64, String, String)| (id, (sku, name))));
-        }
-        let mut items = Vec::new();
-        let mut levels = Vec::new();
-        for item @ Changed { sku, old, new } in changed {
-            let named = names.remove(&old.product_id);
-            let Some(sku) = sku.clone().or_else(|| Some(Ident::stored(&named.as_ref()?.0))) else { continue };
-            items.push([item_of(&sku, old)?, item_of(&sku, new)?]);
-            if let Some((sku, name)) = named.filter(|_| item.enters_level()) {
-                let level = NewLevel { sku, name, balance: new.balance, low_at: low_at_of(new) };
-                levels.push(level_entered(&cabinet.code, &level));
+    /// For up to `ROWS_PER_STATEMENT` locked cabinets. Each gets its next version.
+    pub async fn store_replacements(&mut self, all: Vec<(cabinet::Model, Replacement)>) -> Result<()> {
+        let mut cabinets = self.store_items(all).await?;
+        self.save_stock_changes(&mut cabinets).await
+    }
+
+    /// Returns the cabinets with their new totals, which are yet to be saved.
+    pub async fn store_items(&mut self, all: Vec<(cabinet::Model, Replacement)>) -> Result<Vec<cabinet::Model>> {
+        let mut cabinets = Vec::new();
+        let mut rows = Vec::new();
+        let mut fill_levels = Vec::new();
+        let mut changed_discrepancies = BTreeSet::new();
+        for (mut cabinet, replacement) in all {
+            let cabinet_id = cabinet.id;
+            let fill = fill_of(&cabinet) + replacement.fill;
+            set_fill(&mut cabinet, fill);
+            if replacement.is_change() {
+                cabinet.assortment_revision += 1;
+                self.tell_of_items(&cabinet, &replacement.changed).await?;
             }
+            changed_discrepancies
+                .extend(replacement.changed.iter().any(Changed::changes_a_discrepancy).then_some(cabinet_id));
+            for Changed { old, new } in replacement.changed {
+                fill_levels.extend((old.fill_to != new.fill_to).then_some((
+                    cabinet_id,
+                    new.row.product_id,
+                    new.fill_to,
+                )));
+                rows.push(stock::Model { cabinet_id, ..new.row }.into_active_model());
+            }
+            cabinets.push(cabinet);
         }
+        self.upsert(rows).await?;
+        self.save_fill_levels(&fill_levels).await?;
+        self.note_discrepancies(&changed_discrepancies).await?;
+        Ok(cabinets)
+    }
+
+    /// Each is a cabinet's id, a product's, and the level.
+    async fn save_fill_levels(&self, levels: &[(i64, i64, Option<i64>)]) -> Result<()> {
+        for levels in levels.chunks(ROWS_PER_STATEMENT) {
+            let rows = Rows::of(levels)
+                .number("cabinet_id", |(id, ..)| *id)
+                .number("product_id", |(_, id, _)| *id)
+                .number("fill_to", |(.., fill_to)| *fill_to);
+            let or_update = sql!(self.dialect.or_update(&["fill_to"]));
+            rows.insert_into("fill_levels", self.dialect).then(or_update).run(&self.db).await?;
+        }
+        Ok(())
+    }
+
+    async fn tell_of_items(&mut self, cabinet: &cabinet::Model, changed: &[Changed]) -> Result<()> {
         let tenant = TenantId(cabinet.tenant_id);
-        let updated = assortment_updated(&cabinet.code, &items, &self.currency(tenant).await?);
-        self.tell(tenant, std::iter::once(updated).chain(levels)).await
+        let items = changed.iter().map(|it| Ok([it.old.item()?, it.new.item()?])).collect::<Result<Vec<_>>>()?;
+        let mut events = vec![assortment_updated(&cabinet.code, &items, &self.currency(tenant).await?)];
+        events.extend(changed.iter().filter_map(Changed::new_level).map(|level| level_entered(&cabinet.code, &level)));
+        self.tell(tenant, events).await
     }
-}
-
-impl Changed {
-    fn enters_level(&self) -> bool {
-        let level = |row: &stock::Model| Level::of(row.balance, low_at_of(row));
-        self.old.carried && self.new.carried && level(&self.old) != level(&self.new)
-    }
-}
-
-fn low_at_of(row: &stock::Model) -> i64 {
-    low_threshold(row.capacity, row.low_at)
-}
-
-/// None unless it is carried.
-fn item_of(sku: &Ident, row: &stock::Model) -> Result<Option<AssortmentItem>> {
-    let item = AssortmentItem {
-        sku: sku.clone(),
-        capacity: Some(Capacity(row.capacity)),
-        low_at: row.low_at.map(Quantity),
-        price: row.price.map(Price),
-        slots: Some(slots_of(row.slots.as_deref())?),
-    };
-    Ok(row.carried.then_some(item))
-}
-
-fn item_fill(row: &stock::Model) -> Fill {
-    if row.carried { Fill::of_item(row.balance, row.capacity, row.low_at) } else { Fill::default() }
-}
-
-pub fn slots_of(stored: Option<&str>) -> Result<Vec<Slot>> {
-    stored.map_or(Ok(Vec::new()), |json| serde_json::from_str(json).map_err(Error::internal))
-}
-
-fn carried_as(item: &AssortmentItem, old: &stock::Model) -> Result<stock::Model> {
-    let slots = Some(item.slots()).filter(|slots| !slots.is_empty());
-    Ok(stock::Model {
-        carried: true,
-        capacity: item.total_capacity(),
-        low_at: item.low_at.map(|low_at| low_at.0),
-        price: item.price.map(|price| price.0),
-        slots: slots.map(serde_json::to_string).transpose().map_err(Error::internal)?,
-        ..*old
-    })
 }
 
 /// An empty assortment has one row, without a SKU.
@@ -207,6 +160,7 @@ struct ItemRow {
     sku: Option<String>,
     capacity: Option<i64>,
     low_at: Option<i64>,
+    fill_to: Option<i64>,
     price: Option<i64>,
     slots: Option<String>,
 }
@@ -214,21 +168,24 @@ struct ItemRow {
 /// One statement, so that the revision belongs to the items.
 async fn read(db: &impl ConnectionTrait, tenant: TenantId, code: &Ident) -> Result<Versioned<Assortment>> {
     let query = sql!(
-        "SELECT c.assortment_revision, p.sku, s.capacity, s.low_at, s.price, s.slots FROM cabinets c
-         LEFT JOIN stock s ON s.cabinet_id = c.id AND s.carried LEFT JOIN products p ON p.id = s.product_id
-         WHERE c.tenant_id = ? AND c.code = ? AND NOT c.deleted ORDER BY p.sku",
+        format!(
+            "SELECT c.assortment_revision, p.sku, s.capacity, s.low_at, f.fill_to, s.price, s.slots FROM cabinets c
+             LEFT JOIN stock s ON s.cabinet_id = c.id AND s.carried LEFT JOIN products p ON p.id = s.product_id
+             {JOIN_FILL_LEVEL} WHERE c.tenant_id = ? AND c.code = ? AND NOT c.deleted ORDER BY p.sku"
+        ),
         tenant.0,
         code.as_str(),
     );
     let rows = query.all::<ItemRow>(db).await?;
     let revision = rows.first().ok_or_else(|| Error::not_found("cabinet", code))?.assortment_revision;
     let mut items = Vec::new();
-    for ItemRow { sku, capacity, low_at, price, slots, .. } in rows {
+    for ItemRow { sku, capacity, low_at, fill_to, price, slots, .. } in rows {
         let Some(sku) = sku else { continue };
         items.push(AssortmentItem {
             sku: Ident::stored(&sku),
             capacity: capacity.map(Capacity),
             low_at: low_at.map(Quantity),
+            fill_to: fill_to.map(Quantity),
             price: price.map(Price),
             slots: Some(slots_of(slots.as_deref())?),
         });

@@ -5,17 +5,24 @@ use std::collections::BTreeSet;
 use entity::api_key;
 use entity::cabinet::{self, Column};
 use sea_orm::ActiveValue::NotSet;
-use sea_orm::{ColumnTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
+};
 
+use super::replacement::Replacement;
+use super::tags::{check_tags, either, is_tagged, tags_of};
 use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Written;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetOrder, CabinetPatch, NewCabinet};
+use crate::domain::catalogue::created::Created;
+use crate::domain::catalogue::group::Tags;
 use crate::domain::catalogue::stock::Fill;
 use crate::domain::events::catalogue::{Description, cabinet_changed};
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::search_text;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
+use crate::store::db::rows::Rows;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, containing, padded, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
@@ -32,21 +39,26 @@ struct Listed {
 }
 
 impl Store {
-    pub async fn create_cabinet(self, tenant: TenantId, new: NewCabinet) -> Result<Written<Versioned<Cabinet>>> {
+    pub async fn create_cabinet(
+        self,
+        tenant: TenantId,
+        new: NewCabinet,
+    ) -> Result<Written<Versioned<Created<Cabinet>>>> {
         let new = &new;
         self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let old = tx.lock_cabinet_or_tombstone(tenant, &new.code).await?;
-            let mut cabinet = tx.create_cabinet(tenant, new, old).await?;
-            tx.save_stock_change(&mut cabinet).await?;
-            let created = tx.shown(tenant, &new.code).await?;
-            tx.commit(created).await
+            let revived = old.is_some();
+            let cabinet = tx.create_cabinet(tenant, new, old).await?;
+            tx.save_stock_changes(&mut [cabinet]).await?;
+            let Versioned(thing, revision) = shown(&tx.db, tenant, &new.code).await?;
+            tx.commit(Versioned(Created { thing, revived }, revision)).await
         })
         .await
     }
 
     pub async fn get_cabinet(self, tenant: TenantId, code: Ident) -> Result<Versioned<Cabinet>> {
-        shown(self.within(Timeout::ORDINARY, select_one(tenant, &code).all(&self.lists)).await?, &code)
+        self.within(Timeout::ORDINARY, shown(&self.lists, tenant, &code)).await
     }
 
     pub async fn list_cabinets(self, tenant: TenantId, filter: CabinetFilter, paging: Paging) -> Result<Page<Cabinet>> {
@@ -57,17 +69,24 @@ impl Store {
         } else {
             (after.map(|(.., code)| sql!("AND code > ?", code)), "code")
         };
+        let carries = self.within(Timeout::ORDINARY, carries(&self.lists, tenant, filter.sku.as_ref())).await?;
+        self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &filter.tag)).await?;
         // The page is cut first, so that only its rows look up their keys.
         let query = sql!(format!("SELECT c.*, {LAST_SEEN} AS last_seen_at FROM"))
             .then(sql!("(SELECT * FROM cabinets c WHERE tenant_id = ? AND NOT deleted", tenant.0))
             .then(filter.q.map(|q| sql!("AND search LIKE ? ESCAPE '!'", containing(&q))))
             .then(filter.unseen_since.map(|since| sql!(format!("AND COALESCE({LAST_SEEN}, 0) < ?"), since.0)))
+            .then(either(None, is_tagged("c.id", tenant, &filter.tag)))
+            .then(carries)
             .then(after)
             .then(sql!(format!("ORDER BY {order} LIMIT ?) c ORDER BY {order}"), paging.rows_to_fetch()));
         let rows = self.within(Timeout::ORDINARY, query.all::<Listed>(&self.lists)).await?;
         let position =
             |Listed { cabinet, .. }: &Listed| (-cabinet.empty_items, -cabinet.low_items, cabinet.code.clone());
-        Ok(paging.page(rows, position).map(cabinet_of))
+        let page = paging.page(rows, position);
+        let tags = tags_of(&self.lists, page.items.iter().map(|row| row.cabinet.id).collect());
+        let mut tags = self.within(Timeout::ORDINARY, tags).await?;
+        Ok(page.map(|row| cabinet_of(tags.remove(&row.cabinet.id).unwrap_or_default(), row)))
     }
 
     pub async fn edit_cabinet(
@@ -84,7 +103,7 @@ impl Store {
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.revision)?;
             tx.edit_cabinet(&mut cabinet, patch).await?;
-            let edited = tx.shown(tenant, code).await?;
+            let edited = shown(&tx.db, tenant, code).await?;
             tx.commit(edited).await
         })
         .await
@@ -103,11 +122,13 @@ impl Store {
             tx.lock_catalogue(tenant).await?;
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.revision)?;
-            tx.replace_assortment(&mut cabinet, Vec::new()).await?;
+            let tags = tags_of_one(&tx.db, cabinet.id).await?;
+            let deleted = cabinet_changed(&cabinet.code, Some(description(&cabinet, &tags)), None);
+            let id = cabinet.id;
             cabinet.deleted = true;
-            tx.save_stock_change(&mut cabinet).await?;
-            tx.revoke_keys(api_key::Column::CabinetId.eq(cabinet.id)).await?;
-            tx.tell(tenant, [cabinet_changed(&cabinet.code, Some(description(&cabinet)), None)]).await?;
+            tx.store_replacements(vec![(cabinet, Replacement::new(tx.held_by(id).await?, [])?)]).await?;
+            tx.revoke_keys(api_key::Column::CabinetId.eq(id)).await?;
+            tx.tell(tenant, [deleted]).await?;
             tx.commit(()).await
         })
         .await
@@ -132,7 +153,7 @@ impl Tx {
         Ok(query.lock_exclusive().all(&self.db).await?)
     }
 
-    /// Inserts the cabinet or revives `old`. The caller ends with `save_stock_change`.
+    /// Inserts the cabinet or revives `old`. The caller ends with `save_stock_changes`.
     pub async fn create_cabinet(
         &mut self,
         tenant: TenantId,
@@ -141,6 +162,8 @@ impl Tx {
     ) -> Result<cabinet::Model> {
         let name = new.name.0.clone();
         let location = new.location.clone().map(|location| location.0);
+        let tags = new.tags.clone().unwrap_or_default();
+        let may_have_tags = old.is_some() || !tags.0.is_empty();
         let cabinet = match old {
             Some(old) if !old.deleted => return Err(Error::already_exists("cabinet", &new.code)),
             Some(old) => {
@@ -156,46 +179,58 @@ impl Tx {
                 cabinet::Model { id: insert.exec(&self.db).await?.last_insert_id, ..row }
             }
         };
-        self.tell(tenant, [cabinet_changed(&cabinet.code, None, Some(description(&cabinet)))]).await?;
+        if may_have_tags {
+            self.replace_tags(tenant, cabinet.id, &tags).await?;
+        }
+        self.tell(tenant, [cabinet_changed(&cabinet.code, None, Some(description(&cabinet, &tags)))]).await?;
         Ok(cabinet)
     }
 
     pub async fn edit_cabinet(&mut self, cabinet: &mut cabinet::Model, patch: &CabinetPatch) -> Result<()> {
         let name = patch.name.clone().map_or_else(|| cabinet.name.clone(), |name| name.0);
         let location = patch.location.clone().map_or_else(|| cabinet.location.clone(), |new| new.map(|new| new.0));
-        if (&name, &location) == (&cabinet.name, &cabinet.location) {
+        let is_described_alike = (&name, &location) == (&cabinet.name, &cabinet.location);
+        if is_described_alike && patch.tags.is_none() {
+            return Ok(());
+        }
+        let tenant = TenantId(cabinet.tenant_id);
+        let old_tags = tags_of_one(&self.db, cabinet.id).await?;
+        let tags = patch.tags.clone().map_or_else(|| old_tags.clone(), Option::unwrap_or_default);
+        if tags != old_tags {
+            self.replace_tags(tenant, cabinet.id, &tags).await?;
+        } else if is_described_alike {
             return Ok(());
         }
         let old = std::mem::replace(cabinet, redescribed(cabinet.clone(), name, location));
         self.upsert(vec![cabinet.clone().into_active_model()]).await?;
-        let event = cabinet_changed(&old.code, Some(description(&old)), Some(description(cabinet)));
-        self.tell(TenantId(old.tenant_id), [event]).await
+        let event = cabinet_changed(&old.code, Some(description(&old, &old_tags)), Some(description(cabinet, &tags)));
+        self.tell(tenant, [event]).await
     }
 
-    /// Gives a locked cabinet its next version, and stores all that a change to its stock touches.
-    pub async fn save_stock_change(&mut self, cabinet: &mut cabinet::Model) -> Result<()> {
-        cabinet.version += 1;
-        self.changed(stock_key(cabinet), cabinet.version);
-        self.save_stock_totals(cabinet).await
+    /// Gives locked cabinets their next versions, and stores all that a change to their stock touches.
+    pub async fn save_stock_changes(&mut self, cabinets: &mut [cabinet::Model]) -> Result<()> {
+        for cabinet in &mut *cabinets {
+            cabinet.version += 1;
+            self.changed(stock_key(cabinet), cabinet.version);
+        }
+        self.save_stock_totals(cabinets).await
     }
 
-    pub async fn save_stock_totals(&self, c: &cabinet::Model) -> Result<()> {
-        sql!(
-            "UPDATE cabinets SET version = ?, assortment_revision = ?, latest_movement_at = ?, items = ?,
-             capacity = ?, quantity = ?, low_items = ?, empty_items = ?, deleted = ? WHERE id = ?",
-            c.version,
-            c.assortment_revision,
-            c.latest_movement_at,
-            c.items,
-            c.capacity,
-            c.quantity,
-            c.low_items,
-            c.empty_items,
-            c.deleted,
-            c.id,
-        )
-        .run(&self.db)
-        .await?;
+    pub async fn save_stock_totals(&self, cabinets: &[cabinet::Model]) -> Result<()> {
+        if cabinets.is_empty() {
+            return Ok(());
+        }
+        let rows = Rows::of(cabinets)
+            .number("id", |it| it.id)
+            .number("version", |it| it.version)
+            .number("assortment_revision", |it| it.assortment_revision)
+            .number("items", |it| it.items)
+            .number("capacity", |it| it.capacity)
+            .number("quantity", |it| it.quantity)
+            .number("low_items", |it| it.low_items)
+            .number("empty_items", |it| it.empty_items)
+            .number("deleted", |it| i64::from(it.deleted));
+        rows.update("cabinets", self.dialect).run(&self.db).await?;
         Ok(())
     }
 
@@ -208,18 +243,14 @@ impl Tx {
         }
         Ok(())
     }
-
-    async fn shown(&self, tenant: TenantId, code: &Ident) -> Result<Versioned<Cabinet>> {
-        shown(select_one(tenant, code).all(&self.db).await?, code)
-    }
 }
 
 fn stock_key(cabinet: &cabinet::Model) -> CacheKey {
     CacheKey::Stock(TenantId(cabinet.tenant_id), Ident::stored(&cabinet.code))
 }
 
-fn description(cabinet: &cabinet::Model) -> Description<'_> {
-    Description { name: &cabinet.name, location: cabinet.location.as_deref() }
+fn description<'a>(cabinet: &'a cabinet::Model, tags: &'a Tags) -> Description<'a> {
+    Description { name: &cabinet.name, location: cabinet.location.as_deref(), tags }
 }
 
 pub fn fill_of(cabinet: &cabinet::Model) -> Fill {
@@ -242,22 +273,29 @@ fn redescribed(old: cabinet::Model, name: String, location: Option<String>) -> c
     cabinet::Model { name, location, search, revision: old.revision + 1, ..old }
 }
 
-fn select_one(tenant: TenantId, code: &Ident) -> Sql {
-    sql!(format!("SELECT c.*, {LAST_SEEN} AS last_seen_at FROM cabinets c")).then(sql!(
-        "WHERE tenant_id = ? AND code = ? AND NOT deleted",
-        tenant.0,
-        code.as_str()
-    ))
+/// The condition that cabinet `c` carries the product, which must exist.
+async fn carries(db: &impl ConnectionTrait, tenant: TenantId, sku: Option<&Ident>) -> Result<Option<Sql>> {
+    let Some(sku) = sku else { return Ok(None) };
+    let product = sql!("SELECT id FROM products WHERE tenant_id = ? AND sku = ?", tenant.0, sku.as_str());
+    let product = product.first::<i64>(db).await?.ok_or_else(|| Error::not_found("product", sku))?;
+    Ok(Some(sql!("AND (SELECT s.carried FROM stock s WHERE s.cabinet_id = c.id AND s.product_id = ?)", product)))
 }
 
-fn shown(mut rows: Vec<Listed>, code: &Ident) -> Result<Versioned<Cabinet>> {
-    let row = rows.pop().ok_or_else(|| Error::not_found("cabinet", code))?;
+/// The tags are read last. Should an edit come between, the revision is the older, and an `If-Match` fails safe.
+async fn shown(db: &impl ConnectionTrait, tenant: TenantId, code: &Ident) -> Result<Versioned<Cabinet>> {
+    let query = format!("SELECT c.*, {LAST_SEEN} AS last_seen_at FROM cabinets c");
+    let query = sql!(query).then(sql!("WHERE tenant_id = ? AND code = ? AND NOT deleted", tenant.0, code.as_str()));
+    let row = query.all::<Listed>(db).await?.pop().ok_or_else(|| Error::not_found("cabinet", code))?;
     let revision = row.cabinet.revision;
-    Ok(Versioned(cabinet_of(row), revision))
+    Ok(Versioned(cabinet_of(tags_of_one(db, row.cabinet.id).await?, row), revision))
 }
 
-fn cabinet_of(Listed { cabinet, last_seen_at }: Listed) -> Cabinet {
+async fn tags_of_one(db: &impl ConnectionTrait, cabinet_id: i64) -> Result<Tags> {
+    Ok(tags_of(db, vec![cabinet_id]).await?.remove(&cabinet_id).unwrap_or_default())
+}
+
+fn cabinet_of(tags: Tags, Listed { cabinet, last_seen_at }: Listed) -> Cabinet {
     let fill = fill_of(&cabinet);
     let last_seen_at = last_seen_at.map(Time);
-    Cabinet { code: cabinet.code, name: cabinet.name, location: cabinet.location, fill, last_seen_at }
+    Cabinet { code: cabinet.code, name: cabinet.name, location: cabinet.location, tags, fill, last_seen_at }
 }

@@ -3,3 +3,5 @@
 pub mod assortments;
 pub mod cabinets;
 pub mod products;
+pub mod replacement;
+pub mod tags;

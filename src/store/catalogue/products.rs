@@ -2,27 +2,49 @@
 
 use std::collections::BTreeSet;
 
-use entity::product::{self, Column};
+use entity::product;
 use sea_orm::ActiveValue::{NotSet, Set};
-use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter};
+use sea_orm::{FromQueryResult, IntoActiveModel};
 
+use super::replacement::Replacement;
 use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Written;
 use crate::domain::cached::key::CacheKey;
-use crate::domain::catalogue::product::{Product, ProductFilter, ProductPatch};
+use crate::domain::catalogue::created::Created;
+use crate::domain::catalogue::product::{Product, ProductDeletion, ProductFilter, ProductPatch};
 use crate::domain::events::catalogue::product_changed;
 use crate::domain::page::{Page, Paging};
-use crate::domain::scalar::{Barcode, ImageUrl, Name, Price};
+use crate::domain::scalar::{Barcode, ImageUrl, Name, Price, ShelfLife};
 use crate::domain::{Code, Error, Ident, Result, TenantId};
-use crate::store::db::sql::{ROWS_PER_STATEMENT, containing, padded, sql};
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, containing, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
+/// Selects `ProductRow`s of a tenant's.
+pub const SELECT_PRODUCTS: &str = "SELECT p.*, d.unit_cost, d.shelf_life_days
+    FROM products p LEFT JOIN product_details d ON d.product_id = p.id WHERE p.tenant_id = ?";
+
+#[derive(FromQueryResult)]
+pub struct ProductRow {
+    pub id: i64,
+    pub sku: String,
+    name: String,
+    pub price: i64,
+    barcode: Option<String>,
+    category: Option<String>,
+    image_url: Option<String>,
+    unit_cost: Option<i64>,
+    shelf_life_days: Option<i64>,
+    pub version: i64,
+    pub deleted: bool,
+}
+
 /// A product to store, and the row, live or a tombstone, that it replaces.
-pub type Save = (Product, Option<product::Model>);
+pub type Save = (Product, Option<ProductRow>);
 
 impl Store {
-    pub async fn create_product(self, tenant: TenantId, new: Product) -> Result<Written<Versioned<Product>>> {
+    pub async fn create_product(self, tenant: TenantId, new: Product) -> Result<Written<Versioned<Created<Product>>>> {
         let new = &new;
         self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
@@ -31,19 +53,20 @@ impl Store {
                 return Err(Error::already_exists("product", &new.sku));
             }
             let version = next_version(old.as_ref());
+            let revived = old.is_some();
             tx.save_products(tenant, vec![(new.clone(), old)]).await?;
-            tx.commit(Versioned(new.clone(), version)).await
+            tx.commit(Versioned(Created { thing: new.clone(), revived }, version)).await
         })
         .await
     }
 
     pub async fn list_products(self, tenant: TenantId, filter: ProductFilter, paging: Paging) -> Result<Page<Product>> {
         let after = paging.position::<String>()?.unwrap_or_default();
-        let query = sql!("SELECT * FROM products WHERE tenant_id = ? AND sku > ? AND NOT deleted", tenant.0, after)
+        let query = sql!(format!("{SELECT_PRODUCTS} AND sku > ? AND NOT deleted"), tenant.0, after)
             .then(filter.q.map(|q| sql!("AND search LIKE ? ESCAPE '!'", containing(&q))))
             .then(sql!("ORDER BY sku LIMIT ?", paging.rows_to_fetch()));
-        let rows = self.within(Timeout::ORDINARY, query.all::<product::Model>(&self.lists)).await?;
-        Ok(paging.page(rows, |row| row.sku.clone()).map(|row| product_of(&row)))
+        let rows = self.within(Timeout::ORDINARY, query.all::<ProductRow>(&self.lists)).await?;
+        Ok(paging.page(rows, |row| row.sku.clone()).map(|row| row.product()))
     }
 
     pub async fn edit_product(
@@ -58,9 +81,9 @@ impl Store {
         let precondition = &precondition;
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             let old = tx.lock_product(tenant, sku, precondition).await?;
-            let product = product_of(&old).patched(patch);
+            let product = old.product().patched(patch);
             let mut version = old.version;
-            if product != product_of(&old) {
+            if product != old.product() {
                 version = next_version(Some(&old));
                 tx.save_products(tenant, vec![(product.clone(), Some(old))]).await?;
             }
@@ -69,24 +92,35 @@ impl Store {
         .await
     }
 
-    pub async fn delete_product(self, tenant: TenantId, sku: Ident, precondition: Precondition) -> Result<Written<()>> {
+    pub async fn delete_product(
+        self,
+        tenant: TenantId,
+        sku: Ident,
+        ProductDeletion { everywhere }: ProductDeletion,
+        precondition: Precondition,
+    ) -> Result<Written<()>> {
         let sku = &sku;
         let precondition = &precondition;
-        self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
+        let timeout = if everywhere { Timeout::BULK } else { Timeout::ORDINARY };
+        self.write(Writer::Catalogue(tenant), timeout, |mut tx| async move {
             let old = tx.lock_product(tenant, sku, precondition).await?;
+            if everywhere {
+                tx.take_out_everywhere(old.id).await?;
+            }
             let carrier = sql!(
                 "SELECT c.code FROM stock s JOIN cabinets c ON c.id = s.cabinet_id
                  WHERE s.product_id = ? AND s.carried LIMIT 1",
                 old.id
             );
             if let Some(code) = carrier.first::<String>(&tx.db).await? {
-                let detail = format!("cabinet {code} carries {sku}; take it out of every assortment first");
+                let detail =
+                    format!("cabinet {code} carries {sku}; take it out of every assortment, or send everywhere=true");
                 return Err(Code::ProductInUse.because(detail));
             }
             sql!("UPDATE products SET deleted = TRUE, version = version + 1 WHERE id = ?", old.id).run(&tx.db).await?;
             tx.changed(CacheKey::Product(tenant, sku.clone()), old.version + 1);
             let currency = tx.currency(tenant).await?;
-            tx.tell(tenant, product_changed(Some(&product_of(&old)), None, &currency)).await?;
+            tx.tell(tenant, product_changed(Some(&old.product()), None, &currency)).await?;
             tx.commit(()).await
         })
         .await
@@ -94,7 +128,7 @@ impl Store {
 }
 
 impl Tx {
-    async fn lock_product(&self, tenant: TenantId, sku: &Ident, precondition: &Precondition) -> Result<product::Model> {
+    async fn lock_product(&self, tenant: TenantId, sku: &Ident, precondition: &Precondition) -> Result<ProductRow> {
         self.lock_catalogue(tenant).await?;
         let row = self.products_or_tombstones(tenant, &[sku]).await?.pop().filter(|row| !row.deleted);
         let row = row.ok_or_else(|| Error::not_found("product", sku))?;
@@ -102,15 +136,26 @@ impl Tx {
         Ok(row)
     }
 
-    pub async fn products_or_tombstones(&self, tenant: TenantId, skus: &[&Ident]) -> Result<Vec<product::Model>> {
+    pub async fn products_or_tombstones(&self, tenant: TenantId, skus: &[&Ident]) -> Result<Vec<ProductRow>> {
         let mut rows = Vec::new();
         for skus in skus.chunks(ROWS_PER_STATEMENT) {
-            let named = Column::Sku.is_in(padded(skus.iter().map(|sku| sku.as_str())));
-            rows.extend(
-                product::Entity::find().filter(Column::TenantId.eq(tenant.0)).filter(named).all(&self.db).await?,
-            );
+            let query = sql!(format!("{SELECT_PRODUCTS} AND p.sku IN"), tenant.0);
+            rows.extend(query.list(skus.iter().map(|sku| sku.as_str())).all(&self.db).await?);
         }
         Ok(rows)
+    }
+
+    async fn take_out_everywhere(&mut self, product_id: i64) -> Result<()> {
+        for ids in Vec::from_iter(self.carriers(&[product_id]).await?).chunks(ROWS_PER_STATEMENT) {
+            let cabinets = self.lock_cabinets(ids).await?;
+            let mut held = self.held_by_each(ids.to_vec(), Some(product_id)).await?;
+            let replacements = cabinets.into_iter().map(|cabinet| {
+                let replacement = Replacement::new(held.remove(&cabinet.id).unwrap_or_default(), [])?;
+                Ok((cabinet, replacement))
+            });
+            self.store_replacements(replacements.collect::<Result<_>>()?).await?;
+        }
+        Ok(())
     }
 
     /// Also bumps the cabinets whose polls change. Needs the catalogue lock.
@@ -121,6 +166,7 @@ impl Tx {
         while saves.len() > 0 {
             let mut inserts = Vec::new();
             let mut updates = Vec::new();
+            let mut redetailed = Vec::new();
             for (product, old) in saves.by_ref().take(ROWS_PER_STATEMENT) {
                 let version = next_version(old.as_ref());
                 let row = row_of(tenant, &product, version).into_active_model();
@@ -128,40 +174,67 @@ impl Tx {
                     None => inserts.push(product::ActiveModel { id: NotSet, ..row }),
                     Some(old) => updates.push(product::ActiveModel { id: Set(old.id), ..row }),
                 }
-                let before = old.as_ref().filter(|old| !old.deleted).map(product_of);
+                let before = old.as_ref().filter(|old| !old.deleted).map(ProductRow::product);
                 self.tell(tenant, product_changed(before.as_ref(), Some(&product), &currency)).await?;
-                repolled.extend(old.filter(|old| product_of(old).polls_differently(&product)).map(|old| old.id));
+                let details = (product.unit_cost.map(|it| it.0), product.shelf_life_days.map(|it| it.0));
+                if details != old.as_ref().map_or((None, None), |old| (old.unit_cost, old.shelf_life_days)) {
+                    redetailed.push(product.clone());
+                }
+                repolled.extend(old.filter(|old| old.product().polls_differently(&product)).map(|old| old.id));
                 self.changed(CacheKey::Product(tenant, product.sku), version);
             }
             self.insert(inserts).await?;
             self.upsert(updates).await?;
+            self.save_details(tenant, &redetailed).await?;
         }
         self.bump_carriers(&repolled).await
     }
 
+    async fn save_details(&self, tenant: TenantId, products: &[Product]) -> Result<()> {
+        if products.is_empty() {
+            return Ok(());
+        }
+        let details = Rows::of(products)
+            .text("sku", |it| it.sku.as_str())
+            .number("unit_cost", |it| it.unit_cost.map(|cost| cost.0))
+            .number("shelf_life_days", |it| it.shelf_life_days.map(|days| days.0));
+        let products = format!("{} products p ON p.tenant_id = ? AND p.sku = j.sku", self.dialect.ordered_join());
+        let replace = sql!("REPLACE INTO product_details SELECT p.id, j.unit_cost, j.shelf_life_days FROM");
+        replace.then(details.table(self.dialect)).then(sql!(products, tenant.0)).run(&self.db).await?;
+        Ok(())
+    }
+
     /// Gives a new version to each cabinet that carries one of these products. Needs the catalogue lock.
     pub async fn bump_carriers(&mut self, product_ids: &[i64]) -> Result<()> {
+        self.bump_cabinets(self.carriers(product_ids).await?).await
+    }
+
+    async fn carriers(&self, product_ids: &[i64]) -> Result<BTreeSet<i64>> {
         let mut carriers = BTreeSet::new();
         for ids in product_ids.chunks(ROWS_PER_STATEMENT) {
             let query = sql!("SELECT DISTINCT cabinet_id FROM stock WHERE carried AND product_id IN");
             carriers.extend(query.list(ids.iter().copied()).tuples::<i64>(&self.db).await?);
         }
-        self.bump_cabinets(carriers).await
+        Ok(carriers)
     }
 }
 
-fn next_version(old: Option<&product::Model>) -> i64 {
+fn next_version(old: Option<&ProductRow>) -> i64 {
     old.map_or(1, |old| old.version + 1)
 }
 
-pub fn product_of(row: &product::Model) -> Product {
-    Product {
-        sku: Ident::stored(&row.sku),
-        name: Name(row.name.clone()),
-        price: Price(row.price),
-        barcode: row.barcode.clone().map(Barcode),
-        category: row.category.clone().map(Name),
-        image_url: row.image_url.clone().map(ImageUrl),
+impl ProductRow {
+    pub fn product(&self) -> Product {
+        Product {
+            sku: Ident::stored(&self.sku),
+            name: Name(self.name.clone()),
+            price: Price(self.price),
+            barcode: self.barcode.clone().map(Barcode),
+            category: self.category.clone().map(Name),
+            image_url: self.image_url.clone().map(ImageUrl),
+            shelf_life_days: self.shelf_life_days.map(ShelfLife),
+            unit_cost: self.unit_cost.map(Price),
+        }
     }
 }
 

@@ -51,6 +51,11 @@ impl Dialect {
         format!("{clause} {}", Vec::from_iter(set).join(", "))
     }
 
+    /// The operator that divides whole numbers.
+    pub fn div(self) -> &'static str {
+        self.choose("DIV", "/")
+    }
+
     /// The database's clock is the only one that all instances share.
     pub fn unix_secs(self) -> &'static str {
         self.choose("UNIX_TIMESTAMP()", "unixepoch()")

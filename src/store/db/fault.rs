@@ -11,6 +11,7 @@ use crate::domain::{Code, Error, Moment};
 
 /// A lock wait that timed out, and a deadlock.
 const MYSQL_CONTENTION: [u16; 2] = [1205, 1213];
+const MYSQL_OUT_OF_RANGE: u16 = 1690;
 const MYSQL_READ_ONLY: [u16; 4] = [1290, 1792, 1836, 1874];
 /// What passes, or is mended, with no change to the request.
 const MYSQL_OUTAGE: &[&[u16]] = &[
@@ -36,10 +37,10 @@ impl From<DbErr> for Error {
         if driver_error(&error).and_then(mysql_number).is_some_and(|number| MYSQL_READ_ONLY.contains(&number)) {
             return read_only();
         }
-        // SQLite's own words. Of all our sums, only revenue can get that far.
-        if driver_error(&error)
-            .and_then(SqlxError::as_database_error)
-            .is_some_and(|it| it.message() == "integer overflow")
+        // Only sums of money can get that far.
+        let said = driver_error(&error).and_then(SqlxError::as_database_error);
+        if said.is_some_and(|it| it.message() == "integer overflow")
+            || driver_error(&error).and_then(mysql_number) == Some(MYSQL_OUT_OF_RANGE)
         {
             return sum_too_large();
         }
@@ -65,7 +66,9 @@ pub fn read_only() -> Error {
 }
 
 pub fn sum_too_large() -> Error {
-    Error::invalid("revenue", format!("adds up to over {}; report on fewer days, cabinets or products", i64::MAX - 1))
+    let most = i64::MAX - 1;
+    Code::Invalid
+        .because(format!("a revenue or cost adds up to over {most}; report on fewer days, cabinets or products"))
 }
 
 fn code_of(error: &SqlxError) -> Code {

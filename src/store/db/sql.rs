@@ -1,6 +1,7 @@
 //! Hand-written SQL, for joins and sums that read better that way. Values are always bound, never spliced.
 
-use sea_orm::{ConnectionTrait, DbErr, FromQueryResult, Statement, TryGetableMany, Value};
+use futures_util::StreamExt;
+use sea_orm::{ConnectionTrait, DbErr, FromQueryResult, Statement, StreamTrait, TryGetableMany, Value};
 
 /// Keeps a statement well under SQLite's limit of 32,766 bound values.
 pub const ROWS_PER_STATEMENT: usize = 1_000;
@@ -34,6 +35,24 @@ impl Sql {
     pub fn list<V: Into<Value>>(self, values: impl IntoIterator<Item = V>) -> Self {
         let values = padded(values);
         self.then(Sql { text: format!("({})", vec!["?"; values.len()].join(", ")), values })
+    }
+
+    /// Each part must have the same columns.
+    pub fn union_all(parts: impl IntoIterator<Item = Sql>) -> Self {
+        parts.into_iter().reduce(|all, next| all.then(sql!("UNION ALL")).then(next)).unwrap_or(sql!(""))
+    }
+
+    /// For more rows than are worth holding at once.
+    pub async fn each<T: FromQueryResult>(
+        self,
+        db: &(impl ConnectionTrait + StreamTrait),
+        mut visit: impl FnMut(T) -> Result<(), DbErr>,
+    ) -> Result<(), DbErr> {
+        let mut rows = std::pin::pin!(db.stream_raw(self.statement(db)).await?);
+        while let Some(row) = rows.next().await {
+            visit(T::from_query_result(&row?, "")?)?;
+        }
+        Ok(())
     }
 
     pub async fn all<T: FromQueryResult>(self, db: &impl ConnectionTrait) -> Result<Vec<T>, DbErr> {
@@ -72,4 +91,9 @@ pub fn padded<V: Into<Value>>(values: impl IntoIterator<Item = V>) -> Vec<Value>
 /// A `LIKE … ESCAPE '!'` pattern that finds `q` as it is, wildcards and all.
 pub fn containing(q: &str) -> String {
     format!("%{}%", q.trim().to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_"))
+}
+
+/// MySQL sums to a decimal, and both databases sum nothing to NULL.
+pub fn sum(of: &str) -> String {
+    format!("CAST(COALESCE(SUM({of}), 0) AS SIGNED)")
 }

@@ -35,7 +35,7 @@ pub enum Writer {
     Ledger(TenantId),
     /// Writes that begin by locking the tenant's row.
     Catalogue(TenantId),
-    /// Edits of a cabinet's own fields.
+    /// Edits of a cabinet's own fields, and rebuilds of its figures.
     Cabinets(TenantId),
     Webhooks(TenantId),
     /// Revoking keys and suspending tenants. These are rare and may be urgent, so they wait behind none of the above.

@@ -9,12 +9,13 @@ use serde_json::value::RawValue;
 use super::heads::head_and_id;
 use crate::domain::events::log::{Cursor, EventOrder, EventPage, Found, Head, Listed, Search, Start};
 use crate::domain::{Error, Result, TenantId, limits};
+use crate::store::catalogue::tags::{check_tags, either, is_tagged};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::{Store, Timeout};
 
 /// A page stops short at this size, and then has `more`.
 const PAGE_BYTES: usize = 1 << 20;
-/// No index has both the cabinet and the SKU. A page looks for the SKU in this many of the cabinet's events.
+/// No index has tags, or both the cabinet and the SKU. A page with such a filter looks through this many events.
 const SIFTED_PER_PAGE: usize = limits::PAGE_ROWS as usize;
 
 #[derive(FromQueryResult)]
@@ -30,6 +31,7 @@ type Numbers = (i64, i64);
 
 impl Store {
     pub async fn list_events(self, tenant: TenantId, search: Search) -> Result<EventPage> {
+        self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &search.tags)).await?;
         let (found, mut bodies) = self.read_events(tenant, &search, PAGE_BYTES, usize::MAX).await?;
         let bodies = found.events.iter().filter_map(|event| bodies.remove(&event.cursor.number));
         let items = bodies.map(RawValue::from_string).collect::<Result<_, _>>().map_err(Error::internal)?;
@@ -90,8 +92,7 @@ impl Store {
             (EventOrder::Newest, Start::After(cursor)) => ((oldest, cursor.number), &head.pruned),
             (EventOrder::Newest, _) => ((oldest, newest), &head.pruned),
         };
-        let is_sifted = search.cabinet.is_some() && search.sku.is_some();
-        let looked_at = if is_sifted { SIFTED_PER_PAGE } else { search.limit };
+        let looked_at = if self.sieve(tenant, search).is_some() { SIFTED_PER_PAGE } else { search.limit };
         let mut found = Found { events: Vec::new(), next: end.clone(), more: false };
         let Some(query) = self.select_candidates(tenant, search, head, numbers, looked_at + 1) else {
             return Ok(found);
@@ -137,7 +138,8 @@ impl Store {
             .then(sql!(format!("ORDER BY number {order} LIMIT ?) part"), limit as i64))
         };
         let by_index = |name| self.dialect.by_index(name);
-        let of_type = |name: &str| match (&search.cabinet, &search.sku) {
+        let cabinet = search.cabinet.as_ref().filter(|_| search.tags.is_empty());
+        let of_type = |name: &str| match (cabinet, &search.sku) {
             (Some(code), _) => part(
                 "events",
                 by_index("events_by_cabinet"),
@@ -150,21 +152,15 @@ impl Store {
             ),
             (None, None) => part("events", by_index("events_by_type"), Some(sql!("AND type = ?", name))),
         };
-        let is_unfiltered = others.is_empty() && search.cabinet.is_none() && search.sku.is_none();
-        let parts = match is_unfiltered && !types.is_empty() {
+        let is_unfiltered = others.is_empty() && cabinet.is_none() && search.sku.is_none();
+        if types.is_empty() {
+            return None;
+        }
+        let parts = match is_unfiltered {
             true => part("events", self.dialect.by_key("PRIMARY"), None),
-            false => types.into_iter().map(of_type).reduce(|all, next| all.then(sql!("UNION ALL")).then(next))?,
+            false => Sql::union_all(types.into_iter().map(of_type)),
         };
-        let is_match = match search.sku.as_ref().filter(|_| search.cabinet.is_some()) {
-            Some(sku) => sql!(
-                format!(
-                    "(SELECT COUNT(*) FROM event_skus s {} WHERE s.tenant_id = e.tenant_id AND s.number = e.number AND s.sku = ?)",
-                    self.dialect.by_key("PRIMARY")
-                ),
-                sku.as_str()
-            ),
-            None => sql!("1"),
-        };
+        let is_match = sql!("CASE WHEN TRUE").then(self.sieve(tenant, search)).then(sql!("THEN 1 ELSE 0 END"));
         let events = format!(
             "ORDER BY number {order} LIMIT ?) page {} events e {} ON e.tenant_id = ? AND e.number = page.number
              ORDER BY page.number {order}",
@@ -173,5 +169,21 @@ impl Store {
         );
         let columns = sql!("SELECT e.number, e.id, e.bytes,").then(is_match).then(sql!("AS is_match FROM ("));
         Some(columns.then(parts).then(sql!(events, limit as i64, tenant.0)))
+    }
+
+    /// The condition on event `e` that the index does not cover.
+    fn sieve(&self, tenant: TenantId, search: &Search) -> Option<Sql> {
+        if let Some(tagged) = is_tagged("c.id", tenant, &search.tags) {
+            let cabinet =
+                sql!("EXISTS (SELECT 1 FROM cabinets c WHERE c.tenant_id = e.tenant_id AND c.code = e.cabinet AND");
+            let named = search.cabinet.as_ref().map(|code| sql!("e.cabinet = ?", code.as_str()));
+            return either(named, Some(cabinet.then(tagged).then(sql!(")"))));
+        }
+        let sku = search.sku.as_ref().filter(|_| search.cabinet.is_some())?;
+        let by_key = self.dialect.by_key("PRIMARY");
+        let skus = format!(
+            "SELECT COUNT(*) FROM event_skus s {by_key} WHERE s.tenant_id = e.tenant_id AND s.number = e.number"
+        );
+        Some(sql!(format!("AND ({skus} AND s.sku = ?) > 0"), sku.as_str()))
     }
 }

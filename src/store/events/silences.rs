@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use sea_orm::FromQueryResult;
 
+use crate::domain::access::usage::surely_silent;
 use crate::domain::events::stock::{cabinet_back, cabinet_silent};
-use crate::domain::reports::stock::DEFAULT_SILENT_SECS;
+use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{Result, TenantId, Time};
 use crate::store::Store;
 use crate::store::catalogue::cabinets::LAST_SEEN;
@@ -26,6 +27,7 @@ struct Watched {
     /// Null if no device of its has ever been heard from.
     last_seen_at: Option<i64>,
     silent_since: Option<i64>,
+    silent_after_secs: Option<i64>,
 }
 
 impl Store {
@@ -56,18 +58,21 @@ impl Tx {
     /// Returns where the next look begins.
     async fn watch_cabinets(&mut self, after: i64, now: Time) -> Result<i64> {
         let query = format!(
-            "SELECT c.id, c.tenant_id, c.code, {LAST_SEEN} AS last_seen_at, s.last_seen_at AS silent_since
+            "SELECT c.id, c.tenant_id, c.code, {LAST_SEEN} AS last_seen_at, s.last_seen_at AS silent_since,
+                ts.silent_after_secs
              FROM cabinets c {} {} tenants t ON t.id = c.tenant_id LEFT JOIN silences s ON s.cabinet_id = c.id
+             LEFT JOIN tenant_settings ts ON ts.tenant_id = t.id
              WHERE c.id > ? AND NOT c.deleted AND NOT t.suspended ORDER BY c.id LIMIT ?",
             self.dialect.by_key("PRIMARY"),
             self.dialect.ordered_join(),
         );
         let cabinets = sql!(query, after, CABINETS_AT_ONCE as i64).all::<Watched>(&self.db).await?;
         let next = cabinets.get(CABINETS_AT_ONCE - 1).map_or(0, |last| last.id);
-        let threshold = Some((now - Duration::from_secs(DEFAULT_SILENT_SECS)).0);
+        let threshold =
+            |it: &Watched| now - surely_silent(it.silent_after_secs.map(SilentAfterSecs).unwrap_or_default());
         let has_news = |it: &&Watched| match it.silent_since {
             Some(_) => it.last_seen_at > it.silent_since,
-            None => it.last_seen_at.is_some() && it.last_seen_at < threshold,
+            None => it.last_seen_at.is_some_and(|at| Time(at) < threshold(it)),
         };
         for news in Vec::from_iter(cabinets.iter().filter(has_news)).chunks(ROWS_PER_STATEMENT) {
             self.tell_of_silences(news, now).await?;

@@ -1,25 +1,21 @@
 use std::collections::HashMap;
 
-use entity::{cabinet, product, stock};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
+use entity::cabinet;
 
-use super::Cabinets;
+use super::{CABINETS_AT_ONCE, tally};
 use crate::domain::cached::feed::Written;
 use crate::domain::catalogue::assortment::AssortmentItem;
 use crate::domain::catalogue::cabinet::{CabinetPatch, NewCabinet};
 use crate::domain::imports::file::{AssortmentEntry, FromRows, Import, ImportReport, Imported};
-use crate::domain::scalar::Name;
+use crate::domain::scalar::{Name, Quantity};
 use crate::domain::{Result, TenantId};
-use crate::store::catalogue::assortments::Replacement;
-use crate::store::db::sql::padded;
+use crate::store::catalogue::products::ProductRow;
+use crate::store::catalogue::replacement::{Held, Replacement};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
-/// Bounds the `stock` rows that are in memory at once.
-const CABINETS_AT_ONCE: usize = 100;
-
 /// A cabinet, and those of its items whose products exist.
-type Planned<'a> = (&'a AssortmentEntry, Vec<(&'a product::Model, &'a AssortmentItem)>);
+type Planned<'a> = (&'a AssortmentEntry, Vec<(&'a ProductRow, &'a AssortmentItem)>);
 
 impl Store {
     pub async fn import_assortments(
@@ -40,16 +36,24 @@ impl Store {
             if is_real {
                 tx.lock_all(&mut cabinets).await?;
             }
+            let keeps_fill_levels = !report.has_column("fill_to");
             for plans in plans.chunks(CABINETS_AT_ONCE) {
-                let mut held = tx.stock_rows(plans, &cabinets).await?;
+                let ids = plans.iter().filter_map(|(entry, _)| Some(cabinets.get(entry.code.as_str())?.id)).collect();
+                let mut held = tx.held_by_each(ids, None).await?;
+                let mut replacements = Vec::new();
                 for (entry, items) in plans {
                     let old = cabinets.remove(entry.code.as_str());
-                    let replacement = replacement(old.as_ref().and_then(|old| held.remove(&old.id)), items)?;
-                    tally(&mut report, old.as_ref(), &replacement);
+                    let is_missing = old.as_ref().is_none_or(|old| old.deleted);
+                    let held = old.as_ref().and_then(|old| held.remove(&old.id)).unwrap_or_default();
+                    let replacement = replacement(held, items, keeps_fill_levels)?;
+                    report.cabinets_created += u64::from(is_missing);
+                    tally(&mut report, &replacement);
                     if is_real {
-                        tx.store_imported(tenant, entry, old, replacement).await?;
+                        let cabinet = tx.create_or_rename(tenant, entry, old).await?;
+                        replacements.extend((is_missing || replacement.is_change()).then_some((cabinet, replacement)));
                     }
                 }
+                tx.store_replacements(replacements).await?;
             }
             tx.commit(Imported { report, refusal }).await
         })
@@ -58,46 +62,30 @@ impl Store {
 }
 
 impl Tx {
-    /// By cabinet id.
-    async fn stock_rows(&self, plans: &[Planned<'_>], cabinets: &Cabinets) -> Result<HashMap<i64, Vec<stock::Model>>> {
-        let ids: Vec<_> = plans.iter().filter_map(|(entry, _)| Some(cabinets.get(entry.code.as_str())?.id)).collect();
-        let mut held: HashMap<_, Vec<_>> = HashMap::new();
-        for row in stock::Entity::find().filter(stock::Column::CabinetId.is_in(padded(ids))).all(&self.db).await? {
-            held.entry(row.cabinet_id).or_default().push(row);
-        }
-        Ok(held)
-    }
-
-    async fn store_imported(
+    async fn create_or_rename(
         &mut self,
         tenant: TenantId,
         entry: &AssortmentEntry,
         old: Option<cabinet::Model>,
-        replacement: Replacement,
-    ) -> Result<()> {
-        let is_change = is_missing(old.as_ref()) || replacement.is_change();
-        let mut cabinet = match old {
+    ) -> Result<cabinet::Model> {
+        match old {
             Some(mut live) if !live.deleted => {
-                self.edit_cabinet(&mut live, &CabinetPatch { name: entry.name.clone(), location: None }).await?;
-                live
+                self.edit_cabinet(&mut live, &CabinetPatch { name: entry.name.clone(), ..Default::default() }).await?;
+                Ok(live)
             }
             old => {
                 let name = entry.name.clone().unwrap_or_else(|| Name(entry.code.to_string()));
-                self.create_cabinet(tenant, &NewCabinet { code: entry.code.clone(), name, location: None }, old).await?
+                let new = NewCabinet { code: entry.code.clone(), name, location: None, tags: None };
+                self.create_cabinet(tenant, &new, old).await
             }
-        };
-        if is_change {
-            self.store_replacement(&mut cabinet, replacement).await?;
-            self.save_stock_change(&mut cabinet).await?;
         }
-        Ok(())
     }
 }
 
 /// None if no good row is left: bad rows alone never empty a cabinet, or create one.
 fn plan<'a>(
     entry: &'a AssortmentEntry,
-    products: &'a HashMap<String, product::Model>,
+    products: &'a HashMap<String, ProductRow>,
     report: &mut ImportReport,
 ) -> Option<Planned<'a>> {
     let mut items = Vec::new();
@@ -111,24 +99,17 @@ fn plan<'a>(
 }
 
 /// A price equal to the product's is inherited. One that is already an override stays one, as an export promises.
-fn replacement(held: Option<Vec<stock::Model>>, items: &[(&product::Model, &AssortmentItem)]) -> Result<Replacement> {
-    let held = held.unwrap_or_default();
-    let overrides: HashMap<_, _> = held.iter().filter_map(|row| Some((row.product_id, row.price?))).collect();
+fn replacement(
+    held: Vec<Held>,
+    items: &[(&ProductRow, &AssortmentItem)],
+    keeps_fill_levels: bool,
+) -> Result<Replacement> {
+    let own: HashMap<_, _> = held.iter().map(|it| (it.row.product_id, (it.row.price, it.fill_to))).collect();
     let items = items.iter().map(|&(product, item)| {
-        let is_override = |price| price != product.price || overrides.get(&product.id) == Some(&price);
-        (product.id, AssortmentItem { price: item.price.filter(|price| is_override(price.0)), ..item.clone() })
+        let (own_price, own_fill_to) = own.get(&product.id).copied().unwrap_or_default();
+        let price = item.price.filter(|price| price.0 != product.price || own_price == Some(price.0));
+        let kept = own_fill_to.filter(|&level| keeps_fill_levels && level <= item.total_capacity()).map(Quantity);
+        (product.id, AssortmentItem { price, fill_to: item.fill_to.or(kept), ..item.clone() })
     });
     Replacement::new(held, items)
-}
-
-fn tally(report: &mut ImportReport, old: Option<&cabinet::Model>, replacement: &Replacement) {
-    report.cabinets_created += u64::from(is_missing(old));
-    report.created += replacement.added;
-    report.updated += replacement.altered;
-    report.unchanged += replacement.kept;
-    report.removed += replacement.removed;
-}
-
-fn is_missing(cabinet: Option<&cabinet::Model>) -> bool {
-    cabinet.is_none_or(|cabinet| cabinet.deleted)
 }

@@ -1,14 +1,14 @@
 use std::collections::HashMap;
 
-use entity::product;
-
 use super::{Cabinets, LINES_AT_ONCE};
 use crate::domain::cached::feed::Written;
 use crate::domain::imports::file::{CountEntry, FromRows, Import, ImportReport, Imported};
 use crate::domain::ledger::books::Books;
-use crate::domain::ledger::movement::{NewLine, NewMovement, Recorder};
+use crate::domain::ledger::movement::Recorder;
+use crate::domain::ledger::new_movement::{NewLine, NewMovement};
 use crate::domain::ledger::request::{Request, in_parts};
 use crate::domain::{Result, TenantId};
+use crate::store::catalogue::products::ProductRow;
 use crate::store::{Store, Timeout, Writer};
 
 impl Store {
@@ -58,7 +58,7 @@ impl Store {
 }
 
 fn tally(report: &mut ImportReport, books: &Books, count: &Request) {
-    for line in count.movement().iter().flat_map(|count| &count.lines) {
+    for line in count.movements().iter().flat_map(|count| &count.lines) {
         *match books.cabinets.get(&count.cabinet).and_then(|book| book.holdings.get(&line.sku)) {
             Some(holding) if holding.balance == line.quantity.0 => &mut report.unchanged,
             Some(holding) if holding.counted_at.is_some() => &mut report.updated,
@@ -70,7 +70,7 @@ fn tally(report: &mut ImportReport, books: &Books, count: &Request) {
 fn known_lines(
     entry: &CountEntry,
     cabinets: &Cabinets,
-    products: &HashMap<String, product::Model>,
+    products: &HashMap<String, ProductRow>,
     report: &mut ImportReport,
 ) -> Vec<NewLine> {
     let exists = cabinets.get(entry.code.as_str()).is_some_and(|cabinet| !cabinet.deleted);

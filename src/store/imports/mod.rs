@@ -1,6 +1,7 @@
 //! Imports. Each is one transaction, which decides every row's fate before it writes anything.
 
 mod assortments;
+mod copy;
 mod counts;
 mod products;
 mod seed;
@@ -8,23 +9,34 @@ mod seed;
 use std::collections::{BTreeSet, HashMap};
 
 use entity::cabinet::{self, Column};
-use entity::product;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use crate::domain::events::event::Draft;
 use crate::domain::events::stock::movement_recorded;
-use crate::domain::imports::file::CabinetEntry;
+use crate::domain::imports::file::{CabinetEntry, ImportReport};
 use crate::domain::ledger::books::Books;
 use crate::domain::ledger::request::Request;
 use crate::domain::{Ident, Result, TenantId};
+use crate::store::catalogue::products::ProductRow;
+use crate::store::catalogue::replacement::Replacement;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, padded};
 use crate::store::db::tx::Tx;
 
 /// Bounds the books and the plan that are in memory at once.
 const LINES_AT_ONCE: usize = 2_000;
 
+/// Bounds the `stock` rows that are in memory at once.
+const CABINETS_AT_ONCE: usize = 100;
+
 /// By code. Deleted ones are included.
 type Cabinets = HashMap<String, cabinet::Model>;
+
+fn tally(report: &mut ImportReport, replacement: &Replacement) {
+    report.created += replacement.added;
+    report.updated += replacement.altered;
+    report.unchanged += replacement.kept;
+    report.removed += replacement.removed;
+}
 
 impl Tx {
     /// For requests that have been checked, so that a refusal fails them all. Returns their events.
@@ -55,11 +67,7 @@ impl Tx {
     }
 
     /// By SKU. Deleted ones are included.
-    async fn named_products(
-        &self,
-        tenant: TenantId,
-        skus: BTreeSet<&Ident>,
-    ) -> Result<HashMap<String, product::Model>> {
+    async fn named_products(&self, tenant: TenantId, skus: BTreeSet<&Ident>) -> Result<HashMap<String, ProductRow>> {
         let rows = self.products_or_tombstones(tenant, &Vec::from_iter(skus)).await?;
         Ok(rows.into_iter().map(|row| (row.sku.clone(), row)).collect())
     }

@@ -1,11 +1,9 @@
-use entity::product;
-
 use crate::domain::cached::feed::Written;
 use crate::domain::catalogue::product::{Product, ProductPatch};
 use crate::domain::imports::file::{FromRows, Import, ImportReport, Imported, ProductEntry, check_changes};
 use crate::domain::limits::IMPORT_CHANGES;
 use crate::domain::{Ident, Result, TenantId};
-use crate::store::catalogue::products::{Save, product_of};
+use crate::store::catalogue::products::{ProductRow, Save};
 use crate::store::db::sql::ROWS_PER_STATEMENT;
 use crate::store::{Store, Timeout, Writer};
 
@@ -37,9 +35,9 @@ impl Store {
 }
 
 /// Notes the entry's fate in the report, and returns what there is to store.
-fn decide(entry: &ProductEntry, old: Option<product::Model>, report: &mut ImportReport) -> Option<Save> {
+fn decide(entry: &ProductEntry, old: Option<ProductRow>, report: &mut ImportReport) -> Option<Save> {
     let FromRows { rows, value: (sku, patch) } = entry;
-    let live = old.as_ref().filter(|old| !old.deleted).map(product_of);
+    let live = old.as_ref().filter(|old| !old.deleted).map(ProductRow::product);
     match live.as_ref().map_or_else(|| new_product(sku, patch), |live| Ok(live.patched(patch))) {
         Err(field) => {
             let hint = report.mapping_hint(field).unwrap_or_default();
@@ -58,5 +56,5 @@ fn decide(entry: &ProductEntry, old: Option<product::Model>, report: &mut Import
 fn new_product(sku: &Ident, patch: &ProductPatch) -> Result<Product, &'static str> {
     let name = patch.name.clone().ok_or("name")?;
     let price = patch.price.ok_or("price")?;
-    Ok(Product { sku: sku.clone(), name, price, barcode: None, category: None, image_url: None }.patched(patch))
+    Ok(Product::new(sku.clone(), name, price).patched(patch))
 }

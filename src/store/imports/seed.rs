@@ -6,14 +6,11 @@ use super::LINES_AT_ONCE;
 use crate::domain::access::api_key::{IssuedKey, NewKey};
 use crate::domain::access::grant::Role;
 use crate::domain::access::tenant::NewTenant;
-use crate::domain::catalogue::assortment::Assortment;
-use crate::domain::catalogue::cabinet::NewCabinet;
-use crate::domain::imports::sample::SampleFleet;
-use crate::domain::ledger::movement::{NewMovement, Recorder};
-use crate::domain::ledger::request::Request;
-use crate::domain::{Result, TenantId};
+use crate::domain::imports::sample::{SampleCabinet, SampleFleet};
+use crate::domain::ledger::movement::Recorder;
+use crate::domain::{Result, TenantId, Time};
 use crate::store::Store;
-use crate::store::catalogue::assortments::Replacement;
+use crate::store::catalogue::replacement::Replacement;
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
 
@@ -29,14 +26,14 @@ impl Store {
         let (tenant, _, admin) = tx.create_tenant(new).await?;
         let viewer = tx.issue_key(tenant, &NewKey::named(Role::Viewer, "First viewer key"), None).await?;
         let by = Recorder { id: admin.id, role: Role::Admin, name: None };
-        tx.save_products(tenant, (0..fleet.products).map(|number| (SampleFleet::product(number), None)).collect())
-            .await?;
+        tx.save_products(tenant, (0..fleet.products).map(|number| (fleet.product(number), None)).collect()).await?;
         let products = sql!("SELECT sku, id FROM products WHERE tenant_id = ?", tenant.0).tuples(&tx.db).await?;
         let products = HashMap::from_iter(products);
         let numbers = Vec::from_iter(0..fleet.cabinets);
         for numbers in numbers.chunks(LINES_AT_ONCE / (fleet.items + 1)) {
-            let cabinets = numbers.iter().map(|&number| fleet.cabinet(number)).collect();
-            tx.seed_cabinets(tenant, &products, cabinets, &by).await?;
+            let cabinets =
+                numbers.iter().map(|&number| fleet.cabinet(number, &by, Time::now())).collect::<Result<_>>()?;
+            tx.seed_cabinets(tenant, &products, cabinets).await?;
             numbers.iter().for_each(|_| on_cabinet());
         }
         Ok(tx.commit((admin, viewer)).await?.value)
@@ -44,28 +41,26 @@ impl Store {
 }
 
 impl Tx {
-    /// Creates each cabinet with its assortment, and records the count that gives it its opening stock.
     async fn seed_cabinets(
         &mut self,
         tenant: TenantId,
         product_ids: &HashMap<String, i64>,
-        samples: Vec<(NewCabinet, Assortment, NewMovement)>,
-        by: &Recorder,
+        samples: Vec<SampleCabinet>,
     ) -> Result<()> {
-        let mut cabinets = Vec::new();
-        let mut counts = Vec::new();
-        for (new, assortment, count) in samples {
-            let mut cabinet = self.create_cabinet(tenant, &new, None).await?;
+        let mut replacements = Vec::new();
+        let mut requests = Vec::new();
+        for SampleCabinet { cabinet, assortment, ledger } in samples {
             let items = assortment.items.into_iter().map(|item| (product_ids[item.sku.as_str()], item));
-            self.store_replacement(&mut cabinet, Replacement::new(Vec::new(), items)?).await?;
-            // The count gives it its first version, and tells the feed.
-            self.save_stock_totals(&cabinet).await?;
-            cabinets.push(cabinet);
-            counts.push(Request::record(new.code, by.clone(), count)?);
+            replacements
+                .push((self.create_cabinet(tenant, &cabinet, None).await?, Replacement::new(Vec::new(), items)?));
+            requests.extend(ledger);
         }
-        let counts = Vec::from_iter(&counts);
-        let books = self.load_books(tenant, &cabinets, &counts).await?;
-        let events = self.record_all(tenant, books, &counts).await?;
+        let cabinets = self.store_items(replacements).await?;
+        // The count gives each its first version, and tells the feed.
+        self.save_stock_totals(&cabinets).await?;
+        let requests = Vec::from_iter(&requests);
+        let books = self.load_books(tenant, &cabinets, &requests).await?;
+        let events = self.record_all(tenant, books, &requests).await?;
         // An item that has just been added enters no level.
         self.tell(tenant, events.into_iter().filter(|event| !event.kind.is_stock_level())).await
     }

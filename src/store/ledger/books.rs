@@ -5,14 +5,18 @@ use entity::cabinet;
 use sea_orm::FromQueryResult;
 
 use super::list::{MOVEMENT_COLUMNS, MOVEMENT_JOINS, MovementRow, with_lines};
+use super::standings::Standings;
 use crate::domain::access::grant::KeyId;
 use crate::domain::access::secret::SecretHash;
+use crate::domain::calendar::{Day, Zone};
 use crate::domain::ident::ClientId;
 use crate::domain::ledger::books::{Book, Books, Earlier};
 use crate::domain::ledger::holding::Holding;
+use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::opening::Door;
 use crate::domain::ledger::request::{Action, Request};
 use crate::domain::{Ident, Result, TenantId, Time};
+use crate::store::access::settings::settings_of;
 use crate::store::catalogue::cabinets::fill_of;
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{Sql, sql};
@@ -33,8 +37,10 @@ struct Wanted<'a> {
     voided: Names<'a>,
     fingerprints: Names<'a>,
     openers: HashSet<KeyId>,
+    has_restock: bool,
 }
 
+/// An item has one for each of its lots.
 #[derive(FromQueryResult)]
 struct HoldingRow {
     cabinet_id: i64,
@@ -47,6 +53,11 @@ struct HoldingRow {
     low_at: Option<i64>,
     balance: Option<i64>,
     counted_at: Option<i64>,
+    has_lines: i64,
+    shelf_life_days: Option<i64>,
+    expires_on: Option<String>,
+    dated: Option<i64>,
+    stocked_at: Option<i64>,
 }
 
 #[derive(FromQueryResult)]
@@ -79,11 +90,18 @@ impl Tx {
         self.load_holdings(tenant, &mut books, &wanted.skus).await?;
         self.load_doors(&mut books, &wanted.doors).await?;
         let openers = self.lock_openers(&wanted.openers).await?;
+        let has_restock = wanted.has_restock;
         for (cabinet_id, earlier) in earlier {
             books.entry(cabinet_id).or_default().movements.insert(ClientId::stored(&earlier.movement.id), earlier);
         }
+        let has_shelf_life =
+            books.values().flat_map(|book| book.holdings.values()).any(|it| it.shelf_life_days.is_some());
+        let zone = match has_restock && has_shelf_life {
+            true => settings_of(&self.db, tenant).await?.timezone,
+            false => Zone::default(),
+        };
         let by_code = cabinets.iter().filter_map(|row| Some((Ident::stored(&row.code), books.remove(&row.id)?)));
-        Ok(Books { cabinets: by_code.collect(), locked: HashSet::default(), openers })
+        Ok(Books { cabinets: by_code.collect(), locked: HashSet::default(), openers, zone })
     }
 
     /// Each with its cabinet's id. One whose id is only being reused is refused, and so comes without its lines.
@@ -108,7 +126,7 @@ impl Tx {
             wanted.voided.contains(&(row.cabinet_id, &row.client_id))
                 || wanted.fingerprints.contains(&(row.cabinet_id, &row.fingerprint))
         };
-        let movements = with_lines(&self.db, rows, needs_lines).await?;
+        let movements = with_lines(&self.db, rows, needs_lines, &Standings::default()).await?;
         let earlier = stored.into_iter().zip(movements);
         Ok(earlier
             .map(|((cabinet_id, fingerprint), movement)| (cabinet_id, Earlier { fingerprint, movement }))
@@ -117,16 +135,22 @@ impl Tx {
 
     async fn load_holdings(&self, tenant: TenantId, books: &mut Loading, skus: &Names<'_>) -> Result<()> {
         let columns = "j.cabinet_id, p.sku, p.name, p.id AS product_id, COALESCE(s.price, p.price) AS price,
-            s.carried, s.capacity, s.low_at, s.balance, s.counted_at";
+            s.carried, s.capacity, s.low_at, s.balance, s.counted_at,
+            CASE WHEN s.balance <> 0 OR s.counted_at IS NOT NULL THEN 1 ELSE COALESCE((SELECT 1 FROM movement_lines l
+                WHERE l.cabinet_id = j.cabinet_id AND l.product_id = p.id LIMIT 1), 0) END AS has_lines,
+            d.shelf_life_days, o.expires_on, o.quantity AS dated, o.stocked_at";
         let holdings = format!(
             "{} products p {} ON p.tenant_id = ? AND p.sku = j.name
-             LEFT JOIN stock s {} ON s.cabinet_id = j.cabinet_id AND s.product_id = p.id",
+             LEFT JOIN stock s {by_key} ON s.cabinet_id = j.cabinet_id AND s.product_id = p.id
+             LEFT JOIN product_details d {by_key} ON d.product_id = p.id
+             LEFT JOIN lots o {by_key} ON o.cabinet_id = j.cabinet_id AND o.product_id = p.id",
             self.dialect.ordered_join(),
             self.dialect.by_key("tenant_id"),
-            self.dialect.by_key("PRIMARY"),
+            by_key = self.dialect.by_key("PRIMARY"),
         );
         for row in self.look_up::<HoldingRow>(columns, skus, sql!(holdings, tenant.0)).await? {
-            let holding = Holding {
+            let holdings = &mut books.entry(row.cabinet_id).or_default().holdings;
+            let holding = holdings.entry(Ident::stored(&row.sku)).or_insert(Holding {
                 product_id: row.product_id,
                 name: row.name,
                 price: row.price,
@@ -134,9 +158,15 @@ impl Tx {
                 low_at: row.low_at,
                 balance: row.balance.unwrap_or(0),
                 counted_at: row.counted_at.map(Time),
-                history: Default::default(),
-            };
-            books.entry(row.cabinet_id).or_default().holdings.insert(Ident::stored(&row.sku), holding);
+                shelf_life_days: row.shelf_life_days,
+                stocked_at: row.stocked_at.map(Time),
+                is_new: row.has_lines == 0,
+                ..Holding::default()
+            });
+            if let Some((day, units)) = row.expires_on.zip(row.dated) {
+                holding.lots.add(Day::stored(&day)?, units);
+                holding.lots.trim_to(holding.balance);
+            }
         }
         Ok(())
     }
@@ -163,14 +193,15 @@ impl Tx {
     }
 
     /// Holding a key's lock means that its revocation cannot miss the token that it is making.
-    async fn lock_openers(&self, keys: &HashSet<KeyId>) -> Result<HashSet<KeyId>> {
+    async fn lock_openers(&self, keys: &HashSet<KeyId>) -> Result<HashMap<KeyId, Option<Time>>> {
         if keys.is_empty() {
-            return Ok(HashSet::default());
+            return Ok(HashMap::default());
         }
-        let query = sql!(format!("SELECT id FROM api_keys {} WHERE id IN", self.dialect.by_key("PRIMARY")))
+        let query = sql!(format!("SELECT id, expires_at FROM api_keys {} WHERE id IN", self.dialect.by_key("PRIMARY")))
             .list(keys.iter().copied())
             .then(sql!(format!("AND NOT deleted {}", self.dialect.lock("LOCK IN SHARE MODE"))));
-        Ok(query.tuples::<KeyId>(&self.db).await?.into_iter().collect())
+        let rows = query.tuples::<(KeyId, Option<i64>)>(&self.db).await?;
+        Ok(rows.into_iter().map(|(id, expires_at)| (id, expires_at.map(Time))).collect())
     }
 
     /// Selects from the names, as `j.cabinet_id` and `j.name`, and what `joins` finds for them.
@@ -191,12 +222,19 @@ impl<'a> Wanted<'a> {
         for request in requests {
             let Some(&cabinet_id) = ids.get(request.cabinet.as_str()) else { continue };
             let here = |id: &'a ClientId| (cabinet_id, id.as_str());
+            for movement in request.movements() {
+                wanted.skus.extend(movement.lines.iter().map(|line| (cabinet_id, line.sku.as_str())));
+                wanted.doors.extend(movement.opening.iter().map(here));
+                wanted.movements.extend(movement.voids.iter().chain([&movement.id]).map(here));
+                wanted.voided.extend(movement.voids.iter().map(here));
+                wanted.has_restock |= movement.kind == MovementKind::Restock;
+            }
             match &request.action {
-                Action::Record { movement, fingerprint } => {
-                    wanted.skus.extend(movement.lines.iter().map(|line| (cabinet_id, line.sku.as_str())));
-                    wanted.doors.extend(movement.opening.iter().map(here));
-                    wanted.movements.extend(movement.voids.iter().chain([&movement.id]).map(here));
-                    wanted.voided.extend(movement.voids.iter().map(here));
+                Action::Record { fingerprint, .. } => {
+                    wanted.fingerprints.insert((cabinet_id, fingerprint));
+                }
+                Action::Visit { visit, fingerprint, .. } => {
+                    wanted.skus.extend(visit.lines.iter().map(|line| (cabinet_id, line.sku.as_str())));
                     wanted.fingerprints.insert((cabinet_id, fingerprint));
                 }
                 Action::Open(door) => {

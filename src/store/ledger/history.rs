@@ -11,8 +11,7 @@ use crate::domain::{Error, Result, Time};
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
-
-const STANDS: &str = "NOT EXISTS (SELECT 1 FROM voids v WHERE v.movement_id = l.movement_id)";
+use crate::store::derived::entries::STANDS;
 
 #[derive(FromQueryResult)]
 struct CountRow {

@@ -1,10 +1,12 @@
 //! Reading the ledger.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use entity::{movement, movement_line};
 use sea_orm::{ConnectionTrait, FromQueryResult};
 
+use super::standings::Standings;
 use crate::domain::access::grant::Role;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::{Line, Movement, MovementFilter, Recorder};
@@ -12,16 +14,18 @@ use crate::domain::page::{Page, Paging, enough_for};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::db::sql::{Sql, sql};
+use crate::store::derived::entries::{DATES_OF_LINE, dates_of};
 use crate::store::{Store, Timeout};
 
 /// A page stops short at this many lines, and then has a `next`.
 pub const LINES_PER_PAGE: i64 = 4_000;
 
 /// What a `MovementRow` is read from, for a query that calls the movement `m`.
-pub const MOVEMENT_COLUMNS: &str = "m.*, k.role AS key_role, k.name AS key_name, v.voided_by,
+pub const MOVEMENT_COLUMNS: &str = "m.*, k.role AS key_role, k.name AS key_name, v.voided_by, n.visit, n.note,
     (SELECT COUNT(*) FROM movement_lines l WHERE l.movement_id = m.id) AS line_count";
 pub const MOVEMENT_JOINS: &str =
-    "LEFT JOIN api_keys k ON k.id = m.recorded_by LEFT JOIN voids v ON v.movement_id = m.id";
+    "LEFT JOIN api_keys k ON k.id = m.recorded_by LEFT JOIN voids v ON v.movement_id = m.id
+    LEFT JOIN movement_notes n ON n.movement_id = m.id";
 
 #[derive(FromQueryResult)]
 pub struct MovementRow {
@@ -30,6 +34,8 @@ pub struct MovementRow {
     key_role: Option<String>,
     key_name: Option<String>,
     voided_by: Option<String>,
+    visit: Option<String>,
+    note: Option<String>,
     line_count: i64,
 }
 
@@ -45,43 +51,73 @@ struct LineRow {
     #[sea_orm(nested)]
     line: movement_line::Model,
     sku: String,
+    dates: Option<String>,
+}
+
+/// A page of one cabinet's ledger, which may be too large to read at once.
+pub struct LedgerPage {
+    tenant: TenantId,
+    cabinet: i64,
+    /// Movements that arrive after this version are left out, as `standings` has none of theirs.
+    version: i64,
+    filter: MovementFilter,
+    standings: Standings,
+}
+
+impl LedgerPage {
+    /// Latest `occurred_at` first.
+    fn select(&self, columns: &str, joins: &str, paging: &Paging) -> Result<Sql> {
+        let earlier =
+            |(at, id): (i64, i64)| sql!("AND m.occurred_at <= ? AND (m.occurred_at < ? OR m.id < ?)", at, at, id);
+        Ok(sql!(format!("SELECT {columns} FROM movements m {joins}"))
+            .then(where_movements(self.tenant, self.cabinet, &self.filter))
+            .then(sql!("AND m.version <= ?", self.version))
+            .then(paging.position::<(i64, i64)>()?.map(earlier))
+            .then(sql!("ORDER BY m.occurred_at DESC, m.id DESC LIMIT ?", paging.rows_to_fetch())))
+    }
 }
 
 impl Store {
-    /// Latest `occurred_at` first. A deleted cabinet's ledger is listed again once it is revived.
-    pub async fn list_movements(
+    /// A deleted cabinet's ledger is listed again once it is revived.
+    pub async fn open_ledger_page(
         self,
         tenant: TenantId,
         code: Ident,
         filter: MovementFilter,
         paging: Paging,
-    ) -> Result<Page<Movement>> {
+    ) -> Result<LedgerPage> {
+        self.within(Timeout::REPORT, async {
+            let cabinet = "SELECT id, version FROM cabinets WHERE tenant_id = ? AND code = ? AND NOT deleted";
+            let cabinet = sql!(cabinet, tenant.0, code.as_str()).first::<(i64, i64)>(&self.lists).await?;
+            let (cabinet, version) = cabinet.ok_or_else(|| Error::not_found("cabinet", &code))?;
+            let page = LedgerPage { tenant, cabinet, version, filter, standings: Standings::default() };
+            let movements = page.select("m.id", "", &paging)?.tuples(&self.lists).await?;
+            Ok::<_, Error>(LedgerPage { standings: self.standings(movements).await?, ..page })
+        })
+        .await
+    }
+
+    /// The next part of the page.
+    pub async fn list_movements(self, page: Arc<LedgerPage>, paging: Paging) -> Result<Page<Movement>> {
         let db = &self.lists;
         self.within(Timeout::ORDINARY, async {
-            let cabinet = sql!("SELECT id FROM cabinets WHERE tenant_id = ? AND code = ?", tenant.0, code.as_str());
-            let cabinet = cabinet.then(sql!("AND NOT deleted")).first::<i64>(db).await?;
-            let after = paging.position::<(i64, i64)>()?;
-            let query = select_movements(tenant, cabinet.ok_or_else(|| Error::not_found("cabinet", &code))?, &filter)
-                .then(
-                    after
-                        .map(|(at, id)| sql!("AND m.occurred_at <= ? AND (m.occurred_at < ? OR m.id < ?)", at, at, id)),
-                )
-                .then(sql!("ORDER BY m.occurred_at DESC, m.id DESC LIMIT ?", paging.rows_to_fetch()));
-            let rows = query.all::<MovementRow>(db).await?;
+            let rows = page.select(MOVEMENT_COLUMNS, MOVEMENT_JOINS, &paging)?.all::<MovementRow>(db).await?;
             let size = rows_that_fit(&rows, LINES_PER_PAGE).min(paging.size());
-            let page = Paging { limit: Some(PageSize(size as i64)), after: None }.page(rows, MovementRow::position);
-            Ok::<_, Error>(Page { items: with_lines(db, page.items, |_| true).await?, next: page.next })
+            let part = Paging { limit: Some(PageSize(size as i64)), after: None }.page(rows, MovementRow::position);
+            Ok::<_, Error>(Page {
+                items: with_lines(db, part.items, |_| true, &page.standings).await?,
+                next: part.next,
+            })
         })
         .await
     }
 }
 
 /// The movement is called `m`.
-pub fn select_movements(tenant: TenantId, cabinet: i64, filter: &MovementFilter) -> Sql {
+pub fn where_movements(tenant: TenantId, cabinet: i64, filter: &MovementFilter) -> Sql {
     let has_sku = "AND EXISTS (SELECT 1 FROM movement_lines l WHERE l.movement_id = m.id
         AND l.cabinet_id = m.cabinet_id AND l.product_id = (SELECT id FROM products WHERE tenant_id = ? AND sku = ?))";
-    sql!(format!("SELECT {MOVEMENT_COLUMNS} FROM movements m {MOVEMENT_JOINS}"))
-        .then(sql!("WHERE m.cabinet_id = ?", cabinet))
+    sql!("WHERE m.cabinet_id = ?", cabinet)
         .then(filter.from.map(|from| sql!("AND m.occurred_at >= ?", from.0)))
         .then(filter.to.map(|to| sql!("AND m.occurred_at < ?", to.0)))
         .then(filter.kind.map(|kind| sql!("AND m.kind = ?", kind.name())))
@@ -98,24 +134,29 @@ pub async fn with_lines(
     db: &impl ConnectionTrait,
     rows: Vec<MovementRow>,
     needs_lines: impl Fn(&MovementRow) -> bool,
+    standings: &Standings,
 ) -> Result<Vec<Movement>> {
     let ids: Vec<i64> = rows.iter().filter(|row| needs_lines(row)).map(|row| row.movement.id).collect();
     let mut lines: HashMap<i64, Vec<Line>> = HashMap::new();
     if !ids.is_empty() {
-        let query = sql!("SELECT l.*, p.sku FROM movement_lines l JOIN products p ON p.id = l.product_id")
-            .then(sql!("WHERE l.movement_id IN"))
+        let query = sql!("SELECT l.*, p.sku, d.dates FROM movement_lines l JOIN products p ON p.id = l.product_id")
+            .then(sql!(format!("LEFT JOIN line_dates d ON {DATES_OF_LINE} WHERE l.movement_id IN")))
             .list(ids)
             .then(sql!("ORDER BY l.movement_id, l.position"));
-        for LineRow { line, sku } in query.all(db).await? {
-            let shown = Line::new(sku, line.quantity, line.price, line.balance, line.superseded_at.map(Time));
-            lines.entry(line.movement_id).or_default().push(shown);
+        for LineRow { line, sku, dates } in query.all(db).await? {
+            let mut shown = Line::new(sku, line.quantity, line.price, line.balance, line.superseded_at.map(Time));
+            if let Some(standing) = standings.of(line.movement_id, line.product_id) {
+                shown.expected = (line.kind == MovementKind::Count.name()).then_some(standing.before);
+                shown.running_balance = Some(standing.after);
+            }
+            lines.entry(line.movement_id).or_default().extend(shown.by_date(&dates_of(dates.as_deref())?));
         }
     }
     rows.into_iter().map(|row| movement_of(lines.remove(&row.movement.id).unwrap_or_default(), row)).collect()
 }
 
 fn movement_of(lines: Vec<Line>, row: MovementRow) -> Result<Movement> {
-    let MovementRow { movement: row, key_role, key_name, voided_by, .. } = row;
+    let MovementRow { movement: row, key_role, key_name, voided_by, visit, note, .. } = row;
     // A key that a restore has taken away may just have had time to record something. Most keys are devices'.
     let role = key_role.as_deref().map_or(Ok(Role::Device), Role::stored)?;
     Ok(Movement {
@@ -130,6 +171,8 @@ fn movement_of(lines: Vec<Line>, row: MovementRow) -> Result<Movement> {
         voids: row.voids,
         voided_by,
         opening: row.opening,
+        visit,
+        note,
         version: row.version,
     })
 }

@@ -5,6 +5,7 @@
 mod books;
 mod history;
 pub mod list;
+pub mod standings;
 mod write;
 
 use entity::cabinet;
@@ -16,6 +17,7 @@ use crate::domain::cached::feed::Written;
 use crate::domain::events::stock::movement_recorded;
 use crate::domain::ledger::books::Books;
 use crate::domain::ledger::plan::{Plan, plan};
+use crate::domain::ledger::planned::Unreckoned;
 use crate::domain::ledger::request::{Outcome, Request};
 use crate::domain::{Ident, Result, TenantId, Time};
 
@@ -69,17 +71,26 @@ impl Tx {
     pub async fn record(&mut self, tenant: TenantId, mut books: Books, requests: &[&Request]) -> Result<Plan> {
         let now = Time::now();
         // This ends, because each round answers for good some of the few questions that the requests can raise.
-        let plan = loop {
+        let mut plan = loop {
             match plan(&books, requests, now) {
                 Ok(plan) => break plan,
                 Err(missing) => self.load_history(&mut books, &missing).await?,
             }
         };
         self.write_plan(tenant, &plan, now).await?;
+        let unreckoned = std::mem::take(&mut plan.unreckoned);
+        if !unreckoned.is_empty() {
+            let reckoned = self.reckon_again(tenant, &Vec::from_iter(unreckoned.iter().map(|it| it.stretch))).await?;
+            let expected = reckoned.counts.iter().map(|count| {
+                let Unreckoned { cabinet, sku, .. } = &unreckoned[count.place];
+                ((cabinet.as_str(), count.id.as_str(), sku.as_str()), count.expected)
+            });
+            plan.note_expected(requests, &expected.collect());
+        }
         Ok(plan)
     }
 
-    async fn live_cabinets(
+    pub async fn live_cabinets(
         &self,
         tenant: TenantId,
         codes: &[&Ident],

@@ -7,7 +7,8 @@ use sea_orm::ColumnTrait;
 
 use crate::domain::access::grant::Role;
 use crate::domain::cached::key::CacheKey;
-use crate::domain::ledger::plan::{Plan, PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedMovement};
+use crate::domain::ledger::plan::Plan;
+use crate::domain::ledger::planned::{PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedMovement};
 use crate::domain::{Result, TenantId, Time};
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{Sql, padded, sql};
@@ -16,10 +17,18 @@ use crate::store::db::tx::Tx;
 impl Tx {
     pub(super) async fn write_plan(&mut self, tenant: TenantId, plan: &Plan, now: Time) -> Result<()> {
         let voids: Vec<_> = plan.movements.iter().filter(|row| row.movement.voids.is_some()).collect();
+        let noted = Vec::from_iter(
+            plan.movements.iter().filter(|it| it.movement.visit.is_some() || it.movement.note.is_some()),
+        );
+        let dated = Vec::from_iter(plan.lines.iter().filter(|line| !line.dates.is_empty()));
+        let varying = Vec::from_iter(plan.lines.iter().filter(|line| line.variance.units != 0));
         let statements = [
             (!plan.movements.is_empty()).then(|| self.insert_movements(&plan.movements)),
             (!plan.lines.is_empty()).then(|| self.insert_lines(tenant, &plan.lines)),
             (!voids.is_empty()).then(|| self.insert_voids(&voids)),
+            (!noted.is_empty()).then(|| self.insert_notes(&noted)),
+            (!dated.is_empty()).then(|| self.insert_dates(&dated)),
+            (!varying.is_empty()).then(|| self.insert_variances(tenant, &varying)),
             (!plan.balances.is_empty()).then(|| self.set_balances(&plan.balances)),
             (!plan.cabinets.is_empty()).then(|| self.update_cabinets(&plan.cabinets)),
             (!plan.doors.is_empty()).then(|| self.insert_tokens(tenant, &plan.doors, now)),
@@ -28,6 +37,9 @@ impl Tx {
         for statement in statements.into_iter().flatten() {
             statement.run(&self.db).await?;
         }
+        self.replace_lots(&plan.lots).await?;
+        self.note_discrepancies(&plan.changed_discrepancies).await?;
+        self.note_late_sales(tenant, &plan.late_days).await?;
         for cabinet in &plan.cabinets {
             self.changed(CacheKey::Stock(tenant, cabinet.code.clone()), cabinet.version);
         }
@@ -83,6 +95,34 @@ impl Tx {
         sql!("INSERT INTO voids (movement_id, voided_by) SELECT m.id, j.voided_by FROM")
             .then(voids.table(self.dialect))
             .then(self.join_movements())
+    }
+
+    fn insert_notes(&self, rows: &[&PlannedMovement]) -> Sql {
+        let notes = Rows::of(rows)
+            .number("cabinet_id", |row| row.cabinet_id)
+            .text("client_id", |row| row.movement.id.as_str())
+            .text("visit", |row| row.movement.visit.as_deref())
+            .long_text("note", |row| row.movement.note.as_deref());
+        sql!("INSERT INTO movement_notes (movement_id, visit, note) SELECT m.id, j.visit, j.note FROM")
+            .then(notes.table(self.dialect))
+            .then(self.join_movements())
+    }
+
+    fn insert_dates(&self, rows: &[&PlannedLine]) -> Sql {
+        let dates = line_keys(rows).long_text("dates", |row| serde_json::json!(row.dates).to_string());
+        let insert = "INSERT INTO line_dates (cabinet_id, product_id, movement_id, dates)
+            SELECT j.cabinet_id, j.product_id, m.id, j.dates FROM";
+        sql!(insert).then(dates.table(self.dialect)).then(self.join_movements())
+    }
+
+    fn insert_variances(&self, tenant: TenantId, rows: &[&PlannedLine]) -> Sql {
+        let variances = line_keys(rows)
+            .number("units", |row| row.variance.units)
+            .number("is_opening", |row| i64::from(row.variance.is_opening));
+        let insert =
+            "INSERT INTO variances (tenant_id, occurred_at, cabinet_id, product_id, movement_id, units, is_opening)
+            SELECT ?, m.occurred_at, j.cabinet_id, j.product_id, m.id, j.units, j.is_opening FROM";
+        sql!(insert, tenant.0).then(variances.table(self.dialect)).then(self.join_movements())
     }
 
     fn join_movements(&self) -> Sql {
@@ -143,4 +183,11 @@ impl Tx {
             format!("{} api_keys k {} ON k.hash = j.hash", self.dialect.ordered_join(), self.dialect.by_key("hash"));
         sql!(insert).then(openings.table(self.dialect)).then(sql!(tokens))
     }
+}
+
+fn line_keys<'a, 'b>(rows: &'a [&'b PlannedLine]) -> Rows<'a, &'b PlannedLine> {
+    Rows::of(rows)
+        .number("cabinet_id", |row| row.cabinet_id)
+        .text("client_id", |row| row.movement.as_str())
+        .number("product_id", |row| row.product_id)
 }

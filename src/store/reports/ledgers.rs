@@ -1,11 +1,15 @@
 //! The ledgers of many cabinets, for export.
 
+use super::scope::By;
+use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::{Movement, MovementFilter};
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::stock::Scope;
 use crate::domain::{Error, Result, TenantId};
 use crate::store::db::sql::sql;
-use crate::store::ledger::list::{LINES_PER_PAGE, MovementRow, rows_that_fit, select_movements, with_lines};
+use crate::store::ledger::list::{
+    LINES_PER_PAGE, MOVEMENT_COLUMNS, MOVEMENT_JOINS, MovementRow, rows_that_fit, where_movements, with_lines,
+};
 use crate::store::{Store, Timeout};
 
 /// Bounds the queries for one page, which may therefore be short or empty and still have a `next`.
@@ -24,23 +28,27 @@ impl Store {
             let ids = self.resolve(tenant, &scope).await?;
             let db = &self.lists;
             let (from, at, id) = paging.position::<(String, i64, i64)>()?.unwrap_or_default();
-            let cabinets = self.next_cabinets(&ids, sql!("AND code >= ?", &from), CABINETS_PER_PAGE).await?;
+            let cabinets =
+                self.next_codes(&ids, By::Cabinet, sql!("AND x.code >= ?", &from), CABINETS_PER_PAGE).await?;
             let last = cabinets.get(CABINETS_PER_PAGE - 1).map(|(_, code)| (code.clone(), i64::MAX, i64::MAX));
             let mut items: Vec<(String, Movement)> = Vec::new();
             for (cabinet, code) in cabinets {
                 let wanted = paging.rows_to_fetch() as usize - items.len();
                 let later = "AND m.occurred_at >= ? AND (m.occurred_at > ? OR m.id > ?)";
-                let query = select_movements(tenant, cabinet, &filter)
+                let query = sql!(format!("SELECT {MOVEMENT_COLUMNS} FROM movements m {MOVEMENT_JOINS}"))
+                    .then(where_movements(tenant, cabinet, &filter))
                     .then((code == from).then(|| sql!(later, at, at, id)))
                     .then(sql!("ORDER BY m.occurred_at, m.id LIMIT ?", wanted as i64));
-                let mut rows = query.all(db).await?;
+                let mut rows = query.all::<MovementRow>(db).await?;
                 let room = LINES_PER_PAGE - items.iter().map(|(_, movement)| movement.lines.len() as i64).sum::<i64>();
                 let fit = rows_that_fit(&rows, room);
                 let is_full = fit < rows.len() || fit == wanted || (room <= 0 && fit > 0);
                 rows.truncate(fit);
                 let full_at = rows.last().filter(|_| is_full).map(MovementRow::position);
-                items
-                    .extend(with_lines(db, rows, |_| true).await?.into_iter().map(|movement| (code.clone(), movement)));
+                let counts = rows.iter().map(|row| &row.movement).filter(|it| it.kind == MovementKind::Count.name());
+                let standings = self.standings(counts.map(|count| count.id).collect()).await?;
+                let movements = with_lines(db, rows, |_| true, &standings).await?;
+                items.extend(movements.into_iter().map(|movement| (code.clone(), movement)));
                 if let Some((at, id)) = full_at {
                     return Ok(Page::until(items, Some((code, at, id))));
                 }

@@ -1,16 +1,20 @@
-//! The sales report.
+//! The sales report. It reads days' sums where they will do, and the ledger for the rest.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use sea_orm::FromQueryResult;
 
-use super::{ScopeIds, sum};
+use super::check_sums;
+use super::scope::{By, Cabinets, ScopeIds, Walk, after_code};
 use crate::domain::page::{Page, Paging};
-use crate::domain::reports::sales::{Day, Sales, SalesGrouping, SalesQuery};
+use crate::domain::reports::period::{Period, PeriodQuery};
+use crate::domain::reports::sales::{Sales, SalesGrouping, SalesOrder, SalesQuery};
 use crate::domain::reports::stock::Scope;
-use crate::domain::{Result, TenantId, Time};
-use crate::store::db::fault::sum_too_large;
-use crate::store::db::sql::{Sql, sql};
+use crate::domain::reports::sums::{Part, Summed};
+use crate::domain::{Error, Result, TenantId, Time};
+use crate::store::db::sql::{Sql, sql, sum};
+use crate::store::derived::sales::Grain;
 use crate::store::{Store, Timeout};
 
 /// The sales of one product or cabinet.
@@ -22,81 +26,160 @@ struct SalesRow {
     revenue: i64,
 }
 
+#[derive(Clone, Copy)]
+enum Grouping {
+    By(By),
+    /// Days of this many microseconds, numbered from 0.
+    Days(i64),
+}
+
+/// What a page begins after: `Sales::position`.
+type Position = (i64, String);
+
 impl Store {
-    /// In order of day, SKU or code. Deleted products and cabinets keep their sales.
+    /// Deleted products and cabinets keep their sales.
     pub async fn sum_sales(
         self,
         tenant: TenantId,
         scope: Scope,
-        query: SalesQuery,
+        SalesQuery { group_by, sort }: SalesQuery,
+        period: PeriodQuery,
         paging: Paging,
     ) -> Result<Page<Sales>> {
-        let days = query.days(Time::now())?;
-        self.within(Timeout::REPORT, async {
+        let after = match sort {
+            None => (0, paging.position::<String>()?.unwrap_or_default()),
+            Some(_) => paging.position::<Position>()?.unwrap_or((i64::MIN, String::new())),
+        };
+        let rows = self.within(Timeout::REPORT, async {
+            let period = self.period(tenant, &period).await?;
             let ids = self.resolve(tenant, &scope).await?;
-            let rows = match query.group_by.unwrap_or(SalesGrouping::Day) {
-                SalesGrouping::Day => self.sales_by_day(&ids, &days, &paging).await?,
-                SalesGrouping::Product => {
-                    let rows = self.sales_by(("product", "sku"), &ids, &days, &paging).await?;
-                    rows.into_iter().map(|(sku, sales)| Sales { sku: Some(sku), ..sales }).collect()
+            let by = match group_by.unwrap_or(SalesGrouping::Day) {
+                SalesGrouping::Day => {
+                    let mut days = self.sales_by_day(&ids, &period).await?;
+                    days.retain(|day| day.position(sort) > after);
+                    days.sort_by_cached_key(|day| day.position(sort));
+                    return Ok(days);
                 }
-                SalesGrouping::Cabinet => {
-                    let rows = self.sales_by(("cabinet", "code"), &ids, &days, &paging).await?;
-                    rows.into_iter().map(|(code, sales)| Sales { cabinet: Some(code), ..sales }).collect()
-                }
+                SalesGrouping::Product => By::Product,
+                SalesGrouping::Cabinet => By::Cabinet,
             };
-            // MySQL stops at the largest number without a word.
-            if rows.iter().any(|row| row.revenue == i64::MAX) {
-                return Err(sum_too_large());
-            }
-            Ok(paging.page(rows, |row| row.day.clone().or(row.sku.clone()).or(row.cabinet.clone())))
+            let rows = self.sales_by(by, &ids, period.times, sort, &after, &paging).await?;
+            let sales = |SalesRow { code, name, units, revenue }| {
+                let subject = by.subject(code, Some(name));
+                Sales { day: None, sku: subject.sku, cabinet: subject.cabinet, name: subject.name, units, revenue }
+            };
+            Ok::<_, Error>(rows.into_iter().map(sales).collect())
+        });
+        let rows = rows.await?;
+        check_sums(rows.iter().map(|row| row.revenue))?;
+        Ok(match sort {
+            None => paging.page(rows, |row| row.position(sort).1),
+            Some(_) => paging.page(rows, |row| row.position(sort)),
         })
-        .await
     }
 
-    /// A query for each day: together they read the index once, and the database needs no time zones.
-    async fn sales_by_day(&self, ids: &ScopeIds, days: &[Day], paging: &Paging) -> Result<Vec<Sales>> {
-        let after = paging.position::<String>()?.unwrap_or_default();
+    /// A query for each run of days of one length, so that the database needs no time zones.
+    async fn sales_by_day(&self, ids: &ScopeIds, period: &Period) -> Result<Vec<Sales>> {
+        let summed = self.summed(ids.tenant).await?;
+        let length = |times: &Range<Time>| times.end.0 - times.start.0;
+        let runs = Vec::from_iter(period.days.chunk_by(|(_, one), (_, next)| length(one) == length(next)));
         let mut rows = Vec::new();
-        for day in days.iter().filter(|day| day.date.to_string() > after).take(paging.rows_to_fetch() as usize) {
-            let query = sql!("SELECT").then(self.totals(ids, day.times.clone()));
-            let (units, revenue) = query.first(&self.lists).await?.unwrap_or_default();
-            rows.push(Sales { day: Some(day.date.to_string()), units, revenue, ..Default::default() });
+        for days in runs {
+            let (first, last) = (&days[0].1, &days[days.len() - 1].1);
+            // A zone may skip a whole day.
+            let totals = self.totals(ids, Grouping::Days(length(first).max(1)), first.start..last.end, &summed);
+            let totals = totals.tuples::<(i64, i64, i64)>(&self.lists).await?;
+            let totals: HashMap<_, _> =
+                totals.into_iter().map(|(number, units, revenue)| (number, (units, revenue))).collect();
+            for (number, (day, _)) in (0..).zip(days) {
+                let (units, revenue) = totals.get(&number).copied().unwrap_or_default();
+                rows.push(Sales { day: Some(day.to_string()), units, revenue, ..Default::default() });
+            }
         }
         Ok(rows)
     }
 
     async fn sales_by(
         &self,
-        (what, key): (&str, &str),
+        by: By,
         ids: &ScopeIds,
-        days: &[Day],
+        times: Range<Time>,
+        sort: Option<SalesOrder>,
+        (rank, code): &Position,
         paging: &Paging,
-    ) -> Result<Vec<(String, Sales)>> {
-        let Some((first, last)) = days.first().zip(days.last()) else { return Ok(Vec::new()) };
-        let query = sql!(format!("SELECT x.{key} AS code, x.name, t.units, t.revenue FROM (SELECT l.{what}_id AS id,"))
-            .then(self.totals(ids, first.times.start..last.times.end))
-            .then(sql!(format!("GROUP BY l.{what}_id) t {} {what}s x ON x.id = t.id", self.dialect.ordered_join())))
-            .then(sql!(format!("WHERE x.{key} > ?"), paging.position::<String>()?.unwrap_or_default()))
-            .then(sql!(format!("ORDER BY x.{key} LIMIT ?"), paging.rows_to_fetch()));
-        let rows = query.all(&self.lists).await?.into_iter();
-        Ok(rows
-            .map(|SalesRow { code, name, units, revenue }| {
-                (code, Sales { name: Some(name), units, revenue, ..Default::default() })
-            })
-            .collect())
+    ) -> Result<Vec<SalesRow>> {
+        let summed = self.summed(ids.tenant).await?;
+        let select = |ids: &ScopeIds| self.named(by, self.totals(ids, Grouping::By(by), times.clone(), &summed));
+        let page = match sort {
+            None if by == By::Cabinet => {
+                let walk = Walk::filling(by, code, paging);
+                return self.walk(ids, walk, paging, |ids| select(ids).then(after_code(by, code))).await;
+            }
+            None => after_code(by, code),
+            Some(order) => {
+                let figure = if let SalesOrder::Units = order { "t.units" } else { "t.revenue" };
+                let column = by.code_column();
+                sql!(
+                    format!("WHERE (0 - {figure}, x.{column}) > (?, ?) ORDER BY {figure} DESC, x.{column}"),
+                    *rank,
+                    code
+                )
+            }
+        };
+        Ok(select(ids).then(page).then(sql!("LIMIT ?", paging.rows_to_fetch())).all(&self.lists).await?)
     }
 
-    /// Left to choose, a planner may walk the whole ledger in another index, to spare itself a sort.
-    fn totals(&self, ids: &ScopeIds, times: Range<Time>) -> Sql {
-        let index = self.dialect.by_index("lines_by_time");
-        let units = sum("l.quantity");
-        let revenue = sum("l.quantity * l.price");
-        sql!(format!("{units} AS units, {revenue} AS revenue FROM movement_lines l {index}"))
-            .then(sql!("LEFT JOIN voids v ON v.movement_id = l.movement_id WHERE v.movement_id IS NULL"))
-            .then(sql!("AND l.tenant_id = ? AND l.kind = 'sale'", ids.tenant.0))
-            .then(sql!("AND l.occurred_at >= ? AND l.occurred_at < ?", times.start.0, times.end.0))
-            .then(ids.cabinet_is("l.cabinet_id"))
-            .then(ids.product_is("l.product_id"))
+    /// Selects `subject`, `units` and `revenue`.
+    fn totals(&self, ids: &ScopeIds, grouping: Grouping, times: Range<Time>, summed: &Summed) -> Sql {
+        let subject = |id_column: &str, time_column: &str| match grouping {
+            Grouping::By(_) => sql!(format!("SELECT {id_column} AS subject,")),
+            Grouping::Days(length) => {
+                sql!(format!("SELECT ({time_column} - ?) {} ? AS subject,", self.dialect.div()), times.start.0, length)
+            }
+        };
+        let from_ledger = |times: &Range<Time>| {
+            let id_column =
+                if let Grouping::By(by) = grouping { format!("l.{}", by.id_column()) } else { String::new() };
+            subject(&id_column, "l.occurred_at")
+                .then(sql!("SUM(l.quantity) AS units, SUM(l.quantity * l.price) AS revenue"))
+                .then(self.ledger_lines(ids, "'sale'", times, ""))
+        };
+        let from_sums = |grain: Grain, times: &Range<Time>| {
+            let sums = "SUM(units) AS units, SUM(revenue) AS revenue FROM sales_sums
+                WHERE tenant_id = ? AND grain = ? AND starts_at >= ? AND starts_at < ?";
+            subject("subject_id", "starts_at")
+                .then(sql!(sums, ids.tenant.0, grain.name(), times.start.0, times.end.0))
+                .then(ids.cabinet_is("subject_id"))
+                .then(ids.product_is("subject_id"))
+        };
+        let parts = match grain_for(ids, grouping, times.start) {
+            None => vec![from_ledger(&times)],
+            Some(grain) => Vec::from_iter(summed.split(times.clone(), grain.span()).iter().map(|part| match part {
+                Part::Ledger(times) => from_ledger(times),
+                Part::Sums(times) => from_sums(grain, times),
+            })),
+        };
+        let (units, revenue) = (sum("units"), sum("revenue"));
+        sql!(format!("SELECT CAST(subject AS SIGNED) AS subject, {units} AS units, {revenue} AS revenue FROM ("))
+            .then(Sql::union_all(parts.into_iter().map(|part| part.then(sql!("GROUP BY subject")))))
+            .then(sql!(") parts GROUP BY parts.subject"))
+    }
+}
+
+/// The sums that can answer, if any. A few cabinets' own ledgers are quicker than all cabinets' sums.
+fn grain_for(ids: &ScopeIds, grouping: Grouping, start: Time) -> Option<Grain> {
+    let by_product = ids.products.is_some() || matches!(grouping, Grouping::By(By::Product));
+    let by_cabinet = !matches!(ids.cabinets, Cabinets::All) || matches!(grouping, Grouping::By(By::Cabinet));
+    let grain = match (by_product, by_cabinet) {
+        _ if matches!(ids.cabinets, Cabinets::Few(_)) => return None,
+        (true, true) => return None,
+        (true, false) => Grain::Product,
+        (false, true) => Grain::Cabinet,
+        (false, false) => Grain::Time,
+    };
+    let is_aligned = |time: Time| time.floor(grain.span()) == time;
+    match grouping {
+        Grouping::Days(length) if !(is_aligned(start) && is_aligned(Time(length))) => None,
+        _ => Some(grain),
     }
 }

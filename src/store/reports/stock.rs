@@ -2,116 +2,31 @@
 
 use sea_orm::FromQueryResult;
 
-use super::{ScopeIds, sum};
+use super::scope::{By, ScopeIds, Walk};
+use crate::domain::calendar::Day;
 use crate::domain::page::{Page, Paging};
-use crate::domain::reports::stock::{Pick, PickGrouping, PickTotal, Place, Scope, Selection, StockedItem};
+use crate::domain::reports::stock::{FleetQuery, FleetSummary, Place, Scope, Selection, StockedItem};
 use crate::domain::{Error, Result, TenantId};
-use crate::store::catalogue::assortments::slots_of;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
+use crate::store::catalogue::assortments::JOIN_FILL_LEVEL;
+use crate::store::catalogue::replacement::slots_of;
+use crate::store::catalogue::tags::{check_tags, either, is_tagged};
+use crate::store::db::sql::{Sql, sql, sum};
+use crate::store::derived::discrepancies::IS_DISCREPANT;
+use crate::store::derived::lots::{IS_HELD, UNITS_HELD};
+use crate::store::derived::rebuild::is_rebuild_pending;
 use crate::store::{Store, Timeout};
 
-const FIRST_CABINETS: usize = 32;
+pub const FIRST_CABINETS: usize = 32;
+/// Of stock `s`.
+pub const QUANTITY: &str = "CASE WHEN s.balance > 0 THEN s.balance ELSE 0 END";
 
-/// A cabinet's code and a SKU.
-type Position = (String, String);
-
-impl Store {
-    /// In order of cabinet, then SKU.
-    ///
-    /// No index has that order, so one query would sort the whole fleet for each page. This sorts a few
-    /// cabinets at a time, and more of them while matches are rare.
-    pub async fn list_stock(
-        self,
-        tenant: TenantId,
-        scope: Scope,
-        which: Selection,
-        paging: Paging,
-    ) -> Result<Page<StockedItem>> {
-        self.within(Timeout::REPORT, async {
-            let ids = self.resolve(tenant, &scope).await?;
-            let after = paging.position::<Position>()?.unwrap_or_default();
-            let mut rows = Vec::new();
-            let mut onward = sql!("AND code >= ?", &after.0);
-            let mut batch = FIRST_CABINETS;
-            while let Some(wanted @ 1..) = paging.rows_to_fetch().checked_sub(rows.len() as u64) {
-                let cabinets = self.next_cabinets(&ids, onward.then(sql!("AND NOT deleted")), batch).await?;
-                let Some((_, last)) = cabinets.last() else { break };
-                let query =
-                    self.select_stock(&ids, which).then(sql!("AND c.id IN")).list(cabinets.iter().map(|it| it.0));
-                let rest = "AND (c.code > ? OR p.sku > ?) ORDER BY c.code, p.sku LIMIT ?";
-                rows.extend(query.then(sql!(rest, &after.0, &after.1, wanted)).all(&self.lists).await?);
-                onward = sql!("AND code > ?", last);
-                batch = ROWS_PER_STATEMENT.min(2 * batch);
-            }
-            let rows = rows.into_iter().map(stocked_item).collect::<Result<_>>()?;
-            Ok::<_, Error>(paging.page(rows, |row| (row.place.cabinet.clone(), row.place.sku.clone())))
-        })
-        .await
-    }
-
-    pub async fn list_picks(
-        self,
-        tenant: TenantId,
-        scope: Scope,
-        grouping: Option<PickGrouping>,
-        paging: Paging,
-    ) -> Result<Page<Pick>> {
-        if grouping == Some(PickGrouping::Product) {
-            return Ok(self.sum_picks(tenant, scope, paging).await?.map(Pick::ForVan));
-        }
-        let items = self.list_stock(tenant, scope, Selection::NotFull, paging).await?;
-        Ok(items.map(|item| Pick::ForCabinet(item.into())))
-    }
-
-    /// In order of SKU.
-    async fn sum_picks(self, tenant: TenantId, scope: Scope, paging: Paging) -> Result<Page<PickTotal>> {
-        self.within(Timeout::REPORT, async {
-            let ids = self.resolve(tenant, &scope).await?;
-            let join = self.dialect.ordered_join();
-            let stock = self.dialect.cabinet_stock();
-            let pick = sum("s.capacity - CASE WHEN s.balance > 0 THEN s.balance ELSE 0 END");
-            let query = sql!(format!(
-                "SELECT p.sku, p.name, t.pick, t.cabinets FROM (
-                     SELECT s.product_id, {pick} AS pick, COUNT(*) AS cabinets
-                     FROM cabinets c {join} {stock} WHERE {}",
-                condition(Selection::NotFull)
-            ))
-            .then(sql!("AND c.tenant_id = ?", tenant.0))
-            .then(ids.cabinet_is("c.id"))
-            .then(ids.product_is("s.product_id"))
-            .then(sql!(format!("GROUP BY s.product_id) t {join} products p ON p.id = t.product_id")))
-            .then(sql!("WHERE p.sku > ?", paging.position::<String>()?.unwrap_or_default()))
-            .then(sql!("ORDER BY p.sku LIMIT ?", paging.rows_to_fetch()));
-            let rows = query.all(&self.lists).await?;
-            let totals =
-                rows.into_iter().map(|PickRow { sku, name, pick, cabinets }| PickTotal { sku, name, pick, cabinets });
-            Ok::<_, Error>(paging.page(totals.collect(), |total| total.sku.clone()))
-        })
-        .await
-    }
-
-    fn select_stock(&self, ids: &ScopeIds, which: Selection) -> Sql {
-        let join = self.dialect.ordered_join();
-        let stock = self.dialect.cabinet_stock();
-        let condition = condition(which);
-        sql!(format!(
-            "SELECT c.code AS cabinet, c.name AS cabinet_name, p.sku, p.name,
-                    s.balance, s.capacity, s.low_at, s.price, s.slots
-             FROM cabinets c {join} {stock} {join} products p ON p.id = s.product_id
-             WHERE {condition}"
-        ))
-        .then(ids.product_is("s.product_id"))
-    }
-}
-
-fn condition(which: Selection) -> &'static str {
-    match which {
-        Selection::Carried => "s.carried",
-        // As in `low_threshold`, without a division, which the databases round differently.
-        Selection::Low => "s.carried AND 5 * s.balance <= COALESCE(5 * s.low_at, s.capacity)",
-        Selection::NotFull => "s.carried AND s.balance < s.capacity",
-        Selection::Discrepant => "(s.balance < 0 OR (s.balance > 0 AND NOT s.carried))",
-    }
+#[derive(Default, FromQueryResult)]
+struct FleetRow {
+    cabinets: i64,
+    with_low_items: i64,
+    with_empty_items: i64,
+    capacity: i64,
+    quantity: i64,
 }
 
 #[derive(FromQueryResult)]
@@ -123,8 +38,86 @@ struct ItemRow {
     balance: i64,
     capacity: i64,
     low_at: Option<i64>,
+    fill_to: Option<i64>,
     price: Option<i64>,
     slots: Option<String>,
+    pull: i64,
+}
+
+impl Store {
+    pub async fn fleet_summary(self, tenant: TenantId, FleetQuery { tag }: FleetQuery) -> Result<FleetSummary> {
+        self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &tag)).await?;
+        let totals = [
+            ("1", "cabinets"),
+            ("low_items > 0", "with_low_items"),
+            ("empty_items > 0", "with_empty_items"),
+            ("capacity", "capacity"),
+            ("quantity", "quantity"),
+        ];
+        let totals = totals.map(|(of, name)| format!("{} AS {name}", sum(of))).join(", ");
+        let query = sql!(format!("SELECT {totals} FROM cabinets WHERE tenant_id = ? AND NOT deleted"), tenant.0);
+        let query = query.then(either(None, is_tagged("id", tenant, &tag)));
+        let FleetRow { cabinets, with_low_items, with_empty_items, capacity, quantity } =
+            self.within(Timeout::REPORT, query.all(&self.lists)).await?.pop().unwrap_or_default();
+        Ok(FleetSummary { cabinets, with_low_items, with_empty_items, capacity, quantity })
+    }
+
+    /// In order of cabinet, then SKU.
+    pub async fn list_stock(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        which: Selection,
+        paging: Paging,
+    ) -> Result<Page<StockedItem>> {
+        self.within(Timeout::REPORT, async {
+            let ids = self.resolve(tenant, &scope).await?;
+            let (code, sku) = paging.position::<(String, String)>()?.unwrap_or_default();
+            let by = self.day_or_today(tenant, if let Selection::ToPick(by) = which { by } else { None }).await?;
+            let mut only = sql!("AND NOT x.deleted");
+            if matches!(which, Selection::Discrepant) && !is_rebuild_pending(&self.lists).await? {
+                only = only.then(sql!("AND (SELECT 1 FROM discrepant_cabinets d WHERE d.cabinet_id = x.id) = 1"));
+            }
+            let walk = Walk { by: By::Cabinet, from: &code, only: Some(only), first_batch: FIRST_CABINETS };
+            let rest = sql!("AND (c.code > ? OR p.sku > ?) ORDER BY c.code, p.sku", &code, &sku);
+            let rows =
+                self.walk(&ids, walk, &paging, |ids| self.select_stock(ids, which, by).then(rest.clone())).await?;
+            let rows = rows.into_iter().map(stocked_item).collect::<Result<_>>()?;
+            Ok::<_, Error>(paging.page(rows, |row| (row.place.cabinet.clone(), row.place.sku.clone())))
+        })
+        .await
+    }
+
+    fn select_stock(&self, ids: &ScopeIds, which: Selection, by: Day) -> Sql {
+        let join = self.dialect.ordered_join();
+        let stock = self.dialect.cabinet_stock();
+        let is_to_pick = matches!(which, Selection::ToPick(_));
+        let condition = match which {
+            Selection::Carried => sql!("s.carried"),
+            // As in `low_threshold`, without a division, which the databases round differently.
+            Selection::Low => sql!("s.carried AND 5 * s.balance <= COALESCE(5 * s.low_at, s.capacity)"),
+            Selection::ToPick(_) => {
+                sql!(format!("({QUANTITY} < COALESCE(f.fill_to, s.capacity) OR")).then(pull(by)).then(sql!("> 0)"))
+            }
+            Selection::Discrepant => sql!(IS_DISCREPANT),
+            Selection::Any => sql!("(s.carried OR s.balance <> 0)"),
+        };
+        let pull = if is_to_pick || matches!(which, Selection::Low) { pull(by) } else { sql!("0") };
+        sql!("SELECT c.code AS cabinet, c.name AS cabinet_name, p.sku, p.name,")
+            .then(sql!("s.balance, s.capacity, s.low_at, f.fill_to, s.price, s.slots,"))
+            .then(pull)
+            .then(sql!(format!(
+                "AS pull FROM cabinets c {join} {stock} {join} products p ON p.id = s.product_id {JOIN_FILL_LEVEL} WHERE"
+            )))
+            .then(condition)
+            .then(ids.cabinet_is("c.id"))
+            .then(ids.product_is("s.product_id"))
+    }
+}
+
+/// The units of stock `s` whose last good day is this or earlier.
+pub fn pull(by: Day) -> Sql {
+    sql!(format!("(SELECT {} FROM lots o WHERE {IS_HELD} AND o.expires_on <= ?)", sum(UNITS_HELD)), by.to_string())
 }
 
 fn stocked_item(row: ItemRow) -> Result<StockedItem> {
@@ -133,15 +126,9 @@ fn stocked_item(row: ItemRow) -> Result<StockedItem> {
         balance: row.balance,
         capacity: row.capacity,
         low_at: row.low_at,
+        fill_to: row.fill_to,
         price_override: row.price,
         slots: slots_of(row.slots.as_deref())?,
+        pull: row.pull,
     })
-}
-
-#[derive(FromQueryResult)]
-struct PickRow {
-    sku: String,
-    name: String,
-    pick: i64,
-    cabinets: i64,
 }

@@ -1,5 +1,6 @@
 //! What has been released keeps working: the API's shape, and stored data.
 
+mod old_ledger;
 mod record;
 
 use std::path::{Path, PathBuf};

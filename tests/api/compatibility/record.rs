@@ -66,7 +66,7 @@ pub async fn store(setup: &Setup, folder: &Path) {
     std::fs::write(file.with_extension("json"), format!("[\n{}\n]\n", exchanges.join(",\n"))).unwrap();
 }
 
-async fn catalogue(admin: &Client) {
+pub async fn catalogue(admin: &Client) {
     let products = "sku,name,price,barcode,category,image_url\nCOLA,Cola,3.50,049000006346,Drinks,https://shop.example/c.png\n\
                     绿茶-500,绿茶 🍵,2,,,\nOLD,Withdrawn,1,,,\n";
     admin.import("products", products).await.expect(200);
@@ -92,7 +92,7 @@ async fn keys(shop: &Shop) -> Vec<Request> {
     keys.into_iter().map(|key| (key, "/v1/me", None)).chain([(ROOT_KEY.into(), "/v1/tenants", None)]).collect()
 }
 
-fn movements() -> [Value; 8] {
+pub fn movements() -> [Value; 8] {
     [
         movement("counted", "count", "10:00", "COLA", 8),
         movement("late", "sale", "09:00", "COLA", 1),

@@ -1,0 +1,140 @@
+//! `stockade tenant export`
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use serde::Serialize;
+use serde_json::json;
+
+use super::accounts::find_tenant;
+use super::print;
+use crate::config::Settings;
+use crate::domain::access::api_key::KeyFilter;
+use crate::domain::access::tenant::TenantName;
+use crate::domain::calendar::Day;
+use crate::domain::currency::Currency;
+use crate::domain::events::kind::Wanted;
+use crate::domain::events::log::{EventOrder, Search, Start};
+use crate::domain::limits::PAGE_ROWS;
+use crate::domain::page::{Page, Paging};
+use crate::domain::reports::stock::{ExpiringQuery, Scope, Selection};
+use crate::domain::scalar::PageSize;
+use crate::domain::{Result, TenantId, Time};
+use crate::sheets::export::Format;
+use crate::sheets::formats;
+use crate::store::Store;
+
+pub async fn run(settings: &Settings, store: Store, name: TenantName, path: &Path) -> anyhow::Result<()> {
+    let (id, tenant) = find_tenant(settings, &store, name).await?;
+    fs::create_dir_all(path).with_context(|| format!("cannot make the folder {}", path.display()))?;
+    ensure!(fs::read_dir(path)?.next().is_none(), "{} is not empty; name a new folder", path.display());
+    let folder = Folder { path, decimals: Currency(tenant.currency.clone()).decimals() };
+    let write = async {
+        let began_at = Time::now();
+        folder.write_all(&store, id).await?;
+        let about =
+            json!({ "tenant": tenant, "settings": store.clone().get_settings(id).await?, "exported_at": began_at });
+        // Last, so that a folder which has it is complete.
+        anyhow::Ok(fs::write(path.join("tenant.json"), format!("{about:#}\n"))?)
+    };
+    write.await.with_context(|| format!("the export in {} is incomplete", path.display()))?;
+    print(json!({ "tenant": tenant.name, "folder": path.display().to_string() }))
+}
+
+struct Folder<'a> {
+    path: &'a Path,
+    decimals: u32,
+}
+
+impl Folder<'_> {
+    async fn write_all(&self, store: &Store, id: TenantId) -> anyhow::Result<()> {
+        let store = || store.clone();
+        let all = Scope::default;
+        self.sheet("products", formats::PRODUCTS, |page| store().list_products(id, Default::default(), page)).await?;
+        self.sheet("cabinets", formats::CABINETS, |page| store().list_cabinets(id, Default::default(), page)).await?;
+        self.sheet("assortments", formats::ASSORTMENTS, |page| store().list_stock(id, all(), Selection::Carried, page))
+            .await?;
+        self.sheet("stock", formats::STOCK, |page| store().list_stock(id, all(), Selection::Any, page)).await?;
+        let ever = ExpiringQuery { by: Some(Day::LAST) };
+        self.sheet("expiring", formats::EXPIRING, |page| store().list_expiring(id, all(), ever, page)).await?;
+        self.sheet("movements", formats::MOVEMENTS, |page| store().list_ledgers(id, all(), Default::default(), page))
+            .await?;
+        self.lines("keys", |page| store().list_keys(id, KeyFilter::default(), page)).await?;
+        self.lines("webhooks", |page| store().list_webhooks(id, page)).await?;
+        self.events(&store(), id).await
+    }
+
+    async fn sheet<T, F>(&self, name: &str, format: Format<T>, list: impl Fn(Paging) -> F) -> anyhow::Result<()>
+    where
+        F: Future<Output = Result<Page<T>>>,
+    {
+        let mut file = File::create(self.path.join(format!("{name}.csv")))?;
+        file.write_all(&format.header())?;
+        each_page(list, |items| Ok(file.write_all(&format.encode(items, self.decimals)?)?)).await?;
+        Ok(file.sync_all()?)
+    }
+
+    async fn lines<T: Serialize, F>(&self, name: &str, list: impl Fn(Paging) -> F) -> anyhow::Result<()>
+    where
+        F: Future<Output = Result<Page<T>>>,
+    {
+        let file = File::create(self.path.join(format!("{name}.jsonl")))?;
+        each_page(list, |items| write_lines(&file, &items)).await?;
+        Ok(file.sync_all()?)
+    }
+
+    async fn events(&self, store: &Store, tenant: TenantId) -> anyhow::Result<()> {
+        // No instance may be running to number the latest.
+        let last = store.clone().last_unnumbered(tenant, None).await?;
+        while last.is_some() && store.clone().last_unnumbered(tenant, last).await?.is_some() {
+            store.number_events().await?;
+        }
+        let file = File::create(self.path.join("events.jsonl"))?;
+        let mut search = Search {
+            start: Start::First,
+            order: EventOrder::Oldest,
+            wanted: Wanted::All,
+            cabinet: None,
+            tags: Vec::new(),
+            sku: None,
+            limit: PAGE_ROWS as usize,
+        };
+        loop {
+            let page = store.clone().list_events(tenant, search.clone()).await?;
+            write_lines(&file, &page.items)?;
+            if !page.more {
+                return Ok(file.sync_all()?);
+            }
+            search.start = Start::After(page.next);
+        }
+    }
+}
+
+async fn each_page<T, F>(
+    list: impl Fn(Paging) -> F,
+    mut take: impl FnMut(Vec<T>) -> anyhow::Result<()>,
+) -> anyhow::Result<()>
+where
+    F: Future<Output = Result<Page<T>>>,
+{
+    let mut after = None;
+    loop {
+        let Page { items, next } = list(Paging { limit: Some(PageSize(PAGE_ROWS)), after }).await?;
+        take(items)?;
+        if next.is_none() {
+            return Ok(());
+        }
+        after = next;
+    }
+}
+
+fn write_lines(file: &File, items: &[impl Serialize]) -> anyhow::Result<()> {
+    let mut file = BufWriter::new(file);
+    for item in items {
+        serde_json::to_writer(&mut file, item)?;
+        file.write_all(b"\n")?;
+    }
+    Ok(file.flush()?)
+}

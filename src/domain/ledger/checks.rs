@@ -1,0 +1,65 @@
+//! Why a request is refused, or is a replay. All of it is decided before the books change.
+
+use std::time::Duration;
+
+use super::books::Book;
+use super::kind::MovementKind;
+use super::movement::{Movement, Recorder};
+use super::new_movement::{NewLine, NewMovement};
+use crate::domain::access::grant::Role;
+use crate::domain::ident::ClientId;
+use crate::domain::{Code, Error, Ident, Result, Time};
+
+/// A device may take back a vend that jammed for this long.
+const JAM_WINDOW: Duration = Duration::from_secs(3_600);
+
+/// The movement that this id and content made before, if it did. `reused` is the id to name otherwise.
+pub fn recorded_before(book: &Book, id: &ClientId, fingerprint: &str, reused: &str) -> Result<Option<Movement>> {
+    match book.movements.get(id) {
+        Some(earlier) if earlier.fingerprint != fingerprint => {
+            let what = if id.as_str() == reused { "movement" } else { "visit" };
+            Err(Code::IdReused.because(format!("id: {reused} was already used for a different {what}")))
+        }
+        earlier => Ok(earlier.map(|earlier| earlier.movement.clone())),
+    }
+}
+
+pub fn movement_to_void(book: &Book, id: &ClientId, by: &Recorder, now: Time) -> Result<Movement> {
+    let target = book.movements.get(id).map(|earlier| &earlier.movement);
+    let is_own_recent_sale = |it: &Movement| {
+        it.kind == MovementKind::Sale && it.recorded_by.id == by.id && now.since(it.received_at) <= JAM_WINDOW
+    };
+    if by.role == Role::Device && !target.is_some_and(is_own_recent_sale) {
+        return Err(Code::Forbidden.because("a device key may void only a sale that it recorded in the last hour"));
+    }
+    let target =
+        target.ok_or_else(|| Code::UnknownMovement.because(format!("voids: this cabinet has no movement {id}")))?;
+    if let Some(void) = &target.voided_by {
+        return Err(Code::AlreadyVoided.because(format!("voids: {id} was already voided by {void}")));
+    }
+    if target.kind == MovementKind::Void {
+        return Err(Error::invalid("voids", "a void cannot be voided; record the movement again"));
+    }
+    Ok(target.clone())
+}
+
+/// `skus` are those of a request's `lines`.
+pub fn check_skus<'a>(book: &Book, skus: impl Iterator<Item = &'a Ident>) -> Result<()> {
+    let unknown = skus.enumerate().find(|(_, sku)| !book.holdings.contains_key(*sku));
+    let Some((index, sku)) = unknown else { return Ok(()) };
+    Err(Code::UnknownSku.because(format!("lines[{index}].sku: there has never been a product {sku}")))
+}
+
+pub fn check_lines(book: &Book, new: &NewMovement) -> Result<()> {
+    check_skus(book, new.lines.iter().map(|line| &line.sku))?;
+    if new.require_stock {
+        let totals = new.totals();
+        for NewLine { sku, .. } in &new.lines {
+            let held = book.holdings[sku].balance.max(0);
+            if totals[sku] > held {
+                return Err(Code::InsufficientStock.because(format!("{sku}: {} wanted, {held} in stock", totals[sku])));
+            }
+        }
+    }
+    Ok(())
+}

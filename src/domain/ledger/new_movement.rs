@@ -1,0 +1,155 @@
+//! Movements, as they are sent.
+
+use ahash::HashMap;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use utoipa::ToSchema;
+
+use super::kind::MovementKind;
+use super::lots::Lots;
+use crate::domain::calendar::Day;
+use crate::domain::ident::ClientId;
+use crate::domain::limits::{self, at_most};
+use crate::domain::scalar::{Note, Price, Quantity, null_as_default};
+use crate::domain::{Error, Ident, Result, Time};
+
+// Serialised only for `fingerprint`, which is stored: a new field must be skipped when it is unset.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct NewMovement {
+    pub id: ClientId,
+    pub kind: MovementKind,
+    /// When the goods moved; now by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub occurred_at: Option<Time>,
+    #[serde(default, deserialize_with = "null_as_default")]
+    #[schema(max_items = 500)]
+    pub lines: Vec<NewLine>,
+    /// Refuse with 409 `insufficient_stock` rather than take a balance below zero.
+    #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "std::ops::Not::not")]
+    pub require_stock: bool,
+    /// For a `void`: the movement that it cancels.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub voids: Option<ClientId>,
+    /// For a `sale`: the opening that it ends, and is dated at.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opening: Option<ClientId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<Note>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct NewLine {
+    pub sku: Ident,
+    pub quantity: Quantity,
+    /// For a `sale`: the unit price charged; by default the cabinet's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub price: Option<Price>,
+    /// For a `restock` or a `count`: the last good day of these units. Give a line for each date.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_on: Option<Day>,
+}
+
+/// A line as the ledger keeps it: all of a movement's units of one product at one price.
+pub struct MergedLine {
+    pub sku: Ident,
+    pub quantity: i64,
+    pub price: Option<i64>,
+    pub dates: Lots,
+}
+
+impl NewLine {
+    pub fn new(sku: Ident, quantity: Quantity) -> Self {
+        Self { sku, quantity, price: None, expires_on: None }
+    }
+}
+
+pub fn merged(lines: &[NewLine]) -> Vec<MergedLine> {
+    let mut places = HashMap::default();
+    let mut merged = Vec::new();
+    for NewLine { sku, quantity, price, expires_on } in lines {
+        let place = *places.entry((sku, price)).or_insert_with(|| {
+            merged.push(MergedLine {
+                sku: sku.clone(),
+                quantity: 0,
+                price: price.map(|it| it.0),
+                dates: Lots::default(),
+            });
+            merged.len() - 1
+        });
+        merged[place].quantity += quantity.0;
+        if let Some(day) = expires_on {
+            merged[place].dates.add(*day, quantity.0);
+        }
+    }
+    merged
+}
+
+/// The same for two requests that say the same, however their JSON is laid out.
+pub fn fingerprint(request: &impl Serialize) -> Result<String> {
+    Ok(hex::encode(Sha256::digest(serde_json::to_vec(request).map_err(Error::internal)?)))
+}
+
+impl NewMovement {
+    pub fn new(id: ClientId, kind: MovementKind, occurred_at: Option<Time>, lines: Vec<NewLine>) -> Self {
+        Self { id, kind, occurred_at, lines, require_stock: false, voids: None, opening: None, note: None }
+    }
+
+    pub fn count(lines: Vec<NewLine>) -> Self {
+        Self::new(ClientId::random(), MovementKind::Count, None, lines)
+    }
+
+    pub fn validate(&self) -> Result<()> {
+        let is_void = self.kind == MovementKind::Void;
+        let rules = [
+            (is_void != self.voids.is_some(), "voids", "a void needs it, and no other kind may have it"),
+            (is_void && !self.lines.is_empty(), "lines", "a void has none"),
+            (self.opening.is_some() && self.kind != MovementKind::Sale, "opening", "only a sale ends an opening"),
+            (self.require_stock && !self.kind.subtracts(), "require_stock", "is for kinds that take goods out"),
+            (self.lines.is_empty() && !is_void && self.opening.is_none(), "lines", "needs at least one line"),
+        ];
+        if let Some((_, field, cause)) = rules.into_iter().find(|(is_broken, ..)| *is_broken) {
+            return Err(Error::invalid(field, cause));
+        }
+        at_most("lines", self.lines.len(), limits::MOVEMENT_LINES)?;
+        let totals = self.totals();
+        self.lines.iter().enumerate().try_for_each(|(index, line)| self.validate_line(index, line, totals[&line.sku]))
+    }
+
+    fn validate_line(&self, index: usize, line: &NewLine, total: i64) -> Result<()> {
+        let refuse = |field: &str, cause: &str| Err(Error::invalid(format!("lines[{index}].{field}"), cause));
+        if line.quantity.0 == 0 && self.kind != MovementKind::Count {
+            refuse("quantity", "only a count may be 0")
+        } else if line.price.is_some() && self.kind != MovementKind::Sale {
+            refuse("price", "only a sale has prices")
+        } else if line.expires_on.is_some() && self.kind.subtracts() {
+            refuse("expires_on", "only a restock or a count has dates")
+        } else if total > limits::QUANTITY {
+            refuse("quantity", &format!("the lines of {} add up to over the limit of {}", line.sku, limits::QUANTITY))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The quantity of each SKU, over all its lines.
+    pub fn totals(&self) -> HashMap<&Ident, i64> {
+        let mut totals = HashMap::default();
+        self.lines.iter().for_each(|line| *totals.entry(&line.sku).or_default() += line.quantity.0);
+        totals
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_stored_fingerprint_covers_exactly_these_bytes() {
+        let sent = r#"{"lines":[{"quantity":2,"sku":"cola"}],"kind":"sale","occurred_at":"2026-03-01T12:04:05+08:00","id":"a"}"#;
+        let covered =
+            r#"{"id":"a","kind":"sale","occurred_at":"2026-03-01T04:04:05Z","lines":[{"sku":"COLA","quantity":2}]}"#;
+        let movement: NewMovement = serde_json::from_str(sent).unwrap();
+        assert_eq!(fingerprint(&movement).unwrap(), hex::encode(Sha256::digest(covered)));
+    }
+}

@@ -1,0 +1,85 @@
+//! The rows that a plan writes.
+
+use super::lots::Lots;
+use super::movement::Movement;
+use super::opening::Door;
+use super::reckoning::Variance;
+use crate::domain::access::secret::SecretHash;
+use crate::domain::cached::version::Version;
+use crate::domain::catalogue::stock::{Fill, NewLevel};
+use crate::domain::ident::ClientId;
+use crate::domain::{Ident, Time};
+
+#[derive(Debug)]
+pub struct PlannedMovement {
+    pub cabinet_id: i64,
+    pub cabinet: Ident,
+    pub fingerprint: String,
+    pub movement: Movement,
+    /// The product's name, for each line.
+    pub names: Vec<String>,
+    pub levels: Vec<NewLevel>,
+}
+
+#[derive(Debug)]
+pub struct PlannedLine {
+    pub cabinet_id: i64,
+    pub movement: ClientId,
+    pub position: usize,
+    pub product_id: i64,
+    pub quantity: i64,
+    pub price: Option<i64>,
+    pub balance: i64,
+    pub superseded_at: Option<Time>,
+    pub dates: Lots,
+    pub variance: Variance,
+}
+
+#[derive(Debug)]
+pub struct PlannedBalance {
+    pub cabinet_id: i64,
+    pub product_id: i64,
+    pub balance: i64,
+    pub counted_at: Option<Time>,
+}
+
+#[derive(Debug)]
+pub struct PlannedCabinet {
+    pub id: i64,
+    pub code: Ident,
+    pub version: Version,
+    pub latest_movement_at: Option<Time>,
+    pub fill: Fill,
+}
+
+#[derive(Debug)]
+pub struct PlannedDoor {
+    pub cabinet_id: i64,
+    pub token: SecretHash,
+    pub door: Door,
+}
+
+/// Replaces an item's stored lots.
+#[derive(Debug, PartialEq, Eq)]
+pub struct PlannedLots {
+    pub cabinet_id: i64,
+    pub product_id: i64,
+    pub lots: Lots,
+    pub stocked_at: Option<Time>,
+}
+
+/// An item whose figures a plan cannot tell from its books, because a line has landed among earlier ones.
+#[derive(Debug)]
+pub struct Unreckoned {
+    pub cabinet: Ident,
+    pub sku: Ident,
+    pub stretch: Stretch,
+}
+
+/// An item's ledger from some time on.
+#[derive(Clone, Copy, Debug)]
+pub struct Stretch {
+    pub cabinet_id: i64,
+    pub product_id: i64,
+    pub from: Time,
+}

@@ -1,0 +1,48 @@
+//! The days that a report covers.
+
+use std::ops::Range;
+
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use crate::domain::calendar::{Day, Zone};
+use crate::domain::limits::REPORT_DAYS;
+use crate::domain::{Error, Result, Time};
+
+const DEFAULT_DAYS: i64 = 30;
+
+#[derive(Clone, Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct PeriodQuery {
+    /// The first day; by default the one that makes 30 days. At most 366 days are reported at once.
+    #[param(inline)]
+    pub from: Option<Day>,
+    /// The last day, which is included; today by default.
+    #[param(inline)]
+    pub to: Option<Day>,
+    /// The tenant's `timezone` by default.
+    #[param(inline)]
+    pub tz: Option<Zone>,
+}
+
+pub struct Period {
+    /// In order.
+    pub days: Vec<(Day, Range<Time>)>,
+    pub times: Range<Time>,
+}
+
+impl PeriodQuery {
+    pub fn in_zone(&self, zone: &Zone, now: Time) -> Result<Period> {
+        let last = self.to.unwrap_or_else(|| zone.day_of(now));
+        let first = self.from.unwrap_or(last.plus(1 - DEFAULT_DAYS));
+        if first > last {
+            return Err(Error::invalid("from", format!("is after the last day, {last}")));
+        }
+        if first.plus(REPORT_DAYS - 1) < last {
+            return Err(Error::invalid("from", format!("the limit is {REPORT_DAYS} days in one report")));
+        }
+        let times_of = |day| zone.times_of(day).ok_or_else(|| Error::invalid("to", "is too far away"));
+        let days = first.through(last).map(|day| Ok((day, times_of(day)?))).collect::<Result<_>>()?;
+        Ok(Period { days, times: times_of(first)?.start..times_of(last)?.end })
+    }
+}

@@ -1,0 +1,72 @@
+//! Items' dated units. They are stored as a restock or a count left them; the balance says how many remain.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::domain::calendar::Day;
+use crate::domain::ledger::lots::Lots;
+use crate::domain::ledger::planned::{PlannedLots, Stretch};
+use crate::domain::{Result, Time};
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::db::tx::Tx;
+
+/// Some of lot `o` remains in stock `s`. This and the next are `Lots::trim_to`.
+pub const IS_HELD: &str = "o.cabinet_id = s.cabinet_id AND o.product_id = s.product_id AND o.later < s.balance";
+pub const UNITS_HELD: &str = "CASE WHEN s.balance - o.later < o.quantity THEN s.balance - o.later ELSE o.quantity END";
+
+struct LotRow<'a> {
+    item: &'a PlannedLots,
+    day: Day,
+    quantity: i64,
+    later: i64,
+}
+
+impl Tx {
+    pub async fn replace_lots(&self, items: &[PlannedLots]) -> Result<()> {
+        for cabinet_id in BTreeSet::from_iter(items.iter().map(|item| item.cabinet_id)) {
+            let products = items.iter().filter(|item| item.cabinet_id == cabinet_id).map(|item| item.product_id);
+            sql!("DELETE FROM lots WHERE cabinet_id = ? AND product_id IN", cabinet_id)
+                .list(products)
+                .run(&self.db)
+                .await?;
+        }
+        let mut rows = Vec::new();
+        for item in items {
+            let mut later = item.lots.units();
+            for (&day, &quantity) in &item.lots.0 {
+                later -= quantity;
+                rows.push(LotRow { item, day, quantity, later });
+            }
+        }
+        for rows in rows.chunks(ROWS_PER_STATEMENT) {
+            let rows = Rows::of(rows)
+                .number("cabinet_id", |row| row.item.cabinet_id)
+                .number("product_id", |row| row.item.product_id)
+                .text("expires_on", |row| row.day.to_string())
+                .number("quantity", |row| row.quantity)
+                .number("later", |row| row.later)
+                .number("stocked_at", |row| row.item.stocked_at.map(|at| at.0));
+            rows.insert_into("lots", self.dialect).run(&self.db).await?;
+        }
+        Ok(())
+    }
+
+    /// By the ids of cabinet and product, for those that have any.
+    pub(super) async fn stored_lots(&self, items: &[Stretch]) -> Result<BTreeMap<(i64, i64), (Lots, Option<Time>)>> {
+        let items = Rows::of(items).number("cabinet_id", |it| it.cabinet_id).number("product_id", |it| it.product_id);
+        let lots = format!(
+            "{} lots o {} ON o.cabinet_id = j.cabinet_id AND o.product_id = j.product_id",
+            self.dialect.ordered_join(),
+            self.dialect.by_key("PRIMARY")
+        );
+        let query = sql!("SELECT o.cabinet_id, o.product_id, o.expires_on, o.quantity, o.stocked_at FROM");
+        let rows =
+            query.then(items.table(self.dialect)).then(sql!(lots)).tuples::<(i64, i64, String, i64, i64)>(&self.db);
+        let mut stored = BTreeMap::new();
+        for (cabinet_id, product_id, day, quantity, stocked_at) in rows.await? {
+            let (lots, _) = stored.entry((cabinet_id, product_id)).or_insert((Lots::default(), Some(Time(stocked_at))));
+            lots.add(Day::stored(&day)?, quantity);
+        }
+        Ok(stored)
+    }
+}

@@ -1,0 +1,8 @@
+//! Figures that are kept only so that reports are quick. All of them follow from the ledger.
+
+pub mod discrepancies;
+pub mod entries;
+pub mod lots;
+pub mod rebuild;
+mod reckoning;
+pub mod sales;

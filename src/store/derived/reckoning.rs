@@ -1,0 +1,89 @@
+//! Putting items' lots and variances right from the ledger.
+
+use std::collections::BTreeSet;
+
+use super::entries::{Reach, read_entries};
+use crate::domain::ledger::kind::MovementKind;
+use crate::domain::ledger::planned::{PlannedLots, Stretch};
+use crate::domain::ledger::reckoning::{Variance, reckon};
+use crate::domain::{Result, TenantId, Time};
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::db::tx::Tx;
+
+#[derive(Default)]
+pub struct Reckoned {
+    /// All that lie in the stretches.
+    pub counts: Vec<CountLine>,
+    /// The ids of cabinets whose lots were out of date.
+    pub redated: BTreeSet<i64>,
+}
+
+pub struct CountLine {
+    /// Its stretch's.
+    pub place: usize,
+    pub id: String,
+    pub expected: Option<i64>,
+}
+
+struct VarianceRow {
+    item: Stretch,
+    movement_id: i64,
+    at: Time,
+    variance: Variance,
+}
+
+impl Tx {
+    /// Writes only what differs. The items' cabinets must be locked.
+    pub async fn reckon_again(&self, tenant: TenantId, stretches: &[Stretch]) -> Result<Reckoned> {
+        let mut stored = self.stored_lots(stretches).await?;
+        let mut reckoned = Reckoned::default();
+        let mut variances = Vec::new();
+        let mut lots = Vec::new();
+        read_entries(&self.db, stretches, Reach::Everything, |place, entries| {
+            let item @ Stretch { cabinet_id, product_id, from } = stretches[place];
+            let now = reckon(entries, from, |step| {
+                let entry = step.entry;
+                if let Some(id) = entry.id.clone().filter(|_| entry.kind == MovementKind::Count) {
+                    reckoned.counts.push(CountLine { place, id, expected: step.before });
+                }
+                if step.variance() != entry.variance {
+                    variances.push(VarianceRow {
+                        item,
+                        movement_id: entry.row,
+                        at: entry.at,
+                        variance: step.variance(),
+                    });
+                }
+            });
+            let (mut old_lots, old_time) = stored.remove(&(cabinet_id, product_id)).unwrap_or_default();
+            old_lots.trim_to(now.balance.unwrap_or(0));
+            if old_lots != now.lots {
+                reckoned.redated.insert(cabinet_id);
+            }
+            if old_lots != now.lots || (old_time.is_some() && old_time != now.stocked_at) {
+                lots.push(PlannedLots { cabinet_id, product_id, lots: now.lots, stocked_at: now.stocked_at });
+            }
+        })
+        .await?;
+        self.replace_lots(&lots).await?;
+        self.save_variances(tenant, &variances).await?;
+        Ok(reckoned)
+    }
+
+    async fn save_variances(&self, tenant: TenantId, rows: &[VarianceRow]) -> Result<()> {
+        for rows in rows.chunks(ROWS_PER_STATEMENT) {
+            let rows = Rows::of(rows)
+                .number("tenant_id", |_| tenant.0)
+                .number("occurred_at", |row| row.at.0)
+                .number("cabinet_id", |row| row.item.cabinet_id)
+                .number("product_id", |row| row.item.product_id)
+                .number("movement_id", |row| row.movement_id)
+                .number("units", |row| row.variance.units)
+                .number("is_opening", |row| i64::from(row.variance.is_opening));
+            let or_update = sql!(self.dialect.or_update(&["units", "is_opening"]));
+            rows.insert_into("variances", self.dialect).then(or_update).run(&self.db).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! Giving many cabinets the layout of one.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::{CABINETS_AT_ONCE, tally};
+use crate::domain::cached::feed::Written;
+use crate::domain::catalogue::assortment::AssortmentItem;
+use crate::domain::catalogue::group::LayoutCopy;
+use crate::domain::imports::file::{ImportReport, check_changes};
+use crate::domain::limits::{COPIED_ITEMS, REPORT_CABINETS, at_most};
+use crate::domain::scalar::Price;
+use crate::domain::{Error, Ident, Result, TenantId};
+use crate::store::catalogue::replacement::{Held, Replacement};
+use crate::store::catalogue::tags::{check_tags, is_tagged};
+use crate::store::db::sql::sql;
+use crate::store::db::tx::Tx;
+use crate::store::{Store, Timeout, Writer};
+
+/// Items, with their products' ids.
+type Layout = Vec<(i64, AssortmentItem)>;
+
+impl Store {
+    pub async fn copy_layout(self, tenant: TenantId, copy: LayoutCopy) -> Result<Written<ImportReport>> {
+        let copy = &copy;
+        self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
+            tx.lock_catalogue(tenant).await?;
+            let source = tx.live_cabinet_ids(tenant, std::slice::from_ref(&copy.from)).await?[0];
+            let mut targets = tx.targets(tenant, copy).await?;
+            targets.remove(&source);
+            let layout = tx.layout_of(source, &copy.from).await?;
+            check_changes(targets.len(), "cabinets")?;
+            if targets.len() * layout.len() > COPIED_ITEMS {
+                let cause =
+                    format!("sets {} items; the limit is {COPIED_ITEMS}, so split it", targets.len() * layout.len());
+                return Err(Error::invalid("body", cause));
+            }
+            let mut report = ImportReport::default();
+            for ids in Vec::from_iter(targets).chunks(CABINETS_AT_ONCE) {
+                let cabinets = if copy.dry_run { Vec::new() } else { tx.lock_cabinets(ids).await? };
+                let mut held = tx.held_by_each(ids.to_vec(), None).await?;
+                let mut replacements = Vec::new();
+                for id in ids {
+                    let replacement = with_own_prices(held.remove(id).unwrap_or_default(), &layout)?;
+                    tally(&mut report, &replacement);
+                    replacements.push(replacement);
+                }
+                let changes = cabinets.into_iter().zip(replacements).filter(|(_, replacement)| replacement.is_change());
+                tx.store_replacements(changes.collect()).await?;
+            }
+            tx.commit(report).await
+        })
+        .await
+    }
+}
+
+impl Tx {
+    async fn targets(&self, tenant: TenantId, copy: &LayoutCopy) -> Result<BTreeSet<i64>> {
+        at_most("cabinets", copy.cabinets.len(), REPORT_CABINETS)?;
+        check_tags(&self.db, tenant, &copy.tags).await?;
+        let mut ids = BTreeSet::from_iter(self.live_cabinet_ids(tenant, &copy.cabinets).await?);
+        if let Some(tagged) = is_tagged("id", tenant, &copy.tags) {
+            ids.extend(
+                sql!("SELECT id FROM cabinets WHERE NOT deleted AND").then(tagged).tuples::<i64>(&self.db).await?,
+            );
+        }
+        Ok(ids)
+    }
+
+    /// One for each code.
+    async fn live_cabinet_ids(&self, tenant: TenantId, codes: &[Ident]) -> Result<Vec<i64>> {
+        let found = self.live_cabinets(tenant, &Vec::from_iter(codes), "").await?;
+        let ids: HashMap<_, _> = found.iter().map(|cabinet| (cabinet.code.as_str(), cabinet.id)).collect();
+        codes
+            .iter()
+            .map(|code| ids.get(code.as_str()).copied().ok_or_else(|| Error::not_found("cabinet", code)))
+            .collect()
+    }
+
+    async fn layout_of(&self, cabinet_id: i64, code: &Ident) -> Result<Layout> {
+        let mut layout = Layout::new();
+        for held in self.held_by(cabinet_id).await? {
+            layout.extend(held.item()?.map(|item| (held.row.product_id, item)));
+        }
+        if layout.is_empty() {
+            return Err(Error::invalid("from", format!("{code} carries nothing, so this would empty the others")));
+        }
+        Ok(layout)
+    }
+}
+
+fn with_own_prices(held: Vec<Held>, layout: &Layout) -> Result<Replacement> {
+    let prices: HashMap<_, _> = held.iter().filter_map(|it| Some((it.row.product_id, Price(it.row.price?)))).collect();
+    let items =
+        layout.iter().map(|(id, item)| (*id, AssortmentItem { price: prices.get(id).copied(), ..item.clone() }));
+    Replacement::new(held, items)
+}

@@ -1,0 +1,62 @@
+//! The balances on either side of listed movements. They change when a late one lands, so they are not stored.
+
+use std::collections::HashSet;
+
+use crate::domain::ledger::planned::Stretch;
+use crate::domain::ledger::reckoning::reckon;
+use crate::domain::{Result, Time};
+use crate::store::Store;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::derived::entries::{Reach, read_entries};
+
+/// In order of movement and product.
+#[derive(Default)]
+pub struct Standings(Vec<Standing>);
+
+pub struct Standing {
+    movement_id: i64,
+    product_id: i64,
+    pub before: Option<i64>,
+    pub after: i64,
+}
+
+impl Standings {
+    /// Of a sale's lines of one product, the last.
+    pub fn of(&self, movement_id: i64, product_id: i64) -> Option<&Standing> {
+        let end = self.0.partition_point(|it| (it.movement_id, it.product_id) <= (movement_id, product_id));
+        self.0[..end].last().filter(|it| (it.movement_id, it.product_id) == (movement_id, product_id))
+    }
+}
+
+impl Store {
+    /// For a page of movements, by their rows' ids.
+    pub(in crate::store) async fn standings(&self, movements: Vec<i64>) -> Result<Standings> {
+        if movements.is_empty() {
+            return Ok(Standings::default());
+        }
+        let items = format!(
+            "SELECT cabinet_id, product_id, MIN(occurred_at), MAX(occurred_at) FROM movement_lines {} WHERE movement_id IN",
+            self.dialect.by_key("PRIMARY")
+        );
+        let items = sql!(items).list(movements.clone()).then(sql!("GROUP BY cabinet_id, product_id"));
+        let items = items.tuples::<(i64, i64, i64, i64)>(&self.lists).await?;
+        let listed: HashSet<i64> = HashSet::from_iter(movements);
+        let mut standings = Vec::new();
+        for items in items.chunks(ROWS_PER_STATEMENT) {
+            let stretch = |&(cabinet_id, product_id, from, _)| Stretch { cabinet_id, product_id, from: Time(from) };
+            let stretches = Vec::from_iter(items.iter().map(stretch));
+            let until = Time(items.iter().map(|(.., last)| *last).max().unwrap_or_default());
+            read_entries(&self.lists, &stretches, Reach::BalancesUntil(until), |place, entries| {
+                let Stretch { product_id, from, .. } = stretches[place];
+                reckon(entries, from, |step| {
+                    let standing =
+                        Standing { movement_id: step.entry.row, product_id, before: step.before, after: step.after };
+                    standings.extend(listed.contains(&step.entry.row).then_some(standing));
+                });
+            })
+            .await?;
+        }
+        standings.sort_by_key(|it| (it.movement_id, it.product_id));
+        Ok(Standings(standings))
+    }
+}

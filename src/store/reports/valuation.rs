@@ -1,0 +1,93 @@
+//! What stock is worth. A past balance is today's, less all that has moved it since.
+
+use sea_orm::FromQueryResult;
+
+use super::check_sums;
+use super::scope::{By, Cabinets, ScopeIds, Walk, after_code};
+use crate::domain::page::{Page, Paging};
+use crate::domain::reports::books::{Valuation, ValuationGrouping, ValuationQuery};
+use crate::domain::reports::stock::Scope;
+use crate::domain::{Result, TenantId, Time};
+use crate::store::db::sql::{Sql, sql, sum};
+use crate::store::{Store, Timeout};
+
+#[derive(FromQueryResult)]
+struct ValueRow {
+    code: String,
+    name: String,
+    quantity: i64,
+    cost: i64,
+    retail: i64,
+    uncosted: i64,
+}
+
+impl Store {
+    /// In order of SKU or code. Those with nothing in stock are left out.
+    pub async fn value_stock(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        ValuationQuery { group_by, at }: ValuationQuery,
+        paging: Paging,
+    ) -> Result<Page<Valuation>> {
+        let by = match group_by.unwrap_or_default() {
+            ValuationGrouping::Product => By::Product,
+            ValuationGrouping::Cabinet => By::Cabinet,
+        };
+        let after = paging.position::<String>()?.unwrap_or_default();
+        let select = |ids: &ScopeIds| self.named(by, self.values(ids, by, at)).then(after_code(by, &after));
+        let rows = self.within(Timeout::REPORT, async {
+            let ids = self.resolve(tenant, &scope).await?;
+            self.walk::<ValueRow>(&ids, Walk::filling(by, &after, &paging), &paging, select).await
+        });
+        let rows = rows.await?;
+        check_sums(rows.iter().flat_map(|row| [row.cost, row.retail]))?;
+        Ok(paging.page(rows, |row| row.code.clone()).map(
+            |ValueRow { code, name, quantity, cost, retail, uncosted }| Valuation {
+                subject: by.subject(code, Some(name)),
+                quantity,
+                cost,
+                retail,
+                uncosted,
+            },
+        ))
+    }
+
+    fn values(&self, ids: &ScopeIds, by: By, at: Option<Time>) -> Sql {
+        let totals = format!(
+            "SELECT i.{} AS subject, {} AS quantity, {} AS cost, {} AS retail, {} AS uncosted FROM (",
+            by.id_column(),
+            sum("i.balance"),
+            sum("i.balance * d.unit_cost"),
+            sum("i.balance * COALESCE(i.price, p.price)"),
+            sum("CASE WHEN d.unit_cost IS NULL THEN i.balance END"),
+        );
+        let prices = format!(
+            ") i {} products p ON p.id = i.product_id LEFT JOIN product_details d ON d.product_id = p.id
+             WHERE i.balance > 0 GROUP BY subject",
+            self.dialect.ordered_join()
+        );
+        sql!(totals).then(self.balances(ids, at)).then(sql!(prices))
+    }
+
+    /// For a batch of a walk, which has few cabinets or few products. One statement, so a sale is in all of it or none.
+    fn balances(&self, ids: &ScopeIds, at: Option<Time>) -> Sql {
+        let index = match ids.cabinets {
+            Cabinets::Few(_) => self.dialect.by_key("PRIMARY"),
+            _ => self.dialect.by_index("stock_by_product"),
+        };
+        let now =
+            sql!(format!("SELECT s.cabinet_id, s.product_id, s.balance, s.price FROM stock s {index} WHERE TRUE"));
+        let now = now.then(ids.covers("s"));
+        let Some(at) = at else { return now };
+        let moved = "SELECT l.cabinet_id, l.product_id, CASE WHEN l.kind = 'restock' THEN 0 - l.quantity ELSE l.quantity END, NULL";
+        let kinds = "'sale', 'waste', 'remove', 'restock'";
+        let moved = sql!(moved).then(self.ledger_lines(ids, kinds, &(at..Time(i64::MAX)), ""));
+        let counted = "SELECT x.cabinet_id, x.product_id, 0 - x.units, NULL FROM variances x
+            WHERE x.tenant_id = ? AND x.occurred_at >= ?";
+        let counted = sql!(counted, ids.tenant.0, at.0).then(ids.covers("x"));
+        sql!("SELECT cabinet_id, product_id, SUM(balance) AS balance, MAX(price) AS price FROM (")
+            .then(Sql::union_all([now, moved, counted]))
+            .then(sql!(") parts GROUP BY cabinet_id, product_id"))
+    }
+}

@@ -1,0 +1,75 @@
+//! The books as the manual defines them, kept a unit at a time.
+
+use std::collections::BTreeMap;
+
+/// One product's part of a movement.
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub id: String,
+    pub kind: &'static str,
+    pub minute: i64,
+    /// Within a visit's line.
+    pub step: usize,
+    pub sku: &'static str,
+    /// Each unit's last good day.
+    pub units: Vec<Option<String>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Item {
+    pub balance: i64,
+    /// The last is the first to leave.
+    units: Vec<Option<String>>,
+    pub opening: i64,
+    pub missing: i64,
+    pub surplus: i64,
+    pub waste: i64,
+    /// By id: the balances before and after.
+    pub around: BTreeMap<String, (Option<i64>, i64)>,
+}
+
+impl Item {
+    /// After those of the lines that lie before this minute.
+    pub fn before(minute: i64, sku: &str, lines: &[Line]) -> Self {
+        let mut lines = Vec::from_iter(lines.iter().filter(|line| line.sku == sku && line.minute < minute));
+        lines.sort_by_key(|line| {
+            (line.minute, line.step, ["count", "restock"].iter().position(|it| *it == line.kind), &line.id)
+        });
+        let mut item = Self::default();
+        lines.into_iter().for_each(|line| item.take(line));
+        item
+    }
+
+    fn take(&mut self, line: &Line) {
+        let quantity = line.units.len() as i64;
+        let expected = (!self.around.is_empty()).then_some(self.balance);
+        match line.kind {
+            "restock" => {
+                self.balance += quantity;
+                self.units.extend(line.units.clone());
+            }
+            "count" => {
+                self.balance = quantity;
+                self.opening += if expected.is_none() { quantity } else { 0 };
+                self.missing += expected.map_or(0, |expected| (expected - quantity).max(0));
+                self.surplus += expected.map_or(0, |expected| (quantity - expected).max(0));
+                if line.units.iter().any(Option::is_some) {
+                    self.units = line.units.clone();
+                }
+            }
+            kind => {
+                self.balance -= quantity;
+                self.waste += if kind == "waste" { quantity } else { 0 };
+            }
+        }
+        self.units.sort_by(|a, b| b.cmp(a));
+        self.units.resize(self.balance.max(0) as usize, None);
+        self.around.insert(line.id.clone(), (expected, self.balance));
+    }
+
+    pub fn dates(&self) -> BTreeMap<String, i64> {
+        let mut dates = BTreeMap::new();
+        self.units.iter().flatten().for_each(|day| *dates.entry(day.clone()).or_default() += 1);
+        dates
+    }
+}
