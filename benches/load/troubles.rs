@@ -59,10 +59,12 @@ pub async fn neighbours(rig: &Rig) {
     row("Beside locked fleets", street.beside_locks().await);
     row("Beside stalled uploads", street.beside_stalled_uploads().await);
     row("Beside abandoned reports", street.beside_abandoned_reports().await);
+    row("Beside the deletion of 30,000 cabinets", street.beside_the_large_tenants_deletion().await);
     drop(street);
     let street = Street::new(&Setup::on(Database::sqlite()), "--cabinets 10000").await;
     row("On SQLite, as usual", street.usual().await);
     row("On SQLite, beside a stocktake of 500,000 rows", street.beside_a_stocktake(500_000).await);
+    row("On SQLite, beside the deletion of that tenant", street.beside_the_large_tenants_deletion().await);
 }
 
 pub async fn bounds(rig: &Rig) {

@@ -42,6 +42,12 @@ const DERIVED: Tables = &[
          quantity BIGINT NOT NULL, later BIGINT NOT NULL, stocked_at BIGINT NOT NULL,
          PRIMARY KEY (cabinet_id, product_id, expires_on)",
     ),
+    // The same just after each count that left any, as a JSON object. Reckoning can begin again from there.
+    (
+        "counted_lots",
+        "cabinet_id BIGINT NOT NULL, product_id BIGINT NOT NULL, movement_id BIGINT NOT NULL, dates MEDIUMTEXT NOT NULL,
+         PRIMARY KEY (cabinet_id, product_id, movement_id)",
+    ),
     // What a count's line did to the balance. One that has always agreed with the books has no row.
     (
         "variances",
@@ -66,7 +72,7 @@ const DERIVED: Tables = &[
     ),
     // Has a row until the figures have taken in all that the last release wrote.
     ("pending_rebuild", "id BIGINT NOT NULL, PRIMARY KEY (id)"),
-    ("rebuilt_cabinets", "cabinet_id BIGINT NOT NULL, version BIGINT NOT NULL, PRIMARY KEY (cabinet_id)"),
+    ("rebuilt_cabinets", "cabinet_id BIGINT NOT NULL, version BIGINT NOT NULL, movement_id BIGINT NOT NULL, PRIMARY KEY (cabinet_id)"),
 ];
 
 const INDEXES: Indexes = &[("tags_by_name", "cabinet_tags", "tenant_id, tag, cabinet_id")];

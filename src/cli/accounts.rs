@@ -1,6 +1,6 @@
 //! Creating tenants and keys, and deleting tenants. Running instances hear of it through the feed.
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use indicatif::ProgressBar;
 use serde_json::json;
 
@@ -38,12 +38,13 @@ pub async fn create_key(settings: &Settings, store: Store, args: KeyArgs) -> any
     let KeyArgs { tenant, role, cabinet, name, expires_at } = args;
     let new = NewKey { role, name, cabinet, expires_at };
     new.validate(Time::now())?;
-    let (tenant, _) = find_tenant(settings, &store, tenant).await?;
+    let (tenant, _) = find_tenant(settings, &store, tenant)
+        .await
+        .map_err(|error| anyhow!("{error}; `stockade tenant create` makes one"))?;
     print(json!(store.create_key(tenant, new, None).await?.value))
 }
 
 pub async fn find_tenant(settings: &Settings, store: &Store, name: TenantName) -> anyhow::Result<(TenantId, Tenant)> {
-    let missing =
-        format!("there is no tenant {} in {}; `stockade tenant create` makes one", name.0, settings.database.url);
+    let missing = format!("there is no tenant {} in {}", name.0, settings.database.url);
     store.clone().find_tenant(name).await?.context(missing)
 }

@@ -54,6 +54,7 @@ See what has happened lately:
   curl {authorization} 'http://{address}/v1/events?order=newest&limit=3'
 
 See what went missing, and what must come out on one route:
+
   curl {authorization} 'http://{address}/v1/reports/losses?group_by=cabinet&limit=3'
   curl {authorization} 'http://{address}/v1/reports/expiring?tag=ROUTE-01&limit=3'
 

@@ -14,6 +14,8 @@ use crate::config::Settings;
 use crate::domain::access::api_key::KeyFilter;
 use crate::domain::access::tenant::TenantName;
 use crate::domain::calendar::Day;
+use crate::domain::catalogue::cabinet::CabinetFilter;
+use crate::domain::catalogue::product::ProductFilter;
 use crate::domain::currency::Currency;
 use crate::domain::events::kind::Wanted;
 use crate::domain::events::log::{EventOrder, Search, Start};
@@ -52,8 +54,12 @@ impl Folder<'_> {
     async fn write_all(&self, store: &Store, id: TenantId) -> anyhow::Result<()> {
         let store = || store.clone();
         let all = Scope::default;
-        self.sheet("products", formats::PRODUCTS, |page| store().list_products(id, Default::default(), page)).await?;
-        self.sheet("cabinets", formats::CABINETS, |page| store().list_cabinets(id, Default::default(), page)).await?;
+        for (prefix, deleted) in [("", false), ("deleted-", true)] {
+            let products = |page| store().list_products(id, ProductFilter { deleted, q: None }, page);
+            self.sheet(&format!("{prefix}products"), formats::PRODUCTS, products).await?;
+            let cabinets = |page| store().list_cabinets(id, CabinetFilter { deleted, ..Default::default() }, page);
+            self.sheet(&format!("{prefix}cabinets"), formats::CABINETS, cabinets).await?;
+        }
         self.sheet("assortments", formats::ASSORTMENTS, |page| store().list_stock(id, all(), Selection::Carried, page))
             .await?;
         self.sheet("stock", formats::STOCK, |page| store().list_stock(id, all(), Selection::Any, page)).await?;
@@ -61,7 +67,9 @@ impl Folder<'_> {
         self.sheet("expiring", formats::EXPIRING, |page| store().list_expiring(id, all(), ever, page)).await?;
         self.sheet("movements", formats::MOVEMENTS, |page| store().list_ledgers(id, all(), Default::default(), page))
             .await?;
-        self.lines("keys", |page| store().list_keys(id, KeyFilter::default(), page)).await?;
+        for (name, revoked) in [("keys", false), ("revoked-keys", true)] {
+            self.lines(name, |page| store().list_keys(id, KeyFilter { revoked, ..Default::default() }, page)).await?;
+        }
         self.lines("webhooks", |page| store().list_webhooks(id, page)).await?;
         self.events(&store(), id).await
     }

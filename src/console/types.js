@@ -16,7 +16,7 @@
  * @typedef {{items: number, capacity: number, quantity: number, low_items: number, empty_items: number}} Fill
  * @typedef {{code: string, name: string, location: string | null, fill: Fill, last_seen_at: string | null}} Cabinet
  * @typedef {{slot: string, capacity: number}} Slot
- * @typedef {{sku: string, capacity: number | null, low_at: number | null, price: number | null, slots: Slot[]}} Item
+ * @typedef {{sku: string, capacity: number | null, low_at: number | null, fill_to?: number, price: number | null, slots: Slot[]}} Item
  * @typedef {{sku: string, name: string, price: number, quantity: number, capacity: number, slots: string[]}} StockItem
  * @typedef {{version: number, items: StockItem[]}} Stock
  * @typedef {{sku: string, quantity: number, price: number | null, balance: number, reason?: string}} Line

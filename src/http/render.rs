@@ -73,16 +73,22 @@ impl Cached<'_> {
     /// The cached body as it is, or `missing`.
     pub fn whole(self, request: &HttpRequest, grant: &Grant, missing: impl FnOnce() -> Error) -> HttpResponse {
         let Value::Json(document) = self.answer.value() else { return self.missing(missing()) };
-        let document = document.shown_to(grant);
-        if self.options.has_seen(self.answer) {
-            return self.found(HttpResponse::new(StatusCode::NOT_MODIFIED));
-        }
-        let Some(gzip) = accepts_gzip(request).then(|| document.gzip()).flatten() else {
-            return self.found(json(document.json.clone()));
+        let shown = document.shown_to(grant);
+        let response = if self.options.has_seen(self.answer) {
+            HttpResponse::new(StatusCode::NOT_MODIFIED)
+        } else if let Some(gzip) = accepts_gzip(request).then(|| shown.gzip()).flatten() {
+            let mut response = json(gzip.clone());
+            response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
+            response
+        } else {
+            json(shown.json.clone())
         };
-        let mut response = json(gzip.clone());
-        response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
-        self.found(response)
+        let mut response = self.found(response);
+        if document.with_cost.is_some() {
+            // Or a shared tablet would show a driver the body that it had kept for an admin.
+            response.headers_mut().insert(header::VARY, HeaderValue::from_static("accept-encoding, authorization"));
+        }
+        response
     }
 
     /// Something that was cut from the cached body.

@@ -47,7 +47,7 @@ impl Sheet for Assortments {
         ),
         Field::PRICE,
         Field::optional("cabinet_name", "machine name|device name|货柜名称|设备名称|机器名称|售货机名称"),
-        Field::optional("fill_to", ""),
+        Field::literal("fill_to"),
     ];
 
     fn add(&mut self, row: &mut Row) {

@@ -19,6 +19,7 @@ pub struct Field {
     pub is_required: bool,
     /// Other headings for it, separated by `|`. Those before a `/` win over those after it.
     pub aliases: &'static str,
+    is_literal: bool,
 }
 
 impl Field {
@@ -39,15 +40,23 @@ impl Field {
     );
 
     pub const fn required(name: &'static str, aliases: &'static str) -> Self {
-        Self { name, is_required: true, aliases }
+        Self { name, is_required: true, aliases, is_literal: false }
     }
 
     pub const fn optional(name: &'static str, aliases: &'static str) -> Self {
-        Self { name, is_required: false, aliases }
+        Self { name, is_required: false, aliases, is_literal: false }
+    }
+
+    /// Known by its very name alone. It came after the first release, whose files must give the same result.
+    pub const fn literal(name: &'static str) -> Self {
+        Self { name, is_required: false, aliases: "", is_literal: true }
     }
 
     /// The columns that it fits best, by their simplified headings.
     fn candidates(&self, headings: &[String], written: &[String]) -> Vec<usize> {
+        if self.is_literal {
+            return positions(written, |heading| heading.eq_ignore_ascii_case(self.name));
+        }
         let fitting = |names: &str| {
             let names: Vec<_> = names.split('|').map(simplified).filter(|name| !name.is_empty()).collect();
             positions(headings, |heading| names.contains(heading))

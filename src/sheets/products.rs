@@ -40,9 +40,8 @@ impl Sheet for Products {
             "image_url",
             "image|image link|picture|picture url|photo|photo url|图片|图片链接|图片地址|商品图片",
         ),
-        // No other headings, so that a file whose cost column used to be ignored gives the same result.
-        Field::optional("shelf_life_days", ""),
-        Field::optional("unit_cost", ""),
+        Field::literal("shelf_life_days"),
+        Field::literal("unit_cost"),
     ];
 
     fn add(&mut self, row: &mut Row) {

@@ -65,6 +65,8 @@ async fn a_tag_stands_for_its_cabinets_everywhere(setup: Setup) {
     admin.delete("/v1/cabinets/HALL").await.expect(204);
     assert_eq!(admin.list("/v1/tags").await, [json!({ "tag": "NORTH", "cabinets": 1 })]);
     assert_eq!(report(&admin, "sales?group_by=product&tag=NORTH", "units").await, json!([[18]]));
+    assert_eq!(report(&admin, "sales?group_by=product&tag=BIG", "units").await, json!([[9]]));
+    admin.get("/v1/cabinets?tag=BIG").await.expect(404);
     let too_many = json!({ "tags": Vec::from_iter((0..21).map(|n| n.to_string())) });
     admin.patch("/v1/cabinets/GYM", too_many).await.expect_problem(422, "invalid", "20");
     let mut cursor = admin.latest().await;

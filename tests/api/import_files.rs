@@ -97,6 +97,15 @@ async fn errors_have_the_row_numbers_that_a_spreadsheet_shows() {
 }
 
 #[tokio::test]
+async fn a_column_that_the_first_release_ignored_is_read_only_when_asked_for() {
+    let shop = Shop::stocked(sqlite_setup()).await;
+    let file = "sku,Unit cost (net),Shelf life days\nCOLA,1.20,long\n";
+    assert_eq!(tally(&shop.admin.import("products", file).await.expect(200)), [0, 0, 1, 0]);
+    shop.admin.import("products?map=unit_cost:Unit cost", file).await.expect(200);
+    assert_eq!(shop.admin.get("/v1/products/COLA").await.expect(200)["unit_cost"], 120);
+}
+
+#[tokio::test]
 async fn options_settle_what_a_file_leaves_open() {
     let shop = Shop::empty(sqlite_setup()).await;
     let route = "products?decimal=point&map=sku:Article&map=name:Article&map=barcode:";

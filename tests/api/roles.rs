@@ -37,6 +37,7 @@ async fn a_cost_reaches_no_device_or_driver_from_any_cache(setup: Setup) {
         let gzip = async |client: &Client| client.with_header("accept-encoding", "gzip").get("/v1/products/COLA").await;
         let (costed, public) = (gzip(&viewer).await, gzip(&device).await);
         assert!(public.header("content-encoding") == "gzip" && public.body.len() < costed.body.len());
+        assert!([costed, public].iter().all(|reply| reply.header("vary").contains("authorization")));
         shop.instance.restart().await;
     }
 }
@@ -102,7 +103,7 @@ async fn a_key_expires_on_time_and_its_tokens_with_it(setup: Setup) {
 }
 
 async fn a_short_silence_is_told_of_only_when_the_device_stops(setup: Setup) {
-    let shop = Shop::stocked(setup).await;
+    let shop = Shop::stocked(setup.with("cache.audit_keys_per_sec", 100)).await;
     let device = shop.as_role("device").await;
     let defaults = json!({ "timezone": "UTC", "silent_after_secs": 3_600 });
     assert_eq!(shop.admin.get("/v1/settings").await.expect(200), defaults);
@@ -118,4 +119,5 @@ async fn a_short_silence_is_told_of_only_when_the_device_stops(setup: Setup) {
     assert!(shop.admin.events("type=cabinet.silent").await.is_empty());
     eventually("its silence is told of", async || shop.admin.events("type=cabinet.silent").await.len() == 1).await;
     assert_eq!(shop.admin.list("/v1/reports/silent-cabinets").await.len(), 1);
+    assert_eq!(shop.instance.metric("audited_keys_total{outcome=\"wrong\"").await, 0.0);
 }

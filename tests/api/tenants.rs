@@ -33,6 +33,7 @@ async fn do_everything(admin: &Client, receiver: &Receiver) {
     admin.post("/v1/cabinets/LOBBY/openings", json!({})).await.expect(201);
     let visit = json!({ "id": "van", "note": "Door sticks", "lines": [{ "sku": "COLA", "found": 5, "added": 2 }] });
     admin.post("/v1/cabinets/LOBBY/visits", visit).await.expect(201);
+    admin.record_one("LOBBY", "count", "COLA", 7).await.expect(201);
     let sale = |id| movement(id, "sale", &minutes_ago(3 * 24 * 60), &["COLA 1"]);
     record_all(admin, "LOBBY", [sale("a"), sale("b"), void("b")]).await;
     receiver.subscribe(admin, &["product.deleted"]).await;
@@ -56,6 +57,20 @@ async fn an_export_holds_the_tenants_data_and_nobody_elses(setup: Setup) {
     assert!(file("webhooks.jsonl").contains("product.deleted") && !file("webhooks.jsonl").contains("whsec_"));
     assert_eq!(file("tenant.json").parse::<Value>().unwrap()["settings"]["timezone"], "Europe/Paris");
     assert!(setup.refusal("tenant export acme out/acme").contains("not empty"));
+
+    shop.as_role("device").await;
+    shop.admin.delete("/v1/cabinets/LOBBY").await.expect(204);
+    shop.admin.delete("/v1/products/NUTS").await.expect(204);
+    setup.run("tenant export acme later");
+    let retired = [
+        ("deleted-cabinets.csv", "NORTH"),
+        ("deleted-products.csv", "Nuts"),
+        ("revoked-keys.jsonl", "LOBBY"),
+        ("stock.csv", "NUTS"),
+    ];
+    for (name, text) in retired {
+        assert!(std::fs::read_to_string(setup.folder().join("later").join(name)).unwrap().contains(text), "{name}");
+    }
 }
 
 /// Of every table that is not the instances' own.

@@ -56,6 +56,7 @@ async fn a_visit_is_stored_once_and_whole_or_not_at_all(setup: Setup) {
         (json!({ "sku": "NUTS", "found": 2, "expires_on": "2026-03-04" }), "invalid", "lines[1].expires_on"),
         (json!({ "sku": "NUTS", "added": 2, "expires_on": "26-03-04" }), "invalid", "lines[1].expires_on"),
         (json!({ "sku": "COLA", "found": 2, "occurred_at": minutes_ago(5) }), "invalid", "another time"),
+        (json!({ "sku": "COLA", "added": 2, "occurred_at": minutes_ago(5) }), "invalid", "before it is `found`"),
         (json!({ "sku": "COLA", "added": 1_000_000 }), "invalid", "add up"),
     ];
     for (line, code, cause) in refusals {

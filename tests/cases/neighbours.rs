@@ -170,6 +170,10 @@ impl Street {
         })
         .await
     }
+
+    pub async fn beside_the_large_tenants_deletion(&self) -> Business {
+        self.during(async { drop(self.instance.setup.run_aside("tenant delete large --yes").await) }).await
+    }
 }
 
 /// A count of every item, given what the books say of it. The export itself would be over the limit for a file.

@@ -12,6 +12,7 @@ drills!(
     a_tenant_changes_more_prices_than_one_poll_of_the_feed_takes_in,
     two_tenants_abandon_endless_reports,
     a_sale_on_sqlite_outlasts_a_stocktake,
+    a_tenant_is_deleted,
 );
 
 async fn on_mysql() -> Setup {
@@ -46,4 +47,10 @@ async fn two_tenants_abandon_endless_reports() {
 async fn a_sale_on_sqlite_outlasts_a_stocktake() {
     let street = Street::new(&Setup::on(Database::sqlite()).with("cache.warm_up", false), "--cabinets 1000").await;
     expect_untouched(street.beside_a_stocktake(50_000).await);
+}
+
+async fn a_tenant_is_deleted() {
+    for setup in [on_mysql().await, Setup::on(Database::sqlite())] {
+        expect_untouched(Street::new(&setup, "--cabinets 300").await.beside_the_large_tenants_deletion().await);
+    }
 }

@@ -2,6 +2,8 @@
 
 use std::time::Instant;
 
+use serde_json::{Value, json};
+
 use crate::stage::{Stage, cabinet, shared_mysql};
 use crate::support::{Redis, RedisNode, eventually, free_port, make_certificate};
 use crate::traffic::Traffic;
@@ -131,13 +133,25 @@ async fn the_warm_command_fills_redis_within_the_budget() {
 
 async fn an_entry_that_cannot_be_read_is_a_miss() {
     let redis = Redis::single().await;
-    let stage = Stage::new(&redis, 3).await.cold();
+    let stage = Stage::new(&redis, 4).await.cold();
     let (_instance, admin) = stage.start().await;
-    let damage = [("SET", "not JSON"), ("SET", r#"{"from":"another release"}"#), ("LPUSH", "another type")];
+    let of_the_first_release = r#"{"version":1,"stamp":999,"expires_at":"2100-01-01T00:00:00Z","value":{"items":[]}}"#;
+    let damage = [
+        ("SET", "not JSON"),
+        ("SET", of_the_first_release),
+        ("SET", r#"{"from":"another release"}"#),
+        ("LPUSH", "another type"),
+    ];
     for (number, (command, value)) in damage.into_iter().enumerate() {
         let code = format!("CAB-000{number}");
         redis.run(&[command, &stage.redis_key("stock", &code).await, value]);
         assert_eq!(admin.poll(&code).await.source(), (200, "sql"));
     }
     assert!(redis.run(&["GET", &stage.redis_key("stock", "CAB-0000").await]).starts_with(r#"{"version":1,"#));
+
+    // That release shares the Redis during an upgrade, and gives `value` to any device.
+    admin.patch("/v1/products/SKU-0000", json!({ "unit_cost": 7 })).await.expect(200);
+    admin.get("/v1/products/SKU-0000").await.expect(200);
+    let stored: Value = redis.run(&["GET", &stage.redis_key("product", "SKU-0000").await]).parse().unwrap();
+    assert_eq!((&stored["value"]["unit_cost"], &stored["with_cost"]["unit_cost"]), (&Value::Null, &json!(7)));
 }

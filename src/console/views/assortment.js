@@ -138,6 +138,7 @@ function itemOf({ sku, capacity, lowAt, price, stored, ...entry }) {
     sku,
     slots,
     low_at,
+    fill_to: stored.fill_to,
     capacity: slots.length ? null : Number(capacity.value),
     price: parsePrice(price.value.trim(), `Price of ${sku}`),
   };

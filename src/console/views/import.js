@@ -15,7 +15,7 @@ const KINDS = [
     name: "products",
     label: "Products",
     about: "Creates and updates products. An empty cell leaves a field as it is.",
-    fields: ["sku", "name", "price", "barcode", "category", "image_url"],
+    fields: ["sku", "name", "price", "barcode", "category", "image_url", "shelf_life_days", "unit_cost"],
     when: may.administer,
   },
   {
@@ -23,7 +23,7 @@ const KINDS = [
     label: "Planogram",
     about:
       "Replaces the assortment of each cabinet that it names, own prices and low levels included. Creates missing cabinets.",
-    fields: ["cabinet", "sku", "capacity", "slot", "low_at", "price", "cabinet_name"],
+    fields: ["cabinet", "sku", "capacity", "slot", "low_at", "fill_to", "price", "cabinet_name"],
     when: may.administer,
   },
   {

@@ -72,6 +72,9 @@ pub struct KeyFilter {
     #[serde(default)]
     #[param(inline)]
     pub role: Vec<Role>,
+    /// Those that have been revoked instead, for a tenant's export.
+    #[serde(skip)]
+    pub revoked: bool,
 }
 
 /// The calling key.

@@ -72,6 +72,7 @@ pub struct Grant {
     pub tenant_name: String,
     pub currency: String,
     pub suspended: bool,
+    /// The tenant's own, for a device alone.
     pub silent_after: SilentAfterSecs,
 }
 

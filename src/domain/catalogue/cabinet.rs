@@ -60,6 +60,9 @@ pub struct CabinetFilter {
     /// Only those whose devices have not been heard from since this time.
     #[param(inline)]
     pub unseen_since: Option<Time>,
+    /// Those that have been deleted instead, for a tenant's export.
+    #[serde(skip)]
+    pub deleted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema)]

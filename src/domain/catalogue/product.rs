@@ -95,6 +95,9 @@ pub struct ProductPatch {
 pub struct ProductFilter {
     /// Part of a SKU, name, barcode or category, in any case.
     pub q: Option<String>,
+    /// Those that have been deleted instead, for a tenant's export.
+    #[serde(skip)]
+    pub deleted: bool,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, IntoParams)]

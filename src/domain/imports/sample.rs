@@ -83,7 +83,8 @@ impl SampleFleet {
         }
     }
 
-    pub fn cabinet(&self, number: usize, by: &Recorder, now: Time) -> Result<SampleCabinet> {
+    /// `driver` makes the visits, and `by` records the rest.
+    pub fn cabinet(&self, number: usize, [by, driver]: [&Recorder; 2], now: Time) -> Result<SampleCabinet> {
         let mut rng = StdRng::seed_from_u64(number as u64);
         let site = SITES[number % SITES.len()];
         let spot = SPOTS[number % SPOTS.len()];
@@ -110,7 +111,7 @@ impl SampleFleet {
         let ledger = if self.has_books {
             let shelves =
                 products.iter().zip(&items).map(|(&product, item)| (self.product(product), item.total_capacity()));
-            sample_week::ledger(number, &cabinet.code, shelves.collect(), count, by, now)?
+            sample_week::ledger(number, &cabinet.code, shelves.collect(), count, [by, driver], now)?
         } else {
             vec![Request::record(cabinet.code.clone(), by.clone(), count)?]
         };

@@ -33,7 +33,7 @@ pub fn ledger(
     code: &Ident,
     shelves: Vec<(Product, i64)>,
     mut count: NewMovement,
-    by: &Recorder,
+    [by, driver]: [&Recorder; 2],
     now: Time,
 ) -> Result<Vec<Request>> {
     let mut rng = StdRng::seed_from_u64(number as u64);
@@ -55,7 +55,7 @@ pub fn ledger(
         if hour % HOURS_BETWEEN_VISITS == 0 {
             let lines = shelves.iter_mut().map(|shelf| shelf.visit(at, &mut rng)).collect();
             let note = rng.random_bool(0.2).then(|| Note("Door sticks".into()));
-            ledger.push(Request::visit(code.clone(), by.clone(), NewVisit { id, note, lines })?);
+            ledger.push(Request::visit(code.clone(), driver.clone(), NewVisit { id, note, lines })?);
         } else if rng.random_bool(0.5) && shelves[chosen].held > 0 {
             shelves[chosen].held -= 1;
             let lines = vec![NewLine::new(shelves[chosen].product.sku.clone(), Quantity(1))];

@@ -3,6 +3,7 @@
 pub mod books;
 mod checks;
 pub mod dating;
+mod differences;
 pub mod holding;
 pub mod kind;
 pub mod lots;

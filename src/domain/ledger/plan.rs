@@ -2,18 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ahash::HashMap;
-
 use super::books::{Book, Books, Earlier};
 use super::checks::{check_lines, check_skus, movement_to_void, recorded_before};
 use super::dating::Dating;
-use super::holding::{Holding, Posting, Question};
+use super::holding::{Posting, Question};
 use super::kind::MovementKind;
 use super::movement::{Line, Movement, Recorded, Recorder};
 use super::new_movement::{MergedLine, NewLine, NewMovement, merged};
 use super::opening::{Door, NewDoor, TOKEN_LIFETIME};
 use super::planned::{
-    PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedLots, PlannedMovement, Stretch, Unreckoned,
+    PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedLots, PlannedMovement, Unreckoned,
 };
 use super::reckoning::Variance;
 use super::request::{Action, Outcome, Receipt, Request};
@@ -51,9 +49,6 @@ pub struct Missing {
     pub sku: Ident,
     pub question: Question,
 }
-
-/// A count's `expected`, by its cabinet, id and SKU.
-pub type Expected<'a> = HashMap<(&'a str, &'a str, &'a str), Option<i64>>;
 
 /// What the movements of one request share.
 struct Origin<'a> {
@@ -222,6 +217,7 @@ impl Plan {
                 superseded_at,
                 dates,
                 variance: expected.map(|expected| Variance::of(quantity, expected)).unwrap_or_default(),
+                lots_left: expected.map(|_| holding.lots.clone()).unwrap_or_default(),
             });
         }
         shown
@@ -255,54 +251,6 @@ impl Plan {
         book.doors.insert(new.id.clone(), door.clone());
         self.doors.push(PlannedDoor { cabinet_id: book.id, token: new.token, door: door.clone() });
         Ok(Recorded::Created(Receipt::Door(door)))
-    }
-
-    /// However many movements a cabinet or an item had, its row is written once.
-    fn note_differences(&mut self, before: &Books, after: Books) {
-        for (code, book) in after.cabinets {
-            let Some(old) = before.cabinets.get(&code) else { continue };
-            let Book { id, version, latest_movement_at, fill, .. } = book;
-            for (sku, holding) in book.holdings {
-                if let Some(from) = holding.unreckoned_from {
-                    let stretch = Stretch { cabinet_id: id, product_id: holding.product_id, from };
-                    self.unreckoned.push(Unreckoned { cabinet: code.clone(), sku: sku.clone(), stretch });
-                }
-                self.note_item(id, &old.holdings[&sku], holding);
-            }
-            if version != old.version {
-                self.cabinets.push(PlannedCabinet { id, code, version, latest_movement_at, fill });
-            }
-        }
-        self.balances.sort_by_key(|row| (row.cabinet_id, row.product_id));
-        self.cabinets.sort_by_key(|row| row.id);
-    }
-
-    fn note_item(&mut self, cabinet_id: i64, old: &Holding, new: Holding) {
-        if old.is_discrepant() != new.is_discrepant() {
-            self.changed_discrepancies.insert(cabinet_id);
-        }
-        let Holding { product_id, balance, counted_at, lots, stocked_at, unreckoned_from, .. } = new;
-        if (old.balance, old.counted_at) != (balance, counted_at) {
-            self.balances.push(PlannedBalance { cabinet_id, product_id, balance, counted_at });
-        }
-        if old.stocked_at != stocked_at && unreckoned_from.is_none() {
-            self.lots.push(PlannedLots { cabinet_id, product_id, lots, stocked_at });
-        }
-    }
-
-    /// Takes in what reckoning `unreckoned` has found, for the answers and the events.
-    pub fn note_expected(&mut self, requests: &[&Request], expected: &Expected) {
-        let answered = requests.iter().zip(&mut self.outcomes).filter_map(|(request, outcome)| {
-            let (Recorded::Created(receipt) | Recorded::Replayed(receipt)) = outcome.as_mut().ok()?;
-            Some(receipt.movements_mut().iter_mut().map(|movement| (&request.cabinet, movement)))
-        });
-        let written = self.movements.iter_mut().map(|row| (&row.cabinet, &mut row.movement));
-        for (cabinet, movement) in answered.flatten().chain(written) {
-            for line in &mut movement.lines {
-                let found = expected.get(&(cabinet.as_str(), movement.id.as_str(), line.sku.as_str())).copied();
-                line.expected = found.or(line.expected);
-            }
-        }
     }
 }
 

@@ -33,6 +33,8 @@ pub struct PlannedLine {
     pub superseded_at: Option<Time>,
     pub dates: Lots,
     pub variance: Variance,
+    /// Empty unless it is a count.
+    pub lots_left: Lots,
 }
 
 #[derive(Debug)]

@@ -16,8 +16,9 @@ pub struct Entry {
     pub quantity: i64,
     pub dates: Lots,
     pub is_voided: bool,
-    /// As it is stored, which may be out of date.
+    /// This and the next are a count's, as they are stored. They may be out of date.
     pub variance: Variance,
+    pub lots_left: Lots,
 }
 
 /// What a count's line did to the balance.
@@ -50,16 +51,21 @@ pub struct Step<'a> {
     pub entry: &'a Entry,
     pub before: Option<i64>,
     pub after: i64,
+    pub lots_left: &'a Lots,
 }
 
 impl Step<'_> {
+    pub fn is_count(&self) -> bool {
+        self.entry.kind == MovementKind::Count && !self.entry.is_voided
+    }
+
     pub fn variance(&self) -> Variance {
-        let counts = self.entry.kind == MovementKind::Count && !self.entry.is_voided;
-        if counts { Variance::of(self.after, self.before) } else { Variance::default() }
+        if self.is_count() { Variance::of(self.after, self.before) } else { Variance::default() }
     }
 }
 
-/// The entries are all of an item's from its first on, or from a count that stands. Steps begin at `from`.
+/// The entries are all of an item's from its first on, or from a count that stands. Steps begin at `from`, and what is
+/// stored of the counts before that is trusted.
 pub fn reckon(entries: &mut [Entry], from: Time, mut visit: impl FnMut(Step)) -> Reckoning {
     entries.sort_by(|a, b| (a.at, a.kind.rank(), &a.id, a.row).cmp(&(b.at, b.kind.rank(), &b.id, b.row)));
     let mut item = Reckoning::default();
@@ -68,8 +74,11 @@ pub fn reckon(entries: &mut [Entry], from: Time, mut visit: impl FnMut(Step)) ->
         if !entry.is_voided && entry.kind != MovementKind::Void {
             item.apply(entry);
         }
+        let step = Step { entry, before, after: item.balance.unwrap_or(0), lots_left: &item.lots };
         if entry.at >= from {
-            visit(Step { entry, before, after: item.balance.unwrap_or(0) });
+            visit(step);
+        } else if step.is_count() {
+            item.lots = entry.lots_left.clone();
         }
     }
     item

@@ -55,12 +55,16 @@ pub struct Visit {
     pub movements: Vec<Movement>,
 }
 
+/// When a line was handled, in an order that puts those without a time last.
+type Moment = (bool, Option<Time>);
+
 /// All that a visit's lines say of one SKU.
 #[derive(Default)]
 struct Handled {
     /// By `STEPS`.
     totals: [i64; 4],
-    counted_at: Option<Option<Time>>,
+    counted_at: Option<Moment>,
+    first_handled_at: Option<Moment>,
 }
 
 impl NewVisit {
@@ -81,7 +85,7 @@ impl NewVisit {
     pub fn movements(&self) -> Result<Vec<NewMovement>> {
         let mut moments: BTreeMap<_, Vec<&VisitLine>> = BTreeMap::new();
         for line in &self.lines {
-            moments.entry((line.occurred_at.is_none(), line.occurred_at)).or_default().push(line);
+            moments.entry(line.moment()).or_default().push(line);
         }
         let digest = fingerprint(&self.id)?;
         let mut movements = Vec::new();
@@ -99,6 +103,10 @@ impl NewVisit {
 }
 
 impl VisitLine {
+    fn moment(&self) -> Moment {
+        (self.occurred_at.is_none(), self.occurred_at)
+    }
+
     /// Its line in the movement of this kind.
     fn part(&self, kind: MovementKind) -> Option<NewLine> {
         let quantity = match kind {
@@ -119,6 +127,7 @@ impl Handled {
         let [found, waste, removed, added] = STEPS.map(|kind| line.part(kind).map_or(0, |part| part.quantity.0));
         self.totals.iter_mut().zip([found, waste, removed, added]).for_each(|(total, more)| *total += more);
         let sku = &line.sku;
+        self.first_handled_at = Some(self.first_handled_at.map_or(line.moment(), |first| first.min(line.moment())));
         if line.expires_on.is_some() && line.added.is_none() {
             Err(("expires_on", "is the date of what was `added`; to date what is inside, record a count".into()))
         } else if line.found.is_some() && waste + removed > found {
@@ -126,8 +135,10 @@ impl Handled {
                 "found",
                 format!("is {found}, but {} were wasted or removed; count before taking any", waste + removed),
             ))
-        } else if line.found.is_some() && *self.counted_at.get_or_insert(line.occurred_at) != line.occurred_at {
+        } else if line.found.is_some() && *self.counted_at.get_or_insert(line.moment()) != line.moment() {
             Err(("found", format!("{sku} was counted at another time too; give its lines one time, and they add up")))
+        } else if self.counted_at.is_some() && self.first_handled_at < self.counted_at {
+            Err(("occurred_at", format!("{sku} is handled before it is `found`, which is what was there untouched")))
         } else if self.totals.iter().any(|total| *total > limits::QUANTITY) {
             Err(("sku", format!("the lines of {sku} add up to over the limit of {}", limits::QUANTITY)))
         } else {

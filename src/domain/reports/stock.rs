@@ -35,7 +35,7 @@ pub enum Selection {
     /// Under its `fill_to`, or with units whose last good day is this or earlier; today by default.
     ToPick(Option<Day>),
     Discrepant,
-    /// Carried, or with a balance.
+    /// Carried, or with a balance, in deleted cabinets too.
     Any,
 }
 

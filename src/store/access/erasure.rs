@@ -24,6 +24,7 @@ const BY_CABINET: Tables = &[
     ("fill_levels", "cabinet_id, product_id"),
     ("lots", "cabinet_id, product_id, expires_on"),
     ("line_dates", "cabinet_id, product_id, movement_id"),
+    ("counted_lots", "cabinet_id, product_id, movement_id"),
     ("openings", "cabinet_id, client_id"),
     ("cabinet_tags", "cabinet_id, tag"),
     ("silences", "cabinet_id"),

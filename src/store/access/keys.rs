@@ -49,9 +49,10 @@ impl Store {
         let query = sql!(
             "SELECT k.id, k.role, k.name, c.code, k.created_by, k.created_at, k.expires_at, k.last_used_at
              FROM api_keys k LEFT JOIN cabinets c ON c.id = k.cabinet_id
-             WHERE k.tenant_id = ? AND k.id > ? AND NOT k.deleted AND k.role <> 'shopper'",
+             WHERE k.tenant_id = ? AND k.id > ? AND k.deleted = ? AND k.role <> 'shopper'",
             tenant.0,
             paging.position::<KeyId>()?.unwrap_or(0),
+            filter.revoked,
         )
         .then(either(named, is_tagged("k.cabinet_id", tenant, &filter.tag)))
         .then((!roles.is_empty()).then(|| sql!("AND k.role IN").list(roles)))

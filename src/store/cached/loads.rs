@@ -121,7 +121,7 @@ impl Store {
             "SELECT k.hash, k.version, k.deleted, k.id, k.name, k.role, c.code, k.expires_at,
                     k.tenant_id, t.name AS tenant_name, t.currency, t.suspended, ts.silent_after_secs
              FROM api_keys k JOIN tenants t ON t.id = k.tenant_id LEFT JOIN cabinets c ON c.id = k.cabinet_id
-             LEFT JOIN tenant_settings ts ON ts.tenant_id = t.id WHERE k.hash IN"
+             LEFT JOIN tenant_settings ts ON ts.tenant_id = t.id AND k.role = 'device' WHERE k.hash IN"
         ));
         let load = |row: CredentialRow| {
             let grant = Grant {

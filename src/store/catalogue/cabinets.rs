@@ -73,7 +73,7 @@ impl Store {
         self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &filter.tag)).await?;
         // The page is cut first, so that only its rows look up their keys.
         let query = sql!(format!("SELECT c.*, {LAST_SEEN} AS last_seen_at FROM"))
-            .then(sql!("(SELECT * FROM cabinets c WHERE tenant_id = ? AND NOT deleted", tenant.0))
+            .then(sql!("(SELECT * FROM cabinets c WHERE tenant_id = ? AND deleted = ?", tenant.0, filter.deleted))
             .then(filter.q.map(|q| sql!("AND search LIKE ? ESCAPE '!'", containing(&q))))
             .then(filter.unseen_since.map(|since| sql!(format!("AND COALESCE({LAST_SEEN}, 0) < ?"), since.0)))
             .then(either(None, is_tagged("c.id", tenant, &filter.tag)))

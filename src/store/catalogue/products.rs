@@ -62,7 +62,7 @@ impl Store {
 
     pub async fn list_products(self, tenant: TenantId, filter: ProductFilter, paging: Paging) -> Result<Page<Product>> {
         let after = paging.position::<String>()?.unwrap_or_default();
-        let query = sql!(format!("{SELECT_PRODUCTS} AND sku > ? AND NOT deleted"), tenant.0, after)
+        let query = sql!(format!("{SELECT_PRODUCTS} AND sku > ? AND deleted = ?"), tenant.0, after, filter.deleted)
             .then(filter.q.map(|q| sql!("AND search LIKE ? ESCAPE '!'", containing(&q))))
             .then(sql!("ORDER BY sku LIMIT ?", paging.rows_to_fetch()));
         let rows = self.within(Timeout::ORDINARY, query.all::<ProductRow>(&self.lists)).await?;

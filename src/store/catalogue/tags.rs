@@ -13,12 +13,13 @@ use crate::store::db::sql::{Sql, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout};
 
-const LIVE_TAGS: &str =
-    "FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id WHERE t.tenant_id = ? AND NOT c.deleted";
+const TAGS: &str = "FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id WHERE t.tenant_id = ?";
 
 impl Store {
     pub async fn list_tags(self, tenant: TenantId, paging: Paging) -> Result<Page<Tag>> {
-        let query = format!("SELECT t.tag, COUNT(*) {LIVE_TAGS} AND t.tag > ? GROUP BY t.tag ORDER BY t.tag LIMIT ?");
+        let query = format!(
+            "SELECT t.tag, COUNT(*) {TAGS} AND NOT c.deleted AND t.tag > ? GROUP BY t.tag ORDER BY t.tag LIMIT ?"
+        );
         let query = sql!(query, tenant.0, paging.position::<String>()?.unwrap_or_default(), paging.rows_to_fetch());
         let rows = self.within(Timeout::ORDINARY, query.tuples::<(String, i64)>(&self.lists)).await?;
         Ok(paging.page(rows, |(tag, _)| tag.clone()).map(|(tag, cabinets)| Tag { tag, cabinets }))
@@ -54,12 +55,21 @@ pub async fn tags_of(db: &impl ConnectionTrait, cabinet_ids: Vec<i64>) -> Result
 
 /// A misspelt tag is an error, or its cabinets would be left out without a word.
 pub async fn check_tags(db: &impl ConnectionTrait, tenant: TenantId, tags: &[Ident]) -> Result<()> {
+    check(db, tenant, tags, "AND NOT c.deleted").await
+}
+
+/// For a look at the past, where a deleted cabinet's tag will do.
+pub async fn check_past_tags(db: &impl ConnectionTrait, tenant: TenantId, tags: &[Ident]) -> Result<()> {
+    check(db, tenant, tags, "").await
+}
+
+async fn check(db: &impl ConnectionTrait, tenant: TenantId, tags: &[Ident], of_cabinets: &str) -> Result<()> {
     at_most("tag", tags.len(), REPORT_CABINETS)?;
     if tags.is_empty() {
         return Ok(());
     }
     let names = Rows::of(tags).text("tag", |tag| tag.as_str()).table(db.get_database_backend().into());
-    let is_unknown = sql!(format!("WHERE (SELECT 1 {LIVE_TAGS} AND t.tag = j.tag LIMIT 1) IS NULL"), tenant.0);
+    let is_unknown = sql!(format!("WHERE (SELECT 1 {TAGS} {of_cabinets} AND t.tag = j.tag LIMIT 1) IS NULL"), tenant.0);
     let unknown = sql!("SELECT j.tag FROM").then(names).then(is_unknown).first::<String>(db).await?;
     unknown.map_or(Ok(()), |tag| Err(Error::not_found("cabinet with the tag", tag)))
 }

@@ -11,21 +11,9 @@ use crate::store::db::dialect::Dialect;
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::sql;
 
-/// Joins `line_dates d` to `movement_lines l`.
-pub const DATES_OF_LINE: &str =
-    "d.cabinet_id = l.cabinet_id AND d.product_id = l.product_id AND d.movement_id = l.movement_id";
 /// Line `l` has not been voided.
 pub const STANDS: &str = "NOT EXISTS (SELECT 1 FROM voids v WHERE v.movement_id = l.movement_id)";
 const OF_ITEM: &str = "l.cabinet_id = j.cabinet_id AND l.product_id = j.product_id";
-
-/// What the entries are wanted for.
-#[derive(Clone, Copy)]
-pub enum Reach {
-    /// Any count settles the balance.
-    BalancesUntil(Time),
-    /// To the end. Only a count with dates, or of nothing, settles the lots.
-    Everything,
-}
 
 #[derive(FromQueryResult)]
 struct EntryRow {
@@ -39,26 +27,28 @@ struct EntryRow {
     dates: Option<String>,
     units: Option<i64>,
     is_opening: Option<bool>,
+    lots_left: Option<String>,
 }
 
 /// Gives `visit` each stretch's place and entries, which reach back to a count before it, or to the item's first line.
 pub async fn read_entries(
     db: &(impl ConnectionTrait + StreamTrait),
     stretches: &[Stretch],
-    reach: Reach,
+    until: Option<Time>,
     mut visit: impl FnMut(usize, &mut [Entry]),
 ) -> Result<()> {
     let dialect = Dialect::from(ConnectionTrait::get_database_backend(db));
-    let starts = starts_of(db, stretches, reach).await?;
-    let until = if let Reach::BalancesUntil(until) = reach { until.0 } else { i64::MAX };
+    let starts = starts_of(db, stretches).await?;
+    let until = until.map_or(i64::MAX, |until| until.0);
     let columns = "SELECT j.place, l.movement_id, l.kind, l.occurred_at, l.quantity, v.voided_by, m.client_id, d.dates,
-        x.units, x.is_opening FROM";
+        x.units, x.is_opening, o.dates AS lots_left FROM";
     // An outer join on null costs no lookup, so a sale takes only the one for its void.
     let lines = format!(
         "{} movement_lines l {} ON {OF_ITEM} AND l.occurred_at >= j.since AND l.occurred_at <= ?
          LEFT JOIN voids v {by_key} ON v.movement_id = l.movement_id
          LEFT JOIN movements m {by_key} ON m.id = CASE WHEN l.kind IN ('count', 'restock') THEN l.movement_id END
          LEFT JOIN line_dates d {by_key} ON d.cabinet_id = m.cabinet_id AND d.product_id = l.product_id AND d.movement_id = m.id
+         LEFT JOIN counted_lots o {by_key} ON o.cabinet_id = m.cabinet_id AND o.product_id = l.product_id AND o.movement_id = m.id
          LEFT JOIN variances x {by_key} ON x.tenant_id = l.tenant_id AND x.occurred_at = m.occurred_at
             AND x.cabinet_id = l.cabinet_id AND x.product_id = l.product_id AND x.movement_id = m.id
          ORDER BY j.place",
@@ -88,19 +78,12 @@ pub async fn read_entries(
 }
 
 /// Each stretch with its place, and moved back to where its entries begin.
-async fn starts_of(db: &impl ConnectionTrait, stretches: &[Stretch], reach: Reach) -> Result<Vec<(usize, Stretch)>> {
+async fn starts_of(db: &impl ConnectionTrait, stretches: &[Stretch]) -> Result<Vec<(usize, Stretch)>> {
     let dialect = Dialect::from(db.get_database_backend());
     let mut stretches = Vec::from_iter(stretches.iter().copied().enumerate());
-    let settles_lots = match reach {
-        Reach::BalancesUntil(_) => String::new(),
-        Reach::Everything => format!(
-            "AND (l.quantity = 0 OR (SELECT 1 FROM line_dates d WHERE {DATES_OF_LINE}) = 1 OR (SELECT 1 FROM line_dates d
-                WHERE d.cabinet_id = l.cabinet_id AND d.product_id = l.product_id LIMIT 1) IS NULL)"
-        ),
-    };
     let query = sql!(format!(
         "SELECT j.place, (SELECT l.occurred_at FROM movement_lines l {} WHERE {OF_ITEM} AND l.kind = 'count'
-            AND l.occurred_at < j.since AND {STANDS} {settles_lots} ORDER BY l.occurred_at DESC LIMIT 1) FROM",
+            AND l.occurred_at < j.since AND {STANDS} ORDER BY l.occurred_at DESC LIMIT 1) FROM",
         dialect.by_index("lines_by_item")
     ));
     let query = query.then(numbered(&stretches).table(dialect));
@@ -128,6 +111,7 @@ fn entry_of(row: EntryRow) -> Result<Entry> {
         dates: dates_of(row.dates.as_deref())?,
         is_voided: row.voided_by.is_some(),
         variance: Variance { units: row.units.unwrap_or(0), is_opening: row.is_opening.unwrap_or(false) },
+        lots_left: dates_of(row.lots_left.as_deref())?,
     })
 }
 

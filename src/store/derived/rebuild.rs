@@ -1,14 +1,15 @@
 //! Taking in what the last release wrote, which keeps no derived figures.
 //!
 //! A rebuild is pending from the migration until that release's instances have gone. Meanwhile a cabinet is rebuilt
-//! whenever its version has moved, as there is no telling who moved it.
+//! whenever its version has moved, as there is no telling who moved it. After the first time, only its new lines count.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use sea_orm::ConnectionTrait;
 
 use crate::domain::ledger::planned::Stretch;
+use crate::domain::page::enough_for;
 use crate::domain::{Code, Moment, Result, TenantId, Time};
 use crate::store::cached::instances::KEEPS_NO_FIGURES;
 use crate::store::db::rows::Rows;
@@ -16,11 +17,15 @@ use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
-/// Their sales wait for the rebuild, so they are few.
-const CABINETS_AT_ONCE: i64 = 10;
+/// Their cabinets' sales wait for the rebuild, so they are few.
+const LINES_AT_ONCE: i64 = 5_000;
+const CABINETS_AT_ONCE: i64 = 20;
 const LONGEST_WAIT_OF_A_REPORT: Duration = Duration::from_secs(5);
 const BEHIND: &str = "FROM cabinets c LEFT JOIN rebuilt_cabinets r ON r.cabinet_id = c.id
     WHERE (r.version IS NULL OR r.version <> c.version)";
+
+/// Of lines `l` and `rebuilt_cabinets r`. A cabinet's movements get their ids under its lock, and so in order.
+const IS_NEW: &str = "l.movement_id > COALESCE(r.movement_id, 0)";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rebuild {
@@ -55,9 +60,19 @@ impl Store {
 
     /// Rebuilds the next few cabinets that are behind, in order of code. Returns the last one's, unless there were none.
     pub async fn rebuild_some(&self, tenant: TenantId, after: &str) -> Result<Option<String>> {
-        let next = format!("SELECT c.id, c.code {BEHIND} AND c.tenant_id = ? AND c.code > ? ORDER BY c.code LIMIT ?");
-        let next = sql!(next, tenant.0, after, CABINETS_AT_ONCE).tuples::<(i64, String)>(&self.pools.loads);
-        let (ids, mut codes): (Vec<_>, Vec<_>) = self.within(Timeout::ORDINARY, next).await?.into_iter().unzip();
+        if !self.within(Timeout::BRIEF, is_rebuild_pending(&self.pools.loads)).await? {
+            return Ok(None);
+        }
+        let next = format!(
+            "SELECT r.id, r.code, (SELECT COUNT(*) FROM movement_lines l {} WHERE l.cabinet_id = r.id AND {IS_NEW})
+             FROM (SELECT c.id, c.code, r.movement_id {BEHIND} AND c.tenant_id = ? AND c.code > ? ORDER BY c.code LIMIT ?) r
+             ORDER BY r.code",
+            self.dialect.by_index("lines_by_item")
+        );
+        let next = sql!(next, tenant.0, after, CABINETS_AT_ONCE).tuples::<(i64, String, i64)>(&self.pools.loads);
+        let next = self.within(Timeout::REPORT, next).await?;
+        let fit = enough_for(LINES_AT_ONCE, next.iter().map(|(.., lines)| *lines));
+        let (ids, mut codes): (Vec<_>, Vec<_>) = next.into_iter().take(fit).map(|(id, code, _)| (id, code)).unzip();
         if !ids.is_empty() {
             let ids = &ids;
             self.write(Writer::Cabinets(tenant), Timeout::BULK, |mut tx| async move {
@@ -73,9 +88,9 @@ impl Store {
     pub async fn end_rebuild(&self) -> Result<()> {
         self.background_tx(|tx| async move {
             if sql!("DELETE FROM pending_rebuild").run(&tx.db).await? > 0 {
-                sql!("DELETE FROM rebuilt_cabinets").run(&tx.db).await?;
                 sql!("DELETE FROM sales_heads").run(&tx.db).await?;
             }
+            sql!("DELETE FROM rebuilt_cabinets").run(&tx.db).await?;
             tx.commit(()).await
         })
         .await
@@ -85,9 +100,7 @@ impl Store {
     pub async fn await_figures(self, tenant: TenantId) -> Result<()> {
         let until = Moment::now() + LONGEST_WAIT_OF_A_REPORT;
         let mut after = String::new();
-        while self.within(Timeout::BRIEF, is_rebuild_pending(&self.pools.loads)).await?
-            && let Some(last) = self.rebuild_some(tenant, &after).await?
-        {
+        while let Some(last) = self.rebuild_some(tenant, &after).await? {
             if Moment::now() > until {
                 return Err(
                     Code::Unavailable.because("the books are being brought up to date after an upgrade; try again")
@@ -113,21 +126,38 @@ impl Tx {
         if cabinets.is_empty() {
             return Ok(());
         }
-        let by_item = self.dialect.by_index("lines_by_item");
+        // A void's line does not say how far back it reaches.
+        let items = format!(
+            "SELECT l.cabinet_id, l.product_id, CAST(MIN(CASE WHEN l.kind = 'void' THEN ? ELSE l.occurred_at END) AS SIGNED),
+                MAX(l.movement_id)
+             FROM movement_lines l {} LEFT JOIN rebuilt_cabinets r ON r.cabinet_id = l.cabinet_id
+             WHERE {IS_NEW} AND l.cabinet_id IN",
+            self.dialect.by_index("lines_by_item")
+        );
         let items =
-            sql!(format!("SELECT DISTINCT cabinet_id, product_id FROM movement_lines {by_item} WHERE cabinet_id IN"));
-        let items = items.list(behind.clone()).tuples::<(i64, i64)>(&self.db).await?;
-        let whole = |&(cabinet_id, product_id)| Stretch { cabinet_id, product_id, from: Time::BEFORE_ALL };
+            sql!(items, Time::BEFORE_ALL.0).list(behind.clone()).then(sql!("GROUP BY l.cabinet_id, l.product_id"));
+        let last =
+            sql!("SELECT cabinet_id, movement_id FROM rebuilt_cabinets WHERE cabinet_id IN").list(behind.clone());
+        let mut last_movements = BTreeMap::from_iter(last.tuples::<(i64, i64)>(&self.db).await?);
+        let mut stretches = Vec::new();
+        for (cabinet_id, product_id, from, movement_id) in items.tuples::<(i64, i64, i64, i64)>(&self.db).await? {
+            stretches.push(Stretch { cabinet_id, product_id, from: Time(from) });
+            let last = last_movements.entry(cabinet_id).or_default();
+            *last = movement_id.max(*last);
+        }
         let mut redated = BTreeSet::new();
-        for items in items.chunks(ROWS_PER_STATEMENT) {
-            redated.extend(self.reckon_again(tenant, &Vec::from_iter(items.iter().map(whole))).await?.redated);
+        for stretches in stretches.chunks(ROWS_PER_STATEMENT) {
+            redated.extend(self.reckon_again(tenant, stretches).await?.redated);
         }
         self.note_discrepancies(&behind.into_iter().collect()).await?;
 
         cabinets.sort_by_key(|cabinet| !redated.contains(&cabinet.id));
         self.save_stock_changes(&mut cabinets[..redated.len()]).await?;
-        let rebuilt = Rows::of(&cabinets).number("cabinet_id", |it| it.id).number("version", |it| it.version);
-        let or_update = sql!(self.dialect.or_update(&["version"]));
+        let rebuilt = Rows::of(&cabinets)
+            .number("cabinet_id", |it| it.id)
+            .number("version", |it| it.version)
+            .number("movement_id", |it| last_movements.get(&it.id).copied().unwrap_or(0));
+        let or_update = sql!(self.dialect.or_update(&["version", "movement_id"]));
         rebuilt.insert_into("rebuilt_cabinets", self.dialect).then(or_update).run(&self.db).await?;
         Ok(())
     }

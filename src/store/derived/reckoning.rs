@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::entries::{Reach, read_entries};
+use super::entries::read_entries;
 use crate::domain::ledger::kind::MovementKind;
+use crate::domain::ledger::lots::Lots;
 use crate::domain::ledger::planned::{PlannedLots, Stretch};
 use crate::domain::ledger::reckoning::{Variance, reckon};
 use crate::domain::{Result, TenantId, Time};
@@ -39,13 +40,17 @@ impl Tx {
         let mut stored = self.stored_lots(stretches).await?;
         let mut reckoned = Reckoned::default();
         let mut variances = Vec::new();
+        let mut counted_lots = Vec::new();
         let mut lots = Vec::new();
-        read_entries(&self.db, stretches, Reach::Everything, |place, entries| {
+        read_entries(&self.db, stretches, None, |place, entries| {
             let item @ Stretch { cabinet_id, product_id, from } = stretches[place];
             let now = reckon(entries, from, |step| {
                 let entry = step.entry;
                 if let Some(id) = entry.id.clone().filter(|_| entry.kind == MovementKind::Count) {
                     reckoned.counts.push(CountLine { place, id, expected: step.before });
+                }
+                if step.is_count() && *step.lots_left != entry.lots_left {
+                    counted_lots.push((item, entry.row, step.lots_left.clone()));
                 }
                 if step.variance() != entry.variance {
                     variances.push(VarianceRow {
@@ -68,7 +73,22 @@ impl Tx {
         .await?;
         self.replace_lots(&lots).await?;
         self.save_variances(tenant, &variances).await?;
+        self.save_counted_lots(&counted_lots).await?;
         Ok(reckoned)
+    }
+
+    /// Each comes with its item and its count's row.
+    async fn save_counted_lots(&self, rows: &[(Stretch, i64, Lots)]) -> Result<()> {
+        for rows in rows.chunks(ROWS_PER_STATEMENT) {
+            let rows = Rows::of(rows)
+                .number("cabinet_id", |(item, ..)| item.cabinet_id)
+                .number("product_id", |(item, ..)| item.product_id)
+                .number("movement_id", |(_, row, _)| *row)
+                .long_text("dates", |(.., lots)| serde_json::json!(lots).to_string());
+            let or_update = sql!(self.dialect.or_update(&["dates"]));
+            rows.insert_into("counted_lots", self.dialect).then(or_update).run(&self.db).await?;
+        }
+        Ok(())
     }
 
     async fn save_variances(&self, tenant: TenantId, rows: &[VarianceRow]) -> Result<()> {

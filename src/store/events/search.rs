@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::heads::head_and_id;
 use crate::domain::events::log::{Cursor, EventOrder, EventPage, Found, Head, Listed, Search, Start};
 use crate::domain::{Error, Result, TenantId, limits};
-use crate::store::catalogue::tags::{check_tags, either, is_tagged};
+use crate::store::catalogue::tags::{check_past_tags, either, is_tagged};
 use crate::store::db::sql::{Sql, sql};
 use crate::store::{Store, Timeout};
 
@@ -31,7 +31,7 @@ type Numbers = (i64, i64);
 
 impl Store {
     pub async fn list_events(self, tenant: TenantId, search: Search) -> Result<EventPage> {
-        self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &search.tags)).await?;
+        self.within(Timeout::ORDINARY, check_past_tags(&self.lists, tenant, &search.tags)).await?;
         let (found, mut bodies) = self.read_events(tenant, &search, PAGE_BYTES, usize::MAX).await?;
         let bodies = found.events.iter().filter_map(|event| bodies.remove(&event.cursor.number));
         let items = bodies.map(RawValue::from_string).collect::<Result<_, _>>().map_err(Error::internal)?;

@@ -26,13 +26,20 @@ impl Store {
         let (tenant, _, admin) = tx.create_tenant(new).await?;
         let viewer = tx.issue_key(tenant, &NewKey::named(Role::Viewer, "First viewer key"), None).await?;
         let by = Recorder { id: admin.id, role: Role::Admin, name: None };
+        let mut driver = by.clone();
+        if fleet.has_books {
+            let van = tx.issue_key(tenant, &NewKey::named(Role::Driver, "Van 1"), None).await?;
+            driver = Recorder { id: van.id, role: Role::Driver, name: None };
+        }
         tx.save_products(tenant, (0..fleet.products).map(|number| (fleet.product(number), None)).collect()).await?;
         let products = sql!("SELECT sku, id FROM products WHERE tenant_id = ?", tenant.0).tuples(&tx.db).await?;
         let products = HashMap::from_iter(products);
         let numbers = Vec::from_iter(0..fleet.cabinets);
         for numbers in numbers.chunks(LINES_AT_ONCE / (fleet.items + 1)) {
-            let cabinets =
-                numbers.iter().map(|&number| fleet.cabinet(number, &by, Time::now())).collect::<Result<_>>()?;
+            let cabinets = numbers
+                .iter()
+                .map(|&number| fleet.cabinet(number, [&by, &driver], Time::now()))
+                .collect::<Result<_>>()?;
             tx.seed_cabinets(tenant, &products, cabinets).await?;
             numbers.iter().for_each(|_| on_cabinet());
         }

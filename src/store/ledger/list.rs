@@ -14,7 +14,7 @@ use crate::domain::page::{Page, Paging, enough_for};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::db::sql::{Sql, sql};
-use crate::store::derived::entries::{DATES_OF_LINE, dates_of};
+use crate::store::derived::entries::dates_of;
 use crate::store::{Store, Timeout};
 
 /// A page stops short at this many lines, and then has a `next`.
@@ -140,7 +140,8 @@ pub async fn with_lines(
     let mut lines: HashMap<i64, Vec<Line>> = HashMap::new();
     if !ids.is_empty() {
         let query = sql!("SELECT l.*, p.sku, d.dates FROM movement_lines l JOIN products p ON p.id = l.product_id")
-            .then(sql!(format!("LEFT JOIN line_dates d ON {DATES_OF_LINE} WHERE l.movement_id IN")))
+            .then(sql!("LEFT JOIN line_dates d ON d.cabinet_id = l.cabinet_id AND d.product_id = l.product_id"))
+            .then(sql!("AND d.movement_id = l.movement_id WHERE l.movement_id IN"))
             .list(ids)
             .then(sql!("ORDER BY l.movement_id, l.position"));
         for LineRow { line, sku, dates } in query.all(db).await? {

@@ -7,7 +7,7 @@ use crate::domain::ledger::reckoning::reckon;
 use crate::domain::{Result, Time};
 use crate::store::Store;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
-use crate::store::derived::entries::{Reach, read_entries};
+use crate::store::derived::entries::read_entries;
 
 /// In order of movement and product.
 #[derive(Default)]
@@ -45,8 +45,8 @@ impl Store {
         for items in items.chunks(ROWS_PER_STATEMENT) {
             let stretch = |&(cabinet_id, product_id, from, _)| Stretch { cabinet_id, product_id, from: Time(from) };
             let stretches = Vec::from_iter(items.iter().map(stretch));
-            let until = Time(items.iter().map(|(.., last)| *last).max().unwrap_or_default());
-            read_entries(&self.lists, &stretches, Reach::BalancesUntil(until), |place, entries| {
+            let until = items.iter().map(|(.., last)| Time(*last)).max();
+            read_entries(&self.lists, &stretches, until, |place, entries| {
                 let Stretch { product_id, from, .. } = stretches[place];
                 reckon(entries, from, |step| {
                     let standing =

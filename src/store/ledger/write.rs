@@ -7,6 +7,7 @@ use sea_orm::ColumnTrait;
 
 use crate::domain::access::grant::Role;
 use crate::domain::cached::key::CacheKey;
+use crate::domain::ledger::lots::Lots;
 use crate::domain::ledger::plan::Plan;
 use crate::domain::ledger::planned::{PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedMovement};
 use crate::domain::{Result, TenantId, Time};
@@ -21,13 +22,16 @@ impl Tx {
             plan.movements.iter().filter(|it| it.movement.visit.is_some() || it.movement.note.is_some()),
         );
         let dated = Vec::from_iter(plan.lines.iter().filter(|line| !line.dates.is_empty()));
+        let leaving_lots = Vec::from_iter(plan.lines.iter().filter(|line| !line.lots_left.is_empty()));
         let varying = Vec::from_iter(plan.lines.iter().filter(|line| line.variance.units != 0));
         let statements = [
             (!plan.movements.is_empty()).then(|| self.insert_movements(&plan.movements)),
             (!plan.lines.is_empty()).then(|| self.insert_lines(tenant, &plan.lines)),
             (!voids.is_empty()).then(|| self.insert_voids(&voids)),
             (!noted.is_empty()).then(|| self.insert_notes(&noted)),
-            (!dated.is_empty()).then(|| self.insert_dates(&dated)),
+            (!dated.is_empty()).then(|| self.insert_dates("line_dates", &dated, |line| &line.dates)),
+            (!leaving_lots.is_empty())
+                .then(|| self.insert_dates("counted_lots", &leaving_lots, |line| &line.lots_left)),
             (!varying.is_empty()).then(|| self.insert_variances(tenant, &varying)),
             (!plan.balances.is_empty()).then(|| self.set_balances(&plan.balances)),
             (!plan.cabinets.is_empty()).then(|| self.update_cabinets(&plan.cabinets)),
@@ -108,10 +112,12 @@ impl Tx {
             .then(self.join_movements())
     }
 
-    fn insert_dates(&self, rows: &[&PlannedLine]) -> Sql {
-        let dates = line_keys(rows).long_text("dates", |row| serde_json::json!(row.dates).to_string());
-        let insert = "INSERT INTO line_dates (cabinet_id, product_id, movement_id, dates)
-            SELECT j.cabinet_id, j.product_id, m.id, j.dates FROM";
+    fn insert_dates(&self, table: &str, rows: &[&PlannedLine], lots: fn(&PlannedLine) -> &Lots) -> Sql {
+        let dates = line_keys(rows).long_text("dates", |row| serde_json::json!(lots(row)).to_string());
+        let insert = format!(
+            "INSERT INTO {table} (cabinet_id, product_id, movement_id, dates)
+             SELECT j.cabinet_id, j.product_id, m.id, j.dates FROM"
+        );
         sql!(insert).then(dates.table(self.dialect)).then(self.join_movements())
     }
 

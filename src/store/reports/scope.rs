@@ -11,7 +11,7 @@ use crate::domain::reports::books::Subject;
 use crate::domain::reports::stock::Scope;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::Store;
-use crate::store::catalogue::tags::{check_tags, either, is_tagged};
+use crate::store::catalogue::tags::{check_past_tags, either, is_tagged};
 use crate::store::db::sql::{Sql, sql};
 
 /// Up to this many cabinets are read one by one, by their own indexes.
@@ -106,7 +106,7 @@ impl Store {
     /// A misspelt code is an error, or that cabinet would be left off the van without a word.
     pub(super) async fn resolve(&self, tenant: TenantId, scope: &Scope) -> Result<ScopeIds> {
         at_most("cabinet", scope.cabinet.len(), REPORT_CABINETS)?;
-        check_tags(&self.lists, tenant, &scope.tag).await?;
+        check_past_tags(&self.lists, tenant, &scope.tag).await?;
         let named = self.ids_of(tenant, By::Cabinet, &scope.cabinet).await?;
         let products = self.ids_of(tenant, By::Product, scope.sku.as_slice()).await?;
         let mut ids = BTreeSet::from_iter(named.iter().copied());

@@ -74,7 +74,7 @@ impl Store {
             let ids = self.resolve(tenant, &scope).await?;
             let (code, sku) = paging.position::<(String, String)>()?.unwrap_or_default();
             let by = self.day_or_today(tenant, if let Selection::ToPick(by) = which { by } else { None }).await?;
-            let mut only = sql!("AND NOT x.deleted");
+            let mut only = sql!(if let Selection::Any = which { "" } else { "AND NOT x.deleted" });
             if matches!(which, Selection::Discrepant) && !is_rebuild_pending(&self.lists).await? {
                 only = only.then(sql!("AND (SELECT 1 FROM discrepant_cabinets d WHERE d.cabinet_id = x.id) = 1"));
             }

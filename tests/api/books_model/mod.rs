@@ -45,7 +45,8 @@ async fn the_books_do_not_depend_on_the_order_of_arrival(setup: Setup) {
     await_books(&setup.database).await;
     expect_the_models_figures(&shop.admin, &cabinets).await;
 
-    let forget = "DELETE FROM lots; DELETE FROM variances; DELETE FROM discrepant_cabinets; DELETE FROM sales_sums";
+    let forget = "DELETE FROM lots; DELETE FROM counted_lots;
+        DELETE FROM variances; DELETE FROM discrepant_cabinets; DELETE FROM sales_sums";
     setup.database.run(&format!("{forget}; INSERT INTO pending_rebuild VALUES (1)")).await;
     await_books(&setup.database).await;
     expect_the_models_figures(&shop.admin, &cabinets).await;
