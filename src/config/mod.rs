@@ -2,22 +2,23 @@
 
 mod checks;
 mod secret;
+mod values;
 
 use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
 use config::{Config, Environment, File, FileFormat};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 pub use secret::{Secret, SecretUrl};
 
 /// Declares a section, with each key's type and default side by side.
 macro_rules! section {
-    ($name:ident { $($(#[$attribute:meta])* $key:ident: $type:ty = $default:expr),* $(,)? }) => {
+    ($name:ident { $($key:ident: $type:ty = $default:expr),* $(,)? }) => {
         #[derive(Clone, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields, expecting = "a section")]
-        pub struct $name { $($(#[$attribute])* pub $key: $type,)* }
+        pub struct $name { $(#[serde(deserialize_with = "values::read")] pub $key: $type,)* }
 
         impl Default for $name {
             fn default() -> Self {
@@ -45,7 +46,6 @@ pub struct Settings {
 section!(HttpSettings {
     listen: String = "127.0.0.1:8080".into(),
     workers: u64 = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(512) as u64),
-    #[serde(deserialize_with = "list_or_commas")]
     cors_origins: Vec<String> = Vec::new(),
     keep_alive_secs: u64 = 75,
     drain_secs: u64 = 0,
@@ -76,14 +76,14 @@ section!(EventSettings { keep_days: u64 = 90 });
 section!(WebhookSettings { allow_private: bool = false });
 section!(LogSettings { level: LogLevel = LogLevel::Info, format: LogFormat = LogFormat::Text });
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Rebuild {
     Mutex,
     Logical,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LogLevel {
     Error,
@@ -92,7 +92,7 @@ pub enum LogLevel {
     Debug,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum LogFormat {
     Text,
@@ -140,18 +140,4 @@ fn check_syntax(text: &str) -> anyhow::Result<()> {
     let Err(error) = text.parse::<toml::Table>() else { return Ok(()) };
     let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
     bail!("line {}: {}", before.matches('\n').count() + 1, error.message())
-}
-
-/// An environment variable cannot hold a TOML list.
-fn list_or_commas<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<String>, D::Error> {
-    #[derive(Deserialize)]
-    #[serde(untagged, expecting = "must be a list of origins")]
-    enum Written {
-        List(Vec<String>),
-        Commas(String),
-    }
-    Ok(match Written::deserialize(input)? {
-        Written::List(list) => list,
-        Written::Commas(text) => text.split([',', ' ']).filter(|part| !part.is_empty()).map(Into::into).collect(),
-    })
 }

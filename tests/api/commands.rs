@@ -110,6 +110,36 @@ fn the_environment_overrides_the_file_and_secrets_are_masked() {
 }
 
 #[test]
+fn a_setting_of_the_wrong_type_is_refused_and_not_converted() {
+    let mistakes = [
+        ("limits.fallback_per_sec", "1.500", "whole number"),
+        ("limits.fallback_per_sec", "1.000", "whole number"),
+        ("limits.key_per_sec", "4294967297", "from 1 to"),
+        ("cache.ttl_secs", "true", "whole number"),
+        ("cache.max_stale_secs", "'off'", "whole number"),
+        ("cache.bloom_fp_rate", "false", "a number"),
+        ("webhooks.allow_private", "2", "true or false"),
+        ("webhooks.allow_private", "0.1", "true or false"),
+        ("metrics.listen", "9090", "text"),
+        ("cache.rebuild", "'lazy'", "mutex, logical"),
+        ("log.level", "'warning'", "error, warn, info, debug"),
+    ];
+    let setup = Setup::bare();
+    let write = |text: String| std::fs::write(setup.folder().join("stockade.toml"), text).unwrap();
+    for (setting, value, wanted) in mistakes {
+        write(format!("{setting} = {value}"));
+        let complaint = setup.refusal("config");
+        assert!(complaint.contains(setting) && complaint.contains(wanted), "{setting}: {complaint}");
+    }
+    write("cache.ttl_secs = '1500'\ncache.warm_up = 0\nlog.level = 'WARN'".into());
+    assert!(setup.clone().with("cache.ttl_secs", "yes").refusal("config").contains("whole number"));
+    let printed = setup.with("database.auto_migrate", "Off").run("config").to_string();
+    for line in ["ttl_secs = 1500", "warm_up = false", "warn", "auto_migrate = false"] {
+        assert!(printed.contains(line), "{line} is missing from {printed}");
+    }
+}
+
+#[test]
 fn a_misspelt_or_impossible_setting_is_named() {
     let mistakes = [
         ("cache.ttl_sec", "5"),
