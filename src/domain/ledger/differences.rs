@@ -37,8 +37,9 @@ impl Plan {
         if old.is_discrepant() != new.is_discrepant() {
             self.changed_discrepancies.insert(cabinet_id);
         }
-        let Holding { product_id, balance, counted_at, lots, stocked_at, unreckoned_from, .. } = new;
-        if (old.balance, old.counted_at) != (balance, counted_at) {
+        let Holding { product_id, balance, counted_at, lots, stocked_at, unreckoned_from, is_new, .. } = new;
+        // An item with lines has a row, even if they cancel out: past stock is found through it.
+        if (old.balance, old.counted_at, old.is_new) != (balance, counted_at, is_new) {
             self.balances.push(PlannedBalance { cabinet_id, product_id, balance, counted_at });
         }
         if old.stocked_at != stocked_at && unreckoned_from.is_none() {

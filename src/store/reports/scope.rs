@@ -98,7 +98,7 @@ impl By {
 impl<'a> Walk<'a> {
     /// For a report in which nearly each has one row.
     pub fn filling(by: By, from: &'a str, paging: &Paging) -> Self {
-        Self { by, from, only: None, first_batch: paging.size() * 5 / 4 + 2 }
+        Self { by, from, only: None, first_batch: paging.size() + paging.size() / 16 + 2 }
     }
 }
 

@@ -76,7 +76,7 @@ impl Store {
             let by = self.day_or_today(tenant, if let Selection::ToPick(by) = which { by } else { None }).await?;
             let mut only = sql!(if let Selection::Any = which { "" } else { "AND NOT x.deleted" });
             if matches!(which, Selection::Discrepant) && !is_rebuild_pending(&self.lists).await? {
-                only = only.then(sql!("AND (SELECT 1 FROM discrepant_cabinets d WHERE d.cabinet_id = x.id) = 1"));
+                only = only.then(sql!("AND x.id IN (SELECT cabinet_id FROM discrepant_cabinets)"));
             }
             let walk = Walk { by: By::Cabinet, from: &code, only: Some(only), first_batch: FIRST_CABINETS };
             let rest = sql!("AND (c.code > ? OR p.sku > ?) ORDER BY c.code, p.sku", &code, &sku);

@@ -3,7 +3,7 @@
 use sea_orm::FromQueryResult;
 
 use super::check_sums;
-use super::scope::{By, Cabinets, ScopeIds, Walk, after_code};
+use super::scope::{By, ScopeIds, Walk, after_code};
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::books::{Valuation, ValuationGrouping, ValuationQuery};
 use crate::domain::reports::stock::Scope;
@@ -35,10 +35,12 @@ impl Store {
             ValuationGrouping::Cabinet => By::Cabinet,
         };
         let after = paging.position::<String>()?.unwrap_or_default();
+        let is_stocked = sql!("AND (SELECT 1 FROM stock s WHERE s.product_id = x.id LIMIT 1) = 1");
+        let walk = Walk { only: (by == By::Product).then_some(is_stocked), ..Walk::filling(by, &after, &paging) };
         let select = |ids: &ScopeIds| self.named(by, self.values(ids, by, at)).then(after_code(by, &after));
         let rows = self.within(Timeout::REPORT, async {
             let ids = self.resolve(tenant, &scope).await?;
-            self.walk::<ValueRow>(&ids, Walk::filling(by, &after, &paging), &paging, select).await
+            self.walk::<ValueRow>(&ids, walk, &paging, select).await
         });
         let rows = rows.await?;
         check_sums(rows.iter().flat_map(|row| [row.cost, row.retail]))?;
@@ -53,32 +55,36 @@ impl Store {
         ))
     }
 
+    /// Units are summed for each product before its cost and price are looked up.
     fn values(&self, ids: &ScopeIds, by: By, at: Option<Time>) -> Sql {
         let totals = format!(
-            "SELECT i.{} AS subject, {} AS quantity, {} AS cost, {} AS retail, {} AS uncosted FROM (",
+            "SELECT i.subject, {} AS quantity, {} AS cost, {} AS retail, {} AS uncosted FROM (
+                SELECT {} AS subject, product_id AS product, SUM(balance) AS units, SUM(balance * price) AS at_own_prices,
+                    SUM(CASE WHEN price IS NULL THEN balance END) AS at_list_price FROM (",
+            sum("i.units"),
+            sum("i.units * d.unit_cost"),
+            sum("COALESCE(i.at_own_prices, 0) + COALESCE(i.at_list_price, 0) * p.price"),
+            sum("CASE WHEN d.unit_cost IS NULL THEN i.units END"),
             by.id_column(),
-            sum("i.balance"),
-            sum("i.balance * d.unit_cost"),
-            sum("i.balance * COALESCE(i.price, p.price)"),
-            sum("CASE WHEN d.unit_cost IS NULL THEN i.balance END"),
         );
         let prices = format!(
-            ") i {} products p ON p.id = i.product_id LEFT JOIN product_details d ON d.product_id = p.id
-             WHERE i.balance > 0 GROUP BY subject",
+            ") items WHERE balance > 0 GROUP BY {}) i {} products p ON p.id = i.product
+             LEFT JOIN product_details d ON d.product_id = p.id GROUP BY i.subject",
+            if by == By::Product { "product_id" } else { "cabinet_id, product_id" },
             self.dialect.ordered_join()
         );
         sql!(totals).then(self.balances(ids, at)).then(sql!(prices))
     }
 
-    /// For a batch of a walk, which has few cabinets or few products. One statement, so a sale is in all of it or none.
+    /// One statement, so that a sale is in all of it or in none.
     fn balances(&self, ids: &ScopeIds, at: Option<Time>) -> Sql {
-        let index = match ids.cabinets {
-            Cabinets::Few(_) => self.dialect.by_key("PRIMARY"),
-            _ => self.dialect.by_index("stock_by_product"),
-        };
-        let now =
-            sql!(format!("SELECT s.cabinet_id, s.product_id, s.balance, s.price FROM stock s {index} WHERE TRUE"));
-        let now = now.then(ids.covers("s"));
+        // Reading each cabinet's rows in a run is quicker than looking up those of a page's products.
+        let now = format!(
+            "SELECT s.cabinet_id, s.product_id, s.balance, s.price FROM cabinets c {} {} WHERE c.tenant_id = ?",
+            self.dialect.ordered_join(),
+            self.dialect.cabinet_stock()
+        );
+        let now = sql!(now, ids.tenant.0).then(ids.cabinet_is("c.id")).then(ids.product_is("s.product_id + 0"));
         let Some(at) = at else { return now };
         let moved = "SELECT l.cabinet_id, l.product_id, CASE WHEN l.kind = 'restock' THEN 0 - l.quantity ELSE l.quantity END, NULL";
         let kinds = "'sale', 'waste', 'remove', 'restock'";
