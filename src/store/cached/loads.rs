@@ -22,7 +22,7 @@ use crate::store::{Store, Timeout};
 /// Snapshots by `CacheKey::name`.
 type Loaded = HashMap<String, Snapshot>;
 
-/// A cabinet and one of its items. An empty cabinet has one row, without a SKU.
+/// A cabinet and one of its items, or with `expires_on` one of its lots. An empty cabinet has one row, without a SKU.
 #[derive(FromQueryResult)]
 struct StockRow {
     code: String,
@@ -76,26 +76,40 @@ impl Store {
 
     async fn load_stock(&self, comment: Sql, tenant: TenantId, codes: &[String]) -> Result<Loaded> {
         let stock = self.dialect.cabinet_stock();
-        let query = comment.then(sql!(
-            format!(
-                "SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name, COALESCE(s.price, p.price, 0) AS price,
-                    COALESCE(s.balance, 0) AS balance, COALESCE(s.capacity, 0) AS capacity, s.slots,
-                    (SELECT MIN(o.expires_on) FROM lots o WHERE {IS_HELD}) AS expires_on
+        let join = self.dialect.ordered_join();
+        let named = sql!("WHERE c.tenant_id = ? AND c.code IN", tenant.0).list(codes);
+        let items = format!(
+            "SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name, COALESCE(s.price, p.price, 0) AS price,
+                COALESCE(s.balance, 0) AS balance, COALESCE(s.capacity, 0) AS capacity, s.slots, NULL AS expires_on
              FROM cabinets c JOIN tenants t ON t.id = c.tenant_id
-             LEFT JOIN {stock} AND s.carried LEFT JOIN products p ON p.id = s.product_id
-             WHERE c.tenant_id = ? AND c.code IN"
-            ),
-            tenant.0
-        ));
+             LEFT JOIN {stock} AND s.carried LEFT JOIN products p ON p.id = s.product_id"
+        );
+        // Lots are read by cabinet: asking for each item's would add a half to the rows that a load reads.
+        let lots = format!(
+            "SELECT c.code, c.version, c.deleted, '', p.sku, NULL, 0, 0, 0, NULL, o.expires_on
+             FROM cabinets c {join} lots o {by_key} ON o.cabinet_id = c.id {join} stock s {by_key} ON {IS_HELD}
+             {join} products p ON p.id = s.product_id",
+            by_key = self.dialect.by_key("PRIMARY")
+        );
+        let query = comment.then(Sql::union_all([items, lots].map(|part| sql!(part).then(named.clone()))));
+        let rows = query.all::<StockRow>(&self.pools.loads).await?;
+        let (lots, rows): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| row.expires_on.is_some());
+        let mut earliest: HashMap<(&str, &str), &str> = HashMap::new();
+        for lot in &lots {
+            if let Some((sku, day)) = lot.sku.as_deref().zip(lot.expires_on.as_deref()) {
+                earliest.entry((&lot.code, sku)).and_modify(|known| *known = day.min(known)).or_insert(day);
+            }
+        }
         let mut cabinets: HashMap<String, (bool, Stock)> = HashMap::new();
-        for row in query.list(codes).all::<StockRow>(&self.pools.loads).await? {
+        for row in rows {
             let StockRow { version, currency, price, capacity, .. } = row;
+            let day = row.sku.as_deref().and_then(|sku| earliest.get(&(row.code.as_str(), sku)));
+            let expires_on = day.map(|day| Day::stored(day)).transpose()?;
             let empty = |code: &String| Stock { cabinet: code.clone(), version, currency, items: Vec::new() };
             let (_, stock) = cabinets.entry(row.code).or_insert_with_key(|code| (row.deleted, empty(code)));
             if let Some((sku, name)) = row.sku.zip(row.name) {
                 let slots = slots_of(row.slots.as_deref())?.iter().map(|slot| slot.slot.to_string()).collect();
                 let quantity = row.balance.max(0);
-                let expires_on = row.expires_on.as_deref().map(Day::stored).transpose()?;
                 stock.items.push(StockItem { sku, name, price, quantity, capacity, slots, expires_on });
             }
         }
