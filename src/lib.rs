@@ -17,5 +17,6 @@ mod store;
 mod tasks;
 mod telemetry;
 mod turns;
+mod unpacker;
 
 pub use cli::run;

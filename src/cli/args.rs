@@ -40,6 +40,13 @@ pub enum Command {
         /// Where the copy goes; it must not exist yet
         file: PathBuf,
     },
+    #[command(name = crate::unpacker::COMMAND, hide = true)]
+    UnpackWorkbook {
+        #[arg(long)]
+        bytes: usize,
+        #[arg(long)]
+        sheet: Option<String>,
+    },
 }
 
 #[derive(Subcommand)]

@@ -24,8 +24,7 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::reports::stock::{ExpiringQuery, Scope, Selection};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Result, TenantId, Time};
-use crate::sheets::export::Format;
-use crate::sheets::formats;
+use crate::sheets::write::{Export, FileType, Format, formats};
 use crate::store::Store;
 
 pub async fn run(settings: &Settings, store: Store, name: TenantName, path: &Path) -> anyhow::Result<()> {
@@ -79,8 +78,9 @@ impl Folder<'_> {
         F: Future<Output = Result<Page<T>>>,
     {
         let mut file = File::create(self.path.join(format!("{name}.csv")))?;
-        file.write_all(&format.header())?;
-        each_page(list, |items| Ok(file.write_all(&format.encode(items, self.decimals)?)?)).await?;
+        let mut export = Export::new(name, format, FileType::Csv, self.decimals)?;
+        each_page(list, |items| Ok(file.write_all(&export.add(items)?)?)).await?;
+        file.write_all(&export.finish()?)?;
         Ok(file.sync_all()?)
     }
 

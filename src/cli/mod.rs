@@ -16,18 +16,20 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::config::Settings;
 use crate::domain::access::tenant::NewTenant;
 use crate::store::{self, Store, Upgrade};
-use crate::{app, telemetry};
+use crate::{app, telemetry, unpacker};
 use args::{Args, CacheCommand, Command, DatabaseCommand, KeyCommand, TenantCommand};
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
-    match start(Args::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("stockade: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    let args = Args::parse();
+    let result = match &args.command {
+        Command::UnpackWorkbook { bytes, sheet } => unpacker::run(*bytes, sheet.as_deref()),
+        _ => start(args).map(|()| ExitCode::SUCCESS),
+    };
+    result.unwrap_or_else(|error| {
+        eprintln!("stockade: {error:#}");
+        ExitCode::FAILURE
+    })
 }
 
 fn start(args: Args) -> anyhow::Result<()> {
@@ -38,6 +40,7 @@ fn start(args: Args) -> anyhow::Result<()> {
             Command::OnDatabase(command) => command,
             Command::Config => return print(toml::to_string(&settings)?.trim_end()),
             Command::Backup { file } => return store::back_up(&settings.database, &file).await,
+            Command::UnpackWorkbook { .. } => return Ok(()),
         };
         let may_upgrade = match command {
             DatabaseCommand::Serve | DatabaseCommand::Demo => settings.database.auto_migrate,

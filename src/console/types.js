@@ -30,7 +30,7 @@
  * @typedef {{cabinets: number, with_low_items: number, with_empty_items: number, capacity: number,
  *   quantity: number}} FleetSummary
  * @typedef {{row: number, column: string | null, detail: string}} RowError
- * @typedef {{name: string, fields: string[], sample: string[]}} FileColumn
+ * @typedef {{name: string, map_as: string, fields: string[], sample: string[]}} FileColumn
  * @typedef {{created: number, updated: number, unchanged: number, removed: number, cabinets_created: number,
  *   skipped: number, errors: RowError[], columns: FileColumn[]}} ImportReport
  */

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use jiff::ToSpan;
-use jiff::civil::Date;
+use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize, Serializer};
 use utoipa::ToSchema;
@@ -80,6 +80,11 @@ impl Zone {
 
     pub fn day_of(&self, time: Time) -> Day {
         Day(self.0.to_datetime(time.timestamp()).date()).max(Day::FIRST)
+    }
+
+    /// None if the clocks showed that time twice, or skipped it.
+    pub fn time_of(&self, local: DateTime) -> Option<Time> {
+        self.0.to_ambiguous_timestamp(local).unambiguous().ok().map(Time::from)
     }
 
     /// Not always 24 hours, nor always from midnight. None at the very end of the calendar.

@@ -3,11 +3,14 @@
 use super::{Error, Result};
 
 pub const JSON_BODY_BYTES: usize = 1 << 20;
-pub const CSV_BYTES: usize = 32 << 20;
-pub const CSV_ROWS: usize = 500_000;
-pub const CSV_ROW_BYTES: usize = 128 << 10;
+pub const FILE_BYTES: usize = 32 << 20;
+pub const FILE_ROWS: usize = 500_000;
+pub const FILE_COLUMNS: usize = 500;
+pub const ROW_BYTES: usize = 128 << 10;
+pub const WORKBOOK_UNPACKED_BYTES: usize = 768 << 20;
+pub const WORKBOOK_TEXT_BYTES: usize = 64 << 20;
 pub const IMPORT_CHANGES: usize = 50_000;
-pub const LISTED_ROW_ERRORS: usize = 1_000;
+pub const LISTED_ROWS: usize = 1_000;
 pub const IDENT_CHARS: usize = 64;
 pub const CLIENT_ID_CHARS: usize = 128;
 pub const NAME_CHARS: usize = 200;

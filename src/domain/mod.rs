@@ -17,6 +17,7 @@ pub mod limits;
 pub mod moment;
 pub mod page;
 pub mod scalar;
+pub mod search;
 pub mod tenant_id;
 pub mod time;
 

@@ -138,8 +138,3 @@ pub fn present<'de, T: Deserialize<'de>, D: Deserializer<'de>>(input: D) -> Resu
 pub fn null_as_default<'de, T: Deserialize<'de> + Default, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
     Option::deserialize(input).map(Option::unwrap_or_default)
 }
-
-/// What `q` is matched against.
-pub fn search_text<'a>(fields: impl IntoIterator<Item = &'a str>) -> String {
-    fields.into_iter().collect::<Vec<_>>().join("\n").to_lowercase()
-}

@@ -20,6 +20,8 @@ pub enum Use {
     Batch,
     /// A file, until it has been parsed.
     Upload,
+    /// What the process that unpacks a workbook may take, and the text that comes of it.
+    Workbook,
     /// A file's rows, until they are stored.
     Import,
     /// An answer, until the client has taken it.
@@ -35,13 +37,14 @@ struct Part {
 }
 
 impl Use {
-    const ALL: [Self; 5] = [Self::Body, Self::Batch, Self::Upload, Self::Import, Self::Answer];
+    const ALL: [Self; 6] = [Self::Body, Self::Batch, Self::Upload, Self::Workbook, Self::Import, Self::Answer];
 
     fn part(self) -> Part {
         let (bytes, most, wait_secs, too_many) = match self {
             Self::Body => (32 * MB, 4 * MB, 30, "large requests"),
             Self::Batch => (32 * MB, 14 * MB, 30, "batches"),
             Self::Upload => (96 * MB, 32 * MB, 120, "uploads"),
+            Self::Workbook => (256 * MB, 192 * MB, 120, "workbooks"),
             Self::Import => (240 * MB, 220 * MB, 120, "imports"),
             Self::Answer => (32 * MB, 12 * MB, 0, "unread answers"),
         };

@@ -3,6 +3,7 @@
 mod body;
 mod caller;
 mod console;
+mod download;
 mod escort;
 mod gate;
 mod handlers;

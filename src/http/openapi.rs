@@ -4,7 +4,9 @@ use actix_web::http::Method;
 use actix_web::web::{self, ServiceConfig};
 use utoipa::openapi::path::{Parameter, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
-use utoipa::openapi::{self, Content, Ref, RefOr, ResponseBuilder};
+use utoipa::openapi::{
+    self, Content, HttpMethod, KnownFormat, ObjectBuilder, PathItem, Ref, RefOr, ResponseBuilder, SchemaFormat, Type,
+};
 use utoipa::{Modify, OpenApi};
 use utoipa_swagger_ui::{Config, SwaggerUi};
 
@@ -13,6 +15,7 @@ use super::handlers::{
 };
 use super::problem::{PROBLEM_JSON, Problem};
 use crate::domain::Code;
+use crate::sheets::write::FileType;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -28,10 +31,10 @@ use crate::domain::Code;
         products::delete_product,
         reports::fleet, reports::low_stock, reports::pick_list, reports::discrepancies, reports::silent_cabinets,
         reports::sales, reports::losses, reports::valuation, reports::expiring,
-        imports::import_products, imports::import_assortments, imports::import_counts,
-        exports::export_products, exports::export_assortments, exports::export_stock, exports::export_movements,
-        exports::export_pick_list, exports::export_sales, exports::export_losses, exports::export_valuation,
-        exports::export_expiring,
+        imports::import_products, imports::import_cabinets, imports::import_assortments, imports::import_counts,
+        exports::export_products, exports::export_cabinets, exports::export_assortments, exports::export_stock,
+        exports::export_movements, exports::export_pick_list, exports::export_sales, exports::export_losses,
+        exports::export_valuation, exports::export_expiring,
         events::list_events,
         webhooks::create_webhook, webhooks::list_webhooks, webhooks::get_webhook, webhooks::edit_webhook,
         webhooks::delete_webhook, webhooks::test_webhook, webhooks::rotate_webhook,
@@ -42,9 +45,39 @@ use crate::domain::Code;
     ),
     components(schemas(Problem)),
     security(("key" = [])),
-    modifiers(&Conventions),
+    modifiers(&Workbooks, &Conventions),
 )]
 struct Api;
+
+/// Every import takes workbooks, and every export has a twin that gives one.
+struct Workbooks;
+
+impl Modify for Workbooks {
+    fn modify(&self, api: &mut openapi::OpenApi) {
+        let xlsx = FileType::Xlsx.media_type();
+        let bytes =
+            ObjectBuilder::new().schema_type(Type::String).format(Some(SchemaFormat::KnownFormat(KnownFormat::Binary)));
+        let file = Content::new(Some(bytes));
+        let mut twins = Vec::new();
+        for (path, item) in &mut api.paths.paths {
+            let body = item.post.as_mut().and_then(|post| post.request_body.as_mut());
+            if let Some(RefOr::T(body)) = body.filter(|_| path.starts_with("/v1/imports/")) {
+                let types = [xlsx, "application/vnd.ms-excel", "application/vnd.oasis.opendocument.spreadsheet"];
+                body.content.extend(types.map(|media_type| (media_type.into(), file.clone().into())));
+            }
+            if let Some((name, mut export)) = path.strip_suffix(".csv").zip(item.get.clone()) {
+                export.operation_id = export.operation_id.map(|id| id + "_xlsx");
+                export.summary = export.summary.map(|summary| summary + ", as a workbook");
+                let workbook = ResponseBuilder::new()
+                    .description("As the CSV file, with text as text")
+                    .content(xlsx, file.clone());
+                export.responses.responses.insert("200".into(), workbook.into());
+                twins.push((format!("{name}.xlsx"), PathItem::new(HttpMethod::Get, export)));
+            }
+        }
+        api.paths.paths.extend(twins);
+    }
+}
 
 /// What holds for every route, and so is not repeated beside each handler.
 struct Conventions;

@@ -21,7 +21,7 @@ pub fn api(config: &mut ServiceConfig, shared: &Shared, document: &OpenApi, with
     strict_routes(&mut Table { config, shared, document, is_strict: true });
 }
 
-/// These were released ignoring unknown query parameters. New routes refuse them.
+/// These were released ignoring unknown query parameters. Imports and new routes refuse them.
 fn lenient_routes(table: &mut Table, with_metrics: bool) {
     use Policy::{Cached, Open, Root, Sql};
     // Paths are tried in order, so the poll comes first.
@@ -53,14 +53,11 @@ fn lenient_routes(table: &mut Table, with_metrics: bool) {
     table.add("/v1/reports/discrepancies", [get(Sql, reports::discrepancies)]);
     table.add("/v1/reports/silent-cabinets", [get(Sql, reports::silent_cabinets)]);
     table.add("/v1/reports/sales", [get(Sql, reports::sales)]);
-    table.add("/v1/imports/products", [post(Sql, imports::import_products)]);
-    table.add("/v1/imports/assortments", [post(Sql, imports::import_assortments)]);
-    table.add("/v1/imports/counts", [post(Sql, imports::import_counts)]);
-    table.add("/v1/exports/products.csv", [get(Sql, exports::export_products)]);
-    table.add("/v1/exports/assortments.csv", [get(Sql, exports::export_assortments)]);
-    table.add("/v1/exports/stock.csv", [get(Sql, exports::export_stock)]);
-    table.add("/v1/exports/movements.csv", [get(Sql, exports::export_movements)]);
-    table.add("/v1/exports/pick-list.csv", [get(Sql, exports::export_pick_list)]);
+    table.add_export("products", exports::export_products);
+    table.add_export("assortments", exports::export_assortments);
+    table.add_export("stock", exports::export_stock);
+    table.add_export("movements", exports::export_movements);
+    table.add_export("pick-list", exports::export_pick_list);
     table.add("/v1/keys", [post(Sql, keys::create_key), get(Sql, keys::list_keys)]);
     table.add("/v1/keys/{id}", [delete(Sql, keys::revoke_key)]);
     table.add("/v1/me", [get(Cached, keys::me)]);
@@ -84,10 +81,15 @@ fn strict_routes(table: &mut Table) {
     table.add("/v1/reports/losses", [get(Sql, reports::losses)]);
     table.add("/v1/reports/valuation", [get(Sql, reports::valuation)]);
     table.add("/v1/reports/expiring", [get(Sql, reports::expiring)]);
-    table.add("/v1/exports/sales.csv", [get(Sql, exports::export_sales)]);
-    table.add("/v1/exports/losses.csv", [get(Sql, exports::export_losses)]);
-    table.add("/v1/exports/valuation.csv", [get(Sql, exports::export_valuation)]);
-    table.add("/v1/exports/expiring.csv", [get(Sql, exports::export_expiring)]);
+    table.add("/v1/imports/products", [post(Sql, imports::import_products)]);
+    table.add("/v1/imports/cabinets", [post(Sql, imports::import_cabinets)]);
+    table.add("/v1/imports/assortments", [post(Sql, imports::import_assortments)]);
+    table.add("/v1/imports/counts", [post(Sql, imports::import_counts)]);
+    table.add_export("cabinets", exports::export_cabinets);
+    table.add_export("sales", exports::export_sales);
+    table.add_export("losses", exports::export_losses);
+    table.add_export("valuation", exports::export_valuation);
+    table.add_export("expiring", exports::export_expiring);
     table.add("/v1/tenants/{name}/keys", [post(Root, tenants::create_tenant_key)]);
     table.add("/v1/events", [get(Sql, events::list_events)]);
     table.add("/v1/webhooks", [post(Sql, webhooks::create_webhook), get(Sql, webhooks::list_webhooks)]);
@@ -109,6 +111,17 @@ struct Table<'a> {
 type Endpoint = (Method, Policy, Route);
 
 impl Table<'_> {
+    /// The CSV file, and its twin, which is always a new route.
+    fn add_export<F, Args>(&mut self, name: &str, handler: F)
+    where
+        F: Handler<Args, Output: Responder + 'static>,
+        Args: FromRequest + 'static,
+    {
+        self.add(&format!("/v1/exports/{name}.csv"), [get(Policy::Sql, handler.clone())]);
+        let mut strict = Table { config: self.config, shared: self.shared, document: self.document, is_strict: true };
+        strict.add(&format!("/v1/exports/{name}.xlsx"), [get(Policy::Sql, handler)]);
+    }
+
     /// A request passes the gate, then its key's rate limit, then reaches the handler.
     fn add<const N: usize>(&mut self, path: &str, endpoints: [Endpoint; N]) {
         let allowed = endpoints.iter().map(|(method, ..)| method.as_str()).collect::<Vec<_>>().join(", ");

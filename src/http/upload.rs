@@ -1,17 +1,19 @@
-//! A CSV body, and the turn that it waits for.
+//! A file sent as the body, and the turns that it waits for.
 
 use actix_web::dev::Payload;
-use actix_web::{FromRequest, HttpMessage, HttpRequest};
+use actix_web::{FromRequest, HttpMessage, HttpRequest, web};
 use futures_util::future::LocalBoxFuture;
 
 use super::body::{self, Body};
 use super::memory::{self, Reserved, Use};
 use super::params::query;
 use crate::domain::currency::Currency;
-use crate::domain::imports::file::ImportOptions;
-use crate::domain::limits::CSV_BYTES;
+use crate::domain::imports::options::ImportOptions;
+use crate::domain::limits::FILE_BYTES;
 use crate::domain::{Code, Error, Result};
-use crate::sheets::{self, Read, Sheet};
+use crate::sheets::read::{File, Kind, Read, read};
+use crate::sheets::workbook::is_workbook;
+use crate::unpacker;
 
 /// What a row takes once it is parsed, besides its text. The text is there about three times over.
 const ROW_BYTES: usize = 400;
@@ -33,26 +35,40 @@ impl FromRequest for Upload {
             // Browsers and curl give a CSV file many types, so only those that are surely wrong are refused.
             let media_type = request.mime_type().ok().flatten();
             if media_type.as_ref().is_some_and(|it| it.type_() == "multipart" || it.subtype() == "json") {
-                return Err(Code::UnsupportedMediaType.because("send the file itself as the body, as `text/csv`"));
+                return Err(
+                    Code::UnsupportedMediaType.because("send the file itself as the body: `text/csv`, or a workbook")
+                );
             }
             let mut options: ImportOptions = query(&request)?;
             options.charset = options.charset.or_else(|| Some(media_type?.get_param("charset")?.to_string()));
-            Ok(Self { body: body::read(&request, payload, CSV_BYTES, (Use::Upload, 1)).await?, options, request })
+            Ok(Self { body: body::read(&request, payload, FILE_BYTES, (Use::Upload, 1)).await?, options, request })
         })
     }
 }
 
 impl Upload {
     /// Parses off the HTTP worker, which has polls to answer. Keep the reservation until the rows are stored.
-    pub async fn read<S: Sheet>(self, currency: Currency) -> Result<(Read<S::Entry>, Reserved)> {
-        let Self { request, body, options } = self;
-        let count = |end: u8| body.bytes.iter().filter(|&&byte| byte == end).count();
-        let rows = count(b'\n').max(count(b'\r'));
-        let reserved = memory::reserve(&request, Use::Import, ROW_BYTES * rows + 3 * body.bytes.len()).await?;
-        let read = move || {
-            let body = body;
-            sheets::read::<S>(&body.bytes, &options, &currency)
+    pub async fn read<K: Kind>(self, kind: K, currency: Currency) -> Result<(Read<K::Content>, Reserved)> {
+        let Self { request, body: Body { bytes, reserved: uploaded }, options } = self;
+        let (file, unpacked) = if is_workbook(&bytes) {
+            let turn = memory::reserve(&request, Use::Workbook, unpacker::memory_for(bytes.len())).await?;
+            let sheet = options.sheet.clone();
+            // The turn goes along, so that it lasts as long as the process even if the client leaves.
+            let unpack =
+                move || Ok::<_, Error>((File::Workbook(unpacker::unpack(&bytes, sheet.as_deref())?), Some(turn)));
+            web::block(unpack).await.map_err(Error::internal)??
+        } else {
+            (File::Csv(bytes), None)
         };
-        Ok((actix_web::web::block(read).await.map_err(Error::internal)??, reserved))
+        let bytes = file.bytes();
+        let count = |end: u8| bytes.iter().filter(|&&byte| byte == end).count();
+        let rows = count(b'\n').max(count(b'\r'));
+        let reserved = memory::reserve(&request, Use::Import, ROW_BYTES * rows + 3 * bytes.len()).await?;
+        drop(unpacked);
+        let parse = move || {
+            let _uploaded = uploaded;
+            read(kind, file, options, &currency)
+        };
+        Ok((web::block(parse).await.map_err(Error::internal)??, reserved))
     }
 }

@@ -24,7 +24,11 @@ pub async fn run(store: Store) {
             }
         }
         result?;
-        if pending == Rebuild::Last { store.end_rebuild().await } else { Ok(()) }
+        if pending == Rebuild::Last {
+            store.fold_search_texts().await?;
+            store.end_rebuild().await?;
+        }
+        Ok(())
     };
     repeat("books", Duration::from_secs(2), step).await;
 }

@@ -10,7 +10,7 @@ on_every_database!(
     the_ledger_and_the_pick_list_are_exported_with_their_filters,
 );
 
-async fn export(client: &Client, route: &str) -> String {
+pub async fn export(client: &Client, route: &str) -> String {
     let reply = client.get(&format!("/v1/exports/{route}")).await;
     reply.expect(200);
     assert_eq!(
@@ -27,7 +27,7 @@ fn rows(file: &str) -> Vec<csv::StringRecord> {
 
 async fn exports_hold_no_formula_and_import_back_unchanged(setup: Setup) {
     let Shop { admin, instance, .. } = Shop::stocked(setup).await;
-    let texts = ["=1+1", "+1", "-007", "@A", "'=B", "A;=2+2", "\"绿茶\", 5\"", "6.9E+12", "#N/A", "00731"];
+    let texts = ["=1+1", "+1", "-007", "@A", "'=B", "A;=2+2", "\"绿茶\", 5\"", "6.9E+12", "#N/A", "00731", "NULL"];
     for text in texts {
         let product = json!({ "sku": text, "name": text, "price": 123_405, "barcode": text, "category": text });
         admin.post("/v1/products", product).await.expect(201);
@@ -41,7 +41,7 @@ async fn exports_hold_no_formula_and_import_back_unchanged(setup: Setup) {
     let copy = instance.client(&new_tenant(&instance, "copy", "USD").await);
     for (file, import) in [("products", "products"), ("assortments", "assortments"), ("stock", "counts")] {
         let exported = export(&admin, &format!("{file}.csv")).await;
-        assert_eq!(tally(&admin.import(import, &*exported).await.expect(200)), [0, 0, 12, 0], "{file}");
+        assert_eq!(tally(&admin.import(import, &*exported).await.expect(200)), [0, 0, 13, 0], "{file}");
         copy.import(import, &*exported).await.expect(200);
         assert_eq!(export(&copy, &format!("{file}.csv")).await, exported);
     }
@@ -55,7 +55,7 @@ async fn exports_hold_no_formula_and_import_back_unchanged(setup: Setup) {
     // An override that has come to equal the product's price stays an override.
     admin.patch("/v1/products/00731", json!({ "price": 99 })).await.expect(200);
     let exported = export(&admin, "assortments.csv").await;
-    assert_eq!(tally(&admin.import("assortments", exported).await.expect(200)), [0, 0, 12, 0]);
+    assert_eq!(tally(&admin.import("assortments", exported).await.expect(200)), [0, 0, 13, 0]);
 }
 
 async fn long_exports_have_every_row_once(setup: Setup) {

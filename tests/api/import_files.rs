@@ -33,7 +33,7 @@ async fn every_way_of_saving_a_file_gives_the_same_products() {
         ("?charset=gbk", encoding_rs::GBK.encode(&chinese.replace('¥', "￥")).0.into()),
         ("?charset=windows-1252", encoding_rs::WINDOWS_1252.encode(CLEAN).0.into()),
         ("", CLEAN.replace("Mix, large", "Mix,\r\nlarge").into()),
-        ("?map=price:Precio&map=sku:REF", CLEAN.replace("price", "precio").replace("sku", "REF").into()),
+        ("?map=price:Hinta&map=sku:REF", CLEAN.replace("price", "hinta").replace("sku", "REF").into()),
     ];
     let expected = json!([
         { "sku": "0042", "name": "Thé vert", "price": 220, "barcode": "012345678905", "category": null, "image_url": null },
@@ -123,8 +123,8 @@ async fn options_settle_what_a_file_leaves_open() {
 #[tokio::test]
 async fn a_column_that_only_new_products_need_is_asked_for_with_map() {
     let shop = Shop::stocked(sqlite_setup()).await;
-    let hint = "TEA is new, so it needs a price; the file has `sku`, `name`, `Precio`. Name it with map=price:COLUMN";
-    shop.admin.import("products", "sku,name,Precio\nCOLA,Cola,1\nTEA,Tea,2\n").await.expect_problem(
+    let hint = "TEA is new, so it needs a price; the file has `sku`, `name`, `Hinta`. Name it with map=price:COLUMN";
+    shop.admin.import("products", "sku,name,Hinta\nCOLA,Cola,1\nTEA,Tea,2\n").await.expect_problem(
         422,
         "invalid_rows",
         hint,

@@ -32,7 +32,28 @@ pub fn assert_errors(report: &Value, expected: &[(i64, &str, &str)]) {
     }
 }
 
-async fn assortment(client: &Client, cabinet: &str) -> Value {
+/// A dry run, and then the real one, which must answer alike.
+pub async fn import_as_previewed(client: &Client, route: &str, file: impl Into<Vec<u8>>) -> Value {
+    let file = file.into();
+    let joint = if route.contains('?') { '&' } else { '?' };
+    let mut cursor = client.latest().await;
+    let preview = client.import(&format!("{route}{joint}dry_run=true"), file.clone()).await.expect(200);
+    assert!(client.events_after(&mut cursor, "").await.is_empty());
+    assert_eq!(client.import(route, file).await.expect(200), preview);
+    preview
+}
+
+/// Each warning's row, with a word from it.
+#[track_caller]
+pub fn assert_warnings(report: &Value, expected: &[(i64, &str)]) {
+    let warnings = report["warnings"].as_array().unwrap();
+    let agrees = |(warning, &(row, word)): (&Value, &(i64, &str))| {
+        warning["row"] == row && warning["detail"].as_str().unwrap().contains(word)
+    };
+    assert!(warnings.len() == expected.len() && warnings.iter().zip(expected).all(agrees), "{warnings:?}");
+}
+
+pub async fn assortment(client: &Client, cabinet: &str) -> Value {
     client.get(&format!("/v1/cabinets/{cabinet}/assortment")).await.expect(200)["items"].clone()
 }
 

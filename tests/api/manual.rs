@@ -27,7 +27,12 @@ async fn every_error_code_and_route_is_on_its_page() {
     expect_all_in(page, &codes.map(|code| format!("| {} |", code.replace(' ', " | "))).collect::<Vec<_>>(), 23);
     expect_all_in(
         page,
-        &api["paths"].as_object().unwrap().keys().map(|path| format!("{path}`")).collect::<Vec<_>>(),
+        &api["paths"]
+            .as_object()
+            .unwrap()
+            .keys()
+            .map(|path| format!("{}`", path.replace(".xlsx", ".csv")))
+            .collect::<Vec<_>>(),
         32,
     );
 }

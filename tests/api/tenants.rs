@@ -49,7 +49,7 @@ async fn an_export_holds_the_tenants_data_and_nobody_elses(setup: Setup) {
     for name in ["products.csv", "assortments.csv", "movements.csv"] {
         assert_eq!(file(name), shop.admin.get(&format!("/v1/exports/{name}")).await.text());
     }
-    assert!(file("cabinets.csv").ends_with("tags\r\nLOBBY,Lobby,,\"BIG, NORTH\"\r\n"));
+    assert!(file("cabinets.csv").contains("tags,row_check\r\nLOBBY,Lobby,,\"BIG, NORTH\","));
     assert!(file("stock.csv").contains("LOBBY,Lobby,NUTS,Nuts,5,0,5") && file("movements.csv").contains("Door sticks"));
     assert_eq!([file("expiring.csv").lines().count(), file("keys.jsonl").lines().count()], [2, 1]);
     let events = Vec::from_iter(file("events.jsonl").lines().map(|line| line.parse::<Value>().unwrap()));

@@ -6,3 +6,4 @@ pub mod avalanches;
 pub mod bounds;
 pub mod events;
 pub mod neighbours;
+pub mod workbooks;

@@ -11,9 +11,9 @@ import { table } from "../ui/table.js";
 
 /** @param {string[]} fields @param {FileColumn[]} columns @param {(field: string, column: string) => unknown} choose */
 export function mapping(fields, columns, choose) {
-  const choices = [["", "Not in this file"], ...columns.map(({ name }) => [name, name])];
+  const choices = [["", "Not in this file"], ...columns.map(({ map_as }) => [map_as, map_as])];
   const controls = fields.map((field) => {
-    const value = columns.find((column) => column.fields.includes(field))?.name ?? "";
+    const value = columns.find((column) => column.fields.includes(field))?.map_as ?? "";
     const control = select(choices, { name: field, value, onchange: () => choose(field, control.value) });
     return labelled(field, control);
   });

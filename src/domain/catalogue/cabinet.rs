@@ -45,7 +45,7 @@ pub struct Cabinet {
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct CabinetFilter {
-    /// Part of a code, name or location, in any case.
+    /// Words, in any order, that are each part of the code, name or location. Case and accents do not matter.
     pub q: Option<String>,
     /// Only those with this tag, or any of these; may be repeated.
     #[serde(default)]

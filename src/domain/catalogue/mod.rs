@@ -1,6 +1,7 @@
 //! Products, cabinets, and what each cabinet carries.
 
 pub mod assortment;
+pub mod barcode;
 pub mod cabinet;
 pub mod created;
 pub mod group;

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::domain::Ident;
-use crate::domain::scalar::{Barcode, ImageUrl, Name, Price, ShelfLife, present, search_text};
+use crate::domain::scalar::{Barcode, ImageUrl, Name, Price, ShelfLife, present};
+use crate::domain::search::search_text;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields, expecting = "an object")]
@@ -93,7 +94,8 @@ pub struct ProductPatch {
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ProductFilter {
-    /// Part of a SKU, name, barcode or category, in any case.
+    /// Words, in any order, that are each part of the SKU, name, barcode or category. Case and accents do not matter,
+    /// nor the length in which a barcode is written.
     pub q: Option<String>,
     /// Those that have been deleted instead, for a tenant's export.
     #[serde(skip)]

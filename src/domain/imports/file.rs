@@ -1,83 +1,17 @@
-//! Imports: what a file asks for, and what became of it.
+//! A file that has been read, on its way to be stored.
 
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use super::options::ImportOptions;
+use super::report::{ImportReport, RowNumber};
+use super::shortfalls::Shortfalls;
+use crate::domain::limits::{COPIED_ITEMS, IMPORT_CHANGES};
+use crate::domain::{Code, Error, Result};
 
-use crate::domain::catalogue::assortment::AssortmentItem;
-use crate::domain::catalogue::product::ProductPatch;
-use crate::domain::ledger::new_movement::NewLine;
-use crate::domain::limits::{IMPORT_CHANGES, LISTED_ROW_ERRORS};
-use crate::domain::scalar::Name;
-use crate::domain::{Code, Error, Ident, Result};
-
-const HINTED_COLUMNS: usize = 20;
-
-/// As a spreadsheet shows it.
-pub type RowNumber = u32;
-
-// A misspelt `dry_run` must not store the file.
-#[derive(Clone, Debug, Default, Deserialize, IntoParams)]
-#[serde(default, deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct ImportOptions {
-    /// Report what would happen, and store nothing.
-    pub dry_run: bool,
-    /// Store the good rows and list the rest.
-    pub skip_invalid: bool,
-    /// `FIELD:COLUMN` names a column that is not recognised; `FIELD:` leaves a field out. May be repeated.
-    pub map: Vec<String>,
-    /// Such as `gbk` or `windows-1252`. A byte order mark overrides it. UTF-8 by default.
-    pub charset: Option<String>,
-    /// The file's decimal mark, which settles numbers such as `1,234`.
-    #[param(inline)]
-    pub decimal: Option<DecimalMark>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum DecimalMark {
-    Point,
-    Comma,
-}
-
-/// A file that has been read: its good entries, and the report so far.
+/// What its good rows say, and the report so far.
 pub struct Import<T> {
-    pub entries: Vec<T>,
+    pub content: T,
     pub report: ImportReport,
-    pub dry_run: bool,
-    pub skip_invalid: bool,
-}
-
-impl<T> Import<T> {
-    /// The problem to answer with, if `report` has bad rows that may not be skipped.
-    pub fn refusal(&self, report: &mut ImportReport) -> Option<Error> {
-        report.sort_errors();
-        let first = report.errors.first().filter(|_| !self.skip_invalid)?;
-        let column = first.column.as_ref().map(|column| format!(", column {column}")).unwrap_or_default();
-        Some(Code::InvalidRows.because(format!(
-            "nothing was stored; bad rows: {}, the first being row {}{column}: {}",
-            report.skipped, first.row, first.detail
-        )))
-    }
-}
-
-/// A value, and the rows that it was gathered from.
-#[derive(Clone, Debug)]
-pub struct FromRows<T> {
-    pub rows: Vec<RowNumber>,
-    pub value: T,
-}
-
-pub type ProductEntry = FromRows<(Ident, ProductPatch)>;
-pub type AssortmentEntry = CabinetEntry<AssortmentItem>;
-pub type CountEntry = CabinetEntry<NewLine>;
-
-/// All that a file says about one cabinet.
-#[derive(Clone, Debug)]
-pub struct CabinetEntry<T> {
-    pub code: Ident,
-    pub name: Option<Name>,
-    pub items: Vec<FromRows<T>>,
+    pub shortfalls: Shortfalls,
+    pub options: ImportOptions,
 }
 
 /// A file that was turned down still has a report, which says why.
@@ -86,82 +20,73 @@ pub struct Imported {
     pub refusal: Option<Error>,
 }
 
-/// The first four figures count products, or else pairs of cabinet and SKU.
-#[derive(Clone, Debug, Default, Serialize, ToSchema)]
-pub struct ImportReport {
-    pub created: u64,
-    pub updated: u64,
-    pub unchanged: u64,
-    /// Items that a cabinet carried, and that the file does not give it.
-    pub removed: u64,
-    pub cabinets_created: u64,
-    /// Bad rows.
-    pub skipped: u64,
-    pub ignored_columns: Vec<String>,
-    /// The first 1,000, in order of row.
-    pub errors: Vec<RowError>,
-    /// How the file was understood.
-    pub columns: Vec<Column>,
+/// The rows that an entry was gathered from.
+#[derive(Clone, Debug, Default)]
+pub struct Origin {
+    pub rows: Vec<RowNumber>,
+    /// It is one row or more of an export, and they all match their `row_check`.
+    pub is_unedited: bool,
 }
 
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct RowError {
-    /// As a spreadsheet shows it.
-    pub row: u32,
-    /// The column's heading; null if the whole row is at fault.
-    pub column: Option<String>,
-    pub detail: String,
+/// A field, and what is wrong with it.
+pub type Flaw = (&'static str, String);
+
+impl<T> Import<T> {
+    /// Whether, for all that is known so far, it is to be stored.
+    pub fn is_real(&self, report: &ImportReport) -> bool {
+        !self.options.dry_run && report.doubt.is_none() && (report.skipped == 0 || self.options.skip_invalid)
+    }
+
+    pub fn leaves_alone(&self, origin: &Origin) -> bool {
+        self.options.only_edited && origin.is_unedited
+    }
+
+    pub fn outcome(&self, report: ImportReport) -> Imported {
+        let first = report.errors.listed().into_iter().next().filter(|_| !self.options.skip_invalid);
+        let bad_rows = first.map(|first| {
+            let column = first.column.as_ref().map(|column| format!(", column {column}")).unwrap_or_default();
+            Code::InvalidRows.because(format!(
+                "nothing was stored; bad rows: {}, the first being row {}{column}: {}",
+                report.skipped, first.row, first.detail
+            ))
+        });
+        Imported { refusal: report.doubt.clone().or(bad_rows), report }
+    }
 }
 
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Column {
-    pub name: String,
-    /// The fields that it fills.
-    pub fields: Vec<&'static str>,
-    /// Its cells in the first few rows.
-    pub sample: Vec<String>,
+impl Origin {
+    pub fn add(&mut self, row: RowNumber, is_unedited: bool) {
+        self.is_unedited = is_unedited && (self.is_unedited || self.rows.is_empty());
+        self.rows.push(row);
+    }
+
+    pub fn first_row(&self) -> RowNumber {
+        self.rows.first().copied().unwrap_or_default()
+    }
+
+    /// Such as "rows 4, 5".
+    pub fn listed(&self) -> String {
+        listed(&self.rows)
+    }
 }
 
-impl ImportReport {
-    /// Skips rows that have not been skipped before.
-    pub fn reject(&mut self, rows: &[RowNumber], field: &str, detail: &str) {
-        self.skipped += rows.len() as u64;
-        rows.iter().for_each(|&row| self.note_error(row, Some(field), detail.into()));
-    }
-
-    pub fn has_column(&self, field: &str) -> bool {
-        self.columns.iter().any(|column| column.fields.contains(&field))
-    }
-
-    /// The end of a message about a field that is missing, if that is because no column fills it.
-    pub fn mapping_hint(&self, field: &str) -> Option<String> {
-        let is_unmapped = !self.has_column(field);
-        let found = self.columns.iter().take(HINTED_COLUMNS).map(|column| format!("`{}`", column.name));
-        is_unmapped
-            .then(|| format!("; the file has {}. Name it with map={field}:COLUMN", Vec::from_iter(found).join(", ")))
-    }
-
-    pub fn note_error(&mut self, row: RowNumber, field: Option<&str>, detail: String) {
-        let heading = |field| {
-            let column = self.columns.iter().find(|column| column.fields.contains(&field));
-            column.map_or(field, |column| &column.name).to_owned()
-        };
-        self.errors.push(RowError { row, column: field.map(heading), detail });
-        if self.errors.len() >= 2 * LISTED_ROW_ERRORS {
-            self.sort_errors();
-        }
-    }
-
-    fn sort_errors(&mut self) {
-        self.errors.sort_by_key(|error| error.row);
-        self.errors.truncate(LISTED_ROW_ERRORS);
-    }
+pub fn listed(rows: &[RowNumber]) -> String {
+    let first: Vec<_> = rows.iter().take(5).map(ToString::to_string).collect();
+    format!("rows {}{}", first.join(", "), if rows.len() > first.len() { " and more" } else { "" })
 }
 
 /// One transaction holds all that an import changes, and every instance must hear of it within a second.
 pub fn check_changes(count: usize, what: &str) -> Result<()> {
     if count > IMPORT_CHANGES {
         return Err(Error::invalid("body", format!("sets {count} {what}; the limit is {IMPORT_CHANGES}, so split it")));
+    }
+    Ok(())
+}
+
+/// For a layout that goes to many cabinets.
+pub fn check_items(count: usize) -> Result<()> {
+    if count > COPIED_ITEMS {
+        return Err(Error::invalid("body", format!("sets {count} items; the limit is {COPIED_ITEMS}, so split it")));
     }
     Ok(())
 }

@@ -1,5 +1,15 @@
 //! Data that arrives in bulk: files, and the sample fleet.
 
+pub mod cabinets;
+pub mod counted_at;
+pub mod counts;
 pub mod file;
+pub mod given;
+pub mod lookalikes;
+pub mod options;
+pub mod planogram;
+pub mod products;
+pub mod report;
 pub mod sample;
 mod sample_week;
+pub mod shortfalls;

@@ -107,7 +107,7 @@ impl SampleFleet {
             let quantity = Quantity((item.total_capacity() as f64 * level.clamp(0.0, 1.0)).round() as i64);
             NewLine::new(item.sku.clone(), quantity)
         });
-        let count = NewMovement::count(lines.collect());
+        let count = NewMovement::count(None, lines.collect());
         let ledger = if self.has_books {
             let shelves =
                 products.iter().zip(&items).map(|(&product, item)| (self.product(product), item.total_capacity()));

@@ -6,7 +6,7 @@ use crate::domain::Time;
 use crate::domain::access::grant::Role;
 
 const OLDEST_DEVICE_REPORT: Duration = Duration::from_secs(30 * 24 * 3600);
-const INNOCENT_CLOCK_LEAD: Duration = Duration::from_secs(5 * 60);
+pub const INNOCENT_CLOCK_LEAD: Duration = Duration::from_secs(5 * 60);
 
 /// Where a movement goes in its cabinet's ledger.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -96,8 +96,8 @@ impl NewMovement {
         Self { id, kind, occurred_at, lines, require_stock: false, voids: None, opening: None, note: None }
     }
 
-    pub fn count(lines: Vec<NewLine>) -> Self {
-        Self::new(ClientId::random(), MovementKind::Count, None, lines)
+    pub fn count(occurred_at: Option<Time>, lines: Vec<NewLine>) -> Self {
+        Self::new(ClientId::ascending(), MovementKind::Count, occurred_at, lines)
     }
 
     pub fn validate(&self) -> Result<()> {

@@ -7,7 +7,7 @@ use crate::domain::catalogue::assortment::Assortment;
 use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetPatch, NewCabinet};
 use crate::domain::catalogue::created::Created;
 use crate::domain::catalogue::group::{LayoutCopy, Tag};
-use crate::domain::imports::file::ImportReport;
+use crate::domain::imports::report::ImportReport;
 use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
 use crate::http::caller::{Admin, ShelfReader};

@@ -4,12 +4,16 @@ use serde::Serialize;
 use super::{Backend, Response};
 use crate::domain::Result;
 use crate::domain::access::grant::Grant;
-use crate::domain::imports::file::{Import, ImportOptions, ImportReport, Imported};
+use crate::domain::imports::file::{Import, Imported};
+use crate::domain::imports::options::{AssortmentOptions, CountOptions, ImportOptions};
+use crate::domain::imports::report::ImportReport;
 use crate::domain::ledger::movement::Recorder;
 use crate::http::caller::{Admin, Staff};
+use crate::http::params::Query;
 use crate::http::problem::{Problem, respond};
 use crate::http::upload::Upload;
-use crate::sheets::{Assortments, Counts, Products, Read, Sheet};
+use crate::sheets::kinds::{Assortments, Cabinets, Counts, Products};
+use crate::sheets::read::{Kind, Read};
 
 /// Import products
 ///
@@ -21,33 +25,59 @@ use crate::sheets::{Assortments, Counts, Products, Read, Sheet};
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
 pub async fn import_products(Admin(grant): Admin, upload: Upload, backend: Backend) -> Response {
     let store = async |import| backend.write(Some(&grant), |store| store.import_products(grant.tenant, import)).await;
-    run::<Products>(&grant, upload, store).await
+    run(Products::default(), &grant, upload, store).await
+}
+
+/// Import cabinets
+///
+/// Columns: `cabinet`, and any of `name`, `location` and `tags`, which commas separate. Creates the cabinets that are
+/// missing. An absent column or an empty cell leaves the field as it is.
+#[utoipa::path(post, path = "/v1/imports/cabinets", tag = "imports", params(ImportOptions),
+    request_body(content = String, content_type = "text/csv", example = "cabinet,name,tags\nGYM,The gym,NORTH\n"),
+    responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
+pub async fn import_cabinets(Admin(grant): Admin, upload: Upload, backend: Backend) -> Response {
+    let store = async |import| backend.write(Some(&grant), |store| store.import_cabinets(grant.tenant, import)).await;
+    run(Cabinets::default(), &grant, upload, store).await
 }
 
 /// Import assortments
 ///
 /// Columns: `cabinet`, `sku`, `capacity`, and any of `slot`, `low_at`, `fill_to`, `price` and `cabinet_name`.
 /// Replaces the assortment of each cabinet that it names, and creates the cabinets that are missing.
-#[utoipa::path(post, path = "/v1/imports/assortments", tag = "imports", params(ImportOptions),
+/// With `mode=merge` it removes nothing, only a new item needs a `capacity`, and a `tag` may stand for the `cabinet`.
+#[utoipa::path(post, path = "/v1/imports/assortments", tag = "imports", params(AssortmentOptions, ImportOptions),
     request_body(content = String, content_type = "text/csv", example = "cabinet,slot,sku,capacity\nGYM,A1,SKU-0000,8\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
-pub async fn import_assortments(Admin(grant): Admin, upload: Upload, backend: Backend) -> Response {
+pub async fn import_assortments(
+    Admin(grant): Admin,
+    Query(AssortmentOptions { mode }): Query<AssortmentOptions>,
+    upload: Upload,
+    backend: Backend,
+) -> Response {
     let store =
         async |import| backend.write(Some(&grant), |store| store.import_assortments(grant.tenant, import)).await;
-    run::<Assortments>(&grant, upload, store).await
+    run(Assortments::new(mode), &grant, upload, store).await
 }
 
 /// Import counts
 ///
-/// Columns: `cabinet`, `sku` and `quantity`. Records a count in each cabinet: the way to load opening stock.
-#[utoipa::path(post, path = "/v1/imports/counts", tag = "imports", params(ImportOptions),
+/// Columns: `cabinet`, `sku`, `quantity`, and optionally `counted_at`. Records a count in each cabinet: the way to load
+/// opening stock. What has moved since `counted_at` still counts.
+#[utoipa::path(post, path = "/v1/imports/counts", tag = "imports", params(CountOptions, ImportOptions),
     request_body(content = String, content_type = "text/csv", example = "cabinet,sku,quantity\nCAB-0007,SKU-0000,6\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
-pub async fn import_counts(Staff(grant): Staff, upload: Upload, backend: Backend) -> Response {
+pub async fn import_counts(
+    Staff(grant): Staff,
+    Query(CountOptions { counted_at }): Query<CountOptions>,
+    upload: Upload,
+    backend: Backend,
+) -> Response {
     let store = async |import| {
-        backend.write(Some(&grant), |store| store.import_counts(grant.tenant, import, Recorder::from(&*grant))).await
+        backend
+            .write(Some(&grant), |store| store.import_counts(grant.tenant, import, counted_at, Recorder::from(&*grant)))
+            .await
     };
-    run::<Counts>(&grant, upload, store).await
+    run(Counts::default(), &grant, upload, store).await
 }
 
 #[derive(Serialize)]
@@ -58,12 +88,13 @@ struct Refused {
     report: ImportReport,
 }
 
-async fn run<S: Sheet>(
+async fn run<K: Kind>(
+    kind: K,
     grant: &Grant,
     upload: Upload,
-    store: impl AsyncFnOnce(Import<S::Entry>) -> Result<Imported>,
+    store: impl AsyncFnOnce(Import<K::Content>) -> Result<Imported>,
 ) -> Response {
-    let (read, _reserved) = upload.read::<S>(grant.currency()).await?;
+    let (read, _reserved) = upload.read(kind, grant.currency()).await?;
     let Imported { report, refusal } = match read {
         Read::Understood(import) => store(import).await?,
         Read::Unmapped(refused) => refused,

@@ -10,6 +10,7 @@ use sea_orm::{
 };
 
 use super::replacement::Replacement;
+use super::search::matching;
 use super::tags::{check_tags, either, is_tagged, tags_of};
 use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Written;
@@ -20,10 +21,10 @@ use crate::domain::catalogue::group::Tags;
 use crate::domain::catalogue::stock::Fill;
 use crate::domain::events::catalogue::{Description, cabinet_changed};
 use crate::domain::page::{Page, Paging};
-use crate::domain::scalar::search_text;
+use crate::domain::search::search_text;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, containing, padded, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, padded, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
@@ -74,7 +75,7 @@ impl Store {
         // The page is cut first, so that only its rows look up their keys.
         let query = sql!(format!("SELECT c.*, {LAST_SEEN} AS last_seen_at FROM"))
             .then(sql!("(SELECT * FROM cabinets c WHERE tenant_id = ? AND deleted = ?", tenant.0, filter.deleted))
-            .then(filter.q.map(|q| sql!("AND search LIKE ? ESCAPE '!'", containing(&q))))
+            .then(matching(filter.q.as_deref(), false))
             .then(filter.unseen_since.map(|since| sql!(format!("AND COALESCE({LAST_SEEN}, 0) < ?"), since.0)))
             .then(either(None, is_tagged("c.id", tenant, &filter.tag)))
             .then(carries)

@@ -4,4 +4,5 @@ pub mod assortments;
 pub mod cabinets;
 pub mod products;
 pub mod replacement;
+pub mod search;
 pub mod tags;

@@ -7,6 +7,7 @@ use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{FromQueryResult, IntoActiveModel};
 
 use super::replacement::Replacement;
+use super::search::matching;
 use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Written;
 use crate::domain::cached::key::CacheKey;
@@ -17,7 +18,7 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::{Barcode, ImageUrl, Name, Price, ShelfLife};
 use crate::domain::{Code, Error, Ident, Result, TenantId};
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, containing, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
@@ -63,7 +64,7 @@ impl Store {
     pub async fn list_products(self, tenant: TenantId, filter: ProductFilter, paging: Paging) -> Result<Page<Product>> {
         let after = paging.position::<String>()?.unwrap_or_default();
         let query = sql!(format!("{SELECT_PRODUCTS} AND sku > ? AND deleted = ?"), tenant.0, after, filter.deleted)
-            .then(filter.q.map(|q| sql!("AND search LIKE ? ESCAPE '!'", containing(&q))))
+            .then(matching(filter.q.as_deref(), true))
             .then(sql!("ORDER BY sku LIMIT ?", paging.rows_to_fetch()));
         let rows = self.within(Timeout::ORDINARY, query.all::<ProductRow>(&self.lists)).await?;
         Ok(paging.page(rows, |row| row.sku.clone()).map(|row| row.product()))

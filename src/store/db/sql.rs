@@ -88,11 +88,6 @@ pub fn padded<V: Into<Value>>(values: impl IntoIterator<Item = V>) -> Vec<Value>
     values
 }
 
-/// A `LIKE … ESCAPE '!'` pattern that finds `q` as it is, wildcards and all.
-pub fn containing(q: &str) -> String {
-    format!("%{}%", q.trim().to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_"))
-}
-
 /// MySQL sums to a decimal, and both databases sum nothing to NULL.
 pub fn sum(of: &str) -> String {
     format!("CAST(COALESCE(SUM({of}), 0) AS SIGNED)")

@@ -1,115 +1,223 @@
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use entity::cabinet;
-
-use super::{CABINETS_AT_ONCE, tally};
+use super::cabinets::{fields_of, note_cabinet};
+use super::items::{note_items, note_resets};
+use super::{CABINETS_AT_ONCE, Cabinets, Products, SKUS, TAGS};
 use crate::domain::cached::feed::Written;
 use crate::domain::catalogue::assortment::AssortmentItem;
-use crate::domain::catalogue::cabinet::{CabinetPatch, NewCabinet};
-use crate::domain::imports::file::{AssortmentEntry, FromRows, Import, ImportReport, Imported};
-use crate::domain::scalar::{Name, Quantity};
-use crate::domain::{Result, TenantId};
-use crate::store::catalogue::products::ProductRow;
+use crate::domain::catalogue::cabinet::CabinetPatch;
+use crate::domain::catalogue::group::Tags;
+use crate::domain::imports::file::{Import, Imported, check_changes, check_items};
+use crate::domain::imports::options::Mode;
+use crate::domain::imports::planogram::{AssortmentEntry, ItemEntry, Layout, Planogram, Rules, combined, lay_out};
+use crate::domain::imports::report::ImportReport;
+use crate::domain::{Ident, Result, TenantId};
 use crate::store::catalogue::replacement::{Held, Replacement};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
-/// A cabinet, and those of its items whose products exist.
-type Planned<'a> = (&'a AssortmentEntry, Vec<(&'a ProductRow, &'a AssortmentItem)>);
+/// What the file has for one cabinet: its own rows, and those of its tags.
+#[derive(Default)]
+struct Target<'a> {
+    own: Option<&'a AssortmentEntry>,
+    groups: Vec<&'a AssortmentEntry>,
+}
+
+struct Job<'a> {
+    import: &'a Import<Planogram>,
+    tenant: TenantId,
+    targets: Vec<(Ident, Target<'a>)>,
+    products: Products,
+    rules: Rules,
+}
 
 impl Store {
-    pub async fn import_assortments(
-        self,
-        tenant: TenantId,
-        import: Import<AssortmentEntry>,
-    ) -> Result<Written<Imported>> {
+    pub async fn import_assortments(self, tenant: TenantId, import: Import<Planogram>) -> Result<Written<Imported>> {
         let import = &import;
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
-            let skus = import.entries.iter().flat_map(|entry| &entry.items).map(|item| &item.value.sku).collect();
-            let products = tx.named_products(tenant, skus).await?;
             let mut report = import.report.clone();
-            let plans: Vec<_> = import.entries.iter().filter_map(|entry| plan(entry, &products, &mut report)).collect();
-            let refusal = import.refusal(&mut report);
-            let is_real = refusal.is_none() && !import.dry_run;
-            let mut cabinets = tx.named_cabinets(tenant, &import.entries).await?;
+            let products = tx.products_of(tenant, import, &mut report).await?;
+            let targets = tx.targets_of(tenant, &import.content, &mut report).await?;
+            let mut cabinets = tx.named_cabinets(tenant, targets.iter().map(|(code, _)| code).collect()).await?;
+            let allow_lookalikes = import.options.allow_lookalikes;
+            if !allow_lookalikes {
+                let entries = import.content.cabinets.iter().map(|entry| &entry.cabinet);
+                let entries = Vec::from_iter(entries.filter(|entry| !import.leaves_alone(&entry.origin)));
+                tx.reject_lookalike_cabinets(tenant, &entries, &cabinets, "cabinet_name", &mut report).await?;
+            }
+            let rules =
+                Rules { mode: import.content.mode, has_fill_to_column: report.has_column("fill_to"), allow_lookalikes };
+            let job = Job { import, tenant, targets, products, rules };
+            // A tag's row that does not fit one of its cabinets is skipped in all, so that must be known first.
+            if !import.content.groups.is_empty() {
+                let mut trial = report.clone();
+                tx.lay_out_all(&job, &cabinets, false, &mut trial).await?;
+                report.take_errors(trial);
+            }
+            let is_real = import.is_real(&report);
             if is_real {
                 tx.lock_all(&mut cabinets).await?;
             }
-            let keeps_fill_levels = !report.has_column("fill_to");
-            for plans in plans.chunks(CABINETS_AT_ONCE) {
-                let ids = plans.iter().filter_map(|(entry, _)| Some(cabinets.get(entry.code.as_str())?.id)).collect();
-                let mut held = tx.held_by_each(ids, None).await?;
-                let mut replacements = Vec::new();
-                for (entry, items) in plans {
-                    let old = cabinets.remove(entry.code.as_str());
-                    let is_missing = old.as_ref().is_none_or(|old| old.deleted);
-                    let held = old.as_ref().and_then(|old| held.remove(&old.id)).unwrap_or_default();
-                    let replacement = replacement(held, items, keeps_fill_levels)?;
-                    report.cabinets_created += u64::from(is_missing);
-                    tally(&mut report, &replacement);
-                    if is_real {
-                        let cabinet = tx.create_or_rename(tenant, entry, old).await?;
-                        replacements.extend((is_missing || replacement.is_change()).then_some((cabinet, replacement)));
-                    }
-                }
-                tx.store_replacements(replacements).await?;
-            }
-            tx.commit(Imported { report, refusal }).await
+            tx.lay_out_all(&job, &cabinets, is_real, &mut report).await?;
+            tx.end_import(import, report).await
         })
         .await
     }
 }
 
 impl Tx {
-    async fn create_or_rename(
-        &mut self,
+    /// Rejects the items that have no product, and in a merge those that a bad row may be a part of.
+    async fn products_of(
+        &self,
         tenant: TenantId,
-        entry: &AssortmentEntry,
-        old: Option<cabinet::Model>,
-    ) -> Result<cabinet::Model> {
-        match old {
-            Some(mut live) if !live.deleted => {
-                self.edit_cabinet(&mut live, &CabinetPatch { name: entry.name.clone(), ..Default::default() }).await?;
-                Ok(live)
-            }
-            old => {
-                let name = entry.name.clone().unwrap_or_else(|| Name(entry.code.to_string()));
-                let new = NewCabinet { code: entry.code.clone(), name, location: None, tags: None };
-                self.create_cabinet(tenant, &new, old).await
+        import: &Import<Planogram>,
+        report: &mut ImportReport,
+    ) -> Result<Products> {
+        let Planogram { mode, cabinets, groups } = &import.content;
+        let items = || {
+            let all = cabinets.iter().chain(groups).flat_map(|it| it.items.iter().map(|item| (&it.cabinet.code, item)));
+            all.filter(|(_, item)| !item.is_left_alone())
+        };
+        let mut products = self.named_products(tenant, items().map(|(_, item)| &item.sku).collect()).await?;
+        products.retain(|_, product| !product.deleted);
+        let unknown = items().map(|(_, item)| &item.sku).filter(|sku| !products.contains_key(sku.as_str()));
+        let unknown = self.compare_codes(tenant, SKUS, unknown.collect()).await?;
+        for (code, item @ ItemEntry { origin, sku, .. }) in items() {
+            if !products.contains_key(sku.as_str()) {
+                let hint = unknown.hint(sku).unwrap_or_else(|| "; import products first".into());
+                report.reject(&origin.rows, "sku", &format!("there is no product {sku}{hint}"));
+            } else if *mode == Mode::Merge
+                && item.adds_up_a_capacity()
+                && let Some(cause) = import.shortfalls.objection(code.as_str(), sku.as_str(), "capacity")
+            {
+                report.reject(&origin.rows, "capacity", &cause);
             }
         }
+        Ok(products)
+    }
+
+    /// In order of code. Rejects the rows of tags that no cabinet has.
+    async fn targets_of<'a>(
+        &self,
+        tenant: TenantId,
+        planogram: &'a Planogram,
+        report: &mut ImportReport,
+    ) -> Result<Vec<(Ident, Target<'a>)>> {
+        let own =
+            |entry: &'a AssortmentEntry| (entry.cabinet.code.clone(), Target { own: Some(entry), groups: Vec::new() });
+        let mut targets = BTreeMap::from_iter(planogram.cabinets.iter().map(own));
+        let groups: HashMap<_, _> = planogram.groups.iter().map(|group| (group.cabinet.code.as_str(), group)).collect();
+        let mut unknown = groups.clone();
+        let mut items = 0;
+        for part in planogram.groups.chunks(ROWS_PER_STATEMENT) {
+            let tagged = "SELECT t.tag, c.code FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id
+                WHERE t.tenant_id = ? AND NOT c.deleted AND t.tag IN";
+            let tagged = sql!(tagged, tenant.0)
+                .list(part.iter().map(|it| it.cabinet.code.as_str()))
+                .then(sql!("ORDER BY t.tag"));
+            for (tag, code) in tagged.tuples::<(String, String)>(&self.db).await? {
+                let Some(&group) = groups.get(tag.as_str()) else { continue };
+                unknown.remove(tag.as_str());
+                items += group.items.len();
+                targets.entry(Ident::stored(&code)).or_default().groups.push(group);
+            }
+            check_changes(targets.len(), "cabinets")?;
+            check_items(items)?;
+        }
+        let new = self.compare_codes(tenant, TAGS, unknown.values().map(|group| &group.cabinet.code).collect()).await?;
+        for AssortmentEntry { cabinet: group, .. } in unknown.into_values() {
+            let hint = new.hint(&group.code).unwrap_or_default();
+            report.reject(&group.origin.rows, "tag", &format!("no cabinet has the tag {}{hint}", group.code));
+        }
+        Ok(targets.into_iter().collect())
+    }
+
+    async fn lay_out_all(
+        &mut self,
+        job: &Job<'_>,
+        cabinets: &Cabinets,
+        is_real: bool,
+        report: &mut ImportReport,
+    ) -> Result<()> {
+        for targets in job.targets.chunks(CABINETS_AT_ONCE) {
+            let ids = targets.iter().filter_map(|(code, _)| Some(cabinets.get(code.as_str())?.id)).collect();
+            let mut held = self.held_by_each(ids, None).await?;
+            let mut replacements = Vec::new();
+            for (code, target) in targets {
+                let old = cabinets.get(code.as_str());
+                let held = old.and_then(|old| held.remove(&old.id)).unwrap_or_default();
+                let Some(replacement) = job.replacement(code, target, held, report)? else { continue };
+                // Tags play no part in a planogram's changes, so they need not be read.
+                let stored = old.and_then(|old| fields_of(old, Tags::default()));
+                if stored.is_none() && !replacement.is_change() {
+                    continue;
+                }
+                let described =
+                    target.own.filter(|own| own.items.iter().any(|item| item.is_good(report))).and_then(|own| {
+                        let fields = own.cabinet.applied(stored.as_ref());
+                        note_cabinet(&own.cabinet, old.is_some(), stored.as_ref(), &fields, report).then_some(fields)
+                    });
+                if !is_real || !job.import.is_real(report) {
+                    continue;
+                }
+                let cabinet = match (old.cloned(), described) {
+                    (Some(mut live), Some(fields)) if !live.deleted => {
+                        self.edit_cabinet(&mut live, &CabinetPatch { name: Some(fields.name), ..Default::default() })
+                            .await?;
+                        live
+                    }
+                    (old, Some(fields)) => self.create_cabinet(job.tenant, &fields.into_new(code.clone()), old).await?,
+                    (Some(live), None) => live,
+                    (None, None) => continue,
+                };
+                replacements.extend(replacement.is_change().then_some((cabinet, replacement)));
+            }
+            self.store_replacements(replacements).await?;
+        }
+        Ok(())
     }
 }
 
-/// None if no good row is left: bad rows alone never empty a cabinet, or create one.
-fn plan<'a>(
-    entry: &'a AssortmentEntry,
-    products: &'a HashMap<String, ProductRow>,
-    report: &mut ImportReport,
-) -> Option<Planned<'a>> {
-    let mut items = Vec::new();
-    for FromRows { rows, value: item } in &entry.items {
-        match products.get(item.sku.as_str()).filter(|product| !product.deleted) {
-            Some(product) => items.push((product, item)),
-            None => report.reject(rows, "sku", &format!("there is no product {}; import products first", item.sku)),
+impl Job<'_> {
+    /// None if no good row is left: bad rows alone never empty a cabinet, or create one.
+    fn replacement(
+        &self,
+        code: &Ident,
+        target: &Target,
+        held: Vec<Held>,
+        report: &mut ImportReport,
+    ) -> Result<Option<Replacement>> {
+        let mut old = Layout::new();
+        for held in &held {
+            old.extend(held.item()?.map(|item| (item.sku.clone(), item)));
         }
+        // A cabinet's own rows come after those of its tags, and so win.
+        let layers = [combined(code, &target.groups, report), target.own.iter().flat_map(|own| &own.items).collect()];
+        let mut layout = None;
+        for entries in layers.iter().filter(|entries| !entries.is_empty()) {
+            layout = Some(lay_out(code, layout.as_ref().unwrap_or(&old), entries, self.rules, report));
+        }
+        let good = layers.iter().flatten().filter(|entry| entry.is_good(report));
+        let origins: HashMap<_, _> = good.map(|entry| (entry.sku.as_str(), &entry.origin)).collect();
+        let (Some(layout), Some(place)) = (layout, origins.values().map(|origin| origin.first_row()).min()) else {
+            return Ok(None);
+        };
+        let ids: HashMap<_, _> = held.iter().map(|it| (it.sku.clone(), it.row.product_id)).collect();
+        let items = layout.into_values().filter_map(|item| {
+            let product = self.products.get(item.sku.as_str());
+            let id = product.map(|product| product.id).or_else(|| ids.get(item.sku.as_str()).copied())?;
+            // A price equal to the product's is inherited. One that is already an override stays one, as an export promises.
+            let own_price = old.get(&item.sku).and_then(|old| old.price);
+            let price =
+                item.price.filter(|price| product.is_none_or(|it| it.price != price.0) || own_price == Some(*price));
+            Some((id, AssortmentItem { price, ..item }))
+        });
+        let replacement = Replacement::new(held, items)?;
+        report.unchanged += (origins.len() as u64).saturating_sub(replacement.added + replacement.altered);
+        note_items(code.as_str(), &replacement, place, |sku| origins.get(sku).copied(), report);
+        note_resets(code.as_str(), &replacement, report);
+        Ok(Some(replacement))
     }
-    (!items.is_empty()).then_some((entry, items))
-}
-
-/// A price equal to the product's is inherited. One that is already an override stays one, as an export promises.
-fn replacement(
-    held: Vec<Held>,
-    items: &[(&ProductRow, &AssortmentItem)],
-    keeps_fill_levels: bool,
-) -> Result<Replacement> {
-    let own: HashMap<_, _> = held.iter().map(|it| (it.row.product_id, (it.row.price, it.fill_to))).collect();
-    let items = items.iter().map(|&(product, item)| {
-        let (own_price, own_fill_to) = own.get(&product.id).copied().unwrap_or_default();
-        let price = item.price.filter(|price| price.0 != product.price || own_price == Some(price.0));
-        let kept = own_fill_to.filter(|&level| keeps_fill_levels && level <= item.total_capacity()).map(Quantity);
-        (product.id, AssortmentItem { price, fill_to: item.fill_to.or(kept), ..item.clone() })
-    });
-    Replacement::new(held, items)
 }

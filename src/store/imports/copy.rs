@@ -1,13 +1,15 @@
 //! Giving many cabinets the layout of one.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
-use super::{CABINETS_AT_ONCE, tally};
+use super::CABINETS_AT_ONCE;
+use super::items::note_items;
 use crate::domain::cached::feed::Written;
 use crate::domain::catalogue::assortment::AssortmentItem;
 use crate::domain::catalogue::group::LayoutCopy;
-use crate::domain::imports::file::{ImportReport, check_changes};
-use crate::domain::limits::{COPIED_ITEMS, REPORT_CABINETS, at_most};
+use crate::domain::imports::file::{check_changes, check_items};
+use crate::domain::imports::report::ImportReport;
+use crate::domain::limits::{REPORT_CABINETS, at_most};
 use crate::domain::scalar::Price;
 use crate::domain::{Error, Ident, Result, TenantId};
 use crate::store::catalogue::replacement::{Held, Replacement};
@@ -29,19 +31,17 @@ impl Store {
             targets.remove(&source);
             let layout = tx.layout_of(source, &copy.from).await?;
             check_changes(targets.len(), "cabinets")?;
-            if targets.len() * layout.len() > COPIED_ITEMS {
-                let cause =
-                    format!("sets {} items; the limit is {COPIED_ITEMS}, so split it", targets.len() * layout.len());
-                return Err(Error::invalid("body", cause));
-            }
+            check_items(targets.len() * layout.len())?;
             let mut report = ImportReport::default();
-            for ids in Vec::from_iter(targets).chunks(CABINETS_AT_ONCE) {
-                let cabinets = if copy.dry_run { Vec::new() } else { tx.lock_cabinets(ids).await? };
-                let mut held = tx.held_by_each(ids.to_vec(), None).await?;
+            for targets in Vec::from_iter(targets).chunks(CABINETS_AT_ONCE) {
+                let ids = Vec::from_iter(targets.iter().map(|(id, _)| *id));
+                let cabinets = if copy.dry_run { Vec::new() } else { tx.lock_cabinets(&ids).await? };
+                let mut held = tx.held_by_each(ids, None).await?;
                 let mut replacements = Vec::new();
-                for id in ids {
+                for (id, code) in targets {
                     let replacement = with_own_prices(held.remove(id).unwrap_or_default(), &layout)?;
-                    tally(&mut report, &replacement);
+                    report.unchanged += replacement.kept;
+                    note_items(code, &replacement, 0, |_| None, &mut report);
                     replacements.push(replacement);
                 }
                 let changes = cabinets.into_iter().zip(replacements).filter(|(_, replacement)| replacement.is_change());
@@ -54,16 +54,17 @@ impl Store {
 }
 
 impl Tx {
-    async fn targets(&self, tenant: TenantId, copy: &LayoutCopy) -> Result<BTreeSet<i64>> {
+    /// Their codes, by id.
+    async fn targets(&self, tenant: TenantId, copy: &LayoutCopy) -> Result<BTreeMap<i64, String>> {
         at_most("cabinets", copy.cabinets.len(), REPORT_CABINETS)?;
         check_tags(&self.db, tenant, &copy.tags).await?;
-        let mut ids = BTreeSet::from_iter(self.live_cabinet_ids(tenant, &copy.cabinets).await?);
+        let named = self.live_cabinet_ids(tenant, &copy.cabinets).await?;
+        let mut targets = BTreeMap::from_iter(named.into_iter().zip(copy.cabinets.iter().map(Ident::to_string)));
         if let Some(tagged) = is_tagged("id", tenant, &copy.tags) {
-            ids.extend(
-                sql!("SELECT id FROM cabinets WHERE NOT deleted AND").then(tagged).tuples::<i64>(&self.db).await?,
-            );
+            let tagged = sql!("SELECT id, code FROM cabinets WHERE NOT deleted AND").then(tagged);
+            targets.extend(tagged.tuples::<(i64, String)>(&self.db).await?);
         }
-        Ok(ids)
+        Ok(targets)
     }
 
     /// One for each code.

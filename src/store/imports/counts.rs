@@ -1,22 +1,38 @@
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use super::{Cabinets, LINES_AT_ONCE};
+use super::{CABINET_CODES, Cabinets, LINES_AT_ONCE, SKUS, events_of, is_live};
 use crate::domain::cached::feed::Written;
-use crate::domain::imports::file::{CountEntry, FromRows, Import, ImportReport, Imported};
+use crate::domain::imports::counted_at::CountedAt;
+use crate::domain::imports::counts::{CountEntry, CountedItem};
+use crate::domain::imports::file::{Import, Imported, check_changes};
+use crate::domain::imports::report::ImportReport;
 use crate::domain::ledger::books::Books;
 use crate::domain::ledger::movement::Recorder;
 use crate::domain::ledger::new_movement::{NewLine, NewMovement};
-use crate::domain::ledger::request::{Request, in_parts};
-use crate::domain::{Result, TenantId};
-use crate::store::catalogue::products::ProductRow;
+use crate::domain::ledger::plan::Plan;
+use crate::domain::ledger::request::Request;
+use crate::domain::page::enough_for;
+use crate::domain::scalar::Quantity;
+use crate::domain::{Error, Ident, Result, TenantId, Time};
+use crate::store::access::settings::settings_of;
+use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
+
+type Stocktake = Import<Vec<CountEntry>>;
+
+/// One cabinet's good items, by when they were counted. None is now.
+struct Counted<'a> {
+    code: &'a Ident,
+    by_time: BTreeMap<Option<Time>, Vec<&'a CountedItem>>,
+}
 
 impl Store {
     /// A count that agrees with the books is recorded too: it also covers earlier sales that arrive late.
     pub async fn import_counts(
         self,
         tenant: TenantId,
-        import: Import<CountEntry>,
+        import: Stocktake,
+        counted_at: Option<CountedAt>,
         by: Recorder,
     ) -> Result<Written<Imported>> {
         let import = &import;
@@ -24,65 +40,143 @@ impl Store {
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             // So that none of the cabinets is deleted meanwhile.
             tx.lock_catalogue(tenant).await?;
-            let skus = import.entries.iter().flat_map(|entry| &entry.items).map(|line| &line.value.sku).collect();
-            let products = tx.named_products(tenant, skus).await?;
-            let mut cabinets = tx.named_cabinets(tenant, &import.entries).await?;
             let mut report = import.report.clone();
-            let mut counts = Vec::new();
-            for entry in &import.entries {
-                let lines = known_lines(entry, &cabinets, &products, &mut report);
-                if !lines.is_empty() {
-                    counts.push(Request::record(entry.code.clone(), by.clone(), NewMovement::count(lines))?);
-                }
-            }
-            let refusal = import.refusal(&mut report);
-            let is_real = refusal.is_none() && !import.dry_run;
+            let edited = import.content.iter().filter(|entry| edited(import, entry).next().is_some());
+            let mut cabinets = tx.named_cabinets(tenant, edited.map(|entry| &entry.code).collect()).await?;
+            tx.reject_unknown(tenant, import, &cabinets, &mut report).await?;
+            let counted = tx.dated(tenant, import, counted_at, &mut report).await?;
+            check_changes(counted.iter().map(|it| it.by_time.len()).sum(), "counts, one for each cabinet and time")?;
+            let is_real = import.is_real(&report);
             if is_real {
                 tx.lock_all(&mut cabinets).await?;
             }
-            for counts in in_parts(counts, LINES_AT_ONCE) {
-                let counted: Vec<_> =
-                    counts.iter().filter_map(|count| cabinets.remove(count.cabinet.as_str())).collect();
-                let counts = Vec::from_iter(&counts);
-                let books = tx.load_books(tenant, &counted, &counts).await?;
-                counts.iter().for_each(|count| tally(&mut report, &books, count));
+            let mut rest = &counted[..];
+            while !rest.is_empty() {
+                let fit = enough_for(LINES_AT_ONCE as i64, rest.iter().map(Counted::lines));
+                let part = rest.split_off(..fit).unwrap_or_default();
+                let rows = Vec::from_iter(part.iter().filter_map(|it| cabinets.remove(it.code.as_str())));
+                let requests = part.iter().flat_map(|it| it.requests(by)).collect::<Result<Vec<_>>>()?;
+                let requests = Vec::from_iter(&requests);
+                let mut books = tx.load_books(tenant, &rows, &requests).await?;
+                let now = Time::now();
+                let plan = tx.plan(&mut books, &requests, now).await?;
+                describe(part, &books, &plan, &mut report);
                 if is_real {
-                    let events = tx.record_all(tenant, books, &counts).await?;
+                    let events = events_of(tx.carry_out(tenant, plan, &requests, now).await?)?;
                     tx.tell(tenant, events).await?;
                 }
             }
-            tx.commit(Imported { report, refusal }).await
+            tx.end_import(import, report).await
         })
         .await
     }
 }
 
-fn tally(report: &mut ImportReport, books: &Books, count: &Request) {
-    for line in count.movements().iter().flat_map(|count| &count.lines) {
-        *match books.cabinets.get(&count.cabinet).and_then(|book| book.holdings.get(&line.sku)) {
-            Some(holding) if holding.balance == line.quantity.0 => &mut report.unchanged,
-            Some(holding) if holding.counted_at.is_some() => &mut report.updated,
-            _ => &mut report.created,
-        } += 1;
+fn edited<'a>(import: &'a Stocktake, entry: &'a CountEntry) -> impl Iterator<Item = &'a CountedItem> {
+    entry.items.iter().filter(|item| !import.leaves_alone(&item.origin))
+}
+
+impl Tx {
+    /// Rejects the items whose cabinet or product is unknown, and those that a bad row may be a part of.
+    async fn reject_unknown(
+        &self,
+        tenant: TenantId,
+        import: &Stocktake,
+        cabinets: &Cabinets,
+        report: &mut ImportReport,
+    ) -> Result<()> {
+        let items = || import.content.iter().flat_map(|entry| edited(import, entry).map(|item| (&entry.code, item)));
+        let products = self.named_products(tenant, items().map(|(_, item)| &item.sku).collect()).await?;
+        let is_product = |sku: &Ident| products.contains_key(sku.as_str());
+        let new_skus = items().map(|(_, item)| &item.sku).filter(|sku| !is_product(sku));
+        let new_skus = self.compare_codes(tenant, SKUS, new_skus.collect()).await?;
+        let new_codes = import.content.iter().map(|entry| &entry.code).filter(|code| !is_live(cabinets, code));
+        let new_codes = self.compare_codes(tenant, CABINET_CODES, new_codes.collect()).await?;
+
+        let mut shortfalls = import.shortfalls.clone();
+        for (code, CountedItem { origin, sku, .. }) in items() {
+            if !is_live(cabinets, code) {
+                let hint = new_codes.hint(code).unwrap_or_else(|| "; import assortments first".into());
+                report.reject(&origin.rows, "cabinet", &format!("there is no cabinet {code}{hint}"));
+            } else if !is_product(sku) {
+                let hint = new_skus.hint(sku).unwrap_or_default();
+                report.reject(&origin.rows, "sku", &format!("there has never been a product {sku}{hint}"));
+            } else {
+                continue;
+            }
+            let meant_code = new_codes.twin(code).filter(|_| !is_live(cabinets, code)).unwrap_or(code.as_str());
+            let meant_sku = new_skus.twin(sku).filter(|_| !is_product(sku)).unwrap_or(sku.as_str());
+            shortfalls.note(Some(meant_code), Some(meant_sku), origin.first_row());
+        }
+        for (code, CountedItem { origin, sku, .. }) in items() {
+            if let Some(cause) = shortfalls.objection(code.as_str(), sku.as_str(), "count") {
+                report.reject(&origin.rows, "quantity", &cause);
+            }
+        }
+        Ok(())
+    }
+
+    async fn dated<'a>(
+        &self,
+        tenant: TenantId,
+        import: &'a Stocktake,
+        default: Option<CountedAt>,
+        report: &mut ImportReport,
+    ) -> Result<Vec<Counted<'a>>> {
+        let zone = settings_of(&self.db, tenant).await?.timezone;
+        let now = Time::now();
+        let default = default
+            .map(|at| at.resolve(&zone, now))
+            .transpose()
+            .map_err(|cause| Error::invalid("counted_at", cause))?;
+        let has_times = import.content.iter().flat_map(|entry| &entry.items).any(|item| item.counted_at.is_some());
+        let time_of = |item: &CountedItem| match item.counted_at {
+            Some(at) => at.resolve(&zone, now).map(Some),
+            None if has_times && default.is_none() => {
+                Err("is empty, though other rows have one; fill it in, or send counted_at= for such rows".into())
+            }
+            None => Ok(default),
+        };
+        let mut all = Vec::new();
+        for entry in &import.content {
+            report.unchanged += (entry.items.len() - edited(import, entry).count()) as u64;
+            let mut by_time: BTreeMap<_, Vec<_>> = BTreeMap::new();
+            for item in edited(import, entry) {
+                match time_of(item) {
+                    Ok(_) if report.is_bad(item.origin.first_row()) => {}
+                    Ok(time) => by_time.entry(time).or_default().push(item),
+                    Err(cause) => report.reject(&item.origin.rows, "counted_at", &cause),
+                }
+            }
+            all.extend((!by_time.is_empty()).then_some(Counted { code: &entry.code, by_time }));
+        }
+        Ok(all)
     }
 }
 
-fn known_lines(
-    entry: &CountEntry,
-    cabinets: &Cabinets,
-    products: &HashMap<String, ProductRow>,
-    report: &mut ImportReport,
-) -> Vec<NewLine> {
-    let exists = cabinets.get(entry.code.as_str()).is_some_and(|cabinet| !cabinet.deleted);
-    let mut lines = Vec::new();
-    for FromRows { rows, value: line } in &entry.items {
-        if !exists {
-            report.reject(rows, "cabinet", &format!("there is no cabinet {}; import assortments first", entry.code));
-        } else if !products.contains_key(line.sku.as_str()) {
-            report.reject(rows, "sku", &format!("there has never been a product {}", line.sku));
-        } else {
-            lines.push(line.clone());
+impl Counted<'_> {
+    fn lines(&self) -> i64 {
+        self.by_time.values().map(|items| 1 + items.len() as i64).sum()
+    }
+
+    fn requests(&self, by: &Recorder) -> impl Iterator<Item = Result<Request>> {
+        self.by_time.iter().map(|(&at, items)| {
+            let lines = items.iter().map(|item| NewLine::new(item.sku.clone(), Quantity(item.quantity)));
+            Request::record(self.code.clone(), by.clone(), NewMovement::count(at, lines.collect()))
+        })
+    }
+}
+
+fn describe(part: &[Counted], books: &Books, plan: &Plan, report: &mut ImportReport) {
+    let lines =
+        plan.movements.iter().flat_map(|it| it.movement.lines.iter().map(|line| ((&it.cabinet, &*line.sku), line)));
+    let lines: HashMap<_, _> = lines.collect();
+    for Counted { code, by_time } in part {
+        for (&at, item) in by_time.iter().flat_map(|(at, items)| items.iter().map(move |item| (at, item))) {
+            let holding = books.cabinets.get(*code).and_then(|book| book.holdings.get(&item.sku));
+            if let Some((holding, line)) = holding.zip(lines.get(&(*code, item.sku.as_str()))) {
+                item.report(code, at, holding, line, report);
+            }
         }
     }
-    lines
 }

@@ -1,60 +1,93 @@
+use super::SKUS;
 use crate::domain::cached::feed::Written;
-use crate::domain::catalogue::product::{Product, ProductPatch};
-use crate::domain::imports::file::{FromRows, Import, ImportReport, Imported, ProductEntry, check_changes};
+use crate::domain::catalogue::product::Product;
+use crate::domain::imports::file::{Flaw, Import, Imported, check_changes};
+use crate::domain::imports::lookalikes::NewCodes;
+use crate::domain::imports::products::{ProductEntry, barcode_warning, check_texts};
+use crate::domain::imports::report::{Change, ImportReport};
 use crate::domain::limits::IMPORT_CHANGES;
-use crate::domain::{Ident, Result, TenantId};
+use crate::domain::{Result, TenantId};
 use crate::store::catalogue::products::{ProductRow, Save};
 use crate::store::db::sql::ROWS_PER_STATEMENT;
 use crate::store::{Store, Timeout, Writer};
 
+type ProductList = Import<Vec<ProductEntry>>;
+
 impl Store {
-    pub async fn import_products(self, tenant: TenantId, import: Import<ProductEntry>) -> Result<Written<Imported>> {
+    pub async fn import_products(self, tenant: TenantId, import: ProductList) -> Result<Written<Imported>> {
         let import = &import;
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let mut report = import.report.clone();
-            let mut saves = Vec::new();
-            for entries in import.entries.chunks(ROWS_PER_STATEMENT) {
-                let mut stored =
-                    tx.named_products(tenant, entries.iter().map(|entry| &entry.value.0).collect()).await?;
-                saves.extend(
-                    entries.iter().filter_map(|it| decide(it, stored.remove(it.value.0.as_str()), &mut report)),
-                );
-                // Past the limit the file is refused, and only the count matters.
-                saves.truncate(IMPORT_CHANGES);
+            let mut changes = Vec::new();
+            let mut count = 0;
+            for entries in import.content.chunks(ROWS_PER_STATEMENT) {
+                let mut stored = tx.named_products(tenant, entries.iter().map(|entry| &entry.sku).collect()).await?;
+                for entry in entries {
+                    match decide(import, entry, stored.remove(entry.sku.as_str()), &report) {
+                        Ok(Some(save)) => {
+                            // Past the limit the file is refused, and only the count matters.
+                            count += 1;
+                            changes.extend((count <= IMPORT_CHANGES).then_some((entry, save)));
+                        }
+                        Ok(None) => report.unchanged += 1,
+                        Err((field, cause)) => report.reject(&entry.origin.rows, field, &cause),
+                    }
+                }
             }
-            check_changes((report.created + report.updated) as usize, "products")?;
-            let refusal = import.refusal(&mut report);
-            if refusal.is_none() && !import.dry_run {
-                tx.save_products(tenant, saves).await?;
+            check_changes(count, "products")?;
+            let new = changes.iter().filter(|(_, (_, old))| live(old).is_none() && !import.options.allow_lookalikes);
+            let new = tx.compare_codes(tenant, SKUS, new.map(|(entry, _)| &entry.sku).collect()).await?;
+            changes.retain(|(entry, save)| admit(entry, save, &new, &mut report));
+            if import.is_real(&report) {
+                tx.save_products(tenant, changes.into_iter().map(|(_, save)| save).collect()).await?;
             }
-            tx.commit(Imported { report, refusal }).await
+            tx.end_import(import, report).await
         })
         .await
     }
 }
 
-/// Notes the entry's fate in the report, and returns what there is to store.
-fn decide(entry: &ProductEntry, old: Option<ProductRow>, report: &mut ImportReport) -> Option<Save> {
-    let FromRows { rows, value: (sku, patch) } = entry;
-    let live = old.as_ref().filter(|old| !old.deleted).map(ProductRow::product);
-    match live.as_ref().map_or_else(|| new_product(sku, patch), |live| Ok(live.patched(patch))) {
-        Err(field) => {
-            let hint = report.mapping_hint(field).unwrap_or_default();
-            report.reject(rows, field, &format!("{sku} is new, so it needs a {field}{hint}"));
-        }
-        Ok(product) if live.as_ref() == Some(&product) => report.unchanged += 1,
-        Ok(product) => {
-            *if live.is_some() { &mut report.updated } else { &mut report.created } += 1;
-            return Some((product, old));
-        }
-    }
-    None
+fn live(old: &Option<ProductRow>) -> Option<Product> {
+    old.as_ref().filter(|old| !old.deleted).map(ProductRow::product)
 }
 
-/// The error is the field that it lacks.
-fn new_product(sku: &Ident, patch: &ProductPatch) -> Result<Product, &'static str> {
-    let name = patch.name.clone().ok_or("name")?;
-    let price = patch.price.ok_or("price")?;
-    Ok(Product::new(sku.clone(), name, price).patched(patch))
+/// What there is to store, if anything.
+fn decide(
+    import: &ProductList,
+    entry: &ProductEntry,
+    old: Option<ProductRow>,
+    report: &ImportReport,
+) -> Result<Option<Save>, Flaw> {
+    if import.leaves_alone(&entry.origin) {
+        return Ok(None);
+    }
+    let stored = live(&old);
+    let product = entry.applied(stored.as_ref(), report)?;
+    if !import.options.allow_lookalikes {
+        check_texts(stored.as_ref(), &product)?;
+    }
+    Ok((stored.as_ref() != Some(&product)).then_some((product, old)))
+}
+
+/// Notes the change in the report, unless its SKU is new and must not be.
+fn admit(entry: &ProductEntry, (product, old): &Save, new: &NewCodes, report: &mut ImportReport) -> bool {
+    let ProductEntry { origin, sku, .. } = entry;
+    let stored = live(old);
+    if let Some(cause) = new.objection(sku).filter(|_| stored.is_none()) {
+        report.reject(&origin.rows, "sku", &cause);
+        return false;
+    }
+    let row = origin.first_row();
+    *if stored.is_some() { &mut report.updated } else { &mut report.created } += 1;
+    report.note_change(row, origin.is_unedited, || {
+        Change::between(stored.as_ref(), Some(product)).of_product(sku.as_str())
+    });
+    if old.is_some() && stored.is_none() {
+        report.warn(row, format!("{sku} was deleted, and comes back with its history"));
+    }
+    if let Some(warning) = barcode_warning(stored.as_ref(), product) {
+        report.warn(row, warning);
+    }
+    true
 }

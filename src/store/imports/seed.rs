@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::LINES_AT_ONCE;
+use super::{LINES_AT_ONCE, events_of};
 use crate::domain::access::api_key::{IssuedKey, NewKey};
 use crate::domain::access::grant::Role;
 use crate::domain::access::tenant::NewTenant;
@@ -67,7 +67,7 @@ impl Tx {
         self.save_stock_totals(&cabinets).await?;
         let requests = Vec::from_iter(&requests);
         let books = self.load_books(tenant, &cabinets, &requests).await?;
-        let events = self.record_all(tenant, books, &requests).await?;
+        let events = events_of(self.record(tenant, books, &requests).await?)?;
         // An item that has just been added enters no level.
         self.tell(tenant, events.into_iter().filter(|event| !event.kind.is_stock_level())).await
     }

@@ -70,13 +70,28 @@ impl Tx {
     /// The books' cabinets must be locked. The caller tells of the plan's movements.
     pub async fn record(&mut self, tenant: TenantId, mut books: Books, requests: &[&Request]) -> Result<Plan> {
         let now = Time::now();
+        let plan = self.plan(&mut books, requests, now).await?;
+        self.carry_out(tenant, plan, requests, now).await
+    }
+
+    /// Writes nothing.
+    pub async fn plan(&self, books: &mut Books, requests: &[&Request], now: Time) -> Result<Plan> {
         // This ends, because each round answers for good some of the few questions that the requests can raise.
-        let mut plan = loop {
-            match plan(&books, requests, now) {
-                Ok(plan) => break plan,
-                Err(missing) => self.load_history(&mut books, &missing).await?,
+        loop {
+            match plan(books, requests, now) {
+                Ok(plan) => return Ok(plan),
+                Err(missing) => self.load_history(books, &missing).await?,
             }
-        };
+        }
+    }
+
+    pub async fn carry_out(
+        &mut self,
+        tenant: TenantId,
+        mut plan: Plan,
+        requests: &[&Request],
+        now: Time,
+    ) -> Result<Plan> {
         self.write_plan(tenant, &plan, now).await?;
         let unreckoned = std::mem::take(&mut plan.unreckoned);
         if !unreckoned.is_empty() {

@@ -1,41 +1,102 @@
 //! Prices and quantities as people write them, read without floating point.
 
 use crate::domain::currency::Currency;
-use crate::domain::imports::file::DecimalMark;
+use crate::domain::imports::options::DecimalMark;
 
 /// Any of these may stand beside a price. Longer ones come first, so that they are removed whole.
 const SIGNS: &[&str] = &[
     "US$", "HK$", "NT$", "CA$", "AU$", "NZ$", "MX$", "CN¥", "JP¥", "A$", "C$", "R$", "S$", "RMB", "$", "€", "£", "¥",
     "￥", "元", "円", "₩", "₹", "₽", "₺", "₫", "฿", "₪", "₱",
 ];
+/// What people write for their own currency. A dot after one of these is part of it: `kr.12` is twelve.
+const ABBREVIATIONS: &[(&str, &str)] = &[
+    ("DKK NOK SEK ISK", "DKR NKR SKR KR"),
+    ("CHF", "SFR FR"),
+    ("INR PKR LKR NPR MUR", "RS RE"),
+    ("IDR", "RP"),
+    ("PEN", "S/"),
+    ("BOB VES", "BS"),
+    ("PAB", "B/"),
+    ("PYG", "GS"),
+    ("KES", "KSH"),
+    ("RUB BYN", "РУБ Р"),
+    ("UAH", "ГРН"),
+    ("BGN", "ЛВ"),
+    ("RSD", "DIN ДИН"),
+    ("MKD", "ДЕН"),
+    ("PLN", "ZŁ ZL"),
+    ("CZK", "KČ"),
+    ("HUF", "FT"),
+    ("RON", "LEI"),
+    ("TRY", "TL"),
+    ("AED MAD", "DHS DH د.إ د.م"),
+    ("SAR", "SR ر.س"),
+    ("KWD", "K.D KD د.ك"),
+    ("EGP", "L.E LE ج.م"),
+    ("EUR", "EUROS EURO"),
+];
+/// As in `12,-`: no minor units.
+const DASHES: [&str; 9] = [",--", ".--", ",-", ".-", ":-", ",–", ".–", ".—", "/-"];
+/// So many zeros or nines in a row, just past the last decimal, are a float's error and not a finer price.
+const NOISE_DIGITS: usize = 4;
 /// Only ever separate thousands.
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 pub struct Notation {
     decimals: usize,
     decimal_mark: Option<char>,
-    /// The tenant's currency, by code and by symbol.
-    own_signs: [String; 2],
+    /// The tenant's currency.
+    code: String,
+    symbol: String,
+    abbreviations: &'static str,
 }
 
 impl Notation {
     pub fn new(currency: &Currency, mark: Option<DecimalMark>) -> Self {
         let decimal_mark = mark.map(|mark| if mark == DecimalMark::Point { '.' } else { ',' });
-        let own_signs = [currency.0.clone(), currency.symbol().to_uppercase()];
-        Self { decimals: currency.decimals() as usize, decimal_mark, own_signs }
+        let abbreviations = ABBREVIATIONS.iter().find(|(codes, _)| codes.contains(&currency.0)).map_or("", |it| it.1);
+        let decimals = currency.decimals() as usize;
+        Self {
+            decimals,
+            decimal_mark,
+            code: currency.0.clone(),
+            symbol: currency.symbol().to_uppercase(),
+            abbreviations,
+        }
     }
 
     /// In minor units.
     pub fn price(&self, text: &str) -> Result<i64, String> {
         let text = narrowed(text).to_uppercase();
-        let signs = self.own_signs[..1].iter().map(String::as_str).chain(SIGNS.iter().copied());
-        let amount = signs.chain([self.own_signs[1].as_str()]).fold(text.trim(), |amount, sign| {
-            amount.strip_prefix(sign).or_else(|| amount.strip_suffix(sign)).unwrap_or(amount).trim()
-        });
-        self.scaled(amount, self.decimals, Some(self.decimals)).map_err(|flaw| match flaw {
-            Flaw::TooPrecise => format!("has more decimals than the {} of {}", self.decimals, self.own_signs[0]),
+        let scaled = self.unsigned(&text).and_then(|amount| self.scaled(amount, self.decimals, Some(self.decimals)));
+        scaled.map_err(|flaw| match flaw {
+            Flaw::TooPrecise => format!("has more decimals than the {} of {}", self.decimals, self.code),
             flaw => flaw.explain("a price"),
         })
+    }
+
+    /// Without the currency's signs.
+    fn unsigned<'a>(&self, text: &'a str) -> Result<&'a str, Flaw> {
+        let mut amount = text.trim();
+        if amount.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+            return Ok(amount);
+        }
+        let abbreviations = self.abbreviations.split_whitespace().map(|sign| (sign, true));
+        let signs = SIGNS.iter().copied().chain([self.symbol.as_str()]).map(|sign| (sign, false));
+        for (sign, has_dot) in [(self.code.as_str(), false)].into_iter().chain(abbreviations).chain(signs) {
+            if let Some(rest) = amount.strip_prefix(sign).filter(|_| !sign.is_empty()) {
+                amount = match rest.strip_prefix('.') {
+                    Some(after) if has_dot || after.starts_with(' ') => after,
+                    // `$.50` is half a dollar, but `₹.50` is fifty rupees to many.
+                    Some(_) if !sign.ends_with(['$', '£', '€']) => return Err(Flaw::DottedSign),
+                    _ => rest,
+                };
+            } else if let Some(rest) = amount.strip_suffix('.').unwrap_or(amount).strip_suffix(sign) {
+                amount = rest;
+            }
+            amount = amount.trim();
+        }
+        Ok(DASHES.iter().find_map(|dash| amount.strip_suffix(dash)).unwrap_or(amount))
     }
 
     pub fn whole(&self, text: &str) -> Result<i64, String> {
@@ -52,11 +113,14 @@ impl Notation {
         let whole = ungrouped(whole).filter(|whole| is_digits(fraction) && whole.len() + fraction.len() > 0);
         let whole = whole.ok_or(Flaw::Unreadable)?;
         let fraction = fraction.trim_end_matches('0');
-        if fraction.len() > decimals {
+        let (fraction, excess) = fraction.split_at(fraction.len().min(decimals));
+        let is_noise = |digit| excess.len() > NOISE_DIGITS && excess.bytes().take(NOISE_DIGITS).all(|it| it == digit);
+        if !excess.is_empty() && !is_noise(b'0') && !is_noise(b'9') {
             return Err(Flaw::TooPrecise);
         }
         // Only overflow is left, which the caller's own limit then names.
-        Ok(format!("0{whole}{fraction:0<decimals$}").parse().unwrap_or(i64::MAX))
+        let cut: i64 = format!("0{whole}{fraction:0<decimals$}").parse().unwrap_or(i64::MAX);
+        Ok(cut.saturating_add(i64::from(is_noise(b'9'))))
     }
 }
 
@@ -65,12 +129,16 @@ enum Flaw {
     Negative,
     TooPrecise,
     Ambiguous,
+    DottedSign,
 }
 
 impl Flaw {
     fn explain(self, wanted: &str) -> String {
         match self {
             Self::Unreadable | Self::TooPrecise => format!("is not {wanted}"),
+            Self::DottedSign => {
+                "is ambiguous: the dot may end the sign, or begin the decimals. Write it without the sign".into()
+            }
             Self::Negative => "must not be negative".into(),
             Self::Ambiguous => "is ambiguous: the mark may separate thousands or decimals. \
                                 Write it without a thousands mark, or send decimal=point or decimal=comma"
@@ -161,6 +229,33 @@ mod tests {
     }
 
     #[test]
+    fn a_signs_dot_is_not_a_decimal_mark() {
+        let twelves = [
+            ("DKK", "kr.12|12 kr.|12,00 kr.|Kr. 12,-|12,- kr|DKK 12|dkr.12"),
+            ("SEK", "12:-|12 kr"),
+            ("CHF", "Fr.12|Fr. 12.–|SFr. 12.00|CHF 12.-"),
+            ("INR", "Rs.12|Rs. 12/-|₹12|₹. 12"),
+            ("PEN", "S/.12|S/ 12.00|S/.12.00"),
+            ("RUB", "12 руб.|12р."),
+            ("BGN", "12,00 лв."),
+            ("AED", "د.إ.12|12 د.إ|Dhs.12"),
+        ];
+        for (currency, texts) in twelves {
+            texts.split('|').for_each(|text| assert_eq!(price(currency, text), Ok(1_200), "{text}"));
+        }
+        assert_eq!((price("USD", "$.50"), price("IDR", "Rp.5.000,00")), (Ok(50), Ok(500_000)));
+    }
+
+    #[test]
+    fn a_floats_noise_is_rounded_away() {
+        for text in ["1.1500000000000001", "1,1499999999999999", "1.149999976158142", "1.15000001"] {
+            assert_eq!(price("USD", text), Ok(115), "{text}");
+        }
+        let whole = |text| Notation::new(&Currency::default(), None).whole(text);
+        assert_eq!((whole("2.9999999999999996"), whole("3.0000000000000004")), (Ok(3), Ok(3)));
+    }
+
+    #[test]
     fn what_is_not_certain_is_refused_with_its_cause() {
         let refusals = [
             ("USD", "1,234", "ambiguous"),
@@ -169,6 +264,12 @@ mod tests {
             ("JPY", "150.000", "ambiguous"),
             ("JPY", "3.50", "the 0 of JPY"),
             ("USD", "3.5051", "the 2 of USD"),
+            ("USD", "1.1549999999999998", "the 2 of USD"),
+            ("USD", "1.1501", "the 2 of USD"),
+            ("ZAR", "R.50", "ambiguous"),
+            ("INR", "₹.50", "ambiguous"),
+            ("USD", "USD.50", "ambiguous"),
+            ("USD", "12 kr.", "not a price"),
             ("USD", "-1", "negative"),
             ("USD", "50¢", "not a price"),
             ("USD", "3 EUR", "not a price"),

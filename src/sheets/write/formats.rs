@@ -1,13 +1,14 @@
-//! Each export's columns. Products, assortments and stock use the headings that imports read. New columns go last.
+//! Each export's columns. Those with a check import back, and use the headings that imports read. New columns go last.
 
-use super::export::Cell::{self, Empty, Money, Number, Text};
-use super::export::{Format, or_empty, text};
+use super::Cell::{self, Empty, Money, Number, Text};
+use super::{Format, or_empty, text};
 use crate::domain::catalogue::cabinet::Cabinet;
 use crate::domain::catalogue::product::Product;
 use crate::domain::ledger::movement::{Line, Movement};
 use crate::domain::reports::books::{LossGrouping, Losses, Subject, Valuation, ValuationGrouping};
 use crate::domain::reports::sales::{Sales, SalesGrouping};
 use crate::domain::reports::stock::{Expiring, Level, Pick, PickGrouping, Place, StockedItem};
+use crate::sheets::check;
 
 fn placed(place: &Place, more: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
     [&place.cabinet, &place.cabinet_name, &place.sku, &place.name].map(text).into_iter().chain(more).collect()
@@ -15,6 +16,7 @@ fn placed(place: &Place, more: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
 
 pub const PRODUCTS: Format<Product> = Format {
     headings: "sku,name,price,barcode,category,image_url,shelf_life_days,unit_cost",
+    check: Some(&check::PRODUCTS),
     rows: |it| {
         vec![vec![
             text(it.sku),
@@ -31,14 +33,16 @@ pub const PRODUCTS: Format<Product> = Format {
 
 pub const CABINETS: Format<Cabinet> = Format {
     headings: "cabinet,name,location,tags",
+    check: Some(&check::CABINETS),
     rows: |it| {
-        let tags = Vec::from_iter(it.tags.0.iter().map(|tag| tag.as_str())).join(", ");
-        vec![vec![Text(it.code), Text(it.name), or_empty(it.location, Text), Text(tags)]]
+        let tags = if it.tags.0.is_empty() { Empty } else { Cell::Tags(it.tags) };
+        vec![vec![Text(it.code), Text(it.name), or_empty(it.location, Text), tags]]
     },
 };
 
 pub const ASSORTMENTS: Format<StockedItem> = Format {
     headings: "cabinet,cabinet_name,sku,name,slot,capacity,low_at,price,fill_to",
+    check: Some(&check::ASSORTMENTS),
     rows: |item| {
         let row = |slot, capacity| {
             placed(
@@ -61,6 +65,7 @@ pub const ASSORTMENTS: Format<StockedItem> = Format {
 
 pub const STOCK: Format<StockedItem> = Format {
     headings: "cabinet,cabinet_name,sku,name,quantity,capacity,balance",
+    check: Some(&check::STOCK),
     rows: |item| vec![placed(&item.place, [item.balance.max(0), item.capacity, item.balance].map(Number))],
 };
 
@@ -78,11 +83,12 @@ pub fn picks(grouping: Option<PickGrouping>) -> Format<Pick> {
             vec![vec![Text(it.sku), Text(it.name), Number(it.cabinets), Number(it.pick), Number(it.pull)]]
         }
     };
-    Format { headings, rows }
+    Format { headings, check: None, rows }
 }
 
 pub const EXPIRING: Format<Expiring> = Format {
     headings: "cabinet,cabinet_name,sku,name,expires_on,quantity",
+    check: None,
     rows: |it| vec![placed(&it.place, [text(it.expires_on), Number(it.quantity)])],
 };
 
@@ -96,7 +102,7 @@ pub fn sales(grouping: Option<SalesGrouping>) -> Format<Sales> {
         let subject = [it.day, it.sku, it.cabinet, it.name].into_iter().flatten().map(Text);
         vec![subject.chain([Number(it.units), Money(it.revenue)]).collect()]
     };
-    Format { headings, rows }
+    Format { headings, check: None, rows }
 }
 
 pub fn losses(grouping: Option<LossGrouping>) -> Format<Losses> {
@@ -109,7 +115,7 @@ pub fn losses(grouping: Option<LossGrouping>) -> Format<Losses> {
         let units = [it.missing, it.surplus, it.waste].map(Number).into_iter();
         vec![about(it.subject, units.chain([Money(it.missing_cost), Money(it.waste_cost), Number(it.uncosted)]))]
     };
-    Format { headings, rows }
+    Format { headings, check: None, rows }
 }
 
 pub fn valuation(grouping: Option<ValuationGrouping>) -> Format<Valuation> {
@@ -120,7 +126,7 @@ pub fn valuation(grouping: Option<ValuationGrouping>) -> Format<Valuation> {
     let rows = |it: Valuation| {
         vec![about(it.subject, [Number(it.quantity), Money(it.cost), Money(it.retail), Number(it.uncosted)])]
     };
-    Format { headings, rows }
+    Format { headings, check: None, rows }
 }
 
 fn about(subject: Subject, figures: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
@@ -133,6 +139,7 @@ pub const MOVEMENTS: Format<(String, Movement)> = Format {
     headings: "cabinet,id,kind,occurred_at,sku,quantity,price,balance,applied,\
                voids,voided_by,opening,received_at,reported_at,clock_suspect,recorded_by,recorded_by_name,\
                expires_on,expected,visit,note",
+    check: None,
     rows: |(cabinet, it)| {
         let row = |line: Option<&Line>| {
             let what = [text(&cabinet), text(&it.id), text(it.kind.name()), text(it.occurred_at)];

@@ -1,0 +1,73 @@
+//! `row_check`: the last column of an export, by which an import tells the cells that have been edited.
+//!
+//! It is a letter for the kind of export, then a short hash for each field. Values are hashed, not their spelling, so
+//! that a spreadsheet may turn `3.50` into `3,5`. Each hash covers the row's codes too, so a copied row is all new.
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+pub const HEADING: &str = "row_check";
+const ALPHABET: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+/// One edit in 900 million goes unnoticed.
+const HASH_CHARS: usize = 5;
+
+/// Files that people keep depend on these. A new field goes last, under a new letter.
+pub struct RowCheck {
+    letter: char,
+    pub codes: &'static [&'static str],
+    pub fields: &'static [&'static str],
+}
+
+pub const PRODUCTS: RowCheck = RowCheck {
+    letter: 'p',
+    codes: &["sku"],
+    fields: &["name", "price", "barcode", "category", "image_url", "shelf_life_days", "unit_cost"],
+};
+pub const CABINETS: RowCheck = RowCheck { letter: 'c', codes: &["cabinet"], fields: &["name", "location", "tags"] };
+pub const ASSORTMENTS: RowCheck = RowCheck {
+    letter: 'a',
+    codes: &["cabinet", "sku", "slot"],
+    fields: &["cabinet_name", "capacity", "low_at", "price", "fill_to"],
+};
+pub const STOCK: RowCheck = RowCheck { letter: 's', codes: &["cabinet", "sku"], fields: &["quantity"] };
+
+/// Hashes the fields of one row.
+pub struct RowHasher(Sha256);
+
+impl RowHasher {
+    pub fn new(codes: &impl Serialize) -> Self {
+        Self(Sha256::new_with_prefix(json(codes)))
+    }
+
+    fn hash(&self, field: &str, value: &impl Serialize) -> [u8; HASH_CHARS] {
+        let digest = self.0.clone().chain_update(field).chain_update(json(value)).finalize();
+        let mut number = digest[..8].iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
+        [0; HASH_CHARS].map(|_| {
+            let digit = ALPHABET[(number % 62) as usize];
+            number /= 62;
+            digit
+        })
+    }
+}
+
+impl RowCheck {
+    /// `values` are in the order of `fields`.
+    pub fn write(&self, hasher: &RowHasher, values: impl Iterator<Item = impl Serialize>) -> String {
+        let hashes = self.fields.iter().zip(values).flat_map(|(field, value)| hasher.hash(field, &value));
+        [self.letter].into_iter().chain(hashes.map(char::from)).collect()
+    }
+
+    pub fn is_well_formed(&self, check: &str) -> bool {
+        check.starts_with(self.letter) && check.len() == 1 + HASH_CHARS * self.fields.len()
+    }
+
+    /// None if the field is not checked.
+    pub fn matches(&self, check: &str, hasher: &RowHasher, field: &str, value: &impl Serialize) -> Option<bool> {
+        let start = 1 + HASH_CHARS * self.fields.iter().position(|checked| *checked == field)?;
+        Some(check.as_bytes().get(start..start + HASH_CHARS)? == hasher.hash(field, value))
+    }
+}
+
+fn json(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).unwrap_or_default()
+}

@@ -1,0 +1,214 @@
+//! A planogram: a row for each slot, or for each item.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::headings::*;
+use crate::domain::imports::cabinets::CabinetEntry;
+use crate::domain::imports::file::{Flaw, Origin, check_changes, listed};
+use crate::domain::imports::given::Given;
+use crate::domain::imports::options::Mode;
+use crate::domain::imports::planogram::{AssortmentEntry, ItemEntry, Place, Planogram};
+use crate::domain::imports::report::{ImportReport, RowNumber};
+use crate::domain::limits::ASSORTMENT_ITEMS;
+use crate::domain::scalar::{Capacity, Name, Price, Quantity};
+use crate::domain::{Ident, Result};
+use crate::sheets::check;
+use crate::sheets::read::Kind;
+use crate::sheets::read::field::{Field, Form, Stranger};
+use crate::sheets::read::row::Row;
+
+const REPLACE: Form = Form {
+    fields: &[CABINET, SKU, CAPACITY.required(), SLOT, LOW_AT, PRICE, CABINET_NAME, FILL_TO, ROW_CHECK],
+    check: &check::ASSORTMENTS,
+    empty_resets: true,
+    strangers: &[
+        Stranger {
+            has: &[Field::telltale("quantity"), Field::telltale("balance")],
+            is: "an export of stock, which has no slots or prices",
+            at_stake: "capacity",
+        },
+        Stranger {
+            has: &[Field::telltale("slots"), Field::telltale("pick")],
+            is: "a pick list, which has only the items that need filling",
+            at_stake: "capacity",
+        },
+    ],
+};
+
+const MERGE: Form = Form {
+    fields: &[
+        Field { or: "tag", ..CABINET },
+        SKU,
+        CAPACITY,
+        SLOT,
+        LOW_AT,
+        PRICE,
+        CABINET_NAME,
+        FILL_TO,
+        TAG,
+        ROW_CHECK,
+    ],
+    check: &check::ASSORTMENTS,
+    empty_resets: false,
+    strangers: &[
+        Stranger { has: &[Field::telltale("kind"), Field::telltale("occurred_at")], is: "a ledger", at_stake: "price" },
+        Stranger { has: &[Field::telltale("slots"), Field::telltale("pick")], is: "a pick list", at_stake: "fill_to" },
+    ],
+};
+
+pub struct Assortments {
+    mode: Mode,
+    by_cabinet: BTreeMap<Ident, Vec<Line>>,
+    by_tag: BTreeMap<Ident, Vec<Line>>,
+}
+
+struct Line {
+    row: RowNumber,
+    is_unedited: bool,
+    sku: Ident,
+    place: Place,
+    low_at: Given<Quantity>,
+    fill_to: Given<Quantity>,
+    price: Given<Price>,
+    cabinet_name: Given<Name>,
+}
+
+impl Assortments {
+    pub fn new(mode: Mode) -> Self {
+        Self { mode, by_cabinet: BTreeMap::new(), by_tag: BTreeMap::new() }
+    }
+}
+
+impl Kind for Assortments {
+    type Content = Planogram;
+
+    fn form(&self) -> &'static Form {
+        if self.mode == Mode::Merge { &MERGE } else { &REPLACE }
+    }
+
+    fn add(&mut self, row: &mut Row) {
+        let cabinet = row.text("cabinet");
+        let tag = row.text("tag");
+        let sku = row.text("sku");
+        let slot = row.text("slot");
+        row.identify(&[&cabinet, &sku, &slot]);
+        let capacity = row.given("capacity", Row::whole);
+        let low_at = row.given("low_at", Row::whole);
+        let fill_to = row.given("fill_to", Row::whole);
+        let price = row.given("price", Row::price);
+        let cabinet_name = row.given("cabinet_name", Row::name);
+        let Some(sku) = sku.filter(|_| row.is_good()) else { return };
+        let lines = match (cabinet, tag) {
+            (Some(cabinet), None) => self.by_cabinet.entry(cabinet),
+            (None, Some(_)) if cabinet_name.value(false).is_some() => {
+                return row.refuse("cabinet_name", "would give one name to every cabinet with the tag");
+            }
+            (None, Some(tag)) => self.by_tag.entry(tag),
+            (Some(_), Some(_)) => return row.refuse("tag", "stands beside a cabinet; a row is for one or the other"),
+            (None, None) => return row.refuse("cabinet", "is empty, and so is the tag"),
+        };
+        let place = Place { slot, capacity, is_left_alone: row.is_left_alone() };
+        let is_unedited = row.is_unedited();
+        lines.or_default().push(Line {
+            row: row.number(),
+            is_unedited,
+            sku,
+            place,
+            low_at,
+            fill_to,
+            price,
+            cabinet_name,
+        });
+    }
+
+    fn finish(self, report: &mut ImportReport) -> Result<Planogram> {
+        check_changes(self.by_cabinet.len(), "cabinets")?;
+        check_changes(self.by_tag.len(), "tags")?;
+        let [cabinets, groups] = [self.by_cabinet, self.by_tag]
+            .map(|all| all.into_iter().filter_map(|(code, lines)| assortment(code, lines, report)).collect());
+        Ok(Planogram { mode: self.mode, cabinets, groups })
+    }
+}
+
+fn assortment(code: Ident, mut lines: Vec<Line>, report: &mut ImportReport) -> Option<AssortmentEntry> {
+    drop_contested_slots(&code, &mut lines, report);
+    let rows = Vec::from_iter(lines.iter().map(|line| line.row));
+    let mut cabinet = CabinetEntry::new(code.clone());
+    for line in &mut lines {
+        cabinet.origin.add(line.row, line.is_unedited);
+        if !cabinet.name.absorb(std::mem::take(&mut line.cabinet_name)) {
+            report.reject(
+                &rows,
+                "cabinet_name",
+                &format!("row {} gives {code} another name than the rows before it", line.row),
+            );
+            return None;
+        }
+    }
+    let mut by_sku: BTreeMap<Ident, Vec<Line>> = BTreeMap::new();
+    lines.into_iter().for_each(|line| by_sku.entry(line.sku.clone()).or_default().push(line));
+    if by_sku.len() > ASSORTMENT_ITEMS {
+        report.reject(
+            &rows,
+            "sku",
+            &format!("{code} is given {} products; the limit is {ASSORTMENT_ITEMS}", by_sku.len()),
+        );
+        return None;
+    }
+    let mut items = Vec::with_capacity(by_sku.len());
+    for (sku, lines) in by_sku {
+        let rows = Vec::from_iter(lines.iter().map(|line| line.row));
+        items.extend(item(sku, lines, &rows).map_err(|(field, cause)| report.reject(&rows, field, &cause)));
+    }
+    Some(AssortmentEntry { cabinet, items })
+}
+
+fn drop_contested_slots(code: &Ident, lines: &mut Vec<Line>, report: &mut ImportReport) {
+    let mut claims: HashMap<Ident, Vec<RowNumber>> = HashMap::new();
+    for (slot, row) in lines.iter().filter_map(|line| Some((line.place.slot.clone()?, line.row))) {
+        claims.entry(slot).or_default().push(row);
+    }
+    claims.retain(|_, rows| rows.len() > 1);
+    for (slot, rows) in &claims {
+        report.reject(rows, "slot", &format!("{} all fill slot {slot} of {code}; a slot has one row", listed(rows)));
+    }
+    lines.retain(|line| line.place.slot.as_ref().is_none_or(|slot| !claims.contains_key(slot)));
+}
+
+/// `lines` share one SKU.
+fn item(sku: Ident, lines: Vec<Line>, rows: &[RowNumber]) -> Result<ItemEntry, Flaw> {
+    let disagree = |field, what: &str| Err((field, format!("{} disagree about {what} {sku}", listed(rows))));
+    let mut item = ItemEntry {
+        origin: Origin { rows: rows.into(), is_unedited: lines.iter().all(|line| line.is_unedited) },
+        sku: sku.clone(),
+        // A list starts with room for four, which over half a million rows matters.
+        places: Vec::with_capacity(lines.len()),
+        low_at: Given::Nothing,
+        fill_to: Given::Nothing,
+        price: Given::Nothing,
+    };
+    for Line { place, low_at, fill_to, price, .. } in lines {
+        let agreement = [
+            ("price", item.price.absorb(price)),
+            ("low_at", item.low_at.absorb(low_at)),
+            ("fill_to", item.fill_to.absorb(fill_to)),
+        ];
+        if let Some((field, _)) = agreement.into_iter().find(|(_, agrees)| !agrees) {
+            return disagree(field, &format!("the {field} of"));
+        }
+        match item.places.first_mut() {
+            Some(first) if first.slot.is_some() != place.slot.is_some() => {
+                return disagree("slot", "whether there are slots for");
+            }
+            Some(first) if first.slot.is_none() => *first = added_up(first, &place),
+            _ => item.places.push(place),
+        }
+    }
+    Ok(item)
+}
+
+fn added_up(one: &Place, other: &Place) -> Place {
+    let total =
+        [one, other].into_iter().filter_map(|place| place.capacity.value(false)).reduce(|a, b| Capacity(a.0 + b.0));
+    Place { slot: None, capacity: total.map_or(Given::Nothing, Given::Value), is_left_alone: false }
+}

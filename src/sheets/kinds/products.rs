@@ -1,0 +1,76 @@
+//! A product list.
+
+use std::collections::BTreeMap;
+
+use super::headings::*;
+use crate::domain::imports::file::Origin;
+use crate::domain::imports::products::{ProductCells, ProductEntry};
+use crate::domain::imports::report::ImportReport;
+use crate::domain::{Ident, Result};
+use crate::sheets::check;
+use crate::sheets::read::Kind;
+use crate::sheets::read::field::{Form, Stranger};
+use crate::sheets::read::row::Row;
+
+const PLANOGRAM: &str = "a planogram, whose prices are one cabinet's and would become the fleet's";
+const FORM: Form = Form {
+    fields: &[SKU, NAME, PRICE, BARCODE, CATEGORY, IMAGE_URL, SHELF_LIFE_DAYS, UNIT_COST, ROW_CHECK],
+    check: &check::PRODUCTS,
+    empty_resets: false,
+    strangers: &[
+        Stranger { has: &[CABINET], is: PLANOGRAM, at_stake: "price" },
+        Stranger { has: &[SLOT, CAPACITY], is: PLANOGRAM, at_stake: "price" },
+        Stranger { has: &[TAG, CAPACITY], is: PLANOGRAM, at_stake: "price" },
+    ],
+};
+
+#[derive(Default)]
+pub struct Products(BTreeMap<Ident, Gathered>);
+
+#[derive(Default)]
+struct Gathered {
+    origin: Origin,
+    cells: ProductCells,
+    disputed: Option<&'static str>,
+}
+
+impl Kind for Products {
+    type Content = Vec<ProductEntry>;
+
+    fn form(&self) -> &'static Form {
+        &FORM
+    }
+
+    fn add(&mut self, row: &mut Row) {
+        let sku = row.text("sku");
+        row.identify(&[&sku]);
+        let cells = ProductCells {
+            name: row.given("name", Row::name),
+            price: row.given("price", Row::price),
+            barcode: row.given_barcode("barcode"),
+            category: row.given("category", Row::name),
+            image_url: row.given("image_url", Row::text),
+            shelf_life_days: row.given("shelf_life_days", Row::whole),
+            unit_cost: row.given("unit_cost", Row::price),
+        };
+        let Some(sku) = sku.filter(|_| row.is_good()) else { return };
+        let gathered = self.0.entry(sku).or_default();
+        gathered.origin.add(row.number(), row.is_unedited());
+        gathered.disputed = gathered.disputed.or(gathered.cells.absorb(cells));
+    }
+
+    fn finish(self, report: &mut ImportReport) -> Result<Self::Content> {
+        let mut entries = Vec::with_capacity(self.0.len());
+        for (sku, Gathered { origin, cells, disputed }) in self.0 {
+            match disputed {
+                Some(field) => report.reject(
+                    &origin.rows,
+                    field,
+                    &format!("{} disagree about the {field} of {sku}", origin.listed()),
+                ),
+                None => entries.push(ProductEntry { origin, sku, cells }),
+            }
+        }
+        Ok(entries)
+    }
+}

@@ -1,0 +1,90 @@
+//! Finding the separator and the header: by the headings that are known, or else by the table's shape.
+
+use std::cmp::Reverse;
+
+use super::field::Heading;
+use super::matcher::Matcher;
+use super::table::{Record, Table};
+use crate::domain::imports::report::RowNumber;
+use crate::domain::{Error, Result};
+
+/// Titles and notes may fill this many rows above the header.
+const ROWS_ABOVE_HEADER: usize = 50;
+/// Under the last row that may be the header, these show the table's shape.
+const ROWS_OF_SHAPE: usize = 20;
+
+/// What the headings say for a row's being the header. The fields are in order of weight.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Evidence {
+    /// The fields that it names and the cells that it fills, if it names all that are needed.
+    complete: Option<(usize, usize)>,
+    mapped: usize,
+    /// One heading alone proves nothing: a product may be called `Max`.
+    names_several: bool,
+}
+
+struct Candidate<'a> {
+    delimiter: u8,
+    header: Record<'a>,
+    evidence: Evidence,
+    /// How many tenths of the rows under it have as many cells.
+    regularity: usize,
+}
+
+pub fn find<'a>(table: &'a Table, matcher: &Matcher, header_row: Option<RowNumber>) -> Result<(u8, Record<'a>)> {
+    let candidates = table.delimiters.iter().filter_map(|&delimiter| best_row(table, delimiter, matcher, header_row));
+    // Commas come in text and in numbers by themselves; the other separators do not.
+    let merit =
+        |it: &Candidate| (it.evidence, it.regularity, it.regularity > 0 && it.delimiter != b',', filled(&it.header));
+    if let Some(best) = candidates.min_by_key(|candidate| Reverse(merit(candidate))) {
+        return Ok((best.delimiter, best.header));
+    }
+    table.records(table.delimiters[0]).try_for_each(|record| record.map(drop))?;
+    Err(match header_row {
+        Some(row) => Error::invalid("header_row", format!("row {row} is empty, or not in the file")),
+        None => Error::invalid("body", "the file is empty"),
+    })
+}
+
+fn best_row<'a>(
+    table: &'a Table,
+    delimiter: u8,
+    matcher: &Matcher,
+    header_row: Option<RowNumber>,
+) -> Option<Candidate<'a>> {
+    let records = table.records(delimiter).flatten().skip_while(|record| Some(record.row) < header_row);
+    let mut rows = Vec::from_iter(records.take(ROWS_ABOVE_HEADER + 1 + ROWS_OF_SHAPE));
+    let mut widths = Vec::from_iter(rows[rows.len() / 2..].iter().map(filled));
+    widths.sort_unstable();
+    let width = *widths.get((widths.len().checked_sub(1)?) / 2)?;
+    let shape = |record: &Record| (!has_numbers(record) && 3 * filled(record) >= 2 * width, filled(record).min(width));
+    let allowed =
+        rows.iter().take(ROWS_ABOVE_HEADER + 1).filter(|record| header_row.is_none_or(|row| row == record.row));
+    let weighed = allowed.enumerate().map(|(place, record)| (place, evidence(record, matcher), shape(record)));
+    let (place, evidence, _) = weighed.min_by_key(|&(_, evidence, shape)| Reverse((evidence, shape)))?;
+    let below = rows.split_off(place + 1);
+    let header = rows.pop()?;
+    let alike = below.iter().filter(|record| record.cells.len() == header.cells.len()).count();
+    let regularity = if filled(&header) > 1 { 1 + 10 * alike / below.len().max(1) } else { 0 };
+    Some(Candidate { delimiter, header, evidence, regularity })
+}
+
+fn evidence(record: &Record, matcher: &Matcher) -> Evidence {
+    let matches = matcher.matches(&Heading::all_of(record));
+    let named = Vec::from_iter(matches.iter().filter(|found| !found.columns.is_empty()));
+    let is_named = |field: &str| named.iter().any(|found| found.field.name == field);
+    let has_all = matches.iter().all(|it| !it.field.is_required || is_named(it.field.name) || is_named(it.field.or));
+    Evidence {
+        complete: (has_all && named.len() > 1).then(|| (named.len(), filled(record))),
+        mapped: named.iter().filter(|found| found.mapped.is_some()).count(),
+        names_several: named.len() > 1 && !has_numbers(record),
+    }
+}
+
+fn filled(record: &Record) -> usize {
+    record.texts().filter(|text| !text.is_empty()).count()
+}
+
+fn has_numbers(record: &Record) -> bool {
+    record.texts().any(|text| text.chars().find(|c| c.is_alphanumeric()).is_some_and(char::is_numeric))
+}

@@ -1,0 +1,110 @@
+//! Domain rows as files for spreadsheets, a page at a time.
+
+mod csv;
+pub mod formats;
+mod xlsx;
+
+use serde::Serialize;
+
+use super::check::{self, RowCheck, RowHasher};
+use crate::domain::Result;
+use crate::domain::catalogue::group::Tags;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FileType {
+    Csv,
+    Xlsx,
+}
+
+/// One kind of export.
+pub struct Format<T> {
+    headings: &'static str,
+    /// For those that import back.
+    check: Option<&'static RowCheck>,
+    rows: fn(T) -> Vec<Vec<Cell>>,
+}
+
+/// It serialises as the value that an import reads from it, which is what a `row_check` hashes.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Cell {
+    Text(String),
+    Tags(Tags),
+    Number(i64),
+    Money(i64),
+    Empty,
+}
+
+/// A file that is being written. Each step returns the next of its bytes.
+pub struct Export<T> {
+    format: Format<T>,
+    /// The columns of the check's codes, and of its fields.
+    checked: [Vec<usize>; 2],
+    file: Encoder,
+}
+
+enum Encoder {
+    Csv(csv::Encoder),
+    Xlsx(Box<xlsx::Encoder>),
+}
+
+impl FileType {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Csv => "csv",
+            Self::Xlsx => "xlsx",
+        }
+    }
+
+    pub fn media_type(self) -> &'static str {
+        match self {
+            Self::Csv => "text/csv; charset=utf-8",
+            Self::Xlsx => "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+        }
+    }
+}
+
+impl<T> Export<T> {
+    pub fn new(name: &str, format: Format<T>, file_type: FileType, decimals: u32) -> Result<Self> {
+        let headings = Vec::from_iter(format.headings.split(',').chain(format.check.map(|_| check::HEADING)));
+        let columns =
+            |fields: &[&str]| fields.iter().filter_map(|field| headings.iter().position(|it| it == field)).collect();
+        let checked = format.check.map(|check| [check.codes, check.fields].map(columns)).unwrap_or_default();
+        let file = match file_type {
+            FileType::Csv => Encoder::Csv(csv::Encoder::new(&headings, decimals)),
+            FileType::Xlsx => Encoder::Xlsx(Box::new(xlsx::Encoder::new(name, headings, decimals)?)),
+        };
+        Ok(Self { format, checked, file })
+    }
+
+    pub fn add(&mut self, items: Vec<T>) -> Result<Vec<u8>> {
+        let Self { format, checked: [codes, fields], file } = self;
+        let rows = items.into_iter().flat_map(format.rows).map(|mut row| {
+            if let Some(check) = format.check {
+                let hasher = RowHasher::new(&Vec::from_iter(codes.iter().map(|&column| &row[column])));
+                row.push(Cell::Text(check.write(&hasher, fields.iter().map(|&column| &row[column]))));
+            }
+            row
+        });
+        match file {
+            Encoder::Csv(file) => file.add(rows),
+            Encoder::Xlsx(file) => file.add(rows),
+        }
+    }
+
+    /// Follows at least one `add`.
+    pub fn finish(self) -> Result<Vec<u8>> {
+        match self.file {
+            Encoder::Csv(_) => Ok(Vec::new()),
+            Encoder::Xlsx(file) => file.finish(),
+        }
+    }
+}
+
+fn text(value: impl ToString) -> Cell {
+    Cell::Text(value.to_string())
+}
+
+fn or_empty<T>(value: Option<T>, cell: impl FnOnce(T) -> Cell) -> Cell {
+    value.map_or(Cell::Empty, cell)
+}
