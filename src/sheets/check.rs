@@ -16,31 +16,47 @@ pub struct RowCheck {
     letter: char,
     pub codes: &'static [&'static str],
     pub fields: &'static [&'static str],
+    /// The columns without which rows cannot be told apart.
+    pub needed: &'static [&'static str],
 }
 
 pub const PRODUCTS: RowCheck = RowCheck {
     letter: 'p',
     codes: &["sku"],
     fields: &["name", "price", "barcode", "category", "image_url", "shelf_life_days", "unit_cost"],
+    needed: &[HEADING],
 };
-pub const CABINETS: RowCheck = RowCheck { letter: 'c', codes: &["cabinet"], fields: &["name", "location", "tags"] };
+pub const CABINETS: RowCheck =
+    RowCheck { letter: 'c', codes: &["cabinet"], fields: &["name", "location", "tags"], needed: &[HEADING] };
 pub const ASSORTMENTS: RowCheck = RowCheck {
     letter: 'a',
-    codes: &["cabinet", "sku", "slot"],
-    fields: &["cabinet_name", "capacity", "low_at", "price", "fill_to"],
+    codes: &["cabinet", "sku"],
+    fields: &[OF_THE_CABINET, "slot", "capacity", "low_at", "price", "fill_to"],
+    needed: &[HEADING, "cabinet", "slot"],
 };
-pub const STOCK: RowCheck = RowCheck { letter: 's', codes: &["cabinet", "sku"], fields: &["quantity"] };
+pub const STOCK: RowCheck =
+    RowCheck { letter: 's', codes: &["cabinet", "sku"], fields: &["quantity"], needed: &[HEADING] };
+
+/// Its hash covers the cabinet's code alone, so that it stays unedited when a row gets another product.
+pub const OF_THE_CABINET: &str = "cabinet_name";
 
 /// Hashes the fields of one row.
-pub struct RowHasher(Sha256);
+pub struct RowHasher {
+    first_code: Sha256,
+    all_codes: Sha256,
+}
 
 impl RowHasher {
-    pub fn new(codes: &impl Serialize) -> Self {
-        Self(Sha256::new_with_prefix(json(codes)))
+    pub fn new(codes: &[impl Serialize]) -> Self {
+        Self {
+            first_code: Sha256::new_with_prefix(json(&codes.first())),
+            all_codes: Sha256::new_with_prefix(json(&codes)),
+        }
     }
 
     fn hash(&self, field: &str, value: &impl Serialize) -> [u8; HASH_CHARS] {
-        let digest = self.0.clone().chain_update(field).chain_update(json(value)).finalize();
+        let codes = if field == OF_THE_CABINET { &self.first_code } else { &self.all_codes };
+        let digest = codes.clone().chain_update(field).chain_update(json(value)).finalize();
         let mut number = digest[..8].iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
         [0; HASH_CHARS].map(|_| {
             let digit = ALPHABET[(number % 62) as usize];

@@ -110,6 +110,38 @@ async fn an_edited_planogram_export_changes_the_edited_cells_alone(setup: Setup)
 }
 
 #[tokio::test]
+async fn an_edit_brings_back_nothing_that_has_changed_since_the_export() {
+    let Shop { admin, instance: _instance, .. } = Shop::stocked(sqlite_setup()).await;
+    let lay_out = async |rows: &str| {
+        admin
+            .import("assortments", format!("cabinet,cabinet_name,slot,sku,capacity,price\n{rows}\n"))
+            .await
+            .expect(200);
+    };
+    lay_out("LOBBY,Old,A1,COLA,5,2").await;
+    let file = export(&admin, "assortments.csv").await;
+    let cases = [
+        ("LOBBY,New,B7,COLA,9,3", "merge", ("2.00", "4"), "LOBBY,New,COLA,Cola,B7,9,,4.00"),
+        ("LOBBY,New,B7,COLA,9,3", "replace", ("2.00", "4"), "LOBBY,New,COLA,Cola,B7,9,,4.00"),
+        ("LOBBY,New,A1,COLA,5,3", "replace", ("A1", "A2"), "LOBBY,New,COLA,Cola,A2,5,,3.00"),
+        ("LOBBY,New,A1,COLA,5,3", "replace", ("COLA", "NUTS"), "LOBBY,New,NUTS,Nuts,A1,5,,,"),
+        ("LOBBY,New,B7,COLA,9,3", "merge", ("A1,5", "A1,6"), "COLA has left slot A1 since the export"),
+        ("LOBBY,New,A1,NUTS,9,3", "merge", ("A1,5", "A1,6"), "COLA has gone since the export"),
+    ];
+    for (meanwhile, mode, (old, new), expected) in cases {
+        lay_out(meanwhile).await;
+        let route = format!("assortments?only_edited=true&mode={mode}");
+        let reply = admin.import(&route, edited(&file, &format!(",{old},"), &format!(",{new},"))).await;
+        if expected.contains("since the export") {
+            reply.expect_problem(422, "invalid_rows", expected);
+        } else {
+            let rows = Vec::from_iter(export(&admin, "assortments.csv").await.lines().skip(1).map(str::to_owned));
+            assert!(rows.len() == 1 && rows[0].starts_with(expected), "{new}: {rows:?}");
+        }
+    }
+}
+
+#[tokio::test]
 async fn only_edited_needs_the_check_as_it_was_exported() {
     let Shop { admin, instance: _instance, .. } = Shop::stocked(sqlite_setup()).await;
     admin.import("counts?only_edited=true", "cabinet,sku,quantity\nLOBBY,COLA,7\n").await.expect_problem(

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::exports::export;
 use crate::imports::{assert_errors, assert_warnings, assortment, tally};
-use crate::shop::{Shop, column, new_tenant, sqlite_setup};
+use crate::shop::{Shop, column, minutes_ago, movement, new_tenant, sqlite_setup};
 use crate::support::{Client, Setup};
 
 on_every_database!(a_code_that_looks_like_a_stored_one_is_refused_naming_both);
@@ -48,6 +48,7 @@ async fn the_separator_and_the_header_are_found_without_a_known_heading() {
         ("Tunnus;Nimi;Hinta\n100;Product;1,20\n101;Code;2\n", 1),
         ("Tunnus;Nimi;Hinta;\n100;Vesi;1,20;\n101;Mehu;2;uusi\n102;Tee;2;\n", 1),
         ("Hinnasto, kevät, 2026\nPäivä;1.3.2026;Sivu;1\n\nTunnus;Nimi;Hinta\n100;Vesi 0,5 l;1,20\n101;Mehu;2,20\n", 4),
+        ("Tunnus;Nimi;Hinta\n100;Vesi;1,20;\n101;Mehu;2,00;\n", 1),
         (";Tunnus;Nimi;Hinta\n1;100;Vesi;1,20\n2;101;Mehu;2\n", 1),
     ];
     for (file, header_row) in files {
@@ -87,12 +88,15 @@ async fn a_stray_quote_swallows_no_rows() {
         ("products", "sku,name,price,notes\nCOLA,\"Cola,1,12\" bottle\n", stray),
         ("products", "sku,name,price,\"notes\nA,Cola,1,\nB,Tea,2,6\"\nC,Gum,3,\n", "row 1: has a stray quote"),
         ("counts", "cabinet\tsku\tqty\tnote\nLOBBY\tCOLA\t1\t\"top\nLOBBY\tCOLA\t2\tlow\"\n", stray),
+        ("products", "sku, name, category\nCOLA,\"Cola, Drinks\nNUTS, Sub 6\", Snacks\n", stray),
+        ("cabinets", "cabinet,name,location,notes\nA,One,Hall,\"new\nB,Two\nC,Three,big\"\n", stray),
         ("cabinets", "cabinet,name,location\nA,One,\"Hall\nB,Two,Yard\"\n", stray),
     ];
     assert_refused(&admin, &cases).await;
     let wrapped = [
         "sku,name,price,notes\nA,Sub 6\",1,\"cold, fizzy\nred, big, new, canned\"\n",
         "sku,name,price,notes,stock\nA,\"Mix,\nlarge, salted\",1,\"one\nmore, text\",5\n",
+        "sku,name,price,notes\nA,Cola,1,\"Sizes:\nsmall, 330 ml, 12 per case, chilled\"\n",
         "sku,name,\"Price\n(USD)\"\nA,\"The \"\"big\"\", one\" ,1\n",
     ];
     for file in wrapped {
@@ -108,6 +112,7 @@ async fn a_comma_that_may_have_split_a_number_is_warned_of() {
         ("products", "sku,name,price,category\nA,Tea,3,5\n", "`3` and `5`"),
         ("products", "sku,name,price,notes\nA,Tea,$1,234.50\n", "`$1` and `234.50`"),
         ("products", "sku,name,price,unit_cost\nA,Tea,3,50\n", "`3` and `50`"),
+        ("products", "sku,name,price,unit_cost\nA,Tea,3,5\n", "`3` and `5`"),
         ("products", "sku,name,price,barcode\nA,Cola 0,5,1.20\n", "looks like a price"),
         ("assortments?mode=merge", "cabinet,sku,capacity,price,low_at\nLOBBY,NUTS,60,3,50\n", "`3` and `50`"),
     ];
@@ -137,6 +142,7 @@ async fn signs_noise_and_words_for_nothing_are_read_as_the_clean_file() {
         &[(2, "no name"), (2, "`NULL` is read as no barcode"), (2, "no category"), (3, "no unit_cost")],
     );
     assert_warnings(&preview(&admin, "products", "sku;category\nA;None\n").await, &[(2, "`None` is stored")]);
+    assert_eq!(preview(&admin, "products", "sku;barcode\nA;0000000000000\n").await["changes"], json!([]));
     assert_refused(&admin, &[("products", "sku;name;price\nNULL;Te;1\n", "stands for nothing")]).await;
 }
 
@@ -150,6 +156,9 @@ async fn a_heading_that_may_mean_something_else_is_asked_about() {
         ("products", "Code,Artikelnummer,price\nCOLA,NUTS,2\n", "`Code`, `Artikelnummer`"),
         ("products", "sku,Price (cost)\nCOLA,1\n", "`Price (cost)` in row 1 may be something else"),
         ("products", "sku,Price [excl. VAT]\nCOLA,1\n", "may be something else"),
+        ("products", "sku,Price (pack of 24)\nCOLA,1\n", "may be something else"),
+        ("products", "sku,Price,Price incl. VAT\nCOLA,1,2\n", "`Price`, `Price incl. VAT`"),
+        ("counts", "cabinet,sku,Quantity,Found\nLOBBY,COLA,7,1\n", "`Quantity`, `Found`"),
         ("products", "SKU (supplier),name,price\nX1,Cola,1\n", "may be something else"),
         ("products", "sku,Price,Price\nCOLA,1,2\n", "`Price#1`, `Price#2`"),
         ("counts", "cabinet,sku,Quantity (cases)\nLOBBY,COLA,1\n", "may be something else"),
@@ -162,6 +171,9 @@ async fn a_heading_that_may_mean_something_else_is_asked_about() {
         ("?map=price:Price%232", "sku,Price,Price\nCOLA,1,2\n"),
         ("?map=price:Price (cost)", "sku,Price (cost)\nCOLA,2\n"),
         ("?map=unit_cost:Price", "sku,Price,Preis\nCOLA,1,2\n"),
+        ("", "sku,Price (customer),Machine\nCOLA,2,\n"),
+        ("", "sku,Unit price,List price,Type,Famille\nCOLA,2,1,A,B\n"),
+        ("", "sku,List price\nCOLA,2\n"),
         ("", "sku,Preis (EK),Preis (VK)\nCOLA,1,2\n"),
         ("", "sku,Price (USD),Preis\nCOLA,2,1\n"),
         ("", "sku,Price incl. VAT,Price excl. VAT\nCOLA,2,1\n"),
@@ -174,11 +186,15 @@ async fn a_heading_that_may_mean_something_else_is_asked_about() {
         );
     }
     assert_warnings(
-        &preview(&admin, "products", "sku,Price,Retail price\nCOLA,1,2\n").await,
+        &preview(&admin, "products", "sku,Price,Retail price\nCOLA,1.00,2\n").await,
         &[(1, "not `Retail price`")],
     );
     assert_warnings(&preview(&admin, "products", "sku,Price in cents\nCOLA,100\n").await, &[(1, "is not read")]);
-    preview(&admin, "assortments?map=slot:", cases[11].1).await;
+    assert_warnings(&preview(&admin, "products", "sku,Preis (ct)\nCOLA,100\n").await, &[(1, "is not read")]);
+    assert_warnings(&preview(&admin, "products", "sku,Price (EUR)\nCOLA,1\n").await, &[(1, "is read as USD")]);
+    preview(&admin, "assortments?map=slot:", cases[cases.len() - 1].1).await;
+    let for_comparison = preview(&admin, "assortments?mode=merge", "cabinet,sku,List price\nLOBBY,COLA,9\n").await;
+    assert_eq!(for_comparison["changes"], json!([]));
 }
 
 #[tokio::test]
@@ -242,6 +258,7 @@ async fn a_code_that_looks_like_a_stored_one_is_refused_naming_both(setup: Setup
 #[tokio::test]
 async fn the_wrong_kind_of_file_is_refused() {
     let Shop { admin, instance: _instance, .. } = Shop::stocked(sqlite_setup()).await;
+    admin.record("LOBBY", movement("old", "restock", &minutes_ago(1), &["COLA 1 2020-01-01"])).await.expect(201);
     admin.record_one("LOBBY", "sale", "COLA", 1).await.expect(201);
     let wrong = [
         ("assortments", "products", "a planogram"),
@@ -257,6 +274,9 @@ async fn the_wrong_kind_of_file_is_refused() {
     for (name, route, cause) in wrong {
         assert_refused(&admin, &[(route, &export(&admin, &format!("{name}.csv")).await, cause)]).await;
     }
+    for headings in ["Device,Capacity", "Selection,Par level", "Machine name,x", "tag,x"] {
+        assert_refused(&admin, &[("products", &format!("{headings},sku,price\nA,1,COLA,9\n"), "a planogram")]).await;
+    }
     let combined = "Automat;Artikelnr;Preis\nLOBBY;COLA;9\n";
     assert_refused(
         &admin,
@@ -269,8 +289,16 @@ async fn the_wrong_kind_of_file_is_refused() {
 #[tokio::test]
 async fn no_part_of_a_count_passes_for_the_whole() {
     let shop = Shop::stocked(sqlite_setup()).await;
-    let second_rows =
-        [",,COLA,2", ",LOBBY,,2", ",,,2", ",NULL,COLA,2", ",COLA,2", "top, left,LOBBY,COLA,2", ",LOBBY,COLA\u{200b},2"];
+    let second_rows = [
+        ",,COLA,2",
+        ",LOBBY,,2",
+        ",,,2",
+        ",NULL,COLA,2",
+        ",〃,COLA,2",
+        ",COLA,2",
+        "top, left,LOBBY,COLA,2",
+        ",LOBBY,COLA\u{200b},2",
+    ];
     for second in second_rows {
         let file = format!("note,cabinet,sku,qty\n,LOBBY,COLA,1\n{second}\n");
         let report = shop.admin.import("counts?skip_invalid=true", file).await.expect(200);

@@ -108,8 +108,8 @@ async fn a_tag_stands_for_its_cabinets(setup: Setup) {
     let file =
         format!("{header}north,,COLA,,9\nnorth,,NUTS,,9\nnorth,,TEA,5,\nindoor,,TEA,6,\nsouth,,TEA,1,\n,,TEA,1,\n");
     let errors = [
-        (2, "capacity", "COLA is new in GYM"),
-        (3, "capacity", "NUTS is new in SHED"),
+        (2, "capacity", "COLA is new (GYM)"),
+        (3, "capacity", "NUTS is new (SHED)"),
         (4, "tag", "disagree about LOBBY"),
         (5, "tag", "disagree about LOBBY"),
         (6, "tag", "no cabinet has the tag SOUTH"),
@@ -130,6 +130,29 @@ async fn a_tag_stands_for_its_cabinets(setup: Setup) {
 }
 
 #[tokio::test]
+async fn a_cabinets_own_rows_win_and_a_skipped_row_of_a_tag_is_skipped_everywhere() {
+    let Shop { admin, instance: _instance, .. } = laid_out(sqlite_setup()).await;
+    admin.import("cabinets", "cabinet,tags\nA,T\nB,\"T,U\"\nC,\"T,U\"\n").await.expect(200);
+    let merge = async |rows: &str| {
+        let file = format!("tag,cabinet,slot,sku,capacity,low_at\n{rows}\n");
+        tally(&import_as_previewed(&admin, "assortments?mode=merge&skip_invalid=true", file).await)
+    };
+    assert_eq!(merge("T,,S1,TEA,9,5\n,A,S9,TEA,3,1\n,C,S1,NUTS,2,\n,C,S2,TEA,1,0").await, [4, 0, 0, 0]);
+    assert_eq!([items(&admin, "A").await, items(&admin, "B").await], [["TEA 3 1 - - S9:3"], ["TEA 9 5 - - S1:9"]]);
+
+    // Row 2 does not fit C. Without it TEA stays in B's S1, so row 3 does not fit B, though it would fit A.
+    admin.import("assortments", "cabinet,slot,sku,capacity\nB,S1,TEA,9\nB,S8,TEA,9\nC,S2,TEA,1\n").await.expect(200);
+    assert_eq!(merge("T,,S2,TEA,3,5\nT,,S1,COLA,4,").await, [0, 0, 0, 2]);
+    assert_eq!(items(&admin, "A").await.len(), 1);
+
+    // Row 2 does not fit A, which leaves row 3 to both B and C.
+    admin.import("assortments?mode=merge", "cabinet,slot,sku,capacity\nC,S2,TEA,9\n").await.expect(200);
+    assert_eq!(merge("T,,,TEA,,5\nU,,,TEA,,5").await, [0, 2, 0, 1]);
+    let many_slots: String = (0..101).map(|slot| format!("T,,S{slot},COLA,1,\n")).collect();
+    assert_eq!(merge(&many_slots).await, [0, 0, 0, 101]);
+}
+
+#[tokio::test]
 async fn a_rename_is_previewed() {
     let Shop { admin, instance: _instance, .. } = laid_out(sqlite_setup()).await;
     let file = "cabinet,cabinet_name,sku,capacity,price\nGYM,The gym,NUTS,6,3\n";
@@ -138,4 +161,7 @@ async fn a_rename_is_previewed() {
     let change =
         json!({ "row": 2, "action": "updated", "cabinet": "GYM", "sku": null, "before": before, "after": after });
     assert_eq!((&report["cabinets_updated"], &report["changes"]), (&json!(1), &json!([change])));
+    let by_a_bad_row = "cabinet,cabinet_name,sku,capacity\nGYM,Wrong,GHOST,1\nGYM,,NUTS,6\n";
+    let report = admin.import("assortments?mode=merge&skip_invalid=true", by_a_bad_row).await.expect(200);
+    assert_eq!(report["changes"], json!([]));
 }

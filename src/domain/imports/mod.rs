@@ -5,6 +5,7 @@ pub mod counted_at;
 pub mod counts;
 pub mod file;
 pub mod given;
+pub mod item;
 pub mod lookalikes;
 pub mod options;
 pub mod planogram;

@@ -6,10 +6,11 @@ use super::headings::*;
 use crate::domain::imports::cabinets::CabinetEntry;
 use crate::domain::imports::file::{Flaw, Origin, check_changes, listed};
 use crate::domain::imports::given::Given;
+use crate::domain::imports::item::{ItemEntry, Place};
 use crate::domain::imports::options::Mode;
-use crate::domain::imports::planogram::{AssortmentEntry, ItemEntry, Place, Planogram};
+use crate::domain::imports::planogram::{AssortmentEntry, Planogram};
 use crate::domain::imports::report::{ImportReport, RowNumber};
-use crate::domain::limits::ASSORTMENT_ITEMS;
+use crate::domain::limits::{ASSORTMENT_ITEMS, ITEM_SLOTS};
 use crate::domain::scalar::{Capacity, Name, Price, Quantity};
 use crate::domain::{Ident, Result};
 use crate::sheets::check;
@@ -90,8 +91,8 @@ impl Kind for Assortments {
         let cabinet = row.text("cabinet");
         let tag = row.text("tag");
         let sku = row.text("sku");
-        let slot = row.text("slot");
-        row.identify(&[&cabinet, &sku, &slot]);
+        row.identify(&[&cabinet, &sku]);
+        let slot = row.given("slot", Row::text);
         let capacity = row.given("capacity", Row::whole);
         let low_at = row.given("low_at", Row::whole);
         let fill_to = row.given("fill_to", Row::whole);
@@ -107,7 +108,10 @@ impl Kind for Assortments {
             (Some(_), Some(_)) => return row.refuse("tag", "stands beside a cabinet; a row is for one or the other"),
             (None, None) => return row.refuse("cabinet", "is empty, and so is the tag"),
         };
-        let place = Place { slot, capacity, is_left_alone: row.is_left_alone() };
+        if self.mode == Mode::Merge && row.is_exported() && slot.value(true).is_some() {
+            row.warn("has a new slot, which a merge adds to those that the item has; only a replacement moves it");
+        }
+        let place = Place { is_as_exported: slot.is_unedited(), slot: slot.value(false), capacity };
         let is_unedited = row.is_unedited();
         lines.or_default().push(Line {
             row: row.number(),
@@ -134,9 +138,9 @@ fn assortment(code: Ident, mut lines: Vec<Line>, report: &mut ImportReport) -> O
     drop_contested_slots(&code, &mut lines, report);
     let rows = Vec::from_iter(lines.iter().map(|line| line.row));
     let mut cabinet = CabinetEntry::new(code.clone());
-    for line in &mut lines {
+    for line in &lines {
         cabinet.origin.add(line.row, line.is_unedited);
-        if !cabinet.name.absorb(std::mem::take(&mut line.cabinet_name)) {
+        if !cabinet.name.absorb(line.cabinet_name.clone()) {
             report.reject(
                 &rows,
                 "cabinet_name",
@@ -178,9 +182,13 @@ fn drop_contested_slots(code: &Ident, lines: &mut Vec<Line>, report: &mut Import
 /// `lines` share one SKU.
 fn item(sku: Ident, lines: Vec<Line>, rows: &[RowNumber]) -> Result<ItemEntry, Flaw> {
     let disagree = |field, what: &str| Err((field, format!("{} disagree about {what} {sku}", listed(rows))));
+    if lines.iter().filter(|line| line.place.slot.is_some()).count() > ITEM_SLOTS {
+        return Err(("slot", format!("an item may lie in at most {ITEM_SLOTS} slots")));
+    }
     let mut item = ItemEntry {
         origin: Origin { rows: rows.into(), is_unedited: lines.iter().all(|line| line.is_unedited) },
         sku: sku.clone(),
+        names_the_cabinet: lines.iter().any(|line| line.cabinet_name.value(false).is_some()),
         // A list starts with room for four, which over half a million rows matters.
         places: Vec::with_capacity(lines.len()),
         low_at: Given::Nothing,
@@ -210,5 +218,5 @@ fn item(sku: Ident, lines: Vec<Line>, rows: &[RowNumber]) -> Result<ItemEntry, F
 fn added_up(one: &Place, other: &Place) -> Place {
     let total =
         [one, other].into_iter().filter_map(|place| place.capacity.value(false)).reduce(|a, b| Capacity(a.0 + b.0));
-    Place { slot: None, capacity: total.map_or(Given::Nothing, Given::Value), is_left_alone: false }
+    Place { slot: None, capacity: total.map_or(Given::Nothing, Given::Value), is_as_exported: false }
 }

@@ -20,6 +20,7 @@ const FORM: Form = Form {
     strangers: &[
         Stranger { has: &[SKU], is: OF_PRODUCTS, at_stake: "name" },
         Stranger { has: &[PRICE], is: OF_PRODUCTS, at_stake: "cabinet" },
+        Stranger { has: &[BARCODE], is: OF_PRODUCTS, at_stake: "cabinet" },
     ],
 };
 

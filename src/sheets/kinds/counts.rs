@@ -72,11 +72,12 @@ impl Kind for Counts {
             return row
                 .refuse("quantity", &format!("adds up, with the rows before, to over the limit of {MOST_UNITS}"));
         }
+        let is_first = tally.origin.rows.is_empty();
         // An export has one row for an item, so a second is an edit even if it is a copy.
-        tally.origin.add(row.number(), row.is_unedited() && tally.origin.rows.is_empty());
+        tally.origin.add(row.number(), row.is_unedited() && is_first);
         tally.total += quantity.0;
-        tally.has_two_times |= tally.counted_at.zip(counted_at).is_some_and(|(one, other)| one != other);
-        tally.counted_at = tally.counted_at.or(counted_at);
+        tally.has_two_times |= !is_first && tally.counted_at != counted_at;
+        tally.counted_at = counted_at;
     }
 
     fn finish(self, report: &mut ImportReport) -> Result<Self::Content> {

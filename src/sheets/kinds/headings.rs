@@ -40,19 +40,26 @@ pub const NAME: Field = Field {
     ..Field::new("name", Text)
 };
 
+const REGULAR_PRICE: &str = "regular price|normal price|standard price|list price|base price|full price|normalpreis|\
+    regulärer preis|listenpreis|prix régulier|precio normal|prezzo di listino|preço normal";
+
+/// In a planogram, a list price is there to compare with, and is not the cabinet's own.
+pub const PRODUCT_PRICE: Field = Field { least: REGULAR_PRICE, ..PRICE };
+
 pub const PRICE: Field = Field {
     usual: "selling price|sale price|sales price|retail price|vend price|售价|零售价|销售价|销售价格|售價/\
         unit price|价格|单价|商品价格|價格|單價",
-    more: "regular price|normal price|standard price|list price|base price|full price|vending price|own price|\
-        price override|cabinet price|machine price|verkaufspreis|vk|vk preis|normalpreis|regulärer preis|prix de vente|\
-        prix vente|prix public|prix régulier|precio de venta|precio venta|precio normal|pvp|prezzo di vendita|\
-        prezzo vendita|prezzo di listino|preço de venda|preço venda|preço normal/preis|einzelpreis|stückpreis|bruttopreis|\
+    more: "vending price|own price|\
+        price override|cabinet price|machine price|verkaufspreis|vk|vk preis|prix de vente|\
+        prix vente|prix public|precio de venta|precio venta|pvp|prezzo di vendita|\
+        prezzo vendita|preço de venda|preço venda/preis|einzelpreis|stückpreis|bruttopreis|\
         prix|prix unitaire|tarif|precio|precio unitario|prezzo|prezzo unitario|preço|preço unitário|item price|product price",
-    vague: "sale price|sales price",
-    rivals: "new price|neuer preis|preis neu|nouveau prix|nuevo precio|precio nuevo|nuovo prezzo|novo preço|新价格|新售价",
+    contrast: ["sale price|sales price", REGULAR_PRICE],
+    rivals: "price incl vat|price inc vat|price including vat|price incl tax|gross price|\
+        new price|neuer preis|preis neu|nouveau prix|nuevo precio|precio nuevo|nuovo prezzo|novo preço|新价格|新售价",
     unless: "cost|costs|purchase|buy|buying|wholesale|trade|net|excl|ex|excluding|without|promo|offer|discount|special|\
-        member|staff|min|max|msrp|rrp|total|deposit|kg|lb|oz|100g|100ml|l|litre|liter|box|dozen|ek|einkauf|netto|exkl|\
-        ohne|aktion|angebot|pfand|uvp|achat|ht|hors|cout|revient|coste|costo|compra|sin|neto|oferta|acquisto|senza|\
+        member|staff|min|max|msrp|rrp|total|pack|kg|lb|oz|100g|100ml|l|litre|liter|box|dozen|ek|einkauf|netto|exkl|\
+        ohne|aktion|angebot|uvp|achat|ht|hors|cout|revient|coste|costo|compra|sin|neto|oferta|acquisto|senza|\
         esclusa|custo|sem|成本|进|采购|批发|促销|会员|不含",
     hints: "price|prices|preis|prix|precio|prezzo|preco|价|價",
     ..Field::new("price", Money)
@@ -103,7 +110,7 @@ pub const SLOT: Field = Field {
     usual: "slot no|slot number|slot id|slot code|selection|coil|spiral|lane|货道|货道号|货道编号/position",
     more: "slot position|slot name|slot nr|selection no|selection number|selection code|coil no|coil number|spiral no|\
         lane no|lane number|fach|fachnummer|fachnr|schacht|schachtnummer|schachtnr|spirale|wahlnummer|anwahl|casier|\
-        spire|ranura|espiral|carril|selección|canal|selezione|scomparto|canale|spirali|mola|canaleta|seleção/\
+        spire|ranura|espiral|carril|selección|selezione|scomparto|spirali|mola|canaleta|seleção/\
         emplacement|posición|posizione|posição|platz",
     unless: "width|height|depth|size|type|capacity|count|breite",
     hints: "slot|slots|selection|coil|spiral|lane|tray|column|channel|position|pos|fach|schacht|货道",
@@ -138,11 +145,13 @@ pub const QUANTITY: Field = Field {
     usual: "qty|count|counted|数量|盘点数量|实盘数量|數量/stock|in stock|on hand|current stock|units|库存|库存数量|当前库存|庫存",
     more: "menge|anzahl|stückzahl|quantité|qté|cantidad|cant|quantità|qtà|quantidade|qtd|qtde/bestand|lagerbestand|stück|\
         stock actuel|nombre|existencias|unidades|giacenza|pezzi|estoque|quantity on hand|qty on hand",
-    rivals: "counted|counted quantity|counted qty|quantity counted|qty counted|actual|actual count|actual quantity|\
+    rivals: "found|recount|ist|counted|\
+        counted quantity|counted qty|quantity counted|qty counted|actual|actual count|actual quantity|\
         physical count|new quantity|new count|盘点数量|实盘数量|gezählt|gezählte menge|zählmenge|istbestand|istmenge|\
         quantité comptée|compté|comptage|recuento|conteo|cantidad contada|conteggio|quantità contata|contagem|\
         quantidade contada",
-    unless: "sold|sales|order|ordered|delivered|added|refill|pick|expected|system|book|min|max|box|boxes|packs|kg|soll|\
+    unless: "restocked|received|missing|short|waste|wasted|damaged|returned|removed|\
+        sold|sales|order|ordered|delivered|added|refill|pick|expected|system|book|min|max|box|boxes|packs|kg|soll|\
         verkauft|bestellt|vendu|vendue|theorique|vendida|vendido|cajas|venduta|caixas|账面|销售|箱",
     ..Field::new("quantity", Units).required()
 };

@@ -9,18 +9,20 @@ use crate::domain::imports::report::ImportReport;
 use crate::domain::{Ident, Result};
 use crate::sheets::check;
 use crate::sheets::read::Kind;
-use crate::sheets::read::field::{Form, Stranger};
+use crate::sheets::read::field::{Field, Form, Stranger};
 use crate::sheets::read::row::Row;
 
 const PLANOGRAM: &str = "a planogram, whose prices are one cabinet's and would become the fleet's";
 const FORM: Form = Form {
-    fields: &[SKU, NAME, PRICE, BARCODE, CATEGORY, IMAGE_URL, SHELF_LIFE_DAYS, UNIT_COST, ROW_CHECK],
+    fields: &[SKU, NAME, PRODUCT_PRICE, BARCODE, CATEGORY, IMAGE_URL, SHELF_LIFE_DAYS, UNIT_COST, ROW_CHECK],
     check: &check::PRODUCTS,
     empty_resets: false,
     strangers: &[
         Stranger { has: &[CABINET], is: PLANOGRAM, at_stake: "price" },
         Stranger { has: &[SLOT, CAPACITY], is: PLANOGRAM, at_stake: "price" },
-        Stranger { has: &[TAG, CAPACITY], is: PLANOGRAM, at_stake: "price" },
+        Stranger { has: &[CABINET_NAME], is: PLANOGRAM, at_stake: "price" },
+        Stranger { has: &[CABINET, CAPACITY], is: PLANOGRAM, at_stake: "price" },
+        Stranger { has: &[Field::telltale("tag")], is: PLANOGRAM, at_stake: "price" },
     ],
 };
 

@@ -1,16 +1,18 @@
 //! Which column holds which field, and what to say if that is not certain.
 
-use super::field::{Field, Form, Heading, Stranger, clipped};
+use super::field::{Field, Form, Heading, Holds, Stranger, clipped};
 use super::header;
 use super::matcher::{Match, Matcher};
 use super::table::{Record, Table};
+use crate::domain::currency::Currency;
 use crate::domain::imports::options::ImportOptions;
 use crate::domain::imports::report::{Column, ImportReport, RowNumber};
 use crate::domain::limits::FILE_COLUMNS;
 use crate::domain::{Error, Result};
-use crate::sheets::check;
 
 const SAMPLE_ROWS: usize = 5;
+/// A column that is empty in this many is taken to be unused.
+const ROWS_THAT_TELL: usize = 200;
 
 pub struct Columns<'a> {
     pub table: &'a Table,
@@ -24,12 +26,11 @@ pub struct Columns<'a> {
 impl<'a> Columns<'a> {
     pub fn find(table: &'a Table, matcher: &Matcher, header_row: Option<RowNumber>) -> Result<Self> {
         let (delimiter, header) = header::find(table, matcher, header_row)?;
-        let headings = Heading::all_of(&header);
-        let this = Self { table, form: matcher.form, delimiter, header, matches: matcher.matches(&headings), headings };
-        if this.named().count() > FILE_COLUMNS {
+        if header.texts().filter(|text| !text.is_empty()).count() > FILE_COLUMNS {
             return Err(Error::invalid("body", format!("the limit is {FILE_COLUMNS} columns")));
         }
-        Ok(this)
+        let headings = Heading::all_of(&header);
+        Ok(Self { table, form: matcher.form, delimiter, header, matches: matcher.matches(&headings), headings })
     }
 
     pub fn of(&self, field: &str) -> Option<usize> {
@@ -60,7 +61,7 @@ impl<'a> Columns<'a> {
     }
 
     /// A report that says how the file is understood, and nothing else yet.
-    pub fn describe(&self) -> ImportReport {
+    pub fn describe(&self, currency: &Currency) -> ImportReport {
         let first_rows = Vec::from_iter(self.data().take(SAMPLE_ROWS).flatten());
         let mut report = ImportReport::default();
         report.header_row = Some(self.header.row);
@@ -87,6 +88,14 @@ impl<'a> Columns<'a> {
                 format!("the {name} is read from {taken}, not {left}. Choose with map={name}:COLUMN"),
             );
         }
+        for (_, column) in self.fields().filter(|(field, _)| field.holds == Holds::Money) {
+            if self.headings[column].currency().is_some_and(|named| named.0 != currency.0) {
+                report.warn(
+                    self.header.row,
+                    format!("`{}` is read as {}; nothing is converted", self.heading(column), currency.0),
+                );
+            }
+        }
         report
     }
 
@@ -100,7 +109,7 @@ impl<'a> Columns<'a> {
             ))
         };
         let unchecked = || {
-            let needed = [check::HEADING].iter().chain(self.form.check.codes).find(|field| self.of(field).is_none())?;
+            let needed = self.form.check.needed.iter().find(|field| self.of(field).is_none())?;
             Some(Error::invalid("only_edited", format!("needs an export's `{needed}` column, which this file lacks")))
         };
         let unclear = self.matches.iter().find_map(|found| self.unclear(found));
@@ -109,6 +118,7 @@ impl<'a> Columns<'a> {
 
     /// The other kind of file that this seems to be.
     pub fn stranger(&self) -> Option<&'static Stranger> {
+        let is_used = |column| self.data().take(ROWS_THAT_TELL).flatten().any(|record| !record.text(column).is_empty());
         let is_guessed = |field: &str| {
             self.matches
                 .iter()
@@ -117,7 +127,7 @@ impl<'a> Columns<'a> {
         self.form
             .strangers
             .iter()
-            .find(|stranger| is_guessed(stranger.at_stake) && stranger.is_shown_by(&self.headings))
+            .find(|stranger| is_guessed(stranger.at_stake) && stranger.is_shown_by(&self.headings, is_used))
     }
 
     /// A field that has no column and needs one, or that has several.

@@ -13,7 +13,6 @@ struct Watched {
     is_money: bool,
     /// Other rows show that the next column has such numbers of its own, or it must have.
     is_followed_by_numbers: bool,
-    is_followed_by_text: bool,
 }
 
 pub struct Commas {
@@ -39,11 +38,9 @@ impl Commas {
                 let is_whole = if is_money { number.contains(['.', ',']) } else { next.len() != 3 };
                 is_whole && (1..=3).contains(&next.len()) && leading_digits(next) == next.len()
             };
-            let is_followed_by_text =
-                next.is_some_and(|next| next.holds == Holds::Text) || columns.heading(column + 1).is_empty();
             let must_be_filled = next.is_some_and(|next| next.is_required || (!is_money && next.holds != Holds::Text));
             let is_followed_by_numbers = must_be_filled || sample.iter().any(is_a_number_of_its_own);
-            Watched { column, is_money, is_followed_by_numbers, is_followed_by_text }
+            Watched { column, is_money, is_followed_by_numbers }
         });
         let is_ragged = sample.iter().any(|record| record.cells.len() < width);
         Self { watched: watched.collect(), width, is_ragged, row_check: columns.of(check::HEADING) }
@@ -72,8 +69,7 @@ impl Commas {
             let (digits, rest) = next.split_at(leading_digits(next));
             let has_only_a_sign = rest.chars().count() <= 4 && !rest.contains(|c: char| c.is_ascii_digit());
             let continues = match digits.len() {
-                1 => it.is_money && has_only_a_sign && (it.is_followed_by_text || !rest.is_empty()),
-                2 => it.is_money && has_only_a_sign,
+                1 | 2 => it.is_money && has_only_a_sign,
                 3 => rest.is_empty() || rest.starts_with('.'),
                 _ => false,
             };

@@ -26,6 +26,7 @@ pub struct Form {
 
 /// Another kind of file, which has the columns that this one needs and means something else by them.
 pub struct Stranger {
+    /// A lone one must be named plainly.
     pub has: &'static [Field],
     pub is: &'static str,
     /// The field that would be misread. To map it is to vouch for it.
@@ -52,8 +53,8 @@ pub struct Field {
     pub more: &'static str,
     /// These lose to all others.
     pub least: &'static str,
-    /// Those of `usual`'s first that may mean something else. Like its lesser ones, they never beat `more` unasked.
-    pub vague: &'static str,
+    /// The first of these are `usual`, but mean something else beside one of the second.
+    pub contrast: [&'static str; 2],
     /// These are never passed over unasked.
     pub rivals: &'static str,
     /// Words that make a heading another thing, as in `Price (cost)`.
@@ -75,7 +76,7 @@ impl Field {
             usual: none,
             more: none,
             least: none,
-            vague: none,
+            contrast: [none; 2],
             rivals: none,
             unless: none,
             hints: none,
@@ -97,11 +98,11 @@ impl Field {
     }
 
     pub fn is_hinted_at_by(&self, heading: &Heading) -> bool {
-        has_word(&heading.folded, self.hints) && !self.is_denied_by(&heading.folded)
+        has_word(&heading.folded, self.hints, 5) && !self.is_denied_by(&heading.folded)
     }
 
     pub fn is_denied_by(&self, folded: &str) -> bool {
-        has_word(folded, self.unless) || has_word(folded, NOT_ITSELF)
+        !folded.is_empty() && (has_word(folded, self.unless, 7) || has_word(folded, NOT_ITSELF, 7))
     }
 }
 
@@ -123,10 +124,17 @@ impl Heading {
     pub fn new(cell: &str) -> Self {
         let written = clipped(cell).to_owned();
         let folded = fold(&written);
-        let changes_unit = |note: &str| ["cent", "pence", "minor", "分", "¢"].iter().any(|unit| note.contains(unit));
+        let changes_unit = |note: &str| {
+            ["cent", "pence", "minor", "分", "¢"].iter().any(|unit| note.contains(unit))
+                || has_word(note, "ct|cts|c|p|ore|rappen", 7)
+        };
         let (name, note) =
             folded.split_once(NOTE_STARTS).filter(|(_, note)| !changes_unit(note)).unwrap_or((&folded, ""));
         Self { simple: words(name).collect(), note: note.into(), written, folded }
+    }
+
+    pub fn currency(&self) -> Option<Currency> {
+        words(&self.written).filter(|word| !word.contains(char::is_lowercase)).find_map(|word| word.parse().ok())
     }
 
     /// `Price incl. VAT` and `Preis in EUR`, without their tails.
@@ -150,11 +158,11 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
-/// A long word counts at either end of another too, as German joins them. Chinese has no spaces.
-fn has_word(folded: &str, list: &str) -> bool {
+/// A word of `long` letters counts at either end of another too, as German joins them. Chinese has no spaces.
+fn has_word(folded: &str, list: &str, long: usize) -> bool {
     list.split('|').filter(|wanted| !wanted.is_empty()).any(|wanted| match wanted.len() {
         _ if !wanted.is_ascii() => folded.contains(wanted),
-        ..=4 => words(folded).any(|word| word == wanted),
+        letters if letters < long => words(folded).any(|word| word == wanted),
         _ => words(folded).any(|word| word.starts_with(wanted) || word.ends_with(wanted)),
     })
 }

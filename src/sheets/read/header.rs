@@ -6,6 +6,7 @@ use super::field::Heading;
 use super::matcher::Matcher;
 use super::table::{Record, Table};
 use crate::domain::imports::report::RowNumber;
+use crate::domain::limits::FILE_COLUMNS;
 use crate::domain::{Error, Result};
 
 /// Titles and notes may fill this many rows above the header.
@@ -34,8 +35,16 @@ struct Candidate<'a> {
 pub fn find<'a>(table: &'a Table, matcher: &Matcher, header_row: Option<RowNumber>) -> Result<(u8, Record<'a>)> {
     let candidates = table.delimiters.iter().filter_map(|&delimiter| best_row(table, delimiter, matcher, header_row));
     // Commas come in text and in numbers by themselves; the other separators do not.
-    let merit =
-        |it: &Candidate| (it.evidence, it.regularity, it.regularity > 0 && it.delimiter != b',', filled(&it.header));
+    let merit = |it: &Candidate| {
+        let is_a_table = it.regularity > 0;
+        (
+            it.evidence,
+            is_a_table && !has_numbers(&it.header),
+            it.regularity,
+            is_a_table && it.delimiter != b',',
+            filled(&it.header),
+        )
+    };
     if let Some(best) = candidates.min_by_key(|candidate| Reverse(merit(candidate))) {
         return Ok((best.delimiter, best.header));
     }
@@ -64,13 +73,20 @@ fn best_row<'a>(
     let (place, evidence, _) = weighed.min_by_key(|&(_, evidence, shape)| Reverse((evidence, shape)))?;
     let below = rows.split_off(place + 1);
     let header = rows.pop()?;
-    let alike = below.iter().filter(|record| record.cells.len() == header.cells.len()).count();
+    let alike = below
+        .iter()
+        .filter(|record| {
+            (header.cells.len()..=header.cells.len() + 1).contains(&record.cells.len())
+                && record.text(header.cells.len()).is_empty()
+        })
+        .count();
     let regularity = if filled(&header) > 1 { 1 + 10 * alike / below.len().max(1) } else { 0 };
     Some(Candidate { delimiter, header, evidence, regularity })
 }
 
 fn evidence(record: &Record, matcher: &Matcher) -> Evidence {
-    let matches = matcher.matches(&Heading::all_of(record));
+    let headings = if filled(record) <= FILE_COLUMNS { Heading::all_of(record) } else { Vec::new() };
+    let matches = matcher.matches(&headings);
     let named = Vec::from_iter(matches.iter().filter(|found| !found.columns.is_empty()));
     let is_named = |field: &str| named.iter().any(|found| found.field.name == field);
     let has_all = matches.iter().all(|it| !it.field.is_required || is_named(it.field.name) || is_named(it.field.or));
@@ -85,6 +101,10 @@ fn filled(record: &Record) -> usize {
     record.texts().filter(|text| !text.is_empty()).count()
 }
 
+/// A year may well be a heading.
 fn has_numbers(record: &Record) -> bool {
-    record.texts().any(|text| text.chars().find(|c| c.is_alphanumeric()).is_some_and(char::is_numeric))
+    record
+        .texts()
+        .filter(|text| !matches!(text.parse(), Ok(2000..2100)))
+        .any(|text| text.chars().find(|c| c.is_alphanumeric()).is_some_and(char::is_numeric))
 }

@@ -1,6 +1,8 @@
 //! Which of a row's headings name which field.
 
-use ahash::HashMap;
+use std::collections::BTreeSet;
+
+use ahash::{HashMap, HashSet};
 
 use super::field::{Field, Form, Heading, Holds, Stranger};
 use crate::domain::{Error, Result};
@@ -35,6 +37,8 @@ pub struct Match {
 struct Known {
     field: &'static Field,
     fits: HashMap<String, Fit>,
+    contrast: [HashSet<String>; 2],
+    rivals: HashSet<String>,
     mapped: Option<String>,
 }
 
@@ -70,10 +74,12 @@ impl Matcher {
 }
 
 impl Stranger {
-    pub fn is_shown_by(&self, headings: &[Heading]) -> bool {
+    /// `is_used` says whether a column holds anything.
+    pub fn is_shown_by(&self, headings: &[Heading], is_used: impl Fn(usize) -> bool) -> bool {
         self.has.iter().all(|field| {
             let known = Known::new(field, None);
-            headings.iter().any(|heading| known.fit(heading).is_some_and(Fit::is_plain))
+            let fits = |heading| known.fit(heading).is_some_and(|fit| fit.is_plain() || self.has.len() > 1);
+            headings.iter().enumerate().any(|(column, heading)| fits(heading) && is_used(column))
         })
     }
 }
@@ -85,11 +91,17 @@ impl Known {
         let rest = [(field.rivals, Fit::More(0)), (field.least, Fit::More(usize::MAX))];
         let mut fits = HashMap::default();
         for (list, fit) in [(field.name, Fit::Own)].into_iter().chain(usual).chain(more).chain(rest) {
-            for heading in list.split('|').filter(|heading| !heading.is_empty()) {
-                fits.entry(Heading::new(heading).simple).or_insert(fit);
+            for heading in simplified(list) {
+                fits.entry(heading).or_insert(fit);
             }
         }
-        Self { field, fits, mapped }
+        Self {
+            field,
+            fits,
+            contrast: field.contrast.map(|list| simplified(list).collect()),
+            rivals: simplified(field.rivals).collect(),
+            mapped,
+        }
     }
 
     fn fit(&self, heading: &Heading) -> Option<Fit> {
@@ -111,20 +123,23 @@ impl Known {
         let best = fits.iter().map(|&(_, fit)| fit).min().unwrap_or(Fit::Own);
         let winners =
             Vec::from_iter(fits.iter().filter(|&&(_, fit)| fit == best).map(|&(column, _)| &headings[column]));
-        let is_in = |list: &str, heading: &Heading| list.split('|').any(|it| Heading::new(it).simple == heading.simple);
         // A note may change the meaning: `Price (cost)` does not simply win over `Retail price`.
         let has_note = winners.iter().any(|heading| !heading.note.is_empty());
-        let is_vague =
-            matches!(best, Fit::Usual(1..)) || winners.iter().any(|heading| is_in(self.field.vague, heading));
+        // Where it decides a figure or a code, a lesser heading of the first release does not simply beat a plain one.
+        let is_vague = matches!(best, Fit::Usual(1..)) && self.field.holds != Holds::Text;
         let contends = |&&(column, fit): &&(usize, Fit)| {
-            let is_rival = is_in(self.field.rivals, &headings[column]);
+            let is_rival = self.rivals.contains(&headings[column].simple);
             fit == best || is_rival || (has_note && fit < Fit::More(0)) || (is_vague && fit == Fit::More(0))
         };
         let (contenders, losers): (Vec<_>, Vec<_>) = fits.iter().partition(contends);
+        let has_contrast = winners.iter().any(|heading| self.contrast[0].contains(&heading.simple));
+        let contrasts =
+            (0..headings.len()).filter(|&column| has_contrast && self.contrast[1].contains(&headings[column].simple));
+        let columns: BTreeSet<_> = contenders.iter().map(|(column, _)| *column).chain(contrasts).collect();
         Match {
             field: self.field,
             mapped: None,
-            columns: contenders.iter().map(|(column, _)| *column).collect(),
+            columns: columns.into_iter().collect(),
             is_doubtful: winners.iter().any(|heading| self.field.is_denied_by(&heading.note)),
             passed_over: losers.iter().filter(|(_, fit)| fit.is_plain()).map(|(column, _)| *column).collect(),
         }
@@ -146,6 +161,10 @@ impl Known {
         let alike = || those(&|heading| !simple.is_empty() && heading.simple == simple);
         those(&|heading| heading.written == wanted).or_else(numbered).or_else(alike).unwrap_or_default()
     }
+}
+
+fn simplified(list: &str) -> impl Iterator<Item = String> {
+    list.split('|').filter(|heading| !heading.is_empty()).map(|heading| Heading::new(heading).simple)
 }
 
 fn parse_mapping<'a>(pair: &'a str, fields: &[Field]) -> Result<(&'static str, &'a str)> {

@@ -25,6 +25,8 @@ use crate::domain::limits::FILE_ROWS;
 use crate::domain::{Code, Error, Result};
 use crate::sheets::workbook;
 
+const MOST_SHEETS_TRIED: usize = 30;
+
 /// One kind of file. It gathers rows into entries.
 pub trait Kind: Send + 'static {
     type Content: Send + 'static;
@@ -63,7 +65,7 @@ pub fn read<K: Kind>(mut kind: K, file: File, options: ImportOptions, currency: 
         File::Workbook(text) => workbook::sheets(&text).map(|(name, text)| Table::of_sheet(name, text)).collect(),
     };
     let (columns, rivals) = choose_table(&tables, &matcher, &options)?;
-    let mut report = columns.describe();
+    let mut report = columns.describe(currency);
     report.sheets = tables.iter().map(|table| table.sheet.clone()).collect();
     if let Some(refusal) = rivals.or_else(|| columns.problem(&options)) {
         return Ok(Read::Unmapped(Imported { report, refusal: Some(refusal) }));
@@ -83,7 +85,11 @@ fn choose_table<'a>(
 ) -> Result<(Columns<'a>, Option<Error>)> {
     let mut first = None;
     let mut fitting = Vec::new();
-    for table in tables.iter().filter(|table| table.sheet.is_none() || !table.is_empty()) {
+    let filled = Vec::from_iter(tables.iter().filter(|table| table.sheet.is_none() || !table.is_empty()));
+    if filled.len() > MOST_SHEETS_TRIED {
+        return Err(Error::invalid("sheet", format!("the workbook has {}. Choose with sheet=NAME", filled.len())));
+    }
+    for table in filled {
         match Columns::find(table, matcher, options.header_row) {
             Ok(columns) if columns.are_enough() => fitting.push(columns),
             other => first = first.or(Some(other)),

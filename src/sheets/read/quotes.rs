@@ -49,17 +49,26 @@ fn holds_rows(record: &str, is_header: bool, columns: &Columns) -> bool {
     let lines = Vec::from_iter(record.split('\n').map(|line| cells(line, char::from(columns.delimiter))));
     let [first, middle @ .., last] = &lines[..] else { return false };
     let width = columns.header.cells.len();
+    let is_spaced = |cells: &[&str]| cells.iter().skip(1).all(|cell| cell.starts_with(' '));
+    let has_spaced_cells = is_spaced(&Vec::from_iter(&columns.header.cells));
+    let numbers =
+        Vec::from_iter(columns.fields().filter(|(field, _)| matches!(field.holds, Holds::Money | Holds::Units)));
     let is_row = |cells: &Vec<&str>| {
-        let numbers = columns.fields().filter(|(field, _)| matches!(field.holds, Holds::Money | Holds::Units));
-        let numbers =
-            Vec::from_iter(numbers.filter_map(|(_, column)| cells.get(column)).filter(|cell| !cell.is_empty()));
-        let is_prose = numbers.is_empty() && cells.iter().skip(1).all(|cell| cell.starts_with(' '));
-        let fits = numbers.iter().all(|cell| cell.contains(|c: char| c.is_ascii_digit()));
-        fits && !is_prose && (cells.len() >= width || !numbers.is_empty())
+        let given = Vec::from_iter(
+            numbers.iter().filter_map(|(_, column)| cells.get(*column)).filter(|cell| !cell.trim().is_empty()),
+        );
+        let is_prose = given.is_empty() && is_spaced(cells) && !has_spaced_cells;
+        let is_long_enough = cells.len() >= if numbers.is_empty() { 2 } else { width } || !given.is_empty();
+        given.iter().all(|cell| is_number(cell)) && !is_prose && is_long_enough
     };
     // The last line has the rest of the true row after it, which a wrapped note must not be taken for.
     let is_last_a_row = last.len() >= first.len().min(width) && is_row(last);
     (is_row(first) || (is_header && first.len() >= width)) && (middle.iter().any(is_row) || is_last_a_row)
+}
+
+/// It may have a currency's sign.
+fn is_number(cell: &str) -> bool {
+    cell.contains(|c: char| c.is_ascii_digit()) && cell.matches(char::is_alphabetic).count() <= 3
 }
 
 /// Splits at every separator, but for those inside a pair of quotes on the line.

@@ -24,6 +24,7 @@ use crate::sheets::workbook::Value;
 
 type Field = &'static str;
 
+const DITTO_MARKS: [&str; 7] = ["〃", "\"", "''", "”", "„", "-\"-", "同上"];
 const BECAME_A_DATE: &str = "a spreadsheet turned this into a date; format the column as text, and enter it again";
 
 /// What holds for all the rows of a file.
@@ -101,8 +102,12 @@ impl<'a> Row<'a> {
         self.check.is_some() && !self.is_edited
     }
 
-    pub fn is_left_alone(&self) -> bool {
-        self.is_unedited() && self.reader.options.only_edited
+    pub fn is_exported(&self) -> bool {
+        self.is_exported && self.reader.options.only_edited
+    }
+
+    pub fn warn(&mut self, detail: &str) {
+        self.report.warn(self.record.row, detail);
     }
 
     pub fn refuse(&mut self, field: Field, cause: &str) {
@@ -117,7 +122,7 @@ impl<'a> Row<'a> {
     pub fn identify(&mut self, codes: &[&Option<Ident>]) {
         let check = self.reader.columns.of(check::HEADING).map_or("", |column| self.record.text(column));
         if self.reader.columns.form.check.is_well_formed(check) {
-            self.check = Some((check, RowHasher::new(&codes)));
+            self.check = Some((check, RowHasher::new(codes)));
         } else if !check.is_empty() && self.reader.options.only_edited {
             self.refuse(
                 check::HEADING,
@@ -135,7 +140,8 @@ impl<'a> Row<'a> {
             None => Some(true),
         });
         self.is_edited |= is_as_exported == Some(false);
-        self.is_exported |= is_as_exported == Some(true) && columns.of(field).is_some();
+        self.is_exported |=
+            is_as_exported == Some(true) && columns.of(field).is_some() && field != check::OF_THE_CABINET;
         match (is_as_exported.filter(|_| options.only_edited), value) {
             (Some(true), value) => Given::Unedited(value),
             (_, Some(value)) => Given::Value(value),
@@ -156,17 +162,12 @@ impl<'a> Row<'a> {
     }
 
     pub fn text<T: TryFrom<String, Error = String>>(&mut self, field: Field) -> Option<T> {
-        self.read(field, |value| T::try_from(as_text(value)?.to_owned()))
+        self.words(field, |text| T::try_from(text.to_owned()))
     }
 
     /// A name that was wrapped in its cell reads as one plain line.
     pub fn name(&mut self, field: Field) -> Option<Name> {
-        let name = self.read(field, |value| Name::try_from(as_text(value)?.replace(['\n', '\t'], " ")))?;
-        if may_be_null(&name.0) {
-            let detail = || format!("`{}` is stored as the {field}. For none, leave the cell empty", name.0);
-            self.report.warn_once(self.record.row, (field, "may be null"), detail);
-        }
-        Some(name)
+        self.words(field, |text| Name::try_from(text.replace(['\n', '\t'], " ")))
     }
 
     /// No barcode is called `N/A`, unless it was exported so.
@@ -176,7 +177,7 @@ impl<'a> Row<'a> {
         };
         let cell = self.reader.columns.of(field).map_or("", |column| self.record.text(column));
         match self.given(field, read) {
-            Given::Value(_) if may_be_null(cell) => {
+            Given::Value(_) if may_be_null(cell) || cell.bytes().all(|digit| digit == b'0') => {
                 self.note_null(field, cell);
                 Given::Nothing
             }
@@ -185,7 +186,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn tags(&mut self, field: Field) -> Option<Tags> {
-        self.read(field, |value| tags::parsed(as_text(value)?)).filter(|tags| !tags.0.is_empty())
+        self.words(field, tags::parsed).filter(|tags| !tags.0.is_empty())
     }
 
     pub fn whole<T: TryFrom<i64, Error = String>>(&mut self, field: Field) -> Option<T> {
@@ -203,6 +204,16 @@ impl<'a> Row<'a> {
 
     pub fn time(&mut self, field: Field) -> Option<CountedAt> {
         self.read(field, |value| CountedAt::try_from(value.shown().to_owned()))
+    }
+
+    fn words<T>(&mut self, field: Field, parse: impl FnOnce(&str) -> Result<T, String>) -> Option<T> {
+        let value = self.read(field, |value| parse(as_text(value)?))?;
+        let cell = self.record.text(self.reader.columns.of(field)?);
+        if may_be_null(cell) {
+            let detail = || format!("`{cell}` is stored as the {field}. For none, leave the cell empty");
+            self.report.warn_once(self.record.row, (field, "may be null"), detail);
+        }
+        Some(value)
     }
 
     /// None if the cell is empty, absent or bad.
@@ -265,6 +276,7 @@ fn as_text(value: Value<'_>) -> Result<&str, String> {
     match value {
         Value::Number(digits) if digits.len() > KEPT_DIGITS => Err(LOST_DIGITS.into()),
         Value::Date(_) => Err(BECAME_A_DATE.into()),
+        Value::Text(mark) if DITTO_MARKS.contains(&mark) => Err("stands for the cell above; write that out".into()),
         Value::Text(text) | Value::Number(text) => Ok(text),
     }
 }

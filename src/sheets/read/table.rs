@@ -14,6 +14,8 @@ use crate::sheets::workbook::{Value, untagged};
 const DELIMITERS: &[u8] = b",;\t|";
 /// Appended as a last line. A quote that is never closed swallows it, which the parser would not report.
 const END: &str = "\0";
+/// As many as a spreadsheet has columns. Empty ones take memory too.
+const MOST_CELLS: usize = 16_384;
 
 pub struct Table {
     text: String,
@@ -104,9 +106,12 @@ impl Table {
                 reader.get_mut().set_limit((empty_lines + ROW_BYTES) as u64);
                 let mut cells = StringRecord::new();
                 let is_whole = reader.read_record(&mut cells).is_ok() && reader.get_ref().limit() > 0;
-                is_over = !is_whole || cells.as_slice().ends_with(END);
+                is_over = !is_whole || cells.len() > MOST_CELLS || cells.as_slice().ends_with(END);
                 if is_over && cells.as_slice() != END {
-                    let cause = format!("has a quote that is never closed, or is over {} KiB", ROW_BYTES >> 10);
+                    let cause = format!(
+                        "has a quote that is never closed, or is over {} KiB or {MOST_CELLS} cells",
+                        ROW_BYTES >> 10
+                    );
                     return Some(Err(Error::invalid(format!("row {row}"), cause)));
                 }
                 if !is_over && !cells.as_slice().trim().is_empty() {

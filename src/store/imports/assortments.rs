@@ -7,15 +7,20 @@ use crate::domain::cached::feed::Written;
 use crate::domain::catalogue::assortment::AssortmentItem;
 use crate::domain::catalogue::cabinet::CabinetPatch;
 use crate::domain::catalogue::group::Tags;
+use crate::domain::imports::cabinets::CabinetEntry;
 use crate::domain::imports::file::{Import, Imported, check_changes, check_items};
+use crate::domain::imports::given::Given;
+use crate::domain::imports::item::{ItemEntry, Rules};
 use crate::domain::imports::options::Mode;
-use crate::domain::imports::planogram::{AssortmentEntry, ItemEntry, Layout, Planogram, Rules, combined, lay_out};
+use crate::domain::imports::planogram::{AssortmentEntry, Layout, Planogram, combined, lay_out};
 use crate::domain::imports::report::ImportReport;
-use crate::domain::{Ident, Result, TenantId};
+use crate::domain::{Error, Ident, Result, TenantId};
 use crate::store::catalogue::replacement::{Held, Replacement};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
+
+const MOST_TRIALS: usize = 4;
 
 /// What the file has for one cabinet: its own rows, and those of its tags.
 #[derive(Default)]
@@ -50,11 +55,8 @@ impl Store {
             let rules =
                 Rules { mode: import.content.mode, has_fill_to_column: report.has_column("fill_to"), allow_lookalikes };
             let job = Job { import, tenant, targets, products, rules };
-            // A tag's row that does not fit one of its cabinets is skipped in all, so that must be known first.
             if !import.content.groups.is_empty() {
-                let mut trial = report.clone();
-                tx.lay_out_all(&job, &cabinets, false, &mut trial).await?;
-                report.take_errors(trial);
+                tx.reject_misfits(&job, &cabinets, &mut report).await?;
             }
             let is_real = import.is_real(&report);
             if is_real {
@@ -134,6 +136,21 @@ impl Tx {
         Ok(targets.into_iter().collect())
     }
 
+    /// A tag's row that does not fit one of its cabinets is skipped in all, which may leave another without room.
+    async fn reject_misfits(&mut self, job: &Job<'_>, cabinets: &Cabinets, report: &mut ImportReport) -> Result<()> {
+        for _ in 0..MOST_TRIALS {
+            let mut trial = report.clone();
+            self.lay_out_all(job, cabinets, false, &mut trial).await?;
+            let is_settled = trial.skipped == report.skipped;
+            report.take_errors(trial);
+            if is_settled || !job.import.options.skip_invalid {
+                return Ok(());
+            }
+        }
+        report.doubt = Some(Error::invalid("body", "has bad rows that make others bad in turn; correct those listed"));
+        Ok(())
+    }
+
     async fn lay_out_all(
         &mut self,
         job: &Job<'_>,
@@ -154,11 +171,13 @@ impl Tx {
                 if stored.is_none() && !replacement.is_change() {
                     continue;
                 }
-                let described =
-                    target.own.filter(|own| own.items.iter().any(|item| item.is_good(report))).and_then(|own| {
-                        let fields = own.cabinet.applied(stored.as_ref());
-                        note_cabinet(&own.cabinet, old.is_some(), stored.as_ref(), &fields, report).then_some(fields)
-                    });
+                let described = target.own.and_then(|own| {
+                    let is_named = own.items.iter().any(|item| item.names_the_cabinet && item.is_good(report));
+                    let name = if is_named { own.cabinet.name.clone() } else { Given::Nothing };
+                    let entry = CabinetEntry { name, ..own.cabinet.clone() };
+                    let fields = entry.applied(stored.as_ref());
+                    note_cabinet(&entry, old.is_some(), stored.as_ref(), &fields, report).then_some(fields)
+                });
                 if !is_real || !job.import.is_real(report) {
                     continue;
                 }
@@ -193,17 +212,17 @@ impl Job<'_> {
         for held in &held {
             old.extend(held.item()?.map(|item| (item.sku.clone(), item)));
         }
-        // A cabinet's own rows come after those of its tags, and so win.
-        let layers = [combined(code, &target.groups, report), target.own.iter().flat_map(|own| &own.items).collect()];
-        let mut layout = None;
-        for entries in layers.iter().filter(|entries| !entries.is_empty()) {
-            layout = Some(lay_out(code, layout.as_ref().unwrap_or(&old), entries, self.rules, report));
-        }
-        let good = layers.iter().flatten().filter(|entry| entry.is_good(report));
-        let origins: HashMap<_, _> = good.map(|entry| (entry.sku.as_str(), &entry.origin)).collect();
-        let (Some(layout), Some(place)) = (layout, origins.values().map(|origin| origin.first_row()).min()) else {
-            return Ok(None);
+        let own = target.own.map_or(&[][..], |own| &own.items);
+        let (entries, layout) = loop {
+            let entries = combined(code, own, &target.groups, report);
+            if let Some(layout) =
+                lay_out(code, &old, &Vec::from_iter(entries.iter().map(AsRef::as_ref)), self.rules, report)
+            {
+                break (entries, layout);
+            }
         };
+        let origins: HashMap<_, _> = entries.iter().map(|entry| (entry.sku.as_str(), &entry.origin)).collect();
+        let Some(place) = origins.values().map(|origin| origin.first_row()).min() else { return Ok(None) };
         let ids: HashMap<_, _> = held.iter().map(|it| (it.sku.clone(), it.row.product_id)).collect();
         let items = layout.into_values().filter_map(|item| {
             let product = self.products.get(item.sku.as_str());

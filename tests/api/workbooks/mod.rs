@@ -181,7 +181,7 @@ async fn a_workbook_that_claims_more_than_it_holds_is_refused_and_the_instance_s
         assert!(file.len() < 1 << 20);
         admin.import("products", file).await.expect_problem(413, "too_large", cause);
     }
-    admin.import("products", understated(spaces)).await.expect_problem(422, "invalid", "larger than its declared");
+    admin.import("products", understated(spaces)).await.expect_problem(422, "invalid", "uncompressed size");
     assert!(peak_mb() < before + 200, "from {before} to {} MB", peak_mb());
 
     let whole = one_sheet("sku|price\nCOLA|1");
