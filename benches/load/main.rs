@@ -3,6 +3,7 @@
 mod baselines;
 #[path = "../../tests/cases/mod.rs"]
 mod cases;
+mod console;
 mod delay;
 mod demo;
 mod events;
@@ -23,7 +24,7 @@ mod troubles;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const PARTS: [&str; 13] = [
+const PARTS: [&str; 14] = [
     "hits",
     "lunch",
     "demo",
@@ -37,6 +38,7 @@ const PARTS: [&str; 13] = [
     "avalanches",
     "neighbours",
     "bounds",
+    "console",
 ];
 
 fn main() {
@@ -69,6 +71,7 @@ fn main() {
                 "avalanches" => troubles::avalanches(&rig).await,
                 "neighbours" => troubles::neighbours(&rig).await,
                 "bounds" => troubles::bounds(&rig).await,
+                "console" => console::run(&rig).await,
                 _ => reports::run(&rig).await,
             }
         }

@@ -3,7 +3,7 @@
 import { now } from "./api.js";
 import { me } from "./session.js";
 
-export const timeZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+/** @import {Person} from "./types.js" */
 
 /** @param {number} value */
 export const number = (value) => value.toLocaleString();
@@ -26,22 +26,15 @@ export function priceText(minor) {
   return typeof minor === "number" ? (minor / 10 ** me.currency_decimals).toFixed(me.currency_decimals) : "";
 }
 
-/** Null for an empty field. @param {string} text @param {string} what */
-export function parsePrice(text, what) {
-  if (!text) return null;
-  const [, whole, fraction = ""] = /^(\d*)(?:[.,](\d+))?$/.exec(text) ?? [];
-  if (whole === undefined || fraction.length > me.currency_decimals) {
-    throw new Error(`${what}: write it like ${priceText(350)}, with no currency sign or thousands mark.`);
-  }
-  return Number(whole + fraction.padEnd(me.currency_decimals, "0"));
-}
-
 /** @param {string} time */
 export const dateTime = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** @param {string} day such as 2026-03-01 */
-export const shortDay = (day) =>
-  new Date(`${day}T12:00`).toLocaleDateString(undefined, { month: "short", day: "numeric" });
+/** With its year, if that is not this one. @param {string} day such as 2026-03-01 */
+export function shortDay(day) {
+  const date = new Date(`${day}T12:00`);
+  const year = date.getFullYear() === now().getFullYear() ? undefined : "numeric";
+  return date.toLocaleDateString(undefined, { year, month: "short", day: "numeric" });
+}
 
 /** @param {string | null} time */
 export function ago(time) {
@@ -52,8 +45,21 @@ export function ago(time) {
   return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / (24 * 60))} days ago`;
 }
 
+/** @param {Person | null} person */
+export const personName = (person) => (person ? (person.name ?? `Unnamed ${person.role} key`) : "Stockade");
+
+/** As the server spells it. @param {string} code */
+export const canonical = (code) => code.trim().replace(/[a-z]+/g, (letters) => letters.toUpperCase());
+
+/** Without case or accents, to search in. @param {string} text */
+export const folded = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
+
 /** Slot A2 comes before A10. */
-const natural = new Intl.Collator(undefined, { numeric: true });
+export const natural = new Intl.Collator(undefined, { numeric: true });
 
 /** The order in which a driver meets them. @template {{sku: string, slots: string[]}} T @param {T[]} items */
 export function inShelfOrder(items) {

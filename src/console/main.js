@@ -1,102 +1,168 @@
-// Signs in, draws the frame, and shows the view that the address names.
+// Signs in, and shows the screen that the address names.
 
-import { ApiError, get, url } from "./api.js";
-import { forgetKey, may, me, storeKey, storedKey } from "./session.js";
-import { button, h, link } from "./ui/dom.js";
-import { empty, explain, loaded } from "./ui/states.js";
+import { View, address } from "./address.js";
+import { get, isOutage, now, turns, url } from "./api.js";
+import { sendVisits } from "./outbox.js";
+import { lastRoute } from "./route.js";
+import {
+  DEFAULT_SETTINGS,
+  beginSession,
+  currentKey,
+  endSession,
+  isSignOut,
+  may,
+  me,
+  storedSession,
+} from "./session.js";
+import { forgetCopies } from "./storage.js";
+import { h, link } from "./ui/dom.js";
+import { empty, loaded } from "./ui/states.js";
+import { activity } from "./views/activity.js";
 import { cabinet } from "./views/cabinet.js";
 import { fleet } from "./views/fleet.js";
+import { sidebar } from "./views/frame.js";
 import { importing } from "./views/import.js";
 import { keys } from "./views/keys.js";
 import { pickList } from "./views/pick-list.js";
 import { products } from "./views/products.js";
 import { reports } from "./views/reports.js";
-import { unsentReminders } from "./views/restock.js";
-import { brand, signIn } from "./views/sign-in.js";
+import { tenantSettings } from "./views/settings.js";
+import { signIn } from "./views/sign-in.js";
+import { unsentWork } from "./views/unsent.js";
+import { webhooks } from "./views/webhooks.js";
+import { explain } from "./words.js";
 
-/** @import {Visit} from "./types.js" */
-/** @typedef {{name: string, label?: string, view: (visit: Visit) => Node | Promise<Node>, when?: () => boolean}} Route */
+/** @import {Identity} from "./session.js" @import {Me} from "./types.js" */
+/** @typedef {{name: string, label?: string, draw: (view: View) => Node | Promise<Node>, when?: () => boolean}} Screen */
 
-/** @type {Route[]} */
-const ROUTES = [
-  { name: "fleet", label: "Fleet", view: fleet },
-  { name: "pick-list", label: "Pick list", view: pickList },
-  { name: "reports", label: "Reports", view: reports },
-  { name: "products", label: "Products", view: products },
-  { name: "import", label: "Import", view: importing, when: may.record },
-  { name: "keys", label: "Keys", view: keys, when: may.administer },
-  { name: "cabinets", view: cabinet },
+/** @type {Screen[]} */
+const SCREENS = [
+  { name: "fleet", label: "Fleet", draw: fleet, when: may.readBooks },
+  { name: "pick-list", label: "Pick list", draw: pickList },
+  { name: "reports", label: "Reports", draw: reports },
+  { name: "activity", label: "Activity", draw: activity, when: may.readBooks },
+  { name: "products", label: "Products", draw: products, when: may.readBooks },
+  { name: "import", label: "Import", draw: importing, when: may.correct },
+  { name: "keys", label: "Keys", draw: keys, when: may.administer },
+  { name: "webhooks", label: "Webhooks", draw: webhooks, when: may.administer },
+  { name: "settings", label: "Settings", draw: tenantSettings, when: may.administer },
+  { name: "cabinets", draw: cabinet },
 ];
+const RESEND_MS = 5_000;
+const SIGN_IN_PATIENCE_MS = 15_000;
 
 let leaving = new AbortController();
-let isSignedIn = false;
+const nextSignIn = turns();
 
+/** From a link, or as this tab or this device was signed in before. */
 async function start() {
-  const given = /^#key=(.+)/.exec(location.hash);
-  if (given) {
-    storeKey(given[1], false);
-    history.replaceState(null, "", "#/fleet");
+  const [, linked, destination = ""] = /^#key=([^/]+)(.*)/.exec(location.hash) ?? [];
+  if (linked) history.replaceState(null, "", `#${destination}`);
+  const stored = storedSession();
+  const key = linked ?? stored.key;
+  if (!key) return askForKey("");
+  const known = key === stored.key && stored.identity;
+  if (known) {
+    // At once, as there may be no signal. The server is asked afterwards.
+    enter(key, known, false);
+    return identify(key).then(
+      (identity) => key === currentKey() && beginSession(key, identity, false),
+      () => {},
+    );
   }
-  if (!storedKey()) return signOut("");
-  try {
-    isSignedIn = false;
-    Object.assign(me, await get(url(["me"])));
-  } catch (error) {
-    // An outage is no reason to forget a good key.
-    const isOutage = error instanceof ApiError && (error.status === 0 || error.status >= 500);
-    return isOutage ? document.body.replaceChildren(signIn(explain(error), start)) : signOut(explain(error));
-  }
-  if (me.role === "device") return signOut("That key belongs to a cabinet. Use an admin, staff or viewer key.");
-  isSignedIn = true;
+  signOutOfTab();
+  await tryKey(key, null).catch((error) => {
+    if (!isOutage(error)) endSession(key);
+    askForKey(explain(error), isOutage(error) ? key : "");
+  });
+}
+
+/** @param {string} key @returns {Promise<Identity>} */
+async function identify(key) {
+  const options = { key, patienceMs: SIGN_IN_PATIENCE_MS };
+  /** @type {Me} */
+  const me = await get(url(["me"]), options);
+  if (me.role === "device") throw new Error("That key belongs to a cabinet. Use a person's key.");
+  return { me, settings: me.role === "driver" ? DEFAULT_SETTINGS : await get(url(["settings"]), options) };
+}
+
+/** Of several keys that are tried, the last counts. @param {string} key @param {boolean | null} outlivesTab by default, if it is a driver's */
+async function tryKey(key, outlivesTab) {
+  const isLatest = nextSignIn();
+  const identity = await identify(key).catch((error) => (isLatest() ? Promise.reject(error) : null));
+  if (identity && isLatest()) enter(key, identity, outlivesTab ?? identity.me.role === "driver");
+}
+
+/** @param {string} key @param {Identity} identity @param {boolean} outlivesTab */
+function enter(key, identity, outlivesTab) {
+  nextSignIn();
+  beginSession(key, identity, outlivesTab);
   show();
+  sendVisits();
+}
+
+/** @param {string} reason @param {string} untried a key that could not be checked */
+function askForKey(reason, untried = "") {
+  document.title = "Sign in · Stockade";
+  document.body.replaceChildren(signIn(reason, untried, tryKey));
+  document.querySelector("input")?.focus();
+}
+
+function signOutOfTab() {
+  leaving.abort();
+  if (currentKey()) endSession(currentKey(), [sessionStorage]);
+  document.body.replaceChildren();
 }
 
 /** @param {string} reason */
 function signOut(reason) {
-  isSignedIn = false;
-  leaving.abort();
-  forgetKey();
-  document.body.replaceChildren(signIn(reason, start));
-  document.querySelector("input")?.focus();
+  endSession();
+  forgetCopies();
+  signOutOfTab();
+  askForKey(reason);
 }
 
-function addressParts() {
-  try {
-    return location.hash.slice(2).split("/").filter(Boolean).map(decodeURIComponent);
-  } catch {
-    return ["unknown"];
-  }
+function home() {
+  const { codes, by } = lastRoute();
+  return may.readBooks() ? address(["fleet"]) : address(["pick-list", ...codes], { by });
 }
 
 function show() {
   leaving.abort();
   leaving = new AbortController();
-  const [name = "fleet", ...path] = addressParts();
-  const routes = ROUTES.filter((route) => route.when?.() ?? true);
-  const route = routes.find((route) => route.name === name);
-  const visit = { path, signal: leaving.signal };
-  const content = route ? loaded(() => route.view(visit)) : empty("There is no such page.", link(["fleet"], "Fleet"));
-  const main = h("main", { tabIndex: -1 }, unsentReminders([name, ...path]), content);
-  document.title = `${route?.label ?? path[0] ?? "Not found"} · Stockade`;
-  document.body.replaceChildren(sidebar(routes, name === "cabinets" ? "fleet" : name), main);
+  if (location.hash.length <= 2) history.replaceState(null, "", home());
+  const view = new View(leaving.signal);
+  const screens = SCREENS.filter((screen) => screen.when?.() ?? true);
+  const screen = screens.find(({ name }) => name === view.screen);
+  const nowhere = () => empty("There is no such page, or it is not for your role.", link([], "Go to the start"));
+  const main = h("main", { tabIndex: -1 }, unsentWork(view), screen ? loaded(() => screen.draw(view)) : nowhere());
+  document.title = `${screen?.label ?? view.path[0] ?? "Not found"} · Stockade`;
+  const leave = () => {
+    history.replaceState(null, "", "#/");
+    signOut("");
+  };
+  document.body.replaceChildren(sidebar(screens, view.screen, leave), main);
   main.focus({ preventScroll: true });
 }
 
-/** @param {Route[]} routes @param {string} current */
-function sidebar(routes, current) {
-  const links = routes.map(({ name, label }) => label && link([name], label, name === current));
-  const who = h("span", {}, h("strong", {}, me.tenant), ` ${me.role}`);
-  const account = h(
-    "div",
-    { className: "account" },
-    who,
-    button("Sign out", () => signOut(""), "quiet"),
-  );
-  const docs = h("a", { href: "docs/", target: "_blank" }, "API docs");
-  return h("header", { className: "sidebar" }, brand(), h("nav", { ariaLabel: "Main" }, ...links, docs), account);
+function whyRefused() {
+  const hasExpired = me.expires_at && new Date(me.expires_at) <= now();
+  return `Your key has ${hasExpired ? "expired" : "been revoked"}. Ask an admin for a new one.`;
 }
 
-addEventListener("hashchange", () => (isSignedIn && !location.hash.startsWith("#key=") ? show() : start()));
-addEventListener("redraw", show);
-addEventListener("keyrefused", () => isSignedIn && signOut("Your key has been revoked."));
+/** The page's policy lets no other address become a script. */
+function keepForOffline() {
+  const worker = "console/worker.js";
+  const policy = Object(window).trustedTypes?.createPolicy("worker", { createScriptURL: () => worker });
+  navigator.serviceWorker?.register(policy?.createScriptURL("") ?? worker, { scope: "./" }).catch(() => {});
+}
+
+addEventListener("hashchange", () => (location.hash.startsWith("#key=") ? start() : currentKey() && show()));
+addEventListener("redraw", () => currentKey() && show());
+addEventListener("keyrefused", () => signOut(whyRefused()));
+addEventListener("storage", (event) => isSignOut(event) && signOut("You have signed out in another tab."));
+addEventListener("online", sendVisits);
+document.addEventListener("visibilitychange", sendVisits);
+setInterval(sendVisits, RESEND_MS);
 start();
+keepForOffline();

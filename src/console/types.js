@@ -2,42 +2,76 @@
 
 /**
  * @template T
- * @typedef {{items: T[], next: string | null}} Page
+ * @typedef {{items: T[], next: string | null, more?: boolean}} Page
  */
 
 /**
- * @typedef {"admin" | "staff" | "viewer" | "device"} Role
- * @typedef {{id: number, role: Role, name: string | null, tenant: string, currency: string,
- *   currency_decimals: number}} Me
- * @typedef {{id: number, role: Role, name: string | null, cabinet: string | null, created_by: number | null,
- *   created_at: string, last_used_at: string | null}} Key
+ * @typedef {"admin" | "staff" | "viewer" | "driver" | "device" | "shopper"} Role
+ * @typedef {{id: number, role: Role, name: string | null}} Person
+ * @typedef {Person & {tenant: string, currency: string, currency_decimals: number, expires_at?: string | null}} Me
+ * @typedef {{timezone: string, silent_after_secs: number}} Settings
+ * @typedef {Person & {cabinet: string | null, created_by: number | null, created_at: string, expires_at?: string,
+ *   last_used_at: string | null}} Key
+ * @typedef {{id: number, url: string, types: string[], state: "active" | "failing" | "disabled", disabled: boolean,
+ *   backlog: number, skipped: number, retrying: string[], last_error: string | null, last_error_at: string | null,
+ *   last_success_at: string | null}} Webhook
+ * @typedef {{id: string, type: string, timestamp: string, actor: Person | null, text: string,
+ *   data: {cabinet?: string | null}}} Happening
+ */
+
+/**
  * @typedef {{sku: string, name: string, price: number, barcode: string | null, category: string | null,
- *   image_url: string | null}} Product
+ *   image_url: string | null, unit_cost?: number, shelf_life_days?: number}} Product
  * @typedef {{items: number, capacity: number, quantity: number, low_items: number, empty_items: number}} Fill
- * @typedef {{code: string, name: string, location: string | null, fill: Fill, last_seen_at: string | null}} Cabinet
+ * @typedef {{code: string, name: string, location: string | null, tags: string[], fill: Fill,
+ *   last_seen_at: string | null}} Cabinet
+ * @typedef {{tag: string, cabinets: number}} Tag
  * @typedef {{slot: string, capacity: number}} Slot
- * @typedef {{sku: string, capacity: number | null, low_at: number | null, fill_to?: number, price: number | null, slots: Slot[]}} Item
- * @typedef {{sku: string, name: string, price: number, quantity: number, capacity: number, slots: string[]}} StockItem
+ * @typedef {{sku: string, capacity: number | null, low_at: number | null, fill_to?: number | null,
+ *   price: number | null, slots: Slot[]}} Item
+ * @typedef {{sku: string, name: string, price: number, quantity: number, capacity: number, slots: string[],
+ *   expires_on?: string}} StockItem
  * @typedef {{version: number, items: StockItem[]}} Stock
- * @typedef {{sku: string, quantity: number, price: number | null, balance: number, reason?: string}} Line
- * @typedef {{id: string, kind: string, occurred_at: string, clock_suspect: boolean, lines: Line[],
- *   recorded_by: {role: Role, name: string | null}, voids: string | null, voided_by: string | null}} Movement
+ */
+
+/**
+ * @typedef {{sku: string, quantity: number, price: number | null, running_balance: number, applied: boolean,
+ *   expected?: number | null, expires_on?: string}} Line
+ * @typedef {{id: string, kind: string, occurred_at: string, clock_suspect: boolean, lines: Line[], note?: string,
+ *   visit?: string, recorded_by: Person, voids: string | null, voided_by: string | null}} Movement
+ * @typedef {{sku: string, occurred_at: string, found?: number, waste?: number, removed?: number, added?: number,
+ *   expires_on?: string}} VisitLine
+ * @typedef {{id: string, note?: string, lines: VisitLine[]}} Visit
+ */
+
+/**
  * @typedef {{cabinet: string, cabinet_name: string, sku: string, name: string}} Place
- * @typedef {Place & {slots: string[], quantity: number, capacity: number, low_at: number, pick: number}} Level
+ * @typedef {Place & {slots: string[], quantity: number, capacity: number, low_at: number}} Level
+ * @typedef {Place & {slots: string[], carried: boolean, balance: number, capacity: number, fill_to: number,
+ *   pull: number, pick: number, own_price: number | null}} Shelf
  * @typedef {Place & {balance: number, reason: "negative" | "not_carried"}} Discrepancy
- * @typedef {{sku: string, name: string, pick: number, cabinets: number}} PickTotal
- * @typedef {{day?: string, sku?: string, cabinet?: string, name?: string, units: number, revenue: number}} Sales
+ * @typedef {Place & {expires_on: string, quantity: number}} Expiring
+ * @typedef {{day?: string, sku?: string, cabinet?: string, recorder?: number, name?: string | null}} Subject
+ * @typedef {Subject & {units: number, revenue: number}} Sales
+ * @typedef {Subject & {missing: number, surplus: number, waste: number, missing_cost: number, waste_cost: number,
+ *   uncosted: number}} Losses
+ * @typedef {Subject & {quantity: number, cost: number, retail: number, uncosted: number}} Valuation
  * @typedef {{cabinets: number, with_low_items: number, with_empty_items: number, capacity: number,
  *   quantity: number}} FleetSummary
- * @typedef {{row: number, column: string | null, detail: string}} RowError
- * @typedef {{name: string, map_as: string, fields: string[], sample: string[]}} FileColumn
- * @typedef {{created: number, updated: number, unchanged: number, removed: number, cabinets_created: number,
- *   skipped: number, errors: RowError[], columns: FileColumn[]}} ImportReport
  */
 
 /**
- * What a view is given: the parts of the address after its own name, and a signal for when the user leaves.
- * @typedef {{path: string[], signal: AbortSignal}} Visit
+ * @typedef {{row: number, column?: string | null, detail: string}} Remark
+ * @typedef {{row: number | null, action: "created" | "updated" | "removed", cabinet: string | null, sku: string | null,
+ *   before: Record<string, unknown> | null, after: Record<string, unknown> | null}} Change
+ * @typedef {{name: string, map_as: string, fields: string[], sample: string[]}} FileColumn
+ * @typedef {{created: number, updated: number, unchanged: number, removed: number, cabinets_created: number,
+ *   cabinets_updated: number, skipped: number, errors: Remark[], warnings: Remark[], changes: Change[],
+ *   columns: FileColumn[], header_row?: number, separator?: string, sheet?: string, sheets?: string[]}} ImportReport
+ */
+
+/**
+ * @typedef {Record<string, string | number | boolean | string[] | null | undefined>} Params
  * @typedef {Node | string | number | null | undefined | false} Child
  */
 

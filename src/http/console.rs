@@ -1,33 +1,60 @@
 //! Serves the console's files, which are embedded in the binary.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
 use actix_web::http::header::{self, ETag, EntityTag, IfNoneMatch};
 use actix_web::{HttpMessage, HttpRequest, HttpResponse};
 use rust_embed::Embed;
+use serde_json::json;
+use sha2::{Digest, Sha256};
 
 use super::problem::no_such_route;
 
-/// Only our own files run, and with no Trusted Types policy nothing can turn a string into markup.
-const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
-    base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'";
+/// Only our own files run. The one Trusted Types policy makes the worker's address, so nothing turns a string into markup.
+const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; \
+    manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; \
+    trusted-types worker";
+const WORKER: &str = "worker.js";
 
 #[derive(Embed)]
 #[folder = "src/console"]
 struct Files;
 
+/// Stands in front of the worker, which keeps these files, and keeps them anew when any has changed.
+static RELEASE: LazyLock<String> = LazyLock::new(|| {
+    let files = Vec::from_iter(Files::iter());
+    let hashes = files.iter().filter_map(|name| Files::get(name)).flat_map(|file| file.metadata.sha256_hash());
+    let id = hex::encode(&Sha256::digest(Vec::from_iter(hashes))[..8]);
+    format!("self.RELEASE = {};\n", json!({ "id": id, "files": files }))
+});
+
 pub async fn file(request: HttpRequest) -> HttpResponse {
-    let Some(file) = Files::get(request.match_info().get("file").unwrap_or("index.html")) else {
+    let name = request.match_info().get("file").unwrap_or("index.html");
+    let Some(file) = Files::get(name) else {
         return no_such_route().await;
     };
-    let tag = EntityTag::new_strong(hex::encode(&file.metadata.sha256_hash()[..8]));
+    let body = if name == WORKER { Cow::Owned([RELEASE.as_bytes(), &file.data].concat()) } else { file.data };
+    let tag = EntityTag::new_strong(hex::encode(&Sha256::digest(&body)[..8]));
     let is_cached =
         matches!(request.get_header(), Some(IfNoneMatch::Items(seen)) if seen.iter().any(|it| it.weak_eq(&tag)));
     let mut response = if is_cached { HttpResponse::NotModified() } else { HttpResponse::Ok() };
+    let media_type = file.metadata.mimetype();
     response
-        .content_type(format!("{}; charset=utf-8", file.metadata.mimetype()))
+        .content_type(if name.ends_with(".png") { media_type.into() } else { format!("{media_type}; charset=utf-8") })
         .insert_header(ETag(tag))
         .insert_header((header::CACHE_CONTROL, "no-cache"))
         .insert_header((header::CONTENT_SECURITY_POLICY, POLICY))
         .insert_header((header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .insert_header((header::REFERRER_POLICY, "no-referrer"));
-    if is_cached { response.finish() } else { response.body(file.data.into_owned()) }
+    if name == WORKER {
+        response.insert_header(("service-worker-allowed", "../"));
+    }
+    if is_cached { response.finish() } else { response.body(body.into_owned()) }
+}
+
+/// For those who guess the address. It is relative, so that it holds under a proxy's prefix.
+pub async fn to_its_page(request: HttpRequest) -> HttpResponse {
+    let page = if request.path().ends_with('/') { "../" } else { "./" };
+    HttpResponse::Found().insert_header((header::LOCATION, page)).finish()
 }

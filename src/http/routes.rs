@@ -64,6 +64,8 @@ fn lenient_routes(table: &mut Table, with_metrics: bool) {
     table.add("/v1/tenants", [post(Root, tenants::create_tenant), get(Root, tenants::list_tenants)]);
     table.add("/v1/tenants/{name}", [patch(Root, tenants::edit_tenant)]);
     table.add("/", [get(Open, console::file)]);
+    table.add("/console", [get(Open, console::to_its_page)]);
+    table.add("/console/", [get(Open, console::to_its_page)]);
     table.add("/console/{file:.+}", [get(Open, console::file)]);
     table.add("/healthz", [get(Open, status::healthz)]);
     table.add("/readyz", [get(Open, status::readyz)]);
@@ -78,6 +80,8 @@ fn strict_routes(table: &mut Table) {
     table.add("/v1/assortments/copy", [post(Sql, cabinets::copy_layout)]);
     table.add("/v1/tags", [get(Sql, cabinets::list_tags)]);
     table.add("/v1/settings", [get(Sql, settings::get_settings), patch(Sql, settings::edit_settings)]);
+    table.add("/v1/qr-codes", [post(Sql, keys::draw_qr_code)]);
+    table.add("/v1/reports/stock", [get(Sql, reports::stock)]);
     table.add("/v1/reports/losses", [get(Sql, reports::losses)]);
     table.add("/v1/reports/valuation", [get(Sql, reports::valuation)]);
     table.add("/v1/reports/expiring", [get(Sql, reports::expiring)]);

@@ -58,6 +58,8 @@ const ROUTES: &[(&str, &str)] = &[
     ("GET /v1/tags", "admin staff viewer driver"),
     ("GET /v1/settings", "admin staff viewer"),
     ("PATCH /v1/settings", "admin"),
+    ("POST /v1/qr-codes", "admin"),
+    ("GET /v1/reports/stock", "admin staff viewer driver"),
     ("GET /v1/reports/losses", "admin staff viewer"),
     ("GET /v1/reports/valuation", "admin staff viewer"),
     ("GET /v1/reports/expiring", "admin staff viewer driver"),

@@ -1,6 +1,9 @@
 use std::process::Command;
 
-use crate::shop::{Shop, sqlite_setup};
+use serde_json::json;
+
+use crate::shop::{Shop, report, sqlite_setup};
+use crate::support::{Flavour, Instance, MySql, ROOT_KEY, Redis, Setup};
 
 #[tokio::test]
 async fn the_console_is_served_under_a_strict_policy() {
@@ -12,17 +15,53 @@ async fn the_console_is_served_under_a_strict_policy() {
     assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe") && !policy.contains("http"));
     anyone.having_seen(&script).get("/console/views/fleet.js").await.expect(304);
     anyone.get("/console/..%2Fmain.rs").await.expect(404);
+    assert!(anyone.get("/console/worker.js").await.text().contains("\"views/fleet.js\""));
 }
 
-#[tokio::test]
-#[ignore = "needs Node.js and Chromium: run scripts/test"]
-async fn an_operator_gets_through_a_day_in_a_browser() {
-    let shop = Shop::empty(sqlite_setup()).await;
+on_every_database!(a_driver_can_read_all_that_a_cabinet_holds);
+
+async fn a_driver_can_read_all_that_a_cabinet_holds(setup: Setup) {
+    let shop = Shop::stocked(setup).await;
+    let items = json!([{ "sku": "COLA", "capacity": 10, "fill_to": 8, "price": 400 }]);
+    shop.admin.put("/v1/cabinets/LOBBY/assortment", json!({ "items": items })).await.expect(200);
+    shop.admin.record_one("LOBBY", "sale", "COLA", 9).await.expect(201);
+    let driver = shop.as_role("driver").await;
+    let rows = report(&driver, "stock?cabinet=LOBBY", "sku carried balance quantity pick own_price").await;
+    assert_eq!(rows, json!([["COLA", true, -2, 0, 8, 400], ["NUTS", false, 5, 5, 0, null]]));
+    shop.admin.post("/v1/qr-codes", json!({ "text": "x".repeat(3_000) })).await.expect_problem(422, "invalid", "text");
+}
+
+/// Runs one file of `tests/console`.
+fn play(file: &str, instances: &[&Instance], database: Option<&MySql>) {
+    let urls = Vec::from_iter(instances.iter().map(|instance| format!("http://127.0.0.1:{}", instance.port)));
     let run = Command::new("node")
-        .args(["--test", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/console/day.test.js")])
-        .env("URL", format!("http://127.0.0.1:{}", shop.instance.port))
-        .env("KEY", &shop.admin_key)
+        .args(["--test", &format!("{}/tests/console/{file}.test.js", env!("CARGO_MANIFEST_DIR"))])
+        .envs([("URLS", urls.join(" ")), ("ROOT_KEY", ROOT_KEY.into())])
+        .envs(database.map(|mysql| ("DATABASE_PROCESS", mysql.process.id().to_string())))
         .output()
         .unwrap();
     assert!(run.status.success(), "{}{}", String::from_utf8_lossy(&run.stdout), String::from_utf8_lossy(&run.stderr));
+}
+
+macro_rules! in_a_browser {
+    ($($file:ident),*) => {
+        mod in_a_browser {$(
+            #[tokio::test]
+            #[ignore = "needs Node.js and Chromium: run scripts/test"]
+            async fn $file() {
+                let instance = super::sqlite_setup().with("webhooks.allow_private", true).serve().await;
+                super::play(stringify!($file), &[&instance], None);
+            }
+        )*}
+    };
+}
+
+in_a_browser!(flows, stock, work, answers, truth, screens, reach);
+
+#[tokio::test]
+#[ignore = "needs MySQL or MariaDB, Redis, Node.js and Chromium: run scripts/test"]
+async fn the_main_flows_hold_on_two_instances_in_a_browser() {
+    let mysql = MySql::start(Flavour::best()).await;
+    let setup = Setup::on(mysql.new_database().await).with("redis.url", &Redis::shared_cluster().await.url);
+    play("flows", &[&setup.serve().await, &setup.serve().await], Some(&mysql));
 }

@@ -1,7 +1,9 @@
 //! Queries keep to their indexes right after a bulk load, when MySQL's statistics still describe empty tables.
 
+use serde_json::json;
+
 use crate::stage::shared_mysql;
-use crate::support::Setup;
+use crate::support::{ROOT_KEY, Setup};
 
 const CABINETS: usize = 400;
 const ITEMS: usize = 50;
@@ -21,7 +23,17 @@ async fn a_small_question_reads_few_rows_whatever_the_statistics_say() {
     let for_warm_up = db.rows_read().await - before;
     assert!(for_warm_up < 3 * CABINETS * ITEMS, "the warm-up read {for_warm_up} rows");
 
+    let catalogue =
+        (0..CABINETS * ITEMS).fold("sku,name,price\n".to_owned(), |file, n| file + &format!("Z{n},Tea,1\n"));
+    let wide =
+        instance.client(ROOT_KEY).post("/v1/tenants", json!({ "name": "wide" })).await.expect(201)["admin_key"].clone();
+    let wide = wide.as_str().unwrap().to_owned();
+    instance.client(&wide).import("products", catalogue).await.expect(200);
     let questions = [
+        (&wide, "products"),
+        (&wide, "products?q=tea"),
+        (&large, "reports/stock?cabinet=CAB-0007"),
+        (&large, "cabinets/CAB-0007/movements?id=none"),
         (&large, "cabinets/CAB-0007/assortment"),
         (&large, "cabinets/CAB-0007/movements?sku=SKU-0000"),
         (&large, "reports/pick-list?group_by=product&cabinet=CAB-0003&cabinet=CAB-0007"),

@@ -1,6 +1,8 @@
 // Builds elements. A string only ever becomes a text node, so users' text stays text.
 
-/** @import {Child} from "../types.js" */
+import { address } from "../address.js";
+
+/** @import {Child, Params} from "../types.js" */
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -25,12 +27,18 @@ export const box = (className, ...children) => h("div", { className }, ...childr
 /** @param {string} label @param {() => unknown} onclick */
 export const button = (label, onclick, className = "") => h("button", { type: "button", className, onclick }, label);
 
-/** @param {string[]} path */
-export const address = (path) => `#/${path.map(encodeURIComponent).join("/")}`;
+/** @param {string[]} path @param {Child} label @param {Params} params */
+export const link = (path, label, params = {}) => h("a", { href: address(path, params) }, label);
 
-/** @param {string[]} path @param {Child} label */
-export const link = (path, label, isCurrent = false) =>
-  h("a", { href: address(path), ariaCurrent: isCurrent ? "page" : null }, label);
+/** A link to one of several places, which says if it is the one shown. @param {string[]} path @param {Child} label @param {boolean} isCurrent */
+export const place = (path, label, isCurrent) =>
+  Object.assign(link(path, label), { ariaCurrent: isCurrent ? "page" : null });
 
-/** Draws the current view again. */
-export const redraw = () => dispatchEvent(new Event("redraw"));
+/** For a screen reader alone. @param {string} text */
+export const unseen = (text) => h("span", { className: "unseen" }, text);
+
+/** @param {Child[]} children */
+export const help = (...children) => h("p", { className: "help" }, ...children);
+
+/** @param {Child} title @param {Child[]} children */
+export const section = (title, ...children) => h("section", { className: "stack" }, h("h2", {}, title), ...children);

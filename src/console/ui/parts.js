@@ -1,10 +1,10 @@
-// Small pieces that several views share.
+// Small pieces that several screens share.
 
-import { request, url } from "../api.js";
-import { box, h, link } from "./dom.js";
-import { workButton } from "./forms.js";
+import { LONG_PATIENCE_MS, getUpTo, request, url } from "../api.js";
+import { box, button, h, link, place } from "./dom.js";
+import { dialog, workButton } from "./forms.js";
 
-/** @import {Child} from "../types.js" @import {Params} from "../api.js" */
+/** @import {Cabinet, Child, Params} from "../types.js" */
 
 /** @param {Child} title @param {Child} subtitle @param {Child[]} actions */
 export const heading = (title, subtitle, ...actions) =>
@@ -12,7 +12,11 @@ export const heading = (title, subtitle, ...actions) =>
 
 /** @param {string[]} base @param {string} current @param {{name: string, label: string}[]} choices */
 export const tabs = (base, current, choices) =>
-  h("nav", { className: "tabs" }, ...choices.map(({ name, label }) => link([...base, name], label, name === current)));
+  h(
+    "nav",
+    { className: "tabs", ariaLabel: "Parts of this page" },
+    ...choices.map(({ name, label }) => place([...base, name], label, name === current)),
+  );
 
 /** @param {string} label @param {"bad" | "warn" | "good" | ""} tone */
 export const badge = (label, tone = "") => h("span", { className: `badge ${tone}` }, label);
@@ -22,6 +26,17 @@ export const named = (name, detail) => box("named", name, h("small", {}, detail)
 
 /** @param {string} code @param {string} name */
 export const cabinetLink = (code, name) => named(link(["cabinets", code], name), code);
+
+/** Reports on the past name cabinets that have no page any more. @returns {Promise<Set<string>>} */
+export async function deletedCabinets() {
+  /** @type {[Cabinet[], boolean]} */
+  const [deleted] = await getUpTo(["cabinets"], { deleted: true }, 10_000);
+  return new Set(deleted.map(({ code }) => code));
+}
+
+/** @param {string[][]} figures each a label and its value */
+export const tiles = (figures) =>
+  box("tiles", ...figures.map(([label, figure]) => box("card", h("span", {}, label), h("strong", {}, figure))));
 
 /** @param {number} quantity @param {number} capacity @param {boolean} isLow */
 export function fillBar(quantity, capacity, isLow) {
@@ -33,11 +48,33 @@ export function fillBar(quantity, capacity, isLow) {
 
 /** A link cannot carry the key, so the file is fetched and then saved. @param {string} name @param {() => Params} params */
 export function exportButton(name, params = () => ({}), label = "Export") {
-  return workButton(label, async () => {
-    const signal = AbortSignal.timeout(600_000);
-    const response = await request("GET", url(["exports", `${name}.csv`], params()), { signal });
-    const href = URL.createObjectURL(await response.blob());
-    h("a", { href, download: `${name}.csv` }).click();
+  const save = (/** @type {string} */ file) => async () => {
+    const { content } = await request("GET", url(["exports", file], params()), { patienceMs: LONG_PATIENCE_MS });
+    const href = URL.createObjectURL(content);
+    h("a", { href, download: file }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  };
+  const csv = Object.assign(workButton("CSV", save(`${name}.csv`)), { ariaLabel: `${label} as CSV` });
+  return box("joined", workButton(label, save(`${name}.xlsx`)), csv);
+}
+
+/** @param {string} title @param {string} label @param {string} secret @param {Child[]} more */
+export function reveal(title, label, secret, ...more) {
+  const shown = h("input", { value: secret, readOnly: true, className: "secret", ariaLabel: label });
+  shown.onfocus = () => shown.select();
+  const copy = workButton("Copy", async () => {
+    await navigator.clipboard.writeText(secret);
+    copy.textContent = "Copied";
   });
+  // There is no clipboard on plain HTTP.
+  copy.hidden = !navigator.clipboard;
+  dialog(title, (close) =>
+    box(
+      "stack",
+      ...more,
+      h("p", {}, "It is shown only this once."),
+      shown,
+      box("actions", copy, button("Done", close, "primary")),
+    ),
+  );
 }

@@ -1,18 +1,9 @@
 // Loading, empty and error states, and brief confirmations.
 
-import { ApiError } from "../api.js";
+import { explain } from "../words.js";
 import { box, button, fill, h } from "./dom.js";
 
 /** @import {Child} from "../types.js" */
-
-/** @param {unknown} error */
-export function explain(error) {
-  if (error instanceof ApiError && error.status === 412) {
-    return "Someone else changed this while you were editing, so nothing was saved. Load their version, then make your change again.";
-  }
-  const text = error instanceof Error ? error.message : String(error);
-  return text.charAt(0).toUpperCase() + text.slice(1);
-}
 
 /** @param {"bad" | "warn" | "good"} tone @param {Child[]} children */
 export const notice = (tone, ...children) =>
@@ -41,10 +32,11 @@ export function loaded(draw) {
   return place;
 }
 
-/** It hangs outside the body, so that it outlives a redraw. @param {string} message */
-export function toast(message) {
-  const shown = h("div", { className: "toast", role: "status" }, message);
-  document.querySelector(".toast")?.remove();
+/** It hangs outside the body, so that it outlives a redraw. A failure stays until it is dismissed. @param {string} message */
+export function toast(message, isFailure = false) {
+  const shown = h("div", { className: "toast", role: isFailure ? "alert" : "status" }, message);
+  document.querySelector(".toast[role=status]")?.remove();
+  if (isFailure) shown.append(button("Dismiss", () => shown.remove()));
+  else setTimeout(() => shown.remove(), 4_000);
   document.documentElement.append(shown);
-  setTimeout(() => shown.remove(), 4_000);
 }

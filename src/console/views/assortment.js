@@ -1,165 +1,118 @@
 // What a cabinet carries: an editor for admins, and a table for the rest.
 
-import { get, getForEdit, request, url } from "../api.js";
-import { inShelfOrder, money, parsePrice, priceText } from "../format.js";
+import { redraw } from "../address.js";
+import { get, getForEdit, url } from "../api.js";
+import { inShelfOrder, money } from "../format.js";
+import { edit } from "../saving.js";
 import { may } from "../session.js";
-import { box, button, fill, h, redraw } from "../ui/dom.js";
-import { form, searchBox, wholeNumber } from "../ui/forms.js";
+import { heldBy } from "../shelves.js";
+import { Kept } from "../storage.js";
+import { slotsText } from "../ui/changes.js";
+import { box, button, fill, h, help } from "../ui/dom.js";
+import { picker } from "../ui/filters.js";
+import { form } from "../ui/forms.js";
 import { exportButton, named } from "../ui/parts.js";
-import { empty, explain, notice, toast } from "../ui/states.js";
-import { row, table } from "../ui/table.js";
+import { empty, notice } from "../ui/states.js";
+import { table } from "../ui/table.js";
+import { copyLayout } from "./copy-layout.js";
+import { itemEditor, typedOf } from "./item-editor.js";
+import { leftovers, unitsByName } from "./leftovers.js";
 
-/** @import {Item, Page, Product, Stock} from "../types.js" @import {Column} from "../ui/table.js" */
-/**
- * @typedef {{sku: string, name: string, slots: HTMLInputElement, capacity: HTMLInputElement,
- *   lowAt: HTMLInputElement, price: HTMLInputElement, stored: Item}} Entry
- */
+/** @import {Item, Stock} from "../types.js" @import {Column} from "../ui/table.js" @import {TypedItem} from "./item-editor.js" */
 
 /** @param {string} code */
 export async function assortment(code) {
-  const where = url(["cabinets", code, "assortment"]);
-  /** @type {[[{items: Item[]}, Record<string, string>], Stock]} */
-  const [[{ items }, headers], stock] = await Promise.all([getForEdit(where), get(url(["cabinets", code, "stock"]))]);
+  /** @type {[[{items: Item[]}, string], Stock]} */
+  const [[{ items }, version], stock] = await Promise.all([
+    getForEdit(url(["cabinets", code, "assortment"])),
+    get(url(["cabinets", code, "stock"]), { headers: { "cache-control": "no-cache" } }),
+  ]);
   const polled = new Map(stock.items.map((item) => [item.sku, item]));
   const placed = items.map((item) => ({ sku: item.sku, slots: item.slots.map(({ slot }) => slot), item }));
   const ordered = inShelfOrder(placed).map(({ item }) => item);
   const nameOf = (/** @type {Item} */ { sku }) => polled.get(sku)?.name ?? sku;
   const download = exportButton("assortments", () => ({ cabinet: code }));
-  if (!may.administer())
-    return items.length
-      ? box("stack", readOnly(ordered, nameOf), box("actions", download))
-      : empty("This cabinet carries nothing yet.");
-
-  const entries = new Set(
-    ordered.map((item) => entry(item, nameOf(item), item.price === null ? polled.get(item.sku)?.price : undefined)),
-  );
-  const submit = async () => {
-    await request("PUT", where, { body: { items: [...entries].map(itemOf) }, headers });
-    toast("Assortment saved.");
-    redraw();
-  };
-  const [sheet, add] = editor(entries);
-  const help = h(
-    "p",
-    { className: "help" },
-    "Write slots as A1:10, A2:8; the capacity is then their sum. An empty price is the product's own. Saving never changes a quantity.",
-  );
-  return box(
-    "stack editor",
-    productPicker(add),
-    form({ action: "Save assortment", submit, reload: redraw, beside: download }, help, sheet),
-  );
+  if (may.administer()) {
+    const typed = ordered.map((item) =>
+      typedOf(item, nameOf(item), item.price === null ? polled.get(item.sku)?.price : undefined),
+    );
+    return editor(code, { version, items: typed }, download);
+  }
+  return items.length
+    ? box("stack", readOnly(ordered, nameOf), box("actions", download))
+    : empty("This cabinet carries nothing yet.");
 }
 
 /** @param {Item[]} items @param {(item: Item) => string} nameOf */
 function readOnly(items, nameOf) {
   /** @type {Column<Item>[]} */
   const columns = [
-    ["Product", (item) => named(nameOf(item), item.sku)],
-    ["Slots", slotsText],
+    ["Product", (item) => named(nameOf(item), item.sku), "wide"],
+    ["Slots", ({ slots }) => slotsText(slots)],
     ["Capacity", ({ capacity }) => capacity, "number"],
+    ["Fill to", ({ fill_to, capacity }) => fill_to ?? capacity, "number"],
     ["Low at", ({ low_at }) => low_at ?? "A fifth", "number"],
     ["Price", ({ price }) => (price === null ? "The product's" : money(price)), "number"],
   ];
   return table(columns, items);
 }
 
-/** @param {Set<Entry>} entries @returns {[HTMLElement, (product: Product) => void]} */
-function editor(entries) {
-  const remove = (/** @type {Entry} */ entry) => {
-    const shown = entry.slots.closest("tr");
-    (shown?.nextElementSibling ?? shown?.previousElementSibling)?.querySelector("input")?.focus();
-    shown?.remove();
-    entries.delete(entry);
+/** Edits stay on the device until they are saved, with the version that they began from. @param {string} code @param {{version: string, items: TypedItem[]}} stored @param {Node} download */
+function editor(code, stored, download) {
+  /** @type {Kept<typeof stored>} */
+  const kept = new Kept("assortment", code);
+  const { version, items } = kept.read() ?? stored;
+  const unsaved = box("trouble");
+  const discard = () => {
+    kept.forget();
+    redraw();
   };
-  /** @type {Column<Entry>[]} */
-  const columns = [
-    ["Product", ({ name, sku }) => named(name, sku)],
-    ["Slots", ({ slots }) => slots],
-    ["Capacity", ({ capacity }) => capacity],
-    ["Low at", ({ lowAt }) => lowAt],
-    ["Price", ({ price }) => price],
-    ["", (entry) => button("Remove", () => remove(entry), "quiet"), "tools"],
-  ];
-  const sheet = table(columns, [...entries]);
-  const add = (/** @type {Product} */ { sku, name, price }) => {
-    const added =
-      [...entries].find((entry) => entry.sku === sku) ??
-      entry({ sku, capacity: null, low_at: null, price: null, slots: [] }, name, price);
-    if (!entries.has(added)) sheet.querySelector("tbody")?.prepend(row(columns, added));
-    entries.add(added);
-    added.slots.focus();
+  const noteEdits = () => {
+    if (!unsaved.firstChild)
+      fill(
+        unsaved,
+        notice("warn", h("span", {}, "These changes are not saved yet."), button("Discard changes", discard)),
+      );
   };
-  return [sheet, add];
-}
-
-/** @param {Item} item @param {string} name @param {number | undefined} listPrice @returns {Entry} */
-function entry(item, name, listPrice) {
-  const { sku } = item;
-  const capacity = wholeNumber(`Capacity of ${sku}`, {
-    value: String(item.capacity ?? ""),
-    min: "1",
-    required: true,
-    disabled: item.slots.length > 0,
+  const sheet = itemEditor(items, (items) => {
+    kept.write({ version, items });
+    noteEdits();
   });
-  const slots = h("input", { value: slotsText(item), ariaLabel: `Slots of ${sku}` });
-  slots.oninput = () => {
-    capacity.disabled = Boolean(slots.value.trim());
-    if (capacity.disabled)
-      capacity.value = String(parseSlots(slots.value)?.reduce((sum, slot) => sum + slot.capacity, 0) ?? "");
+  if (kept.read()) noteEdits();
+
+  const submit = async () => {
+    await edit("PUT", url(["cabinets", code, "assortment"]), { items: sheet.items() }, version);
+    kept.forget();
   };
-  const lowAt = wholeNumber(`Low level of ${sku}`, { value: String(item.low_at ?? ""), placeholder: "A fifth" });
-  const price = h("input", {
-    value: priceText(item.price),
-    placeholder: priceText(listPrice),
-    inputMode: "decimal",
-    ariaLabel: `Price of ${sku}`,
-  });
-  return { sku, name, slots, capacity, lowAt, price, stored: item };
-}
-
-/** @param {Item} item */
-const slotsText = ({ slots }) => slots.map(({ slot, capacity }) => `${slot}:${capacity}`).join(", ");
-
-/** Null if it cannot be read. @param {string} text */
-function parseSlots(text) {
-  const pattern = /\s*([^:,;]+?)\s*:\s*(\d+)(?:[\s,;]+|$)/gy;
-  const slots = [...text.matchAll(pattern)].map(([, slot, capacity]) => ({ slot, capacity: Number(capacity) }));
-  return text.replace(pattern, "").trim() ? null : slots;
-}
-
-/** @param {Entry} entry @returns {Item} */
-function itemOf({ sku, capacity, lowAt, price, stored, ...entry }) {
-  // A slot that was made through the API may have a name that cannot be typed here.
-  const slots = entry.slots.value === slotsText(stored) ? stored.slots : parseSlots(entry.slots.value);
-  if (!slots) throw new Error(`Slots of ${sku}: write each as SLOT:CAPACITY, such as A1:10, A2:8.`);
-  const low_at = lowAt.value ? Number(lowAt.value) : null;
-  return {
-    sku,
-    slots,
-    low_at,
-    fill_to: stored.fill_to,
-    capacity: slots.length ? null : Number(capacity.value),
-    price: parsePrice(price.value.trim(), `Price of ${sku}`),
-  };
-}
-
-/** @param {(product: Product) => void} add */
-function productPicker(add) {
-  const matches = box("matches");
-  const choice = (/** @type {Product} */ product) =>
-    button(`${product.name} · ${product.sku}`, () => {
-      search.value = "";
-      fill(matches);
-      add(product);
-    });
-  const search = searchBox("Add a product", async () => {
-    const q = search.value;
-    const found = await get(url(["products"], { q, limit: 8 })).then(
-      (/** @type {Page<Product>} */ { items }) => (items.length ? items.map(choice) : ["No product matches."]),
-      (error) => [notice("bad", explain(error))],
+  const doubts = async () => {
+    const skus = new Set(sheet.items().map(({ sku }) => sku));
+    const stranded = (await heldBy({ cabinet: code })).filter(
+      ({ sku, carried, balance }) => carried && balance > 0 && !skus.has(sku),
     );
-    if (q === search.value) fill(matches, ...(q ? found : []));
-  });
-  return box("", box("toolbar", search), matches);
+    const warning = `It still holds ${unitsByName(stranded)}. That can no longer be sold, and the next visit is told to take it out.`;
+    return stranded.length ? [warning] : [];
+  };
+  const copy =
+    stored.items.length > 0 && button("Copy to other cabinets", () => copyLayout(code, Boolean(kept.read())));
+  return box(
+    "stack editor",
+    leftovers(code),
+    box("toolbar", picker("Add a product", "products", sheet.add), copy, download),
+    form(
+      {
+        action: "Save assortment",
+        submit,
+        doubts,
+        done: "Assortment saved.",
+        then: redraw,
+        reload: discard,
+        fieldOf: sheet.fieldOf,
+        beside: unsaved,
+      },
+      help(
+        "Write slots as A1:10, A2:8; the capacity is then their sum. An empty price is the product's own. Saving never changes a quantity.",
+      ),
+      sheet.element,
+    ),
+  );
 }

@@ -1,67 +1,58 @@
 // One cabinet's heading and tabs.
 
-import { get, getForEdit, request, url } from "../api.js";
-import { ago } from "../format.js";
+import { get, hasCode, url } from "../api.js";
+import { ago, canonical } from "../format.js";
 import { may } from "../session.js";
-import { address, box, button, redraw } from "../ui/dom.js";
-import { confirmDialog, field, formDialog, workButton } from "../ui/forms.js";
+import { keptShelves } from "../shelves.js";
+import { box, fill, link } from "../ui/dom.js";
+import { workButton } from "../ui/forms.js";
 import { heading, tabs } from "../ui/parts.js";
-import { loaded, toast } from "../ui/states.js";
+import { empty, loaded } from "../ui/states.js";
 import { assortment } from "./assortment.js";
+import { deletion, editing } from "./cabinet-edits.js";
 import { deviceKeys } from "./keys.js";
 import { ledger } from "./ledger.js";
 import { restock } from "./restock.js";
 import { liveStock } from "./stock.js";
 
-/** @import {Cabinet, Visit} from "../types.js" @import {Values} from "../ui/forms.js" */
+/** @import {View} from "../address.js" @import {Cabinet} from "../types.js" */
 
-/** @type {{name: string, label: string, view: (code: string, signal: AbortSignal) => Node | Promise<Node>, when?: () => boolean}[]} */
+/** @type {{name: string, label: string, draw: (code: string, view: View) => Node | Promise<Node>, when?: () => boolean}[]} */
 const TABS = [
-  { name: "stock", label: "Stock", view: liveStock },
-  { name: "restock", label: "Restock", view: restock, when: may.record },
-  { name: "ledger", label: "Ledger", view: ledger },
-  { name: "assortment", label: "Assortment", view: assortment },
-  { name: "keys", label: "Device keys", view: deviceKeys, when: may.administer },
+  { name: "stock", label: "Stock", draw: liveStock },
+  { name: "restock", label: "Restock", draw: restock, when: may.visit },
+  { name: "ledger", label: "Ledger", draw: ledger, when: may.readBooks },
+  { name: "assortment", label: "Assortment", draw: assortment },
+  { name: "keys", label: "Device keys", draw: deviceKeys, when: may.administer },
 ];
 
-/** @param {Visit} visit */
-export async function cabinet({ path: [asked = "", tabName], signal }) {
-  /** @type {Cabinet} */
-  const { code, name, location, last_seen_at } = await get(url(["cabinets", asked]));
+/** The tabs do not wait for the heading: stock can be shown, and a visit typed, when that cannot be had. @param {View} view */
+export function cabinet(view) {
+  const code = canonical(view.path[0] ?? "");
   const offered = TABS.filter((tab) => tab.when?.() ?? true);
-  const tab = offered.find((tab) => tab.name === tabName) ?? offered[0];
-  const facts = [code, location, `Last seen ${ago(last_seen_at).toLowerCase()}`].filter(Boolean).join(" · ");
-  const actions = may.administer() ? [workButton("Edit", () => edit(code)), button("Delete", () => remove(code))] : [];
-  return box(
-    "stack",
-    heading(name, facts, ...actions),
-    tabs(["cabinets", code], tab.name, offered),
-    loaded(() => tab.view(code, signal)),
-  );
-}
-
-/** @param {string} code */
-async function edit(code) {
-  /** @type {[Cabinet, Record<string, string>]} */
-  const [{ name, location }, headers] = await getForEdit(url(["cabinets", code]));
-  const submit = async (/** @type {Values} */ value) => {
-    const body = { name: value("name"), location: value("location") || null };
-    await request("PATCH", url(["cabinets", code]), { body, headers });
-    redraw();
-  };
-  const fields = [
-    field("Name", "name", { value: name, required: true }),
-    field("Location", "location", { value: location ?? "" }),
+  const tab = offered.find(({ name }) => name === view.path[1]) ?? offered[0];
+  const actions = [
+    may.readBooks() && link(["activity"], "Activity", { cabinet: code }),
+    may.administer() && workButton("Edit", () => editing(code)),
+    may.administer() && workButton("Delete", () => deletion(code)),
   ];
-  formDialog(`Edit ${code}`, { action: "Save", submit, reload: () => edit(code) }, ...fields);
-}
-
-/** @param {string} code */
-function remove(code) {
-  const consequence = "Its device keys stop working, and its assortment is emptied. Its ledger is kept.";
-  confirmDialog(`Delete ${code}?`, consequence, "Delete", async () => {
-    await request("DELETE", url(["cabinets", code]));
-    toast(`Deleted ${code}.`);
-    location.hash = address(["fleet"]);
-  });
+  const title = heading(keptShelves(code).read()?.name ?? code, code, ...actions);
+  const page = box(
+    "stack",
+    title,
+    tabs(["cabinets", code], tab.name, offered),
+    loaded(() => tab.draw(code, view)),
+  );
+  const describe = (/** @type {Cabinet} */ { name, location, tags, last_seen_at }) => {
+    const facts = [
+      code,
+      location,
+      tags.join(", "),
+      last_seen_at ? `Last seen ${ago(last_seen_at).toLowerCase()}` : "Never heard from",
+    ];
+    title.firstChild?.replaceWith(heading(name, facts.filter(Boolean).join(" · ")).children[0]);
+  };
+  const gone = () => empty(`There is no cabinet ${code}. It may have been deleted.`, link([], "Go to the start"));
+  get(url(["cabinets", code])).then(describe, (error) => hasCode(error, "not_found", "invalid") && fill(page, gone()));
+  return page;
 }

@@ -1,65 +1,117 @@
-import { get, post, url } from "../api.js";
-import { ago, counted, number, percent, timeZone } from "../format.js";
-import { may } from "../session.js";
-import { address, box, button, h, link } from "../ui/dom.js";
-import { field, formDialog, searchBox, select } from "../ui/forms.js";
-import { badge, cabinetLink, exportButton, fillBar, heading } from "../ui/parts.js";
-import { salesChart } from "../ui/sales-chart.js";
-import { empty, loaded } from "../ui/states.js";
-import { pagedTable } from "../ui/table.js";
+import { go } from "../address.js";
+import { get, getUpTo, now, turns, url } from "../api.js";
+import { ago, counted, number, percent } from "../format.js";
+import { create } from "../saving.js";
+import { may, settings } from "../session.js";
+import { salesChart } from "../ui/charts.js";
+import { box, button, fill, link } from "../ui/dom.js";
+import { field } from "../ui/fields.js";
+import { Filters, chosen } from "../ui/filters.js";
+import { formDialog } from "../ui/forms.js";
+import { list } from "../ui/lists.js";
+import { badge, cabinetLink, exportButton, fillBar, heading, tiles } from "../ui/parts.js";
+import { empty, failure, loading } from "../ui/states.js";
+import { cabinetFields, describedBy } from "./cabinet-edits.js";
 
-/** @import {Cabinet, Fill, FleetSummary, Page, Sales} from "../types.js" */
+/** @import {View} from "../address.js" @import {Cabinet, Fill, FleetSummary, Page, Params, Sales} from "../types.js" */
 /** @import {Values} from "../ui/forms.js" @import {Column} from "../ui/table.js" */
 
+const REFRESH_MS = 15_000;
+const ORDERS = [
+  ["attention", "Needs attention first"],
+  ["code", "By code"],
+];
+
 /** @type {Column<Cabinet>[]} */
-export const CABINET_COLUMNS = [
-  ["Cabinet", ({ code, name }) => cabinetLink(code, name)],
+const COLUMNS = [
+  ["Cabinet", ({ code, name }) => cabinetLink(code, name), "wide"],
   ["Location", ({ location }) => location, "roomy"],
+  ["Tags", ({ tags }) => box("badges", ...tags.map((tag) => badge(tag))), "roomy"],
   ["Fill", ({ fill }) => fillLevel(fill)],
-  ["Attention", ({ fill }) => attention(fill)],
+  ["Attention", attention],
   ["Last seen", ({ last_seen_at }) => ago(last_seen_at), "roomy"],
 ];
 
-export function fleet() {
-  const search = searchBox("Search cabinets", () => list.reload());
-  const orders = [
-    ["attention", "Needs attention first"],
-    ["code", "By code"],
-  ];
-  const order = select(orders, { ariaLabel: "Order", onchange: () => list.reload() });
+/** @param {View} view */
+export function fleet(view) {
+  const tag = () => ({ tag: view.get("tag") });
+  const params = () => ({ ...tag(), q: view.get("q"), sku: view.get("sku"), sort: chosen(view, "sort", ORDERS) });
   const firstSteps = () =>
     empty("No cabinets yet.", may.administer() && link(["import"], "Import products and a planogram"));
-  const list = pagedTable({
-    path: ["cabinets"],
-    params: () => ({ q: search.value, sort: order.value }),
-    columns: CABINET_COLUMNS,
-    whenEmpty: () => (search.value ? empty("No cabinet matches.") : firstSteps()),
-  });
-  const create = may.administer() && button("New cabinet", createCabinet, "primary");
+  const whenEmpty = () =>
+    ["q", "sku", "tag"].some((name) => view.get(name)) ? empty("No cabinet matches.") : firstSteps();
+  const cabinets = list({ view, columns: COLUMNS, key: ({ code }) => code, whenEmpty }, (count) =>
+    silentFirst(params(), count),
+  );
+  const panels = [panel(() => summary(tag())), panel(() => recentSales(tag()))];
+  const filters = new Filters(view, cabinets.restart);
+  const tagFilter = new Filters(view, () => [cabinets.restart(), ...panels.map(({ refresh }) => refresh())]).tag();
+  view.every(REFRESH_MS, () => Promise.all([cabinets.reload(), ...panels.map(({ refresh }) => refresh())]));
+  const actions = [
+    exportButton("stock", () => ({ ...tag(), sku: view.get("sku") }), "Export stock"),
+    exportButton("cabinets", params, "Export cabinets"),
+    may.administer() && button("New cabinet", createCabinet, "primary"),
+  ];
   return box(
     "stack",
-    heading("Fleet", "What needs attention today.", exportButton("stock", undefined, "Export stock"), create),
-    box("overview", loaded(summary), loaded(recentSales)),
-    box("toolbar", search, order),
-    list.element,
+    heading("Fleet", "What needs attention today.", ...actions),
+    box("overview", ...panels.map(({ element }) => element)),
+    box(
+      "toolbar",
+      filters.search("Search cabinets"),
+      filters.one("products"),
+      tagFilter,
+      filters.choice("Order", "sort", ORDERS),
+    ),
+    cabinets.element,
   );
 }
 
-async function summary() {
+const silentSince = () => new Date(now().getTime() - settings.silent_after_secs * 1000);
+
+/** The stock of a silent cabinet only looks fine. @param {Params} params @param {number} count @returns {Promise<[Cabinet[], boolean]>} */
+export async function silentFirst(params, count) {
+  const all = getUpTo(["cabinets"], params, count);
+  if (params.sort !== "attention" || !may.readBooks()) return all;
+  const [[silent], [rest, hasMore]] = await Promise.all([
+    getUpTo(["cabinets"], { ...params, unseen_since: silentSince().toISOString() }, count),
+    all,
+  ]);
+  const codes = new Set(silent.map(({ code }) => code));
+  return [[...silent, ...rest.filter(({ code }) => !codes.has(code))].slice(0, count), hasMore];
+}
+
+/** It is drawn again in place, without a flash. @param {() => Promise<Node>} draw */
+function panel(draw) {
+  const element = box("", loading());
+  const nextTurn = turns();
+  const refresh = async () => {
+    const isLatest = nextTurn();
+    const content = await draw().catch((error) => failure(error, refresh));
+    if (isLatest()) fill(element, content);
+  };
+  refresh();
+  return { element, refresh };
+}
+
+/** @param {Params} params */
+async function summary(params) {
   /** @type {FleetSummary} */
-  const { cabinets, with_empty_items, with_low_items, capacity, quantity } = await get(url(["reports", "fleet"]));
-  const tiles = [
+  const { cabinets, with_empty_items, with_low_items, capacity, quantity } = await get(
+    url(["reports", "fleet"], params),
+  );
+  return tiles([
     ["Cabinets", number(cabinets)],
     ["Fill level", percent(quantity, capacity)],
     ["With empty items", number(with_empty_items)],
-    ["With low items", number(with_low_items)],
-  ];
-  return box("tiles", ...tiles.map(([label, figure]) => box("card", h("span", {}, label), h("strong", {}, figure))));
+    ["With low or empty items", number(with_low_items)],
+  ]);
 }
 
-async function recentSales() {
+/** @param {Params} params */
+async function recentSales(params) {
   /** @type {Page<Sales>} */
-  const days = await get(url(["reports", "sales"], { tz: timeZone }));
+  const days = await get(url(["reports", "sales"], params));
   return salesChart(days.items);
 }
 
@@ -68,34 +120,25 @@ function fillLevel({ quantity, capacity }) {
   return box("level", fillBar(quantity, capacity, quantity <= capacity / 3), percent(quantity, capacity));
 }
 
-/** @param {Fill} fill */
-export function attention({ items, empty_items, low_items }) {
+/** @param {Cabinet} cabinet */
+export function attention({ fill: { items, empty_items, low_items }, last_seen_at }) {
   const low = low_items - empty_items;
-  const fine = items ? badge(`${counted(items, "item")} fine`, "good") : badge("No assortment");
+  // A driver may not read how long the tenant lets a cabinet be silent.
+  const isSilent = may.readBooks() && (!last_seen_at || new Date(last_seen_at) < silentSince());
   return box(
     "badges",
+    isSilent && (last_seen_at ? badge("Silent", "bad") : badge("Never heard from")),
     empty_items > 0 && badge(`${empty_items} empty`, "bad"),
     low > 0 && badge(`${low} low`, "warn"),
-    !low_items && fine,
+    !items && badge("No assortment"),
+    items > 0 && !low_items && !isSilent && may.readBooks() && badge(`${counted(items, "item")} fine`, "good"),
   );
 }
 
 function createCabinet() {
-  const submit = async (/** @type {Values} */ value) => {
-    /** @type {Cabinet} */
-    const made = await post(url(["cabinets"]), {
-      code: value("code"),
-      name: value("name"),
-      location: value("location") || null,
-    });
-    location.hash = address(["cabinets", made.code, "assortment"]);
-  };
+  /** @type {(values: Values) => Promise<Cabinet>} */
+  const submit = (values) => create("cabinets", { code: values.text("code") }, describedBy(values));
+  const then = (/** @type {Cabinet} */ { code }) => go(["cabinets", code, "assortment"]);
   const code = field("Code, which cannot be changed later", "code", { required: true });
-  formDialog(
-    "New cabinet",
-    { action: "Create", submit },
-    code,
-    field("Name", "name", { required: true }),
-    field("Location", "location"),
-  );
+  formDialog("New cabinet", { action: "Create", submit, then }, code, ...cabinetFields({}));
 }

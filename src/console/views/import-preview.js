@@ -1,55 +1,125 @@
-// How a file was understood.
+// How a file is read: the options, and which column holds what.
 
-import { counted, number } from "../format.js";
-import { box, h } from "../ui/dom.js";
-import { labelled, select } from "../ui/forms.js";
-import { named } from "../ui/parts.js";
-import { notice } from "../ui/states.js";
-import { table } from "../ui/table.js";
+import { box, fill, h, section } from "../ui/dom.js";
+import { labelled, select } from "../ui/fields.js";
+import { scrolling, table } from "../ui/table.js";
+import { labelOf } from "../words.js";
 
-/** @import {FileColumn, ImportReport, RowError} from "../types.js" @import {Column} from "../ui/table.js" */
+/** @import {FileColumn, ImportReport, Params} from "../types.js" @import {Column} from "../ui/table.js" */
 
-/** @param {string[]} fields @param {FileColumn[]} columns @param {(field: string, column: string) => unknown} choose */
-export function mapping(fields, columns, choose) {
-  const choices = [["", "Not in this file"], ...columns.map(({ map_as }) => [map_as, map_as])];
-  const controls = fields.map((field) => {
-    const value = columns.find((column) => column.fields.includes(field))?.map_as ?? "";
-    const control = select(choices, { name: field, value, onchange: () => choose(field, control.value) });
-    return labelled(field, control);
+const MODES = [
+  ["merge", "Merge: add and change"],
+  ["replace", "Replace: also remove what the file lacks"],
+];
+const SEPARATORS = [
+  ["", "Found by itself"],
+  ["comma", "Comma"],
+  ["semicolon", "Semicolon"],
+  ["tab", "Tab"],
+  ["pipe", "Bar"],
+];
+const DECIMAL_MARKS = [
+  ["", "Either, where it is clear"],
+  ["point", "Point: 1,234.50"],
+  ["comma", "Comma: 1.234,50"],
+];
+const CHARSETS = Object.entries({
+  "utf-8": "Unicode",
+  "windows-1252": "Western (Windows-1252)",
+  gbk: "Simplified Chinese (GBK)",
+  big5: "Traditional Chinese (Big5)",
+  shift_jis: "Japanese (Shift JIS)",
+  "euc-kr": "Korean (EUC-KR)",
+  "windows-1250": "Central European (Windows-1250)",
+  "windows-1251": "Cyrillic (Windows-1251)",
+});
+
+/** @param {string} kind @param {() => unknown} onchange */
+export function importOptions(kind, onchange) {
+  const [mode, separator, decimal, charset, sheet] = [MODES, SEPARATORS, DECIMAL_MARKS, CHARSETS, []].map((choices) =>
+    select(choices),
+  );
+  const headerRow = h("input", { type: "number", min: "1", max: "1000000", placeholder: "Any" });
+  const countedAt = h("input", { type: "datetime-local" });
+  const [onlyEdited, lookalikes] = [h("input", { type: "checkbox", checked: true }), h("input", { type: "checkbox" })];
+  const check = (/** @type {Node} */ input, /** @type {string} */ label) =>
+    h("label", { className: "check" }, input, label);
+  const sheetField = labelled("Sheet", sheet);
+  const editedField = check(onlyEdited, "Change only what was edited since the export");
+  const csvFields = [labelled("Separator", separator), labelled("Encoding", charset)];
+  const element = h(
+    "div",
+    { className: "stack", onchange },
+    box(
+      "toolbar",
+      kind === "assortments" && labelled("Cabinets' assortments", mode),
+      kind === "counts" && labelled("Counted at (now if empty)", countedAt),
+      sheetField,
+      labelled("Row of headings", headerRow),
+      ...csvFields,
+      labelled("Decimal mark", decimal),
+    ),
+    box("toolbar", editedField, check(lookalikes, "Allow codes that look like stored ones")),
+  );
+  let mayBeAnExport = true;
+
+  const reset = () => {
+    fill(sheet);
+    headerRow.value = separator.value = countedAt.value = "";
+    mode.value = "merge";
+    lookalikes.checked = false;
+    onlyEdited.checked = mayBeAnExport = sheetField.hidden = editedField.hidden = true;
+  };
+  reset();
+
+  /** Says whether that changes what should have been asked. @param {Partial<ImportReport>} report */
+  const learnFrom = ({ columns, sheets }) => {
+    if (!columns) return false;
+    if (sheets && !sheet.length)
+      fill(sheet, ...select([["", "The one that fits"], ...sheets.map((name) => [name, name])]).children);
+    sheetField.hidden = (sheets?.length ?? 0) < 2;
+    csvFields.forEach((field) => (field.hidden = Boolean(sheets)));
+    const wasThoughtOne = mayBeAnExport;
+    mayBeAnExport = columns.some(({ fields }) => fields.includes("row_check"));
+    editedField.hidden = !mayBeAnExport;
+    return wasThoughtOne !== mayBeAnExport;
+  };
+
+  /** @returns {Params} */
+  const params = () => ({
+    mode: kind === "assortments" ? mode.value : null,
+    counted_at: countedAt.value && new Date(countedAt.value).toISOString(),
+    only_edited: mayBeAnExport && onlyEdited.checked,
+    allow_lookalikes: lookalikes.checked,
+    sheet: sheet.value,
+    header_row: headerRow.value,
+    separator: separator.value,
+    charset: charset.value,
+    decimal: decimal.value,
   });
-  return h("section", { className: "stack" }, h("h2", {}, "Which column holds what"), box("toolbar", ...controls));
+  const offers = (/** @type {string} */ field) => field !== "tag" || mode.value === "merge";
+  return { element, params, offers, reset, learnFrom };
+}
+
+/** @param {string[]} fields @param {FileColumn[]} columns @param {(field: string, column: string) => unknown} choose @param {Node} rows */
+export function mapping(fields, columns, choose, rows) {
+  const choices = [...columns.map(({ map_as }) => [map_as, `Use ${map_as}`]), ["", "Leave it out"]];
+  const controls = fields.map((field) => {
+    const found = columns.find((column) => column.fields.includes(field))?.map_as;
+    // What the server has guessed can be vouched for, or left out, only if it is not the choice already.
+    const guess = ["\n", found ?? "None"];
+    const control = select([guess, ...choices], {
+      name: field,
+      onchange: () => control.value !== guess[0] && choose(field, control.value),
+    });
+    return labelled(labelOf(field), control);
+  });
+  return section("Which column holds what", box("toolbar", ...controls), rows);
 }
 
 /** @param {FileColumn[]} columns */
 export function sample(columns) {
   /** @type {Column<number>[]} */
   const cells = columns.map(({ name, fields, sample }) => [name, (row) => sample[row], fields.length ? "" : "ignored"]);
-  return table(cells, [...(columns[0]?.sample.keys() ?? [])]);
-}
-
-/** @param {ImportReport} report */
-export function rowErrors({ skipped, errors }) {
-  /** @type {Column<RowError>[]} */
-  const columns = [
-    ["Where", ({ row, column }) => named(`Row ${row}`, column), "slot"],
-    [
-      "Cause",
-      ({ detail }) =>
-        detail.replace(/send decimal=.*/, "choose the decimal mark above").replace(/with map=.*/, "above."),
-    ],
-  ];
-  const isCut = new Set(errors.map(({ row }) => row)).size < skipped;
-  const summary = `${counted(skipped, "row")} cannot be imported.${isCut ? " The first are listed." : ""}`;
-  return skipped > 0 && box("stack errors", notice("bad", summary), table(columns, errors));
-}
-
-/** @param {ImportReport} report */
-export function outcome({ created, updated, unchanged, removed, cabinets_created, skipped }) {
-  const always = [`${number(created)} new`, `${number(updated)} changed`, `${number(unchanged)} unchanged`];
-  const sometimes = [
-    removed && `${number(removed)} taken out of cabinets`,
-    cabinets_created && counted(cabinets_created, "new cabinet"),
-    skipped && `${counted(skipped, "row")} skipped`,
-  ];
-  return [...always, ...sometimes].filter(Boolean).join(", ");
+  return scrolling("The file's first rows", table(cells, [...(columns[0]?.sample.keys() ?? [])]));
 }

@@ -1,102 +1,94 @@
-import { getForEdit, post, request, url } from "../api.js";
-import { money, parsePrice, priceText } from "../format.js";
-import { may, me } from "../session.js";
-import { box, button, link } from "../ui/dom.js";
-import { confirmDialog, field, formDialog, searchBox, workButton } from "../ui/forms.js";
-import { exportButton, heading, named } from "../ui/parts.js";
-import { empty, toast } from "../ui/states.js";
-import { pagedTable } from "../ui/table.js";
+import { go, redraw } from "../address.js";
+import { get, url } from "../api.js";
+import { counted, money } from "../format.js";
+import { may } from "../session.js";
+import { box, button, link, section } from "../ui/dom.js";
+import { Filters } from "../ui/filters.js";
+import { workButton } from "../ui/forms.js";
+import { apiList, reportList } from "../ui/lists.js";
+import { badge, cabinetLink, exportButton, heading, named } from "../ui/parts.js";
+import { empty } from "../ui/states.js";
+import { createProduct, deletion, editing } from "./product-edits.js";
 
-/** @import {Product} from "../types.js" @import {Values} from "../ui/forms.js" @import {Column} from "../ui/table.js" */
+/** @import {View} from "../address.js" @import {Product, Shelf} from "../types.js" @import {Column} from "../ui/table.js" */
 
-export function products() {
-  const search = searchBox("Search products", () => list.reload());
+/** @param {View} view */
+export const products = (view) => (view.path.length ? product(view) : catalogue(view));
+
+/** @param {View} view */
+function catalogue(view) {
   const tools = (/** @type {Product} */ { sku }) =>
     may.administer() &&
     box(
       "",
-      workButton("Edit", () => edit(sku, list.reload), "quiet"),
-      button("Delete", () => remove(sku, list.reload), "quiet"),
+      workButton("Edit", () => editing(sku, list.reload), "quiet"),
+      workButton("Delete", () => deletion(sku, list.reload), "quiet"),
     );
   /** @type {Column<Product>[]} */
   const columns = [
-    ["Product", ({ name, sku }) => named(name, sku)],
+    ["Product", ({ name, sku }) => named(link(["products", sku], name), sku), "wide"],
     ["Category", ({ category }) => category, "roomy"],
     ["Barcode", ({ barcode }) => barcode, "roomy"],
+    ["Shelf life", ({ shelf_life_days: days }) => days !== undefined && counted(days, "day"), "number roomy"],
+    ["Cost", ({ unit_cost }) => unit_cost !== undefined && money(unit_cost), "number"],
     ["Price", ({ price }) => money(price), "number"],
     ["", tools, "tools"],
   ];
-  const params = () => ({ q: search.value });
+  const params = () => ({ q: view.get("q") });
   const whenEmpty = () =>
-    search.value
+    view.get("q")
       ? empty("No product matches.")
       : empty("No products yet.", may.administer() && link(["import"], "Import a product list"));
-  const list = pagedTable({ path: ["products"], params, columns, whenEmpty });
-  const add = may.administer() && button("New product", () => create(list.reload), "primary");
-  const subtitle = "A new name or price reaches every cabinet within seconds.";
+  const list = apiList({ view, columns, key: ({ sku }) => sku, whenEmpty }, ["products"], params);
+  const add = may.administer() && button("New product", () => createProduct(list.reload), "primary");
+  const subtitle = "Within seconds, a new price reaches the cabinets that have no price of their own for it.";
   return box(
     "stack",
     heading("Products", subtitle, exportButton("products", params), add),
-    box("toolbar", search),
+    box("toolbar", new Filters(view, list.restart).search("Search products")),
     list.element,
   );
 }
 
-/** @param {Partial<Product>} product */
-const fields = ({ name, price, barcode, category, image_url }) => [
-  field("Name", "name", { value: name ?? "", required: true }),
-  field(`Price in ${me.currency}`, "price", { value: priceText(price), required: true, inputMode: "decimal" }),
-  field("Barcode", "barcode", { value: barcode ?? "" }),
-  field("Category", "category", { value: category ?? "" }),
-  field("Image address", "image_url", { value: image_url ?? "", type: "url" }),
-];
-
-/** @param {Values} value */
-const bodyOf = (value) => ({
-  name: value("name"),
-  price: parsePrice(value("price"), "Price"),
-  barcode: value("barcode") || null,
-  category: value("category") || null,
-  image_url: value("image_url") || null,
-});
-
-/** @param {() => unknown} onDone */
-function create(onDone) {
-  const submit = async (/** @type {Values} */ value) => {
-    await post(url(["products"]), { sku: value("sku"), ...bodyOf(value) });
-    toast("Product created.");
-    onDone();
+/** One product, and the cabinets that carry it. @param {View} view */
+async function product(view) {
+  /** @type {Product} */
+  const { sku, name, price, unit_cost, barcode, category } = await get(url(["products", view.path[0]]), {
+    headers: { "cache-control": "no-cache" },
+  });
+  /** @type {Column<Shelf>[]} */
+  const columns = [
+    ["Cabinet", ({ cabinet, cabinet_name }) => cabinetLink(cabinet, cabinet_name), "wide"],
+    ["Slots", ({ slots, carried }) => (carried ? slots.join(" ") : badge("No longer carried", "warn"))],
+    ["Stock", ({ balance, capacity, carried }) => (carried ? `${balance} / ${capacity}` : balance), "number"],
+    [
+      "Price",
+      ({ own_price, carried }) => carried && (own_price === null ? money(price) : named(money(own_price), "its own")),
+      "number",
+    ],
+  ];
+  const options = {
+    view,
+    columns,
+    key: (/** @type {Shelf} */ { cabinet }) => cabinet,
+    whenEmpty: () => empty("No cabinet carries it."),
+    compare: () => undefined,
   };
-  formDialog(
-    "New product",
-    { action: "Create", submit },
-    field("SKU, which cannot be changed later", "sku", { required: true }),
-    ...fields({}),
+  const list = reportList(options, ["reports", "stock"], () => ({ sku, tag: view.get("tag") }));
+  const facts = [sku, money(price), unit_cost !== undefined && `costs ${money(unit_cost)}`, category, barcode];
+  const actions = [
+    link(["activity"], "Activity", { sku }),
+    may.administer() && workButton("Edit", () => editing(sku, redraw)),
+    may.administer() && workButton("Delete", () => deletion(sku, () => go(["products"]))),
+  ];
+  const toolbar = box(
+    "toolbar",
+    new Filters(view, list.rearrange).search("Search cabinets"),
+    new Filters(view, list.restart).tag(),
   );
-}
-
-/** @param {string} sku @param {() => unknown} onDone */
-async function edit(sku, onDone) {
-  /** @type {[Product, Record<string, string>]} */
-  const [product, headers] = await getForEdit(url(["products", sku]));
-  const submit = async (/** @type {Values} */ value) => {
-    await request("PATCH", url(["products", sku]), { body: bodyOf(value), headers });
-    toast("Product saved.");
-    onDone();
-  };
-  formDialog(`Edit ${sku}`, { action: "Save", submit, reload: () => edit(sku, onDone) }, ...fields(product));
-}
-
-/** @param {string} sku @param {() => unknown} onDone */
-function remove(sku, onDone) {
-  confirmDialog(
-    `Delete ${sku}?`,
-    "No cabinet may still carry it. Its past sales stay in the ledger.",
-    "Delete",
-    async () => {
-      await request("DELETE", url(["products", sku]));
-      toast("Product deleted.");
-      onDone();
-    },
+  return box(
+    "stack",
+    heading(name, facts.filter(Boolean).join(" · "), ...actions),
+    section("Cabinets that carry it", toolbar, list.element),
   );
 }

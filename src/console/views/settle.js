@@ -1,21 +1,55 @@
-// Settles a discrepancy by counting one product, which the cabinet may no longer carry.
+// Settles a discrepancy: with a count, and for goods that are no longer carried by taking them out too.
 
-import { newId, post, url } from "../api.js";
+import { get, hasCode, newId, now, post, url } from "../api.js";
 import { h } from "../ui/dom.js";
-import { formDialog, labelled, wholeNumber } from "../ui/forms.js";
-import { toast } from "../ui/states.js";
+import { WHOLE_NUMBER, field, labelled, select } from "../ui/fields.js";
+import { formDialog } from "../ui/forms.js";
 
-/** @import {Place} from "../types.js" */
+/** @import {Discrepancy, Page, Shelf} from "../types.js" @import {Values} from "../ui/forms.js" */
 
-/** @param {Place} place @param {() => unknown} onDone */
-export function settle({ cabinet, cabinet_name, sku, name }, onDone) {
-  const [id, found] = [`count-${newId()}`, wholeNumber("Units found", { required: true })];
-  const submit = async () => {
-    const lines = [{ sku, quantity: Number(found.value) }];
-    await post(url(["cabinets", cabinet, "movements"]), { id, kind: "count", lines });
-    toast("Count recorded.");
-    onDone();
+/** @param {Discrepancy} discrepancy @param {() => unknown} then */
+export async function settlement({ cabinet, cabinet_name, sku, name }, then) {
+  /** @type {Page<Shelf>} */
+  const { items } = await get(url(["reports", "stock"], { cabinet, sku }));
+  const isCarried = items.some(({ carried }) => carried);
+  const id = `count-${newId()}`;
+  let occurred_at = "";
+  const submit = async (/** @type {Values} */ { text }) => {
+    const found = Number(text("found"));
+    occurred_at ||= now().toISOString();
+    const lines = [{ sku, occurred_at, found, ...(!isCarried && { [text("fate")]: found }) }];
+    await post(url(["cabinets", cabinet, "visits"]), { id, lines }).catch((error) => {
+      if (!hasCode(error, "id_reused")) throw error;
+      throw new Error(
+        "Your first try was recorded, with what you had typed then. To change that, void it in the ledger.",
+      );
+    });
   };
-  const question = h("p", {}, `How many are really in ${cabinet_name}?`);
-  formDialog(`Count ${name}`, { action: "Record count", submit }, question, labelled("Units found", found));
+  const question = h(
+    "p",
+    {},
+    `How many are really in ${cabinet_name}?`,
+    !isCarried && " It no longer carries them, so take them all out.",
+  );
+  const fate =
+    !isCarried &&
+    labelled(
+      "They are",
+      select(
+        [
+          ["removed", "Taken back to the depot"],
+          ["waste", "Thrown away"],
+        ],
+        { name: "fate" },
+      ),
+    );
+  const options = { action: isCarried ? "Record count" : "Record removal", submit, done: "Settled.", then };
+  return () =>
+    formDialog(
+      `Settle ${name}`,
+      options,
+      question,
+      field("Units found", "found", { ...WHOLE_NUMBER, required: true }),
+      fate,
+    );
 }

@@ -1,64 +1,81 @@
-// A cabinet's stock, kept live by long poll.
+// A cabinet's stock, kept live.
+//
+// It is polled each second. A long poll would hold one of the browser's six connections, and look the same as a dead one.
 
-import { ApiError, get, request, url } from "../api.js";
-import { counted, inShelfOrder, money } from "../format.js";
+import { get, hasCode, request, url } from "../api.js";
+import { counted, inShelfOrder, money, shortDay } from "../format.js";
 import { may } from "../session.js";
 import { box, fill, h, link } from "../ui/dom.js";
 import { badge, fillBar, named } from "../ui/parts.js";
-import { empty, explain, loading, notice } from "../ui/states.js";
+import { empty, loading, notice } from "../ui/states.js";
+import { explain } from "../words.js";
+import { leftovers } from "./leftovers.js";
 
-/** @import {Item, Stock, StockItem} from "../types.js" */
+/** @import {View} from "../address.js" @import {Item, Stock, StockItem} from "../types.js" */
 
-const WAIT_SECS = 25;
-const RETRY_MS = 2_000;
+const POLL_MS = 1_000;
+/** In an outage the server answers within two seconds, with what it last knew. */
+const PATIENCE_MS = 4_000;
 
-/** @param {string} code @param {AbortSignal} signal */
-export function liveStock(code, signal) {
-  const [status, shelves] = [box("status"), box("", loading())];
+/** @param {string} code @param {View} view */
+export function liveStock(code, view) {
+  const status = box("status");
+  const shelves = box("", loading());
   /** @type {Map<string, number | null>} */
   let lowAt = new Map();
   /** @type {Stock | undefined} */
-  let shown;
-  const draw = () => shown && fill(shelves, drawShelves(code, shown, lowAt));
+  let stock;
+  let version = "";
+  let isGone = false;
+  let isReadingLevels = false;
+  let versionOfLevels = "";
+  const draw = () => stock && fill(shelves, drawShelves(code, stock, lowAt));
 
-  // Stock can be shown in an outage, when the assortment cannot be read; a fifth then counts as low.
-  get(url(["cabinets", code, "assortment"])).then(
-    (/** @type {{items: Item[]}} */ { items }) => {
-      lowAt = new Map(items.map((item) => [item.sku, item.low_at]));
-      draw();
-    },
-    () => {},
-  );
-  follow(code, signal, (stock, warning) => {
-    shown = stock ?? shown;
-    if (stock) draw();
+  /** @param {string} warning */
+  const say = (warning) => {
     shelves.className = warning ? "stale" : "";
-    fill(status, warning ? notice("warn", h("strong", {}, "Stale"), h("span", {}, warning)) : badge("Live", "good"));
-  });
-  return box("stack", status, shelves);
-}
+    const news = warning ? notice("warn", h("strong", {}, "Stale"), h("span", {}, warning)) : badge("Live", "good");
+    if (news.textContent !== status.textContent) fill(status, news);
+  };
 
-/** @param {string} code @param {AbortSignal} left @param {(stock: Stock | undefined, warning: string) => void} onNews */
-async function follow(code, left, onNews) {
-  /** @type {Record<string, string>} */
-  let headers = {};
-  while (!left.aborted) {
-    try {
-      const signal = AbortSignal.any([left, AbortSignal.timeout((WAIT_SECS + 10) * 1_000)]);
-      const response = await request("GET", url(["cabinets", code, "stock"], { wait: WAIT_SECS }), { headers, signal });
-      const stock = response.status === 200 ? await response.json() : undefined;
-      const age = response.headers.get("x-cache") === "stale" && counted(Number(response.headers.get("age")), "second");
-      onNews(stock, age ? `The server cannot reach its database. This was right ${age} ago.` : "");
-      // While it is stale, asking afresh keeps the age true.
-      headers = age ? {} : { "if-none-match": response.headers.get("etag") ?? "" };
-      if (!age) continue;
-    } catch (error) {
-      onNews(undefined, explain(error));
-      if (error instanceof ApiError && [401, 403, 404].includes(error.status)) return;
-      headers = {};
-    }
-    await new Promise((resume) => setTimeout(resume, RETRY_MS));
+  // A new low level gives the stock a new version too. In an outage the levels cannot be read, and stay as they were.
+  async function readLevels() {
+    const asOf = version;
+    if (isReadingLevels || asOf === versionOfLevels) return;
+    isReadingLevels = true;
+    /** @type {{items: Item[]} | null} */
+    const assortment = await get(url(["cabinets", code, "assortment"])).catch(() => null);
+    isReadingLevels = false;
+    if (!assortment) return;
+    versionOfLevels = asOf;
+    lowAt = new Map(assortment.items.map((item) => [item.sku, item.low_at]));
+    draw();
   }
+
+  async function poll() {
+    if (isGone) return;
+    try {
+      const headers = version ? { "if-none-match": version } : undefined;
+      const answer = await request("GET", url(["cabinets", code, "stock"]), { headers, patienceMs: PATIENCE_MS });
+      const isStale = answer.headers.get("x-cache") === "stale";
+      version = answer.headers.get("etag") ?? "";
+      stock = answer.json ?? stock;
+      if (answer.json) draw();
+      say(
+        isStale
+          ? `The server cannot reach its database. This was right ${counted(Number(answer.headers.get("age")), "second")} ago.`
+          : "",
+      );
+      if (!isStale) readLevels();
+    } catch (error) {
+      isGone = hasCode(error, "not_found", "invalid");
+      if (!stock) fill(shelves);
+      say(explain(error));
+    }
+  }
+
+  poll().then(() => view.every(POLL_MS, poll));
+  return box("stack", status, leftovers(code), shelves);
 }
 
 /** @param {string} code @param {Stock} stock @param {Map<string, number | null>} lowAt */
@@ -73,11 +90,13 @@ function drawShelves(code, { items }, lowAt) {
 }
 
 /** @param {StockItem} item @param {number | null | undefined} lowAt */
-function drawItem({ sku, name, price, quantity, capacity, slots }, lowAt) {
+function drawItem({ sku, name, price, quantity, capacity, slots, expires_on }, lowAt) {
   const isLow = quantity <= (lowAt ?? capacity / 5);
   const figures = h("span", {}, h("strong", {}, quantity), ` / ${capacity}`);
   const state = quantity ? isLow && badge("Low", "warn") : badge("Empty", "bad");
-  const detail = [slots.join(" "), sku, money(price)].filter(Boolean).join(" · ");
+  const detail = [slots.join(" "), sku, money(price), expires_on && `good until ${shortDay(expires_on)}`]
+    .filter(Boolean)
+    .join(" · ");
   return h(
     "li",
     { className: "card" },

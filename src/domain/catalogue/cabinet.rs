@@ -60,8 +60,8 @@ pub struct CabinetFilter {
     /// Only those whose devices have not been heard from since this time.
     #[param(inline)]
     pub unseen_since: Option<Time>,
-    /// Those that have been deleted instead, for a tenant's export.
-    #[serde(skip)]
+    /// Those that have been deleted instead.
+    #[serde(default)]
     pub deleted: bool,
 }
 

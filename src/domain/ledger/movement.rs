@@ -8,6 +8,7 @@ use super::lots::Lots;
 use super::new_movement::NewLine;
 use crate::domain::access::grant::{Grant, Role};
 use crate::domain::calendar::Day;
+use crate::domain::ident::ClientId;
 use crate::domain::scalar::{Price, Quantity};
 use crate::domain::{Ident, Time};
 
@@ -121,4 +122,7 @@ pub struct MovementFilter {
     /// Has a line for this SKU.
     #[param(inline)]
     pub sku: Option<Ident>,
+    /// Has this id, or is part of the visit that has.
+    #[param(inline)]
+    pub id: Option<ClientId>,
 }

@@ -87,19 +87,24 @@ impl NewVisit {
         for line in &self.lines {
             moments.entry(line.moment()).or_default().push(line);
         }
-        let digest = fingerprint(&self.id)?;
+        let prefix = movement_prefix(&self.id)?;
         let mut movements = Vec::new();
         for ((_, at), lines) in moments {
             let steps = STEPS.map(|kind| (kind, Vec::from_iter(lines.iter().filter_map(|line| line.part(kind)))));
             // A microsecond apart, because a count would cover the waste of its own instant.
             for (micros, (kind, lines)) in (0..).zip(steps.into_iter().filter(|(_, lines)| !lines.is_empty())) {
-                let id = ClientId::stored(&format!("visit-{digest:.24}-{}", movements.len() + 1));
+                let id = ClientId::stored(&format!("{prefix}{}", movements.len() + 1));
                 let at = at.map(|at| at + Duration::from_micros(micros));
                 movements.push(NewMovement { note: self.note.clone(), ..NewMovement::new(id, kind, at, lines) });
             }
         }
         Ok(movements)
     }
+}
+
+/// The ids of a visit's movements are this and a number.
+pub fn movement_prefix(visit: &ClientId) -> Result<String> {
+    Ok(format!("visit-{:.24}-", fingerprint(visit)?))
 }
 
 impl VisitLine {

@@ -35,7 +35,9 @@ pub enum Selection {
     /// Under its `fill_to`, or with units whose last good day is this or earlier; today by default.
     ToPick(Option<Day>),
     Discrepant,
-    /// Carried, or with a balance, in deleted cabinets too.
+    /// Carried, or with a balance. The day is that of `ToPick`.
+    Held(Option<Day>),
+    /// The same, in deleted cabinets too.
     Any,
 }
 
@@ -85,6 +87,25 @@ impl From<StockedItem> for Level {
         let fill_to = fill_to.unwrap_or(capacity);
         let pick = (fill_to - (quantity - pull)).max(0);
         Self { place, slots, quantity, capacity, low_at, fill_to, pull, pick }
+    }
+}
+
+/// All that a visit needs to know of an item.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct Shelf {
+    #[serde(flatten)]
+    pub level: Level,
+    /// False for what is left over from an earlier assortment.
+    pub carried: bool,
+    /// Unlike `quantity`, it may be negative.
+    pub balance: i64,
+    /// Null if the product's holds.
+    pub own_price: Option<i64>,
+}
+
+impl From<StockedItem> for Shelf {
+    fn from(item: StockedItem) -> Self {
+        Self { carried: item.capacity > 0, balance: item.balance, own_price: item.price_override, level: item.into() }
     }
 }
 

@@ -1,9 +1,13 @@
 use actix_web::{HttpRequest, HttpResponse};
+use qrcode::QrCode;
+use qrcode::render::svg;
+use serde::Deserialize;
+use utoipa::ToSchema;
 
 use super::{Backend, Response};
-use crate::domain::Time;
 use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, Me, NewKey};
 use crate::domain::page::{Page, Paging};
+use crate::domain::{Error, Time};
 use crate::http::body::Json;
 use crate::http::caller::{Admin, KeyHolder};
 use crate::http::params::{Query, id_at};
@@ -46,4 +50,21 @@ pub async fn revoke_key(Admin(grant): Admin, request: HttpRequest, backend: Back
     responses((status = 200, description = "Its role and tenant", body = Me)))]
 pub async fn me(KeyHolder(grant): KeyHolder) -> HttpResponse {
     HttpResponse::Ok().json(Me::from(&*grant))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+pub struct QrText {
+    /// Up to 2,331 bytes.
+    text: String,
+}
+
+/// Draw a QR code
+///
+/// For handing a key or a sign-in link to a phone. The text is neither stored nor logged.
+#[utoipa::path(post, path = "/v1/qr-codes", tag = "keys", request_body = QrText,
+    responses((status = 200, description = "The code", body = String, content_type = "image/svg+xml")))]
+pub async fn draw_qr_code(_: Admin, Json(QrText { text }): Json<QrText>) -> Response {
+    let code = QrCode::new(text).map_err(|_| Error::invalid("text", "is too long for a QR code"))?;
+    Ok(HttpResponse::Ok().content_type("image/svg+xml").body(code.render::<svg::Color>().build()))
 }

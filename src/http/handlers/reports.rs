@@ -9,7 +9,7 @@ use crate::domain::reports::period::PeriodQuery;
 use crate::domain::reports::sales::{Sales, SalesQuery};
 use crate::domain::reports::stock::{
     Discrepancy, Expiring, ExpiringQuery, FleetQuery, FleetSummary, Level, Pick, PickListQuery, Scope, Selection,
-    Silence,
+    Shelf, Silence,
 };
 use crate::http::caller::{Reader, ShelfReader};
 use crate::http::params::Query;
@@ -147,4 +147,21 @@ pub async fn expiring(
     let tenant = grant.tenant;
     let page = backend.query_figures(tenant, |store| store.list_expiring(tenant, scope, query, paging)).await?;
     Ok(HttpResponse::Ok().json(page))
+}
+
+/// List what cabinets hold
+///
+/// Each item that is carried or has a balance, with what to `pull` by the day `by`, and to `pick`.
+#[utoipa::path(get, path = "/v1/reports/stock", tag = "reports", params(ExpiringQuery, Scope, Paging),
+    responses((status = 200, description = "By cabinet and SKU", body = Page<Shelf>)))]
+pub async fn stock(
+    ShelfReader(grant): ShelfReader,
+    Query(ExpiringQuery { by }): Query<ExpiringQuery>,
+    Query(scope): Query<Scope>,
+    Query(paging): Query<Paging>,
+    backend: Backend,
+) -> Response {
+    let page =
+        backend.query(grant.tenant, |store| store.list_stock(grant.tenant, scope, Selection::Held(by), paging)).await?;
+    Ok(HttpResponse::Ok().json(page.map(Shelf::from)))
 }

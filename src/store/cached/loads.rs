@@ -12,7 +12,7 @@ use crate::domain::calendar::Day;
 use crate::domain::catalogue::stock::{Stock, StockItem};
 use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{Ident, Result, TenantId, Time};
-use crate::store::catalogue::products::{ProductRow, SELECT_PRODUCTS};
+use crate::store::catalogue::products::{ProductRow, select_products};
 use crate::store::catalogue::replacement::slots_of;
 use crate::store::db::fault::unavailable;
 use crate::store::db::sql::{Sql, sql};
@@ -121,7 +121,7 @@ impl Store {
     }
 
     async fn load_products(&self, comment: Sql, tenant: TenantId, skus: &[String]) -> Result<Loaded> {
-        let query = comment.then(sql!(format!("{SELECT_PRODUCTS} AND p.sku IN"), tenant.0)).list(skus);
+        let query = comment.then(sql!(select_products(self.dialect) + " AND p.sku IN", tenant.0)).list(skus);
         let rows = query.all::<ProductRow>(&self.pools.loads).await?;
         let load = |row: ProductRow| {
             let value = Value::product(row.product())?;

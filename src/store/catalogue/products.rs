@@ -17,14 +17,21 @@ use crate::domain::events::catalogue::product_changed;
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::{Barcode, ImageUrl, Name, Price, ShelfLife};
 use crate::domain::{Code, Error, Ident, Result, TenantId};
+use crate::store::db::dialect::Dialect;
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
-/// Selects `ProductRow`s of a tenant's.
-pub const SELECT_PRODUCTS: &str = "SELECT p.*, d.unit_cost, d.shelf_life_days
-    FROM products p LEFT JOIN product_details d ON d.product_id = p.id WHERE p.tenant_id = ?";
+/// Selects `ProductRow`s of a tenant's. After a large import, MySQL would otherwise read and sort them all for one page.
+pub fn select_products(dialect: Dialect) -> String {
+    format!(
+        "SELECT p.*, d.unit_cost, d.shelf_life_days FROM products p {}
+         LEFT JOIN product_details d {} ON d.product_id = p.id WHERE p.tenant_id = ?",
+        dialect.by_key("tenant_id"),
+        dialect.by_key("PRIMARY")
+    )
+}
 
 #[derive(FromQueryResult)]
 pub struct ProductRow {
@@ -63,9 +70,10 @@ impl Store {
 
     pub async fn list_products(self, tenant: TenantId, filter: ProductFilter, paging: Paging) -> Result<Page<Product>> {
         let after = paging.position::<String>()?.unwrap_or_default();
-        let query = sql!(format!("{SELECT_PRODUCTS} AND sku > ? AND deleted = ?"), tenant.0, after, filter.deleted)
-            .then(matching(filter.q.as_deref(), true))
-            .then(sql!("ORDER BY sku LIMIT ?", paging.rows_to_fetch()));
+        let query =
+            sql!(select_products(self.dialect) + " AND sku > ? AND deleted = ?", tenant.0, after, filter.deleted)
+                .then(matching(filter.q.as_deref(), true))
+                .then(sql!("ORDER BY sku LIMIT ?", paging.rows_to_fetch()));
         let rows = self.within(Timeout::ORDINARY, query.all::<ProductRow>(&self.lists)).await?;
         Ok(paging.page(rows, |row| row.sku.clone()).map(|row| row.product()))
     }
@@ -140,7 +148,7 @@ impl Tx {
     pub async fn products_or_tombstones(&self, tenant: TenantId, skus: &[&Ident]) -> Result<Vec<ProductRow>> {
         let mut rows = Vec::new();
         for skus in skus.chunks(ROWS_PER_STATEMENT) {
-            let query = sql!(format!("{SELECT_PRODUCTS} AND p.sku IN"), tenant.0);
+            let query = sql!(select_products(self.dialect) + " AND p.sku IN", tenant.0);
             rows.extend(query.list(skus.iter().map(|sku| sku.as_str())).all(&self.db).await?);
         }
         Ok(rows)

@@ -10,6 +10,7 @@ use super::standings::Standings;
 use crate::domain::access::grant::Role;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::{Line, Movement, MovementFilter, Recorder};
+use crate::domain::ledger::visit::movement_prefix;
 use crate::domain::page::{Page, Paging, enough_for};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
@@ -122,6 +123,15 @@ pub fn where_movements(tenant: TenantId, cabinet: i64, filter: &MovementFilter) 
         .then(filter.to.map(|to| sql!("AND m.occurred_at < ?", to.0)))
         .then(filter.kind.map(|kind| sql!("AND m.kind = ?", kind.name())))
         .then(filter.sku.as_ref().map(|sku| sql!(has_sku, tenant.0, sku.as_str())))
+        .then(filter.id.as_ref().map(|id| {
+            let prefix = movement_prefix(id).unwrap_or_default();
+            sql!(
+                "AND (m.client_id = ? OR m.client_id BETWEEN ? AND ?)",
+                id.as_str(),
+                format!("{prefix}0"),
+                prefix + "a"
+            )
+        }))
 }
 
 /// How many of the rows it takes to reach that many lines, or all of them.

@@ -73,7 +73,9 @@ impl Store {
         self.within(Timeout::REPORT, async {
             let ids = self.resolve(tenant, &scope).await?;
             let (code, sku) = paging.position::<(String, String)>()?.unwrap_or_default();
-            let by = self.day_or_today(tenant, if let Selection::ToPick(by) = which { by } else { None }).await?;
+            let by = self
+                .day_or_today(tenant, if let Selection::ToPick(by) | Selection::Held(by) = which { by } else { None })
+                .await?;
             let mut only = sql!(if let Selection::Any = which { "" } else { "AND NOT x.deleted" });
             if matches!(which, Selection::Discrepant) && !is_rebuild_pending(&self.lists).await? {
                 only = only.then(sql!("AND x.id IN (SELECT cabinet_id FROM discrepant_cabinets)"));
@@ -91,7 +93,6 @@ impl Store {
     fn select_stock(&self, ids: &ScopeIds, which: Selection, by: Day) -> Sql {
         let join = self.dialect.ordered_join();
         let stock = self.dialect.cabinet_stock();
-        let is_to_pick = matches!(which, Selection::ToPick(_));
         let condition = match which {
             Selection::Carried => sql!("s.carried"),
             // As in `low_threshold`, without a division, which the databases round differently.
@@ -100,9 +101,13 @@ impl Store {
                 sql!(format!("({QUANTITY} < COALESCE(f.fill_to, s.capacity) OR")).then(pull(by)).then(sql!("> 0)"))
             }
             Selection::Discrepant => sql!(IS_DISCREPANT),
-            Selection::Any => sql!("(s.carried OR s.balance <> 0)"),
+            Selection::Held(_) | Selection::Any => sql!("(s.carried OR s.balance <> 0)"),
         };
-        let pull = if is_to_pick || matches!(which, Selection::Low) { pull(by) } else { sql!("0") };
+        let pull = if matches!(which, Selection::ToPick(_) | Selection::Held(_) | Selection::Low) {
+            pull(by)
+        } else {
+            sql!("0")
+        };
         sql!("SELECT c.code AS cabinet, c.name AS cabinet_name, p.sku, p.name,")
             .then(sql!("s.balance, s.capacity, s.low_at, f.fill_to, s.price, s.slots,"))
             .then(pull)

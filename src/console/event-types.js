@@ -1,0 +1,28 @@
+// The types of event, in people's words.
+
+export const EVENT_TYPES = [
+  ["movement.recorded", "Sales, visits and counts"],
+  ["stock.low", "Stock is low"],
+  ["stock.out", "Sold out"],
+  ["stock.recovered", "Stock has recovered"],
+  ["cabinet.silent", "Cabinet is silent"],
+  ["cabinet.back", "Cabinet is back"],
+  ["product.created", "Product added"],
+  ["product.updated", "Product changed"],
+  ["product.deleted", "Product deleted"],
+  ["cabinet.created", "Cabinet added"],
+  ["cabinet.updated", "Cabinet changed"],
+  ["cabinet.deleted", "Cabinet deleted"],
+  ["assortment.updated", "Assortment changed"],
+  ["key.created", "Key made"],
+  ["key.revoked", "Key revoked"],
+  ["webhook.created", "Webhook added"],
+  ["webhook.updated", "Webhook changed"],
+  ["webhook.deleted", "Webhook deleted"],
+];
+
+/** @param {string} type */
+export const isForAdmins = (type) => /^(key|webhook)\./.test(type);
+
+/** @param {string} type */
+export const typeLabel = (type) => EVENT_TYPES.find(([known]) => known === type)?.[1] ?? type;

@@ -1,0 +1,55 @@
+// Charts, drawn with boxes.
+
+import { counted, money, shortDay } from "../format.js";
+import { box, h } from "./dom.js";
+
+/** @import {Sales} from "../types.js" */
+
+const RANKS_SHOWN = 8;
+
+/** @template T @param {T[]} rows @param {(row: T) => number} figure */
+export const total = (rows, figure) => rows.reduce((sum, row) => sum + figure(row), 0);
+
+/** @param {string} caption @param {string} figure @param {Node[]} parts */
+const chart = (caption, figure, ...parts) =>
+  h(
+    "figure",
+    { className: "chart card" },
+    h("figcaption", {}, h("span", {}, caption), h("strong", {}, figure)),
+    ...parts,
+  );
+
+/** @param {Sales[]} days */
+export function salesChart(days) {
+  const peak = Math.max(...days.map((day) => day.revenue));
+  const bars = days.map(({ day = "", units, revenue }) => {
+    const bar = box("");
+    const title = `${shortDay(day)}: ${money(revenue)}, ${counted(units, "unit")}`;
+    bar.style.height = `${peak ? (100 * revenue) / peak : 0}%`;
+    return h("div", { title, role: "img", ariaLabel: title }, bar);
+  });
+  const [first, last] = [days[0], days[days.length - 1]].map(({ day = "" }) => h("span", {}, shortDay(day)));
+  const caption = `Sales in ${counted(days.length, "day")} · ${counted(
+    total(days, (day) => day.units),
+    "unit",
+  )}`;
+  const middle = h("span", {}, peak ? `Best day ${money(peak)}` : "No sales in this period");
+  return chart(
+    caption,
+    money(total(days, (day) => day.revenue)),
+    box("bars", ...bars),
+    box("axis", first, middle, last),
+  );
+}
+
+/** A bar for each of the first few. @param {string} caption @param {[label: string, value: number][]} rows @param {(value: number) => string} format */
+export function barChart(caption, rows, format) {
+  const shown = rows.slice(0, RANKS_SHOWN);
+  const peak = Math.max(1, ...shown.map(([, value]) => value));
+  const bars = shown.flatMap(([label, value]) => {
+    const bar = box("rank");
+    bar.style.width = `${(100 * value) / peak}%`;
+    return [h("span", { title: label }, label), box("", bar), h("span", {}, format(value))];
+  });
+  return chart(caption, "", box("ranks", ...bars));
+}

@@ -1,0 +1,123 @@
+// A route: what to load on the van, and what to do at each stop. Opening it keeps its cabinets on the device.
+
+import { redraw } from "../address.js";
+import { canonical, counted, dateTime, number } from "../format.js";
+import { keptRoute, keptTicks, stopTick, tick, ticks } from "../route.js";
+import { may } from "../session.js";
+import { shelvesOf } from "../shelves.js";
+import { total } from "../ui/charts.js";
+import { box, button, h, help, link, section } from "../ui/dom.js";
+import { Filters, dayIn } from "../ui/filters.js";
+import { deletedCabinets, exportButton, heading, named } from "../ui/parts.js";
+import { notice } from "../ui/states.js";
+import { table } from "../ui/table.js";
+import { plainHttpWarning, signInDriver } from "./driver.js";
+
+/** @import {View} from "../address.js" @import {Shelves} from "../shelves.js" @import {Shelf} from "../types.js" */
+/** @import {Column} from "../ui/table.js" */
+/** @typedef {{sku: string, name: string, pick: number, cabinets: number}} Load */
+
+/** @param {View} view */
+export async function route(view) {
+  const codes = [...new Set(view.path.map(canonical))];
+  const by = dayIn(view, "by");
+  const stops = await shelvesOf(codes, by);
+  keptRoute().write({ codes, by });
+  keptTicks().watch(view.signal, redraw);
+  const ticked = ticks();
+  const mayHaveDeleted = stops.some(({ items, isCopy }) => !items.length && !isCopy);
+  const deleted = mayHaveDeleted ? await deletedCabinets() : new Set();
+  /** @param {string} name @param {string} ariaLabel */
+  const tickBox = (name, ariaLabel) => {
+    const input = h("input", {
+      type: "checkbox",
+      ariaLabel,
+      checked: name in ticked,
+      onchange: () => tick(name, input.checked),
+    });
+    return input;
+  };
+  const loads = totals(stops.flatMap((stop) => stop.items));
+  /** @type {Column<Load>[]} */
+  const van = [
+    ["Product", ({ name, sku }) => named(name, sku)],
+    ["Cabinets", ({ cabinets }) => cabinets, "number roomy"],
+    ["Pick", ({ pick }) => h("strong", {}, number(pick)), "number"],
+    ["Loaded", ({ sku, name }) => tickBox(`van\n${codes}\n${sku}`, `Loaded: ${name}`), "number"],
+  ];
+  const drawStop = (/** @type {Shelves} */ stop) => {
+    if (deleted.has(stop.code)) return section(stop.code, help("This cabinet has been deleted."));
+    const title = link(["cabinets", stop.code, may.visit() ? "restock" : "stock"], `${stop.name} · ${stop.code}`);
+    const drawn = section(box("check", tickBox(stopTick(stop.code), `Done: ${stop.name}`), title), work(stop));
+    drawn.classList.add("stop");
+    return drawn;
+  };
+  const asOf = dateTime(stops.map(({ at }) => at).sort()[0]);
+  const actions = [
+    link(["pick-list"], "Choose again", { cabinet: codes }),
+    may.administer() && button("Hand to a driver", () => signInDriver(location.hash.slice(1))),
+    exportButton("pick-list", () => ({ cabinet: codes, by })),
+    button("Print", () => print()),
+  ];
+  return box(
+    "stack route",
+    heading(
+      "Pick list",
+      `${counted(
+        total(loads, ({ pick }) => pick),
+        "unit",
+      )} for ${counted(codes.length, "cabinet")}, as of ${asOf}`,
+      ...actions,
+    ),
+    stops[0].isCopy &&
+      notice(
+        "warn",
+        h("span", {}, `Stockade cannot be reached. This is the route as it was on ${asOf}.`),
+        button("Try again", redraw),
+      ),
+    !may.readBooks() && plainHttpWarning(),
+    box("toolbar", new Filters(view, redraw).day("Pull what expires by (today if empty)", "by")),
+    loads.length > 0 && section("Load the van", table(van, loads)),
+    ...stops.map(drawStop),
+  );
+}
+
+/** What has expired, and all of what is no longer carried. @param {Shelf} shelf */
+const toPull = ({ carried, pull, balance }) => (carried ? pull : Math.max(0, balance));
+
+/** @param {Shelves} stop */
+function work({ items }) {
+  /** @type {Column<Shelf>[]} */
+  const columns = [
+    [
+      "Product",
+      ({ name, sku, slots, carried }) =>
+        named(name, [slots.join(" "), sku, !carried && "no longer carried"].filter(Boolean).join(" · ")),
+    ],
+    [
+      "Has",
+      ({ balance, capacity, carried }) => (carried ? `${Math.max(0, balance)} / ${capacity}` : balance),
+      "number",
+    ],
+    ["Pull", (shelf) => toPull(shelf) > 0 && h("strong", {}, number(toPull(shelf))), "number"],
+    ["Pick", ({ pick }) => pick > 0 && h("strong", {}, number(pick)), "number"],
+  ];
+  const due = items.filter((shelf) => shelf.pick > 0 || toPull(shelf) > 0);
+  if (due.length) return table(columns, due);
+  return help(
+    items.some(({ carried }) => carried)
+      ? "Full, with nothing to pull."
+      : "It has no assortment, so there is nothing to bring.",
+  );
+}
+
+/** Summed here, so that a sale between two requests cannot make the van and the stops disagree. @param {Shelf[]} shelves */
+function totals(shelves) {
+  /** @type {Map<string, Load>} */
+  const bySku = new Map();
+  for (const { sku, name, pick } of shelves.filter((shelf) => shelf.pick > 0)) {
+    const before = bySku.get(sku) ?? { pick: 0, cabinets: 0 };
+    bySku.set(sku, { sku, name, pick: before.pick + pick, cabinets: before.cabinets + 1 });
+  }
+  return [...bySku.values()].sort((a, b) => a.sku.localeCompare(b.sku));
+}

@@ -1,0 +1,107 @@
+// Above every screen: the visits on this device that the server does not have.
+
+import { go, redraw } from "../address.js";
+import { QUANTITIES, adopt, allDrafts, blankDraft, draftOf } from "../draft.js";
+import { dateTime, personName } from "../format.js";
+import { forgetVisit, isMine, takeOver, unsentVisits } from "../outbox.js";
+import { may, me } from "../session.js";
+import { box, button, fill, h, link } from "../ui/dom.js";
+import { confirmDialog, workButton } from "../ui/forms.js";
+import { notice } from "../ui/states.js";
+
+/** @import {View} from "../address.js" @import {Unsent} from "../outbox.js" */
+/** @import {Draft} from "../draft.js" @import {Kept} from "../storage.js" */
+
+/** @param {View} view */
+export function unsentWork(view) {
+  const place = box("stack tight reminders");
+  let shown = "";
+  const draw = () => {
+    const visits = unsentVisits();
+    const drafts = allDrafts().filter(({ names }) => !(view.path[0] === names[0] && view.path[1] === "restock"));
+    const content = JSON.stringify([visits, drafts]);
+    if (content !== shown) fill(place, ...visits.map(drawVisit), ...drafts.map(drawDraft));
+    shown = content;
+  };
+  ["outbox", "storage"].forEach((type) => addEventListener(type, draw, { signal: view.signal }));
+  draw();
+  return may.visit() && place;
+}
+
+/** @param {Kept<Draft>} kept */
+function drawDraft(kept) {
+  const [code] = kept.names;
+  const { by } = kept.read() ?? blankDraft();
+  const text = `${by.id === me.id ? "Your visit" : `A visit by ${personName(by)}`} to ${code} is typed, but not recorded.`;
+  const discard = () =>
+    confirmDialog(`Discard what was typed for ${code}?`, {
+      action: "Discard",
+      submit: async () => kept.forget(),
+      then: redraw,
+    });
+  return notice(
+    "warn",
+    h("span", {}, text),
+    link(["cabinets", code, "restock"], "Finish it"),
+    button("Discard", discard),
+  );
+}
+
+/** @param {Unsent} unsent */
+function drawVisit(unsent) {
+  const { cabinet, visit, by, refusal, setback } = unsent;
+  const which = `to ${cabinet} of ${dateTime(visit.lines[0].occurred_at)}`;
+  const discard = button("Discard", () => askToDiscard(unsent));
+  if (refusal) {
+    const text = `The visit ${which} was refused, and is not recorded. ${refusal}`;
+    return notice(
+      "bad",
+      h("span", {}, text),
+      workButton(isMine(unsent) ? "Correct it" : "Correct it in my name", () => correct(unsent)),
+      discard,
+      numbers(unsent),
+    );
+  }
+  if (isMine(unsent)) {
+    const text = `Your visit ${which} is kept on this device, and sends itself when Stockade can be reached.`;
+    return notice("warn", h("span", {}, text, setback && ` The last try failed: ${setback}`), discard, numbers(unsent));
+  }
+  const text = `A visit ${which}, by ${by ? personName(by) : "somebody"}, is still on this device. It is not sent in your name unless you say so.`;
+  return notice(
+    "warn",
+    h("span", {}, text),
+    workButton("Send it in my name", () => takeOver(unsent)),
+    discard,
+    numbers(unsent),
+  );
+}
+
+/** @param {Unsent} unsent */
+function numbers({ visit, names }) {
+  const lines = visit.lines.map((line) => {
+    const figures = QUANTITIES.flatMap((field) => (line[field] === undefined ? [] : `${field} ${line[field]}`));
+    return h("li", {}, `${names[line.sku] ?? line.sku}: ${figures.join(", ")}`);
+  });
+  return h("details", {}, h("summary", {}, "Its numbers"), h("ul", {}, ...lines));
+}
+
+/** @param {Unsent} unsent */
+async function correct(unsent) {
+  adopt(unsent.cabinet, draftOf(unsent));
+  forgetVisit(unsent);
+  go(["cabinets", unsent.cabinet, "restock"]);
+  redraw();
+}
+
+/** @param {Unsent} unsent */
+function askToDiscard(unsent) {
+  const consequence = unsent.refusal
+    ? "Its numbers are lost."
+    : "Its numbers are lost, unless the server got them and only its answer went astray.";
+  confirmDialog(
+    `Discard the visit to ${unsent.cabinet}?`,
+    { action: "Discard", submit: async () => forgetVisit(unsent) },
+    consequence,
+    numbers(unsent),
+  );
+}

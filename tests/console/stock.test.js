@@ -1,0 +1,164 @@
+// Stock ends up right, whatever happens between the typing and the sending.
+
+import assert from "node:assert/strict";
+import {
+  HOSTILE,
+  PHONE,
+  chooseFile,
+  dialog,
+  eventually,
+  follow,
+  press,
+  rowWith,
+  scene,
+  see,
+  type,
+  typed,
+  visit,
+} from "./browser.js";
+
+const RESTOCK = "/cabinets/LOBBY/restock";
+
+async function record(page) {
+  await press(page, "Record visit");
+  await see(page, "Visit recorded");
+}
+
+scene(
+  "a draft from an hour ago is a count of an hour ago, on a phone whose clock is wrong",
+  async ({ shop, device }) => {
+    const phone = await device(PHONE);
+    await phone.context.clock.setSystemTime(Date.now() + 3 * 3_600_000);
+    let page = await phone.tab(await shop.newKey("driver"), RESTOCK);
+    await page.waitForLoadState("networkidle");
+    await see(page, "Never heard from");
+    await page.evaluate(() => localStorage.setItem("stockade.skew", localStorage.getItem("stockade.skew") - 3_600_000));
+    await type(page, "Found: Cola", "6");
+    await type(page, "Added: Cola", "4");
+    await page.close();
+    await shop.record("sale", "COLA", 2);
+    page = await phone.tab();
+    await follow(page, "Finish it");
+    await see(page, /counted (59|60|61) min ago/);
+    await page.getByRole("button", { name: "Record visit" }).dblclick();
+    await eventually(() => shop.balance("COLA"), 8);
+    assert.equal((await shop.list("cabinets/LOBBY/movements?kind=restock")).length, 1);
+  },
+);
+
+scene("correcting what was found does not move the count past later sales", async ({ shop, open }) => {
+  const page = await open(RESTOCK, shop.key, PHONE);
+  await type(page, "Found: Cola", "7");
+  await type(page, "Added: Cola", "3");
+  await shop.record("sale", "COLA", 2);
+  await type(page, "Found: Cola", "");
+  await type(page, "Found: Cola", "6");
+  await record(page);
+  assert.equal(await shop.balance("COLA"), 7);
+});
+
+scene("with no signal, Fill asks what was found, and is not offered twice", async ({ shop, network, open }) => {
+  const page = await open("/pick-list/GYM", await shop.newKey("driver"), PHONE);
+  await see(page, "6 units for 1 cabinet");
+  network.cut();
+  await follow(page, "Gym · GYM");
+  await press(page, "Fill all");
+  await eventually(() => typed(page, "Added: Cola"), "6");
+  await press(page, "Record visit");
+  await see(dialog(page), "Cola: did you find 2?");
+  await press(page, "Yes, record visit");
+  await see(page, "0 units for 1 cabinet");
+  await network.mend();
+  await eventually(() => shop.balance("COLA", "GYM"), 8);
+});
+
+scene("Fill fills, though the books are negative or have moved since the page was drawn", async ({ shop, open }) => {
+  await shop.record("sale", "COLA", 10);
+  const page = await open(RESTOCK, shop.key, PHONE);
+  await see(page, "-3 of 10");
+  await shop.record("sale", "NUTS", 2);
+  await press(page, "Fill: Cola");
+  await press(page, "Fill: Nuts");
+  await eventually(() => typed(page, "Added: Nuts"), "2");
+  await type(page, "Waste: Nuts", "1");
+  assert.equal(await typed(page, "Added: Nuts"), "3");
+  await record(page);
+  assert.deepEqual([await shop.balance("COLA"), await shop.balance("NUTS")], [10, 5]);
+});
+
+scene("Fill all spares what was typed and can be undone, and too many are asked about", async ({ shop, open }) => {
+  const page = await open(RESTOCK, shop.key, PHONE);
+  await type(page, "Added: Cola", "44");
+  await press(page, "Fill all");
+  await eventually(() => typed(page, `Added: ${HOSTILE}`), "5");
+  assert.equal(await typed(page, "Added: Cola"), "44");
+  await press(page, "Undo");
+  assert.deepEqual([await typed(page, `Added: ${HOSTILE}`), await typed(page, `Found: ${HOSTILE}`)], ["", ""]);
+  await press(page, "Record visit");
+  await see(dialog(page), "Cola: that makes 51, and there is room for 10");
+  await press(page, "Cancel");
+  await type(page, "Found: Cola", "1");
+  await type(page, "Waste: Cola", "2");
+  await press(page, "Record visit");
+  await see(page, "Found: Cola: count before you take anything out");
+  await type(page, "Waste: Cola", "");
+  await type(page, "Added: Cola", "10");
+  await type(page, "Last good day: Cola", "2999-01-01");
+  await press(page, "Record visit");
+  await press(page, "Yes, record visit");
+  await see(page, "good until Jan 1");
+  assert.equal(await shop.balance("COLA"), 11);
+});
+
+scene("goods that are no longer carried are warned of, shown to the driver, and taken out", async ({ shop, open }) => {
+  const page = await open("/cabinets/LOBBY/assortment");
+  await press(rowWith(page, "NUTS"), "Remove");
+  await press(rowWith(page, "COLA"), "Remove");
+  await press(page, "Save assortment");
+  await see(dialog(page), "It still holds 7 of Cola, 5 of Nuts");
+  await press(page, "Yes, save assortment");
+  await see(page, "goods that it does not carry");
+
+  const phone = await open("/pick-list/LOBBY", await shop.newKey("driver"), PHONE);
+  await see(rowWith(phone, "Nuts"), "no longer carried");
+  await follow(phone, "Lobby · LOBBY");
+  await press(phone, "Take out: Nuts");
+  await eventually(() => typed(phone, "Removed: Nuts"), "5");
+  await record(phone);
+
+  await visit(page, "/reports/discrepancies");
+  await see(page, "1 row");
+  await press(rowWith(page, "Cola"), "Settle");
+  await type(page, "Units found", "4");
+  await press(page, "Record removal");
+  await see(page, "The books add up");
+  assert.deepEqual(
+    (await shop.list("reports/losses")).map(({ sku, missing }) => [sku, missing]),
+    [["COLA", 3]],
+  );
+});
+
+scene("deleting a cabinet, and using its code again, speak of its stock", async ({ open }) => {
+  const page = await open("/cabinets/GYM");
+  await press(page, "Delete");
+  await see(dialog(page), "it holds 2 units");
+  await press(dialog(page), "Delete");
+  await press(page, "New cabinet");
+  await type(page, "Code, which cannot be changed later", "gym");
+  await type(page, "Name", "New gym");
+  await press(page, "Create");
+  await see(page, "does not carry: 2 of Cola");
+});
+
+scene("a count that is imported again after a lost answer undoes no sale", async ({ shop, network, open }) => {
+  const page = await open("/import/counts");
+  await chooseFile(page, "cabinet,sku,qty\nLOBBY,COLA,9\n");
+  await see(page, "7 → 9");
+  network.loseAnswer(/POST .*imports/);
+  await press(page, "Import");
+  await see(page, "No answer came");
+  await shop.record("sale", "COLA", 2);
+  await press(page, "Import");
+  await see(page, "Imported");
+  assert.equal(await shop.balance("COLA"), 7);
+});
