@@ -2,7 +2,8 @@
 
 use actix_web::http::header::ContentType;
 use actix_web::web::{self, Bytes, Data, Path};
-use actix_web::{App, HttpResponse, HttpServer};
+use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
+use ahash::HashMap;
 use fred::prelude::{Builder, Client, ClientLike, Config, Expiration, KeysInterface};
 use sea_orm::{ConnectOptions, ConnectionTrait, Database, DatabaseConnection, DbBackend, Statement};
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,8 @@ use crate::support::{Process, free_port};
 const STOCK_QUERY: &str = "SELECT c.version, p.sku, p.name, COALESCE(s.price, p.price), s.balance, s.capacity, s.slots
     FROM cabinets c JOIN stock s ON s.cabinet_id = c.id AND s.carried JOIN products p ON p.id = s.product_id
     WHERE c.tenant_id = 1 AND c.code = ?";
+
+type Bodies = HashMap<String, Bytes>;
 
 #[derive(Serialize, Deserialize)]
 struct Stock {
@@ -32,10 +35,11 @@ struct Item {
     slots: Vec<String>,
 }
 
-/// `kind` is `bare`, `recipe` or `mysql`. Each has one worker.
-pub fn serve(kind: &str, port: u16, database: &str, redis: &str) {
+/// `kind` is `bare`, `recipe` or `mysql`.
+pub fn serve(kind: &str, workers: usize, port: u16, database: &str, redis: &str) {
     let (kind, database, redis) = (kind.to_owned(), database.to_owned(), redis.to_owned());
-    let body = Data::new(Bytes::from(std::fs::read("body.json").unwrap()));
+    let bodies: HashMap<String, String> = serde_json::from_slice(&std::fs::read("bodies.json").unwrap()).unwrap();
+    let bodies: Data<Bodies> = Data::new(bodies.into_iter().map(|(code, body)| (code, body.into())).collect());
     let app = move || {
         let handler = match &*kind {
             "bare" => web::route().to(bare),
@@ -44,7 +48,7 @@ pub fn serve(kind: &str, port: u16, database: &str, redis: &str) {
         };
         let (database, redis) = (database.clone(), redis.clone());
         App::new()
-            .app_data(body.clone())
+            .app_data(bodies.clone())
             .data_factory(move || {
                 Database::connect(
                     ConnectOptions::new(&database).max_connections(16).test_before_acquire(false).to_owned(),
@@ -54,8 +58,11 @@ pub fn serve(kind: &str, port: u16, database: &str, redis: &str) {
             .route("/v1/cabinets/{code}/stock", handler)
             .default_service(web::to(|_: Bytes| async { HttpResponse::Created().json("recorded") }))
     };
-    let server =
-        HttpServer::new(app).workers(1).tcp_nodelay(true).keep_alive(std::time::Duration::from_secs(75)).backlog(4_096);
+    let server = HttpServer::new(app)
+        .workers(workers)
+        .tcp_nodelay(true)
+        .keep_alive(std::time::Duration::from_secs(75))
+        .backlog(4_096);
     actix_web::rt::System::new().block_on(async { server.bind(("127.0.0.1", port))?.run().await }).unwrap();
 }
 
@@ -66,8 +73,8 @@ async fn connect_redis(url: String) -> Result<Client, fred::error::Error> {
     client.init().await.map(|_| client)
 }
 
-async fn bare(body: Data<Bytes>) -> HttpResponse {
-    HttpResponse::Ok().insert_header(ContentType::json()).body(Bytes::clone(&body))
+async fn bare(request: HttpRequest, bodies: Data<Bodies>) -> HttpResponse {
+    HttpResponse::Ok().insert_header(ContentType::json()).body(bodies[request.match_info().query("code")].clone())
 }
 
 /// Redis GET, parse, serialise.

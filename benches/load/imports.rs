@@ -7,8 +7,6 @@ use crate::measure::resident_mb;
 use crate::rig::{Fleet, Rig};
 use crate::support::{Client, Instance};
 
-const LUNCH: [&str; 7] = ["-z", "5s", "-q", "5000", "-c", "64", "--latency-correction"];
-
 pub async fn run(rig: &Rig) {
     let began = Instant::now();
     let fleet = rig.fleet(1_000).await;
@@ -37,13 +35,13 @@ pub async fn run(rig: &Rig) {
 
 async fn beside_polls(fleet: &Fleet, instance: &Instance) {
     let polls = fleet.polls("", instance);
-    let alone = polls.run(&LUNCH);
+    let alone = polls.at_lunch_rate("5s");
     let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
     let file = planogram("CSV", "BUSY", 1_000);
     let (beside, secs) = std::thread::scope(|scope| {
         let importing =
             scope.spawn(|| runtime().block_on(import(&instance.client(&fleet.admin_key), "assortments", file, 50_000)));
-        (polls.run(&LUNCH), importing.join().unwrap())
+        (polls.at_lunch_rate("5s"), importing.join().unwrap())
     });
     let stale = instance.metric("reads_total{source=\"stale\"}").await;
     println!(

@@ -33,8 +33,8 @@ pub struct Round {
 pub async fn run(rig: &Rig) {
     let (released, fleet) = (rig.released_fleet(DEVICES).await, rig.fleet(DEVICES).await);
     let ((old, old_keys), (new, keys)) = (with_devices(&released).await, with_devices(&fleet).await);
-    let body = new.client(&fleet.admin_key).poll("CAB-0000").await.body;
-    let (bare, bare_port) = rig.baseline("bare", &fleet, &body).await;
+    fleet.save_bodies(&new).await;
+    let (bare, bare_port) = rig.baseline("bare", 1, &fleet).await;
     let servers = [
         ("Stockade", &new.process, new.port, &keys, &fleet.admin_key),
         ("Last release", &old.process, old.port, &old_keys, &released.admin_key),

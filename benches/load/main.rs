@@ -43,10 +43,10 @@ const PARTS: [&str; 14] = [
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    if let [first, kind, port, database, redis] = &arguments[..]
+    if let [first, kind, workers, port, database, redis] = &arguments[..]
         && first == "baseline"
     {
-        return baselines::serve(kind, port.parse().unwrap(), database, redis);
+        return baselines::serve(kind, workers.parse().unwrap(), port.parse().unwrap(), database, redis);
     }
     assert!(arguments.iter().all(|part| PARTS.contains(&&**part)), "the parts are {PARTS:?}");
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();

@@ -1,21 +1,31 @@
-//! Driving oha, and reading what a process used from /proc.
+//! Driving wrk and oha, and reading what a process used from /proc.
 
 use std::io::Write;
 use std::process::Command;
 
 use serde_json::Value;
+use tempfile::NamedTempFile;
 
-use crate::support::Process;
+use crate::support::{Process, output_of};
 
 /// Many short rounds, because a shared machine's speed can halve from one second to the next.
 const ROUNDS: usize = 15;
-const FLAT_OUT: [&str; 4] = ["-z", "1s", "-c", "64"];
+/// Follows `requests = {…}`.
+const WRK_SCRIPT: &str = r#"
+function request() return requests[math.random(#requests)] end
+function done(run, latency)
+  local e = run.errors
+  print(run.requests, run.duration, latency:percentile(99), e.status, e.connect + e.read + e.write + e.timeout)
+end"#;
 
-/// Something for oha to ask for.
+/// Requests for a server, which are sent at random.
 pub struct Target<'a> {
     pub name: &'a str,
     server: &'a Process,
-    urls: tempfile::NamedTempFile,
+    port: u16,
+    paths: Vec<String>,
+    /// One for all paths, or one for each.
+    keys: Vec<String>,
     headers: Vec<String>,
     status: u16,
 }
@@ -36,10 +46,11 @@ impl<'a> Target<'a> {
         key: &str,
         paths: impl Iterator<Item = String>,
     ) -> Self {
-        let mut urls = tempfile::NamedTempFile::new().unwrap();
-        urls.write_all(paths.map(|path| format!("http://127.0.0.1:{port}{path}\n")).collect::<String>().as_bytes())
-            .unwrap();
-        Self { name, server, urls, headers: vec![format!("Authorization: Bearer {key}")], status: 200 }
+        Self { name, server, port, paths: paths.collect(), keys: vec![key.into()], headers: Vec::new(), status: 200 }
+    }
+
+    pub fn with_keys(self, keys: &[String]) -> Self {
+        Self { keys: keys.to_vec(), ..self }
     }
 
     pub fn with_header(mut self, header: String) -> Self {
@@ -51,11 +62,43 @@ impl<'a> Target<'a> {
         Self { status, ..self }
     }
 
-    /// oha runs on the second core.
-    pub fn run(&self, load: &[&str]) -> Sample {
+    /// A second of all that 64 connections can ask. oha cannot fill a core, so this is wrk, on the second one.
+    pub fn flat_out(&self) -> Sample {
+        let headers: String = self.headers.iter().map(|header| format!("{header}\r\n")).collect();
+        let requests = self.paths.iter().zip(self.keys.iter().cycle()).map(|(path, key)| {
+            format!(
+                "{:?},\n",
+                format!("GET {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {key}\r\n{headers}\r\n")
+            )
+        });
+        let script = file_of(&format!("requests = {{{}}}{WRK_SCRIPT}", String::from_iter(requests)));
+        let mut wrk = Command::new("taskset");
+        wrk.args(["2", "wrk", "-t1", "-c64", "-d1s", "-s"])
+            .arg(script.path())
+            .arg(format!("http://127.0.0.1:{}", self.port));
+        let cpu_before = cpu_micros(self.server);
+        let printed = output_of(&mut wrk);
+        let cpu = cpu_micros(self.server) - cpu_before;
+        let figures: Vec<f64> = printed.lines().last().unwrap().split('\t').map(|it| it.parse().unwrap()).collect();
+        let [answered, micros, p99_micros, refused, broken] = figures[..] else { panic!("wrk failed: {printed}") };
+        let unexpected = if self.status < 400 { refused } else { answered - refused };
+        Sample {
+            per_sec: answered / micros * 1e6,
+            cpu_micros: cpu / answered,
+            p99_millis: p99_micros / 1_000.0,
+            errors: (unexpected + broken) as u64,
+        }
+    }
+
+    /// 5,000 requests a second with the first key, from oha on the second core.
+    pub fn at_lunch_rate(&self, duration: &str) -> Sample {
+        let urls = file_of(&String::from_iter(
+            self.paths.iter().map(|path| format!("http://127.0.0.1:{}{path}\n", self.port)),
+        ));
         let mut oha = Command::new("taskset");
-        oha.args(["2", "oha", "--no-tui", "--output-format", "json", "-w", "--disable-compression"]).args(load);
-        oha.args(self.headers.iter().flat_map(|header| ["-H", header])).arg("--urls-from-file").arg(self.urls.path());
+        oha.args(["2", "oha", "--no-tui", "--output-format", "json", "-w", "--disable-compression"]);
+        oha.args(["-z", duration, "-q", "5000", "-c", "64", "--latency-correction"]);
+        oha.args(["-H", &format!("Authorization: Bearer {}", self.keys[0]), "--urls-from-file"]).arg(urls.path());
         let cpu_before = cpu_micros(self.server);
         let output = oha.output().unwrap();
         let cpu = cpu_micros(self.server) - cpu_before;
@@ -71,9 +114,15 @@ impl<'a> Target<'a> {
     }
 }
 
+fn file_of(text: &str) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(text.as_bytes()).unwrap();
+    file
+}
+
 /// Takes turns between the targets, so that the machine's moods fall on all alike. Ratios are to the first.
 pub fn compare(targets: &[Target]) {
-    let round = || targets.iter().map(|target| target.run(&FLAT_OUT)).collect::<Vec<_>>();
+    let round = || targets.iter().map(Target::flat_out).collect::<Vec<_>>();
     let rounds: Vec<_> = (0..ROUNDS).map(|_| round()).collect();
     let of = |index: usize, figure: fn(&Sample) -> f64| median(rounds.iter().map(|round| figure(&round[index])));
     let ratio = |index: usize, figure: fn(&Sample) -> f64| {

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::measure::median;
 use crate::rig::{Fleet, Rig};
-use crate::support::{Client, Instance, SKU, Session, Setup, cabinet, within};
+use crate::support::{Client, Instance, SKU, Session, Setup, cabinet, this_build, within};
 
 const DAYS: i64 = 90;
 const DAY: i64 = 86_400_000_000;
@@ -53,7 +53,7 @@ pub async fn run(rig: &Rig) {
         before.push(cost(&db, &released.client(&fleet.viewer_key), report).await.0);
     }
 
-    let setup = fleet.setup.clone().with("cache.warm_up", false).with_binary(env!("CARGO_BIN_EXE_stockade"));
+    let setup = fleet.setup.clone().with("cache.warm_up", false).with_binary(this_build());
     let instance = upgrade(&fleet, &setup, released, &db).await;
     let (large, small) = (instance.client(&fleet.viewer_key), instance.client(&neighbour_key));
     println!("| First page of | Last release | Stockade | Rows read | For the neighbour |\n|---|--:|--:|--:|--:|");

@@ -1,11 +1,12 @@
 //! The servers and fleets that the parts share.
 
+use std::collections::HashMap;
 use std::process::Command;
 
 use tokio::sync::OnceCell;
 
 use crate::measure::Target;
-use crate::support::{Flavour, Instance, MySql, Process, Redis, Setup, eventually, free_port};
+use crate::support::{Flavour, Instance, MySql, Process, Redis, Setup, cabinet, eventually, free_port, last_release};
 
 /// Commits are flushed to disk, as by default.
 const MYSQL: &[&str] = &["--skip-log-bin", "--innodb-buffer-pool-size=4G", "--loose-innodb-redo-log-capacity=2G"];
@@ -43,8 +44,7 @@ impl Rig {
 
     /// The same, made and served by the last release, which `scripts/bench` builds.
     pub async fn released_fleet(&self, cabinets: usize) -> Fleet {
-        let binary = std::env::var_os("BENCH_RELEASED").expect("BENCH_RELEASED is unset; run scripts/bench");
-        self.seed(Setup::on(self.mysql.new_database().await).with_binary(binary), cabinets)
+        self.seed(Setup::on(self.mysql.new_database().await).with_binary(last_release()), cabinets)
     }
 
     fn seed(&self, setup: Setup, cabinets: usize) -> Fleet {
@@ -59,12 +59,12 @@ impl Rig {
         self.huge.get_or_init(|| self.fleet(100_000)).await
     }
 
-    /// One of the servers in `baselines`, and its port.
-    pub async fn baseline(&self, kind: &str, fleet: &Fleet, body: &[u8]) -> (Process, u16) {
+    /// One of the servers in `baselines`, and its port. The fleet's bodies must have been saved.
+    pub async fn baseline(&self, kind: &str, workers: usize, fleet: &Fleet) -> (Process, u16) {
         let (folder, port) = (fleet.setup.folder(), free_port());
-        std::fs::write(folder.join("body.json"), body).unwrap();
         let mut command = Process::command(folder, std::env::current_exe().unwrap());
-        command.args(["baseline", kind, &port.to_string(), &fleet.setup.database.url, &self.redis.url]);
+        command.args(["baseline", kind, &workers.to_string(), &port.to_string()]);
+        command.args([&fleet.setup.database.url, &self.redis.url]);
         (listening(Process::start(&mut command, folder.join(format!("{kind}.log"))), port).await, port)
     }
 }
@@ -73,6 +73,17 @@ impl Fleet {
     /// Polls of all its cabinets, at random.
     pub fn polls<'a>(&self, name: &'a str, instance: &'a Instance) -> Target<'a> {
         Target::new(name, (&instance.process, instance.port), &self.viewer_key, (0..self.cabinets).map(stock_path))
+    }
+
+    /// Every cabinet's poll, for the bare handler to serve.
+    pub async fn save_bodies(&self, instance: &Instance) {
+        let viewer = instance.client(&self.viewer_key);
+        let mut bodies = HashMap::new();
+        for code in (0..self.cabinets).map(cabinet) {
+            let body = viewer.poll(&code).await.text();
+            bodies.insert(code, body);
+        }
+        std::fs::write(self.setup.folder().join("bodies.json"), serde_json::to_vec(&bodies).unwrap()).unwrap();
     }
 
     /// With one worker, and every thread on the first core.

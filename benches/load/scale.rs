@@ -24,7 +24,7 @@ pub async fn a_hundred_times(rig: &Rig) {
     };
     let redis_before = redis_mb();
     let instance = start_cold(fleet).await;
-    let sample = fleet.polls("", &instance).run(&["-z", "60s", "-q", "5000", "-c", "64", "--latency-correction"]);
+    let sample = fleet.polls("", &instance).at_lunch_rate("60s");
     let answers = async |source: &str| instance.metric(&format!("reads_total{{source=\"{source}\"}}")).await;
     println!(
         "- {:.0} polls a second for 60 s: {} errors, p99 {:.1} ms, {:.0} µs of CPU each.",

@@ -1,6 +1,6 @@
 //! Cached entries, and how long they live.
 
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -31,12 +31,14 @@ pub struct Entry {
     pub epoch: Epoch,
     pub snapshot: Snapshot,
     pub stamp: Seq,
-    pub etag: Bytes,
+    /// The ETag in its weak form, which ends in the strong one.
+    pub weak_etag: Bytes,
     live_until: Moment,
     kept_until: Moment,
     refresh_at: AtomicI64,
     good_at: AtomicI64,
     read_at: AtomicI64,
+    is_replaced: AtomicBool,
 }
 
 impl Entry {
@@ -67,6 +69,15 @@ impl Entry {
     /// Carries over when the key was last read.
     pub fn succeed(&mut self, older: &Self) {
         self.read_at = older.read_at.load(Relaxed).into();
+    }
+
+    /// L1 frees an entry some time after it has taken another, and until then bookmarks would find it.
+    pub fn note_replaced(&self) {
+        self.is_replaced.store(true, Relaxed);
+    }
+
+    pub fn is_replaced(&self) -> bool {
+        self.is_replaced.load(Relaxed)
     }
 
     pub fn was_read_within(&self, span: Duration) -> bool {
@@ -144,12 +155,13 @@ impl Lifetimes {
         Entry {
             epoch,
             stamp: record.stamp,
-            etag: ETag { epoch, version: record.snapshot.version }.to_string().into(),
+            weak_etag: format!("W/{}", ETag { epoch, version: record.snapshot.version }).into(),
             live_until: expires + self.grace(&record),
             kept_until: expires + self.max_stale,
             refresh_at: refresh_at.0.into(),
             good_at: good_at.0.into(),
             read_at: i64::MIN.into(),
+            is_replaced: false.into(),
             snapshot: record.snapshot,
         }
     }

@@ -2,16 +2,16 @@
 
 use ahash::RandomState;
 use bloomfilter::Bloom;
-use parking_lot::RwLock;
 use tokio::sync::{Mutex, MutexGuard};
 
 use crate::domain::cached::key::CacheKey;
+use crate::domain::read_mostly::ReadMostly;
 use crate::domain::{Error, Result};
 
 const MIN_CAPACITY: usize = 10_000;
 
 pub struct Filter {
-    generations: RwLock<Generations>,
+    generations: ReadMostly<Generations>,
     /// Reduces a key to eight bytes first, which the filter's own SipHash takes in one round.
     hasher: RandomState,
     false_positive_rate: f64,
@@ -44,7 +44,7 @@ impl Generation {
 impl Filter {
     pub fn new(false_positive_rate: f64) -> Result<Self> {
         let generations = Generations { current: Generation::new(MIN_CAPACITY, false_positive_rate)?, next: None };
-        let generations = RwLock::new(generations);
+        let generations = ReadMostly::new(generations);
         let one_rebuild_at_a_time = Mutex::new(());
         Ok(Self { generations, hasher: RandomState::new(), false_positive_rate, one_rebuild_at_a_time })
     }

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use ahash::HashMap;
-use parking_lot::RwLock;
 use tokio::sync::watch;
 
 use super::entry::Entry;
 use crate::domain::cached::feed::{Change, FeedPage, Head};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::{Epoch, Seq, Version};
+use crate::domain::read_mostly::ReadMostly;
 use crate::domain::{Code, Moment, Result, TenantId};
 
 /// An answer may overlook writes this recent without being called stale.
@@ -104,14 +104,14 @@ struct State {
 }
 
 pub struct Freshness {
-    state: RwLock<State>,
+    state: ReadMostly<State>,
     polls: watch::Sender<()>,
 }
 
 impl Freshness {
     pub fn new() -> Self {
         let nowhere = Head { epoch: Epoch::default(), last: 0, pruned: 0 };
-        Self { state: RwLock::new(State::at(nowhere, Moment::now())), polls: watch::Sender::new(()) }
+        Self { state: ReadMostly::new(State::at(nowhere, Moment::now())), polls: watch::Sender::new(()) }
     }
 
     pub fn criteria(&self, key: &CacheKey) -> Criteria {

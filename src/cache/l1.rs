@@ -64,9 +64,13 @@ impl L1 {
         let (own, other) = if is_marker { (&self.markers, &self.values) } else { (&self.values, &self.markers) };
         own.entry_by_ref(key).and_compute_with(|held| match held {
             Some(held) if is_newer(held.value()) => Op::Nop,
-            _ => Op::Put(entry.clone()),
+            held => {
+                held.inspect(|held| held.value().note_replaced());
+                Op::Put(entry.clone())
+            }
         });
-        if other.get(key).is_some_and(|held| !is_newer(&held)) {
+        if let Some(held) = other.get(key).filter(|held| !is_newer(held)) {
+            held.note_replaced();
             other.invalidate(key);
         }
         entry

@@ -11,6 +11,7 @@ mod follow;
 mod freshness;
 #[cfg(test)]
 mod freshness_tests;
+mod hit;
 mod l1;
 mod load;
 mod redis;
@@ -27,6 +28,7 @@ use futures_util::future::BoxFuture;
 pub use answer::Answer;
 pub use audit::Findings;
 pub use freshness::{Consistency, FRESH_WITHIN};
+pub use hit::{Bookmark, Bookmarks};
 
 use crate::config::Settings;
 use crate::domain::cached::key::{CacheKey, Kind};
@@ -182,6 +184,7 @@ impl Cache {
     pub fn update_gauges(&self) {
         let gauge = |value: u64| i64::try_from(value).unwrap_or(i64::MAX);
         self.metrics.feed_lag.set(self.freshness.lag().as_secs_f64());
+        self.metrics.redis_configured.set(self.redis.is_some().into());
         self.metrics.redis_up.set(self.is_redis_up().unwrap_or(false).into());
         self.metrics.floors.set(gauge(self.freshness.floor_count() as u64));
         self.metrics.l1_bytes.set(gauge(self.l1.bytes()));

@@ -6,6 +6,7 @@ pub mod catalogue;
 pub mod events;
 pub mod imports;
 pub mod ledger;
+pub mod read_mostly;
 pub mod reports;
 
 // Values that every room shares.

@@ -9,7 +9,7 @@ use super::Time;
 static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 /// Microseconds on the monotonic clock. Unlike an `Instant`, it fits an atomic and may precede the boot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Moment(pub i64);
 
 impl Moment {

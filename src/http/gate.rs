@@ -7,13 +7,13 @@ use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::http::{Method, header};
 use actix_web::middleware::Next;
 use actix_web::{HttpMessage, HttpRequest};
-use prometheus_client::metrics::histogram::Histogram;
 
 use super::Shared;
 use super::caller::{Caller, bearer};
 use super::params::KnownParams;
 use crate::domain::{Error, Moment, Result};
 use crate::service::Consistency;
+use crate::telemetry::Latencies;
 
 /// How a route is guarded.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,13 +30,12 @@ pub struct Gate {
     shared: Shared,
     policy: Policy,
     known: KnownParams,
-    latency: Histogram,
+    latency: Latencies,
 }
 
 impl Gate {
     pub fn new(shared: &Shared, policy: Policy, method: &Method, path: &str, known: KnownParams) -> Rc<Self> {
-        let labels = [("route", path.to_owned()), ("method", method.to_string())];
-        let latency = shared.metrics.latency.get_or_create(&labels).clone();
+        let latency = shared.metrics.latency_of(method.as_str(), path);
         Rc::new(Self { shared: shared.clone(), policy, known, latency })
     }
 
@@ -51,9 +50,9 @@ impl Gate {
             Err(error) => request.error_response(error),
         };
         if let Some(error) = response.response().error().and_then(|error| error.as_error::<Error>()) {
-            self.shared.metrics.errors.get_or_create(&[("code", error.code.name())]).inc();
+            self.shared.metrics.count_error(error.code);
         }
-        self.latency.observe(arrived.elapsed().as_secs_f64());
+        self.latency.observe(arrived.elapsed());
         Ok(response)
     }
 
@@ -75,7 +74,7 @@ impl Gate {
     }
 }
 
-fn wants_confirmation(request: &HttpRequest) -> bool {
+pub fn wants_confirmation(request: &HttpRequest) -> bool {
     let values = request.headers().get_all(header::CACHE_CONTROL).filter_map(|value| value.to_str().ok());
     values.flat_map(|value| value.split(',')).any(|directive| directive.trim().eq_ignore_ascii_case("no-cache"))
 }

@@ -7,6 +7,7 @@ mod download;
 mod escort;
 mod gate;
 mod handlers;
+mod hits;
 mod memory;
 mod openapi;
 mod params;
@@ -18,7 +19,10 @@ mod routes;
 mod socket;
 mod upload;
 
+use std::cell::RefCell;
+use std::future::ready;
 use std::net::SocketAddr;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -30,12 +34,13 @@ use actix_web::web::Data;
 use actix_web::{App, HttpServer};
 use anyhow::anyhow;
 use futures_util::TryFutureExt;
+use futures_util::future::Either;
 
 pub use rate_limit::RateLimits;
 pub use socket::{Files, share_files};
 
 use crate::config::Settings;
-use crate::service::{Backend, Services};
+use crate::service::{Backend, LastCredential, Services};
 use crate::telemetry::Metrics;
 
 const BACKLOG: u32 = 4_096;
@@ -63,6 +68,7 @@ pub fn api_server(settings: &Settings, shared: Shared, per_worker: usize) -> any
     let memory = Data::new(memory::Memory::default());
     let app = move || {
         let has_origins = !origins.is_empty();
+        let hits = Rc::new(hits::Hits::new(&shared));
         App::new()
             .app_data(shared.backend.clone())
             .app_data(shared.services.clone())
@@ -71,6 +77,10 @@ pub fn api_server(settings: &Settings, shared: Shared, per_worker: usize) -> any
             .configure(|config| routes::api(config, &shared, &document, with_metrics))
             .configure(|config| openapi::serve(config, document.clone()))
             .default_service(actix_web::web::to(problem::no_such_route))
+            .wrap_fn(move |request, routes| match hits.answer(request.request()) {
+                Some(response) => Either::Left(ready(Ok(request.into_response(response)))),
+                None => Either::Right(routes.call(request)),
+            })
             .wrap(Condition::new(has_origins, cors(&origins)))
             .wrap(Condition::new(has_origins, ErrorHandlers::new().default_handler(problem::from_plain_text)))
             .wrap_fn(|request, app| app.call(request).map_ok(request_id::mark_and_log))
@@ -78,7 +88,10 @@ pub fn api_server(settings: &Settings, shared: Shared, per_worker: usize) -> any
     let server = HttpServer::new(app)
         .workers(settings.http.workers as usize)
         .max_connections(per_worker)
-        .on_connect(socket::remember)
+        .on_connect(|connection, data| {
+            socket::remember(connection, data);
+            data.insert(RefCell::<LastCredential>::default());
+        })
         .backlog(BACKLOG)
         .keep_alive(Duration::from_secs(settings.http.keep_alive_secs))
         .tcp_nodelay(true)
@@ -108,7 +121,7 @@ fn cannot_listen(setting: &str, address: &str, error: &std::io::Error) -> anyhow
 
 fn cors(origins: &[String]) -> Cors {
     let cors = origins.iter().fold(Cors::default(), |cors, origin| cors.allowed_origin(origin));
-    cors.allowed_methods(["GET", "POST", "PUT", "PATCH", "DELETE"])
+    cors.allowed_methods(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"])
         .allowed_headers([
             header::AUTHORIZATION,
             header::CACHE_CONTROL,

@@ -5,7 +5,8 @@ use actix_web::web::{self, ServiceConfig};
 use utoipa::openapi::path::{Parameter, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{
-    self, Content, HttpMethod, KnownFormat, ObjectBuilder, PathItem, Ref, RefOr, ResponseBuilder, SchemaFormat, Type,
+    self, AllOf, Array, Content, HttpMethod, KnownFormat, ObjectBuilder, PathItem, Ref, RefOr, ResponseBuilder, Schema,
+    SchemaFormat, Type,
 };
 use utoipa::{Modify, OpenApi};
 use utoipa_swagger_ui::{Config, SwaggerUi};
@@ -43,9 +44,11 @@ use crate::sheets::write::FileType;
         settings::get_settings, settings::edit_settings,
         status::healthz, status::readyz, status::metrics,
     ),
+    // Relative to the document, so that it holds under a proxy's prefix.
+    servers((url = ".", description = "The server that gave this document")),
     components(schemas(Problem)),
     security(("key" = [])),
-    modifiers(&Workbooks, &Conventions),
+    modifiers(&Workbooks, &Generics, &Conventions),
 )]
 struct Api;
 
@@ -62,8 +65,9 @@ impl Modify for Workbooks {
         for (path, item) in &mut api.paths.paths {
             let body = item.post.as_mut().and_then(|post| post.request_body.as_mut());
             if let Some(RefOr::T(body)) = body.filter(|_| path.starts_with("/v1/imports/")) {
-                let types = [xlsx, "application/vnd.ms-excel", "application/vnd.oasis.opendocument.spreadsheet"];
-                body.content.extend(types.map(|media_type| (media_type.into(), file.clone().into())));
+                // Generators know this type, and none of the workbooks' own. The file's content says what it is.
+                body.description = Some("The file itself: CSV, or an .xlsx, .xls or .ods workbook".into());
+                body.content.insert("application/octet-stream".into(), file.clone().into());
             }
             if let Some((name, mut export)) = path.strip_suffix(".csv").zip(item.get.clone()) {
                 export.operation_id = export.operation_id.map(|id| id + "_xlsx");
@@ -76,6 +80,31 @@ impl Modify for Workbooks {
             }
         }
         api.paths.paths.extend(twins);
+    }
+}
+
+/// utoipa copies the schema of `T` into `Page<T>` and `Created<T>`, and generators then make a type of each copy.
+struct Generics;
+
+impl Modify for Generics {
+    fn modify(&self, api: &mut openapi::OpenApi) {
+        for (name, schema) in &mut api.components.get_or_insert_default().schemas {
+            match (name.split_once('_'), schema) {
+                (Some(("Page", item)), RefOr::T(Schema::Object(page))) => {
+                    page.properties.insert("items".into(), Array::new(Ref::from_schema_name(item)).into());
+                }
+                // As `allOf`, a `T` that allows no other field would refuse `revived`.
+                (Some(("Created", _)), RefOr::T(created)) => {
+                    if let Schema::AllOf(AllOf { items, .. }) = created
+                        && let [RefOr::T(Schema::Object(thing)), RefOr::T(Schema::Object(more))] = &mut items[..]
+                    {
+                        thing.properties.extend(std::mem::take(&mut more.properties));
+                        *created = Schema::Object(std::mem::take(thing));
+                    }
+                }
+                _ => {}
+            }
+        }
     }
 }
 
@@ -131,8 +160,8 @@ pub fn query_params(document: &openapi::OpenApi, path: &str, method: &Method) ->
 }
 
 pub fn serve(config: &mut ServiceConfig, document: openapi::OpenApi) {
-    // By default the page sends the document's address to an online validator.
-    let offline = Config::default().validator_url("none");
-    config.service(web::redirect("/docs", "/docs/"));
+    // The addresses are relative, for a proxy's prefix. By default the page sends the document's to an online validator.
+    let offline = Config::from("../openapi.json").validator_url("none");
+    config.service(web::redirect("/docs", "docs/"));
     config.service(SwaggerUi::new("/docs/{_:.*}").url("/openapi.json", document).config(offline));
 }

@@ -1,10 +1,11 @@
 //! The per-key limits. They are built once, so that all workers count together.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use actix_governor::governor::NotUntil;
 use actix_governor::governor::clock::QuantaInstant;
 use actix_governor::governor::middleware::NoOpMiddleware;
+use actix_governor::governor::{DefaultKeyedRateLimiter, NotUntil};
 use actix_governor::{GovernorConfig, GovernorConfigBuilder, KeyExtractor};
 use actix_web::dev::ServiceRequest;
 use actix_web::{HttpMessage, HttpResponse, HttpResponseBuilder};
@@ -21,14 +22,22 @@ type Limit = GovernorConfig<PerKey, NoOpMiddleware>;
 pub struct RateLimits {
     pub(super) cached: Limit,
     pub(super) sql: Limit,
+    cached_limiter: Arc<DefaultKeyedRateLimiter<KeyId>>,
 }
 
 impl RateLimits {
     pub fn new(settings: &LimitSettings) -> anyhow::Result<Self> {
+        let cached = limit(PerKey { per_sec: settings.key_per_sec, of: "cached reads" })?;
         Ok(Self {
-            cached: limit(PerKey { per_sec: settings.key_per_sec, of: "cached reads" })?,
+            cached_limiter: cached.limiter(),
+            cached,
             sql: limit(PerKey { per_sec: settings.key_sql_per_sec, of: "writes, lists and reports" })?,
         })
+    }
+
+    /// Counts a cached read that is answered ahead of the middleware. None if the key is over its limit.
+    pub(super) fn take_cached(&self, key: KeyId) -> Option<()> {
+        self.cached_limiter.check_key(&key).ok()
     }
 
     /// The limiters remember every key they have seen until told to forget.

@@ -1,11 +1,12 @@
 //! Responses, and the headers that say what a cached one is worth.
 
 use actix_web::http::StatusCode;
-use actix_web::http::header::{self, HeaderMap, HeaderName, HeaderValue};
-use actix_web::{HttpRequest, HttpResponse};
+use actix_web::http::header::{self, HeaderMap, HeaderName, HeaderValue, IfNoneMatch};
+use actix_web::{HttpMessage, HttpRequest, HttpResponse};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use serde::Serialize;
+use sha2::{Digest, Sha256};
 
 use crate::domain::access::grant::Grant;
 use crate::domain::cached::etag::WithETag;
@@ -21,6 +22,24 @@ pub const X_CACHE: HeaderName = HeaderName::from_static("x-cache");
 
 pub fn with_etag(status: StatusCode, WithETag(resource, tag): WithETag<impl Serialize>) -> HttpResponse {
     HttpResponse::build(status).insert_header((header::ETAG, tag.to_string())).json(resource)
+}
+
+/// As `with_etag`, for a body that also holds what its version does not cover. The tag then ends in a digest of it.
+pub fn with_digest(status: StatusCode, WithETag(resource, tag): WithETag<impl Serialize>) -> Result<HttpResponse> {
+    let body = serde_json::to_vec(&resource).map_err(Error::internal)?;
+    let tag = format!("\"{}-{}-{}\"", tag.epoch, tag.version, hex::encode(&Sha256::digest(&body)[..6]));
+    Ok(HttpResponse::build(status).insert_header((header::ETAG, tag)).content_type("application/json").body(body))
+}
+
+/// Turns the response into a 304 if `If-None-Match` names its ETag.
+pub fn unless_held(request: &HttpRequest, response: HttpResponse) -> HttpResponse {
+    let Some(tag) = response.headers().get(header::ETAG) else { return response };
+    let is_held = match request.get_header() {
+        Some(IfNoneMatch::Items(held)) => held.iter().any(|held| *tag == format!("\"{}\"", held.tag())),
+        Some(IfNoneMatch::Any) => true,
+        None => false,
+    };
+    if is_held { HttpResponse::NotModified().insert_header((header::ETAG, tag.clone())).finish() } else { response }
 }
 
 /// A page that may be too large to hold. `part` may stop short of its limit, and is then asked to go on.
@@ -74,16 +93,17 @@ impl Cached<'_> {
     pub fn whole(self, request: &HttpRequest, grant: &Grant, missing: impl FnOnce() -> Error) -> HttpResponse {
         let Value::Json(document) = self.answer.value() else { return self.missing(missing()) };
         let shown = document.shown_to(grant);
-        let response = if self.options.has_seen(self.answer) {
-            HttpResponse::new(StatusCode::NOT_MODIFIED)
+        let mut response = if self.options.has_seen(self.answer) {
+            // A 304 names the form that the caller holds.
+            self.found(HttpResponse::new(StatusCode::NOT_MODIFIED), holds_weak_tag(request) && accepts_gzip(request))
         } else if let Some(gzip) = accepts_gzip(request).then(|| shown.gzip()).flatten() {
             let mut response = json(gzip.clone());
-            response.headers_mut().insert(header::CONTENT_ENCODING, HeaderValue::from_static("gzip"));
-            response
+            response.headers_mut().insert(header::CONTENT_ENCODING, const { HeaderValue::from_static("gzip") });
+            // A strong tag stands for one sequence of bytes, and the plain body has it.
+            self.found(response, true)
         } else {
-            json(shown.json.clone())
+            self.found(json(shown.json.clone()), false)
         };
-        let mut response = self.found(response);
         if document.with_cost.is_some() {
             // Or a shared tablet would show a driver the body that it had kept for an admin.
             response.headers_mut().insert(header::VARY, HeaderValue::from_static("accept-encoding, authorization"));
@@ -92,13 +112,9 @@ impl Cached<'_> {
     }
 
     /// Something that was cut from the cached body.
-    pub fn part(self, part: impl Serialize) -> HttpResponse {
+    pub fn part(self, part: Bytes) -> HttpResponse {
         let is_unchanged = self.options.has_seen(self.answer);
-        self.found(if is_unchanged {
-            HttpResponse::new(StatusCode::NOT_MODIFIED)
-        } else {
-            HttpResponse::Ok().json(part)
-        })
+        self.found(if is_unchanged { HttpResponse::new(StatusCode::NOT_MODIFIED) } else { json(part) }, false)
     }
 
     pub fn missing(self, error: Error) -> HttpResponse {
@@ -107,9 +123,9 @@ impl Cached<'_> {
         response
     }
 
-    fn found(self, mut response: HttpResponse) -> HttpResponse {
+    fn found(self, mut response: HttpResponse, is_weak: bool) -> HttpResponse {
         let headers = response.headers_mut();
-        if let Ok(etag) = HeaderValue::from_maybe_shared(self.answer.etag()) {
+        if let Ok(etag) = HeaderValue::from_maybe_shared(self.answer.etag(is_weak)) {
             headers.insert(header::ETAG, etag);
         }
         headers.insert(header::CACHE_CONTROL, const { HeaderValue::from_static("private, no-cache") });
@@ -133,6 +149,10 @@ fn json(body: Bytes) -> HttpResponse {
     let mut response = HttpResponse::with_body(StatusCode::OK, body).map_into_boxed_body();
     response.headers_mut().insert(header::CONTENT_TYPE, const { HeaderValue::from_static("application/json") });
     response
+}
+
+fn holds_weak_tag(request: &HttpRequest) -> bool {
+    request.headers().get(header::IF_NONE_MATCH).is_some_and(|tags| tags.as_bytes().contains(&b'W'))
 }
 
 fn accepts_gzip(request: &HttpRequest) -> bool {

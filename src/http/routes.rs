@@ -14,7 +14,7 @@ use super::handlers::{
 };
 use super::openapi::query_params;
 use super::params::KnownParams;
-use super::{Shared, console, problem};
+use super::{Shared, console, hits, problem};
 
 pub fn api(config: &mut ServiceConfig, shared: &Shared, document: &OpenApi, with_metrics: bool) {
     lenient_routes(&mut Table { config, shared, document, is_strict: false }, with_metrics);
@@ -24,9 +24,9 @@ pub fn api(config: &mut ServiceConfig, shared: &Shared, document: &OpenApi, with
 /// These were released ignoring unknown query parameters. Imports and new routes refuse them.
 fn lenient_routes(table: &mut Table, with_metrics: bool) {
     use Policy::{Cached, Open, Root, Sql};
-    // Paths are tried in order, so the poll comes first.
-    table.add("/v1/cabinets/{code}/stock", [get(Cached, stock::poll_stock)]);
-    table.add("/v1/cabinets/{code}/stock/{sku}", [get(Cached, stock::poll_item)]);
+    // Paths are tried in order, so the busiest come first.
+    table.add(hits::STOCK, [get(Cached, stock::poll_stock)]);
+    table.add(hits::ITEM, [get(Cached, stock::poll_item)]);
     table.add(
         "/v1/cabinets/{code}/movements",
         [post(Sql, movements::record_movement), get(Sql, movements::list_movements)],
@@ -128,7 +128,9 @@ impl Table<'_> {
 
     /// A request passes the gate, then its key's rate limit, then reaches the handler.
     fn add<const N: usize>(&mut self, path: &str, endpoints: [Endpoint; N]) {
-        let allowed = endpoints.iter().map(|(method, ..)| method.as_str()).collect::<Vec<_>>().join(", ");
+        let names =
+            |(method, ..): &Endpoint| if method == Method::GET { "GET, HEAD".into() } else { method.to_string() };
+        let allowed = endpoints.iter().map(names).collect::<Vec<_>>().join(", ");
         let mut resource = web::resource(path).default_service(web::to(move || problem::wrong_method(allowed.clone())));
         for (method, policy, route) in endpoints {
             let route = match policy {

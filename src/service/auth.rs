@@ -2,20 +2,30 @@
 
 use std::sync::Arc;
 
-use crate::cache::{Cache, Consistency};
+use constant_time_eq::constant_time_eq;
+
+use crate::cache::{Bookmark, Bookmarks, Cache, Consistency};
 use crate::config::Secret;
 use crate::domain::access::grant::{Grant, Role};
 use crate::domain::access::secret::{self, SecretHash};
 use crate::domain::access::usage::Usage;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::Value;
-use crate::domain::{Code, Result};
+use crate::domain::{Code, Moment, Result};
 
 pub struct Auth {
     cache: Arc<Cache>,
     /// Hashes are compared, so the time that a comparison takes tells nothing about the key.
     root: Option<SecretHash>,
     usage: Arc<Usage>,
+}
+
+/// What a connection last presented. A device presents the same for as long as it stays connected.
+#[derive(Default)]
+pub struct LastCredential {
+    secret: String,
+    key: Option<CacheKey>,
+    bookmark: Bookmark,
 }
 
 impl Auth {
@@ -37,10 +47,38 @@ impl Auth {
             // It may have been made, or let back in, on another instance a moment ago.
             Err(_) => admit(self.cache.get(&key, Consistency::confirmed(consistency.arrived)).await?.value())?,
         };
-        if grant.role != Role::Shopper {
-            self.usage.note(&grant, consistency.arrived);
-        }
+        self.note_use(&grant, consistency.arrived);
         Ok(grant)
+    }
+
+    /// What `authenticate` would grant at once. None where it would wait or refuse.
+    pub fn recognise(
+        &self,
+        secret: &str,
+        consistency: Consistency,
+        last: &mut LastCredential,
+        bookmarks: &mut Bookmarks,
+    ) -> Option<Arc<Grant>> {
+        // A proxy's connection carries many callers' keys, so the time that this takes must tell nothing.
+        let answer = if constant_time_eq(secret.as_bytes(), last.secret.as_bytes()) {
+            self.cache.hit(last.key.as_ref()?, consistency, || &mut last.bookmark)?
+        } else {
+            let hash = secret::is_well_formed(secret).then(|| SecretHash::of(secret));
+            let key = CacheKey::Credential(hash.filter(|hash| self.root != Some(*hash))?);
+            secret.clone_into(&mut last.secret);
+            last.bookmark = Bookmark::default();
+            let key = last.key.insert(key);
+            self.cache.hit(key, consistency, || bookmarks.of(key))?
+        };
+        let grant = admit(answer.value()).ok()?;
+        self.note_use(&grant, consistency.arrived);
+        Some(grant)
+    }
+
+    fn note_use(&self, grant: &Grant, now: Moment) {
+        if grant.role != Role::Shopper {
+            self.usage.note(grant, now);
+        }
     }
 
     pub async fn authenticate_root(&self, secret: Result<&str>, consistency: Consistency) -> Result<()> {

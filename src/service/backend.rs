@@ -24,6 +24,14 @@ impl ReadOptions {
     pub fn has_seen(&self, answer: &Answer) -> bool {
         self.seen.as_ref().zip(answer.tag()).is_some_and(|(seen, tag)| seen.contains(tag))
     }
+
+    /// Whether the caller may know of a write that this instance has yet to hear of.
+    pub(super) fn may_know_more(&self, grant: &Grant, answer: &Answer) -> bool {
+        match answer.tag() {
+            Some(tag) => self.seen.as_ref().is_some_and(|seen| seen.is_ahead_of(tag)),
+            None => grant.role.confirms_absence() || self.seen.is_some(),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -34,14 +42,10 @@ pub struct Backend {
 }
 
 impl Backend {
-    /// Asks again, confirmed, if the caller may know of a write that this instance has yet to hear of.
+    /// Asks again, confirmed, if the caller may know more than the answer does.
     pub async fn read(&self, grant: &Grant, key: &CacheKey, options: &ReadOptions) -> Result<Answer> {
         let answer = self.cache.get(key, options.consistency).await?;
-        let may_be_behind = match answer.tag() {
-            Some(tag) => options.seen.as_ref().is_some_and(|seen| seen.is_ahead_of(tag)),
-            None => grant.role.confirms_absence() || options.seen.is_some(),
-        };
-        if may_be_behind {
+        if options.may_know_more(grant, &answer) {
             self.cache.get(key, Consistency::confirmed(options.consistency.arrived)).await
         } else {
             Ok(answer)

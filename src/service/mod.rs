@@ -11,12 +11,12 @@ mod ledger;
 mod polls;
 mod webhooks;
 
-pub use auth::Auth;
+pub use auth::{Auth, LastCredential};
 pub use backend::{Backend, ReadOptions};
 pub use health::Readiness;
 
 /// What a cached read returns, for `http` to render.
-pub use crate::cache::{Answer, Consistency};
+pub use crate::cache::{Answer, Bookmarks, Consistency};
 
 use std::sync::Arc;
 

@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
 use tokio_util::sync::CancellationToken;
 
 use super::{Auth, Backend, ReadOptions};
-use crate::cache::{Answer, Consistency};
+use crate::cache::{Answer, Bookmarks, Consistency};
 use crate::domain::access::grant::Grant;
 use crate::domain::cached::etag::ETags;
 use crate::domain::cached::key::CacheKey;
-use crate::domain::cached::value::Value;
-use crate::domain::catalogue::stock::{SingleItem, Stock};
 use crate::domain::{Error, Ident, Moment, Result};
 
 /// How long a long poll tries again for a load, before it passes on a stale answer or an error.
@@ -25,6 +24,13 @@ pub struct Polls {
 impl Polls {
     pub async fn poll(&self, grant: &Grant, code: &Ident, options: &ReadOptions) -> Result<Answer> {
         self.backend.read(grant, &CacheKey::Stock(grant.tenant, code.clone()), options).await
+    }
+
+    /// What `poll` would return at once. None where it would wait.
+    pub fn hit(&self, grant: &Grant, code: &Ident, options: &ReadOptions, bookmarks: &mut Bookmarks) -> Option<Answer> {
+        let key = CacheKey::Stock(grant.tenant, code.clone());
+        let answer = self.backend.cache.hit(&key, options.consistency, || bookmarks.of(&key));
+        answer.filter(|answer| !options.may_know_more(grant, answer))
     }
 
     /// Holds the request until there is news for it: another version, or the answer turning stale or fresh.
@@ -85,7 +91,7 @@ impl Polls {
         code: &Ident,
         sku: &Ident,
         options: &ReadOptions,
-    ) -> Result<(Answer, Option<SingleItem>)> {
+    ) -> Result<(Answer, Option<Bytes>)> {
         let found = self.find_item(grant, code, sku, options).await?;
         // A stale body cannot show that something is not there.
         if found.1.is_some() || !(grant.role.confirms_absence() || options.seen.is_some() || found.0.is_stale()) {
@@ -101,15 +107,14 @@ impl Polls {
         code: &Ident,
         sku: &Ident,
         options: &ReadOptions,
-    ) -> Result<(Answer, Option<SingleItem>)> {
+    ) -> Result<(Answer, Option<Bytes>)> {
         if let Some(refusal) =
             self.backend.cache.filter_out(&CacheKey::Product(grant.tenant, sku.clone()), options.consistency)
         {
             return Ok((refusal, None));
         }
         let answer = self.poll(grant, code, options).await?;
-        let Value::Json(document) = answer.value() else { return Ok((answer, None)) };
-        let stock: Stock = serde_json::from_slice(&document.json).map_err(Error::internal)?;
-        Ok((answer, stock.into_item(sku.as_str())))
+        let item = answer.value().item_of_stock(sku);
+        Ok((answer, item))
     }
 }

@@ -6,6 +6,7 @@ use crate::support::Setup;
 const ASSORTMENT: &str = "/v1/cabinets/LOBBY/assortment";
 
 on_every_database!(
+    a_cabinet_is_unchanged_only_while_its_whole_body_is,
     a_sale_never_fails_an_edit,
     deleting_revokes_device_keys_and_keeps_the_ledger,
     the_list_puts_what_needs_attention_first,
@@ -121,4 +122,25 @@ async fn a_bad_assortment_changes_nothing(setup: Setup) {
         admin.put(ASSORTMENT, json!({ "items": items })).await.expect_problem(422, code, cause);
     }
     assert_eq!(admin.get(ASSORTMENT).await.json(), before);
+}
+
+async fn a_cabinet_is_unchanged_only_while_its_whole_body_is(setup: Setup) {
+    let Shop { admin, instance: _running, .. } = Shop::stocked(setup).await;
+    let path = "/v1/cabinets/LOBBY";
+    let (cabinet, assortment) = (admin.get(path).await, admin.get(ASSORTMENT).await);
+    let unchanged = admin.having_seen(&cabinet).get(path).await;
+    assert_eq!((unchanged.status, unchanged.header("etag")), (304, cabinet.header("etag")));
+    admin.with_header("if-none-match", &format!("\"x\", W/{}", cabinet.header("etag"))).get(path).await.expect(304);
+
+    admin.record_one("LOBBY", "sale", "COLA", 1).await.expect(201);
+    assert_eq!(admin.having_seen(&cabinet).get(path).await.expect(200)["fill"]["quantity"], 11);
+    admin.having_seen(&assortment).get(ASSORTMENT).await.expect(304);
+    admin.delete("/v1/products/NUTS?everywhere=true").await.expect(204);
+    admin.having_seen(&assortment).get(ASSORTMENT).await.expect(200);
+
+    // The first release's tags have no digest.
+    let editor = admin.with_header("if-match", &format!("{}\"", cabinet.header("etag").rsplit_once('-').unwrap().0));
+    let edited = editor.patch(path, json!({ "name": "Hall" })).await;
+    admin.having_seen(&edited).get(path).await.expect(304);
+    editor.patch(path, json!({ "name": "Porch" })).await.expect(412);
 }

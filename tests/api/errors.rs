@@ -38,8 +38,8 @@ async fn the_frameworks_errors_are_problems_too() {
     let Shop { admin, instance: _running, .. } = Shop::stocked(sqlite_setup()).await;
     admin.get("/v1/nothing").await.expect_problem(404, "not_found", "no such route");
     let wrong_method = admin.put("/v1/products", json!({})).await;
-    wrong_method.expect_problem(405, "method_not_allowed", "POST, GET");
-    assert_eq!(wrong_method.header("allow"), "POST, GET");
+    wrong_method.expect_problem(405, "method_not_allowed", "POST, GET, HEAD");
+    assert_eq!(wrong_method.header("allow"), "POST, GET, HEAD");
     admin.get("/v1/products/%FF").await.expect_problem(400, "malformed", "UTF-8");
     admin.get("/v1/products/a%0Ab").await.expect_problem(422, "invalid", "sku");
     admin.poll(&"x".repeat(65)).await.expect_problem(422, "invalid", "code");

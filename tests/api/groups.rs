@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::shop::{Shop, await_books, column, minutes_ago, movement, record_all, report};
-use crate::support::{Setup, cabinet};
+use crate::shop::{Shop, column, minutes_ago, movement, record_all, report};
+use crate::support::{Setup, await_books, cabinet};
 
 on_every_database!(
     a_tag_stands_for_its_cabinets_everywhere,

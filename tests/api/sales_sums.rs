@@ -6,8 +6,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::shop::{Shop, await_books, movement, record_all, report, void};
-use crate::support::{Client, Setup};
+use crate::shop::{Shop, movement, record_all, report, void};
+use crate::support::{Client, Setup, await_books};
 
 on_every_database!(
     days_follow_the_tenants_zone_whatever_has_been_summed,

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::shop::{Shop, await_books, column};
-use crate::support::{Client, Setup, eventually};
+use crate::shop::{Shop, column};
+use crate::support::{Client, Setup, await_books, eventually};
 
 on_every_database!(words_are_found_in_any_case_script_and_order, what_the_first_release_stored_is_found_too);
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Client, Database, Flavour, Instance, MySql, ROOT_KEY, Redis, Setup, eventually};
+use crate::support::{Client, Database, Flavour, Instance, MySql, ROOT_KEY, Redis, Setup};
 
 pub fn sqlite_setup() -> Setup {
     Setup::on(Database::sqlite())
@@ -102,13 +102,6 @@ pub async fn record_all(client: &Client, cabinet: &str, movements: impl IntoIter
     for movement in movements {
         client.record(cabinet, movement).await.expect(201);
     }
-}
-
-/// Waits until the derived figures have nothing left to take in.
-pub async fn await_books(database: &Database) {
-    let behind = "SELECT (SELECT COUNT(*) FROM pending_rebuild) + (SELECT COUNT(*) FROM late_sales)
-        + (SELECT COUNT(*) FROM tenants t WHERE NOT suspended AND id NOT IN (SELECT tenant_id FROM sales_heads WHERE summed_to > 0))";
-    eventually("the books are up to date", async || database.number(behind).await == 0).await;
 }
 
 /// A listed movement, without what only the listing has.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use crate::shop::{Shop, await_books, minutes_ago, movement, new_tenant, record_all, stock_up, void};
-use crate::support::{Client, Database, ROOT_KEY, Receiver, Setup, eventually};
+use crate::shop::{Shop, minutes_ago, movement, new_tenant, record_all, stock_up, void};
+use crate::support::{Client, Database, ROOT_KEY, Receiver, Setup, await_books, eventually};
 
 on_every_database!(
     the_root_key_lets_a_tenant_back_in,

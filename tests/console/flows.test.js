@@ -92,7 +92,7 @@ scene("a driver scans a code, and does a route with the network off", async ({ s
   await type(page, "Added: Cola", "4");
   await shop.record("sale", "COLA", 2);
   await press(page, "Record visit");
-  await see(page, "14 units for 2 cabinets");
+  await see(page, "11 units for 2 cabinets");
   assert.ok(await page.getByLabel("Done: Lobby").isChecked());
   await page.reload();
   await page.getByText("Its numbers").click();

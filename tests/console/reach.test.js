@@ -150,3 +150,16 @@ scene("a visit is made by keyboard alone, and no field is under the buttons", as
   await page.keyboard.press("Enter");
   await eventually(() => shop.balance("COLA"), 3);
 });
+
+scene("the API's docs, and their requests, work under a proxy's prefix", async ({ shop, network, device }) => {
+  const page = await (await device()).context.newPage();
+  await page.goto(`${network.address}docs`);
+  await page.getByRole("button", { name: "Authorize" }).click();
+  await page.getByLabel("auth-bearer-value").fill(shop.key);
+  await page.getByRole("button", { name: "Apply credentials" }).click();
+  await page.getByText("Close", { exact: true }).click();
+  await page.getByText("/v1/me", { exact: true }).click();
+  await page.getByRole("button", { name: "Try it out" }).click();
+  await page.getByRole("button", { name: "Execute" }).click();
+  await see(page, shop.name);
+});

@@ -195,7 +195,7 @@ scene("the key that was typed last is the one that counts", async ({ shop, netwo
   await follow(page, "Products");
   await see(page, "Cola");
   await page.reload();
-  await see(page, "Lobby");
+  await see(page, "Cola");
 });
 
 scene("a file that is refused leaves nothing of the one before to import", async ({ open }) => {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
+use crate::report::timed;
 use crate::stage::{SKU, Stage, cabinet, count, send_many, shared_mysql};
 use crate::support::{Redis, eventually};
 use crate::traffic::Traffic;
@@ -13,7 +14,7 @@ drills!(
     no_answer_is_behind_or_goes_backwards_under_load,
     price_and_assortment_edits_among_sales_lose_nothing,
     a_locked_cabinet_or_fleet_holds_up_nobody_else,
-    a_price_change_reaches_a_thousand_cabinets_within_five_seconds,
+    a_price_change_reaches_a_thousand_cabinets,
 );
 
 async fn no_answer_is_behind_or_goes_backwards_under_load() {
@@ -60,7 +61,7 @@ async fn price_and_assortment_edits_among_sales_lose_nothing() {
     traffic.finish(&stage).await.assert_nothing_failed();
 }
 
-async fn a_price_change_reaches_a_thousand_cabinets_within_five_seconds() {
+async fn a_price_change_reaches_a_thousand_cabinets() {
     let stage = Stage::new(Redis::shared_cluster().await, 1_000).await;
     let nodes = [stage.start().await, stage.start().await];
     let traffic = Traffic::start(&[&nodes[0].1, &nodes[1].1], 20).await;
@@ -69,17 +70,19 @@ async fn a_price_change_reaches_a_thousand_cabinets_within_five_seconds() {
 
     let mut behind: HashSet<(usize, usize)> = (0..1_000).flat_map(|number| [(0, number), (1, number)]).collect();
     while !behind.is_empty() {
+        let is_due = changed.elapsed() > Duration::from_secs(1);
         let polls: Vec<_> = behind.iter().copied().collect();
         let replies = send_many(polls.len(), 64, async |n| nodes[polls[n].0].1.poll(&cabinet(polls[n].1)).await).await;
         assert_eq!(count(&replies, 200), polls.len());
-        polls
-            .iter()
-            .zip(replies)
-            .filter(|(_, reply)| reply.item(SKU)["price"] == 777)
-            .for_each(|(poll, _)| _ = behind.remove(poll));
-        assert!(changed.elapsed() < Duration::from_secs(5), "{} polls still show the old price", behind.len());
+        for (poll, reply) in polls.iter().zip(replies) {
+            if reply.item(SKU)["price"] == 777 {
+                behind.remove(poll);
+            } else {
+                assert!(!is_due || reply.source().1 == "stale", "the old price is not marked stale: {reply:?}");
+            }
+        }
     }
-    println!("a price change showed in 1,000 cabinets on two instances after {:.1?}", changed.elapsed());
+    timed("A new price shows in 1,000 cabinets on two instances", changed.elapsed(), 5);
     traffic.finish(&stage).await.assert_nothing_failed();
 }
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use crate::breakdown::{HOT, await_lock, stampede, two_instances};
-use crate::report::fault_row;
+use crate::report::{fault_row, timed};
 use crate::stage::{SKU, Stage, count, send_many, shared_mysql};
 use crate::support::{Redis, eventually};
 use crate::traffic::{History, Traffic};
@@ -120,7 +120,7 @@ async fn a_lock_holder_killed_mid_load_delays_the_others_briefly() {
     let delay = began.elapsed();
     fault_row("Lock holder killed mid-load", &History::of(&replies), log.misses("stock"), Some(delay));
     assert_eq!((count(&replies, 200), redis.run(&["EXISTS", &lock])), (250, "1".into()));
-    assert!(delay < Duration::from_secs(2), "{delay:?}");
+    timed("Lock holder killed: the others are answered", delay, 2);
 }
 
 /// The drills above hold a load with a table lock, which stops sales too. This one has the checker instead.

@@ -5,10 +5,12 @@ use std::time::{Duration, Instant};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
+use crate::report::timed;
 use crate::stage::{SKU, Stage, count, send_many, shared_mysql};
 use crate::support::{Redis, eventually};
 
 const LONG_POLL: &str = "/v1/cabinets/CAB-0000/stock?wait=60";
+const WAIT: Duration = Duration::from_secs(60);
 
 drills!(a_sale_answers_a_long_poll_on_the_other_instance, waiters_cost_no_sql);
 
@@ -26,12 +28,13 @@ async fn a_sale_answers_a_long_poll_on_the_other_instance() {
         };
         let (woken, (sent, sale)) = tokio::join!(waiting.get(LONG_POLL), sell);
         delays.push(sent.elapsed());
+        assert!(sent.elapsed() < WAIT / 2, "it was not woken, but ran out");
         assert_eq!(woken.expect(200)["version"], sale["version"]);
         last = woken;
     }
     delays.sort();
-    println!("from sending a sale to the long poll's answer: median {:.0?}, p99 {:.0?}", delays[49], delays[98]);
-    assert!(delays[49] < Duration::from_secs(1), "it is not the feed that wakes them");
+    timed("A sale answers a long poll on the other instance: median", delays[49], 1);
+    timed("The same at p99", delays[98], 1);
 }
 
 async fn waiters_cost_no_sql() {

@@ -45,4 +45,5 @@ mod stage;
 mod support;
 mod switchovers;
 mod traffic;
+mod upgrade;
 mod visibility;

@@ -1,12 +1,12 @@
 //! Redis fails under load, in each way that it can. Nobody may notice, and SQL must not suffer.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::json;
 
-use crate::report::fault_row;
+use crate::report::{fault_row, timed};
 use crate::stage::{Stage, cabinet, shared_mysql};
-use crate::support::{Client, Instance, LoadLog, Redis, RedisNode, eventually, within};
+use crate::support::{Client, Instance, LoadLog, Redis, RedisNode, eventually};
 use crate::traffic::Traffic;
 
 const CABINETS: usize = 30;
@@ -50,7 +50,7 @@ impl Outage {
     /// Call as soon as Redis can serve again.
     async fn conclude(self, fault: &str) {
         let mut products = 0..;
-        let recovery = within(Duration::from_secs(15), "Redis is in use again", async || {
+        let recovery = eventually("Redis is in use again", async || {
             // Twelve new keys in a row, each way, are all but sure to cross every shard.
             for number in products.by_ref().take(12) {
                 if !passes_through_redis(&self.nodes[number % 2].1, &self.nodes[(number + 1) % 2].1, number).await {
@@ -64,6 +64,7 @@ impl Outage {
         let history = self.traffic.finish(&self.stage).await;
         let (loads, seconds) = (self.log.budgeted(), self.began.elapsed().as_secs_f64());
         fault_row(fault, &history, loads, Some(recovery));
+        timed(&format!("{fault}: Redis is in use again"), recovery, 15);
         history.assert_nothing_failed();
         assert!(loads as f64 <= BUDGET as f64 * (seconds + 1.0), "{loads} loads in {seconds} s");
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::report::fault_row;
+use crate::report::{fault_row, timed};
 use crate::stage::{SKU, Stage, cabinet, shared_mysql};
 use crate::support::{Client, Flavour, MySql, Redis, eventually};
 use crate::traffic::Traffic;
@@ -50,7 +50,7 @@ async fn outage(fault: &str, fail: impl FnOnce(&mut MySql), mend: impl AsyncFnOn
     let history = traffic.finish(&stage).await;
     fault_row(fault, &history, (sql_loads().await - loads_before) as usize, Some(recovery));
     assert_eq!(history.failed_polls.keys().chain(history.failed_sales.keys()).collect::<Vec<_>>(), [&503, &503]);
-    assert!(history.slowest < Duration::from_secs(6), "a request took {:?}", history.slowest);
+    timed(&format!("{fault}: the slowest request"), history.slowest, 6);
     assert!(
         history.stale() > 0
             && history.reads.iter().all(|read| read.age <= Some(Duration::from_secs(MAX_STALE_SECS + 1)))

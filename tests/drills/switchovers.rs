@@ -1,12 +1,10 @@
 //! The database's address moves to a replica.
 
-use std::time::Duration;
-
 use serde_json::json;
 
-use crate::report::fault_row;
+use crate::report::{fault_row, timed};
 use crate::stage::{SKU, Stage, cabinet};
-use crate::support::{Client, Database, MySql, Proxy, Redis, Reply, Session, Setup, eventually, within};
+use crate::support::{Client, Database, MySql, Proxy, Redis, Reply, Session, Setup, eventually};
 use crate::traffic::Traffic;
 
 const CABINETS: usize = 10;
@@ -69,7 +67,8 @@ async fn a_planned_switchover_breaks_no_promise() {
     pair.promote_replica().await;
     let sells = async |client: &Client| client.record_one(&cabinet(0), "waste", "SKU-0001", 1).await;
     let both_sell = async || sells(&here).await.status == 201 && sells(&there).await.status == 201;
-    let recovery = within(Duration::from_secs(10), "writes work again", both_sell).await;
+    let recovery = eventually("writes work again", both_sell).await;
+    timed("MySQL switchover: writes work again", recovery, 10);
 
     here.delete(&format!("/v1/keys/{key_id}")).await.expect(204);
     there.with_key(&key).confirmed().poll(&cabinet(0)).await.expect(401);

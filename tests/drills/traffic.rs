@@ -133,13 +133,18 @@ impl Traffic {
         );
 
         let sql = stage.setup.database.session().await;
-        let mut recorded = sql.rows::<String>("SELECT client_id FROM movements WHERE kind = 'sale'").await;
+        let sales = format!(
+            "SELECT m.client_id FROM movements m JOIN movement_lines l ON l.movement_id = m.id
+             JOIN products p ON p.id = l.product_id WHERE m.kind = 'sale' AND p.sku = '{SKU}'"
+        );
+        let mut recorded = sql.rows::<String>(&sales).await;
         let mut acknowledged: Vec<_> = history.writes.iter().map(|write| write.id.clone()).collect();
         recorded.sort();
         acknowledged.sort();
         assert_eq!(recorded, acknowledged, "the ledger is not what was acknowledged");
         let balances = format!(
-            "SELECT s.balance, (SELECT COUNT(*) FROM movement_lines l WHERE l.cabinet_id = s.cabinet_id AND l.kind = 'sale')
+            "SELECT s.balance, (SELECT COUNT(*) FROM movement_lines l
+                 WHERE l.cabinet_id = s.cabinet_id AND l.product_id = p.id AND l.kind = 'sale')
              FROM stock s JOIN products p ON p.id = s.product_id WHERE p.sku = '{SKU}' AND s.cabinet_id <= {}",
             self.crowd.cabinets
         );

@@ -8,6 +8,7 @@ use std::time::Duration;
 use sea_orm::{ConnectOptions, ConnectionTrait, DatabaseConnection, Statement, TryGetableMany};
 use tempfile::TempDir;
 
+use super::eventually;
 use super::process::output_of;
 
 const RUNBOOK: &str = include_str!("../../docs/operations.md");
@@ -125,4 +126,19 @@ impl Session {
         let rows = rows.unwrap_or_else(|error| panic!("{error}: {sql}"));
         rows.iter().map(|row| row.try_get_many_by_index().unwrap()).collect()
     }
+}
+
+/// Waits until the derived figures have nothing left to take in.
+pub async fn await_books(database: &Database) {
+    let behind = "SELECT (SELECT COUNT(*) FROM pending_rebuild) + (SELECT COUNT(*) FROM late_sales)
+        + (SELECT COUNT(*) FROM tenants t WHERE NOT suspended AND id NOT IN (SELECT tenant_id FROM sales_heads WHERE summed_to > 0))";
+    eventually("the books are up to date", async || database.number(behind).await == 0).await;
+}
+
+/// Throws the derived figures away, and waits until they have been made again from the ledger.
+pub async fn rebuild_books(database: &Database) {
+    let forget = ["lots", "counted_lots", "variances", "discrepant_cabinets", "sales_sums"]
+        .map(|it| format!("DELETE FROM {it};"));
+    database.run(&format!("{} INSERT INTO pending_rebuild VALUES (1)", forget.concat())).await;
+    await_books(database).await;
 }

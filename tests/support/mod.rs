@@ -13,12 +13,12 @@ mod wait;
 mod wire;
 
 pub use client::{Client, Reply, count, send_many};
-pub use database::{Database, Session};
+pub use database::{Database, Session, await_books, rebuild_books};
 pub use mysql::{Flavour, LoadLog, MySql};
 pub use process::{Process, free_port, make_certificate, output_of};
 pub use proxy::Proxy;
 pub use receiver::{Answer, Delivery, Receiver, python};
 pub use redis::{Redis, RedisNode};
-pub use stockade::{Instance, ROOT_KEY, SKU, Setup, cabinet};
+pub use stockade::{Instance, ROOT_KEY, SKU, Setup, cabinet, last_release, this_build};
 pub use wait::{eventually, within};
 pub use wire::Wire;

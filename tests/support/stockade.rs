@@ -15,7 +15,15 @@ use super::{Client, Database, Process, eventually, free_port};
 pub const ROOT_KEY: &str = "a-root-key-of-at-least-32-characters";
 /// In every seeded cabinet.
 pub const SKU: &str = "SKU-0000";
-const BINARY: &str = env!("CARGO_BIN_EXE_stockade");
+
+/// Cargo's, unless `TEST_STOCKADE` names another.
+pub fn this_build() -> PathBuf {
+    std::env::var_os("TEST_STOCKADE").unwrap_or(env!("CARGO_BIN_EXE_stockade").into()).into()
+}
+
+pub fn last_release() -> PathBuf {
+    std::env::var_os("TEST_RELEASED").expect("TEST_RELEASED is unset; run scripts/bench or scripts/upgrade").into()
+}
 
 /// The code of a seeded cabinet.
 pub fn cabinet(number: usize) -> String {
@@ -37,7 +45,7 @@ impl Setup {
     pub fn bare() -> Self {
         let folder = Arc::new(TempDir::with_prefix("stockade-run-").unwrap());
         let database = Database::at(format!("sqlite://{}/stockade.db", folder.path().display()));
-        Self { database, variables: BTreeMap::new(), folder, binary: BINARY.into(), may_go_back: false }
+        Self { database, variables: BTreeMap::new(), folder, binary: this_build(), may_go_back: false }
     }
 
     pub fn on(database: Database) -> Self {

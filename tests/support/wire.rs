@@ -13,10 +13,14 @@ impl Wire {
     pub async fn connect(port: u16, key: &str) -> Self {
         let socket = TcpStream::connect(("127.0.0.1", port)).await.unwrap();
         socket.set_nodelay(true).unwrap();
-        Self {
-            socket: BufReader::new(socket),
-            authorization: format!("Host: bench\r\nAuthorization: Bearer {key}\r\n"),
-        }
+        let mut wire = Self { socket: BufReader::new(socket), authorization: String::new() };
+        wire.present(key);
+        wire
+    }
+
+    /// Sends this key from now on.
+    pub fn present(&mut self, key: &str) {
+        self.authorization = format!("Host: bench\r\nAuthorization: Bearer {key}\r\n");
     }
 
     /// `headers` end with CRLF each.

@@ -3,17 +3,17 @@
 use std::time::Duration;
 
 use ahash::HashMap;
-use parking_lot::Mutex;
 
 use crate::domain::Moment;
 use crate::domain::access::grant::{Grant, KeyId};
+use crate::domain::read_mostly::ReadMostly;
 use crate::domain::scalar::SilentAfterSecs;
 
 pub const STORED_EVERY: Duration = Duration::from_secs(2);
 const LONGEST_PERIOD: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
-pub struct Usage(Mutex<Keys>);
+pub struct Usage(ReadMostly<Keys>);
 
 #[derive(Default)]
 struct Keys {
@@ -23,8 +23,9 @@ struct Keys {
 
 impl Usage {
     pub fn note(&self, grant: &Grant, now: Moment) {
-        let mut keys = self.0.lock();
-        if keys.reported_at.get(&grant.key_id).is_none_or(|at| *at + report_period(grant.silent_after) <= now) {
+        let reported_at = self.0.read().reported_at.get(&grant.key_id).copied();
+        if reported_at.is_none_or(|at| at + report_period(grant.silent_after) <= now) {
+            let mut keys = self.0.write();
             keys.reported_at.insert(grant.key_id, now);
             keys.unreported.push(grant.key_id);
         }
@@ -33,7 +34,7 @@ impl Usage {
     /// In order of id, which is the order to lock them in.
     pub fn take_unreported(&self) -> Vec<KeyId> {
         let now = Moment::now();
-        let mut keys = self.0.lock();
+        let mut keys = self.0.write();
         keys.reported_at.retain(|_, at| *at + LONGEST_PERIOD > now);
         let mut unreported = std::mem::take(&mut keys.unreported);
         drop(keys);

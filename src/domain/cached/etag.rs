@@ -13,10 +13,12 @@ pub struct ETag {
 }
 
 impl ETag {
+    /// A digest may follow the version. It is passed over, so that a sale never fails an edit.
     fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
-        let (epoch, version) = text.strip_prefix("W/").unwrap_or(text).trim_matches('"').split_once('-')?;
-        Some(Self { epoch: Epoch(i64::from_str_radix(epoch, 16).ok()?), version: version.parse().ok()? })
+        let mut parts = text.strip_prefix("W/").unwrap_or(text).trim_matches('"').split('-');
+        let epoch = Epoch(i64::from_str_radix(parts.next()?, 16).ok()?);
+        Some(Self { epoch, version: parts.next()?.parse().ok()? })
     }
 }
 

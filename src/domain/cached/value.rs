@@ -12,7 +12,8 @@ use serde::Serialize;
 use crate::domain::access::grant::Grant;
 use crate::domain::cached::version::Version;
 use crate::domain::catalogue::product::Product;
-use crate::domain::{Error, Result};
+use crate::domain::catalogue::single_item::cut_item;
+use crate::domain::{Error, Ident, Result};
 
 /// Ready to use: a hit parses and serialises nothing.
 #[derive(Clone, Debug)]
@@ -36,6 +37,12 @@ impl Value {
         let encode = |product: &Product| serde_json::to_vec(product).map_err(Error::internal);
         let with_cost = product.unit_cost.map(|_| encode(&product)).transpose()?;
         Ok(Self::Json(Arc::new(Document::new(&encode(&product.without_cost())?, with_cost.as_deref()))))
+    }
+
+    /// The body of the poll of one item.
+    pub fn item_of_stock(&self, sku: &Ident) -> Option<Bytes> {
+        let Self::Json(document) = self else { return None };
+        cut_item(&document.json, sku).map(Bytes::from)
     }
 
     pub fn is_absent(&self) -> bool {

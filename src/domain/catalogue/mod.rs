@@ -6,4 +6,5 @@ pub mod cabinet;
 pub mod created;
 pub mod group;
 pub mod product;
+pub mod single_item;
 pub mod stock;

@@ -2,12 +2,12 @@
 
 use std::ops::{Add, Sub};
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::domain::calendar::Day;
 
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct Stock {
     pub cabinet: String,
     /// Rises whenever anything in this body changes.
@@ -17,7 +17,7 @@ pub struct Stock {
     pub items: Vec<StockItem>,
 }
 
-#[derive(Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Debug, Serialize, ToSchema)]
 pub struct StockItem {
     pub sku: String,
     pub name: String,
@@ -30,23 +30,6 @@ pub struct StockItem {
     /// The earliest last good day of what is reckoned to be inside. Left out if none of it has a date.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_on: Option<Day>,
-}
-
-/// One item, with the cabinet and version that it was cut from.
-#[derive(Debug, Serialize, ToSchema)]
-pub struct SingleItem {
-    pub cabinet: String,
-    pub version: i64,
-    pub currency: String,
-    #[serde(flatten)]
-    pub item: StockItem,
-}
-
-impl Stock {
-    pub fn into_item(self, sku: &str) -> Option<SingleItem> {
-        let item = self.items.into_iter().find(|item| item.sku == sku)?;
-        Some(SingleItem { cabinet: self.cabinet, version: self.version, currency: self.currency, item })
-    }
 }
 
 pub fn low_threshold(capacity: i64, low_at: Option<i64>) -> i64 {

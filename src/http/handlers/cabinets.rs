@@ -1,7 +1,7 @@
 use actix_web::http::StatusCode;
 use actix_web::{HttpRequest, HttpResponse};
 
-use super::documented::{CabinetCode, IfMatch};
+use super::documented::{CabinetCode, IfMatch, IfNoneMatch};
 use super::{Backend, Response};
 use crate::domain::catalogue::assortment::Assortment;
 use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetPatch, NewCabinet};
@@ -12,7 +12,7 @@ use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
 use crate::http::caller::{Admin, ShelfReader};
 use crate::http::params::{Query, ident_at, if_match};
-use crate::http::render::with_etag;
+use crate::http::render::{unless_held, with_digest, with_etag};
 
 /// Create a cabinet
 ///
@@ -21,7 +21,7 @@ use crate::http::render::with_etag;
     responses((status = 201, description = "Created", body = Created<Cabinet>)))]
 pub async fn create_cabinet(Admin(grant): Admin, Json(new): Json<NewCabinet>, backend: Backend) -> Response {
     let cabinet = backend.write(Some(&grant), |store| store.create_cabinet(grant.tenant, new)).await?;
-    Ok(with_etag(StatusCode::CREATED, backend.with_etag(cabinet)))
+    with_digest(StatusCode::CREATED, backend.with_etag(cabinet))
 }
 
 /// List cabinets
@@ -39,13 +39,13 @@ pub async fn list_cabinets(
 
 /// Read a cabinet
 ///
-/// Its ETag covers the name, location and tags only, so a sale never fails an edit.
-#[utoipa::path(get, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode),
-    responses((status = 200, description = "The cabinet", body = Cabinet)))]
+/// Its ETag changes with anything in the body, but `If-Match` compares only what can be edited, so a sale never fails an edit.
+#[utoipa::path(get, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode, IfNoneMatch),
+    responses((status = 200, description = "The cabinet", body = Cabinet), (status = 304, description = "Unchanged")))]
 pub async fn get_cabinet(ShelfReader(grant): ShelfReader, request: HttpRequest, backend: Backend) -> Response {
     let code = ident_at(&request, "code")?;
     let cabinet = backend.query(grant.tenant, |store| store.get_cabinet(grant.tenant, code)).await?;
-    Ok(with_etag(StatusCode::OK, backend.with_etag(cabinet)))
+    Ok(unless_held(&request, with_digest(StatusCode::OK, backend.with_etag(cabinet))?))
 }
 
 /// Edit a cabinet
@@ -61,7 +61,7 @@ pub async fn edit_cabinet(
     let precondition = backend.precondition(if_match(&request));
     let cabinet =
         backend.write(Some(&grant), |store| store.edit_cabinet(grant.tenant, code, patch, precondition)).await?;
-    Ok(with_etag(StatusCode::OK, backend.with_etag(cabinet)))
+    with_digest(StatusCode::OK, backend.with_etag(cabinet))
 }
 
 /// Delete a cabinet
@@ -77,12 +77,12 @@ pub async fn delete_cabinet(Admin(grant): Admin, request: HttpRequest, backend: 
 }
 
 /// Read what a cabinet carries
-#[utoipa::path(get, path = "/v1/cabinets/{code}/assortment", tag = "cabinets", params(CabinetCode),
-    responses((status = 200, description = "Can be PUT back as it is", body = Assortment)))]
+#[utoipa::path(get, path = "/v1/cabinets/{code}/assortment", tag = "cabinets", params(CabinetCode, IfNoneMatch),
+    responses((status = 200, description = "Can be PUT back as it is", body = Assortment), (status = 304, description = "Unchanged")))]
 pub async fn get_assortment(ShelfReader(grant): ShelfReader, request: HttpRequest, backend: Backend) -> Response {
     let code = ident_at(&request, "code")?;
     let assortment = backend.query(grant.tenant, |store| store.get_assortment(grant.tenant, code)).await?;
-    Ok(with_etag(StatusCode::OK, backend.with_etag(assortment)))
+    Ok(unless_held(&request, with_etag(StatusCode::OK, backend.with_etag(assortment))))
 }
 
 /// Replace what a cabinet carries

@@ -62,6 +62,14 @@ mod documented {
 
     #[derive(IntoParams)]
     #[into_params(parameter_in = Header)]
+    pub struct IfNoneMatch {
+        /// Your last ETag: 304 if it is current.
+        #[param(rename = "If-None-Match", nullable = false)]
+        if_none_match: Option<String>,
+    }
+
+    #[derive(IntoParams)]
+    #[into_params(parameter_in = Header)]
     pub struct CachedRead {
         /// Your last ETag: 304 if it is current, and never an older version.
         #[param(rename = "If-None-Match", nullable = false)]

@@ -7,7 +7,8 @@ use utoipa::IntoParams;
 
 use super::documented::{CabinetCode, CachedRead, Sku};
 use super::{Response, Services};
-use crate::domain::catalogue::stock::{SingleItem, Stock};
+use crate::domain::catalogue::single_item::SingleItem;
+use crate::domain::catalogue::stock::Stock;
 use crate::domain::scalar::WaitSecs;
 use crate::domain::{Code, Error};
 use crate::http::caller::{Poller, bearer};

@@ -10,8 +10,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use crate::shop::{Shop, await_books, report};
-use crate::support::{Client, Setup};
+use crate::shop::{Shop, report};
+use crate::support::{Client, Setup, await_books, rebuild_books};
 use history::{DAY, DAYS, History, SKUS, time};
 use model::{Item, Line};
 
@@ -45,10 +45,7 @@ async fn the_books_do_not_depend_on_the_order_of_arrival(setup: Setup) {
     await_books(&setup.database).await;
     expect_the_models_figures(&shop.admin, &cabinets).await;
 
-    let forget = "DELETE FROM lots; DELETE FROM counted_lots;
-        DELETE FROM variances; DELETE FROM discrepant_cabinets; DELETE FROM sales_sums";
-    setup.database.run(&format!("{forget}; INSERT INTO pending_rebuild VALUES (1)")).await;
-    await_books(&setup.database).await;
+    rebuild_books(&setup.database).await;
     expect_the_models_figures(&shop.admin, &cabinets).await;
 }
 

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Exchange, load, stored};
-use crate::shop::{Shop, await_books, minutes_ago, movement, record_all, report, sqlite_setup};
-use crate::support::{Client, Setup, eventually};
+use crate::shop::{Shop, minutes_ago, movement, record_all, report, sqlite_setup};
+use crate::support::{Client, Setup, await_books, eventually};
 
 on_every_database!(an_old_ledger_gives_the_figures_of_one_recorded_today, a_late_sale_of_an_old_instance_is_taken_in,);
 

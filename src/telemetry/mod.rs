@@ -1,23 +1,25 @@
 //! Logs and metrics.
 
+mod per_thread;
+
 use std::io::{IsTerminal, stderr};
 use std::sync::atomic::AtomicU64;
 
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
-use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 use tracing::Level;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
 
+pub use per_thread::Latencies;
+
 use crate::config::{LogFormat, LogLevel, LogSettings};
 use crate::domain::Code;
 use crate::domain::cached::key::Kind;
 use crate::domain::cached::value::Source;
-
-const LATENCY_BUCKETS: [f64; 12] = [0.0001, 0.0005, 0.001, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 60.0];
+use per_thread::Tally;
 
 /// Libraries log errors only: below that they would print statements, values and addresses.
 pub fn start_logging(settings: &LogSettings) {
@@ -41,12 +43,12 @@ pub fn start_logging(settings: &LogSettings) {
 }
 
 pub type Label = [(&'static str, &'static str); 1];
-pub type RouteLabels = [(&'static str, String); 2];
+type RouteLabels = [(&'static str, String); 2];
 
 /// No label holds anything that a caller chose, so the number of series is fixed.
 pub struct Metrics {
     /// By `Source::index`, which spares each hit a lookup by label.
-    pub reads: [Counter; Source::NAMES.len()],
+    pub reads: [Tally; Source::NAMES.len()],
     pub sql_loads: Family<Label, Counter>,
     pub background_loads: Family<Label, Counter>,
     pub missed_keys: Counter,
@@ -62,10 +64,11 @@ pub struct Metrics {
     pub grouped_writes: Counter,
     pub deferred_writes: Counter,
     pub webhook_deliveries: Family<Label, Counter>,
-    pub errors: Family<Label, Counter>,
-    pub latency: Family<RouteLabels, Histogram, fn() -> Histogram>,
+    errors: Family<Label, Counter>,
+    latency: Family<RouteLabels, Latencies>,
     pub feed_lag: Gauge<f64, AtomicU64>,
     pub database_writable: Gauge,
+    pub redis_configured: Gauge,
     pub redis_up: Gauge,
     pub instances: Gauge,
     pub floors: Gauge,
@@ -83,9 +86,8 @@ impl Metrics {
     pub fn new() -> Self {
         let mut registry = Registry::with_prefix("stockade");
         let r = &mut registry;
-        let latency = Family::new_with_constructor((|| Histogram::new(LATENCY_BUCKETS)) as fn() -> Histogram);
-        r.register("request_duration_seconds", "Time to answer, by route", latency.clone());
-        let reads: Family<Label, Counter> = add(r, "reads", "Cached reads, by who answered");
+        let latency = add(r, "request_duration_seconds", "Time to answer, by route");
+        let reads: Family<Label, Tally> = add(r, "reads", "Cached reads, by who answered");
         let (kinds, codes) = (Kind::ALL.map(Kind::name), Vec::from_iter(Code::ALL.iter().map(|code| code.name())));
         Self {
             reads: Source::NAMES.map(|source| reads.get_or_create(&[("source", source)]).clone()),
@@ -120,6 +122,7 @@ impl Metrics {
             latency,
             feed_lag: add(r, "feed_lag_seconds", "Time since the last complete poll of the change feed began"),
             database_writable: add(r, "database_writable", "0 while writes fail for the database's sake"),
+            redis_configured: add(r, "redis_configured", "1 if redis.url is set"),
             redis_up: add(r, "redis_up", "1 while Redis is in use"),
             instances: add(r, "instances", "Instances that share the fallback budget"),
             floors: add(r, "floors", "Keys whose recent changes are remembered"),
@@ -132,6 +135,14 @@ impl Metrics {
             failing_webhooks: add(r, "failing_webhooks", "This instance's webhooks whose state is failing"),
             registry,
         }
+    }
+
+    pub fn latency_of(&self, method: &str, route: &str) -> Latencies {
+        self.latency.get_or_create(&[("route", route.to_owned()), ("method", method.to_owned())]).clone()
+    }
+
+    pub fn count_error(&self, code: Code) {
+        self.errors.get_or_create(&[("code", code.name())]).inc();
     }
 
     pub fn render(&self) -> Result<String, std::fmt::Error> {

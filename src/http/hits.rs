@@ -1,0 +1,86 @@
+//! Answers a poll ahead of the router, if that takes no waiting.
+//!
+//! It makes every check that the poll's route does. Whatever is unusual, or fails one of them, is left to the route.
+
+use std::cell::RefCell;
+
+use actix_web::http::{Method, header};
+use actix_web::{HttpRequest, HttpResponse};
+
+use super::Shared;
+use super::caller::bearer;
+use super::gate::wants_confirmation;
+use super::params::tags;
+use super::render::Cached;
+use crate::domain::access::grant::Action;
+use crate::domain::{Code, Error, Ident, Moment};
+use crate::service::{Bookmarks, Consistency, LastCredential, ReadOptions};
+use crate::telemetry::Latencies;
+
+pub const STOCK: &str = "/v1/cabinets/{code}/stock";
+pub const ITEM: &str = "/v1/cabinets/{code}/stock/{sku}";
+
+/// Each worker has its own.
+pub struct Hits {
+    shared: Shared,
+    bookmarks: RefCell<Bookmarks>,
+    stock_latency: Latencies,
+    item_latency: Latencies,
+}
+
+impl Hits {
+    pub fn new(shared: &Shared) -> Self {
+        Self {
+            shared: shared.clone(),
+            bookmarks: RefCell::default(),
+            stock_latency: shared.metrics.latency_of("GET", STOCK),
+            item_latency: shared.metrics.latency_of("GET", ITEM),
+        }
+    }
+
+    pub fn answer(&self, request: &HttpRequest) -> Option<HttpResponse> {
+        let (code, sku) = plain_poll(request)?;
+        let Shared { services, metrics, limits, .. } = &self.shared;
+        let consistency = Consistency::fresh(Moment::now());
+        let bookmarks = &mut self.bookmarks.borrow_mut();
+
+        let last = &mut request.conn_data::<RefCell<LastCredential>>()?.borrow_mut();
+        let grant = services.auth.recognise(bearer(request).ok()?, consistency, last, bookmarks)?;
+        grant.allow(Action::Poll(&code)).ok()?;
+        let options = ReadOptions { consistency, seen: tags(request, header::IF_NONE_MATCH) };
+        let answer = services.polls.hit(&grant, &code, &options, bookmarks)?;
+        let item = match &sku {
+            Some(sku) => Some(answer.value().item_of_stock(sku)?),
+            None => None,
+        };
+        // Last, because a request that is left to the route is counted there.
+        limits.take_cached(grant.key_id)?;
+
+        let cached = Cached { answer: &answer, options: &options, metrics };
+        let missing = || {
+            metrics.count_error(Code::NotFound);
+            Error::not_found("cabinet", &code)
+        };
+        let (response, latency) = match item {
+            Some(item) => (cached.part(item), &self.item_latency),
+            None => (cached.whole(request, &grant, missing), &self.stock_latency),
+        };
+        latency.observe(consistency.arrived.elapsed());
+        Some(response)
+    }
+}
+
+/// The cabinet, and perhaps the SKU, of a poll that has no query and needs no confirming.
+fn plain_poll(request: &HttpRequest) -> Option<(Ident, Option<Ident>)> {
+    let (code, rest) = request.path().strip_prefix("/v1/cabinets/")?.split_once('/')?;
+    let sku = match rest.strip_prefix("stock")? {
+        "" => None,
+        rest => Some(ident(rest.strip_prefix('/').filter(|sku| !sku.contains('/'))?)?),
+    };
+    let is_plain = request.method() == Method::GET && request.query_string().is_empty() && !wants_confirmation(request);
+    is_plain.then_some((ident(code)?, sku))
+}
+
+fn ident(segment: &str) -> Option<Ident> {
+    Ident::parse(&percent_encoding::percent_decode_str(segment).decode_utf8().ok()?).ok()
+}
