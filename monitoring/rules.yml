@@ -8,12 +8,12 @@ groups:
         labels: { severity: warning }
         annotations: { summary: Requests for things that do not exist are passing the Bloom filter and reaching SQL }
       - alert: StockadeBreakdown
-        expr: rate(stockade_lock_waits_total[5m]) > 5
+        expr: rate(stockade_lock_waits_total[5m]) + rate(stockade_joined_flights_total[5m]) > 50
         for: 10m
         labels: { severity: warning }
-        annotations: { summary: Readers keep waiting for another instance to rebuild hot keys }
+        annotations: { summary: Readers keep waiting while hot keys are rebuilt }
       - alert: StockadeBudgetSpent
-        expr: rate(stockade_fallback_rejected_total[5m]) > 0
+        expr: rate(stockade_fallback_rejected_total[2m]) > 0
         for: 5m
         labels: { severity: critical }
         annotations: { summary: "An avalanche: misses are over the fallback budget, and get stale answers or 503" }
@@ -35,7 +35,7 @@ groups:
   - name: stockade-writes
     rules:
       - alert: StockadeCannotWrite
-        expr: stockade_database_writable == 0
+        expr: stockade_database_writable == 0 and stockade_feed_lag_seconds <= 1
         for: 30s
         labels: { severity: critical }
         annotations: { summary: "The database answers, but writes fail" }
@@ -57,7 +57,7 @@ groups:
       - alert: StockadeEventsSkipped
         expr: increase(stockade_webhook_deliveries_total{outcome="skipped"}[1h]) > 0
         labels: { severity: warning }
-        annotations: { summary: A webhook gave up an event that its receiver always refused }
+        annotations: { summary: A webhook gave up events that were always refused or had been pruned }
 
   - name: stockade-process
     rules:

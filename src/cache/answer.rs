@@ -32,9 +32,12 @@ impl Answer {
     }
 
     /// `tag`, ready for the header.
-    pub fn etag(&self, is_weak: bool) -> Bytes {
-        let start = if is_weak { 0 } else { "W/".len() };
-        self.entry.as_ref().map(|entry| entry.weak_etag.slice(start..)).unwrap_or_default()
+    pub fn etag(&self, is_gzip: bool) -> Bytes {
+        self.entry
+            .as_ref()
+            .map(|entry| if is_gzip { &entry.gzip_etag } else { &entry.etag })
+            .cloned()
+            .unwrap_or_default()
     }
 
     pub fn is_stale(&self) -> bool {

@@ -31,8 +31,8 @@ pub struct Entry {
     pub epoch: Epoch,
     pub snapshot: Snapshot,
     pub stamp: Seq,
-    /// The ETag in its weak form, which ends in the strong one.
-    pub weak_etag: Bytes,
+    pub etag: Bytes,
+    pub gzip_etag: Bytes,
     live_until: Moment,
     kept_until: Moment,
     refresh_at: AtomicI64,
@@ -152,10 +152,12 @@ impl Lifetimes {
             expires = expires.min(Moment::now() + life);
             refresh_at = refresh_at.min(Moment::now() + (life - life / REFRESH_SHARE));
         }
+        let tag = ETag { epoch, version: record.snapshot.version };
         Entry {
             epoch,
             stamp: record.stamp,
-            weak_etag: format!("W/{}", ETag { epoch, version: record.snapshot.version }).into(),
+            etag: tag.to_string().into(),
+            gzip_etag: tag.of_gzip().into(),
             live_until: expires + self.grace(&record),
             kept_until: expires + self.max_stale,
             refresh_at: refresh_at.0.into(),

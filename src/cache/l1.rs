@@ -12,7 +12,7 @@ use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::Value;
 
 /// Roughly what moka, the key and the entry take, besides the body.
-const ENTRY_OVERHEAD_BYTES: usize = 600;
+const ENTRY_OVERHEAD_BYTES: usize = 700;
 /// Null markers get this share of the space, apart from values, which they therefore cannot crowd out.
 const MARKERS_SHARE: u64 = 32;
 

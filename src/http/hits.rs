@@ -82,5 +82,7 @@ fn plain_poll(request: &HttpRequest) -> Option<(Ident, Option<Ident>)> {
 }
 
 fn ident(segment: &str) -> Option<Ident> {
-    Ident::parse(&percent_encoding::percent_decode_str(segment).decode_utf8().ok()?).ok()
+    let text = percent_encoding::percent_decode_str(segment).decode_utf8().ok();
+    // A stray `%` is left to the router, which has its own way with it.
+    Ident::parse(&text.filter(|text| !text.contains('%'))?).ok()
 }

@@ -3,6 +3,7 @@
 mod body;
 mod caller;
 mod console;
+mod docs;
 mod download;
 mod escort;
 mod gate;
@@ -64,7 +65,6 @@ impl Shared {
 pub fn api_server(settings: &Settings, shared: Shared, per_worker: usize) -> anyhow::Result<(Server, SocketAddr)> {
     let origins = settings.http.cors_origins.clone();
     let with_metrics = settings.metrics.listen.is_none();
-    let document = openapi::document();
     let memory = Data::new(memory::Memory::default());
     let app = move || {
         let has_origins = !origins.is_empty();
@@ -74,8 +74,7 @@ pub fn api_server(settings: &Settings, shared: Shared, per_worker: usize) -> any
             .app_data(shared.services.clone())
             .app_data(shared.metrics.clone())
             .app_data(memory.clone())
-            .configure(|config| routes::api(config, &shared, &document, with_metrics))
-            .configure(|config| openapi::serve(config, document.clone()))
+            .configure(|config| routes::api(config, &shared, with_metrics))
             .default_service(actix_web::web::to(problem::no_such_route))
             .wrap_fn(move |request, routes| match hits.answer(request.request()) {
                 Some(response) => Either::Left(ready(Ok(request.into_response(response)))),

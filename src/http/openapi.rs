@@ -1,7 +1,6 @@
-//! The OpenAPI document, gathered from the handlers, and the page that shows it.
+//! The OpenAPI document, gathered from the handlers.
 
 use actix_web::http::Method;
-use actix_web::web::{self, ServiceConfig};
 use utoipa::openapi::path::{Parameter, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{
@@ -9,7 +8,6 @@ use utoipa::openapi::{
     SchemaFormat, Type,
 };
 use utoipa::{Modify, OpenApi};
-use utoipa_swagger_ui::{Config, SwaggerUi};
 
 use super::handlers::{
     cabinets, events, exports, imports, keys, movements, products, reports, settings, status, stock, tenants, webhooks,
@@ -52,22 +50,27 @@ use crate::sheets::write::FileType;
 )]
 struct Api;
 
+/// Generators know this type, and leave out a body or an answer that has only a workbook's or an image's own.
+const ANY_FILE: &str = "application/octet-stream";
+
+fn bytes() -> Content {
+    let binary = SchemaFormat::KnownFormat(KnownFormat::Binary);
+    Content::new(Some(ObjectBuilder::new().schema_type(Type::String).format(Some(binary))))
+}
+
 /// Every import takes workbooks, and every export has a twin that gives one.
 struct Workbooks;
 
 impl Modify for Workbooks {
     fn modify(&self, api: &mut openapi::OpenApi) {
         let xlsx = FileType::Xlsx.media_type();
-        let bytes =
-            ObjectBuilder::new().schema_type(Type::String).format(Some(SchemaFormat::KnownFormat(KnownFormat::Binary)));
-        let file = Content::new(Some(bytes));
+        let file = bytes();
         let mut twins = Vec::new();
         for (path, item) in &mut api.paths.paths {
             let body = item.post.as_mut().and_then(|post| post.request_body.as_mut());
             if let Some(RefOr::T(body)) = body.filter(|_| path.starts_with("/v1/imports/")) {
-                // Generators know this type, and none of the workbooks' own. The file's content says what it is.
                 body.description = Some("The file itself: CSV, or an .xlsx, .xls or .ods workbook".into());
-                body.content.insert("application/octet-stream".into(), file.clone().into());
+                body.content.insert(ANY_FILE.into(), file.clone().into());
             }
             if let Some((name, mut export)) = path.strip_suffix(".csv").zip(item.get.clone()) {
                 export.operation_id = export.operation_id.map(|id| id + "_xlsx");
@@ -116,19 +119,33 @@ impl Modify for Conventions {
         api.info.license = None;
         let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
         api.components.get_or_insert_default().add_security_scheme("key", bearer);
-        for (path, item) in api.paths.paths.iter_mut().filter(|(path, _)| path.starts_with("/v1/")) {
+        for (path, item) in &mut api.paths.paths {
+            let is_api = path.starts_with("/v1/");
             // actix-http refuses this before any of our code runs. With no identifier or body, there is no other 400.
-            if let Some(list) = item.get.as_mut().filter(|_| !path.contains('{')) {
+            if let Some(list) = item.get.as_mut().filter(|_| is_api && !path.contains('{')) {
                 let too_long = openapi::Response::new("The URL is over the limit of 64 KiB. There is no body");
                 list.responses.responses.insert("400".into(), too_long.into());
             }
             let operations = [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
-            for operation in operations.into_iter().flatten() {
-                for class in [4, 5] {
-                    operation.responses.responses.insert(format!("{class}XX"), problems(class).into());
+            for responses in operations.into_iter().flatten().map(|operation| &mut operation.responses.responses) {
+                let is_conditional = responses.contains_key("304");
+                if let Some(RefOr::T(success)) = responses.get_mut("200") {
+                    complete(success, is_conditional);
+                }
+                if is_api {
+                    responses.extend([4, 5].map(|class| (format!("{class}XX"), problems(class).into())));
                 }
             }
         }
+    }
+}
+
+fn complete(success: &mut openapi::Response, is_conditional: bool) {
+    if success.content.keys().any(|kind| kind != "application/json" && !kind.starts_with("text/")) {
+        success.content.insert(ANY_FILE.into(), bytes().into());
+    }
+    if is_conditional {
+        success.headers.insert("ETag".into(), openapi::Header::default().into());
     }
 }
 
@@ -157,11 +174,4 @@ pub fn query_params(document: &openapi::OpenApi, path: &str, method: &Method) ->
         _ => None,
     };
     params.filter_map(name_in_query).collect()
-}
-
-pub fn serve(config: &mut ServiceConfig, document: openapi::OpenApi) {
-    // The addresses are relative, for a proxy's prefix. By default the page sends the document's to an online validator.
-    let offline = Config::from("../openapi.json").validator_url("none");
-    config.service(web::redirect("/docs", "docs/"));
-    config.service(SwaggerUi::new("/docs/{_:.*}").url("/openapi.json", document).config(offline));
 }

@@ -6,11 +6,10 @@ use actix_web::{HttpMessage, HttpRequest, HttpResponse};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use serde::Serialize;
-use sha2::{Digest, Sha256};
 
 use crate::domain::access::grant::Grant;
 use crate::domain::cached::etag::WithETag;
-use crate::domain::cached::value::{Source, Value};
+use crate::domain::cached::value::{Document, Source, Value};
 use crate::domain::ledger::movement::Recorded;
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::PageSize;
@@ -24,22 +23,28 @@ pub fn with_etag(status: StatusCode, WithETag(resource, tag): WithETag<impl Seri
     HttpResponse::build(status).insert_header((header::ETAG, tag.to_string())).json(resource)
 }
 
-/// As `with_etag`, for a body that also holds what its version does not cover. The tag then ends in a digest of it.
+/// As `with_etag`, with a tag that is this body's alone, whatever changes in it beside the version.
 pub fn with_digest(status: StatusCode, WithETag(resource, tag): WithETag<impl Serialize>) -> Result<HttpResponse> {
     let body = serde_json::to_vec(&resource).map_err(Error::internal)?;
-    let tag = format!("\"{}-{}-{}\"", tag.epoch, tag.version, hex::encode(&Sha256::digest(&body)[..6]));
+    let tag = tag.with_digest(&body);
     Ok(HttpResponse::build(status).insert_header((header::ETAG, tag)).content_type("application/json").body(body))
 }
 
 /// Turns the response into a 304 if `If-None-Match` names its ETag.
-pub fn unless_held(request: &HttpRequest, response: HttpResponse) -> HttpResponse {
+pub fn unless_held(request: &HttpRequest, mut response: HttpResponse) -> HttpResponse {
     let Some(tag) = response.headers().get(header::ETAG) else { return response };
     let is_held = match request.get_header() {
         Some(IfNoneMatch::Items(held)) => held.iter().any(|held| *tag == format!("\"{}\"", held.tag())),
         Some(IfNoneMatch::Any) => true,
         None => false,
     };
-    if is_held { HttpResponse::NotModified().insert_header((header::ETAG, tag.clone())).finish() } else { response }
+    if is_held {
+        *response.status_mut() = StatusCode::NOT_MODIFIED;
+        response.headers_mut().remove(header::CONTENT_TYPE);
+        response.headers_mut().remove(header::CONTENT_ENCODING);
+        return response.drop_body().map_into_boxed_body();
+    }
+    response
 }
 
 /// A page that may be too large to hold. `part` may stop short of its limit, and is then asked to go on.
@@ -92,23 +97,37 @@ impl Cached<'_> {
     /// The cached body as it is, or `missing`.
     pub fn whole(self, request: &HttpRequest, grant: &Grant, missing: impl FnOnce() -> Error) -> HttpResponse {
         let Value::Json(document) = self.answer.value() else { return self.missing(missing()) };
-        let shown = document.shown_to(grant);
-        let mut response = if self.options.has_seen(self.answer) {
-            // A 304 names the form that the caller holds.
-            self.found(HttpResponse::new(StatusCode::NOT_MODIFIED), holds_weak_tag(request) && accepts_gzip(request))
-        } else if let Some(gzip) = accepts_gzip(request).then(|| shown.gzip()).flatten() {
-            let mut response = json(gzip.clone());
-            response.headers_mut().insert(header::CONTENT_ENCODING, const { HeaderValue::from_static("gzip") });
-            // A strong tag stands for one sequence of bytes, and the plain body has it.
-            self.found(response, true)
-        } else {
-            self.found(json(shown.json.clone()), false)
-        };
         if document.with_cost.is_some() {
-            // Or a shared tablet would show a driver the body that it had kept for an admin.
-            response.headers_mut().insert(header::VARY, HeaderValue::from_static("accept-encoding, authorization"));
+            return self.by_role(request, grant, document);
         }
-        response
+        if self.options.has_seen(self.answer) {
+            // A 304 names the form that the caller holds.
+            let holds_gzip =
+                request.headers().get(header::IF_NONE_MATCH).is_some_and(|it| *it == *self.answer.etag(true));
+            return self.found(HttpResponse::new(StatusCode::NOT_MODIFIED), holds_gzip);
+        }
+        self.encoded(document, gzip_for(request, document))
+    }
+
+    /// The body without the cost has another tag. Or a shared tablet would show a driver what it had kept for an admin.
+    fn by_role(self, request: &HttpRequest, grant: &Grant, document: &Document) -> HttpResponse {
+        let shown = document.shown_to(grant);
+        let gzip = gzip_for(request, shown);
+        let tag = self.answer.tag().filter(|_| !grant.sees_costs());
+        let mut response = self.encoded(shown, gzip);
+        response.headers_mut().insert(header::VARY, HeaderValue::from_static("accept-encoding, authorization"));
+        if let Some(Ok(tag)) = tag.map(|tag| HeaderValue::try_from(tag.with_digest(gzip.unwrap_or(&shown.json)))) {
+            response.headers_mut().insert(header::ETAG, tag);
+        }
+        unless_held(request, response)
+    }
+
+    fn encoded(self, document: &Document, gzip: Option<&Bytes>) -> HttpResponse {
+        let mut response = json(gzip.unwrap_or(&document.json).clone());
+        if gzip.is_some() {
+            response.headers_mut().insert(header::CONTENT_ENCODING, const { HeaderValue::from_static("gzip") });
+        }
+        self.found(response, gzip.is_some())
     }
 
     /// Something that was cut from the cached body.
@@ -123,9 +142,9 @@ impl Cached<'_> {
         response
     }
 
-    fn found(self, mut response: HttpResponse, is_weak: bool) -> HttpResponse {
+    fn found(self, mut response: HttpResponse, is_gzip: bool) -> HttpResponse {
         let headers = response.headers_mut();
-        if let Ok(etag) = HeaderValue::from_maybe_shared(self.answer.etag(is_weak)) {
+        if let Ok(etag) = HeaderValue::from_maybe_shared(self.answer.etag(is_gzip)) {
             headers.insert(header::ETAG, etag);
         }
         headers.insert(header::CACHE_CONTROL, const { HeaderValue::from_static("private, no-cache") });
@@ -151,8 +170,8 @@ fn json(body: Bytes) -> HttpResponse {
     response
 }
 
-fn holds_weak_tag(request: &HttpRequest) -> bool {
-    request.headers().get(header::IF_NONE_MATCH).is_some_and(|tags| tags.as_bytes().contains(&b'W'))
+fn gzip_for<'a>(request: &HttpRequest, document: &'a Document) -> Option<&'a Bytes> {
+    accepts_gzip(request).then(|| document.gzip()).flatten()
 }
 
 fn accepts_gzip(request: &HttpRequest) -> bool {

@@ -5,7 +5,6 @@ use actix_web::http::Method;
 use actix_web::middleware::from_fn;
 use actix_web::web::{self, ServiceConfig};
 use actix_web::{FromRequest, Handler, Responder, Route, guard};
-use utoipa::openapi::OpenApi;
 
 use super::escort::escort;
 use super::gate::{Gate, Policy};
@@ -14,11 +13,11 @@ use super::handlers::{
 };
 use super::openapi::query_params;
 use super::params::KnownParams;
-use super::{Shared, console, hits, problem};
+use super::{Shared, console, docs, hits, problem};
 
-pub fn api(config: &mut ServiceConfig, shared: &Shared, document: &OpenApi, with_metrics: bool) {
-    lenient_routes(&mut Table { config, shared, document, is_strict: false }, with_metrics);
-    strict_routes(&mut Table { config, shared, document, is_strict: true });
+pub fn api(config: &mut ServiceConfig, shared: &Shared, with_metrics: bool) {
+    lenient_routes(&mut Table { config, shared, is_strict: false }, with_metrics);
+    strict_routes(&mut Table { config, shared, is_strict: true });
 }
 
 /// These were released ignoring unknown query parameters. Imports and new routes refuse them.
@@ -67,6 +66,9 @@ fn lenient_routes(table: &mut Table, with_metrics: bool) {
     table.add("/console", [get(Open, console::to_its_page)]);
     table.add("/console/", [get(Open, console::to_its_page)]);
     table.add("/console/{file:.+}", [get(Open, console::file)]);
+    table.add("/openapi.json", [get(Open, docs::document)]);
+    table.add("/docs", [get(Open, docs::to_its_page)]);
+    table.add("/docs/{file:.*}", [get(Open, docs::file)]);
     table.add("/healthz", [get(Open, status::healthz)]);
     table.add("/readyz", [get(Open, status::readyz)]);
     if with_metrics {
@@ -108,7 +110,6 @@ fn strict_routes(table: &mut Table) {
 struct Table<'a> {
     config: &'a mut ServiceConfig,
     shared: &'a Shared,
-    document: &'a OpenApi,
     is_strict: bool,
 }
 
@@ -122,7 +123,7 @@ impl Table<'_> {
         Args: FromRequest + 'static,
     {
         self.add(&format!("/v1/exports/{name}.csv"), [get(Policy::Sql, handler.clone())]);
-        let mut strict = Table { config: self.config, shared: self.shared, document: self.document, is_strict: true };
+        let mut strict = Table { config: self.config, shared: self.shared, is_strict: true };
         strict.add(&format!("/v1/exports/{name}.xlsx"), [get(Policy::Sql, handler)]);
     }
 
@@ -138,7 +139,7 @@ impl Table<'_> {
                 Policy::Sql => route.wrap(from_fn(escort)).wrap(Governor::new(&self.shared.limits.sql)),
                 Policy::Root | Policy::Open => route,
             };
-            let known = KnownParams { names: query_params(self.document, path, &method), is_strict: self.is_strict };
+            let known = KnownParams { names: query_params(&docs::DOCUMENT, path, &method), is_strict: self.is_strict };
             let gate = Gate::new(self.shared, policy, &method, path, known);
             let route = route.wrap(from_fn(move |request, next| gate.clone().pass(request, next)));
             resource = resource.route(match method {

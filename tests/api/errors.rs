@@ -61,3 +61,13 @@ async fn the_frameworks_errors_are_problems_too() {
     let saved_by_notepad = "\u{feff}{\r\n\"sku\":\"TEA\",\"name\":\"Tea\",\"price\":1}\r\n";
     post("Application/JSON; charset=utf-8", saved_by_notepad.as_bytes()).await.expect(201);
 }
+
+#[tokio::test]
+async fn whatever_takes_get_takes_head_and_says_so() {
+    let shop = Shop::stocked(sqlite_setup()).await;
+    for path in ["/v1/cabinets/LOBBY/stock", "/v1/me", "/openapi.json", "/docs/", "/docs/swagger-ui.css", "/healthz"] {
+        let (whole, head) = (shop.admin.get(path).await, shop.admin.send("HEAD", path, None).await);
+        assert_eq!((head.status, head.header("content-length")), (200, &*whole.body.len().to_string()), "{path}");
+        assert_eq!(shop.admin.delete(path).await.header("allow"), "GET, HEAD");
+    }
+}

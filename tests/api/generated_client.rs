@@ -18,7 +18,12 @@ async fn it_imports_sells_pages_and_follows_events() {
     let run = |arguments: &str| {
         output_of(Command::new(python()).args(arguments.split(' ')).current_dir(folder).env("no_proxy", "*"))
     };
-    run("-m openapi_python_client generate --path openapi.json --config generator.yml --meta none");
+    let mut generate = Command::new(python());
+    generate
+        .args("-m openapi_python_client generate --path openapi.json --config generator.yml --meta none".split(' '));
+    let generated = generate.current_dir(folder).output().unwrap();
+    let warnings = String::from_utf8_lossy(&generated.stderr);
+    assert!(generated.status.success() && !warnings.contains("omitted"), "{warnings}");
 
     for (path, item) in document.json()["paths"].as_object().unwrap() {
         for operation in item.as_object().unwrap().values() {

@@ -17,10 +17,10 @@ fn without_what_varies(reply: &Reply) -> (u16, Vec<String>, &[u8]) {
 #[tokio::test]
 async fn it_is_the_answer_that_the_route_gives() {
     let shop = Shop::stocked(sqlite_setup().with("http.cors_origins", "https://kiosk.example")).await;
-    shop.admin.import("products", "sku,name,price\n茶/5%+,Tea,1\n").await.expect(200);
-    shop.admin.import("assortments", "cabinet,sku,capacity\n茶/5%+,茶/5%+,1\n").await.expect(200);
+    shop.admin.import("products", "sku,name,price\n茶/5+,Tea,1\n").await.expect(200);
+    shop.admin.import("assortments", "cabinet,sku,capacity\n茶/5+,茶/5+,1\n").await.expect(200);
     let viewer = shop.as_role("viewer").await;
-    let awkward = "%E8%8C%B6%2F5%25%2B";
+    let awkward = "%E8%8C%B6%2F5%2B";
     let both = format!("{awkward}/stock/{awkward}");
     let paths = [
         "LOBBY/stock",
@@ -30,6 +30,7 @@ async fn it_is_the_answer_that_the_route_gives() {
         "LOBBY/stock/",
         "LOBBY/stock/COLA/x",
         "%FF/stock",
+        "%E8%8C%B6%2%465%2B/stock",
     ];
     let callers = [
         viewer.having_seen(&viewer.poll("LOBBY").await),

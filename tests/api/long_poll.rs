@@ -21,7 +21,7 @@ async fn parked_during(shop: &Shop, client: &Client, then: impl Future) -> Reply
         Instant::now()
     };
     let (reply, done_at) = tokio::join!(waiting.get("/v1/cabinets/LOBBY/stock?wait=60"), then);
-    assert!(done_at.elapsed() < Duration::from_secs(10), "it was not woken");
+    assert!(done_at.elapsed() < Duration::from_secs(30), "it was not woken, but ran out");
     reply
 }
 

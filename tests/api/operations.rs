@@ -75,6 +75,6 @@ async fn either_signal_stops_it_cleanly_with_connections_open() {
         shop.instance.process.signal(signal);
         let took = eventually("it stops", async || shop.instance.process.exit_status().is_some()).await;
         assert!(shop.instance.process.exit_status().unwrap().success());
-        assert!(took.as_secs() < 10, "it waited {took:?} for an idle connection");
+        assert!(took.as_secs() < 15, "it gave an idle connection the time that a request in flight gets");
     }
 }

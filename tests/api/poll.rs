@@ -90,7 +90,7 @@ async fn gzip_is_sent_to_those_who_accept_it(setup: Setup) {
     let mut unpacked = Vec::new();
     flate2::read::GzDecoder::new(&packed.body[..]).read_to_end(&mut unpacked).unwrap();
     assert_eq!(unpacked, plain.body);
-    assert_eq!(packed.header("etag"), format!("W/{}", plain.header("etag")));
+    assert_eq!(packed.header("etag"), plain.header("etag").replace('-', "-0"));
     for held in [&plain, &packed] {
         let unchanged = client.having_seen(held).with_header("accept-encoding", "gzip").poll("CAB-0000").await;
         assert_eq!((unchanged.status, unchanged.header("etag")), (304, held.header("etag")));

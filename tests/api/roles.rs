@@ -37,6 +37,10 @@ async fn a_cost_reaches_no_device_or_driver_from_any_cache(setup: Setup) {
         let gzip = async |client: &Client| client.with_header("accept-encoding", "gzip").get("/v1/products/COLA").await;
         let (costed, public) = (gzip(&viewer).await, gzip(&device).await);
         assert!(public.header("content-encoding") == "gzip" && public.body.len() < costed.body.len());
+        for (reader, own, other) in [(&viewer, &costed, &public), (&device, &public, &costed)] {
+            gzip(&reader.having_seen(own)).await.expect(304);
+            gzip(&reader.having_seen(other)).await.expect(200);
+        }
         assert!([costed, public].iter().all(|reply| reply.header("vary").contains("authorization")));
         shop.instance.restart().await;
     }

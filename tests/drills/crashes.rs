@@ -4,7 +4,7 @@ use nix::sys::signal::Signal;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
-use crate::report::fault_row;
+use crate::report::{fault_row, timed};
 use crate::stage::{SKU, Stage, shared_mysql};
 use crate::support::{Redis, eventually};
 use crate::traffic::Traffic;
@@ -43,7 +43,8 @@ async fn sigterm_lets_requests_in_flight_finish() {
         sql.run("COMMIT").await;
     };
     tokio::join!(here.record_one("CAB-0010", "count", SKU, 77), stop).0.expect(201);
-    eventually("it exits", async || stopping.process.exit_status().is_some()).await;
+    let took = eventually("it exits", async || stopping.process.exit_status().is_some()).await;
+    timed("SIGTERM: it exits, with idle connections open", took, 10);
     assert!(stopping.process.exit_status().unwrap().success());
     assert_eq!(there.confirmed().poll("CAB-0010").await.quantity(SKU), 77);
 

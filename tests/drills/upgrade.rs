@@ -20,7 +20,9 @@ const CABINETS: usize = 20;
 const LATE_SKU: &str = "SKU-0001";
 const KINDS: [&str; 6] = ["sale", "sale", "restock", "count", "waste", "void"];
 /// Each row of these as text. A variance or a sum of nothing may have a row or none.
-const DERIVED: [&str; 3] = [
+const DERIVED: [&str; 5] = [
+    "cabinet_id, product_id, expires_on, quantity, later) FROM lots",
+    "cabinet_id, product_id, movement_id, dates) FROM counted_lots",
     "occurred_at, cabinet_id, product_id, movement_id, units, is_opening) FROM variances WHERE units <> 0",
     "grain, starts_at, subject_id, units, revenue) FROM sales_sums WHERE units <> 0",
     "cabinet_id) FROM discrepant_cabinets",
@@ -48,7 +50,7 @@ async fn from_the_last_release_loses_and_misstates_nothing() {
     let traffic = Traffic::start(&[&here, &there], CABINETS).await;
     let log = shared_mysql().await.log_loads().await;
 
-    let is_over = CancellationToken::new();
+    let (is_upgraded, is_over) = (CancellationToken::new(), CancellationToken::new());
     let upgrade = async {
         for instance in [&mut first, &mut second] {
             traffic.await_sales(400).await;
@@ -57,12 +59,13 @@ async fn from_the_last_release_loses_and_misstates_nothing() {
             instance.setup = stage.setup.clone().with_binary(this_build());
             instance.restart().await;
         }
+        is_upgraded.cancel();
         eventually("the rebuild ends", async || database.number("SELECT COUNT(*) FROM pending_rebuild").await == 0)
             .await;
         traffic.await_sales(200).await;
         is_over.cancel();
     };
-    let (late, ()) = tokio::join!(record_late_movements([&here, &there], &is_over), upgrade);
+    let (late, ()) = tokio::join!(record_late_movements([&here, &there], &is_upgraded, &is_over), upgrade);
 
     let history = traffic.finish(&stage).await;
     fault_row("Upgrade, one instance at a time", &history, log.budgeted(), None);
@@ -72,7 +75,7 @@ async fn from_the_last_release_loses_and_misstates_nothing() {
 
     await_books(database).await;
     let kept = figures(database, &here).await;
-    assert!(kept[..3].iter().all(|rows| !rows.is_empty()), "the movements left a table empty");
+    assert!(kept[..4].iter().all(|rows| !rows.is_empty()), "the movements left a table empty");
     rebuild_books(database).await;
     assert_eq!(kept, figures(database, &there).await);
     println!("{} sales and {late} late movements; {} derived rows.", history.writes.len(), kept.concat().len());
@@ -87,14 +90,21 @@ async fn backdate_opening_stock(database: &Database) {
 }
 
 /// Movements of every kind, dated in the last five days, each sent until it is acknowledged. Returns how many.
-async fn record_late_movements(clients: [&Client; 2], is_over: &CancellationToken) -> i64 {
+async fn record_late_movements(
+    clients: [&Client; 2],
+    is_upgraded: &CancellationToken,
+    is_over: &CancellationToken,
+) -> i64 {
     let mut random = StdRng::seed_from_u64(5);
     let mut sales = Vec::new();
     let mut recorded = 0;
     while is_over.run_until_cancelled(tokio::time::sleep(Duration::from_millis(30))).await.is_some() {
         let (id, kind) = (format!("late-{recorded}"), KINDS[random.random_range(0..KINDS.len())]);
         let at = jiff::Timestamp::now() - Duration::from_secs(random.random_range(0..5 * 86_400));
-        let lines = json!([{ "sku": LATE_SKU, "quantity": random.random_range(1..9) }]);
+        let mut lines = json!([{ "sku": LATE_SKU, "quantity": random.random_range(1..9) }]);
+        if is_upgraded.is_cancelled() && kind == "restock" {
+            lines[0]["expires_on"] = json!(format!("2020-01-1{}", random.random_range(0..3)));
+        }
         let mut code = cabinet(random.random_range(0..CABINETS));
         let mut movement = json!({ "id": id, "kind": kind, "occurred_at": at, "lines": lines });
         if kind == "sale" {

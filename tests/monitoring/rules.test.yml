@@ -1,4 +1,4 @@
-# For `promtool test rules`. Each alert must fire for the instance "ill", and none for "well".
+# For `promtool test rules`. Each alert must fire for the instance "ill" or "cut off", and none for "well".
 rule_files: [../../monitoring/rules.yml]
 tests:
   - interval: 1m
@@ -7,13 +7,17 @@ tests:
       - { series: 'stockade_absent_loads_total{instance="well"}', values: 0+1000x90 }
       - { series: 'stockade_lock_waits_total{instance="ill"}', values: 0+400x90 }
       - { series: 'stockade_lock_waits_total{instance="well"}', values: 0+200x90 }
+      - { series: 'stockade_joined_flights_total{instance="ill"}', values: 0+3000x90 }
+      - { series: 'stockade_joined_flights_total{instance="well"}', values: 0+1000x90 }
       - { series: 'stockade_fallback_rejected_total{instance="ill"}', values: 0+1x90 }
-      - { series: 'stockade_fallback_rejected_total{instance="well"}', values: 7x90 }
+      - { series: 'stockade_fallback_rejected_total{instance="well"}', values: 0x64 1 2x24 }
       - { series: 'stockade_redis_up{instance="ill"}', values: 0x90 }
       - { series: 'stockade_redis_up{instance="well"}', values: 0x90 }
       - { series: 'stockade_redis_configured{instance="ill"}', values: 1x90 }
       - { series: 'stockade_redis_configured{instance="well"}', values: 0x90 }
-      - { series: 'stockade_feed_lag_seconds{instance="ill"}', values: 0+60x90 }
+      - { series: 'stockade_feed_lag_seconds{instance="cut off"}', values: 0+60x90 }
+      - { series: 'stockade_database_writable{instance="cut off"}', values: 0x90 }
+      - { series: 'stockade_feed_lag_seconds{instance="ill"}', values: 0.05x90 }
       - { series: 'stockade_feed_lag_seconds{instance="well"}', values: 0.05x90 }
       - { series: 'stockade_audited_keys_total{outcome="wrong", instance="ill"}', values: 0x40 1x49 }
       - { series: 'stockade_audited_keys_total{outcome="wrong", instance="well"}', values: 3x90 }
@@ -44,7 +48,7 @@ tests:
           - { labels: '{alertname="StockadeBreakdown", instance="ill"}', value: 1 }
           - { labels: '{alertname="StockadeBudgetSpent", instance="ill"}', value: 1 }
           - { labels: '{alertname="StockadeRedisDown", instance="ill"}', value: 1 }
-          - { labels: '{alertname="StockadeStale", instance="ill"}', value: 1 }
+          - { labels: '{alertname="StockadeStale", instance="cut off"}', value: 1 }
           - { labels: '{alertname="StockadeCacheWrong", instance="ill"}', value: 1 }
           - { labels: '{alertname="StockadeCannotWrite", instance="ill"}', value: 1 }
           - { labels: '{alertname="StockadeWritesQueueing", instance="ill"}', value: 1 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use sha2::{Digest, Sha256};
+
 use crate::domain::cached::version::{Epoch, Version};
 use crate::domain::{Code, Result};
 
@@ -13,6 +15,17 @@ pub struct ETag {
 }
 
 impl ETag {
+    /// A strong tag stands for one sequence of bytes, so a gzipped body needs its own. A zero before the version keeps
+    /// the shape that devices and older instances rely on.
+    pub fn of_gzip(self) -> String {
+        format!("\"{}-0{}\"", self.epoch, self.version)
+    }
+
+    /// For a body that the version alone does not determine.
+    pub fn with_digest(self, body: &[u8]) -> String {
+        format!("\"{}-{}-{}\"", self.epoch, self.version, hex::encode(&Sha256::digest(body)[..6]))
+    }
+
     /// A digest may follow the version. It is passed over, so that a sale never fails an edit.
     fn parse(text: &str) -> Option<Self> {
         let text = text.trim();

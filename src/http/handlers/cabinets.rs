@@ -12,7 +12,7 @@ use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
 use crate::http::caller::{Admin, ShelfReader};
 use crate::http::params::{Query, ident_at, if_match};
-use crate::http::render::{unless_held, with_digest, with_etag};
+use crate::http::render::{unless_held, with_digest};
 
 /// Create a cabinet
 ///
@@ -82,7 +82,7 @@ pub async fn delete_cabinet(Admin(grant): Admin, request: HttpRequest, backend: 
 pub async fn get_assortment(ShelfReader(grant): ShelfReader, request: HttpRequest, backend: Backend) -> Response {
     let code = ident_at(&request, "code")?;
     let assortment = backend.query(grant.tenant, |store| store.get_assortment(grant.tenant, code)).await?;
-    Ok(unless_held(&request, with_etag(StatusCode::OK, backend.with_etag(assortment))))
+    Ok(unless_held(&request, with_digest(StatusCode::OK, backend.with_etag(assortment))?))
 }
 
 /// Replace what a cabinet carries
@@ -101,7 +101,7 @@ pub async fn put_assortment(
     assortment.validate()?;
     let stored =
         backend.write(Some(&grant), |store| store.put_assortment(grant.tenant, code, assortment, precondition)).await?;
-    Ok(with_etag(StatusCode::OK, backend.with_etag(stored)))
+    with_digest(StatusCode::OK, backend.with_etag(stored))
 }
 
 /// Copy a cabinet's layout to others

@@ -30,7 +30,6 @@ pub struct LongPoll {
 #[utoipa::path(get, path = "/v1/cabinets/{code}/stock", tag = "stock", params(CabinetCode, LongPoll, CachedRead),
     responses(
         (status = 200, description = "The stock", body = Stock, headers(
-            ("ETag" = String),
             ("X-Cache" = String, description = "Who answered: `bloom`, `l1`, `redis`, `sql` or `stale`"),
             ("Age" = u64, description = "With `stale`: seconds since this was last known to be right"),
         )),
