@@ -8,7 +8,7 @@ import { Kept } from "./storage.js";
 /** @import {Person, Shelf, Visit, VisitLine} from "./types.js" @import {Unsent} from "./outbox.js" */
 /**
  * @typedef {"found" | "waste" | "removed" | "added" | "expires_on"} Field
- * @typedef {Partial<Record<Field, string>> & {name: string, foundAt?: string, handledAt?: string,
+ * @typedef {Partial<Record<Field, string>> & {name: string, foundAt?: string, handledAt?: string, retypedAt?: string,
  *   isFilledUp?: boolean, isFromBooks?: boolean, isFromOldBooks?: boolean}} Typed
  * @typedef {{by: Person, note: string, lines: Record<string, Typed>}} Draft Its lines are by SKU.
  */
@@ -38,14 +38,26 @@ export const keptOn = (line, shelf) =>
 export function typedInto(line, shelf, field, value) {
   const time = now().toISOString();
   const typed = { ...line, [field]: value };
-  if (field === "found") {
-    // Once the shelf has been handled, what was found can only be corrected, not counted again.
-    const isCorrection = line.foundAt && !line.isFromBooks && !isBlank({ ...line, found: "" });
-    Object.assign(typed, { foundAt: isCorrection ? line.foundAt : time, isFromBooks: false, isFromOldBooks: false });
-  } else if (field !== "expires_on") typed.handledAt = time;
+  if (field === "found") Object.assign(typed, timesOfFound(line, time), { isFromBooks: false, isFromOldBooks: false });
+  else if (field !== "expires_on") Object.assign(typed, { foundAt: line.foundAt ?? time, handledAt: time });
   if (field === (shelf.carried ? "added" : "removed") || !typed.found) typed.isFilledUp = false;
   return typed.isFilledUp ? withRoomFilled(typed, shelf) : typed;
 }
+
+/**
+ * What was found was there before the shelf was handled, in whatever order the fields are typed. Long after, it may be
+ * a correction or a new count, and only the driver knows which.
+ * @param {Typed} line @param {string} time @returns {Partial<Typed>}
+ */
+function timesOfFound(line, time) {
+  if (!line.foundAt || isBlank({ ...line, found: "" })) return { foundAt: time };
+  if (Date.parse(time) - Date.parse(line.foundAt) <= ONE_HANDLING_MS) return {};
+  return line.isFromBooks ? { foundAt: time, handledAt: time } : { retypedAt: time };
+}
+
+/** The driver's answer for a line with `retypedAt`. @param {Typed} line @param {boolean} isNewCount @returns {Typed} */
+export const settled = ({ retypedAt, ...line }, isNewCount) =>
+  isNewCount ? { ...line, foundAt: retypedAt, handledAt: retypedAt } : line;
 
 /**
  * Fills the shelf, or empties one that is no longer carried. That always includes a count, as adding to books that
@@ -56,7 +68,9 @@ export function filledUp(line, shelf, isFromOldBooks) {
   const time = now().toISOString();
   const fromBooks = { found: String(Math.max(0, shelf.balance)), foundAt: time, isFromBooks: true, isFromOldBooks };
   const isCounted = line.found && !line.isFromBooks;
-  return withRoomFilled({ ...line, ...(!isCounted && fromBooks), handledAt: time, isFilledUp: true }, shelf);
+  const counted = { ...line, ...(!isCounted && fromBooks), handledAt: time, isFilledUp: true };
+  const expired = shelf.carried && !line.waste && !line.removed && Math.min(shelf.pull, Number(counted.found));
+  return withRoomFilled(expired ? { ...counted, waste: String(expired) } : counted, shelf);
 }
 
 /** @param {Typed} line @param {Shelf} shelf @returns {Typed} */
@@ -72,7 +86,9 @@ export function doubtAbout(line, shelf) {
   const most = Math.max(Number(line.found ?? 0), keptOn(line, shelf) + Number(line.added ?? 0));
   if (carried && most > capacity) return `${name}: that makes ${most}, and there is room for ${capacity}.`;
   if (!carried && Number(line.added)) return `${name} is no longer carried, and cannot be sold from here.`;
-  if (line.isFromOldBooks) return `${name}: did you find ${line.found}? That is from books that may be out of date.`;
+  const takenOut = Number(line.waste ?? 0) + Number(line.removed ?? 0);
+  if (takenOut < shelf.pull && keptOn(line, shelf) > 0)
+    return `${name}: ${shelf.pull} should be pulled, and you take out ${takenOut}.`;
   if (keptOn(line, shelf) < 0)
     return `${name}: you take out more than the ${Math.max(0, balance)} on the books. Type what you found.`;
   if (!line.found && balance < 0)
@@ -80,11 +96,25 @@ export function doubtAbout(line, shelf) {
   return null;
 }
 
+/** One question for all that Fill has guessed with no signal. @param {Typed[]} lines */
+export function doubtAboutOldBooks(lines) {
+  const guessed = lines.filter((line) => line.isFromOldBooks && !isBlank(line));
+  if (!guessed.length) return [];
+  const question =
+    guessed.length === 1
+      ? `${guessed[0].name}: did you find ${guessed[0].found}?`
+      : `Is Found right for the ${guessed.length} products that you filled?`;
+  return [`${question} That is from books that may be out of date.`];
+}
+
 /** Makes a draft this person's. Two are never merged, as either might lose numbers. @param {string} code @param {Draft} draft */
 export function adopt(code, { by, note, lines }) {
   if (keptDraft(code).read()) throw new Error(`You have typed another visit to ${code}. Record or discard that first.`);
   keptDraft(code).write({ ...blankDraft(), note: attributed(note, by), lines });
 }
+
+/** By SKU. @param {Draft} draft */
+export const namesIn = ({ lines }) => Object.fromEntries(Object.entries(lines).map(([sku, { name }]) => [sku, name]));
 
 /** @param {Draft} draft @returns {Visit} */
 export function visitOf({ note, lines }) {

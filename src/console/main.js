@@ -2,7 +2,7 @@
 
 import { View, address } from "./address.js";
 import { get, isOutage, now, turns, url } from "./api.js";
-import { sendVisits } from "./outbox.js";
+import { sendVisits, unsentVisits } from "./outbox.js";
 import { lastRoute } from "./route.js";
 import {
   DEFAULT_SETTINGS,
@@ -147,7 +147,8 @@ function show() {
 
 function whyRefused() {
   const hasExpired = me.expires_at && new Date(me.expires_at) <= now();
-  return `Your key has ${hasExpired ? "expired" : "been revoked"}. Ask an admin for a new one.`;
+  const waiting = unsentVisits().length ? " Unsent visits stay on this device, to be sent under the new one." : "";
+  return `Your key has ${hasExpired ? "expired" : "been revoked"}. Ask an admin for a new one.${waiting}`;
 }
 
 /** The page's policy lets no other address become a script. */

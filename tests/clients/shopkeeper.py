@@ -70,5 +70,6 @@ assert isinstance(stock, Stock) and stock.items[0].quantity == 5, stock
 
 events = list_events.sync(client=client, after=start.next_, wait=30)
 assert isinstance(events, EventPage)
-assert [(it.type_, it.data["id"]) for it in events.items] == [(EventType.MOVEMENT_RECORDED, "sale-A")]
+told = [(it.type_, it.data["movement"]["id"]) for it in events.items]
+assert told == [(EventType.MOVEMENT_RECORDED, "sale-A")]
 print("done")

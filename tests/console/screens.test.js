@@ -44,6 +44,8 @@ scene(
     await page.getByLabel("At the end of").fill("2020-01-01");
     await see(page, "The cabinets hold nothing");
     await follow(page, "Expiring");
+    await see(page, "Nothing expires by then");
+    await choose(page, "Tag", "NORTH");
     await see(rowWith(page, "Nuts"), "Past");
   },
 );

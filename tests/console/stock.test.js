@@ -57,6 +57,105 @@ scene("correcting what was found does not move the count past later sales", asyn
   assert.equal(await shop.balance("COLA"), 7);
 });
 
+for (const first of ["Added: Cola", "Fill: Cola"]) {
+  scene(`a sale counts when Found is typed after it, and ${first} before`, async ({ shop, open }) => {
+    const page = await open(RESTOCK, shop.key, PHONE);
+    if (first.startsWith("Fill"))
+      await press(page, first).then(() => eventually(() => typed(page, "Found: Cola"), "7"));
+    await type(page, "Added: Cola", "4");
+    await shop.record("sale", "COLA", 2);
+    await type(page, "Found: Cola", "6");
+    await record(page);
+    assert.equal(await shop.balance("COLA"), 8);
+  });
+}
+
+for (const [answer, balance] of Object.entries({ Now: 10, Then: 8 })) {
+  scene(`Found is changed an hour later, and the driver says that it is of ${answer}`, async ({ shop, open }) => {
+    const page = await open(RESTOCK, shop.key, PHONE);
+    await page.waitForLoadState("networkidle");
+    const shift = (ms) =>
+      page.evaluate(
+        (ms) => localStorage.setItem("stockade.skew", Number(localStorage.getItem("stockade.skew")) + ms),
+        ms,
+      );
+    await shift(-3_600_000);
+    await type(page, "Found: Cola", "7");
+    await type(page, "Added: Cola", "5");
+    await shift(3_600_000);
+    const sale = {
+      id: "s",
+      kind: "sale",
+      occurred_at: new Date(Date.now() - 600_000),
+      lines: [{ sku: "COLA", quantity: 2 }],
+    };
+    await shop.api("POST", "cabinets/LOBBY/movements", sale);
+    await type(page, "Found: Cola", "5");
+    await press(page, "Record visit");
+    await see(page, "a new count or a correction");
+    await press(page, answer);
+    await record(page);
+    assert.equal(await shop.balance("COLA"), balance);
+  });
+}
+
+scene("Fill pulls what has expired, and leaving that in is asked about", async ({ shop, open }) => {
+  await shop.record("restock", "COLA", 2, { expires_on: "2020-01-01" });
+  const page = await open(RESTOCK, shop.key, PHONE);
+  await type(page, "Added: Cola", "1");
+  await press(page, "Record visit");
+  await see(dialog(page), "Cola: 2 should be pulled, and you take out 0");
+  await press(page, "Cancel");
+  await press(page, "Fill: Cola");
+  await eventually(() => Promise.all([typed(page, "Waste: Cola"), typed(page, "Added: Cola")]), ["2", "3"]);
+});
+
+scene("settling with more than there is room for is asked about", async ({ shop, open }) => {
+  await shop.record("sale", "COLA", 9);
+  const page = await open("/reports/discrepancies");
+  await press(page, "Settle");
+  await type(page, "Units found", "44");
+  await press(page, "Record count");
+  await see(dialog(page), "that makes 44, and there is room for 10");
+  await press(page, "Yes, record count");
+  await eventually(() => shop.balance("COLA"), 44);
+});
+
+scene("a count keeps its time when its file is corrected", async ({ shop, open }) => {
+  const page = await open("/import/counts");
+  await chooseFile(page, "cabinet,sku,quantity\nLOBBY,COLA,six\n");
+  await type(page, "Counted at (now if empty)", "2020-01-01T09:00");
+  await chooseFile(page, "cabinet,sku,quantity\nLOBBY,COLA,6\n");
+  await press(page, "Import");
+  await see(page, "Imported");
+  assert.match((await shop.list("cabinets/LOBBY/movements?limit=1"))[0].occurred_at, /^2020-01-01T08:00/);
+});
+
+scene(
+  "a long route is folded, keeps the driver's place, and takes one line for unsent visits",
+  async ({ shop, network, open }) => {
+    const codes = Array.from({ length: 60 }, (_, place) => `C${place + 10}`);
+    const rows = codes.flatMap((code) => [`${code},COLA,5`, `${code},NUTS,5`]);
+    await shop.api("POST", "imports/assortments", `cabinet,sku,capacity\n${rows.join("\n")}`);
+    const page = await open(`/pick-list/${codes.join("/")}`, await shop.newKey("driver"), PHONE);
+    await see(page, "600 units for 60 cabinets");
+    assert.equal(await page.locator("tbody tr:visible").count(), 0);
+    network.cut();
+    for (const code of ["C40", "C41"]) {
+      await follow(page, `${code} · ${code}`);
+      await press(page, "Fill all");
+      await eventually(() => typed(page, "Added: Nuts"), "5");
+      await press(page, "Record visit");
+      await see(dialog(page), "Is Found right for the 2 products");
+      await press(page, "Yes, record visit");
+      await see(page, "Load the van");
+    }
+    await see(page, "2 visits are kept on this device");
+    const next = page.getByRole("link", { name: "C42 · C42" });
+    await eventually(async () => Math.abs((await next.boundingBox()).y - PHONE.height / 2) < PHONE.height / 2, true);
+  },
+);
+
 scene("with no signal, Fill asks what was found, and is not offered twice", async ({ shop, network, open }) => {
   const page = await open("/pick-list/GYM", await shop.newKey("driver"), PHONE);
   await see(page, "6 units for 1 cabinet");

@@ -67,6 +67,11 @@ scene("a silent cabinet comes first and is not called fine, and the fleet refres
   await context.clock.fastForward(16_000);
   await see(rowWith(page, "Lobby"), "1 low");
   await see(rowWith(page, "Lobby"), "Silent");
+  await shop.record("count", "COLA", 0, { cabinet: "GYM" });
+  await shop.record("restock", "IMG", 5);
+  await context.clock.fastForward(16_000);
+  await see(rowWith(page, "Gym"), "1 empty");
+  assert.deepEqual(await names(page), ["Lobby", "Gym"]);
 });
 
 scene("Show more skips and repeats nothing while stock changes", async ({ shop, open }) => {

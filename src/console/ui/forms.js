@@ -14,7 +14,7 @@ import { notice, toast } from "./states.js";
  * @typedef {object} FormOptions
  * @property {string} action
  * @property {(values: Values) => Promise<T>} submit
- * @property {() => Promise<string[]>} [doubts] If there are any, the user is asked before anything is sent.
+ * @property {(values: Values) => Promise<string[]>} [doubts] If there are any, the user is asked before anything is sent.
  * @property {string} [done] What to say when it has worked, wherever the user is by then.
  * @property {(result: T) => unknown} [then] Called only if the user has not left meanwhile.
  * @property {(result: T) => unknown} [reveal] Called wherever the user is by then, for what cannot be had again.
@@ -41,11 +41,11 @@ export function form(options, ...children) {
     element.querySelectorAll("[aria-invalid]").forEach((field) => (field.ariaInvalid = null));
     element.ariaBusy = "true";
     fill(progress, "Working…");
-    const key = currentKey();
+    const [key, values] = [currentKey(), valuesOf(element)];
     /** @returns {Promise<{doubts: string[]} | {result: T}>} */
     const attempt = async () => {
-      const doubts = (await options.doubts?.()) ?? [];
-      return doubts.length ? { doubts } : { result: await submit(valuesOf(element)) };
+      const doubts = (await options.doubts?.(values)) ?? [];
+      return doubts.length ? { doubts } : { result: await submit(values) };
     };
     const outcome = await attempt().catch((error) => ({ error }));
     element.ariaBusy = null;
@@ -57,7 +57,7 @@ export function form(options, ...children) {
       if (element.isConnected)
         formDialog(
           "Is this right?",
-          { ...options, action: `Yes, ${action.toLowerCase()}`, doubts: undefined },
+          { ...options, action: `Yes, ${action.toLowerCase()}`, doubts: undefined, submit: () => submit(values) },
           ...questions,
         );
     } else if ("result" in outcome) {
@@ -90,7 +90,9 @@ function valuesOf(element) {
 /** @template T @param {unknown} error @param {HTMLFormElement} element @param {FormOptions<T>} options */
 function complaintOf(error, element, { fieldOf, reload, ifUnanswered = UNANSWERED }) {
   if (isOutage(error)) return notice("warn", ifUnanswered);
-  const about = blamed(error);
+  const identifier = element.elements.namedItem("sku") ? "sku" : "code";
+  const taken = { field: identifier, index: null, cause: "this is in use already." };
+  const about = hasCode(error, "already_exists") ? taken : blamed(error);
   const named = about && (fieldOf?.(about.field, about.index) ?? element.elements.namedItem(about.field));
   const cause = about && named instanceof HTMLElement ? new FieldError(named, about.cause) : error;
   if (cause instanceof FieldError) {

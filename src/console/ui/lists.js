@@ -95,7 +95,8 @@ export const apiList = (options, path, params = () => ({})) => list(options, (co
 /**
  * A report is fetched whole, while its first rows show, and is searched, ordered and counted here.
  * @template T
- * @param {ListOptions<T> & {compare: () => ((a: T, b: T) => number) | undefined, onRows?: (rows: T[], isWhole: boolean) => void}} options
+ * @param {ListOptions<T> & {compare: () => ((a: T, b: T) => number) | undefined, onRows?: (rows: T[], isWhole: boolean) => void,
+ *   onFailure?: () => void}} options
  * @param {string[]} path @param {() => Params} params
  */
 export function reportList(options, path, params) {
@@ -132,7 +133,10 @@ export function reportList(options, path, params) {
   async function load(count) {
     const asked = (fetched ??= fetchOn(nextTurn(), [], null));
     const { rows, next } = await asked.catch((error) => {
-      if (asked === fetched) fetched = undefined;
+      if (asked === fetched) {
+        fetched = undefined;
+        options.onFailure?.();
+      }
       throw error;
     });
     const words = folded(view.get("q")).split(/\s+/).filter(Boolean);

@@ -1,5 +1,6 @@
 // Small pieces that several screens share.
 
+import { address } from "../address.js";
 import { LONG_PATIENCE_MS, getUpTo, request, url } from "../api.js";
 import { box, button, h, link, place } from "./dom.js";
 import { dialog, workButton } from "./forms.js";
@@ -10,13 +11,18 @@ import { dialog, workButton } from "./forms.js";
 export const heading = (title, subtitle, ...actions) =>
   box("heading", box("", h("h1", {}, title), h("p", {}, subtitle)), box("actions", ...actions));
 
-/** @param {string[]} base @param {string} current @param {{name: string, label: string}[]} choices */
-export const tabs = (base, current, choices) =>
-  h(
-    "nav",
-    { className: "tabs", ariaLabel: "Parts of this page" },
-    ...choices.map(({ name, label }) => place([...base, name], label, name === current)),
-  );
+/**
+ * @param {string[]} base @param {string} current @param {{name: string, label: string}[]} choices
+ * @param {() => Params} shared the filters that go along, as they are when a tab is chosen
+ */
+export function tabs(base, current, choices, shared = () => ({})) {
+  const links = choices.map(({ name, label }) => {
+    const tab = place([...base, name], label, name === current);
+    tab.onclick = () => (tab.href = address([...base, name], shared()));
+    return tab;
+  });
+  return h("nav", { className: "tabs", ariaLabel: "Parts of this page" }, ...links);
+}
 
 /** @param {string} label @param {"bad" | "warn" | "good" | ""} tone */
 export const badge = (label, tone = "") => h("span", { className: `badge ${tone}` }, label);
@@ -35,8 +41,14 @@ export async function deletedCabinets() {
 }
 
 /** @param {string[][]} figures each a label and its value */
-export const tiles = (figures) =>
-  box("tiles", ...figures.map(([label, figure]) => box("card", h("span", {}, label), h("strong", {}, figure))));
+export function tiles(figures) {
+  const cards = figures.map(([label, figure]) => {
+    const card = box("card", h("span", {}, label), h("strong", {}, figure));
+    card.style.setProperty("--length", String(figure.length));
+    return card;
+  });
+  return box("tiles", ...cards);
+}
 
 /** @param {number} quantity @param {number} capacity @param {boolean} isLow */
 export function fillBar(quantity, capacity, isLow) {

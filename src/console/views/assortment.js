@@ -4,7 +4,7 @@ import { redraw } from "../address.js";
 import { get, getForEdit, url } from "../api.js";
 import { inShelfOrder, money } from "../format.js";
 import { edit } from "../saving.js";
-import { may } from "../session.js";
+import { may, me } from "../session.js";
 import { heldBy } from "../shelves.js";
 import { Kept } from "../storage.js";
 import { slotsText } from "../ui/changes.js";
@@ -60,7 +60,7 @@ function readOnly(items, nameOf) {
 /** Edits stay on the device until they are saved, with the version that they began from. @param {string} code @param {{version: string, items: TypedItem[]}} stored @param {Node} download */
 function editor(code, stored, download) {
   /** @type {Kept<typeof stored>} */
-  const kept = new Kept("assortment", code);
+  const kept = new Kept("assortment", code, me.id);
   const { version, items } = kept.read() ?? stored;
   const unsaved = box("trouble");
   const discard = () => {

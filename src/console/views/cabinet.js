@@ -4,12 +4,13 @@ import { get, hasCode, url } from "../api.js";
 import { ago, canonical } from "../format.js";
 import { may } from "../session.js";
 import { keptShelves } from "../shelves.js";
-import { box, fill, link } from "../ui/dom.js";
+import { box, fill, h, link } from "../ui/dom.js";
 import { workButton } from "../ui/forms.js";
-import { heading, tabs } from "../ui/parts.js";
+import { badge, heading, tabs } from "../ui/parts.js";
 import { empty, loaded } from "../ui/states.js";
 import { assortment } from "./assortment.js";
 import { deletion, editing } from "./cabinet-edits.js";
+import { isSilent } from "./fleet.js";
 import { deviceKeys } from "./keys.js";
 import { ledger } from "./ledger.js";
 import { restock } from "./restock.js";
@@ -43,14 +44,26 @@ export function cabinet(view) {
     tabs(["cabinets", code], tab.name, offered),
     loaded(() => tab.draw(code, view)),
   );
-  const describe = (/** @type {Cabinet} */ { name, location, tags, last_seen_at }) => {
+  const describe = (/** @type {Cabinet} */ cabinet) => {
+    const { name, location, tags, last_seen_at } = cabinet;
     const facts = [
       code,
       location,
       tags.join(", "),
       last_seen_at ? `Last seen ${ago(last_seen_at).toLowerCase()}` : "Never heard from",
     ];
-    title.firstChild?.replaceWith(heading(name, facts.filter(Boolean).join(" · ")).children[0]);
+    title.firstChild?.replaceWith(
+      heading(
+        name,
+        h(
+          "span",
+          {},
+          facts.filter(Boolean).join(" · "),
+          " ",
+          last_seen_at && isSilent(cabinet) && badge("Silent", "bad"),
+        ),
+      ).children[0],
+    );
   };
   const gone = () => empty(`There is no cabinet ${code}. It may have been deleted.`, link([], "Go to the start"));
   get(url(["cabinets", code])).then(describe, (error) => hasCode(error, "not_found", "invalid") && fill(page, gone()));

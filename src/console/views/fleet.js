@@ -3,6 +3,7 @@ import { get, getUpTo, now, turns, url } from "../api.js";
 import { ago, counted, number, percent } from "../format.js";
 import { create } from "../saving.js";
 import { may, settings } from "../session.js";
+import { renewSettings } from "../settings.js";
 import { salesChart } from "../ui/charts.js";
 import { box, button, fill, link } from "../ui/dom.js";
 import { field } from "../ui/fields.js";
@@ -46,7 +47,8 @@ export function fleet(view) {
   const panels = [panel(() => summary(tag())), panel(() => recentSales(tag()))];
   const filters = new Filters(view, cabinets.restart);
   const tagFilter = new Filters(view, () => [cabinets.restart(), ...panels.map(({ refresh }) => refresh())]).tag();
-  view.every(REFRESH_MS, () => Promise.all([cabinets.reload(), ...panels.map(({ refresh }) => refresh())]));
+  const refreshAll = () => Promise.all([cabinets.reload(), ...panels.map(({ refresh }) => refresh())]);
+  view.every(REFRESH_MS, () => renewSettings().then(refreshAll, refreshAll));
   const actions = [
     exportButton("stock", () => ({ ...tag(), sku: view.get("sku") }), "Export stock"),
     exportButton("cabinets", params, "Export cabinets"),
@@ -73,13 +75,20 @@ const silentSince = () => new Date(now().getTime() - settings.silent_after_secs 
 export async function silentFirst(params, count) {
   const all = getUpTo(["cabinets"], params, count);
   if (params.sort !== "attention" || !may.readBooks()) return all;
-  const [[silent], [rest, hasMore]] = await Promise.all([
-    getUpTo(["cabinets"], { ...params, unseen_since: silentSince().toISOString() }, count),
+  const unseen = { ...params, unseen_since: silentSince().toISOString() };
+  // Those that have fallen silent come before those that have never been connected.
+  const [[fallen], [silent], [rest, hasMore]] = await Promise.all([
+    getUpTo(["cabinets"], { ...unseen, seen_since: new Date(0).toISOString() }, count),
+    getUpTo(["cabinets"], unseen, count),
     all,
   ]);
-  const codes = new Set(silent.map(({ code }) => code));
-  return [[...silent, ...rest.filter(({ code }) => !codes.has(code))].slice(0, count), hasMore];
+  const byCode = new Map([...fallen, ...silent, ...rest].map((cabinet) => [cabinet.code, cabinet]));
+  return [[...byCode.values()].slice(0, count), hasMore];
 }
+
+/** A driver may not read how long the tenant lets a cabinet be silent. @param {Cabinet} cabinet */
+export const isSilent = ({ last_seen_at }) =>
+  may.readBooks() && (!last_seen_at || new Date(last_seen_at) < silentSince());
 
 /** It is drawn again in place, without a flash. @param {() => Promise<Node>} draw */
 function panel(draw) {
@@ -121,17 +130,16 @@ function fillLevel({ quantity, capacity }) {
 }
 
 /** @param {Cabinet} cabinet */
-export function attention({ fill: { items, empty_items, low_items }, last_seen_at }) {
+export function attention(cabinet) {
+  const { items, empty_items, low_items } = cabinet.fill;
   const low = low_items - empty_items;
-  // A driver may not read how long the tenant lets a cabinet be silent.
-  const isSilent = may.readBooks() && (!last_seen_at || new Date(last_seen_at) < silentSince());
   return box(
     "badges",
-    isSilent && (last_seen_at ? badge("Silent", "bad") : badge("Never heard from")),
+    isSilent(cabinet) && (cabinet.last_seen_at ? badge("Silent", "bad") : badge("Never heard from")),
     empty_items > 0 && badge(`${empty_items} empty`, "bad"),
     low > 0 && badge(`${low} low`, "warn"),
     !items && badge("No assortment"),
-    items > 0 && !low_items && !isSilent && may.readBooks() && badge(`${counted(items, "item")} fine`, "good"),
+    items > 0 && !low_items && !isSilent(cabinet) && may.readBooks() && badge(`${counted(items, "item")} fine`, "good"),
   );
 }
 

@@ -65,7 +65,7 @@ export function importOptions(kind, onchange) {
 
   const reset = () => {
     fill(sheet);
-    headerRow.value = separator.value = countedAt.value = "";
+    headerRow.value = separator.value = "";
     mode.value = "merge";
     lookalikes.checked = false;
     onlyEdited.checked = mayBeAnExport = sheetField.hidden = editedField.hidden = true;
@@ -98,7 +98,9 @@ export function importOptions(kind, onchange) {
     decimal: decimal.value,
   });
   const offers = (/** @type {string} */ field) => field !== "tag" || mode.value === "merge";
-  return { element, params, offers, reset, learnFrom };
+  // Not part of `reset`: a corrected file is still the same count.
+  const forgetTime = () => (countedAt.value = "");
+  return { element, params, offers, reset, forgetTime, learnFrom };
 }
 
 /** @param {string[]} fields @param {FileColumn[]} columns @param {(field: string, column: string) => unknown} choose @param {Node} rows */

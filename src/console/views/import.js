@@ -168,6 +168,7 @@ function importer({ name, fields }, onward) {
         () => (picker.disabled = options.element.inert = false),
       );
       firstSent.forget();
+      options.forgetTime();
       const text = `Imported: ${outcome(stored, name === "cabinets")}.`;
       if (!result.isConnected) return toast(text);
       close();

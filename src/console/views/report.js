@@ -58,7 +58,11 @@ export function drawReport(view, { path, columns, key, orders, summary, ...repor
       summary && !isWhole && h("p", { className: "help" }, "These figures are of the rows fetched, not of all."),
     );
   const whenEmpty = () => empty(view.get("q") ? "No row matches." : report.whenEmpty);
-  const list = reportList({ view, columns, key, whenEmpty, compare, onRows }, ["reports", path], params);
+  const list = reportList(
+    { view, columns, key, whenEmpty, compare, onRows, onFailure: () => fill(overview) },
+    ["reports", path],
+    params,
+  );
   const filters = new Filters(view, () => {
     fill(overview, summary && loading());
     report.onChange?.();

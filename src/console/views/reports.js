@@ -3,6 +3,7 @@
 import { ago, counted, number, shortDay } from "../format.js";
 import { deviceZone, plusDays, today } from "../calendar.js";
 import { may } from "../session.js";
+import { renewSettings } from "../settings.js";
 import { barChart, total } from "../ui/charts.js";
 import { box } from "../ui/dom.js";
 import { chosen, dayIn } from "../ui/filters.js";
@@ -10,7 +11,7 @@ import { workButton } from "../ui/forms.js";
 import { badge, cabinetLink, fillBar, heading, tabs, tiles } from "../ui/parts.js";
 import { loaded } from "../ui/states.js";
 import { losses, sales, valuation } from "./books.js";
-import { BY_PLACE, PLACE, drawReport } from "./report.js";
+import { BY_PLACE, PLACE, drawReport, scopeOf } from "./report.js";
 import { settlement } from "./settle.js";
 
 /** @import {View} from "../address.js" @import {Cabinet, Discrepancy, Expiring, Level} from "../types.js" */
@@ -53,8 +54,8 @@ export function reports(view) {
   return box(
     "stack",
     heading("Reports", about),
-    tabs(["reports"], name, offered),
-    loaded(() => draw(view)),
+    tabs(["reports"], name, offered, () => ({ ...scopeOf(view), from: view.get("from"), to: view.get("to") })),
+    loaded(() => renewSettings().then(() => draw(view))),
   );
 }
 

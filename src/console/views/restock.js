@@ -1,7 +1,7 @@
 // A visit: what was found, thrown away, taken back and added. It needs no signal.
 
 import { go, redraw } from "../address.js";
-import { adopt, allDrafts, blankDraft, keptDraft, visitOf } from "../draft.js";
+import { adopt, allDrafts, blankDraft, keptDraft, namesIn, visitOf } from "../draft.js";
 import { dateTime, personName } from "../format.js";
 import { keepVisit, sendVisits, unsentVisit } from "../outbox.js";
 import { lastRoute, stopTick, tick } from "../route.js";
@@ -52,8 +52,7 @@ async function record(code) {
   const draft = kept.read();
   if (!draft) throw new Error("This visit has been recorded in another tab.");
   const visit = visitOf(draft);
-  const names = Object.fromEntries(Object.entries(draft.lines).map(([sku, { name }]) => [sku, name]));
-  keepVisit({ cabinet: code, visit, names, by: draft.by });
+  keepVisit({ cabinet: code, visit, names: namesIn(draft), by: draft.by });
   kept.forget();
   noteVisit(code, visit);
   tick(stopTick(code), true);

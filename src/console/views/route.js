@@ -17,6 +17,9 @@ import { plainHttpWarning, signInDriver } from "./driver.js";
 /** @import {Column} from "../ui/table.js" */
 /** @typedef {{sku: string, name: string, pick: number, cabinets: number}} Load */
 
+/** A route with more rows than this is folded, or a phone would scroll for minutes. */
+const MOST_OPEN_ROWS = 100;
+
 /** @param {View} view */
 export async function route(view) {
   const codes = [...new Set(view.path.map(canonical))];
@@ -45,13 +48,25 @@ export async function route(view) {
     ["Pick", ({ pick }) => h("strong", {}, number(pick)), "number"],
     ["Loaded", ({ sku, name }) => tickBox(`van\n${codes}\n${sku}`, `Loaded: ${name}`), "number"],
   ];
+  const isLong = stops.flatMap(dueAt).length > MOST_OPEN_ROWS;
+  /** @param {number} products @param {Node} rows */
+  const folded = (products, rows) =>
+    isLong && products ? h("details", {}, h("summary", {}, counted(products, "product")), rows) : rows;
   const drawStop = (/** @type {Shelves} */ stop) => {
     if (deleted.has(stop.code)) return section(stop.code, help("This cabinet has been deleted."));
     const title = link(["cabinets", stop.code, may.visit() ? "restock" : "stock"], `${stop.name} · ${stop.code}`);
-    const drawn = section(box("check", tickBox(stopTick(stop.code), `Done: ${stop.name}`), title), work(stop));
+    const drawn = section(
+      box("check", tickBox(stopTick(stop.code), `Done: ${stop.name}`), title),
+      folded(dueAt(stop).length, work(stop)),
+    );
     drawn.classList.add("stop");
     return drawn;
   };
+  const drawnStops = stops.map(drawStop);
+  const lastDone = stops.map(({ code }) => stopTick(code) in ticked).lastIndexOf(true);
+  if (isLong) requestAnimationFrame(() => drawnStops[lastDone]?.scrollIntoView({ block: "center" }));
+  const unfold = () => document.querySelectorAll("details").forEach((details) => (details.open = true));
+  addEventListener("beforeprint", unfold, { signal: view.signal });
   const asOf = dateTime(stops.map(({ at }) => at).sort()[0]);
   const actions = [
     link(["pick-list"], "Choose again", { cabinet: codes }),
@@ -77,8 +92,8 @@ export async function route(view) {
       ),
     !may.readBooks() && plainHttpWarning(),
     box("toolbar", new Filters(view, redraw).day("Pull what expires by (today if empty)", "by")),
-    loads.length > 0 && section("Load the van", table(van, loads)),
-    ...stops.map(drawStop),
+    loads.length > 0 && section("Load the van", folded(loads.length, table(van, loads))),
+    ...drawnStops,
   );
 }
 
@@ -86,7 +101,10 @@ export async function route(view) {
 const toPull = ({ carried, pull, balance }) => (carried ? pull : Math.max(0, balance));
 
 /** @param {Shelves} stop */
-function work({ items }) {
+const dueAt = ({ items }) => items.filter((shelf) => shelf.pick > 0 || toPull(shelf) > 0);
+
+/** @param {Shelves} stop */
+function work(stop) {
   /** @type {Column<Shelf>[]} */
   const columns = [
     [
@@ -102,10 +120,10 @@ function work({ items }) {
     ["Pull", (shelf) => toPull(shelf) > 0 && h("strong", {}, number(toPull(shelf))), "number"],
     ["Pick", ({ pick }) => pick > 0 && h("strong", {}, number(pick)), "number"],
   ];
-  const due = items.filter((shelf) => shelf.pick > 0 || toPull(shelf) > 0);
+  const due = dueAt(stop);
   if (due.length) return table(columns, due);
   return help(
-    items.some(({ carried }) => carried)
+    stop.items.some(({ carried }) => carried)
       ? "Full, with nothing to pull."
       : "It has no assortment, so there is nothing to bring.",
   );

@@ -1,6 +1,7 @@
 import { get, request, url } from "../api.js";
 import { deviceZone } from "../calendar.js";
-import { beginSession, currentKey, me } from "../session.js";
+import { me } from "../session.js";
+import { renewSettings } from "../settings.js";
 import { box, help } from "../ui/dom.js";
 import { WHOLE_NUMBER, field, labelled, select } from "../ui/fields.js";
 import { form } from "../ui/forms.js";
@@ -16,12 +17,9 @@ export async function tenantSettings() {
   const zones = new Set([stored.timezone, deviceZone, "UTC", ...Intl.supportedValuesOf("timeZone")]);
   const minutes = String(Math.ceil(stored.silent_after_secs / 60));
   const submit = async (/** @type {Values} */ { text }) => {
-    const key = currentKey();
     const silent_after_secs = text("minutes") === minutes ? undefined : 60 * Number(text("minutes"));
-    const { json: settings } = await request("PATCH", url(["settings"]), {
-      body: { timezone: text("timezone"), silent_after_secs },
-    });
-    if (key === currentKey()) beginSession(key, { me: { ...me }, settings }, false);
+    await request("PATCH", url(["settings"]), { body: { timezone: text("timezone"), silent_after_secs } });
+    await renewSettings();
   };
   const fields = box(
     "card stack",

@@ -25,6 +25,10 @@ export async function settlement({ cabinet, cabinet_name, sku, name }, then) {
       );
     });
   };
+  const doubts = async (/** @type {Values} */ { text }) =>
+    items
+      .filter(({ carried, capacity }) => carried && Number(text("found")) > capacity)
+      .map(({ capacity }) => `${name}: that makes ${text("found")}, and there is room for ${capacity}.`);
   const question = h(
     "p",
     {},
@@ -43,7 +47,7 @@ export async function settlement({ cabinet, cabinet_name, sku, name }, then) {
         { name: "fate" },
       ),
     );
-  const options = { action: isCarried ? "Record count" : "Record removal", submit, done: "Settled.", then };
+  const options = { action: isCarried ? "Record count" : "Record removal", doubts, submit, done: "Settled.", then };
   return () =>
     formDialog(
       `Settle ${name}`,

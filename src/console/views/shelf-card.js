@@ -1,11 +1,12 @@
 // One product's fields in a visit.
 
-import { QUANTITIES, typedInto } from "../draft.js";
+import { QUANTITIES, settled, typedInto } from "../draft.js";
 import { ago } from "../format.js";
-import { box, fill, h } from "../ui/dom.js";
+import { box, button, fill, h } from "../ui/dom.js";
 import { labelled, wholeNumber } from "../ui/fields.js";
 import { workButton } from "../ui/forms.js";
 import { badge, named } from "../ui/parts.js";
+import { notice } from "../ui/states.js";
 import { labelOf } from "../words.js";
 
 /** @import {Field, Typed} from "../draft.js" @import {Shelf} from "../types.js" */
@@ -29,6 +30,16 @@ export function shelfCard(shelf, change, fillUp) {
   const action = shelf.carried ? "Fill" : "Take out";
   const fillButton = Object.assign(workButton(action, fillUp), { ariaLabel: `${action}: ${shelf.name}` });
   const fields = box("inputs", ...QUANTITIES.map((field) => labelled(labelOf(field), inputs[field])), fillButton);
+  const settle = (/** @type {boolean} */ isNewCount) => () => {
+    change((line) => settled(line, isNewCount));
+    inputs.found.focus();
+  };
+  const question = notice(
+    "warn",
+    h("span", {}, "This shelf was handled a while ago. Is that what you find now, or what you found then?"),
+    button("Now", settle(true)),
+    button("Then", settle(false)),
+  );
 
   /** @param {Typed} line */
   const show = (line) => {
@@ -47,11 +58,12 @@ export function shelfCard(shelf, change, fillUp) {
     );
     inputs.found.placeholder = String(Math.max(0, balance));
     inputs.found.classList.toggle("suggested", Boolean(line.isFromBooks));
+    question.hidden = !(line.found && line.retypedAt);
     date.hidden = !Number(line.added);
     for (const [field, input] of Object.entries(inputs)) {
       const value = line[/** @type {Field} */ (field)] ?? "";
       if (input.value !== value) input.value = value;
     }
   };
-  return { element: h("li", { className: "card" }, title, fields, date), inputs, show };
+  return { element: h("li", { className: "card" }, title, fields, question, date), inputs, show };
 }

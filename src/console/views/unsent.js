@@ -1,7 +1,7 @@
 // Above every screen: the visits on this device that the server does not have.
 
 import { go, redraw } from "../address.js";
-import { QUANTITIES, adopt, allDrafts, blankDraft, draftOf } from "../draft.js";
+import { QUANTITIES, adopt, allDrafts, blankDraft, draftOf, namesIn, visitOf } from "../draft.js";
 import { dateTime, personName } from "../format.js";
 import { forgetVisit, isMine, takeOver, unsentVisits } from "../outbox.js";
 import { may, me } from "../session.js";
@@ -20,7 +20,7 @@ export function unsentWork(view) {
     const visits = unsentVisits();
     const drafts = allDrafts().filter(({ names }) => !(view.path[0] === names[0] && view.path[1] === "restock"));
     const content = JSON.stringify([visits, drafts]);
-    if (content !== shown) fill(place, ...visits.map(drawVisit), ...drafts.map(drawDraft));
+    if (content !== shown) fill(place, ...drawVisits(visits), ...drafts.map(drawDraft));
     shown = content;
   };
   ["outbox", "storage"].forEach((type) => addEventListener(type, draw, { signal: view.signal }));
@@ -31,20 +31,30 @@ export function unsentWork(view) {
 /** @param {Kept<Draft>} kept */
 function drawDraft(kept) {
   const [code] = kept.names;
-  const { by } = kept.read() ?? blankDraft();
+  const draft = kept.read() ?? blankDraft();
+  const { by } = draft;
   const text = `${by.id === me.id ? "Your visit" : `A visit by ${personName(by)}`} to ${code} is typed, but not recorded.`;
   const discard = () =>
-    confirmDialog(`Discard what was typed for ${code}?`, {
-      action: "Discard",
-      submit: async () => kept.forget(),
-      then: redraw,
-    });
+    confirmDialog(
+      `Discard what was typed for ${code}?`,
+      { action: "Discard", submit: async () => kept.forget(), then: redraw },
+      numbers({ visit: visitOf(draft), names: namesIn(draft) }),
+    );
   return notice(
     "warn",
     h("span", {}, text),
     link(["cabinets", code, "restock"], "Finish it"),
     button("Discard", discard),
   );
+}
+
+/** Those that only wait for a signal take one line, however many they are. @param {Unsent[]} visits */
+function drawVisits(visits) {
+  const waiting = visits.filter((unsent) => isMine(unsent) && !unsent.refusal);
+  if (waiting.length < 2) return visits.map(drawVisit);
+  const summary = h("summary", {}, `${waiting.length} visits are kept on this device, and send themselves.`);
+  const folded = notice("warn", h("details", {}, summary, ...waiting.map(drawVisit)));
+  return [...visits.filter((unsent) => !waiting.includes(unsent)).map(drawVisit), folded];
 }
 
 /** @param {Unsent} unsent */
@@ -76,7 +86,7 @@ function drawVisit(unsent) {
   );
 }
 
-/** @param {Unsent} unsent */
+/** @param {Pick<Unsent, "visit" | "names">} unsent */
 function numbers({ visit, names }) {
   const lines = visit.lines.map((line) => {
     const figures = QUANTITIES.flatMap((field) => (line[field] === undefined ? [] : `${field} ${line[field]}`));

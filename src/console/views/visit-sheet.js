@@ -1,6 +1,6 @@
 // The fields of a visit. They show the draft that the device keeps, so two tabs type into the same one.
 
-import { blankDraft, doubtAbout, filledUp, isBlank, keptDraft, keptOn, visitOf } from "../draft.js";
+import { blankDraft, doubtAbout, doubtAboutOldBooks, filledUp, isBlank, keptDraft, keptOn, visitOf } from "../draft.js";
 import { box, button, fill, h } from "../ui/dom.js";
 import { FieldError, labelled } from "../ui/fields.js";
 import { workButton } from "../ui/forms.js";
@@ -105,8 +105,12 @@ export class VisitSheet {
         this.cards[impossible].inputs.found,
         "count before you take anything out; more was taken than found.",
       );
+    const unsettled = lines.findIndex((line) => line.found && line.retypedAt);
+    if (unsettled >= 0)
+      throw new FieldError(this.cards[unsettled].inputs.found, "say whether this is a new count or a correction.");
     if (!visitOf(draft).lines.length) throw new Error("Enter at least one number.");
-    return lines.flatMap((line, place) => doubtAbout(line, this.shelves[place]) ?? []);
+    const doubts = lines.flatMap((line, place) => doubtAbout(line, this.shelves[place]) ?? []);
+    return [...doubts, ...doubtAboutOldBooks(lines)];
   }
 }
 

@@ -43,7 +43,7 @@ export function webhooks(view) {
 /** @param {Webhook} webhook */
 function state({ state, backlog, skipped, retrying, last_error, last_error_at, last_success_at }) {
   const marks = {
-    active: badge("Working", "good"),
+    active: last_success_at ? badge("Working", "good") : badge("Turned on"),
     failing: badge("Failing", "bad"),
     disabled: badge("Turned off", "warn"),
   };
@@ -87,8 +87,17 @@ function create(onDone) {
 
 /** @param {Webhook} hook @param {() => unknown} then */
 function edit(hook, then) {
-  const submit = (/** @type {Values} */ values) =>
-    request("PATCH", addressOf(hook), { body: { ...bodyOf(values), disabled: !values.text("on") } });
+  // Only what was edited is sent, so that it cannot undo somebody else's change.
+  const submit = (/** @type {Values} */ values) => {
+    const { url, types } = bodyOf(values);
+    const disabled = !values.text("on");
+    const body = {
+      ...(url !== hook.url && { url }),
+      ...(String([...types].sort()) !== String([...hook.types].sort()) && { types }),
+      ...(disabled !== hook.disabled && { disabled }),
+    };
+    return request("PATCH", addressOf(hook), { body });
+  };
   const isOn = checkbox("Turned on. Saving tries at once what has failed", { name: "on", checked: !hook.disabled });
   formDialog("Edit webhook", { action: "Save", submit, done: "Webhook saved.", then }, ...fields(hook), isOn);
 }

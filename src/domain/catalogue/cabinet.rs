@@ -60,6 +60,9 @@ pub struct CabinetFilter {
     /// Only those whose devices have not been heard from since this time.
     #[param(inline)]
     pub unseen_since: Option<Time>,
+    /// Only those whose devices have been heard from since this time.
+    #[param(inline)]
+    pub seen_since: Option<Time>,
     /// Those that have been deleted instead.
     #[serde(default)]
     pub deleted: bool,

@@ -77,6 +77,7 @@ impl Store {
             .then(sql!("(SELECT * FROM cabinets c WHERE tenant_id = ? AND deleted = ?", tenant.0, filter.deleted))
             .then(matching(filter.q.as_deref(), false))
             .then(filter.unseen_since.map(|since| sql!(format!("AND COALESCE({LAST_SEEN}, 0) < ?"), since.0)))
+            .then(filter.seen_since.map(|since| sql!(format!("AND {LAST_SEEN} >= ?"), since.0)))
             .then(either(None, is_tagged("c.id", tenant, &filter.tag)))
             .then(carries)
             .then(after)

@@ -84,7 +84,7 @@ fn admit(entry: &ProductEntry, (product, old): &Save, new: &NewCodes, report: &m
         Change::between(stored.as_ref(), Some(product)).of_product(sku.as_str())
     });
     if old.is_some() && stored.is_none() {
-        report.warn(row, format!("{sku} was deleted, and comes back with its history"));
+        report.warn(row, format!("{sku} was deleted, and comes back with its history and any stock that it had"));
     }
     if let Some(warning) = barcode_warning(stored.as_ref(), product) {
         report.warn(row, warning);
