@@ -128,7 +128,7 @@ scene("a count keeps its time when its file is corrected", async ({ shop, open }
   await chooseFile(page, "cabinet,sku,quantity\nLOBBY,COLA,6\n");
   await press(page, "Import");
   await see(page, "Imported");
-  assert.match((await shop.list("cabinets/LOBBY/movements?limit=1"))[0].occurred_at, /^2020-01-01T08:00/);
+  assert.match((await shop.list("cabinets/LOBBY/movements")).at(-1).occurred_at, /^2020-01-01T08:00/);
 });
 
 scene(

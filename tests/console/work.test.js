@@ -35,7 +35,7 @@ scene("two tabs type into one visit, and keep each other's unsent ones", async (
   await press(second, "Record visit");
   await eventually(() => second.getByText("is kept on this device").count(), 2);
   await network.mend();
-  await seeNo(second, "is kept on this device");
+  await seeNo(second, "kept on this device");
   assert.deepEqual([await shop.balance("COLA"), await shop.balance("NUTS")], [10, 3]);
 });
 

@@ -19,10 +19,11 @@ const CABINETS: usize = 20;
 /// The checker follows the other product.
 const LATE_SKU: &str = "SKU-0001";
 const KINDS: [&str; 6] = ["sale", "sale", "restock", "count", "waste", "void"];
-/// Each row of these as text. A variance or a sum of nothing may have a row or none.
+/// Each row of these as text. What amounts to nothing may have a row or none, and so may a lot that has since been sold.
 const DERIVED: [&str; 5] = [
-    "cabinet_id, product_id, expires_on, quantity, later) FROM lots",
-    "cabinet_id, product_id, movement_id, dates) FROM counted_lots",
+    "cabinet_id, expires_on, LEAST(quantity, balance - later)) FROM lots JOIN stock USING (cabinet_id, product_id)
+     WHERE balance > later",
+    "cabinet_id, product_id, movement_id, dates) FROM counted_lots WHERE dates <> '{}'",
     "occurred_at, cabinet_id, product_id, movement_id, units, is_opening) FROM variances WHERE units <> 0",
     "grain, starts_at, subject_id, units, revenue) FROM sales_sums WHERE units <> 0",
     "cabinet_id) FROM discrepant_cabinets",
@@ -77,7 +78,9 @@ async fn from_the_last_release_loses_and_misstates_nothing() {
     let kept = figures(database, &here).await;
     assert!(kept[..4].iter().all(|rows| !rows.is_empty()), "the movements left a table empty");
     rebuild_books(database).await;
-    assert_eq!(kept, figures(database, &there).await);
+    for (kept, rebuilt) in kept.iter().zip(figures(database, &there).await) {
+        assert_eq!(*kept, rebuilt);
+    }
     println!("{} sales and {late} late movements; {} derived rows.", history.writes.len(), kept.concat().len());
 }
 

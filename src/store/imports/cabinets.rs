@@ -88,7 +88,10 @@ pub(super) fn note_cabinet(
         Change::between(stored, Some(fields)).in_cabinet(code.as_str())
     });
     if has_row && stored.is_none() {
-        report.warn(origin.first_row(), format!("{code} was deleted, and comes back with its history and any stock that it had"));
+        report.warn(
+            origin.first_row(),
+            format!("{code} was deleted, and comes back with its history and any stock that it had"),
+        );
     }
     true
 }
