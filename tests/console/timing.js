@@ -20,7 +20,10 @@ async function millis(page, screen) {
     const has = (selector) => globalThis.document.querySelector(selector);
     return has("tbody tr, .shelves, .visit, .empty") && !(isFleet && has(".loading")) && performance.now();
   };
-  const shownAt = await (await page.waitForFunction(isShown, screen === "fleet", { polling: 5 })).jsonValue();
+  const shown = page.waitForFunction(isShown, screen === "fleet", { polling: 5 }).catch(async (cause) => {
+    throw new Error(`${screen} shows: ${await page.innerText("body")}`, { cause });
+  });
+  const shownAt = await (await shown).jsonValue();
   await page.waitForLoadState("networkidle");
   return shownAt;
 }
@@ -31,16 +34,14 @@ const open = async (address, key) => {
   await page.goto(`${address}/#key=${key}`, { waitUntil: "networkidle" });
   return page;
 };
-const median = async (page, screen) => {
-  const times = [];
-  for (let round = 0; round < ROUNDS; round++) times.push(await millis(page, screen));
-  return times.sort((a, b) => a - b)[ROUNDS >> 1];
-};
-const baseline = await median(await open(RELEASED_URL, RELEASED_KEY), "fleet");
-console.log(`| Screen | Shows after | Of the last release's fleet page, at ${baseline.toFixed(0)} ms |\n|---|--:|--:|`);
-const page = await open(current, KEY);
+const median = (values) => values.sort((a, b) => a - b)[ROUNDS >> 1];
+const [released, page] = [await open(RELEASED_URL, RELEASED_KEY), await open(current, KEY)];
+console.log("| Screen | Shows after | The last release's fleet page | Ratio |\n|---|--:|--:|--:|");
 for (const screen of SCREENS) {
-  const time = await median(page, screen);
-  console.log(`| \`${screen}\` | ${time.toFixed(0)} ms | ${(time / baseline).toFixed(2)} |`);
+  // In turn, so that the machine's moods fall on both alike.
+  const rounds = [];
+  while (rounds.length < ROUNDS) rounds.push([await millis(page, screen), await millis(released, "fleet")]);
+  const [ours, theirs] = [0, 1].map((side) => median(rounds.map((round) => round[side])).toFixed(0));
+  console.log(`| \`${screen}\` | ${ours} ms | ${theirs} ms | ${median(rounds.map(([a, b]) => a / b)).toFixed(2)} |`);
 }
 await browser.close();

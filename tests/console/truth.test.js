@@ -42,6 +42,9 @@ scene("the export of sales is what the screen shows", async ({ shop, open }) => 
   await see(page, "Days are those of Asia/Shanghai");
   await see(rowWith(page, "Cola"), "$3.50");
   assert.match(String(await download(page, "Export as CSV")), /revenue\r\nCOLA,Cola,1,3.50\r\n$/);
+  await shop.api("PATCH", "settings", { timezone: "Europe/Paris" });
+  await visit(page, "/reports/sales");
+  await see(page, "Days are those of Europe/Paris");
 });
 
 scene("a silent cabinet comes first and is not called fine, and the fleet refreshes", async ({ shop, device }) => {

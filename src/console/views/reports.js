@@ -1,5 +1,6 @@
 // The reports' tabs, and those on stock.
 
+import { redraw } from "../address.js";
 import { ago, counted, number, shortDay } from "../format.js";
 import { deviceZone, plusDays, today } from "../calendar.js";
 import { may } from "../session.js";
@@ -51,11 +52,15 @@ const REPORTS = [
 export function reports(view) {
   const offered = REPORTS.filter(({ name }) => may.readBooks() || name === "expiring");
   const { name, about, draw } = offered.find((report) => report.name === view.path[0]) ?? offered[0];
+  renewSettings().then(
+    (haveChanged) => haveChanged && !view.signal.aborted && redraw(),
+    () => {},
+  );
   return box(
     "stack",
     heading("Reports", about),
     tabs(["reports"], name, offered, () => ({ ...scopeOf(view), from: view.get("from"), to: view.get("to") })),
-    loaded(() => renewSettings().then(() => draw(view))),
+    loaded(() => draw(view)),
   );
 }
 

@@ -51,6 +51,7 @@ async fn every_released_database_opens_whole(setup: Setup) {
     if let Ok(schema) = std::env::var("STORE_SCHEMA") {
         return record::store(&setup, &stored(&schema)).await;
     }
+    let setup = setup.with("events.keep_days", 36_500);
     let folders = std::fs::read_dir(stored("")).unwrap().map(|entry| entry.unwrap().path());
     let schemas: Vec<_> = folders.filter(|path| path.is_dir()).collect();
     assert!(!schemas.is_empty());

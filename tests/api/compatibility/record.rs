@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 
 use super::Exchange;
 use crate::shop::{Shop, new_tenant};
-use crate::support::{Client, ROOT_KEY, Setup};
+use crate::support::{Client, ROOT_KEY, Setup, await_books};
 
 const LEDGER: &str = "/v1/cabinets/LOBBY/movements";
-const READS: [&str; 13] = [
+const READS: [&str; 22] = [
     "/v1/me",
     "/v1/keys",
     "/v1/products",
@@ -22,6 +22,15 @@ const READS: [&str; 13] = [
     "/v1/reports/low-stock",
     "/v1/reports/discrepancies",
     "/v1/reports/sales?group_by=product&from=2026-03-01&to=2026-03-02",
+    "/v1/settings",
+    "/v1/cabinets/FRESH/stock",
+    "/v1/cabinets/FRESH/assortment",
+    "/v1/cabinets/FRESH/movements",
+    "/v1/reports/losses?from=2026-03-01&to=2026-03-02",
+    "/v1/reports/valuation?at=2026-03-02T00:00:00Z",
+    "/v1/reports/expiring?by=2026-03-09&tag=NORTH",
+    "/v1/webhooks",
+    "/v1/events?type=product.created&type=movement.recorded",
     LEDGER,
 ];
 
@@ -31,6 +40,7 @@ pub async fn store(setup: &Setup, folder: &Path) {
     std::fs::create_dir_all(folder).unwrap();
     let shop = Shop::empty(setup.clone()).await;
     catalogue(&shop.admin).await;
+    books(&shop.admin).await;
     let mut requests: Vec<Request> = READS.map(|path| (shop.admin_key.clone(), path, None)).into();
     requests.extend(keys(&shop).await);
     for movement in movements() {
@@ -41,6 +51,8 @@ pub async fn store(setup: &Setup, folder: &Path) {
     shop.admin.send("POST", "/v1/cabinets/LOBBY/openings", opening.clone()).await.expect(201);
     requests.push((shop.admin_key.clone(), "/v1/cabinets/LOBBY/openings", opening));
 
+    await_books(&setup.database).await;
+    shop.admin.latest().await;
     let file = folder.join(if setup.database.file().is_some() { "sqlite.db" } else { "mysql.sql" });
     assert!(!file.exists(), "{file:?} is released, and must stay as it is");
     match setup.database.file() {
@@ -59,7 +71,15 @@ pub async fn store(setup: &Setup, folder: &Path) {
     for (key, path, body) in requests {
         let asked = Exchange { key, path: path.into(), body, status: 0, answer: Value::Null };
         let reply = asked.send(&shop.instance).await;
-        let unstable = ["last_used_at", "last_seen_at", "detail", if reply.status == 201 { "received_at" } else { "" }];
+        let unstable = [
+            "last_used_at",
+            "last_seen_at",
+            "detail",
+            "text",
+            "next",
+            "backlog",
+            if reply.status == 201 { "received_at" } else { "" },
+        ];
         let exchange = Exchange { status: reply.status, answer: without(reply.json(), &unstable), ..asked };
         exchanges.push(serde_json::to_string(&exchange).unwrap());
     }
@@ -76,6 +96,25 @@ pub async fn catalogue(admin: &Client) {
     admin.patch("/v1/cabinets/LOBBY", json!({ "name": "Café lobby", "location": "Floor 1" })).await.expect(200);
     admin.delete("/v1/cabinets/GONE").await.expect(204);
     admin.delete("/v1/products/OLD").await.expect(204);
+}
+
+/// What the first schema had no place for.
+async fn books(admin: &Client) {
+    admin.patch("/v1/settings", json!({ "timezone": "Asia/Shanghai", "silent_after_secs": 900 })).await.expect(200);
+    admin.import("products", "sku,name,price,unit_cost,shelf_life_days\nEGG,Egg,4,1.50,3\n").await.expect(200);
+    admin.import("cabinets", "cabinet,name,tags\nFRESH,Canteen,NORTH\n").await.expect(200);
+    admin.import("assortments", "cabinet,sku,capacity,fill_to\nFRESH,EGG,12,10\n").await.expect(200);
+    for (id, day, found) in [("sunday", 1, 2), ("monday", 2, 5)] {
+        let at = format!("2026-03-0{day}T08:00:00+08:00");
+        let lines = [json!({ "sku": "EGG", "occurred_at": at, "found": found, "waste": 1, "added": 6 })];
+        let visit = json!({ "id": id, "note": "Door sticks", "lines": lines });
+        admin.post("/v1/cabinets/FRESH/visits", visit).await.expect(201);
+    }
+    admin.new_key(json!({ "role": "driver", "expires_at": "2999-01-01T00:00:00Z" })).await;
+    // Turned off, and of a type that does not come, so nothing is ever sent.
+    let webhook = json!({ "url": "https://hooks.example/stockade", "types": ["webhook.deleted"] });
+    let id = &admin.post("/v1/webhooks", webhook).await.expect(201)["id"];
+    admin.patch(&format!("/v1/webhooks/{id}"), json!({ "disabled": true })).await.expect(200);
 }
 
 /// A key of each kind, a revoked one, and one of a suspended tenant.
