@@ -10,6 +10,7 @@ use crate::domain::{Moment, Result, TenantId};
 use crate::store::cached::scan::source_of;
 use crate::store::db::dialect::Dialect;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
+use crate::store::ledger::list::line_count;
 use crate::store::{Store, Timeout, Writer};
 
 const ROWS_AT_ONCE: usize = 2 * ROWS_PER_STATEMENT;
@@ -142,10 +143,9 @@ impl<F: Fn(u64)> Erasure<'_, F> {
     }
 
     async fn some_movements(&self, cabinets: &[i64]) -> Result<Vec<i64>> {
-        let lines = "SELECT COUNT(*) FROM movement_lines l WHERE l.movement_id = m.id";
-        let query =
-            sql!(format!("SELECT m.id, ({lines}) FROM movements m WHERE m.cabinet_id IN")).list(cabinets.to_vec());
-        let query = query.then(sql!("LIMIT 500"));
+        let (lines, index) = (line_count(self.store.dialect), self.store.dialect.by_index("movements_by_time"));
+        let query = sql!(format!("SELECT m.id, {lines} FROM movements m {index} WHERE m.cabinet_id IN"));
+        let query = query.list(cabinets.to_vec()).then(sql!("LIMIT 500"));
         let rows = self.store.within(Timeout::REPORT, query.tuples::<(i64, i64)>(&self.store.lists)).await?;
         let fit = enough_for(ROWS_AT_ONCE as i64, rows.iter().map(|(_, lines)| *lines));
         Ok(rows.into_iter().take(fit).map(|(id, _)| id).collect())

@@ -4,7 +4,7 @@ use ahash::{HashMap, HashSet};
 use entity::cabinet;
 use sea_orm::FromQueryResult;
 
-use super::list::{MOVEMENT_COLUMNS, MOVEMENT_JOINS, MovementRow, with_lines};
+use super::list::{MovementRow, with_lines};
 use super::standings::Standings;
 use crate::domain::access::grant::KeyId;
 use crate::domain::access::secret::SecretHash;
@@ -114,11 +114,13 @@ impl Tx {
             }
         }
         let movements = format!(
-            "{} movements m {} ON m.cabinet_id = j.cabinet_id AND m.client_id = j.name {MOVEMENT_JOINS}",
+            "{} movements m {} ON m.cabinet_id = j.cabinet_id AND m.client_id = j.name {}",
             self.dialect.ordered_join(),
             self.dialect.by_key("cabinet_id"),
+            MovementRow::joins(self.dialect),
         );
-        let rows: Vec<MovementRow> = self.look_up(MOVEMENT_COLUMNS, &wanted.movements, sql!(movements)).await?;
+        let columns = MovementRow::columns(self.dialect);
+        let rows: Vec<MovementRow> = self.look_up(&columns, &wanted.movements, sql!(movements)).await?;
         let stored: Vec<_> =
             rows.iter().map(|row| (row.movement.cabinet_id, row.movement.fingerprint.clone())).collect();
         let needs_lines = |row: &MovementRow| {
@@ -134,11 +136,14 @@ impl Tx {
     }
 
     async fn load_holdings(&self, tenant: TenantId, books: &mut Loading, skus: &Names<'_>) -> Result<()> {
-        let columns = "j.cabinet_id, p.sku, p.name, p.id AS product_id, COALESCE(s.price, p.price) AS price,
+        let columns = format!(
+            "j.cabinet_id, p.sku, p.name, p.id AS product_id, COALESCE(s.price, p.price) AS price,
             s.carried, s.capacity, s.low_at, s.balance, s.counted_at,
             CASE WHEN s.balance <> 0 OR s.counted_at IS NOT NULL THEN 1 ELSE COALESCE((SELECT 1 FROM movement_lines l
-                WHERE l.cabinet_id = j.cabinet_id AND l.product_id = p.id LIMIT 1), 0) END AS has_lines,
-            d.shelf_life_days, o.expires_on, o.quantity AS dated, o.stocked_at";
+                {} WHERE l.cabinet_id = j.cabinet_id AND l.product_id = p.id LIMIT 1), 0) END AS has_lines,
+            d.shelf_life_days, o.expires_on, o.quantity AS dated, o.stocked_at",
+            self.dialect.by_index("lines_by_item"),
+        );
         let holdings = format!(
             "{} products p {} ON p.tenant_id = ? AND p.sku = j.name
              LEFT JOIN stock s {by_key} ON s.cabinet_id = j.cabinet_id AND s.product_id = p.id
@@ -148,7 +153,7 @@ impl Tx {
             self.dialect.by_key("tenant_id"),
             by_key = self.dialect.by_key("PRIMARY"),
         );
-        for row in self.look_up::<HoldingRow>(columns, skus, sql!(holdings, tenant.0)).await? {
+        for row in self.look_up::<HoldingRow>(&columns, skus, sql!(holdings, tenant.0)).await? {
             let holdings = &mut books.entry(row.cabinet_id).or_default().holdings;
             let holding = holdings.entry(Ident::stored(&row.sku)).or_insert(Holding {
                 product_id: row.product_id,

@@ -54,11 +54,12 @@ impl Tx {
 
     async fn latest_counts(&self, cabinet_id: i64, product_id: i64, how_many: usize) -> Result<Vec<Posting>> {
         let query = format!(
-            "SELECT m.client_id, l.occurred_at, l.quantity FROM movement_lines l {} {} movements m ON m.id = l.movement_id
-             WHERE l.cabinet_id = ? AND l.product_id = ? AND l.kind = 'count' AND {STANDS}
+            "SELECT m.client_id, l.occurred_at, l.quantity FROM movement_lines l {} {} movements m {}
+             ON m.id = l.movement_id WHERE l.cabinet_id = ? AND l.product_id = ? AND l.kind = 'count' AND {STANDS}
              ORDER BY l.occurred_at DESC, m.client_id DESC LIMIT ?",
             self.dialect.by_index("lines_by_item"),
             self.dialect.ordered_join(),
+            self.dialect.by_key("PRIMARY"),
         );
         let rows = sql!(query, cabinet_id, product_id, how_many as i64).all::<CountRow>(&self.db).await?;
         let count = |row: CountRow| Posting {

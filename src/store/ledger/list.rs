@@ -14,19 +14,13 @@ use crate::domain::ledger::visit::movement_prefix;
 use crate::domain::page::{Page, Paging, enough_for};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
+use crate::store::db::dialect::Dialect;
 use crate::store::db::sql::{Sql, sql};
 use crate::store::derived::entries::dates_of;
 use crate::store::{Store, Timeout};
 
 /// A page stops short at this many lines, and then has a `next`.
 pub const LINES_PER_PAGE: i64 = 4_000;
-
-/// What a `MovementRow` is read from, for a query that calls the movement `m`.
-pub const MOVEMENT_COLUMNS: &str = "m.*, k.role AS key_role, k.name AS key_name, v.voided_by, n.visit, n.note,
-    (SELECT COUNT(*) FROM movement_lines l WHERE l.movement_id = m.id) AS line_count";
-pub const MOVEMENT_JOINS: &str =
-    "LEFT JOIN api_keys k ON k.id = m.recorded_by LEFT JOIN voids v ON v.movement_id = m.id
-    LEFT JOIN movement_notes n ON n.movement_id = m.id";
 
 #[derive(FromQueryResult)]
 pub struct MovementRow {
@@ -41,6 +35,20 @@ pub struct MovementRow {
 }
 
 impl MovementRow {
+    /// What it is read from, in a query that calls the movement `m` and has `joins`.
+    pub fn columns(dialect: Dialect) -> String {
+        let lines = line_count(dialect);
+        format!("m.*, k.role AS key_role, k.name AS key_name, v.voided_by, n.visit, n.note, {lines} AS line_count")
+    }
+
+    pub fn joins(dialect: Dialect) -> String {
+        format!(
+            "LEFT JOIN api_keys k {by_key} ON k.id = m.recorded_by LEFT JOIN voids v {by_key} ON v.movement_id = m.id
+             LEFT JOIN movement_notes n {by_key} ON n.movement_id = m.id",
+            by_key = dialect.by_key("PRIMARY")
+        )
+    }
+
     /// Its place in its cabinet's ledger.
     pub fn position(&self) -> (i64, i64) {
         (self.movement.occurred_at, self.movement.id)
@@ -67,11 +75,11 @@ pub struct LedgerPage {
 
 impl LedgerPage {
     /// Latest `occurred_at` first.
-    fn select(&self, columns: &str, joins: &str, paging: &Paging) -> Result<Sql> {
+    fn select(&self, dialect: Dialect, columns: &str, joins: &str, paging: &Paging) -> Result<Sql> {
         let earlier =
             |(at, id): (i64, i64)| sql!("AND m.occurred_at <= ? AND (m.occurred_at < ? OR m.id < ?)", at, at, id);
-        Ok(sql!(format!("SELECT {columns} FROM movements m {joins}"))
-            .then(where_movements(self.tenant, self.cabinet, &self.filter))
+        Ok(sql!(format!("SELECT {columns}"))
+            .then(from_movements(dialect, joins, self.tenant, self.cabinet, &self.filter))
             .then(sql!("AND m.version <= ?", self.version))
             .then(paging.position::<(i64, i64)>()?.map(earlier))
             .then(sql!("ORDER BY m.occurred_at DESC, m.id DESC LIMIT ?", paging.rows_to_fetch())))
@@ -92,7 +100,7 @@ impl Store {
             let cabinet = sql!(cabinet, tenant.0, code.as_str()).first::<(i64, i64)>(&self.lists).await?;
             let (cabinet, version) = cabinet.ok_or_else(|| Error::not_found("cabinet", &code))?;
             let page = LedgerPage { tenant, cabinet, version, filter, standings: Standings::default() };
-            let movements = page.select("m.id", "", &paging)?.tuples(&self.lists).await?;
+            let movements = page.select(self.dialect, "m.id", "", &paging)?.tuples(&self.lists).await?;
             Ok::<_, Error>(LedgerPage { standings: self.standings(movements).await?, ..page })
         })
         .await
@@ -102,7 +110,8 @@ impl Store {
     pub async fn list_movements(self, page: Arc<LedgerPage>, paging: Paging) -> Result<Page<Movement>> {
         let db = &self.lists;
         self.within(Timeout::ORDINARY, async {
-            let rows = page.select(MOVEMENT_COLUMNS, MOVEMENT_JOINS, &paging)?.all::<MovementRow>(db).await?;
+            let (columns, joins) = (MovementRow::columns(self.dialect), MovementRow::joins(self.dialect));
+            let rows = page.select(self.dialect, &columns, &joins, &paging)?.all::<MovementRow>(db).await?;
             let size = rows_that_fit(&rows, LINES_PER_PAGE).min(paging.size());
             let part = Paging { limit: Some(PageSize(size as i64)), after: None }.page(rows, MovementRow::position);
             Ok::<_, Error>(Page {
@@ -114,11 +123,22 @@ impl Store {
     }
 }
 
-/// The movement is called `m`.
-pub fn where_movements(tenant: TenantId, cabinet: i64, filter: &MovementFilter) -> Sql {
-    let has_sku = "AND EXISTS (SELECT 1 FROM movement_lines l WHERE l.movement_id = m.id
-        AND l.cabinet_id = m.cabinet_id AND l.product_id = (SELECT id FROM products WHERE tenant_id = ? AND sku = ?))";
-    sql!("WHERE m.cabinet_id = ?", cabinet)
+/// How many lines movement `m` has.
+pub fn line_count(dialect: Dialect) -> String {
+    format!("(SELECT COUNT(*) FROM movement_lines l {} WHERE l.movement_id = m.id)", dialect.by_key("PRIMARY"))
+}
+
+/// `FROM … WHERE …`, for the cabinet's movements that pass the filter, as `m`. `joins` follow the `FROM`.
+pub fn from_movements(dialect: Dialect, joins: &str, tenant: TenantId, cabinet: i64, filter: &MovementFilter) -> Sql {
+    let index = if filter.id.is_some() { dialect.by_key("cabinet_id") } else { dialect.by_index("movements_by_time") };
+    // A planner may turn `EXISTS` into a join that starts from the lines.
+    let has_sku = format!(
+        "AND (SELECT 1 FROM movement_lines l {} WHERE l.movement_id = m.id
+            AND l.product_id = (SELECT id FROM products {} WHERE tenant_id = ? AND sku = ?) LIMIT 1) = 1",
+        dialect.by_key("PRIMARY"),
+        dialect.by_key("tenant_id"),
+    );
+    sql!(format!("FROM movements m {index} {joins} WHERE m.cabinet_id = ?"), cabinet)
         .then(filter.from.map(|from| sql!("AND m.occurred_at >= ?", from.0)))
         .then(filter.to.map(|to| sql!("AND m.occurred_at < ?", to.0)))
         .then(filter.kind.map(|kind| sql!("AND m.kind = ?", kind.name())))
@@ -149,11 +169,15 @@ pub async fn with_lines(
     let ids: Vec<i64> = rows.iter().filter(|row| needs_lines(row)).map(|row| row.movement.id).collect();
     let mut lines: HashMap<i64, Vec<Line>> = HashMap::new();
     if !ids.is_empty() {
-        let query = sql!("SELECT l.*, p.sku, d.dates FROM movement_lines l JOIN products p ON p.id = l.product_id")
-            .then(sql!("LEFT JOIN line_dates d ON d.cabinet_id = l.cabinet_id AND d.product_id = l.product_id"))
-            .then(sql!("AND d.movement_id = l.movement_id WHERE l.movement_id IN"))
-            .list(ids)
-            .then(sql!("ORDER BY l.movement_id, l.position"));
+        let dialect = Dialect::from(db.get_database_backend());
+        let query = format!(
+            "SELECT l.*, p.sku, d.dates FROM movement_lines l {by_key} {} products p {by_key} ON p.id = l.product_id
+             LEFT JOIN line_dates d {by_key} ON d.cabinet_id = l.cabinet_id AND d.product_id = l.product_id
+                AND d.movement_id = l.movement_id WHERE l.movement_id IN",
+            dialect.ordered_join(),
+            by_key = dialect.by_key("PRIMARY"),
+        );
+        let query = sql!(query).list(ids).then(sql!("ORDER BY l.movement_id, l.position"));
         for LineRow { line, sku, dates } in query.all(db).await? {
             let mut shown = Line::new(sku, line.quantity, line.price, line.balance, line.superseded_at.map(Time));
             if let Some(standing) = standings.of(line.movement_id, line.product_id) {

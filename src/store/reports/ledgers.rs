@@ -7,9 +7,7 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::reports::stock::Scope;
 use crate::domain::{Error, Result, TenantId};
 use crate::store::db::sql::sql;
-use crate::store::ledger::list::{
-    LINES_PER_PAGE, MOVEMENT_COLUMNS, MOVEMENT_JOINS, MovementRow, rows_that_fit, where_movements, with_lines,
-};
+use crate::store::ledger::list::{LINES_PER_PAGE, MovementRow, from_movements, rows_that_fit, with_lines};
 use crate::store::{Store, Timeout};
 
 /// Bounds the queries for one page, which may therefore be short or empty and still have a `next`.
@@ -31,12 +29,13 @@ impl Store {
             let cabinets =
                 self.next_codes(&ids, By::Cabinet, sql!("AND x.code >= ?", &from), CABINETS_PER_PAGE).await?;
             let last = cabinets.get(CABINETS_PER_PAGE - 1).map(|(_, code)| (code.clone(), i64::MAX, i64::MAX));
+            let (columns, joins) = (MovementRow::columns(self.dialect), MovementRow::joins(self.dialect));
             let mut items: Vec<(String, Movement)> = Vec::new();
             for (cabinet, code) in cabinets {
                 let wanted = paging.rows_to_fetch() as usize - items.len();
                 let later = "AND m.occurred_at >= ? AND (m.occurred_at > ? OR m.id > ?)";
-                let query = sql!(format!("SELECT {MOVEMENT_COLUMNS} FROM movements m {MOVEMENT_JOINS}"))
-                    .then(where_movements(tenant, cabinet, &filter))
+                let query = sql!(format!("SELECT {columns}"))
+                    .then(from_movements(self.dialect, &joins, tenant, cabinet, &filter))
                     .then((code == from).then(|| sql!(later, at, at, id)))
                     .then(sql!("ORDER BY m.occurred_at, m.id LIMIT ?", wanted as i64));
                 let mut rows = query.all::<MovementRow>(db).await?;
