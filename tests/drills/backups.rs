@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::stage::{SKU, Stage, cabinet};
-use crate::support::{Client, Database, MySql, Redis, Setup, eventually};
+use crate::support::{Client, Database, MySql, Redis, Setup, await_numbering, eventually};
 use crate::traffic::Traffic;
 
 drills!(sqlite_is_backed_up_among_sales_and_restored, mysql_with_gtids_is_dumped_and_restored_as_the_services_user);
@@ -48,8 +48,7 @@ async fn mysql_with_gtids_is_dumped_and_restored_as_the_services_user() {
     lost.send_again(&admin).await;
 
     // Forgetting the flush does no harm, because Redis remembers how far the feed had come.
-    let unnumbered = "SELECT COUNT(*) FROM changes WHERE seq IS NULL";
-    eventually("every change is numbered", async || stage.setup.database.number(unnumbered).await == 0).await;
+    await_numbering(&stage.setup.database).await;
     let backup = stage.setup.database.dump();
     let (before, head) =
         (admin.poll(&cabinet(0)).await, stage.setup.database.number("SELECT head FROM feed_head").await);

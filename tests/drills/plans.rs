@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::stage::shared_mysql;
-use crate::support::{ROOT_KEY, Setup};
+use crate::support::{ROOT_KEY, Setup, await_books, await_numbering};
 
 const CABINETS: usize = 400;
 const ITEMS: usize = 50;
@@ -11,7 +11,7 @@ const ITEMS: usize = 50;
 drills!(a_small_question_reads_few_rows_whatever_the_statistics_say);
 
 async fn a_small_question_reads_few_rows_whatever_the_statistics_say() {
-    let setup = Setup::on(shared_mysql().await.new_database().await);
+    let setup = Setup::on(shared_mysql().await.new_database().await).with("cache.audit_keys_per_sec", 0);
     setup.run("migrate");
     let db = setup.database.session().await;
     for table in ["cabinets", "products", "stock", "movements", "movement_lines"] {
@@ -29,6 +29,12 @@ async fn a_small_question_reads_few_rows_whatever_the_statistics_say() {
         instance.client(ROOT_KEY).post("/v1/tenants", json!({ "name": "wide" })).await.expect(201)["admin_key"].clone();
     let wide = wide.as_str().unwrap().to_owned();
     instance.client(&wide).import("products", catalogue).await.expect(200);
+
+    // The whole server's reads are counted, so the jobs must have nothing left to do, such as a Bloom filter to enlarge.
+    await_numbering(&setup.database).await;
+    await_books(&setup.database).await;
+    drop(instance);
+    let instance = setup.serve().await;
     let questions = [
         (&wide, "products"),
         (&wide, "products?q=tea"),

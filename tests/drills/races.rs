@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::stage::{SKU, Stage, cabinet, send_many, shared_mysql};
-use crate::support::{Client, Proxy, Redis, eventually};
+use crate::support::{Client, Proxy, Redis, await_numbering, eventually};
 
 const CABINET: &str = "CAB-0000";
 /// In a load's reply and in no other.
@@ -31,12 +31,6 @@ async fn proxied(stage: &Stage) -> (Stage, Proxy) {
 /// Returns once the instance has heard of everything acknowledged so far, without reading any stock.
 async fn catch_up(client: &Client) {
     client.confirmed().get("/v1/me").await.expect(200);
-}
-
-/// Until they are numbered, changes come again in every poll of the feed.
-async fn await_numbering(stage: &Stage) {
-    let unnumbered = "SELECT COUNT(*) FROM changes WHERE seq IS NULL";
-    eventually("every change is numbered", async || stage.setup.database.number(unnumbered).await == 0).await;
 }
 
 fn version_in(redis: &Redis, key: &str) -> Value {
@@ -120,7 +114,7 @@ async fn a_transaction_commits_long_after_a_later_one() {
         let stalled = "SELECT COUNT(*) FROM information_schema.processlist WHERE info LIKE 'DO GET_LOCK%'";
         eventually("the first write stalls", async || database.number(stalled).await == 1).await;
         writer.record_one("CAB-0001", "count", SKU, 1).await.expect(201);
-        await_numbering(&stage).await;
+        await_numbering(&stage.setup.database).await;
         let newcomer = stage.start().await;
         catch_up(&veteran).await;
         assert_ne!(newcomer.1.poll(CABINET).await.quantity(SKU), 77);
@@ -160,7 +154,7 @@ async fn a_product_is_asked_for_then_created_elsewhere() {
         viewer_there.get("/v1/products/OOLONG").await.expect(200);
 
         here.delete("/v1/products/OOLONG").await.expect(204);
-        await_numbering(&stage).await;
+        await_numbering(&stage.setup.database).await;
         catch_up(&admin_there).await;
     }
 }
@@ -169,7 +163,7 @@ async fn products_are_created_during_a_bloom_rebuild() {
     let stage = Stage::new(Redis::shared_cluster().await, 1).await.cold();
     let (rebuilding_stage, proxy) = proxied(&stage).await;
     let ((rebuilding, here), (_second, there)) = (rebuilding_stage.start().await, stage.start().await);
-    await_numbering(&stage).await;
+    await_numbering(&stage.setup.database).await;
     catch_up(&here).await;
 
     // Cabinets are scanned after products, so the scan cannot be what finds the new ones.
@@ -179,7 +173,7 @@ async fn products_are_created_during_a_bloom_rebuild() {
     for (client, sku) in [(&here, "LOCAL"), (&there, "REMOTE")] {
         client.post("/v1/products", json!({ "sku": sku, "name": "New", "price": 1 })).await.expect(201);
     }
-    await_numbering(&stage).await;
+    await_numbering(&stage.setup.database).await;
     catch_up(&here).await;
     assert_eq!(rebuilding.metric("bloom_capacity").await, 10_000.0, "the race was not forced");
     proxy.release();
@@ -224,7 +218,7 @@ async fn a_write_that_changes_nothing_shows_what_another_instance_just_wrote() {
         ("POST", &format!("/v1/cabinets/{CABINET}/movements"), count, stock, "quantity", 77),
     ];
     for (method, path, body, read, field, value) in writes {
-        await_numbering(&stage).await;
+        await_numbering(&stage.setup.database).await;
         behind.confirmed().get(read).await.expect(200);
         // Catches the feed's news of the write.
         proxy.hold_reply_with(&[IN_THE_FEED, CABINET]);

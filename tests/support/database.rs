@@ -128,6 +128,12 @@ impl Session {
     }
 }
 
+/// Until they are numbered, changes come again in every poll of the feed, and events cannot be followed.
+pub async fn await_numbering(database: &Database) {
+    let unnumbered = "SELECT (SELECT COUNT(*) FROM changes WHERE seq IS NULL) + (SELECT COUNT(*) FROM event_outbox)";
+    eventually("every change is numbered", async || database.number(unnumbered).await == 0).await;
+}
+
 /// Waits until the derived figures have nothing left to take in.
 pub async fn await_books(database: &Database) {
     let behind = "SELECT (SELECT COUNT(*) FROM pending_rebuild) + (SELECT COUNT(*) FROM late_sales)

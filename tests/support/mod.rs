@@ -13,7 +13,7 @@ mod wait;
 mod wire;
 
 pub use client::{Client, Reply, count, send_many};
-pub use database::{Database, Session, await_books, rebuild_books};
+pub use database::{Database, Session, await_books, await_numbering, rebuild_books};
 pub use mysql::{Flavour, LoadLog, MySql};
 pub use process::{Process, free_port, make_certificate, output_of};
 pub use proxy::Proxy;
