@@ -1,6 +1,7 @@
 use std::process::Command;
 
 use serde_json::json;
+use tokio::sync::Semaphore;
 
 use crate::shop::{Shop, report, sqlite_setup};
 use crate::support::{Flavour, Instance, MySql, ROOT_KEY, Redis, Setup};
@@ -32,7 +33,10 @@ async fn a_driver_can_read_all_that_a_cabinet_holds(setup: Setup) {
 }
 
 /// Runs one file of `tests/console`.
-fn play(file: &str, instances: &[&Instance], database: Option<&MySql>) {
+async fn play(file: &str, instances: &[&Instance], database: Option<&MySql>) {
+    // A browser fills a core, where other tests mostly wait.
+    static BROWSERS: Semaphore = Semaphore::const_new(2);
+    let _turn = BROWSERS.acquire().await.unwrap();
     let urls = Vec::from_iter(instances.iter().map(|instance| format!("http://127.0.0.1:{}", instance.port)));
     let run = Command::new("node")
         .args(["--test", &format!("{}/tests/console/{file}.test.js", env!("CARGO_MANIFEST_DIR"))])
@@ -50,7 +54,7 @@ macro_rules! in_a_browser {
             #[ignore = "needs Node.js and Chromium: run scripts/test"]
             async fn $file() {
                 let instance = super::sqlite_setup().with("webhooks.allow_private", true).serve().await;
-                super::play(stringify!($file), &[&instance], None);
+                super::play(stringify!($file), &[&instance], None).await;
             }
         )*}
     };
@@ -63,5 +67,5 @@ in_a_browser!(flows, stock, work, answers, truth, screens, reach);
 async fn the_main_flows_hold_on_two_instances_in_a_browser() {
     let mysql = MySql::start(Flavour::best()).await;
     let setup = Setup::on(mysql.new_database().await).with("redis.url", &Redis::shared_cluster().await.url);
-    play("flows", &[&setup.serve().await, &setup.serve().await], Some(&mysql));
+    play("flows", &[&setup.serve().await, &setup.serve().await], Some(&mysql)).await;
 }
