@@ -61,7 +61,7 @@ async fn the_demo_needs_no_settings_and_is_safe_to_run_again() {
 }
 
 #[tokio::test]
-async fn the_demo_has_books_to_show() {
+async fn the_demo_has_books_and_events_to_show() {
     let demo = Setup::bare().launch("demo").ready().await;
     eventually("the greeting is printed", async || demo.process.log().contains("oha ")).await;
     let log = demo.process.log();
@@ -74,6 +74,8 @@ async fn the_demo_has_books_to_show() {
     let losses = viewer.list("/v1/reports/losses?group_by=recorder").await;
     assert!(["missing_cost", "waste_cost"].iter().all(|cost| losses[0][cost].as_i64() > Some(0)), "{losses:?}");
     assert!(viewer.list("/v1/reports/discrepancies").await.is_empty());
+    let has_events = async || viewer.get("/v1/events?order=newest").await.expect(200)["items"][2].is_object();
+    eventually("the demo's history is in the log", has_events).await;
 }
 
 #[test]
