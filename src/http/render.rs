@@ -101,22 +101,24 @@ impl Cached<'_> {
             return self.by_role(request, grant, document);
         }
         if self.options.has_seen(self.answer) {
-            // A 304 names the form that the caller holds.
-            let holds_gzip =
-                request.headers().get(header::IF_NONE_MATCH).is_some_and(|it| *it == *self.answer.etag(true));
-            return self.found(HttpResponse::new(StatusCode::NOT_MODIFIED), holds_gzip);
+            let is_gzip = names_gzip(request, document, |is_gzip| self.answer.etag(is_gzip));
+            return self.found(HttpResponse::new(StatusCode::NOT_MODIFIED), is_gzip);
         }
         self.encoded(document, gzip_for(request, document))
     }
 
     /// The body without the cost has another tag. Or a shared tablet would show a driver what it had kept for an admin.
     fn by_role(self, request: &HttpRequest, grant: &Grant, document: &Document) -> HttpResponse {
-        let shown = document.shown_to(grant);
-        let gzip = gzip_for(request, shown);
-        let tag = self.answer.tag().filter(|_| !grant.sees_costs());
+        let (shown, answer) = (document.shown_to(grant), self.answer);
+        let gzip_if = |is_gzip: bool| is_gzip.then(|| shown.gzip()).flatten();
+        let tag_of = |is_gzip| match answer.tag().filter(|_| !grant.sees_costs()) {
+            Some(tag) => tag.with_digest(gzip_if(is_gzip).unwrap_or(&shown.json)).into(),
+            None => answer.etag(is_gzip),
+        };
+        let gzip = gzip_if(names_gzip(request, shown, tag_of));
         let mut response = self.encoded(shown, gzip);
         response.headers_mut().insert(header::VARY, HeaderValue::from_static("accept-encoding, authorization"));
-        if let Some(Ok(tag)) = tag.map(|tag| HeaderValue::try_from(tag.with_digest(gzip.unwrap_or(&shown.json)))) {
+        if let Ok(tag) = HeaderValue::from_maybe_shared(tag_of(gzip.is_some())) {
             response.headers_mut().insert(header::ETAG, tag);
         }
         unless_held(request, response)
@@ -168,6 +170,18 @@ fn json(body: Bytes) -> HttpResponse {
     let mut response = HttpResponse::with_body(StatusCode::OK, body).map_into_boxed_body();
     response.headers_mut().insert(header::CONTENT_TYPE, const { HeaderValue::from_static("application/json") });
     response
+}
+
+/// An answer names the form that the caller holds. If it holds both or neither, that is the one it asks for.
+fn names_gzip(request: &HttpRequest, document: &Document, tag_of: impl Fn(bool) -> Bytes) -> bool {
+    let listed = request.headers().get(header::IF_NONE_MATCH).and_then(|it| it.to_str().ok()).unwrap_or_default();
+    let holds =
+        |tag: Bytes| listed.split(',').map(str::trim).any(|held| tag == held.strip_prefix("W/").unwrap_or(held));
+    match (holds(tag_of(false)), holds(tag_of(true))) {
+        (true, false) => false,
+        (false, true) => true,
+        _ => gzip_for(request, document).is_some(),
+    }
 }
 
 fn gzip_for<'a>(request: &HttpRequest, document: &'a Document) -> Option<&'a Bytes> {

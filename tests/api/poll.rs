@@ -95,6 +95,18 @@ async fn gzip_is_sent_to_those_who_accept_it(setup: Setup) {
         let unchanged = client.having_seen(held).with_header("accept-encoding", "gzip").poll("CAB-0000").await;
         assert_eq!((unchanged.status, unchanged.header("etag")), (304, held.header("etag")));
     }
+    let (plain_tag, packed_tag) = (plain.header("etag"), packed.header("etag"));
+    for (held, accepted, named) in [
+        (format!("W/{packed_tag}"), "gzip", packed_tag),
+        (format!("\"other\", {packed_tag}"), "identity", packed_tag),
+        (format!("{plain_tag}, {packed_tag}"), "gzip", packed_tag),
+        (format!("{plain_tag}, {packed_tag}"), "identity", plain_tag),
+        ("*".into(), "gzip", packed_tag),
+    ] {
+        let client = client.with_header("if-none-match", &held).with_header("accept-encoding", accepted);
+        let unchanged = client.poll("CAB-0000").await;
+        assert_eq!((unchanged.status, unchanged.header("etag")), (304, named), "{held} with {accepted}");
+    }
     assert_eq!(client.with_header("accept-encoding", "gzip;Q=0").poll("CAB-0000").await.body, plain.body);
 }
 

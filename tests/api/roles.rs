@@ -40,6 +40,9 @@ async fn a_cost_reaches_no_device_or_driver_from_any_cache(setup: Setup) {
         for (reader, own, other) in [(&viewer, &costed, &public), (&device, &public, &costed)] {
             gzip(&reader.having_seen(own)).await.expect(304);
             gzip(&reader.having_seen(other)).await.expect(200);
+            let plain = reader.get("/v1/products/COLA").await;
+            gzip(&reader.having_seen(&plain)).await.expect(304);
+            reader.having_seen(own).get("/v1/products/COLA").await.expect(304);
         }
         assert!([costed, public].iter().all(|reply| reply.header("vary").contains("authorization")));
         shop.instance.restart().await;
