@@ -128,11 +128,17 @@ impl Settings {
         }
         let environment = Environment::with_prefix("STOCKADE").prefix_separator("_").separator("__").ignore_empty(true);
         let settings: Self = serde_path_to_error::deserialize(sources.add_source(environment).build()?)
-            .map_err(|error| anyhow!("setting {}: {}", error.path(), error.inner()))?;
+            .map_err(|error| anyhow!("setting {}: {}{}", error.path(), error.inner(), variable_note(error.path())))?;
         settings.check_ranges()?;
         settings.check_addresses()?;
         Ok(settings)
     }
+}
+
+/// Names the variable behind a setting, since a platform may have set one that nobody typed.
+fn variable_note(setting: &serde_path_to_error::Path) -> String {
+    let variable = format!("STOCKADE_{}", setting.to_string().replace('.', "__").to_uppercase());
+    std::env::var_os(&variable).map(|_| format!(" (set by {variable})")).unwrap_or_default()
 }
 
 /// The parser's own message quotes the line, which may hold a password.

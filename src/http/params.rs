@@ -77,5 +77,9 @@ impl<T: DeserializeOwned> FromRequest for Query<T> {
 pub fn query<T: DeserializeOwned>(request: &HttpRequest) -> Result<T> {
     let parsed =
         serde_path_to_error::deserialize(serde_html_form::Deserializer::from_bytes(request.query_string().as_bytes()));
-    parsed.map_err(|error| super::body::invalid(error.path(), "query", error.inner()))
+    parsed.map_err(|error| match &*error.inner().to_string() {
+        // The parser's words for several values where one belongs.
+        "unsupported value" => super::body::invalid(error.path(), "query", "may be given only once"),
+        _ => super::body::invalid(error.path(), "query", error.inner()),
+    })
 }

@@ -135,6 +135,7 @@ fn a_setting_of_the_wrong_type_is_refused_and_not_converted() {
     }
     write("cache.ttl_secs = '1500'\ncache.warm_up = 0\nlog.level = 'WARN'".into());
     assert!(setup.clone().with("cache.ttl_secs", "yes").refusal("config").contains("whole number"));
+    assert!(setup.clone().with("service_host", "x").refusal("config").contains("STOCKADE_SERVICE_HOST"));
     let printed = setup.with("database.auto_migrate", "Off").run("config").to_string();
     for line in ["ttl_secs = 1500", "warm_up = false", "warn", "auto_migrate = false"] {
         assert!(printed.contains(line), "{line} is missing from {printed}");

@@ -67,6 +67,9 @@ async fn released_routes_refuse_an_unknown_parameter_only_when_asked_to() {
         strict.get(&format!("/v1/{path}&cabnet=GYM")).await.expect_problem(422, "invalid", "cabnet");
     }
     shop.admin.get("/v1/webhooks/1?limit=1").await.expect_problem(422, "invalid", "takes none");
+    for path in ["events?cabinet=A&cabinet=B", "reports/sales?sku=A&sku=B", "products?q=a&q=b"] {
+        shop.admin.get(&format!("/v1/{path}")).await.expect_problem(422, "invalid", "only once");
+    }
 }
 
 async fn a_waiting_follower_is_answered_from_another_instance(setup: Setup) {
