@@ -136,9 +136,14 @@ pub async fn await_numbering(database: &Database) {
 
 /// Waits until the derived figures have nothing left to take in.
 pub async fn await_books(database: &Database) {
-    let behind = "SELECT (SELECT COUNT(*) FROM pending_rebuild) + (SELECT COUNT(*) FROM late_sales)
-        + (SELECT COUNT(*) FROM tenants t WHERE NOT suspended AND id NOT IN (SELECT tenant_id FROM sales_heads WHERE summed_to > 0))";
-    eventually("the books are up to date", async || database.number(behind).await == 0).await;
+    // Days are summed one by one, each a little after its end.
+    let last_midnight = (jiff::Timestamp::now().as_second() - 3_600) / 86_400 * 86_400_000_000;
+    let behind = format!(
+        "SELECT (SELECT COUNT(*) FROM pending_rebuild) + (SELECT COUNT(*) FROM late_sales)
+        + (SELECT COUNT(*) FROM tenants WHERE NOT suspended
+            AND id NOT IN (SELECT tenant_id FROM sales_heads WHERE summed_to >= {last_midnight}))"
+    );
+    eventually("the books are up to date", async || database.number(&behind).await == 0).await;
 }
 
 /// Throws the derived figures away, and waits until they have been made again from the ledger.
