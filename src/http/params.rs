@@ -1,5 +1,6 @@
 //! Path segments, query strings and conditional headers, with errors that name the parameter.
 
+use std::borrow::Cow;
 use std::future::{Ready, ready};
 
 use actix_web::dev::Payload;
@@ -30,8 +31,20 @@ pub fn id_at(request: &HttpRequest, thing: &str) -> Result<i64> {
     id.map_err(|_| Error::invalid("id", format!("must be the {thing}'s number, as GET /v1/{thing}s lists it")))
 }
 
+/// The tags in a conditional header, which may come in several lines. Weak ones count, since proxies weaken ours.
+fn listed_tags(request: &HttpRequest, name: HeaderName) -> impl Iterator<Item = &str> {
+    let lines = request.headers().get_all(name).filter_map(|line| line.to_str().ok());
+    lines.flat_map(|line| line.split(',')).map(str::trim).map(|tag| tag.strip_prefix("W/").unwrap_or(tag))
+}
+
+/// The versions that a conditional header names, in whichever form.
 pub fn tags(request: &HttpRequest, name: HeaderName) -> Option<ETags> {
-    request.headers().get(name).map(|value| ETags::parse(value.to_str().unwrap_or_default()))
+    request.headers().contains_key(&name).then(|| ETags::parse(listed_tags(request, name)))
+}
+
+/// Whether `If-None-Match` covers this very tag.
+pub fn holds(request: &HttpRequest, tag: &[u8]) -> bool {
+    listed_tags(request, header::IF_NONE_MATCH).any(|held| held == "*" || held.as_bytes() == tag)
 }
 
 pub fn if_match(request: &HttpRequest) -> ETags {
@@ -50,11 +63,15 @@ impl KnownParams {
         if request.query_string().is_empty() || !(self.is_strict || prefers_strict(request)) {
             return Ok(());
         }
-        let mut sent = url::form_urlencoded::parse(request.query_string().as_bytes()).map(|(name, _)| name);
-        let Some(unknown) = sent.find(|name| self.names.iter().all(|known| known != name)) else { return Ok(()) };
+        let unknown = names_sent(request).find(|name| self.names.iter().all(|known| known != name));
+        let Some(unknown) = unknown else { return Ok(()) };
         let known = if self.names.is_empty() { "none".into() } else { self.names.join(", ") };
         Err(Error::invalid(format!("{unknown:.64}"), format!("is not a parameter of this route, which takes {known}")))
     }
+}
+
+fn names_sent(request: &HttpRequest) -> impl Iterator<Item = Cow<'_, str>> {
+    url::form_urlencoded::parse(request.query_string().as_bytes()).map(|(name, _)| name)
 }
 
 fn prefers_strict(request: &HttpRequest) -> bool {
@@ -77,9 +94,11 @@ impl<T: DeserializeOwned> FromRequest for Query<T> {
 pub fn query<T: DeserializeOwned>(request: &HttpRequest) -> Result<T> {
     let parsed =
         serde_path_to_error::deserialize(serde_html_form::Deserializer::from_bytes(request.query_string().as_bytes()));
-    parsed.map_err(|error| match &*error.inner().to_string() {
-        // The parser's words for several values where one belongs.
-        "unsupported value" => super::body::invalid(error.path(), "query", "may be given only once"),
-        _ => super::body::invalid(error.path(), "query", error.inner()),
+    parsed.map_err(|error| {
+        // A parameter that may be repeated fails as `name[index]`, and so is not counted here.
+        let failed = error.path().to_string();
+        let is_repeated = names_sent(request).filter(|name| *name == failed).count() > 1;
+        let cause = if is_repeated { "may be given only once".into() } else { error.inner().to_string() };
+        super::body::invalid(error.path(), "query", cause)
     })
 }

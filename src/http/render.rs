@@ -1,12 +1,13 @@
 //! Responses, and the headers that say what a cached one is worth.
 
 use actix_web::http::StatusCode;
-use actix_web::http::header::{self, HeaderMap, HeaderName, HeaderValue, IfNoneMatch};
-use actix_web::{HttpMessage, HttpRequest, HttpResponse};
+use actix_web::http::header::{self, HeaderMap, HeaderName, HeaderValue};
+use actix_web::{HttpRequest, HttpResponse};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use serde::Serialize;
 
+use super::params::holds;
 use crate::domain::access::grant::Grant;
 use crate::domain::cached::etag::WithETag;
 use crate::domain::cached::value::{Document, Source, Value};
@@ -32,13 +33,7 @@ pub fn with_digest(status: StatusCode, WithETag(resource, tag): WithETag<impl Se
 
 /// Turns the response into a 304 if `If-None-Match` names its ETag.
 pub fn unless_held(request: &HttpRequest, mut response: HttpResponse) -> HttpResponse {
-    let Some(tag) = response.headers().get(header::ETAG) else { return response };
-    let is_held = match request.get_header() {
-        Some(IfNoneMatch::Items(held)) => held.iter().any(|held| *tag == format!("\"{}\"", held.tag())),
-        Some(IfNoneMatch::Any) => true,
-        None => false,
-    };
-    if is_held {
+    if response.headers().get(header::ETAG).is_some_and(|tag| holds(request, tag.as_bytes())) {
         *response.status_mut() = StatusCode::NOT_MODIFIED;
         response.headers_mut().remove(header::CONTENT_TYPE);
         response.headers_mut().remove(header::CONTENT_ENCODING);
@@ -110,12 +105,11 @@ impl Cached<'_> {
     /// The body without the cost has another tag. Or a shared tablet would show a driver what it had kept for an admin.
     fn by_role(self, request: &HttpRequest, grant: &Grant, document: &Document) -> HttpResponse {
         let (shown, answer) = (document.shown_to(grant), self.answer);
-        let gzip_if = |is_gzip: bool| is_gzip.then(|| shown.gzip()).flatten();
         let tag_of = |is_gzip| match answer.tag().filter(|_| !grant.sees_costs()) {
-            Some(tag) => tag.with_digest(gzip_if(is_gzip).unwrap_or(&shown.json)).into(),
+            Some(tag) => tag.without_cost(is_gzip).into(),
             None => answer.etag(is_gzip),
         };
-        let gzip = gzip_if(names_gzip(request, shown, tag_of));
+        let gzip = names_gzip(request, shown, tag_of).then(|| shown.gzip()).flatten();
         let mut response = self.encoded(shown, gzip);
         response.headers_mut().insert(header::VARY, HeaderValue::from_static("accept-encoding, authorization"));
         if let Ok(tag) = HeaderValue::from_maybe_shared(tag_of(gzip.is_some())) {
@@ -174,10 +168,7 @@ fn json(body: Bytes) -> HttpResponse {
 
 /// An answer names the form that the caller holds. If it holds both or neither, that is the one it asks for.
 fn names_gzip(request: &HttpRequest, document: &Document, tag_of: impl Fn(bool) -> Bytes) -> bool {
-    let listed = request.headers().get(header::IF_NONE_MATCH).and_then(|it| it.to_str().ok()).unwrap_or_default();
-    let holds =
-        |tag: Bytes| listed.split(',').map(str::trim).any(|held| tag == held.strip_prefix("W/").unwrap_or(held));
-    match (holds(tag_of(false)), holds(tag_of(true))) {
+    match (holds(request, &tag_of(false)), holds(request, &tag_of(true))) {
         (true, false) => false,
         (false, true) => true,
         _ => gzip_for(request, document).is_some(),

@@ -67,9 +67,12 @@ async fn released_routes_refuse_an_unknown_parameter_only_when_asked_to() {
         strict.get(&format!("/v1/{path}&cabnet=GYM")).await.expect_problem(422, "invalid", "cabnet");
     }
     shop.admin.get("/v1/webhooks/1?limit=1").await.expect_problem(422, "invalid", "takes none");
-    for path in ["events?cabinet=A&cabinet=B", "reports/sales?sku=A&sku=B", "products?q=a&q=b"] {
+    let repeated = "events?cabinet=A&cabinet=B reports/sales?sku=A&sku=B products?q=a&q=b products?limit=1&limit=2
+        cabinets/LOBBY/stock?wait=0&wait=0 events?order=newest&order=newest cabinets?deleted=true&deleted=true";
+    for path in repeated.split_whitespace() {
         shop.admin.get(&format!("/v1/{path}")).await.expect_problem(422, "invalid", "only once");
     }
+    shop.admin.get("/v1/events?type=stock.low&type=junk").await.expect_problem(422, "invalid", "junk");
 }
 
 async fn a_waiting_follower_is_answered_from_another_instance(setup: Setup) {

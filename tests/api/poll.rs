@@ -107,6 +107,9 @@ async fn gzip_is_sent_to_those_who_accept_it(setup: Setup) {
         let unchanged = client.poll("CAB-0000").await;
         assert_eq!((unchanged.status, unchanged.header("etag")), (304, named), "{held} with {accepted}");
     }
+    let in_two_lines = client.with_header("if-none-match", "\"other\"").with_another_line("if-none-match", packed_tag);
+    let unchanged = in_two_lines.poll("CAB-0000").await;
+    assert_eq!((unchanged.status, unchanged.header("etag")), (304, packed_tag));
     assert_eq!(client.with_header("accept-encoding", "gzip;Q=0").poll("CAB-0000").await.body, plain.body);
 }
 

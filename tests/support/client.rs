@@ -35,6 +35,13 @@ impl Client {
         client
     }
 
+    /// Keeps the lines of that name which it has already.
+    pub fn with_another_line(&self, name: &'static str, value: &str) -> Self {
+        let mut client = self.clone();
+        client.headers.append(HeaderName::from_static(name), HeaderValue::from_str(value).unwrap());
+        client
+    }
+
     pub fn confirmed(&self) -> Self {
         self.with_header("cache-control", "no-cache")
     }

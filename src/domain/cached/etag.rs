@@ -21,15 +21,20 @@ impl ETag {
         format!("\"{}-0{}\"", self.epoch, self.version)
     }
 
+    /// For a product as it is shown to those who may not see its cost.
+    pub fn without_cost(self, is_gzip: bool) -> String {
+        let tag = if is_gzip { self.of_gzip() } else { self.to_string() };
+        format!("{}-public\"", tag.trim_end_matches('"'))
+    }
+
     /// For a body that the version alone does not determine.
     pub fn with_digest(self, body: &[u8]) -> String {
         format!("\"{}-{}-{}\"", self.epoch, self.version, hex::encode(&Sha256::digest(body)[..6]))
     }
 
-    /// A digest may follow the version. It is passed over, so that a sale never fails an edit.
+    /// Whatever follows the version is passed over, so that a sale never fails an edit.
     fn parse(text: &str) -> Option<Self> {
-        let text = text.trim();
-        let mut parts = text.strip_prefix("W/").unwrap_or(text).trim_matches('"').split('-');
+        let mut parts = text.trim_matches('"').split('-');
         let epoch = Epoch(i64::from_str_radix(parts.next()?, 16).ok()?);
         Some(Self { epoch, version: parts.next()?.parse().ok()? })
     }
@@ -50,11 +55,15 @@ pub enum ETags {
 
 impl ETags {
     /// A tag that is not ours matches nothing.
-    pub fn parse(header: &str) -> Self {
-        match header.trim() {
-            "*" => Self::Any,
-            list => Self::Listed(list.split(',').filter_map(ETag::parse).collect()),
+    pub fn parse<'a>(listed: impl Iterator<Item = &'a str>) -> Self {
+        let mut tags = Vec::new();
+        for text in listed {
+            if text == "*" {
+                return Self::Any;
+            }
+            tags.extend(ETag::parse(text));
         }
+        Self::Listed(tags)
     }
 
     pub fn contains(&self, tag: ETag) -> bool {
