@@ -127,10 +127,13 @@ impl Modify for Conventions {
                 list.responses.responses.insert("400".into(), too_long.into());
             }
             let operations = [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
-            for responses in operations.into_iter().flatten().map(|operation| &mut operation.responses.responses) {
-                let is_conditional = responses.contains_key("304");
-                if let Some(RefOr::T(success)) = responses.get_mut("200") {
-                    complete(success, is_conditional);
+            for operation in operations.into_iter().flatten() {
+                let is_conditional = operation.parameters.iter().flatten().any(is_condition);
+                let responses = &mut operation.responses.responses;
+                for (status, response) in responses.iter_mut() {
+                    if let RefOr::T(response) = response {
+                        complete(response, is_conditional && matches!(&**status, "200" | "304"));
+                    }
                 }
                 if is_api {
                     responses.extend([4, 5].map(|class| (format!("{class}XX"), problems(class).into())));
@@ -140,12 +143,16 @@ impl Modify for Conventions {
     }
 }
 
-fn complete(success: &mut openapi::Response, is_conditional: bool) {
-    if success.content.keys().any(|kind| kind != "application/json" && !kind.starts_with("text/")) {
-        success.content.insert(ANY_FILE.into(), bytes().into());
+fn is_condition(param: &RefOr<Parameter>) -> bool {
+    matches!(param, RefOr::T(param) if matches!(&*param.name, "If-Match" | "If-None-Match"))
+}
+
+fn complete(response: &mut openapi::Response, has_etag: bool) {
+    if response.content.keys().any(|kind| kind != "application/json" && !kind.starts_with("text/")) {
+        response.content.insert(ANY_FILE.into(), bytes().into());
     }
-    if is_conditional {
-        success.headers.insert("ETag".into(), openapi::Header::default().into());
+    if has_etag {
+        response.headers.insert("ETag".into(), openapi::Header::default().into());
     }
 }
 

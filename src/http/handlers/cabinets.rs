@@ -18,7 +18,7 @@ use crate::http::render::{unless_held, with_digest};
 ///
 /// Creating a deleted cabinet's code again revives it, with its ledger and balances and an empty assortment.
 #[utoipa::path(post, path = "/v1/cabinets", tag = "cabinets", request_body = NewCabinet,
-    responses((status = 201, description = "Created", body = Created<Cabinet>)))]
+    responses((status = 201, description = "Created", body = Created<Cabinet>, headers(("ETag" = String)))))]
 pub async fn create_cabinet(Admin(grant): Admin, Json(new): Json<NewCabinet>, backend: Backend) -> Response {
     let cabinet = backend.write(Some(&grant), |store| store.create_cabinet(grant.tenant, new)).await?;
     with_digest(StatusCode::CREATED, backend.with_etag(cabinet))

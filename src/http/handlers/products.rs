@@ -19,7 +19,7 @@ use crate::telemetry::Metrics;
 ///
 /// Creating a deleted product's SKU again revives it, with its history.
 #[utoipa::path(post, path = "/v1/products", tag = "products", request_body = Product,
-    responses((status = 201, description = "Created", body = Created<Product>)))]
+    responses((status = 201, description = "Created", body = Created<Product>, headers(("ETag" = String)))))]
 pub async fn create_product(Admin(grant): Admin, Json(new): Json<Product>, backend: Backend) -> Response {
     let product = backend.write(Some(&grant), |store| store.create_product(grant.tenant, new)).await?;
     Ok(with_etag(StatusCode::CREATED, backend.with_etag(product)))
