@@ -34,8 +34,8 @@ async fn a_driver_can_read_all_that_a_cabinet_holds(setup: Setup) {
 
 /// Runs one file of `tests/console`.
 async fn play(file: &str, instances: &[&Instance], database: Option<&MySql>) {
-    // A browser fills a core, where other tests mostly wait.
-    static BROWSERS: Semaphore = Semaphore::const_new(2);
+    // Browsers compute, where other tests mostly wait.
+    static BROWSERS: Semaphore = Semaphore::const_new(3);
     let _turn = BROWSERS.acquire().await.unwrap();
     let urls = Vec::from_iter(instances.iter().map(|instance| format!("http://127.0.0.1:{}", instance.port)));
     let run = Command::new("node")
