@@ -11,7 +11,7 @@ use actix_web::{HttpMessage, HttpRequest};
 use super::Shared;
 use super::caller::{Caller, bearer};
 use super::params::KnownParams;
-use crate::domain::{Error, Moment, Result};
+use crate::domain::{Moment, Result};
 use crate::service::Consistency;
 use crate::telemetry::Latencies;
 
@@ -49,9 +49,6 @@ impl Gate {
             Ok(()) => next.call(request).await?,
             Err(error) => request.error_response(error),
         };
-        if let Some(error) = response.response().error().and_then(|error| error.as_error::<Error>()) {
-            self.shared.metrics.count_error(error.code);
-        }
         self.latency.observe(arrived.elapsed());
         Ok(response)
     }

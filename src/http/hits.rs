@@ -13,7 +13,7 @@ use super::gate::wants_confirmation;
 use super::params::tags;
 use super::render::Cached;
 use crate::domain::access::grant::Action;
-use crate::domain::{Code, Error, Ident, Moment};
+use crate::domain::{Error, Ident, Moment};
 use crate::service::{Bookmarks, Consistency, LastCredential, ReadOptions};
 use crate::telemetry::Latencies;
 
@@ -57,10 +57,7 @@ impl Hits {
         limits.take_cached(grant.key_id)?;
 
         let cached = Cached { answer: &answer, options: &options, metrics };
-        let missing = || {
-            metrics.count_error(Code::NotFound);
-            Error::not_found("cabinet", &code)
-        };
+        let missing = || Error::not_found("cabinet", &code);
         let (response, latency) = match item {
             Some(item) => (cached.part(item), &self.item_latency),
             None => (cached.whole(request, &grant, missing), &self.stock_latency),

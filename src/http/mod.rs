@@ -82,7 +82,7 @@ pub fn api_server(settings: &Settings, shared: Shared, per_worker: usize) -> any
             })
             .wrap(Condition::new(has_origins, cors(&origins)))
             .wrap(Condition::new(has_origins, ErrorHandlers::new().default_handler(problem::from_plain_text)))
-            .wrap_fn(|request, app| app.call(request).map_ok(request_id::mark_and_log))
+            .wrap_fn(|request, app| app.call(request).inspect_ok(problem::count).map_ok(request_id::mark_and_log))
     };
     let server = HttpServer::new(app)
         .workers(settings.http.workers as usize)

@@ -4,11 +4,13 @@ use actix_web::dev::ServiceResponse;
 use actix_web::http::StatusCode;
 use actix_web::http::header::{self, HeaderValue};
 use actix_web::middleware::ErrorHandlerResponse;
+use actix_web::web::Data;
 use actix_web::{HttpResponse, ResponseError};
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::domain::{Code, Error};
+use crate::telemetry::Metrics;
 
 pub const PROBLEM_JSON: &str = "application/problem+json";
 
@@ -48,7 +50,21 @@ pub fn respond(error: &Error, body: impl Serialize) -> HttpResponse {
         429 | 503 => response.insert_header((header::RETRY_AFTER, "1")),
         _ => &mut response,
     };
+    // Not every response keeps its error: actix-governor's loses it, and an import's never had one.
+    response.extensions_mut().insert(error.code);
     response.content_type(HeaderValue::from_static(PROBLEM_JSON)).json(body)
+}
+
+pub fn code_of<B>(response: &ServiceResponse<B>) -> Option<Code> {
+    (response.status().as_u16() >= 400).then(|| response.response().extensions().get().copied())?
+}
+
+pub fn count<B>(response: &ServiceResponse<B>) {
+    if let Some(code) = code_of(response)
+        && let Some(metrics) = response.request().app_data::<Data<Metrics>>()
+    {
+        metrics.count_error(code);
+    }
 }
 
 pub async fn no_such_route() -> HttpResponse {

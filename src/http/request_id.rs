@@ -3,7 +3,8 @@
 use actix_web::dev::ServiceResponse;
 use actix_web::http::header::{HeaderName, HeaderValue};
 
-use crate::domain::Error;
+use super::problem::code_of;
+use crate::domain::{Code, Error};
 
 pub const X_REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const LONGEST_ID: usize = 128;
@@ -20,7 +21,7 @@ pub fn mark_and_log<B>(mut response: ServiceResponse<B>) -> ServiceResponse<B> {
     let method = request.method().as_str();
     let path = request.path();
     let error = response.response().error().and_then(|error| error.as_error::<Error>());
-    let code = error.map(|error| error.code.name());
+    let code = code_of(&response).map(Code::name);
     match error.and_then(|error| error.cause.as_deref()) {
         Some(cause) => tracing::error!(request_id, method, path, status, code, cause, "a request failed"),
         None if status >= 400 => tracing::debug!(request_id, method, path, status, code, "refused a request"),

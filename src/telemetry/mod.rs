@@ -64,7 +64,8 @@ pub struct Metrics {
     pub grouped_writes: Counter,
     pub deferred_writes: Counter,
     pub webhook_deliveries: Family<Label, Counter>,
-    errors: Family<Label, Counter>,
+    /// In the order of `Code::ALL`.
+    errors: Vec<Tally>,
     latency: Family<RouteLabels, Latencies>,
     pub feed_lag: Gauge<f64, AtomicU64>,
     pub database_writable: Gauge,
@@ -88,7 +89,8 @@ impl Metrics {
         let r = &mut registry;
         let latency = add(r, "request_duration_seconds", "Time to answer, by route");
         let reads: Family<Label, Tally> = add(r, "reads", "Cached reads, by who answered");
-        let (kinds, codes) = (Kind::ALL.map(Kind::name), Vec::from_iter(Code::ALL.iter().map(|code| code.name())));
+        let errors: Family<Label, Tally> = add(r, "errors", "Error responses, by code");
+        let kinds = Kind::ALL.map(Kind::name);
         Self {
             reads: Source::NAMES.map(|source| reads.get_or_create(&[("source", source)]).clone()),
             sql_loads: by("kind", &kinds, add(r, "sql_loads", "Queries caused by misses and refreshes")),
@@ -118,7 +120,7 @@ impl Metrics {
                 &["delivered", "failed", "skipped"],
                 add(r, "webhook_deliveries", "Attempts to deliver an event, and events that were given up"),
             ),
-            errors: by("code", &codes, add(r, "errors", "Error responses, by code")),
+            errors: Code::ALL.iter().map(|code| errors.get_or_create(&[("code", code.name())]).clone()).collect(),
             latency,
             feed_lag: add(r, "feed_lag_seconds", "Time since the last complete poll of the change feed began"),
             database_writable: add(r, "database_writable", "0 while writes fail for the database's sake"),
@@ -142,7 +144,7 @@ impl Metrics {
     }
 
     pub fn count_error(&self, code: Code) {
-        self.errors.get_or_create(&[("code", code.name())]).inc();
+        self.errors[code as usize].inc();
     }
 
     pub fn render(&self) -> Result<String, std::fmt::Error> {

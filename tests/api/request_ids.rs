@@ -1,3 +1,4 @@
+use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use crate::shop::{Shop, sqlite_setup};
@@ -31,6 +32,31 @@ async fn every_error_and_write_has_an_id_that_is_in_the_log() {
     assert_eq!(log_line(&shop, &answered("Root=1-67891233-abc").await)["request_id"], "Root=1-67891233-abc");
     for insane in ["", "a b", "a\"status=200", &"a".repeat(129)] {
         assert_eq!(answered(insane).await.header("x-request-id").len(), 36, "{insane}");
+    }
+}
+
+#[tokio::test]
+async fn an_error_is_counted_once_and_logged_with_its_code_whoever_makes_it() {
+    let setup = sqlite_setup().with("log.format", "json").with("log.level", "debug");
+    let shop = Shop::stocked(setup.with("limits.key_per_sec", 3).with("http.cors_origins", "https://a.example")).await;
+    let stranger = shop.admin.with_header("origin", "https://b.example");
+    let mut replies = vec![
+        shop.admin.poll("NOWHERE").await,
+        shop.admin.get("/v1/cabinets/NOWHERE/stock?wait=0").await,
+        shop.admin.get("/no/such/route").await,
+        shop.admin.delete("/v1/me").await,
+        shop.admin.import("products", "sku,name,price\nTEA,Tea,dear\n").await,
+        stranger.with_header("access-control-request-method", "GET").send("OPTIONS", "/v1/me", None).await,
+    ];
+    replies.extend(join_all((0..40).map(|_| shop.admin.poll("NOWHERE"))).await);
+
+    for reply in &replies {
+        assert_eq!(log_line(&shop, reply)["code"], reply.json()["code"]);
+    }
+    for code in ["not_found", "method_not_allowed", "invalid_rows", "forbidden", "rate_limited"] {
+        let given = replies.iter().filter(|reply| reply.json()["code"] == code).count();
+        assert!(given > 0, "no request was refused with {code}");
+        assert_eq!(shop.instance.metric(&format!("errors_total{{code=\"{code}\"}}")).await, given as f64, "{code}");
     }
 }
 
