@@ -85,7 +85,8 @@ async fn a_logical_entry_that_cannot_be_refreshed_is_served_only_so_long() {
 
 async fn a_key_that_is_being_read_never_expires() {
     for rebuild in ["mutex", "logical"] {
-        let (stage, redis) = short_lived(rebuild, 6).await;
+        // The refresh comes in the last tenth of its life, which is then a whole second.
+        let (stage, redis) = short_lived(rebuild, 10).await;
         let (_instance, admin) = stage.start().await;
         admin.poll(HOT).await.expect(200);
         let (key, log) = (stage.redis_key("stock", HOT).await, shared_mysql().await.log_loads().await);
@@ -97,7 +98,7 @@ async fn a_key_that_is_being_read_never_expires() {
         .await;
         assert_eq!(log.misses("stock"), 1);
         assert!(
-            expiry_in_value(redis, &key) < first_expiry + Duration::from_secs(6),
+            expiry_in_value(redis, &key) < first_expiry + Duration::from_secs(10),
             "it was not refreshed ahead of time"
         );
     }
