@@ -10,7 +10,7 @@ use actix_web::{HttpMessage, HttpRequest};
 
 use super::Shared;
 use super::caller::{Caller, bearer};
-use super::params::KnownParams;
+use super::params::{KnownParams, listed};
 use crate::domain::{Moment, Result};
 use crate::service::Consistency;
 use crate::telemetry::Latencies;
@@ -72,6 +72,5 @@ impl Gate {
 }
 
 pub fn wants_confirmation(request: &HttpRequest) -> bool {
-    let values = request.headers().get_all(header::CACHE_CONTROL).filter_map(|value| value.to_str().ok());
-    values.flat_map(|value| value.split(',')).any(|directive| directive.trim().eq_ignore_ascii_case("no-cache"))
+    listed(request, header::CACHE_CONTROL).any(|directive| directive.eq_ignore_ascii_case("no-cache"))
 }

@@ -31,10 +31,15 @@ pub fn id_at(request: &HttpRequest, thing: &str) -> Result<i64> {
     id.map_err(|_| Error::invalid("id", format!("must be the {thing}'s number, as GET /v1/{thing}s lists it")))
 }
 
-/// The tags in a conditional header, which may come in several lines. Weak ones count, since proxies weaken ours.
-fn listed_tags(request: &HttpRequest, name: HeaderName) -> impl Iterator<Item = &str> {
+/// The items of a header that is a list, which may come in several lines.
+pub fn listed(request: &HttpRequest, name: HeaderName) -> impl Iterator<Item = &str> {
     let lines = request.headers().get_all(name).filter_map(|line| line.to_str().ok());
-    lines.flat_map(|line| line.split(',')).map(str::trim).map(|tag| tag.strip_prefix("W/").unwrap_or(tag))
+    lines.flat_map(|line| line.split(',')).map(str::trim)
+}
+
+/// Weak tags count, since proxies weaken ours.
+fn listed_tags(request: &HttpRequest, name: HeaderName) -> impl Iterator<Item = &str> {
+    listed(request, name).map(|tag| tag.strip_prefix("W/").unwrap_or(tag))
 }
 
 /// The versions that a conditional header names, in whichever form.
@@ -75,9 +80,8 @@ fn names_sent(request: &HttpRequest) -> impl Iterator<Item = Cow<'_, str>> {
 }
 
 fn prefers_strict(request: &HttpRequest) -> bool {
-    let values = request.headers().get_all(PREFER).filter_map(|value| value.to_str().ok());
     let is_strict = |preference: &str| preference.replace([' ', '\t', '"'], "").eq_ignore_ascii_case("handling=strict");
-    values.flat_map(|value| value.split([',', ';'])).any(is_strict)
+    listed(request, PREFER).flat_map(|item| item.split(';')).any(is_strict)
 }
 
 pub struct Query<T>(pub T);
