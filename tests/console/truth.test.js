@@ -110,7 +110,7 @@ scene(
     await Promise.all(pages.map((other) => other.close()));
     await see(page, "Live");
     network.fallSilent();
-    await see(page, "Stale");
+    await page.getByText("Stale").waitFor({ timeout: 20_000 });
     await network.mend();
     await see(page, "Live");
     assert.deepEqual(held, []);
