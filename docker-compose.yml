@@ -12,7 +12,10 @@ x-stockade: &stockade
   # Each device holds a connection.
   ulimits: { nofile: { soft: 262144, hard: 262144 } }
   environment:
-    STOCKADE_DATABASE__URL: mysql://stockade:${MYSQL_PASSWORD:-stockade}@mysql:3306/stockade
+    # MySQL's image signs its own certificate, so the connection is encrypted but not verified. It stays on this machine.
+    STOCKADE_DATABASE__URL: mysql://stockade:${MYSQL_PASSWORD:-stockade}@mysql:3306/stockade?ssl-mode=required
+    # For a Prometheus on this network. The port is not published.
+    STOCKADE_METRICS__LISTEN: 0.0.0.0:9090
     STOCKADE_REDIS__URL: redis-cluster://:${REDIS_PASSWORD:-stockade}@redis-1:6379?node=redis-2:6379&node=redis-3:6379
     STOCKADE_AUTH__ROOT_KEY: ${ROOT_KEY:-}
     STOCKADE_LOG__FORMAT: json

@@ -44,6 +44,11 @@ groups:
         for: 2m
         labels: { severity: warning }
         annotations: { summary: "Sales arrive faster than they commit, or their cabinets are locked" }
+      - alert: StockadeOutboxStuck
+        expr: stockade_outbox_lag_seconds > 10 and stockade_feed_lag_seconds <= 1
+        for: 1m
+        labels: { severity: critical }
+        annotations: { summary: "Some events do not reach their log, so followers and webhooks do not get them" }
       - alert: StockadeWebhookFailing
         expr: stockade_failing_webhooks > 0
         for: 1h

@@ -46,7 +46,8 @@ impl Instance {
         let emptied = Arc::<Notify>::default();
         let loading = store.clone();
         let loader: Loader = Box::new(move |keys, purpose| Box::pin(loading.clone().load(keys, purpose)));
-        let cache = Cache::new(settings, loader, store.load_connections(), tasks.clone(), metrics.clone())?;
+        let secret = store.cache_secret().await?;
+        let cache = Cache::new(settings, &secret, loader, store.load_connections(), tasks.clone(), metrics.clone())?;
 
         let heartbeat = Arc::new(Heartbeat::start(store.clone()).await.context("cannot write to the database")?);
         let mut jobs = Jobs { running: JoinSet::new(), metrics: metrics.clone() };
@@ -80,6 +81,7 @@ impl Instance {
         let audit_rate = settings.cache.audit_keys_per_sec as usize;
         jobs.start("prune", backend.store.clone(), move |store| jobs::prune::run(store, longest_life, event_life));
         jobs.start("events", (backend.store.clone(), heads.clone()), |(store, heads)| jobs::events::run(store, heads));
+        jobs.start("outbox", backend.store.clone(), jobs::events::watch_outbox);
         jobs.start("silences", backend.store.clone(), jobs::silences::run);
         jobs.start("books", backend.store.clone(), jobs::books::run);
         jobs.start("bloom", backend.clone(), |it| jobs::bloom::run(it.store, it.cache));

@@ -11,7 +11,12 @@ pub async fn run(rig: &Rig) {
     let (two_workers, device_keys) = with_devices(&fleet).await;
     let instance = fleet.serve_on_one_core().await;
     fleet.save_bodies(&instance).await;
-    let sample = instance.client(&fleet.viewer_key).poll("CAB-0000").await;
+    let viewer = instance.client(&fleet.viewer_key);
+    let sample = viewer.poll("CAB-0000").await;
+    let mut seen = Vec::new();
+    for cabinet in 0..1_000 {
+        seen.push(format!("If-None-Match: {}", viewer.get(&stock_path(cabinet)).await.header("etag")));
+    }
     let bare = rig.baseline("bare", 1, &fleet).await;
     let two_bare_workers = rig.baseline("bare", 2, &fleet).await;
     let recipe = rig.baseline("recipe", 1, &fleet).await;
@@ -22,15 +27,13 @@ pub async fn run(rig: &Rig) {
     let stockade = (&instance.process, instance.port);
     let polls = |name, server| Target::new(name, server, &fleet.viewer_key, (0..1_000).map(stock_path));
     let items = (0..1_000).map(|cabinet| format!("{}/{SKU}", stock_path(cabinet)));
-    // Every seeded cabinet is at the same version, so one ETag fits all.
-    let seen = format!("If-None-Match: {}", sample.header("etag"));
     let targets = [
         polls("Bare actix-web handler", (&bare.0, bare.1)),
         polls("Stockade", stockade),
         polls("nginx `proxy_cache`", (&nginx.0, nginx.1)),
         polls("Stockade, 1,000 keys", stockade).with_keys(&device_keys),
-        polls("Stockade, 304", stockade).with_header(seen).expecting(304),
-        polls("Stockade, gzip", stockade).with_header("Accept-Encoding: gzip".into()),
+        polls("Stockade, 304", stockade).with_headers(&seen).expecting(304),
+        polls("Stockade, gzip", stockade).with_headers(&["Accept-Encoding: gzip".into()]),
         Target::new("Stockade, one item", stockade, &fleet.viewer_key, items),
         Target::new("Stockade, Bloom refusal", stockade, &fleet.viewer_key, (1_000..2_000).map(stock_path))
             .expecting(404),

@@ -82,7 +82,7 @@ async fn exports(rig: &Rig) {
     let instance = fleet.setup.serve().await;
     let admin = instance.client(&fleet.admin_key);
     println!(
-        "\n| Stock, 500,000 rows | Size | Export | Import, with `only_edited` | Peak memory so far |\n|---|--:|--:|--:|--:|"
+        "\n| Stock, 500,000 rows | Size | Export | Import, unedited | Peak memory so far |\n|---|--:|--:|--:|--:|"
     );
     for kind in ["csv", "xlsx"] {
         let began = Instant::now();
@@ -91,7 +91,7 @@ async fn exports(rig: &Rig) {
         let began = Instant::now();
         let mut imported = "Over the limit".to_owned();
         if megabytes < 32 {
-            assert_eq!(admin.import("counts?only_edited=true", file).await.expect(200)["unchanged"], 500_000);
+            assert_eq!(admin.import("counts", file).await.expect(200)["unchanged"], 500_000);
             imported = format!("{:.1} s", began.elapsed().as_secs_f64());
         }
         let peak = resident_mb(&instance.process, "VmHWM");

@@ -26,6 +26,7 @@ pub struct Target<'a> {
     paths: Vec<String>,
     /// One for all paths, or one for each.
     keys: Vec<String>,
+    /// Whole lines: one for all paths, or one for each.
     headers: Vec<String>,
     status: u16,
 }
@@ -46,16 +47,23 @@ impl<'a> Target<'a> {
         key: &str,
         paths: impl Iterator<Item = String>,
     ) -> Self {
-        Self { name, server, port, paths: paths.collect(), keys: vec![key.into()], headers: Vec::new(), status: 200 }
+        Self {
+            name,
+            server,
+            port,
+            paths: paths.collect(),
+            keys: vec![key.into()],
+            headers: vec![String::new()],
+            status: 200,
+        }
     }
 
     pub fn with_keys(self, keys: &[String]) -> Self {
         Self { keys: keys.to_vec(), ..self }
     }
 
-    pub fn with_header(mut self, header: String) -> Self {
-        self.headers.push(header);
-        self
+    pub fn with_headers(self, headers: &[String]) -> Self {
+        Self { headers: headers.iter().map(|header| format!("{header}\r\n")).collect(), ..self }
     }
 
     pub fn expecting(self, status: u16) -> Self {
@@ -64,8 +72,8 @@ impl<'a> Target<'a> {
 
     /// A second of all that 64 connections can ask. oha cannot fill a core, so this is wrk, on the second one.
     pub fn flat_out(&self) -> Sample {
-        let headers: String = self.headers.iter().map(|header| format!("{header}\r\n")).collect();
-        let requests = self.paths.iter().zip(self.keys.iter().cycle()).map(|(path, key)| {
+        let callers = self.keys.iter().cycle().zip(self.headers.iter().cycle());
+        let requests = self.paths.iter().zip(callers).map(|(path, (key, headers))| {
             format!(
                 "{:?},\n",
                 format!("GET {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {key}\r\n{headers}\r\n")

@@ -9,6 +9,8 @@ pub struct Model {
     pub epoch: i64,
     pub head: i64,
     pub pruned: i64,
+    /// Signs the rights of keys that are cached in Redis.
+    pub cache_secret: String,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

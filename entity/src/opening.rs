@@ -14,6 +14,8 @@ pub struct Model {
     pub salt: String,
     pub token_id: i64,
     pub expires_at: i64,
+    /// A sale has named it.
+    pub is_closed: bool,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

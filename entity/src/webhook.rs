@@ -10,6 +10,9 @@ pub struct Model {
     pub url: String,
     /// A JSON array of names; empty for all.
     pub types: String,
+    /// `event` or `chat`.
+    pub format: String,
+    pub created_at: i64,
     pub secret: String,
     pub old_secret: Option<String>,
     pub rotated_at: Option<i64>,

@@ -7,7 +7,7 @@ use sea_orm_migration::prelude::*;
 use sea_orm_migration::sea_orm::DbBackend;
 
 /// Each table's name and columns. `id SERIAL` stands for the dialect's auto-increment key.
-const TABLES: &[(&str, &str)] = &[
+pub const TABLES: &[(&str, &str)] = &[
     (
         "tenants",
         "id SERIAL, name VARCHAR(64) NOT NULL, currency VARCHAR(3) NOT NULL, suspended BOOLEAN NOT NULL,

@@ -4,7 +4,7 @@ use sea_orm_migration::prelude::*;
 
 use crate::tables::{self, Indexes, Tables};
 
-const TABLES: Tables = &[
+pub const TABLES: Tables = &[
     // A transaction's events, as a JSON list, until they are numbered.
     ("event_outbox", "id SERIAL, tenant_id BIGINT NOT NULL, bytes BIGINT NOT NULL, events MEDIUMTEXT NOT NULL"),
     (

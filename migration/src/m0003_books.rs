@@ -6,7 +6,7 @@ use sea_orm_migration::sea_orm::Statement;
 use crate::tables::{self, Indexes, Tables};
 
 /// More about rows of the first schema. Where there is no row here, all of it is unset.
-const FACTS: Tables = &[
+pub const FACTS: Tables = &[
     (
         "tenant_settings",
         "tenant_id BIGINT NOT NULL, timezone VARCHAR(64) NOT NULL, silent_after_secs BIGINT NOT NULL,
@@ -34,7 +34,7 @@ const FACTS: Tables = &[
 ];
 
 /// All of this can be rebuilt from the ledger.
-const DERIVED: Tables = &[
+pub const DERIVED: Tables = &[
     // An item's dated units, just after its last restock or count. `later` is how many of them have later dates.
     (
         "lots",

@@ -27,17 +27,16 @@ impl Answer {
 
     /// None if the thing is absent.
     pub fn tag(&self) -> Option<ETag> {
-        let entry = self.entry.as_ref().filter(|entry| !entry.snapshot.value.is_absent())?;
-        Some(ETag { epoch: entry.epoch, version: entry.snapshot.version })
+        Some(self.entry.as_ref()?.tag.as_ref()?.tag)
     }
 
-    /// `tag`, ready for the header.
-    pub fn etag(&self, is_gzip: bool) -> Bytes {
-        self.entry
-            .as_ref()
-            .map(|entry| if is_gzip { &entry.gzip_etag } else { &entry.etag })
-            .cloned()
-            .unwrap_or_default()
+    /// The text of a tag's header, which for this answer's own tag is ready.
+    pub fn text_of(&self, tag: ETag) -> Bytes {
+        match self.entry.as_ref().and_then(|entry| entry.tag.as_ref()) {
+            Some(ready) if ready.tag == tag => ready.plain.clone(),
+            Some(ready) if ready.tag.gzipped() == tag => ready.gzip.clone(),
+            _ => tag.to_string().into(),
+        }
     }
 
     pub fn is_stale(&self) -> bool {

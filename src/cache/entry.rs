@@ -6,8 +6,9 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use crate::config::{CacheSettings, Rebuild};
-use crate::domain::cached::etag::ETag;
-use crate::domain::cached::value::Snapshot;
+use crate::domain::cached::etag::{ETag, Resource};
+use crate::domain::cached::key::CacheKey;
+use crate::domain::cached::value::{Snapshot, Value};
 use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::{Moment, Time};
 
@@ -31,14 +32,27 @@ pub struct Entry {
     pub epoch: Epoch,
     pub snapshot: Snapshot,
     pub stamp: Seq,
-    pub etag: Bytes,
-    pub gzip_etag: Bytes,
+    /// None unless it holds a body.
+    pub tag: Option<ReadyTag>,
     live_until: Moment,
     kept_until: Moment,
     refresh_at: AtomicI64,
     good_at: AtomicI64,
     read_at: AtomicI64,
     is_replaced: AtomicBool,
+}
+
+/// A body's ETag, with the text of its header in both codings, so that a hit formats nothing.
+pub struct ReadyTag {
+    pub tag: ETag,
+    pub plain: Bytes,
+    pub gzip: Bytes,
+}
+
+impl ReadyTag {
+    fn new(tag: ETag) -> Self {
+        Self { tag, plain: tag.to_string().into(), gzip: tag.gzipped().to_string().into() }
+    }
 }
 
 impl Entry {
@@ -144,7 +158,7 @@ impl Lifetimes {
         self.refresh_at(record) <= Moment::now()
     }
 
-    pub fn entry(&self, record: Record, epoch: Epoch, good_at: Moment) -> Entry {
+    pub fn entry(&self, key: &CacheKey, record: Record, epoch: Epoch, good_at: Moment) -> Entry {
         let mut expires = Moment::of(record.expires_at);
         let mut refresh_at = self.refresh_at(&record);
         if !record.snapshot.value.is_absent() {
@@ -152,12 +166,14 @@ impl Lifetimes {
             expires = expires.min(Moment::now() + life);
             refresh_at = refresh_at.min(Moment::now() + (life - life / REFRESH_SHARE));
         }
-        let tag = ETag { epoch, version: record.snapshot.version };
+        let tag = match &record.snapshot.value {
+            Value::Json(body) => Some(ETag::new(Resource::of_key(epoch, key), record.snapshot.version, body.digest)),
+            Value::Grant(_) | Value::Absent => None,
+        };
         Entry {
             epoch,
             stamp: record.stamp,
-            etag: tag.to_string().into(),
-            gzip_etag: tag.of_gzip().into(),
+            tag: tag.map(ReadyTag::new),
             live_until: expires + self.grace(&record),
             kept_until: expires + self.max_stale,
             refresh_at: refresh_at.0.into(),

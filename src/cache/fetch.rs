@@ -131,7 +131,7 @@ impl Cache {
         };
         let record = redis.get(criteria.epoch, key).await?.filter(is_young_enough);
         Ok(record
-            .map(|record| self.lifetimes.entry(record, criteria.epoch, criteria.as_of))
+            .map(|record| self.lifetimes.entry(key, record, criteria.epoch, criteria.as_of))
             .filter(|entry| criteria.accepts(entry)))
     }
 
@@ -171,7 +171,7 @@ impl Cache {
             *self.gone_back_in.lock() = Some(criteria.epoch);
         }
         let record = self.lifetimes.record(snapshot, criteria.cursor);
-        let entry = self.keep_in_l1(key, self.lifetimes.entry(record.clone(), criteria.epoch, criteria.as_of));
+        let entry = self.keep_in_l1(key, self.lifetimes.entry(key, record.clone(), criteria.epoch, criteria.as_of));
         if let Some(redis) = redis {
             redis.fill(criteria.epoch, key, &record, self.lifetimes.remaining(&record)).await;
         }

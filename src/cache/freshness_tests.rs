@@ -58,7 +58,7 @@ impl Database {
         let value = if version == 0 { Value::Absent } else { Value::raw_json(b"{}") };
         let lifetimes = Lifetimes::new(&CacheSettings::default());
         let stamp = (self.head.last - rng.random_range(0..2)).max(0);
-        lifetimes.entry(lifetimes.record(Snapshot { version, value }, stamp), self.head.epoch, now)
+        lifetimes.entry(&key(number), lifetimes.record(Snapshot { version, value }, stamp), self.head.epoch, now)
     }
 }
 

@@ -80,13 +80,15 @@ pub struct Cache {
 impl Cache {
     pub fn new(
         settings: &Settings,
+        secret: &str,
         loader: Loader,
         concurrent_loads: usize,
         tasks: Tasks,
         metrics: Arc<Metrics>,
     ) -> anyhow::Result<Arc<Self>> {
         let lifetimes = entry::Lifetimes::new(&settings.cache);
-        let redis = settings.redis.url.as_ref().map(|url| redis::Redis::new(url, &settings.cache, metrics.clone()));
+        let redis =
+            settings.redis.url.as_ref().map(|url| redis::Redis::new(url, secret, &settings.cache, metrics.clone()));
         Ok(Arc::new(Self {
             freshness: freshness::Freshness::new(),
             waiters: waiters::Waiters::default(),

@@ -64,11 +64,6 @@ pub async fn audit(settings: &Settings, store: Store) -> anyhow::Result<()> {
 pub async fn flush(settings: &Settings, store: &Store) -> anyhow::Result<()> {
     store.change_epoch().await?;
     let database = &settings.database.url;
-    // A shell that lacks the service's settings gets a new, empty database.
-    if store.count_keys().await? == 0 {
-        tracing::warn!(%database, "this database is empty; if the instances use another, set database.url and run this again");
-    } else {
-        tracing::info!(%database, "flushed; within a second, no instance serves what it held");
-    }
+    tracing::info!(%database, "flushed; within a second, no instance serves what it held");
     Ok(())
 }

@@ -19,6 +19,7 @@ use crate::domain::catalogue::product::ProductFilter;
 use crate::domain::currency::Currency;
 use crate::domain::events::kind::Wanted;
 use crate::domain::events::log::{EventOrder, Search, Start};
+use crate::domain::events::webhook::Webhook;
 use crate::domain::limits::PAGE_ROWS;
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::stock::{ExpiringQuery, Scope, Selection};
@@ -33,10 +34,15 @@ pub async fn run(settings: &Settings, store: Store, name: TenantName, path: &Pat
     ensure!(fs::read_dir(path)?.next().is_none(), "{} is not empty; name a new folder", path.display());
     let folder = Folder { path, decimals: Currency(tenant.currency.clone()).decimals() };
     let write = async {
+        // No instance may be running to number the latest events.
+        store.number_events_of(id).await?;
         let began_at = Time::now();
-        folder.write_all(&store, id).await?;
+        // Stock, ledger and catalogue then agree, however much is sold meanwhile.
+        let snapshot = store.begin_snapshot(&settings.database).await?;
+        folder.write_all(&snapshot, id).await?;
         let about =
-            json!({ "tenant": tenant, "settings": store.clone().get_settings(id).await?, "exported_at": began_at });
+            json!({ "tenant": tenant, "settings": snapshot.clone().get_settings(id).await?, "exported_at": began_at });
+        snapshot.end_snapshot().await?;
         // Last, so that a folder which has it is complete.
         anyhow::Ok(fs::write(path.join("tenant.json"), format!("{about:#}\n"))?)
     };
@@ -61,7 +67,7 @@ impl Folder<'_> {
         }
         self.sheet("assortments", formats::ASSORTMENTS, |page| store().list_stock(id, all(), Selection::Carried, page))
             .await?;
-        self.sheet("stock", formats::STOCK, |page| store().list_stock(id, all(), Selection::Any, page)).await?;
+        self.sheet("stock", formats::STOCK, |page| store().list_stock(id, all(), Selection::Held(None), page)).await?;
         let ever = ExpiringQuery { by: Some(Day::LAST) };
         self.sheet("expiring", formats::EXPIRING, |page| store().list_expiring(id, all(), ever, page)).await?;
         self.sheet("movements", formats::MOVEMENTS, |page| store().list_ledgers(id, all(), Default::default(), page))
@@ -69,7 +75,8 @@ impl Folder<'_> {
         for (name, revoked) in [("keys", false), ("revoked-keys", true)] {
             self.lines(name, |page| store().list_keys(id, KeyFilter { revoked, ..Default::default() }, page)).await?;
         }
-        self.lines("webhooks", |page| store().list_webhooks(id, page)).await?;
+        let webhooks = async |page| Ok(store().list_webhooks(id, page).await?.map(Webhook::without_secrets));
+        self.lines("webhooks", webhooks).await?;
         self.events(&store(), id).await
     }
 
@@ -94,11 +101,6 @@ impl Folder<'_> {
     }
 
     async fn events(&self, store: &Store, tenant: TenantId) -> anyhow::Result<()> {
-        // No instance may be running to number the latest.
-        let last = store.clone().last_unnumbered(tenant, None).await?;
-        while last.is_some() && store.clone().last_unnumbered(tenant, last).await?.is_some() {
-            store.number_events().await?;
-        }
         let file = File::create(self.path.join("events.jsonl"))?;
         let mut search = Search {
             start: Start::First,

@@ -15,12 +15,15 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::config::Settings;
 use crate::domain::access::tenant::NewTenant;
-use crate::store::{self, Store, Upgrade};
+use crate::store::{self, OpenOptions, Store};
 use crate::{app, telemetry, unpacker};
 use args::{Args, CacheCommand, Command, DatabaseCommand, KeyCommand, TenantCommand};
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
+    // The database, its log, backups and exports hold secrets and costs, so every new file is its owner's alone.
+    #[cfg(unix)]
+    nix::sys::stat::umask(nix::sys::stat::Mode::S_IRWXG | nix::sys::stat::Mode::S_IRWXO);
     let args = Args::parse();
     let result = match &args.command {
         Command::UnpackWorkbook { bytes, sheet } => unpacker::run(*bytes, sheet.as_deref()),
@@ -42,16 +45,26 @@ fn start(args: Args) -> anyhow::Result<()> {
             Command::Backup { file } => return store::back_up(&settings.database, &file).await,
             Command::UnpackWorkbook { .. } => return Ok(()),
         };
-        let may_upgrade = match command {
-            DatabaseCommand::Serve | DatabaseCommand::Demo => settings.database.auto_migrate,
-            ref other => matches!(other, DatabaseCommand::Migrate),
-        };
-        let store =
-            Store::open(&settings.database, if may_upgrade { Upgrade::Allowed } else { Upgrade::Refused }).await?;
+        let store = Store::open(&settings.database, open_options(&command, &settings)).await?;
         let result = execute(command, settings, store.clone()).await;
         store.close().await;
         result
     })
+}
+
+fn open_options(command: &DatabaseCommand, settings: &Settings) -> OpenOptions {
+    match command {
+        DatabaseCommand::Serve | DatabaseCommand::Demo => {
+            OpenOptions { create: true, upgrade: settings.database.auto_migrate }
+        }
+        DatabaseCommand::Migrate => OpenOptions { create: true, upgrade: true },
+        DatabaseCommand::Seed(_) | DatabaseCommand::Tenant(TenantCommand::Create { .. }) => {
+            OpenOptions { create: true, upgrade: false }
+        }
+        DatabaseCommand::Tenant(_) | DatabaseCommand::Key(_) | DatabaseCommand::Cache(_) => {
+            OpenOptions { create: false, upgrade: false }
+        }
+    }
 }
 
 async fn execute(command: DatabaseCommand, settings: Settings, store: Store) -> anyhow::Result<()> {

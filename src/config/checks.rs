@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Context, bail, ensure};
 use url::Url;
 
-use super::{LimitSettings, Secret, Settings};
+use super::{LimitSettings, Secret, Settings, mysql_url};
 
 const YEAR_SECS: u64 = 365 * 24 * 3600;
 
@@ -62,7 +62,7 @@ impl Settings {
             "setting database.url: must be sqlite://FILE or mysql://USER:PASSWORD@HOST/DATABASE, percent-encoded"
         );
         if is_mysql {
-            check_mysql_parameters(&Url::parse(database)?).context("setting database.url")?;
+            mysql_url::check_parameters(&Url::parse(database)?).context("setting database.url")?;
         }
         if let Some(url) = &self.redis.url {
             let schemes = ["redis", "redis-cluster", "redis-sentinel", "rediss", "rediss-cluster", "rediss-sentinel"];
@@ -71,32 +71,4 @@ impl Settings {
         }
         Ok(())
     }
-}
-
-/// sqlx ignores what it does not know, so a misspelt TLS parameter would connect to anyone.
-fn check_mysql_parameters(url: &Url) -> anyhow::Result<()> {
-    const KNOWN: &str = "ssl-mode, ssl-ca, ssl-cert, ssl-key, tls-sni-servername, socket, charset, collation, time-zone, \
-                         statement-cache-capacity";
-    const OTHER_SPELLINGS: &str = "sslmode, sslca, sslcert, sslkey, timezone";
-    const MODES: &str = "disabled, preferred, required, verify_ca, verify_identity";
-    let mut has_authority = false;
-    let mut is_verified = None;
-    for (name, value) in url.query_pairs() {
-        let is_known = KNOWN.split(", ").chain(OTHER_SPELLINGS.split(", ")).any(|known| known == name);
-        ensure!(is_known, "has the unknown parameter {name:?}; the known ones are {KNOWN}");
-        match &*name {
-            "ssl-ca" | "sslca" => has_authority = true,
-            "ssl-mode" | "sslmode" => {
-                let mode = value.to_ascii_lowercase();
-                ensure!(MODES.split(", ").any(|known| known == mode), "{name} must be one of {MODES}");
-                ensure!(is_verified.replace(mode.starts_with("verify_")).is_none(), "has {name} twice");
-            }
-            _ => {}
-        }
-    }
-    ensure!(
-        is_verified == Some(true) || !has_authority,
-        "ssl-ca checks nothing unless you add ssl-mode=verify_identity"
-    );
-    Ok(())
 }

@@ -1,6 +1,7 @@
 //! Settings: defaults, then `stockade.toml`, then `STOCKADE_SECTION__KEY`.
 
 mod checks;
+mod mysql_url;
 mod secret;
 mod values;
 
@@ -107,6 +108,11 @@ impl LimitSettings {
 impl DatabaseSettings {
     pub fn is_sqlite(&self) -> bool {
         self.url.0.starts_with("sqlite:")
+    }
+
+    /// Whether it is MySQL on another machine, and the URL leaves `ssl-mode` open.
+    pub fn verifies_tls_by_default(&self) -> bool {
+        !self.is_sqlite() && url::Url::parse(&self.url.0).is_ok_and(|url| mysql_url::verifies_by_default(&url))
     }
 }
 

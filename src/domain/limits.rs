@@ -3,6 +3,7 @@
 use super::{Error, Result};
 
 pub const JSON_BODY_BYTES: usize = 1 << 20;
+pub const EVENT_BYTES: usize = 512 << 10;
 pub const FILE_BYTES: usize = 32 << 20;
 pub const FILE_ROWS: usize = 500_000;
 pub const FILE_COLUMNS: usize = 500;

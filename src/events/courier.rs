@@ -9,11 +9,12 @@ use std::time::Duration;
 use futures_util::stream::{self, FuturesUnordered, StreamExt};
 use parking_lot::Mutex;
 
+use super::parcel::{self, Parcel};
 use super::{Heads, Sender, WatchedHead};
 use crate::domain::events::kind::EventType;
 use crate::domain::events::log::{Cursor, EventOrder, Search, Start};
 use crate::domain::events::progress::{Failure, Progress, Step};
-use crate::domain::events::webhook::Subscription;
+use crate::domain::events::webhook::{Subscription, WebhookFormat};
 use crate::domain::{Code, Error, Result, TenantId, Time};
 use crate::store::{Held, Store};
 use crate::telemetry::Metrics;
@@ -21,6 +22,10 @@ use crate::turns::{NoTurn, Turns};
 
 const PAGE_EVENTS: usize = 200;
 const PAGE_BYTES: usize = 64 << 10;
+/// Only each event's text is kept, so a page of chat may be read from many more bytes.
+const CHAT_PAGE_BYTES: usize = 1 << 20;
+/// Events that come within this time share a message. Slack takes about one message a second.
+const CHAT_GATHERING: Duration = Duration::from_secs(1);
 /// A longer body is read only when its turn has come, and counts against `LONG_BODIES_BYTES`.
 const SHORT_BODY_BYTES: usize = 16 << 10;
 const LONG_BODIES_BYTES: usize = 24 << 20;
@@ -55,11 +60,6 @@ pub struct Courier {
     shared: Arc<Deliveries>,
 }
 
-struct Parcel {
-    event: Cursor,
-    body: Option<String>,
-}
-
 #[derive(Default)]
 struct Page {
     parcels: VecDeque<Parcel>,
@@ -77,13 +77,20 @@ enum Attempt {
 impl Courier {
     pub fn new(shared: Arc<Deliveries>, Held { webhook, mut progress }: Held) -> Self {
         progress.note_revision(webhook.revision);
+        if webhook.format == WebhookFormat::Event {
+            progress.split_messages();
+        }
         Self { webhook, progress: Mutex::new(progress), last_number: AtomicI64::new(0), shared }
     }
 
     /// With `types`, this also counts events that it will leave out.
     pub fn backlog(&self) -> i64 {
         let progress = self.progress.lock();
-        (self.last_number.load(Relaxed) - progress.cursor.number).max(0) + progress.pending.len() as i64
+        (self.last_number.load(Relaxed) - progress.cursor.number).max(0) + progress.pending_events() as i64
+    }
+
+    fn is_chat(&self) -> bool {
+        self.webhook.format == WebhookFormat::Chat
     }
 
     /// Ends only if the database has gone back to before its cursor. The stored one has then gone back too.
@@ -119,23 +126,29 @@ impl Courier {
     /// Starts all that may be sent now, and says when there will be more.
     fn dispatch(&self, page: &mut Page, mut start: impl FnMut(Parcel)) -> Option<Time> {
         let (mut progress, now) = (self.progress.lock(), Time::now());
-        while let Some(event) = progress.skip_refused(now) {
-            self.count("skipped", 1);
-            tracing::warn!(webhook = self.webhook.id, event = event.id, "skipped an event that was always refused");
+        while let Some(events) = progress.skip_refused(now) {
+            self.count("skipped", events.len() as u64);
+            for event in events {
+                tracing::warn!(webhook = self.webhook.id, event = event.id, "skipped an event that was always refused");
+            }
         }
         loop {
-            if let Some(own) = page.parcels.pop_front_if(|parcel| parcel.event.id == progress.own_event) {
-                progress.own_event.clear();
-                progress.cursor = own.event;
-            }
             if page.parcels.is_empty() {
                 progress.cursor.clone_from(&page.next);
             }
+            // People read a channel from top to bottom.
+            if self.is_chat() && progress.in_flight() > 0 {
+                return None;
+            }
             match progress.next_step(!page.parcels.is_empty(), now) {
                 Step::Wait(until) => return until,
-                Step::SendAgain(event) => start(Parcel { event, body: None }),
+                Step::SendAgain(event) => {
+                    let mut joined = progress.events_with(&event);
+                    joined.pop();
+                    start(Parcel { event, joined, body: None });
+                }
                 Step::SendNew => page.parcels.pop_front().into_iter().for_each(|parcel| {
-                    progress.take(parcel.event.clone());
+                    progress.take(parcel.event.clone(), parcel.joined.clone());
                     start(parcel);
                 }),
             }
@@ -155,8 +168,9 @@ impl Courier {
                 progress.note_failure(event, &failure, now, rand::random());
             }
             Attempt::Pruned => {
-                self.count("skipped", 1);
-                progress.note_pruned(1, now);
+                let lost = progress.events_with(event).len();
+                self.count("skipped", lost as u64);
+                progress.note_pruned(lost as i64, now);
                 progress.forget(event);
             }
             Attempt::Unwanted => progress.forget(event),
@@ -173,6 +187,9 @@ impl Courier {
             if head.last == after || (head.last.number > after.number && !head.types_after(after.number).any(matters)) {
                 return Some(Page { next: head.last.clone(), ..Page::default() });
             }
+        }
+        if !more && self.is_chat() {
+            tokio::time::sleep(CHAT_GATHERING).await;
         }
         if more && self.shared.metrics.waiting_writes.get() >= MANY_WRITES {
             tokio::time::sleep(PAUSE_FOR_WRITES).await;
@@ -199,7 +216,9 @@ impl Courier {
             limit: PAGE_EVENTS,
         };
         let reader = self.shared.store.reader(tenant).await?;
-        let (found, mut bodies) = match reader.store.read_events(tenant, &search, PAGE_BYTES, SHORT_BODY_BYTES).await {
+        let (bytes, longest_body) =
+            if self.is_chat() { (CHAT_PAGE_BYTES, usize::MAX) } else { (PAGE_BYTES, SHORT_BODY_BYTES) };
+        let (mut found, bodies) = match reader.store.read_events(tenant, &search, bytes, longest_body).await {
             Err(error) if error.code == Code::CursorGone => {
                 let pruned = reader.store.event_head(tenant).await?.pruned;
                 let lost = Some(pruned.number - after.number).filter(|lost| *lost > 0).ok_or(error)?;
@@ -210,9 +229,13 @@ impl Courier {
             read => read?,
         };
         self.check_lease(&reader.store).await?;
-        let parcels =
-            found.events.into_iter().map(|it| Parcel { body: bodies.remove(&it.cursor.number), event: it.cursor });
-        Ok(Page { parcels: parcels.collect(), next: found.next, more: found.more })
+        let own_event = self.progress.lock().own_event.clone();
+        found.events.retain(|event| event.cursor.id != own_event);
+        let parcels = match self.webhook.format {
+            WebhookFormat::Event => parcel::of_events(found.events, bodies),
+            WebhookFormat::Chat => parcel::of_messages(found.events, &bodies)?,
+        };
+        Ok(Page { parcels, next: found.next, more: found.more })
     }
 
     /// After each read, so that an event which follows an edit is never sent by the old settings.
@@ -221,46 +244,52 @@ impl Courier {
         is_held.then_some(()).ok_or_else(|| Code::Unavailable.because("the webhook has been edited, or taken over"))
     }
 
-    async fn deliver(&self, Parcel { event, mut body }: Parcel) -> (Cursor, Attempt) {
+    async fn deliver(&self, mut parcel: Parcel) -> (Cursor, Attempt) {
         loop {
-            match self.attempt(&event, body.take()).await {
-                Ok(attempt) => return (event, attempt),
+            let body = parcel.body.take();
+            match self.attempt(&parcel, body).await {
+                Ok(attempt) => return (parcel.event, attempt),
                 Err(_) => tokio::time::sleep(OWN_PAUSE).await,
             }
         }
     }
 
-    async fn attempt(&self, event: &Cursor, body: Option<String>) -> Result<Attempt> {
+    async fn attempt(&self, parcel: &Parcel, body: Option<String>) -> Result<Attempt> {
         let Deliveries { sender, long_bodies, .. } = &*self.shared;
         let busy = |NoTurn| -> Error { Code::Unavailable.because("too many deliveries are under way") };
         let turn = sender.turn(&self.webhook, LONGEST_WAIT).await.map_err(busy)?;
         let mut body = match body {
             Some(body) => Ok(body),
-            None => self.read_body(event).await?,
+            None => self.read_body(parcel).await?,
         };
         let mut _memory = None;
         if let Some(bytes) = body.as_ref().ok().map(String::len).filter(|bytes| *bytes > SHORT_BODY_BYTES) {
             drop(body);
             let memory = long_bodies.take_some(self.webhook.tenant, bytes.min(LONG_BODIES_BYTES / 3), LONGEST_WAIT);
             _memory = Some(memory.await.map_err(busy)?);
-            body = self.read_body(event).await?;
+            body = self.read_body(parcel).await?;
         }
         Ok(match body {
-            Ok(body) => Attempt::Sent(sender.send(turn, &self.webhook, &event.id, body).await),
+            Ok(body) => Attempt::Sent(sender.send(turn, &self.webhook, &parcel.event.id, body).await),
             Err(needless) => needless,
         })
     }
 
     /// The inner error says why there is nothing to send.
-    async fn read_body(&self, event: &Cursor) -> Result<Result<String, Attempt>> {
+    async fn read_body(&self, parcel: &Parcel) -> Result<Result<String, Attempt>> {
+        let events = [&parcel.joined[..], std::slice::from_ref(&parcel.event)].concat();
         let reader = self.shared.store.reader(self.webhook.tenant).await?;
-        let stored = reader.store.read_event(self.webhook.tenant, event).await?;
+        let mut stored = reader.store.read_each_event(self.webhook.tenant, &events).await?;
         self.check_lease(&reader.store).await?;
-        Ok(match stored {
-            Some((kind, body)) if self.webhook.wanted().includes(&kind) => Ok(body),
-            Some(_) => Err(Attempt::Unwanted),
-            None => Err(Attempt::Pruned),
-        })
+        if stored.is_empty() {
+            return Ok(Err(Attempt::Pruned));
+        }
+        let wanted = self.webhook.wanted();
+        stored.retain(|(kind, _)| wanted.includes(kind));
+        if stored.is_empty() {
+            return Ok(Err(Attempt::Unwanted));
+        }
+        Ok(Ok(self.webhook.format.body_of(stored.into_iter().map(|(_, body)| body).collect())?))
     }
 
     fn count(&self, outcome: &'static str, events: u64) {

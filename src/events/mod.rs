@@ -2,6 +2,7 @@
 
 mod courier;
 mod heads;
+mod parcel;
 mod resolver;
 mod sender;
 

@@ -7,7 +7,8 @@ use actix_web::dev::Payload;
 use actix_web::http::header;
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
 
-use super::params::{ident_at, tags};
+use super::conditions::if_none_match;
+use super::params::ident_at;
 use crate::domain::access::grant::{Action, Grant};
 use crate::domain::{Code, Error, Ident, Result};
 use crate::service::{Consistency, ReadOptions};
@@ -28,7 +29,7 @@ impl Caller {
     }
 
     pub fn read_options(&self, request: &HttpRequest) -> ReadOptions {
-        ReadOptions { consistency: self.consistency, seen: tags(request, header::IF_NONE_MATCH) }
+        ReadOptions { consistency: self.consistency, seen: if_none_match(request) }
     }
 }
 

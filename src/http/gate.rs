@@ -1,4 +1,5 @@
-//! The middleware in front of every route: it authenticates the request and times it.
+//! The middleware in front of every route: it authenticates the request, makes the checks that all routes share, and
+//! times it.
 
 use std::rc::Rc;
 
@@ -8,9 +9,12 @@ use actix_web::http::{Method, header};
 use actix_web::middleware::Next;
 use actix_web::{HttpMessage, HttpRequest};
 
-use super::Shared;
+use utoipa::openapi::path::ParameterIn;
+
 use super::caller::{Caller, bearer};
-use super::params::{KnownParams, listed};
+use super::openapi::param_names;
+use super::params::{listed, refuse_unknown};
+use super::{Shared, conditions, docs, privacy};
 use crate::domain::{Moment, Result};
 use crate::service::Consistency;
 use crate::telemetry::Latencies;
@@ -29,14 +33,26 @@ pub enum Policy {
 pub struct Gate {
     shared: Shared,
     policy: Policy,
-    known: KnownParams,
+    query_params: Vec<String>,
+    /// The three cached reads pass over other parameters, because firmware adds cache busters to them.
+    ignores_unknown_params: bool,
+    /// Its handler checks a write's conditions against an ETag.
+    checks_conditions: bool,
     latency: Latencies,
 }
 
 impl Gate {
-    pub fn new(shared: &Shared, policy: Policy, method: &Method, path: &str, known: KnownParams) -> Rc<Self> {
-        let latency = shared.metrics.latency_of(method.as_str(), path);
-        Rc::new(Self { shared: shared.clone(), policy, known, latency })
+    pub fn new(shared: &Shared, policy: Policy, method: &Method, path: &str) -> Rc<Self> {
+        let headers = param_names(&docs::DOCUMENT, path, method, ParameterIn::Header);
+        let takes = |header: &str| headers.iter().any(|name| name == header);
+        Rc::new(Self {
+            shared: shared.clone(),
+            policy,
+            query_params: param_names(&docs::DOCUMENT, path, method, ParameterIn::Query),
+            ignores_unknown_params: policy == Policy::Cached && takes("If-None-Match"),
+            checks_conditions: takes("If-Match"),
+            latency: shared.metrics.latency_of(method.as_str(), path),
+        })
     }
 
     pub async fn pass(
@@ -45,10 +61,17 @@ impl Gate {
         next: Next<BoxBody>,
     ) -> actix_web::Result<ServiceResponse> {
         let arrived = Moment::now();
-        let response = match self.admit(request.request(), arrived).await {
+        let mut response = match self.admit(request.request(), arrived).await {
             Ok(()) => next.call(request).await?,
             Err(error) => request.error_response(error),
         };
+        if self.policy != Policy::Open {
+            let request = response.request().clone();
+            if request.method().is_safe() {
+                conditions::apply_to_read(&request, response.response_mut());
+            }
+            privacy::mark(response.headers_mut());
+        }
         self.latency.observe(arrived.elapsed());
         Ok(response)
     }
@@ -59,7 +82,7 @@ impl Gate {
             Policy::Open => return Ok(()),
             Policy::Root => {
                 Box::pin(auth.authenticate_root(bearer(request), Consistency::fresh(arrived))).await?;
-                return self.known.check(request);
+                return self.check_shape(request);
             }
             _ if wants_confirmation(request) => Consistency::confirmed(arrived),
             Policy::Cached => Consistency::fresh_or_stale(arrived),
@@ -67,7 +90,17 @@ impl Gate {
         };
         let grant = auth.authenticate(bearer(request)?, consistency).await?;
         request.extensions_mut().insert(Caller { grant, consistency });
-        self.known.check(request)
+        self.check_shape(request)
+    }
+
+    fn check_shape(&self, request: &HttpRequest) -> Result<()> {
+        if !self.ignores_unknown_params {
+            refuse_unknown(request, &self.query_params)?;
+        }
+        if !request.method().is_safe() && !self.checks_conditions {
+            conditions::check_untagged_write(request)?;
+        }
+        Ok(())
     }
 }
 

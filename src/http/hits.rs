@@ -9,8 +9,8 @@ use actix_web::{HttpRequest, HttpResponse};
 
 use super::Shared;
 use super::caller::bearer;
+use super::conditions::if_none_match;
 use super::gate::wants_confirmation;
-use super::params::tags;
 use super::render::Cached;
 use crate::domain::access::grant::Action;
 use crate::domain::{Error, Ident, Moment};
@@ -47,7 +47,7 @@ impl Hits {
         let last = &mut request.conn_data::<RefCell<LastCredential>>()?.borrow_mut();
         let grant = services.auth.recognise(bearer(request).ok()?, consistency, last, bookmarks)?;
         grant.allow(Action::Poll(&code)).ok()?;
-        let options = ReadOptions { consistency, seen: tags(request, header::IF_NONE_MATCH) };
+        let options = ReadOptions { consistency, seen: if_none_match(request) };
         let answer = services.polls.hit(&grant, &code, &options, bookmarks)?;
         let item = match &sku {
             Some(sku) => Some(answer.value().item_of_stock(sku)?),
@@ -67,14 +67,17 @@ impl Hits {
     }
 }
 
-/// The cabinet, and perhaps the SKU, of a poll that has no query and needs no confirming.
+/// The cabinet, and perhaps the SKU, of a poll that has no query and no `If-Match`, and needs no confirming.
 fn plain_poll(request: &HttpRequest) -> Option<(Ident, Option<Ident>)> {
     let (code, rest) = request.path().strip_prefix("/v1/cabinets/")?.split_once('/')?;
     let sku = match rest.strip_prefix("stock")? {
         "" => None,
         rest => Some(ident(rest.strip_prefix('/').filter(|sku| !sku.contains('/'))?)?),
     };
-    let is_plain = request.method() == Method::GET && request.query_string().is_empty() && !wants_confirmation(request);
+    let is_plain = request.method() == Method::GET
+        && request.query_string().is_empty()
+        && !request.headers().contains_key(header::IF_MATCH)
+        && !wants_confirmation(request);
     is_plain.then_some((ident(code)?, sku))
 }
 

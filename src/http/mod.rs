@@ -2,6 +2,7 @@
 
 mod body;
 mod caller;
+mod conditions;
 mod console;
 mod docs;
 mod download;
@@ -12,6 +13,8 @@ mod hits;
 mod memory;
 mod openapi;
 mod params;
+mod peer;
+mod privacy;
 mod problem;
 mod rate_limit;
 mod render;
@@ -127,7 +130,8 @@ fn cors(origins: &[String]) -> Cors {
             header::CONTENT_TYPE,
             header::IF_MATCH,
             header::IF_NONE_MATCH,
-            params::PREFER,
+            // It has no effect, but a page that sends it would otherwise fail its preflight.
+            header::HeaderName::from_static("prefer"),
             request_id::X_REQUEST_ID,
         ])
         .expose_headers([header::AGE, header::ETAG, header::RETRY_AFTER, render::X_CACHE, request_id::X_REQUEST_ID])

@@ -40,7 +40,7 @@ use crate::sheets::write::FileType;
         keys::create_key, keys::list_keys, keys::revoke_key, keys::me, keys::draw_qr_code,
         tenants::create_tenant, tenants::list_tenants, tenants::edit_tenant, tenants::create_tenant_key,
         settings::get_settings, settings::edit_settings,
-        status::healthz, status::readyz, status::metrics,
+        status::healthz, status::readyz, status::local_metrics,
     ),
     // Relative to the document, so that it holds under a proxy's prefix.
     servers((url = ".", description = "The server that gave this document")),
@@ -167,7 +167,8 @@ pub fn document() -> openapi::OpenApi {
     Api::openapi()
 }
 
-pub fn query_params(document: &openapi::OpenApi, path: &str, method: &Method) -> Vec<String> {
+/// The names of a route's parameters, of those that are in the query, or in headers.
+pub fn param_names(document: &openapi::OpenApi, path: &str, method: &Method, place: ParameterIn) -> Vec<String> {
     let operation = document.paths.paths.get(path).and_then(|item| match *method {
         Method::POST => item.post.as_ref(),
         Method::PUT => item.put.as_ref(),
@@ -176,9 +177,9 @@ pub fn query_params(document: &openapi::OpenApi, path: &str, method: &Method) ->
         _ => item.get.as_ref(),
     });
     let params = operation.into_iter().flat_map(|operation| operation.parameters.iter().flatten());
-    let name_in_query = |param: &RefOr<Parameter>| match param {
-        RefOr::T(param) if param.parameter_in == ParameterIn::Query => Some(param.name.clone()),
+    let name_if_there = |param: &RefOr<Parameter>| match param {
+        RefOr::T(param) if param.parameter_in == place => Some(param.name.clone()),
         _ => None,
     };
-    params.filter_map(name_in_query).collect()
+    params.filter_map(name_if_there).collect()
 }

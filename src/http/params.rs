@@ -1,18 +1,15 @@
-//! Path segments, query strings and conditional headers, with errors that name the parameter.
+//! Path segments, query strings and lists in headers, with errors that name the parameter.
 
 use std::borrow::Cow;
 use std::future::{Ready, ready};
 
 use actix_web::dev::Payload;
-use actix_web::http::header::{self, HeaderName};
+use actix_web::http::header::HeaderName;
 use actix_web::{FromRequest, HttpRequest};
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 
-use crate::domain::cached::etag::ETags;
 use crate::domain::{Code, Error, Ident, Result};
-
-pub const PREFER: HeaderName = HeaderName::from_static("prefer");
 
 /// The identifier in the route's `{name}` segment.
 pub fn ident_at(request: &HttpRequest, name: &str) -> Result<Ident> {
@@ -37,51 +34,16 @@ pub fn listed(request: &HttpRequest, name: HeaderName) -> impl Iterator<Item = &
     lines.flat_map(|line| line.split(',')).map(str::trim)
 }
 
-/// Weak tags count, since proxies weaken ours.
-fn listed_tags(request: &HttpRequest, name: HeaderName) -> impl Iterator<Item = &str> {
-    listed(request, name).map(|tag| tag.strip_prefix("W/").unwrap_or(tag))
-}
-
-/// The versions that a conditional header names, in whichever form.
-pub fn tags(request: &HttpRequest, name: HeaderName) -> Option<ETags> {
-    request.headers().contains_key(&name).then(|| ETags::parse(listed_tags(request, name)))
-}
-
-/// Whether `If-None-Match` covers this very tag.
-pub fn holds(request: &HttpRequest, tag: &[u8]) -> bool {
-    listed_tags(request, header::IF_NONE_MATCH).any(|held| held == "*" || held.as_bytes() == tag)
-}
-
-pub fn if_match(request: &HttpRequest) -> ETags {
-    tags(request, header::IF_MATCH).unwrap_or(ETags::Any)
-}
-
-/// The query parameters that a route has.
-pub struct KnownParams {
-    pub names: Vec<String>,
-    /// Whether others are refused even without `Prefer: handling=strict` (RFC 7240).
-    pub is_strict: bool,
-}
-
-impl KnownParams {
-    pub fn check(&self, request: &HttpRequest) -> Result<()> {
-        if request.query_string().is_empty() || !(self.is_strict || prefers_strict(request)) {
-            return Ok(());
-        }
-        let unknown = names_sent(request).find(|name| self.names.iter().all(|known| known != name));
-        let Some(unknown) = unknown else { return Ok(()) };
-        let known = if self.names.is_empty() { "none".into() } else { self.names.join(", ") };
-        Err(Error::invalid(format!("{unknown:.64}"), format!("is not a parameter of this route, which takes {known}")))
-    }
+/// A misspelt filter would otherwise give the whole fleet's figures.
+pub fn refuse_unknown(request: &HttpRequest, known: &[String]) -> Result<()> {
+    let unknown = names_sent(request).find(|name| known.iter().all(|known| known != name));
+    let Some(unknown) = unknown else { return Ok(()) };
+    let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+    Err(Error::invalid(format!("{unknown:.64}"), format!("is not a parameter of this route, which takes {known}")))
 }
 
 fn names_sent(request: &HttpRequest) -> impl Iterator<Item = Cow<'_, str>> {
     url::form_urlencoded::parse(request.query_string().as_bytes()).map(|(name, _)| name)
-}
-
-fn prefers_strict(request: &HttpRequest) -> bool {
-    let is_strict = |preference: &str| preference.replace([' ', '\t', '"'], "").eq_ignore_ascii_case("handling=strict");
-    listed(request, PREFER).flat_map(|item| item.split(';')).any(is_strict)
 }
 
 pub struct Query<T>(pub T);

@@ -9,6 +9,7 @@ use actix_web::{HttpResponse, ResponseError};
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::privacy;
 use crate::domain::{Code, Error};
 use crate::telemetry::Metrics;
 
@@ -52,7 +53,9 @@ pub fn respond(error: &Error, body: impl Serialize) -> HttpResponse {
     };
     // Not every response keeps its error: actix-governor's loses it, and an import's never had one.
     response.extensions_mut().insert(error.code);
-    response.content_type(HeaderValue::from_static(PROBLEM_JSON)).json(body)
+    let mut response = response.content_type(HeaderValue::from_static(PROBLEM_JSON)).json(body);
+    privacy::mark(response.headers_mut());
+    response
 }
 
 pub fn code_of<B>(response: &ServiceResponse<B>) -> Option<Code> {

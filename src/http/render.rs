@@ -7,9 +7,9 @@ use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use serde::Serialize;
 
-use super::params::holds;
+use super::privacy;
 use crate::domain::access::grant::Grant;
-use crate::domain::cached::etag::WithETag;
+use crate::domain::cached::etag::{Digest, ETag, Resource, Versioned};
 use crate::domain::cached::value::{Document, Source, Value};
 use crate::domain::ledger::movement::Recorded;
 use crate::domain::page::{Page, Paging};
@@ -20,26 +20,14 @@ use crate::telemetry::Metrics;
 
 pub const X_CACHE: HeaderName = HeaderName::from_static("x-cache");
 
-pub fn with_etag(status: StatusCode, WithETag(resource, tag): WithETag<impl Serialize>) -> HttpResponse {
-    HttpResponse::build(status).insert_header((header::ETAG, tag.to_string())).json(resource)
-}
-
-/// As `with_etag`, with a tag that is this body's alone, whatever changes in it beside the version.
-pub fn with_digest(status: StatusCode, WithETag(resource, tag): WithETag<impl Serialize>) -> Result<HttpResponse> {
-    let body = serde_json::to_vec(&resource).map_err(Error::internal)?;
-    let tag = tag.with_digest(&body);
+pub fn with_etag(
+    status: StatusCode,
+    resource: Resource,
+    Versioned(thing, version): Versioned<impl Serialize>,
+) -> Result<HttpResponse> {
+    let body = serde_json::to_vec(&thing).map_err(Error::internal)?;
+    let tag = ETag::new(resource, version, Digest::of(&body)).to_string();
     Ok(HttpResponse::build(status).insert_header((header::ETAG, tag)).content_type("application/json").body(body))
-}
-
-/// Turns the response into a 304 if `If-None-Match` names its ETag.
-pub fn unless_held(request: &HttpRequest, mut response: HttpResponse) -> HttpResponse {
-    if response.headers().get(header::ETAG).is_some_and(|tag| holds(request, tag.as_bytes())) {
-        *response.status_mut() = StatusCode::NOT_MODIFIED;
-        response.headers_mut().remove(header::CONTENT_TYPE);
-        response.headers_mut().remove(header::CONTENT_ENCODING);
-        return response.drop_body().map_into_boxed_body();
-    }
-    response
 }
 
 /// A page that may be too large to hold. `part` may stop short of its limit, and is then asked to go on.
@@ -91,45 +79,38 @@ pub struct Cached<'a> {
 impl Cached<'_> {
     /// The cached body as it is, or `missing`.
     pub fn whole(self, request: &HttpRequest, grant: &Grant, missing: impl FnOnce() -> Error) -> HttpResponse {
-        let Value::Json(document) = self.answer.value() else { return self.missing(missing()) };
-        if document.with_cost.is_some() {
-            return self.by_role(request, grant, document);
-        }
-        if self.options.has_seen(self.answer) {
-            let is_gzip = names_gzip(request, document, |is_gzip| self.answer.etag(is_gzip));
-            return self.found(HttpResponse::new(StatusCode::NOT_MODIFIED), is_gzip);
-        }
-        self.encoded(document, gzip_for(request, document))
-    }
-
-    /// The body without the cost has another tag. Or a shared tablet would show a driver what it had kept for an admin.
-    fn by_role(self, request: &HttpRequest, grant: &Grant, document: &Document) -> HttpResponse {
-        let (shown, answer) = (document.shown_to(grant), self.answer);
-        let tag_of = |is_gzip| match answer.tag().filter(|_| !grant.sees_costs()) {
-            Some(tag) => tag.without_cost(is_gzip).into(),
-            None => answer.etag(is_gzip),
+        let (Value::Json(document), Some(tag)) = (self.answer.value(), self.answer.tag()) else {
+            return self.missing(missing());
         };
-        let gzip = names_gzip(request, shown, tag_of).then(|| shown.gzip()).flatten();
-        let mut response = self.encoded(shown, gzip);
-        response.headers_mut().insert(header::VARY, HeaderValue::from_static("accept-encoding, authorization"));
-        if let Ok(tag) = HeaderValue::from_maybe_shared(tag_of(gzip.is_some())) {
-            response.headers_mut().insert(header::ETAG, tag);
+        // A product with its cost is another body, so a shared tablet never shows a driver what it kept for an admin.
+        let document = document.shown_to(grant);
+        let plain = ETag { digest: document.digest, ..tag };
+        let holds = |tag| self.options.seen.as_ref().is_some_and(|seen| seen.contains(tag));
+        // A 304 names the coding that the caller holds. If it holds both, that is the one that it asks for.
+        match (holds(plain), holds(plain.gzipped())) {
+            (true, false) => self.unchanged(plain),
+            (false, true) => self.unchanged(plain.gzipped()),
+            (true, true) if gzip_for(request, document).is_some() => self.unchanged(plain.gzipped()),
+            (true, true) => self.unchanged(plain),
+            (false, false) => self.encoded(request, document, plain),
         }
-        unless_held(request, response)
     }
 
-    fn encoded(self, document: &Document, gzip: Option<&Bytes>) -> HttpResponse {
-        let mut response = json(gzip.unwrap_or(&document.json).clone());
-        if gzip.is_some() {
-            response.headers_mut().insert(header::CONTENT_ENCODING, const { HeaderValue::from_static("gzip") });
-        }
-        self.found(response, gzip.is_some())
+    fn encoded(self, request: &HttpRequest, document: &Document, tag: ETag) -> HttpResponse {
+        let Some(gzip) = gzip_for(request, document) else { return self.found(json(document.json.clone()), tag) };
+        let mut response = json(gzip.clone());
+        response.headers_mut().insert(header::CONTENT_ENCODING, const { HeaderValue::from_static("gzip") });
+        self.found(response, tag.gzipped())
     }
 
     /// Something that was cut from the cached body.
     pub fn part(self, part: Bytes) -> HttpResponse {
-        let is_unchanged = self.options.has_seen(self.answer);
-        self.found(if is_unchanged { HttpResponse::new(StatusCode::NOT_MODIFIED) } else { json(part) }, false)
+        let Some(tag) = self.answer.tag() else { return self.missing(Error::internal("a part of nothing")) };
+        if self.options.has_seen(self.answer) { self.unchanged(tag) } else { self.found(json(part), tag) }
+    }
+
+    fn unchanged(self, tag: ETag) -> HttpResponse {
+        self.found(HttpResponse::new(StatusCode::NOT_MODIFIED), tag)
     }
 
     pub fn missing(self, error: Error) -> HttpResponse {
@@ -138,13 +119,12 @@ impl Cached<'_> {
         response
     }
 
-    fn found(self, mut response: HttpResponse, is_gzip: bool) -> HttpResponse {
+    fn found(self, mut response: HttpResponse, tag: ETag) -> HttpResponse {
         let headers = response.headers_mut();
-        if let Ok(etag) = HeaderValue::from_maybe_shared(self.answer.etag(is_gzip)) {
+        if let Ok(etag) = HeaderValue::from_maybe_shared(self.answer.text_of(tag)) {
             headers.insert(header::ETAG, etag);
         }
-        headers.insert(header::CACHE_CONTROL, const { HeaderValue::from_static("private, no-cache") });
-        headers.insert(header::VARY, const { HeaderValue::from_static("accept-encoding") });
+        privacy::mark(headers);
         self.name_source(headers);
         response
     }
@@ -164,15 +144,6 @@ fn json(body: Bytes) -> HttpResponse {
     let mut response = HttpResponse::with_body(StatusCode::OK, body).map_into_boxed_body();
     response.headers_mut().insert(header::CONTENT_TYPE, const { HeaderValue::from_static("application/json") });
     response
-}
-
-/// An answer names the form that the caller holds. If it holds both or neither, that is the one it asks for.
-fn names_gzip(request: &HttpRequest, document: &Document, tag_of: impl Fn(bool) -> Bytes) -> bool {
-    match (holds(request, &tag_of(false)), holds(request, &tag_of(true))) {
-        (true, false) => false,
-        (false, true) => true,
-        _ => gzip_for(request, document).is_some(),
-    }
 }
 
 fn gzip_for<'a>(request: &HttpRequest, document: &'a Document) -> Option<&'a Bytes> {

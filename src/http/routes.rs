@@ -11,18 +11,18 @@ use super::gate::{Gate, Policy};
 use super::handlers::{
     cabinets, events, exports, imports, keys, movements, products, reports, settings, status, stock, tenants, webhooks,
 };
-use super::openapi::query_params;
-use super::params::KnownParams;
 use super::{Shared, console, docs, hits, problem};
 
 pub fn api(config: &mut ServiceConfig, shared: &Shared, with_metrics: bool) {
-    lenient_routes(&mut Table { config, shared, is_strict: false }, with_metrics);
-    strict_routes(&mut Table { config, shared, is_strict: true });
+    let table = &mut Table { config, shared };
+    fleet_routes(table);
+    report_routes(table);
+    account_routes(table);
+    open_routes(table, with_metrics);
 }
 
-/// These were released ignoring unknown query parameters. Imports and new routes refuse them.
-fn lenient_routes(table: &mut Table, with_metrics: bool) {
-    use Policy::{Cached, Open, Root, Sql};
+fn fleet_routes(table: &mut Table) {
+    use Policy::{Cached, Sql};
     // Paths are tried in order, so the busiest come first.
     table.add(hits::STOCK, [get(Cached, stock::poll_stock)]);
     table.add(hits::ITEM, [get(Cached, stock::poll_item)]);
@@ -31,6 +31,7 @@ fn lenient_routes(table: &mut Table, with_metrics: bool) {
         [post(Sql, movements::record_movement), get(Sql, movements::list_movements)],
     );
     table.add("/v1/cabinets/{code}/movements/batch", [post(Sql, movements::record_batch)]);
+    table.add("/v1/cabinets/{code}/visits", [post(Sql, movements::record_visit)]);
     table.add("/v1/cabinets/{code}/openings", [post(Sql, movements::open_door)]);
     table.add(
         "/v1/cabinets/{code}/assortment",
@@ -46,57 +47,48 @@ fn lenient_routes(table: &mut Table, with_metrics: bool) {
         [get(Cached, products::get_product), patch(Sql, products::edit_product), delete(Sql, products::delete_product)],
     );
     table.add("/v1/products", [post(Sql, products::create_product), get(Sql, products::list_products)]);
+    table.add("/v1/assortments/copy", [post(Sql, cabinets::copy_layout)]);
+    table.add("/v1/tags", [get(Sql, cabinets::list_tags)]);
+    table.add("/v1/imports/products", [post(Sql, imports::import_products)]);
+    table.add("/v1/imports/cabinets", [post(Sql, imports::import_cabinets)]);
+    table.add("/v1/imports/assortments", [post(Sql, imports::import_assortments)]);
+    table.add("/v1/imports/counts", [post(Sql, imports::import_counts)]);
+}
+
+fn report_routes(table: &mut Table) {
+    use Policy::Sql;
     table.add("/v1/reports/fleet", [get(Sql, reports::fleet)]);
     table.add("/v1/reports/low-stock", [get(Sql, reports::low_stock)]);
     table.add("/v1/reports/pick-list", [get(Sql, reports::pick_list)]);
     table.add("/v1/reports/discrepancies", [get(Sql, reports::discrepancies)]);
     table.add("/v1/reports/silent-cabinets", [get(Sql, reports::silent_cabinets)]);
     table.add("/v1/reports/sales", [get(Sql, reports::sales)]);
+    table.add("/v1/reports/stock", [get(Sql, reports::stock)]);
+    table.add("/v1/reports/losses", [get(Sql, reports::losses)]);
+    table.add("/v1/reports/valuation", [get(Sql, reports::valuation)]);
+    table.add("/v1/reports/expiring", [get(Sql, reports::expiring)]);
     table.add_export("products", exports::export_products);
     table.add_export("assortments", exports::export_assortments);
     table.add_export("stock", exports::export_stock);
     table.add_export("movements", exports::export_movements);
     table.add_export("pick-list", exports::export_pick_list);
-    table.add("/v1/keys", [post(Sql, keys::create_key), get(Sql, keys::list_keys)]);
-    table.add("/v1/keys/{id}", [delete(Sql, keys::revoke_key)]);
-    table.add("/v1/me", [get(Cached, keys::me)]);
-    table.add("/v1/tenants", [post(Root, tenants::create_tenant), get(Root, tenants::list_tenants)]);
-    table.add("/v1/tenants/{name}", [patch(Root, tenants::edit_tenant)]);
-    table.add("/", [get(Open, console::file)]);
-    table.add("/console", [get(Open, console::to_its_page)]);
-    table.add("/console/", [get(Open, console::to_its_page)]);
-    table.add("/console/{file:.+}", [get(Open, console::file)]);
-    table.add("/openapi.json", [get(Open, docs::document)]);
-    table.add("/docs", [get(Open, docs::to_its_page)]);
-    table.add("/docs/{file:.*}", [get(Open, docs::file)]);
-    table.add("/healthz", [get(Open, status::healthz)]);
-    table.add("/readyz", [get(Open, status::readyz)]);
-    if with_metrics {
-        table.add("/metrics", [get(Open, status::metrics)]);
-    }
-}
-
-fn strict_routes(table: &mut Table) {
-    use Policy::{Root, Sql};
-    table.add("/v1/cabinets/{code}/visits", [post(Sql, movements::record_visit)]);
-    table.add("/v1/assortments/copy", [post(Sql, cabinets::copy_layout)]);
-    table.add("/v1/tags", [get(Sql, cabinets::list_tags)]);
-    table.add("/v1/settings", [get(Sql, settings::get_settings), patch(Sql, settings::edit_settings)]);
-    table.add("/v1/qr-codes", [post(Sql, keys::draw_qr_code)]);
-    table.add("/v1/reports/stock", [get(Sql, reports::stock)]);
-    table.add("/v1/reports/losses", [get(Sql, reports::losses)]);
-    table.add("/v1/reports/valuation", [get(Sql, reports::valuation)]);
-    table.add("/v1/reports/expiring", [get(Sql, reports::expiring)]);
-    table.add("/v1/imports/products", [post(Sql, imports::import_products)]);
-    table.add("/v1/imports/cabinets", [post(Sql, imports::import_cabinets)]);
-    table.add("/v1/imports/assortments", [post(Sql, imports::import_assortments)]);
-    table.add("/v1/imports/counts", [post(Sql, imports::import_counts)]);
     table.add_export("cabinets", exports::export_cabinets);
     table.add_export("sales", exports::export_sales);
     table.add_export("losses", exports::export_losses);
     table.add_export("valuation", exports::export_valuation);
     table.add_export("expiring", exports::export_expiring);
+}
+
+fn account_routes(table: &mut Table) {
+    use Policy::{Cached, Root, Sql};
+    table.add("/v1/keys", [post(Sql, keys::create_key), get(Sql, keys::list_keys)]);
+    table.add("/v1/keys/{id}", [delete(Sql, keys::revoke_key)]);
+    table.add("/v1/me", [get(Cached, keys::me)]);
+    table.add("/v1/tenants", [post(Root, tenants::create_tenant), get(Root, tenants::list_tenants)]);
+    table.add("/v1/tenants/{name}", [patch(Root, tenants::edit_tenant)]);
     table.add("/v1/tenants/{name}/keys", [post(Root, tenants::create_tenant_key)]);
+    table.add("/v1/settings", [get(Sql, settings::get_settings), patch(Sql, settings::edit_settings)]);
+    table.add("/v1/qr-codes", [post(Sql, keys::draw_qr_code)]);
     table.add("/v1/events", [get(Sql, events::list_events)]);
     table.add("/v1/webhooks", [post(Sql, webhooks::create_webhook), get(Sql, webhooks::list_webhooks)]);
     table.add(
@@ -107,24 +99,38 @@ fn strict_routes(table: &mut Table) {
     table.add("/v1/webhooks/{id}/rotate", [post(Sql, webhooks::rotate_webhook)]);
 }
 
+fn open_routes(table: &mut Table, with_metrics: bool) {
+    use Policy::Open;
+    table.add("/", [get(Open, console::file)]);
+    table.add("/console", [get(Open, console::to_its_page)]);
+    table.add("/console/", [get(Open, console::to_its_page)]);
+    table.add("/console/{file:.+}", [get(Open, console::file)]);
+    table.add("/openapi.json", [get(Open, docs::document)]);
+    table.add("/docs", [get(Open, docs::to_its_page)]);
+    table.add("/docs/{file:.*}", [get(Open, docs::file)]);
+    table.add("/healthz", [get(Open, status::healthz)]);
+    table.add("/readyz", [get(Open, status::readyz)]);
+    if with_metrics {
+        table.add("/metrics", [get(Open, status::local_metrics)]);
+    }
+}
+
 struct Table<'a> {
     config: &'a mut ServiceConfig,
     shared: &'a Shared,
-    is_strict: bool,
 }
 
 type Endpoint = (Method, Policy, Route);
 
 impl Table<'_> {
-    /// The CSV file, and its twin, which is always a new route.
+    /// The CSV file, and its twin as a workbook.
     fn add_export<F, Args>(&mut self, name: &str, handler: F)
     where
         F: Handler<Args, Output: Responder + 'static>,
         Args: FromRequest + 'static,
     {
         self.add(&format!("/v1/exports/{name}.csv"), [get(Policy::Sql, handler.clone())]);
-        let mut strict = Table { config: self.config, shared: self.shared, is_strict: true };
-        strict.add(&format!("/v1/exports/{name}.xlsx"), [get(Policy::Sql, handler)]);
+        self.add(&format!("/v1/exports/{name}.xlsx"), [get(Policy::Sql, handler)]);
     }
 
     /// A request passes the gate, then its key's rate limit, then reaches the handler.
@@ -139,8 +145,7 @@ impl Table<'_> {
                 Policy::Sql => route.wrap(from_fn(escort)).wrap(Governor::new(&self.shared.limits.sql)),
                 Policy::Root | Policy::Open => route,
             };
-            let known = KnownParams { names: query_params(&docs::DOCUMENT, path, &method), is_strict: self.is_strict };
-            let gate = Gate::new(self.shared, policy, &method, path, known);
+            let gate = Gate::new(self.shared, policy, &method, path);
             let route = route.wrap(from_fn(move |request, next| gate.clone().pass(request, next)));
             resource = resource.route(match method {
                 Method::GET => route.guard(guard::Any(guard::Get()).or(guard::Head())),

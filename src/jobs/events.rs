@@ -18,3 +18,8 @@ pub async fn run(store: Store, heads: Heads) {
     };
     repeat("events", Duration::from_millis(100), step).await;
 }
+
+/// Notices an outbox that is stuck, whatever the cause.
+pub async fn watch_outbox(store: Store) {
+    repeat("outbox", Duration::from_secs(1), || store.look_at_outbox()).await;
+}

@@ -6,10 +6,10 @@ use tokio::sync::oneshot;
 
 use crate::cache::{Answer, Cache, Consistency, FRESH_WITHIN};
 use crate::domain::access::grant::Grant;
-use crate::domain::cached::etag::{ETag, ETags, Precondition, Versioned, WithETag};
+use crate::domain::cached::etag::{ETags, Resource};
 use crate::domain::cached::feed::{Whose, Written};
 use crate::domain::cached::key::CacheKey;
-use crate::domain::{Code, Error, Moment, Result, TenantId};
+use crate::domain::{Code, Error, Ident, Moment, Result, TenantId};
 use crate::store::Store;
 use crate::tasks::Tasks;
 
@@ -22,7 +22,7 @@ pub struct ReadOptions {
 
 impl ReadOptions {
     pub fn has_seen(&self, answer: &Answer) -> bool {
-        self.seen.as_ref().zip(answer.tag()).is_some_and(|(seen, tag)| seen.contains(tag))
+        self.seen.as_ref().zip(answer.tag()).is_some_and(|(seen, tag)| seen.covers(tag))
     }
 
     /// Whether the caller may know of a write that this instance has yet to hear of.
@@ -129,11 +129,8 @@ impl Backend {
         }
     }
 
-    pub fn precondition(&self, tags: ETags) -> Precondition {
-        Precondition { epoch: self.cache.epoch(), tags }
-    }
-
-    pub fn with_etag<T>(&self, Versioned(resource, version): Versioned<T>) -> WithETag<T> {
-        WithETag(resource, ETag { epoch: self.cache.epoch(), version })
+    /// What the ETags of this thing name.
+    pub fn resource(&self, tenant: TenantId, kind: &str, name: &Ident) -> Resource {
+        Resource::new(self.cache.epoch(), tenant, kind, name.as_str())
     }
 }

@@ -36,9 +36,10 @@ impl Webhooks {
     pub async fn test(&self, grant: &Grant, id: WebhookId) -> Result<TestResult> {
         let webhook = self.backend.query(grant.tenant, |store| store.get_subscription(grant.tenant, id)).await?;
         let event = webhook_test(id).seal(Some(&grant.into()), Time::now())?;
+        let body = webhook.format.body_of(vec![event.body.get().into()])?;
         let turn = self.sender.turn(&webhook, LONGEST_WAIT).await;
         let turn = turn.map_err(|NoTurn| Code::Unavailable.because("too many deliveries are under way; try again"))?;
-        Ok(match self.sender.send(turn, &webhook, &event.id, event.body.get().into()).await {
+        Ok(match self.sender.send(turn, &webhook, &event.id, body).await {
             Ok(status) => TestResult { ok: true, status: Some(status), error: None },
             Err(failure) => TestResult { ok: false, status: failure.status, error: Some(failure.cause) },
         })

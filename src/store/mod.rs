@@ -16,16 +16,18 @@ mod reports;
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 pub use cached::scan::KeyScan;
 pub use db::backup::back_up;
 use db::connect::{Pools, Timeout};
 use db::dialect::Dialect;
-pub use db::schema::Upgrade;
+pub use db::schema::OpenOptions;
 pub use db::tx::WriteTurn;
 use db::tx::Writer;
 use db::write_health::WriteHealth;
 pub use derived::rebuild::Rebuild;
 pub use events::leases::Held;
+use events::outbox_health::OutboxHealth;
 use sea_orm::DatabaseConnection;
 
 use crate::config::DatabaseSettings;
@@ -39,21 +41,26 @@ pub struct Store {
     /// Where lists and reports run. A `Reader` puts its own connection here.
     lists: DatabaseConnection,
     write_health: Arc<WriteHealth>,
+    outbox_health: Arc<OutboxHealth>,
     actor: Option<Recorder>,
 }
 
 impl Store {
     /// Connects, and sets up or checks the schema.
-    pub async fn open(settings: &DatabaseSettings, upgrade: Upgrade) -> anyhow::Result<Self> {
-        db::schema::prepare(settings, upgrade).await?;
+    pub async fn open(settings: &DatabaseSettings, options: OpenOptions) -> anyhow::Result<Self> {
+        let lock = db::schema::prepare(settings, options).await?;
         let pools = Arc::new(Pools::new(settings).await?);
-        Ok(Self {
+        let store = Self {
             dialect: pools.writes.get_database_backend().into(),
             lists: pools.loads.clone(),
             pools,
             write_health: Arc::default(),
+            outbox_health: Arc::default(),
             actor: None,
-        })
+        };
+        store.finish_upgrade().await.context("cannot bring the books up to date; run this again to go on")?;
+        lock.release().await?;
+        Ok(store)
     }
 
     /// The events of its writes name this key.

@@ -49,9 +49,9 @@ async fn deleting_revokes_device_keys_and_keeps_the_ledger(setup: Setup) {
 
     admin.post("/v1/cabinets", json!({ "code": "LOBBY", "name": "Lobby again" })).await.expect(201);
     assert!(admin.poll("LOBBY").await.expect(200)["version"].as_i64() > version);
-    assert_eq!(column(&admin.list("/v1/cabinets/LOBBY/movements").await, "id"), json!(["opening-stock"]));
+    assert_eq!(column(&admin.list("/v1/cabinets/LOBBY/movements").await, "kind"), json!(["remove", "count"]));
     admin.put(ASSORTMENT, json!({ "items": [{ "sku": "COLA", "capacity": 9 }] })).await.expect(200);
-    assert_eq!(shop.quantity("COLA").await, 7);
+    assert_eq!(shop.quantity("COLA").await, 0);
     device.poll("LOBBY").await.expect(401);
 }
 
@@ -138,8 +138,7 @@ async fn a_cabinet_is_unchanged_only_while_its_whole_body_is(setup: Setup) {
     admin.delete("/v1/products/NUTS?everywhere=true").await.expect(204);
     admin.having_seen(&assortment).get(ASSORTMENT).await.expect(200);
 
-    // The first release's tags have no digest.
-    let editor = admin.with_header("if-match", &format!("{}\"", cabinet.header("etag").rsplit_once('-').unwrap().0));
+    let editor = admin.with_header("if-match", cabinet.header("etag"));
     let edited = editor.patch(path, json!({ "name": "Hall" })).await;
     admin.having_seen(&edited).get(path).await.expect(304);
     editor.patch(path, json!({ "name": "Porch" })).await.expect(412);

@@ -81,7 +81,7 @@ async fn the_demo_has_books_and_events_to_show() {
 #[test]
 fn a_flush_says_which_database_it_reached() {
     let setup = Setup::bare();
-    assert!(setup.log_of("cache flush").contains("this database is empty"));
+    assert!(setup.refusal("cache flush").contains("there is no database at"));
     setup.run("tenant create acme");
     let log = setup.log_of("cache flush");
     assert!(log.contains("flushed") && log.contains("sqlite://stockade.db"), "{log}");

@@ -1,8 +1,9 @@
-//! Bad requests. None of this reaches SQL, so one database is enough.
+//! Bad requests, and faults. Most of this does not reach SQL, so one database is enough.
 
 use serde_json::json;
 
-use crate::shop::{Shop, sqlite_setup};
+use crate::shop::{Shop, mysql_setup, sqlite_setup};
+use crate::support::Flavour;
 
 #[tokio::test]
 async fn a_bad_field_is_named_with_its_limit() {
@@ -70,4 +71,19 @@ async fn whatever_takes_get_takes_head_and_says_so() {
         assert_eq!((head.status, head.header("content-length")), (200, &*whole.body.len().to_string()), "{path}");
         assert_eq!(shop.admin.delete(path).await.header("allow"), "GET, HEAD");
     }
+}
+
+#[tokio::test]
+#[ignore = "needs MySQL or MariaDB, and Redis: run scripts/test"]
+async fn a_proxy_that_has_lost_its_server_causes_503() {
+    let setup = mysql_setup(Flavour::best()).await;
+    let shop = Shop::stocked(setup.clone()).await;
+    // The server says what a proxy would. The last is no outage.
+    for (number, status) in [(9001, 503), (9501, 503), (2013, 503), (2006, 503), (1644, 500)] {
+        let fail = format!("SIGNAL SQLSTATE 'HY000' SET MYSQL_ERRNO = {number}");
+        setup.database.run(&format!("CREATE TRIGGER away BEFORE INSERT ON movements FOR EACH ROW {fail}")).await;
+        assert_eq!(shop.admin.record_one("LOBBY", "sale", "COLA", 1).await.status, status, "{number}");
+        setup.database.run("DROP TRIGGER away").await;
+    }
+    assert_eq!(shop.quantity("COLA").await, 7);
 }

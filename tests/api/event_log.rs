@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::shop::{Shop, column, new_tenant, sqlite_setup, stock_up};
-use crate::support::{Process, Setup, eventually, python};
+use crate::support::{Process, ROOT_KEY, Setup, eventually, python};
 
 on_every_database!(
     every_filter_gives_its_part_of_the_whole_in_both_directions,
@@ -58,14 +58,26 @@ async fn every_filter_gives_its_part_of_the_whole_in_both_directions(setup: Setu
 }
 
 #[tokio::test]
-async fn released_routes_refuse_an_unknown_parameter_only_when_asked_to() {
+async fn only_the_cached_reads_ignore_an_unknown_parameter() {
     let shop = Shop::stocked(sqlite_setup()).await;
-    let strict = shop.admin.with_header("prefer", "wait=5, handling=strict");
-    for path in ["reports/low-stock?cabinet=LOBBY", "cabinets/LOBBY/stock?wait=0", "exports/stock.csv?cabinet=LOBBY"] {
-        strict.get(&format!("/v1/{path}")).await.expect(200);
-        shop.admin.get(&format!("/v1/{path}&cabnet=GYM")).await.expect(200);
-        strict.get(&format!("/v1/{path}&cabnet=GYM")).await.expect_problem(422, "invalid", "cabnet");
+    let strict = shop.admin.with_header("prefer", "handling=strict");
+    for path in ["cabinets/LOBBY/stock", "cabinets/LOBBY/stock/COLA", "products/COLA"] {
+        strict.get(&format!("/v1/{path}?_=1735")).await.expect(200);
     }
+    let api = shop.admin.get("/openapi.json").await.expect(200);
+    let (root, mut refused) = (shop.instance.client(ROOT_KEY), 0);
+    for (route, methods) in api["paths"].as_object().unwrap().iter().filter(|(route, _)| route.starts_with("/v1/")) {
+        for (method, operation) in methods.as_object().unwrap() {
+            if ["poll_stock", "poll_item", "get_product"].contains(&operation["operationId"].as_str().unwrap()) {
+                continue;
+            }
+            let client = if route.starts_with("/v1/tenants") { &root } else { &shop.admin };
+            let path = route.replace(['{', '}'], "") + "?cabinets=LOBBY";
+            client.send(&method.to_uppercase(), &path, None).await.expect_problem(422, "invalid", "cabinets");
+            refused += 1;
+        }
+    }
+    assert!(refused > 60, "{refused}");
     shop.admin.get("/v1/webhooks/1?limit=1").await.expect_problem(422, "invalid", "takes none");
     let repeated = "events?cabinet=A&cabinet=B reports/sales?sku=A&sku=B products?q=a&q=b products?limit=1&limit=2
         cabinets/LOBBY/stock?wait=0&wait=0 events?order=newest&order=newest cabinets?deleted=true&deleted=true";

@@ -66,11 +66,18 @@ async fn the_catalogue_and_the_keys_tell_who_changed_what(setup: Setup) {
     ada.delete("/v1/cabinets/LOBBY").await.expect(204);
     ada.post("/v1/cabinets", json!({ "code": "LOBBY", "name": "Back" })).await.expect(201);
     shop.admin.delete(&format!("/v1/keys/{id}")).await.expect(204);
-    let types =
-        ["key.created", "assortment.updated", "key.revoked", "cabinet.deleted", "cabinet.created", "key.revoked"];
+    let types = [
+        "key.created",
+        "assortment.updated",
+        "movement.recorded",
+        "key.revoked",
+        "cabinet.deleted",
+        "cabinet.created",
+        "key.revoked",
+    ];
     let events = tail.expect(types).await;
     let facts = json!({ "id": device, "role": "device", "name": null, "cabinet": "LOBBY" });
-    assert_eq!([&events[0]["data"], &events[2]["data"]], [&facts; 2]);
+    assert_eq!([&events[0]["data"], &events[3]["data"]], [&facts; 2]);
     assert!(!json!(events).to_string().contains(&secret[4..]));
 }
 

@@ -83,7 +83,7 @@ async fn the_pick_list_pulls_and_replaces(setup: Setup) {
     assert_eq!(van("&by=2020-01-01").await, json!([["COLA", 0, 3, 1]]));
 
     // What is no longer carried is pulled, and not replaced. A file without the column leaves `fill_to` alone.
-    admin.import("assortments", "cabinet,sku,capacity\nGYM,NUTS,8").await.expect(200);
+    admin.import("assortments?mode=replace", "cabinet,sku,capacity\nGYM,NUTS,8").await.expect(200);
     assert_eq!(van("&by=2099-01-01&cabinet=GYM").await, json!([["COLA", 8, 0, 1]]));
     assert_eq!(report(&admin, "pick-list?by=2099-01-01&cabinet=GYM", "sku pull pick").await, json!([["COLA", 8, 0]]));
     let overfull = json!({ "items": [{ "sku": "COLA", "capacity": 4, "fill_to": 5 }] });

@@ -41,7 +41,8 @@ async fn exports_hold_no_formula_and_import_back_unchanged(setup: Setup) {
     let copy = instance.client(&new_tenant(&instance, "copy", "USD").await);
     for (file, import) in [("products", "products"), ("assortments", "assortments"), ("stock", "counts")] {
         let exported = export(&admin, &format!("{file}.csv")).await;
-        assert_eq!(tally(&admin.import(import, &*exported).await.expect(200)), [0, 0, 13, 0], "{file}");
+        let every_cell = format!("{import}?only_edited=false");
+        assert_eq!(tally(&admin.import(&every_cell, &*exported).await.expect(200)), [0, 0, 13, 0], "{file}");
         copy.import(import, &*exported).await.expect(200);
         assert_eq!(export(&copy, &format!("{file}.csv")).await, exported);
     }
@@ -91,5 +92,5 @@ async fn the_ledger_and_the_pick_list_are_exported_with_their_filters(setup: Set
     admin.delete("/v1/cabinets/LOBBY").await.expect(204);
     let ledger = rows(&export(&admin, &format!("movements.csv?from={}", minutes_ago(5))).await);
     let lines: Vec<_> = ledger.iter().map(|row| row.iter().skip(4).take(4).collect::<Vec<_>>()).collect();
-    assert_eq!(lines, [["COLA", "9", "3.50", "-2"], [""; 4]]);
+    assert_eq!(lines, [["COLA", "9", "3.50", "-2"], [""; 4], ["NUTS", "5", "", "0"], ["COLA", "0", "", "0"]]);
 }

@@ -31,10 +31,10 @@ async fn an_edited_stock_export_undoes_no_sale(setup: Setup) {
     let admin = &shop.admin;
     let file = edited(&export(admin, "stock.csv").await, "Nuts,5,", "Nuts,4,");
     admin.record_one("LOBBY", "sale", "COLA", 3).await.expect(201);
-    let careless = admin.import("counts?dry_run=true", &*file).await.expect(200);
-    assert_warnings(&careless, &[(2, "only_edited=true")]);
+    let careless = admin.import("counts?dry_run=true&only_edited=false", &*file).await.expect(200);
+    assert_warnings(&careless, &[(2, "only_edited=false")]);
 
-    let report = import_as_previewed(admin, "counts?only_edited=true", &*file).await;
+    let report = import_as_previewed(admin, "counts", &*file).await;
     let expected = change(3, Some("LOBBY"), Some("NUTS"), json!({ "quantity": 5 }), json!({ "quantity": 4 }));
     assert_eq!(
         (tally(&report), &report["changes"], &report["warnings"]),
@@ -44,7 +44,7 @@ async fn an_edited_stock_export_undoes_no_sale(setup: Setup) {
     assert_eq!(admin.list("/v1/cabinets/LOBBY/movements?sku=COLA&kind=count").await.len(), 1);
 
     let copied = format!("{file}{}\n", file.lines().nth(1).unwrap());
-    admin.import("counts?only_edited=true", copied).await.expect(200);
+    admin.import("counts", copied).await.expect(200);
     assert_eq!(shop.quantity("COLA").await, 14);
 }
 
@@ -60,7 +60,7 @@ async fn an_edited_product_export_changes_the_edited_cells_alone(setup: Setup) {
 
     let copy = file.lines().last().unwrap().replacen("TEA", "CHAI", 1);
     let file = edited(&edited(&file, "Nuts,2.00", "Peanuts,2"), "TEA,1.00,42", "TEA,1.00,") + &copy;
-    let report = import_as_previewed(&admin, "products?only_edited=true", &*file).await;
+    let report = import_as_previewed(&admin, "products", &*file).await;
     assert_eq!(tally(&report), [1, 1, 3, 0]);
     assert_eq!(
         report["changes"][0],
@@ -71,7 +71,7 @@ async fn an_edited_product_export_changes_the_edited_cells_alone(setup: Setup) {
     assert_eq!(column(&products, "sku"), json!(["CHAI", "COLA", "NUTS", "TEA"]));
     assert_eq!(column(&products, "price"), json!([100, 390, 220, 100]));
 
-    let careless = admin.import("products?dry_run=true", &*file).await.expect(200);
+    let careless = admin.import("products?dry_run=true&only_edited=false", &*file).await.expect(200);
     assert_warnings(&careless, &[(2, "not edited"), (3, "not edited"), (3, "was deleted")]);
     let without_a_column = admin.import("products?only_edited=true&map=image_url:", &*file).await.expect(200);
     assert_eq!(tally(&without_a_column), [0, 0, 5, 0]);
@@ -81,7 +81,7 @@ async fn an_edited_planogram_export_changes_the_edited_cells_alone(setup: Setup)
     let Shop { admin, instance: _instance, .. } = Shop::stocked(setup).await;
     let layout =
         "cabinet,slot,sku,capacity,price\nLOBBY,A1,COLA,10,4\nLOBBY,A2,COLA,8,4\nLOBBY,B1,NUTS,5,\nGYM,1,NUTS,5,\n";
-    admin.import("assortments", layout).await.expect(200);
+    admin.import("assortments?mode=replace", layout).await.expect(200);
     let file = export(&admin, "assortments.csv").await;
     admin
         .import("assortments?mode=merge", "cabinet,slot,sku,capacity,price\nLOBBY,A1,COLA,12,\nLOBBY,,NUTS,,3\n")
@@ -92,7 +92,7 @@ async fn an_edited_planogram_export_changes_the_edited_cells_alone(setup: Setup)
 
     for (mode, price) in [("merge", 450), ("replace", 460)] {
         let file = edited(&file, "A2,8,,4.00", &format!("A2,8,,{}", f64::from(price) / 100.0));
-        let report = import_as_previewed(&admin, &format!("assortments?only_edited=true&mode={mode}"), file).await;
+        let report = import_as_previewed(&admin, &format!("assortments?mode={mode}"), file).await;
         assert_eq!((tally(&report), &report["changes"][0]["after"]), ([0, 1, 2, 0], &json!({ "price": price })));
         let items = assortment(&admin, "LOBBY").await;
         assert_eq!(json!([items[0]["capacity"], items[0]["price"], items[1]["price"]]), json!([20, price, 300]));
@@ -101,8 +101,7 @@ async fn an_edited_planogram_export_changes_the_edited_cells_alone(setup: Setup)
 
     // In a replacement, an emptied cell and a deleted row are edits too.
     let rows = Vec::from_iter(file.lines().filter(|row| !row.contains("A2") && !row.contains("B1")));
-    let report =
-        import_as_previewed(&admin, "assortments?only_edited=true", edited(&rows.join("\n"), "4.00", "")).await;
+    let report = import_as_previewed(&admin, "assortments?mode=replace", edited(&rows.join("\n"), "4.00", "")).await;
     let cola = json!({ "sku": "COLA", "capacity": 12, "low_at": null, "price": null, "slots": [{ "slot": "A1", "capacity": 12 }] });
     assert_eq!(assortment(&admin, "LOBBY").await, json!([cola]));
     assert_eq!(column(report["changes"].as_array().unwrap(), "action"), json!(["updated", "removed"]));
@@ -114,7 +113,7 @@ async fn an_edit_brings_back_nothing_that_has_changed_since_the_export() {
     let Shop { admin, instance: _instance, .. } = Shop::stocked(sqlite_setup()).await;
     let lay_out = async |rows: &str| {
         admin
-            .import("assortments", format!("cabinet,cabinet_name,slot,sku,capacity,price\n{rows}\n"))
+            .import("assortments?mode=replace", format!("cabinet,cabinet_name,slot,sku,capacity,price\n{rows}\n"))
             .await
             .expect(200);
     };
@@ -130,7 +129,7 @@ async fn an_edit_brings_back_nothing_that_has_changed_since_the_export() {
     ];
     for (meanwhile, mode, (old, new), expected) in cases {
         lay_out(meanwhile).await;
-        let route = format!("assortments?only_edited=true&mode={mode}");
+        let route = format!("assortments?mode={mode}");
         let reply = admin.import(&route, edited(&file, &format!(",{old},"), &format!(",{new},"))).await;
         if expected.contains("since the export") {
             reply.expect_problem(422, "invalid_rows", expected);
@@ -235,9 +234,37 @@ async fn cabinets_are_imported_and_exported(setup: Setup) {
     assert_eq!(export(&admin, "cabinets.csv?tag=north").await.lines().count(), 2);
 
     admin.patch("/v1/cabinets/LOBBY", json!({ "tags": ["007", "EAST"] })).await.expect(200);
-    admin.import("cabinets?only_edited=true", edited(&exported, "Hall 1", "Hall 2")).await.expect(200);
+    admin.import("cabinets", edited(&exported, "Hall 1", "Hall 2")).await.expect(200);
     let lobby = admin.get("/v1/cabinets/LOBBY").await.expect(200);
     assert_eq!(json!([lobby["location"], lobby["tags"]]), json!(["Hall 2", ["007", "EAST"]]));
     let bad = admin.import("cabinets", "cabinet,name,tags\nA,One,\nA,Two,\nB,,7\n").await.expect(422);
     assert_errors(&bad, &[(2, "name", "disagree"), (3, "name", "disagree"), (4, "tags", "`007`")]);
+}
+
+#[tokio::test]
+async fn an_unedited_export_changes_nothing_by_default() {
+    let shop = Shop::stocked(sqlite_setup()).await;
+    let admin = &shop.admin;
+    admin.import("assortments", "cabinet,sku,capacity\nNEVER-COUNTED,COLA,5").await.expect(200);
+    let routes = [
+        ("products", "products.csv"),
+        ("cabinets", "cabinets.csv"),
+        ("assortments", "assortments.csv?sku=NUTS"),
+        ("assortments", "assortments.xlsx"),
+        ("counts", "stock.csv"),
+        ("counts", "stock.xlsx"),
+    ];
+    let mut files = Vec::new();
+    for (route, name) in routes {
+        files.push((route, admin.get(&format!("/v1/exports/{name}")).await.body));
+    }
+    admin.record_one("LOBBY", "sale", "COLA", 3).await.expect(201);
+    admin.patch("/v1/products/COLA", json!({ "price": 1 })).await.expect(200);
+    admin.patch("/v1/cabinets/LOBBY", json!({ "name": "Hall" })).await.expect(200);
+    let mut cursor = admin.latest().await;
+    for (route, file) in files {
+        admin.import(route, file).await.expect(200);
+    }
+    assert_eq!(admin.events_after(&mut cursor, "").await.len(), 0);
+    assert_eq!([shop.quantity("COLA").await, shop.quantity("NUTS").await], [4, 5]);
 }

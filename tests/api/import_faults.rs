@@ -164,7 +164,11 @@ async fn a_heading_that_may_mean_something_else_is_asked_about() {
         ("counts", "cabinet,sku,Quantity (cases)\nLOBBY,COLA,1\n", "may be something else"),
         ("counts", "cabinet,sku,quantity,Counted\nLOBBY,COLA,7,1\n", "`quantity`, `Counted`"),
         ("assortments", "cabinet,sku,capacity,Position,Fach\nLOBBY,COLA,7,1,A1\n", "`Position`, `Fach`"),
-        ("assortments", "cabinet,sku,capacity,Tray slot\nLOBBY,COLA,7,A1\n", "lose their slots. If it is `Tray slot`"),
+        (
+            "assortments?mode=replace",
+            "cabinet,sku,capacity,Tray slot\nLOBBY,COLA,7,A1\n",
+            "lose their slots. If it is `Tray slot`",
+        ),
     ];
     assert_refused(&admin, &cases).await;
     let settled = [
@@ -192,7 +196,7 @@ async fn a_heading_that_may_mean_something_else_is_asked_about() {
     assert_warnings(&preview(&admin, "products", "sku,Price in cents\nCOLA,100\n").await, &[(1, "is not read")]);
     assert_warnings(&preview(&admin, "products", "sku,Preis (ct)\nCOLA,100\n").await, &[(1, "is not read")]);
     assert_warnings(&preview(&admin, "products", "sku,Price (EUR)\nCOLA,1\n").await, &[(1, "is read as USD")]);
-    preview(&admin, "assortments?map=slot:", cases[cases.len() - 1].1).await;
+    preview(&admin, "assortments?mode=replace&map=slot:", cases[cases.len() - 1].1).await;
     let for_comparison = preview(&admin, "assortments?mode=merge", "cabinet,sku,List price\nLOBBY,COLA,9\n").await;
     assert_eq!(for_comparison["changes"], json!([]));
 }
@@ -263,8 +267,8 @@ async fn the_wrong_kind_of_file_is_refused() {
     let wrong = [
         ("assortments", "products", "a planogram"),
         ("movements", "products", "a planogram"),
-        ("stock", "assortments", "an export of stock"),
-        ("pick-list", "assortments", "a pick list"),
+        ("stock", "assortments?mode=replace", "an export of stock"),
+        ("pick-list", "assortments?mode=replace", "a pick list"),
         ("movements", "assortments?mode=merge", "a ledger"),
         ("movements", "counts", "a ledger"),
         ("pick-list", "counts", "a pick list"),

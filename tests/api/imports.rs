@@ -103,7 +103,7 @@ async fn a_planogram_replaces_assortments_and_creates_cabinets(setup: Setup) {
     admin.poll("GYM").await.expect(404);
     let file = "Machine,Slot,SKU,Capacity,Price,Machine name,Min\n\
                 lobby,A1,COLA,10,3.50,,\nGYM,010,cola,12,4,The gym,3\nLOBBY,A2,COLA,8,,Front lobby,\n";
-    for route in ["assortments?dry_run=true", "assortments"] {
+    for route in ["assortments?mode=replace&dry_run=true", "assortments?mode=replace"] {
         assert_eq!(admin.list("/v1/cabinets").await.len(), 1);
         let report = admin.import(route, file).await.expect(200);
         assert_eq!(
@@ -123,7 +123,7 @@ async fn a_planogram_replaces_assortments_and_creates_cabinets(setup: Setup) {
         (json!(["The gym", "Front lobby"]), &json!(18))
     );
 
-    assert_eq!(tally(&admin.import("assortments", file).await.expect(200)), [0, 0, 2, 0]);
+    assert_eq!(tally(&admin.import("assortments?mode=replace", file).await.expect(200)), [0, 0, 2, 0]);
     admin.having_seen(&gym).poll("GYM").await.expect(304);
 }
 
@@ -141,9 +141,12 @@ async fn a_planogram_that_contradicts_itself_names_the_rows(setup: Setup) {
         (7, "capacity", "from 1"),
         (8, "low_at", "above the capacity"),
     ];
-    assert_errors(&admin.import("assortments", file).await.expect(422), &errors);
+    assert_errors(&admin.import("assortments?mode=replace", file).await.expect(422), &errors);
     assert_eq!(admin.list("/v1/cabinets").await.len(), 1);
-    assert_eq!(tally(&admin.import("assortments?skip_invalid=true", file).await.expect(200)), [1, 0, 0, 7]);
+    assert_eq!(
+        tally(&admin.import("assortments?mode=replace&skip_invalid=true", file).await.expect(200)),
+        [1, 0, 0, 7]
+    );
     assert_eq!(column(&admin.list("/v1/cabinets").await, "code"), json!(["F", "LOBBY"]));
     assert_eq!(assortment(&admin, "LOBBY").await, before);
 }

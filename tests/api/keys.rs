@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::shop::{Shop, column, new_tenant};
+use crate::shop::{Shop, column, new_tenant, sqlite_setup};
 use crate::support::{ROOT_KEY, Setup, eventually};
 
 on_every_database!(
@@ -98,5 +98,21 @@ async fn each_key_has_its_own_rate_limits(setup: Setup) {
             assert!(allowed.contains(&(served.len() as f64)), "{} served for {path}", served.len());
             refused.iter().for_each(|reply| reply.expect_problem(429, "rate_limited", &format!("{per_sec}")));
         }
+    }
+}
+
+#[tokio::test]
+async fn ids_are_short_enough_for_a_spreadsheet_and_lists_stay_in_order_of_age() {
+    let shop = Shop::stocked(sqlite_setup()).await;
+    // Of a type that does not come, so nothing is ever sent.
+    let webhook = json!({ "url": "https://hooks.example/", "types": ["cabinet.back"] });
+    for (route, body) in [("keys", json!({ "role": "viewer" })), ("webhooks", webhook)] {
+        let mut ids = Vec::new();
+        for _ in 0..12 {
+            ids.push(shop.admin.post(&format!("/v1/{route}"), body.clone()).await.expect(201)["id"].clone());
+        }
+        assert!(ids.iter().all(|id| id.to_string().len() <= 11), "{ids:?}");
+        let listed = shop.admin.list(&format!("/v1/{route}?limit=5")).await;
+        assert_eq!(column(&listed[listed.len() - 12..], "id"), json!(ids));
     }
 }

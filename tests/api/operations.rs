@@ -37,7 +37,7 @@ async fn health_metrics_and_docs_need_no_key() {
     anyone.get("/healthz").await.expect(200);
     assert_eq!(
         anyone.get("/readyz").await.expect(200),
-        json!({ "ready": true, "status": "ok", "database": "up", "redis": "off" })
+        json!({ "ready": true, "status": "ok", "database": "up", "redis": "off", "events": "up" })
     );
 
     let metrics = anyone.get("/metrics").await.text();

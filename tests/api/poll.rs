@@ -85,12 +85,13 @@ async fn gzip_is_sent_to_those_who_accept_it(setup: Setup) {
     let plain = client.poll("CAB-0000").await;
     let packed = client.with_header("accept-encoding", "br, GZIP;q=0.5").poll("CAB-0000").await;
     assert_eq!((plain.header("content-encoding"), packed.header("content-encoding")), ("", "gzip"));
-    assert_eq!(packed.header("vary"), "accept-encoding");
+    assert_eq!(packed.header("vary"), "accept-encoding, authorization");
     assert!(packed.body.len() < plain.body.len() / 3);
     let mut unpacked = Vec::new();
     flate2::read::GzDecoder::new(&packed.body[..]).read_to_end(&mut unpacked).unwrap();
     assert_eq!(unpacked, plain.body);
-    assert_eq!(packed.header("etag"), plain.header("etag").replace('-', "-0"));
+    assert_eq!(packed.header("etag").replace(".gzip", ""), plain.header("etag"));
+    assert_ne!(packed.header("etag"), plain.header("etag"));
     for held in [&plain, &packed] {
         let unchanged = client.having_seen(held).with_header("accept-encoding", "gzip").poll("CAB-0000").await;
         assert_eq!((unchanged.status, unchanged.header("etag")), (304, held.header("etag")));

@@ -51,7 +51,10 @@ async fn identifiers_have_one_spelling_and_any_script(setup: Setup) {
     ];
     for (sent, stored, _) in spellings {
         assert_eq!(
-            admin.post("/v1/products", json!({ "sku": sent, "name": sent, "price": 1 })).await.expect(201)["sku"],
+            admin
+                .post("/v1/products?allow_lookalikes=true", json!({ "sku": sent, "name": sent, "price": 1 }))
+                .await
+                .expect(201)["sku"],
             stored
         );
     }

@@ -45,7 +45,7 @@ async fn low_stock_and_the_pick_list_follow_the_ledger(setup: Setup) {
 async fn discrepancies_last_until_they_are_counted(setup: Setup) {
     let Shop { admin, instance: _instance, .. } = shop_with_gym(setup).await;
     admin.record_one("GYM", "sale", "COLA", 2).await.expect(201);
-    admin.import("assortments", "cabinet,sku,capacity\nLOBBY,COLA,10").await.expect(200);
+    admin.import("assortments?mode=replace", "cabinet,sku,capacity\nLOBBY,COLA,10").await.expect(200);
     let off = json!([["GYM", "COLA", -2, "negative"], ["LOBBY", "NUTS", 5, "not_carried"]]);
     assert_eq!(report(&admin, "discrepancies", "cabinet sku balance reason").await, off);
     admin.import("counts", "cabinet,sku,quantity\nGYM,COLA,0\nLOBBY,NUTS,0").await.expect(200);

@@ -3,9 +3,28 @@
 use std::net::TcpListener;
 
 use crate::shop::sqlite_setup;
-use crate::support::{Database, Flavour, MySql, Setup, free_port};
+use crate::support::{Database, Flavour, MySql, Setup, free_port, make_certificate};
 
-on_every_database!(a_database_from_a_newer_release_is_left_alone, a_large_seed_does_not_hold_up_the_first_start);
+on_every_database!(
+    a_database_from_a_newer_release_is_left_alone,
+    a_large_seed_does_not_hold_up_the_first_start,
+    only_commands_that_set_up_a_database_create_one,
+);
+
+async fn only_commands_that_set_up_a_database_create_one(setup: Setup) {
+    let others = "cache flush, cache warm, cache audit, key create --tenant a --role admin, tenant export a out, \
+                  tenant delete a --yes";
+    for command in others.split(", ") {
+        assert!(setup.refusal(command).contains("database.url"), "{command}");
+    }
+    match setup.database.file() {
+        Some(file) => assert!(!file.exists()),
+        None => assert_eq!(setup.database.session().await.rows::<String>("SHOW TABLES").await.len(), 0),
+    }
+    let first = setup.serve().await;
+    assert!(first.process.log().contains("creating a new, empty database"), "{}", first.process.log());
+    assert!(!setup.serve().await.process.log().contains("creating"));
+}
 
 #[track_caller]
 fn expect_refusal(setup: &Setup, cause: &str, remedy: &str) {
@@ -37,8 +56,10 @@ async fn a_large_seed_does_not_hold_up_the_first_start(setup: Setup) {
 fn a_port_in_use_is_named_with_its_setting() {
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = taken.local_addr().unwrap();
-    expect_refusal(&sqlite_setup().with("http.listen", address), "in use", "set http.listen");
-    let setup = sqlite_setup().with("http.listen", "127.0.0.1:0").with("metrics.listen", address);
+    let setup = sqlite_setup();
+    setup.run("migrate");
+    expect_refusal(&setup.clone().with("http.listen", address), "in use", "set http.listen");
+    let setup = setup.with("http.listen", "127.0.0.1:0").with("metrics.listen", address);
     expect_refusal(&setup, "in use", "set metrics.listen");
 }
 
@@ -67,4 +88,48 @@ async fn a_wrong_password_or_database_is_named() {
     let with_url = |from, to| Setup::on(Database::at(url.replace(from, to)));
     expect_refusal(&with_url("sql-pa55word", "wrong-pa55word"), "Access denied", "check the user, password");
     expect_refusal(&with_url("/test_", "/missing_"), "Unknown database", "create that database");
+}
+
+#[test]
+fn a_charset_that_cannot_hold_all_text_is_named() {
+    let with = |parameter| Setup::bare().with("database.url", format!("mysql://tester@127.0.0.1/stockade?{parameter}"));
+    expect_refusal(&with("charset=utf8"), "charset", "utf8mb4");
+    expect_refusal(&with("charset=latin1"), "charset", "utf8mb4");
+    expect_refusal(&with("collation=utf8_general_ci"), "collation", "utf8mb4");
+    with("charset=utf8mb4&collation=utf8mb4_bin").run("config");
+}
+
+#[tokio::test]
+#[ignore = "needs MySQL or MariaDB: run scripts/test"]
+async fn a_binary_log_of_statements_is_named() {
+    let mysql = MySql::start_replicable(1).await;
+    let setup = Setup::on(mysql.new_database().await);
+    mysql.run("SET GLOBAL binlog_format = STATEMENT").await;
+    expect_refusal(&setup, "binlog_format=STATEMENT", "ROW");
+    mysql.run("SET GLOBAL binlog_format = MIXED").await;
+    setup.run("tenant create acme");
+}
+
+#[tokio::test]
+#[ignore = "needs MySQL or MariaDB: run scripts/test"]
+async fn a_server_on_another_machine_must_show_a_certificate_for_its_name() {
+    let folder = tempfile::tempdir().unwrap();
+    make_certificate(folder.path(), "DNS:elsewhere.example");
+    let [cert, key] = ["cert", "key"].map(|name| format!("--ssl-{name}={}/{name}.pem", folder.path().display()));
+    let with_tls = MySql::start_with(Flavour::best(), &[&cert, &key, "--skip-log-bin"]).await;
+    // This leads to loopback, but Stockade cannot tell that from the URL.
+    let as_remote = |url: String| url.replace("127.0.0.1", "0x7f000001").replace("?ssl-mode=disabled", "");
+    let with_url = |url: String| Setup::on(Database::at(url));
+
+    let url = as_remote(with_tls.new_database().await.url);
+    let called = |name| format!("{url}?tls-sni-servername={name}");
+    let authority = format!("&ssl-ca={}/cert.pem", folder.path().display());
+    expect_refusal(&with_url(called("elsewhere.example")), "UnknownIssuer", "ssl-ca=FILE");
+    expect_refusal(&with_url(called("other.example") + &authority), "not valid for name", "ssl-mode=verify_ca");
+    with_url(called("elsewhere.example") + &authority).run("migrate");
+    with_url(format!("{url}?ssl-mode=required")).run("migrate");
+
+    let without_tls = MySql::shared(Flavour::MariaDb).await.new_database().await.url;
+    expect_refusal(&with_url(as_remote(without_tls.clone())), "verify_identity", "disabled");
+    with_url(without_tls.replace("?ssl-mode=disabled", "")).run("migrate");
 }

@@ -10,6 +10,7 @@ use crate::support::{Client, Database, ROOT_KEY, Receiver, Setup, await_books, e
 on_every_database!(
     the_root_key_lets_a_tenant_back_in,
     an_export_holds_the_tenants_data_and_nobody_elses,
+    an_export_among_sales_shows_one_moment,
     deleting_a_tenant_leaves_nothing_of_it_and_all_of_the_others,
 );
 
@@ -28,7 +29,7 @@ async fn the_root_key_lets_a_tenant_back_in(setup: Setup) {
 async fn do_everything(admin: &Client, receiver: &Receiver) {
     admin.patch("/v1/settings", json!({ "timezone": "Europe/Paris" })).await.expect(200);
     admin.import("products", "sku,unit_cost,shelf_life_days\nCOLA,1,9000").await.expect(200);
-    admin.import("assortments", "cabinet,sku,capacity,fill_to\nLOBBY,COLA,10,8").await.expect(200);
+    admin.import("assortments?mode=replace", "cabinet,sku,capacity,fill_to\nLOBBY,COLA,10,8").await.expect(200);
     admin.patch("/v1/cabinets/LOBBY", json!({ "tags": ["NORTH", "BIG"] })).await.expect(200);
     admin.post("/v1/cabinets/LOBBY/openings", json!({})).await.expect(201);
     let visit = json!({ "id": "van", "note": "Door sticks", "lines": [{ "sku": "COLA", "found": 5, "added": 2 }] });
@@ -38,6 +39,31 @@ async fn do_everything(admin: &Client, receiver: &Receiver) {
     record_all(admin, "LOBBY", [sale("a"), sale("b"), void("b")]).await;
     receiver.subscribe(admin, &["product.deleted"]).await;
     admin.latest().await;
+}
+
+async fn an_export_among_sales_shows_one_moment(setup: Setup) {
+    let key = setup.seed("busy", 200, 20);
+    let instance = setup.serve().await;
+    let admin = instance.client(&key);
+    admin.record_one("CAB-0199", "count", "SKU-0000", 900_000).await.expect(201);
+    let selling = async {
+        loop {
+            admin.record_one("CAB-0199", "sale", "SKU-0000", 1).await.expect(201);
+        }
+    };
+    tokio::select! {
+        () = selling => {}
+        _ = setup.run_aside("tenant export busy out") => {}
+    }
+    let last_figure = |file: &str, heading: &str| {
+        let mut reader = csv::Reader::from_path(setup.folder().join("out").join(file)).unwrap();
+        let place = reader.headers().unwrap().iter().position(|name| name == heading).unwrap();
+        let is_the_item = |row: &csv::StringRecord| &row[0] == "CAB-0199" && row.iter().any(|cell| cell == "SKU-0000");
+        reader.records().flatten().filter(is_the_item).last().unwrap()[place].parse::<i64>().unwrap()
+    };
+    let exported = last_figure("stock.csv", "quantity");
+    assert_eq!(exported, last_figure("movements.csv", "balance"));
+    assert!(admin.poll("CAB-0199").await.quantity("SKU-0000") < exported, "nothing was sold meanwhile");
 }
 
 async fn an_export_holds_the_tenants_data_and_nobody_elses(setup: Setup) {
@@ -55,6 +81,7 @@ async fn an_export_holds_the_tenants_data_and_nobody_elses(setup: Setup) {
     let events = Vec::from_iter(file("events.jsonl").lines().map(|line| line.parse::<Value>().unwrap()));
     assert_eq!(events, shop.admin.events("").await);
     assert!(file("webhooks.jsonl").contains("product.deleted") && !file("webhooks.jsonl").contains("whsec_"));
+    assert!(!file("webhooks.jsonl").contains("s3cret") && !file("events.jsonl").contains("s3cret"));
     assert_eq!(file("tenant.json").parse::<Value>().unwrap()["settings"]["timezone"], "Europe/Paris");
     assert!(setup.refusal("tenant export acme out/acme").contains("not empty"));
 
@@ -66,7 +93,7 @@ async fn an_export_holds_the_tenants_data_and_nobody_elses(setup: Setup) {
         ("deleted-cabinets.csv", "NORTH"),
         ("deleted-products.csv", "Nuts"),
         ("revoked-keys.jsonl", "LOBBY"),
-        ("stock.csv", "NUTS"),
+        ("movements.csv", "The cabinet was deleted"),
     ];
     for (name, text) in retired {
         assert!(std::fs::read_to_string(setup.folder().join("later").join(name)).unwrap().contains(text), "{name}");

@@ -42,7 +42,10 @@ async fn mysql_with_gtids_is_dumped_and_restored_as_the_services_user() {
 
     let lost = Lost::make(&admin).await;
     instance.process.kill();
+    let emptying = include_str!("../../docs/operations.md").split('\'').find(|sql| sql.starts_with("DROP DATABASE"));
+    stage.setup.database.run(&emptying.unwrap().replace("stockade", &stage.setup.database.name())).await;
     stage.setup.database.restore(&backup);
+    stage.setup.run("migrate");
     stage.setup.run("cache flush");
     instance.restart().await;
     lost.send_again(&admin).await;
@@ -96,7 +99,7 @@ impl Lost {
     /// As the device guide says.
     async fn send_again(self, admin: &Client) {
         let code = &cabinet(Self::CABINET);
-        assert!(admin.new_key(json!({ "role": "staff" })).await.0 > self.key_id, "a key's id was used again");
+        assert_ne!(admin.new_key(json!({ "role": "staff" })).await.0, self.key_id, "a key's id was used again");
         let stock = admin.poll(code).await;
         assert_ne!(stock.quantity(SKU), self.quantity, "nothing was lost");
         assert_ne!(stock.header("etag").split('-').next(), self.etag.split('-').next());

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 
 use crate::stage::{Stage, cabinet, shared_mysql};
 use crate::support::{Redis, RedisNode, eventually, free_port, make_certificate};
@@ -13,6 +14,8 @@ drills!(
     tls_is_used_and_its_certificate_is_checked,
     a_clusters_certificates_may_be_for_its_name,
     a_user_who_may_not_run_scripts_is_found_out,
+    the_manuals_user_works_with_sentinel,
+    a_keys_rights_cannot_be_forged_in_redis,
     a_reshard_leaves_the_breaker_closed,
     the_warm_command_fills_redis_within_the_budget,
     an_entry_that_cannot_be_read_is_a_miss,
@@ -97,6 +100,51 @@ async fn a_user_who_may_not_run_scripts_is_found_out() {
     assert_eq!(stage.setup.run("cache audit")["wrong"], 0);
     assert_eq!(redis.run(&["EXISTS", &stage.redis_key("stock", &cabinet(1)).await]), "1");
     assert_eq!(instance.metric("redis_errors").await, 0.0);
+}
+
+async fn the_manuals_user_works_with_sentinel() {
+    let redis = Redis::sentinel().await;
+    let rights = include_str!("../../docs/settings.md").split('`').find(|code| code.starts_with("~stockade:*"));
+    let command = format!("ACL SETUSER limited on >secret {}", rights.unwrap());
+    assert_eq!(redis.run(&Vec::from_iter(command.split(' '))), "OK");
+    let url = format!("redis-sentinel://limited:secret@{}", redis.url.split_once('@').unwrap().1);
+    let stage = Stage::new(&redis, 1).await.with("redis.url", url);
+    let (instance, _) = stage.start().await;
+    assert_eq!(instance.metric("redis_up").await, 1.0);
+    assert_eq!(redis.run(&["EXISTS", &stage.redis_key("stock", &cabinet(0)).await]), "1");
+    assert_eq!(redis.run(&["ACL", "LOG"]), "", "the manual's rights fall short");
+}
+
+async fn a_keys_rights_cannot_be_forged_in_redis() {
+    let redis = Redis::single().await;
+    let stage = Stage::new(&redis, 1).await.cold().unaudited();
+    let (_first, admin) = stage.start().await;
+    let prefix = stage.redis_key("key", "").await.replace("{1:}", "");
+    let name_of = |key: &str| format!("{prefix}{{0:{}}}", hex::encode(Sha256::digest(key)));
+    let mut viewers = Vec::new();
+    for _ in 0..4 {
+        viewers.push(admin.new_key(json!({ "role": "viewer" })).await.1);
+    }
+    let [edited, unsigned, replaced, untouched] = &viewers[..] else { unreachable!() };
+    let promoted = |key: &str| redis.run(&["GET", &name_of(key)]).replace("viewer", "admin");
+    let forgeries = [
+        (edited, promoted(edited)),
+        (unsigned, format!("{}}}", promoted(unsigned).split(",\"mac\"").next().unwrap())),
+        (replaced, redis.run(&["GET", &name_of(&stage.admin_key)])),
+    ];
+    for (key, forgery) in &forgeries {
+        assert!(forgery.contains(r#""role":"admin""#), "{forgery}");
+        assert_eq!(redis.run(&["SET", &name_of(key), forgery]), "OK");
+    }
+
+    let (second, _) = stage.start().await;
+    let loads = async || second.metric("sql_loads_total{kind=\"key\"}").await;
+    assert_eq!(second.client(untouched).get("/v1/me").await.expect(200)["role"], "viewer");
+    assert_eq!(loads().await, 0.0, "a signed entry is used by every instance");
+    for (key, _) in forgeries {
+        assert_eq!(second.client(key).get("/v1/me").await.expect(200)["role"], "viewer");
+    }
+    assert_eq!(loads().await, 3.0);
 }
 
 async fn a_reshard_leaves_the_breaker_closed() {

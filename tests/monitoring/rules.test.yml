@@ -25,6 +25,9 @@ tests:
       - { series: 'stockade_database_writable{instance="well"}', values: 1x90 }
       - { series: 'stockade_waiting_writes{instance="ill"}', values: 800x90 }
       - { series: 'stockade_waiting_writes{instance="well"}', values: 0x68 800 800 0x19 }
+      - { series: 'stockade_outbox_lag_seconds{instance="ill"}', values: 0+60x90 }
+      - { series: 'stockade_outbox_lag_seconds{instance="cut off"}', values: 0+60x90 }
+      - { series: 'stockade_outbox_lag_seconds{instance="well"}', values: 1x90 }
       - { series: 'stockade_failing_webhooks{instance="ill"}', values: 1x90 }
       - { series: 'stockade_failing_webhooks{instance="well"}', values: 0x40 1x49 }
       - { series: 'stockade_webhook_backlog{instance="ill"}', values: 20000x90 }
@@ -52,6 +55,7 @@ tests:
           - { labels: '{alertname="StockadeCacheWrong", instance="ill"}', value: 1 }
           - { labels: '{alertname="StockadeCannotWrite", instance="ill"}', value: 1 }
           - { labels: '{alertname="StockadeWritesQueueing", instance="ill"}', value: 1 }
+          - { labels: '{alertname="StockadeOutboxStuck", instance="ill"}', value: 1 }
           - { labels: '{alertname="StockadeWebhookFailing", instance="ill"}', value: 1 }
           - { labels: '{alertname="StockadeWebhookBacklog", instance="ill"}', value: 1 }
           - { labels: '{alertname="StockadeEventsSkipped", instance="ill"}', value: 1 }

@@ -65,8 +65,10 @@ impl Drop for Connection {
 
 impl Link {
     pub fn new(url: &SecretUrl, metrics: Arc<Metrics>) -> anyhow::Result<Self> {
-        let config =
+        let mut config =
             Config::from_url(url.expose()).map_err(|error| anyhow!("setting redis.url: {}", error.details()))?;
+        // A connection begins in database 0, and fred would send a SELECT that the user may have no right to.
+        config.database.take_if(|database| *database == 0);
         let (connection, known_masters, has_reported_outage) = Default::default();
         Ok(Self { config, connection, known_masters, has_reported_outage, metrics })
     }

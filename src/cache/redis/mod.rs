@@ -2,6 +2,7 @@
 
 mod format;
 mod link;
+mod signer;
 
 use std::collections::HashSet;
 use std::future::ready;
@@ -16,7 +17,7 @@ pub use link::Unusable;
 
 use super::entry::Record;
 use crate::config::{CacheSettings, SecretUrl};
-use crate::domain::cached::key::CacheKey;
+use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::version::{Epoch, Seq};
 use crate::telemetry::Metrics;
 
@@ -36,6 +37,7 @@ const UNLOCK: &str = "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis
 
 pub struct Redis {
     link: link::Link,
+    signer: signer::Signer,
     lock_ttl: Expiration,
     head_ttl: Expiration,
 }
@@ -46,25 +48,33 @@ pub struct Lock {
 }
 
 impl Redis {
-    pub fn new(url: &SecretUrl, settings: &CacheSettings, metrics: Arc<Metrics>) -> anyhow::Result<Self> {
+    pub fn new(url: &SecretUrl, secret: &str, settings: &CacheSettings, metrics: Arc<Metrics>) -> anyhow::Result<Self> {
         let lock_ttl = Expiration::PX(settings.lock_ttl_secs as i64 * 1_000);
         let head_ttl = Expiration::EX(settings.longest_life().as_secs() as i64);
-        Ok(Self { link: link::Link::new(url, metrics)?, lock_ttl, head_ttl })
+        Ok(Self { link: link::Link::new(url, metrics)?, signer: signer::Signer::new(secret)?, lock_ttl, head_ttl })
     }
 
-    /// A record that cannot be read is a miss.
+    /// A record that cannot be read is a miss, and so is a key's record that Stockade did not write.
     pub async fn get(&self, epoch: Epoch, key: &CacheKey) -> Result<Option<Record>, Unusable> {
-        let name = format::name(epoch, key);
+        let name = &format::name(epoch, key);
         let stored: Option<Bytes> = self.link.run(|client| async move { client.get(name).await }).await?;
-        Ok(stored.and_then(|stored| format::decode(key.kind(), &stored)))
+        let Some(stored) = stored else { return Ok(None) };
+        if key.kind() == Kind::Credential && !self.signer.has_signed(name, &stored) {
+            return Ok(None);
+        }
+        Ok(format::decode(key.kind(), &stored))
     }
 
     /// Best effort: the reader has its answer either way.
     pub async fn fill(&self, epoch: Epoch, key: &CacheKey, record: &Record, ttl: Duration) {
-        let Some(stored) = format::encode(record) else { return };
+        let name = format::name(epoch, key);
+        let Some(mut stored) = format::encode(record) else { return };
+        if key.kind() == Kind::Credential {
+            stored = self.signer.sign(&name, &stored);
+        }
         let ttl_millis = (ttl.as_millis() as i64).max(1);
         let arguments = vec![stored.into(), record.snapshot.version.into(), record.stamp.into(), ttl_millis.into()];
-        self.eval(FILL, format::name(epoch, key), arguments).await;
+        self.eval(FILL, name, arguments).await;
     }
 
     /// None if somebody else holds it.

@@ -5,7 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::domain::access::grant::{Grant, Role};
 use crate::domain::scalar::Name;
-use crate::domain::{Error, Ident, Result, Time};
+use crate::domain::{Code, Error, Ident, Result, Time};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields, expecting = "an object")]
@@ -33,6 +33,17 @@ impl NewKey {
             (Role::Device, Some(_)) | (_, None) => Ok(()),
             (_, Some(_)) => Err(Error::invalid("cabinet", "only a device key has one")),
         }
+    }
+
+    /// Temporary access must not make itself permanent. A device's key may last, as an installer leaves it behind.
+    pub fn check_maker(&self, maker: &Grant) -> Result<()> {
+        let Some(limit) = maker.expires_at else { return Ok(()) };
+        let outlasts_maker = self.expires_at.is_none_or(|expiry| expiry > limit);
+        if outlasts_maker && self.role != Role::Device {
+            let detail = format!("expires_at: your key expires at {limit}, so it cannot make one that lasts longer");
+            return Err(Code::Forbidden.because(detail));
+        }
+        Ok(())
     }
 }
 

@@ -67,6 +67,7 @@ pub struct Grant {
     pub key_name: Option<String>,
     pub role: Role,
     pub cabinet: Option<Ident>,
+    pub created_at: Time,
     pub expires_at: Option<Time>,
     pub tenant: TenantId,
     pub tenant_name: String,

@@ -1,48 +1,92 @@
 //! ETags, and the conditions that callers build from them.
+//!
+//! A tag reads `EPOCH-VERSION.RESOURCE.DIGEST`, and ends in `.gzip` for a compressed body. Devices watch the part before
+//! its only `-`. A `GET` compares the digest too, so a tag never confirms other content. An edit passes over it, so a
+//! sale, which changes a cabinet's fill, never fails the edit.
 
 use std::fmt;
 
-use sha2::{Digest, Sha256};
+use sha2::{Digest as _, Sha256};
 
+use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::{Epoch, Version};
-use crate::domain::{Code, Result};
+use crate::domain::{Code, Result, TenantId};
 
-/// A version, with the epoch that keeps a restored database from confirming a different body.
+/// The start of a SHA-256.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Digest([u8; 6]);
+
+impl Digest {
+    pub fn of(bytes: &[u8]) -> Self {
+        let [a, b, c, d, e, f, ..] = <[u8; 32]>::from(Sha256::digest(bytes));
+        Self([a, b, c, d, e, f])
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        hex::FromHex::from_hex(text).ok().map(Self)
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+/// One thing of one tenant's, in one epoch. Only versions of the same resource can be compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Resource {
+    epoch: Epoch,
+    identity: Digest,
+}
+
+impl Resource {
+    pub fn new(epoch: Epoch, tenant: TenantId, kind: &str, name: &str) -> Self {
+        Self { epoch, identity: Digest::of(format!("{}:{kind}:{name}", tenant.0).as_bytes()) }
+    }
+
+    pub fn of_key(epoch: Epoch, key: &CacheKey) -> Self {
+        Self::new(epoch, key.tenant(), key.kind().name(), &key.name())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ETag {
-    pub epoch: Epoch,
+    pub resource: Resource,
     pub version: Version,
+    /// Of the body, before any compression.
+    pub digest: Digest,
+    /// A strong tag stands for one sequence of bytes, so a gzipped body needs its own.
+    pub is_gzip: bool,
 }
 
 impl ETag {
-    /// A strong tag stands for one sequence of bytes, so a gzipped body needs its own. A zero before the version keeps
-    /// the shape that devices and older instances rely on.
-    pub fn of_gzip(self) -> String {
-        format!("\"{}-0{}\"", self.epoch, self.version)
+    pub fn new(resource: Resource, version: Version, digest: Digest) -> Self {
+        Self { resource, version, digest, is_gzip: false }
     }
 
-    /// For a product as it is shown to those who may not see its cost.
-    pub fn without_cost(self, is_gzip: bool) -> String {
-        let tag = if is_gzip { self.of_gzip() } else { self.to_string() };
-        format!("{}-public\"", tag.trim_end_matches('"'))
+    pub fn gzipped(self) -> Self {
+        Self { is_gzip: true, ..self }
     }
 
-    /// For a body that the version alone does not determine.
-    pub fn with_digest(self, body: &[u8]) -> String {
-        format!("\"{}-{}-{}\"", self.epoch, self.version, hex::encode(&Sha256::digest(body)[..6]))
-    }
-
-    /// Whatever follows the version is passed over, so that a sale never fails an edit.
-    fn parse(text: &str) -> Option<Self> {
-        let mut parts = text.trim_matches('"').split('-');
-        let epoch = Epoch(i64::from_str_radix(parts.next()?, 16).ok()?);
-        Some(Self { epoch, version: parts.next()?.parse().ok()? })
+    /// From the text between the quotes. None if it is not one of ours.
+    pub fn parse(text: &str) -> Option<Self> {
+        let (epoch, rest) = text.split_once('-')?;
+        let (rest, is_gzip) = rest.strip_suffix(".gzip").map_or((rest, false), |rest| (rest, true));
+        let (version, rest) = rest.split_once('.')?;
+        let (identity, digest) = rest.split_once('.')?;
+        let epoch = Epoch(i64::from_str_radix(epoch, 16).ok()?);
+        let resource = Resource { epoch, identity: Digest::parse(identity)? };
+        Some(Self { resource, version: version.parse().ok()?, digest: Digest::parse(digest)?, is_gzip })
     }
 }
 
+/// With its quotes.
 impl fmt::Display for ETag {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "\"{}-{}\"", self.epoch, self.version)
+        let Self { resource: Resource { epoch, identity }, version, digest, is_gzip } = self;
+        let coding = if *is_gzip { ".gzip" } else { "" };
+        write!(f, "\"{epoch}-{version}.{identity}.{digest}{coding}\"")
     }
 }
 
@@ -54,51 +98,53 @@ pub enum ETags {
 }
 
 impl ETags {
-    /// A tag that is not ours matches nothing.
-    pub fn parse<'a>(listed: impl Iterator<Item = &'a str>) -> Self {
-        let mut tags = Vec::new();
-        for text in listed {
-            if text == "*" {
-                return Self::Any;
-            }
-            tags.extend(ETag::parse(text));
-        }
-        Self::Listed(tags)
+    pub fn contains(&self, tag: ETag) -> bool {
+        self.any(|listed| *listed == tag)
     }
 
-    pub fn contains(&self, tag: ETag) -> bool {
-        match self {
-            Self::Any => true,
-            Self::Listed(tags) => tags.contains(&tag),
-        }
+    /// Whether the caller holds this body, compressed or not.
+    pub fn covers(&self, tag: ETag) -> bool {
+        self.contains(tag) || self.contains(tag.gzipped())
     }
 
     /// Whether the caller has already seen something newer than `tag`.
     pub fn is_ahead_of(&self, tag: ETag) -> bool {
-        matches!(self, Self::Listed(tags) if tags.iter().any(|seen| seen.epoch == tag.epoch && seen.version > tag.version))
+        match self {
+            Self::Any => false,
+            Self::Listed(tags) => tags.iter().any(|seen| seen.resource == tag.resource && seen.version > tag.version),
+        }
+    }
+
+    fn any(&self, is_match: impl Fn(&ETag) -> bool) -> bool {
+        match self {
+            Self::Any => true,
+            Self::Listed(tags) => tags.iter().any(is_match),
+        }
     }
 }
 
-/// An edit's `If-Match`, to be checked under the row's lock.
+/// An edit's conditions, to be checked under the row's lock.
 #[derive(Clone, Debug)]
 pub struct Precondition {
-    pub epoch: Epoch,
-    pub tags: ETags,
+    pub resource: Resource,
+    pub if_match: Option<ETags>,
+    pub if_none_match: Option<ETags>,
 }
 
 impl Precondition {
     pub fn check(&self, version: Version) -> Result<()> {
-        if self.tags.contains(ETag { epoch: self.epoch, version }) {
-            return Ok(());
+        let names_it = |tags: &ETags| tags.any(|tag| tag.resource == self.resource && tag.version == version);
+        if self.if_match.as_ref().is_some_and(|tags| !names_it(tags)) {
+            let detail = "If-Match: this has changed since you read it, or the tag is weak (W/); read it again";
+            return Err(Code::PreconditionFailed.because(detail));
         }
-        Err(Code::PreconditionFailed.because("If-Match: this has changed since you read it; read it again"))
+        if self.if_none_match.as_ref().is_some_and(names_it) {
+            return Err(Code::PreconditionFailed.because("If-None-Match: this exists already, and was left as it is"));
+        }
+        Ok(())
     }
 }
 
 /// A resource with the version of its own fields.
 #[derive(Debug)]
 pub struct Versioned<T>(pub T, pub Version);
-
-/// A resource with its ETag.
-#[derive(Debug)]
-pub struct WithETag<T>(pub T, pub ETag);

@@ -10,6 +10,7 @@ use flate2::write::GzEncoder;
 use serde::Serialize;
 
 use crate::domain::access::grant::Grant;
+use crate::domain::cached::etag::Digest;
 use crate::domain::cached::version::Version;
 use crate::domain::catalogue::product::Product;
 use crate::domain::catalogue::single_item::cut_item;
@@ -54,6 +55,7 @@ impl Value {
 #[derive(Debug)]
 pub struct Document {
     pub json: Bytes,
+    pub digest: Digest,
     /// What those who may see costs get instead.
     pub with_cost: Option<Box<Document>>,
     gzip: OnceLock<Option<Bytes>>,
@@ -69,7 +71,7 @@ impl Document {
     /// Copies, so that the cache holds exactly the bytes it accounts for.
     pub fn new(json: &[u8], with_cost: Option<&[u8]>) -> Self {
         let with_cost = with_cost.map(|json| Box::new(Self::new(json, None)));
-        Self { json: Bytes::copy_from_slice(json), with_cost, gzip: OnceLock::new() }
+        Self { json: Bytes::copy_from_slice(json), digest: Digest::of(json), with_cost, gzip: OnceLock::new() }
     }
 
     pub fn shown_to(&self, grant: &Grant) -> &Self {

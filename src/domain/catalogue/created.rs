@@ -1,7 +1,15 @@
-//! The answer to creating a product or a cabinet.
+//! Creating a product or a cabinet.
 
-use serde::Serialize;
-use utoipa::ToSchema;
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+
+#[derive(Clone, Copy, Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Lookalikes {
+    /// Let a new code or tag through that looks like a stored one, such as `731` beside `00731`.
+    #[serde(default)]
+    pub allow_lookalikes: bool,
+}
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Created<T> {

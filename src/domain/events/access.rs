@@ -37,7 +37,15 @@ fn of_key(kind: EventType, verb: &str, key: &KeyFacts) -> Draft {
 /// `before` is None for a new one, and `after` for a deleted one.
 pub fn webhook_changed(before: Option<&Subscription>, after: Option<&Subscription>) -> Option<Draft> {
     // A chat service's address holds its secret in the path.
-    let fields = |it: &Subscription| json!({ "url": it.url.abridged(), "types": it.types, "disabled": it.disabled, "rotated_at": it.secrets.rotated_at });
+    let fields = |webhook: &Subscription| {
+        json!({
+            "url": webhook.url.abridged(),
+            "types": webhook.types,
+            "format": webhook.format,
+            "disabled": webhook.disabled,
+            "rotated_at": webhook.secrets.rotated_at,
+        })
+    };
     let webhook = after.or(before)?;
     let mut change = Difference::between(before.map(fields), after.map(fields));
     let mut verb = change.choose(["added", "changed", "deleted"]);

@@ -9,6 +9,8 @@ use crate::domain::catalogue::assortment::AssortmentItem;
 use crate::domain::catalogue::group::Tags;
 use crate::domain::catalogue::product::Product;
 use crate::domain::currency::Currency;
+use crate::domain::limits::EVENT_BYTES;
+use crate::domain::page::enough_for;
 
 const VERBS: [&str; 3] = ["added", "changed", "deleted"];
 
@@ -39,8 +41,32 @@ pub fn cabinet_changed(code: &str, before: Option<Description>, after: Option<De
     Draft { cabinet: Some(code.into()), details, ..Draft::new(kind, headline, data) }
 }
 
-/// Each item comes as it was, and as it is.
-pub fn assortment_updated(code: &str, items: &[[Option<AssortmentItem>; 2]], currency: &Currency) -> Draft {
+/// Each item comes as it was, and as it is. Changes that are too large for one event are spread over several.
+pub fn assortment_updated(code: &str, mut items: &[[Option<AssortmentItem>; 2]], currency: &Currency) -> Vec<Draft> {
+    let mut events = Vec::new();
+    while !items.is_empty() {
+        // Half, because the last item may go past it.
+        let fit = enough_for(EVENT_BYTES as i64 / 2, items.iter().map(most_bytes_of));
+        let (part, rest) = items.split_at(fit);
+        events.push(items_changed(code, part, currency));
+        items = rest;
+    }
+    events
+}
+
+/// No less than the change takes as JSON, where escaping may double a code.
+fn most_bytes_of(change: &[Option<AssortmentItem>; 2]) -> i64 {
+    const ITEM_BYTES: usize = 100;
+    const SLOT_BYTES: usize = 32;
+    let mut bytes = 0;
+    for item in change.iter().flatten() {
+        bytes += ITEM_BYTES + 2 * item.sku.as_str().len();
+        bytes += item.slots().iter().map(|slot| SLOT_BYTES + 2 * slot.slot.as_str().len()).sum::<usize>();
+    }
+    bytes as i64
+}
+
+fn items_changed(code: &str, items: &[[Option<AssortmentItem>; 2]], currency: &Currency) -> Draft {
     let mut details = Vec::new();
     let mut skus = Vec::new();
     let mut changes = Vec::new();

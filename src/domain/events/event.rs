@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use super::chat::plain;
 use super::kind::EventType;
 use crate::domain::ledger::movement::Recorder;
+use crate::domain::limits::EVENT_BYTES;
 use crate::domain::{Error, Result, Time};
 
 /// It never changes.
@@ -65,6 +66,10 @@ impl Draft {
         let data = self.data.map_err(Error::internal)?;
         let event = Event { id: &id, kind: self.kind, timestamp: now, actor, text, data: &data };
         let body = to_raw_value(&event).map_err(Error::internal)?;
+        if body.get().len() > EVENT_BYTES {
+            // No request within the limits gets here. One that did would fail alone, before anything is stored.
+            return Err(Error::internal(format!("a {} event is over the limit on its size", self.kind.name())));
+        }
         Ok(Sealed {
             id,
             kind: self.kind.name().into(),

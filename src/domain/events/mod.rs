@@ -7,6 +7,7 @@ mod chat;
 pub mod event;
 pub mod kind;
 pub mod log;
+pub mod message;
 pub mod progress;
 #[cfg(test)]
 mod progress_tests;

@@ -55,9 +55,13 @@ pub struct Progress {
     window: usize,
 }
 
+/// One delivery, which has yet to arrive.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pending {
     pub event: Cursor,
+    /// The earlier events that go in one chat message with it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    joined: Vec<Cursor>,
     pub failing_since: Option<Time>,
     failed_at: Option<Time>,
     /// When it first failed again although another had arrived in between.
@@ -66,6 +70,13 @@ pub struct Pending {
     /// Not stored, so whoever takes over sends it again.
     #[serde(skip)]
     is_in_flight: bool,
+}
+
+impl Pending {
+    /// In order.
+    pub fn events(&self) -> impl Iterator<Item = &Cursor> {
+        self.joined.iter().chain([&self.event])
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -97,9 +108,34 @@ impl Progress {
             self.paused_until = None;
             self.must_disable = false;
             for pending in &mut self.pending {
-                *pending = Pending { event: std::mem::take(&mut pending.event), ..Pending::default() };
+                let Pending { event, joined, .. } = std::mem::take(pending);
+                *pending = Pending { event, joined, ..Pending::default() };
             }
         }
+    }
+
+    /// For a webhook that no longer sends chat messages: each of their events becomes a delivery of its own.
+    pub fn split_messages(&mut self) {
+        let mut pending = Vec::new();
+        for mut delivery in std::mem::take(&mut self.pending) {
+            pending.extend(delivery.joined.drain(..).map(|event| Pending { event, ..Pending::default() }));
+            pending.push(delivery);
+        }
+        self.pending = pending;
+    }
+
+    pub fn pending_events(&self) -> usize {
+        self.pending.iter().map(|pending| 1 + pending.joined.len()).sum()
+    }
+
+    /// All the events of the pending delivery that ends with this one.
+    pub fn events_with(&self, event: &Cursor) -> Vec<Cursor> {
+        let delivery = self.pending.iter().find(|pending| pending.event == *event);
+        delivery.into_iter().flat_map(Pending::events).cloned().collect()
+    }
+
+    pub fn in_flight(&self) -> usize {
+        self.pending.iter().filter(|pending| pending.is_in_flight).count()
     }
 
     /// Whether it has done more than pass over events that it does not want.
@@ -108,7 +144,7 @@ impl Progress {
     }
 
     pub fn next_step(&mut self, has_new: bool, now: Time) -> Step {
-        let in_flight = self.pending.iter().filter(|pending| pending.is_in_flight).count();
+        let in_flight = self.in_flight();
         let window = if self.is_down() { 1 } else { self.window.max(FIRST_WINDOW) };
         if self.must_disable || in_flight >= window {
             return Step::Wait(None);
@@ -116,7 +152,7 @@ impl Progress {
         if let Some(until) = self.paused_until.filter(|until| *until > now) {
             return Step::Wait(Some(until));
         }
-        let may_take_new = has_new && self.pending.len() < MOST_PENDING;
+        let may_take_new = has_new && self.pending_events() < MOST_PENDING;
         // A receiver that seems down may only be refusing the events that it has been tried with.
         if may_take_new && self.is_down() {
             return Step::SendNew;
@@ -132,9 +168,10 @@ impl Progress {
         }
     }
 
-    pub fn take(&mut self, event: Cursor) {
+    /// `joined` are the earlier events of the same chat message.
+    pub fn take(&mut self, event: Cursor, joined: Vec<Cursor>) {
         self.cursor = event.clone();
-        self.pending.push(Pending { event, is_in_flight: true, ..Pending::default() });
+        self.pending.push(Pending { event, joined, is_in_flight: true, ..Pending::default() });
     }
 
     pub fn note_success(&mut self, event: &Cursor, now: Time) {
@@ -191,10 +228,11 @@ impl Progress {
         }
     }
 
-    /// Gives up the oldest event that the receiver has refused while it took others, if that has gone on for days or
-    /// its place is needed.
-    pub fn skip_refused(&mut self, now: Time) -> Option<Cursor> {
-        let is_full = self.pending.iter().filter(|pending| pending.refused_since.is_some()).count() > MOST_REFUSED;
+    /// Gives up the oldest delivery that the receiver has refused while it took others, if that has gone on for days or
+    /// its place is needed. Returns its events.
+    pub fn skip_refused(&mut self, now: Time) -> Option<Vec<Cursor>> {
+        let refused = self.pending.iter().filter(|pending| pending.refused_since.is_some());
+        let is_full = refused.flat_map(Pending::events).count() > MOST_REFUSED;
         let is_hopeless = |pending: &&Pending| {
             let Some((since, failed_at)) = pending.refused_since.zip(pending.failed_at) else { return false };
             let is_judged =
@@ -202,12 +240,13 @@ impl Progress {
             is_judged && (is_full || failed_at.since(since) >= PATIENCE)
         };
         let event = self.pending.iter().find(is_hopeless)?.event.clone();
+        let events = self.events_with(&event);
         self.forget(&event);
-        self.skipped += 1;
-        self.refused.push_back(event.id.clone());
+        self.skipped += events.len() as i64;
+        self.refused.extend(events.iter().map(|event| event.id.clone()));
         self.refused.drain(..self.refused.len().saturating_sub(REFUSED_KEPT));
         self.note_loss(format!("event {} was skipped, because the receiver kept refusing it", event.id), now);
-        Some(event)
+        Some(events)
     }
 
     pub fn note_pruned(&mut self, events: i64, now: Time) {

@@ -44,7 +44,7 @@ impl Scene {
                 match self.progress.next_step(number <= self.events, self.now) {
                     Step::SendNew => {
                         window.push(Cursor { number, id: number.to_string() });
-                        self.progress.take(Cursor { number, id: number.to_string() });
+                        self.progress.take(Cursor { number, id: number.to_string() }, Vec::new());
                     }
                     Step::SendAgain(event) => window.push(event),
                     Step::Wait(until) => break until.unwrap_or(end).min(end),

@@ -8,7 +8,8 @@ use utoipa::ToSchema;
 
 use super::address::Reach;
 use super::kind::{EventType, Wanted};
-use super::progress::Progress;
+use super::message;
+use super::progress::{Pending, Progress};
 use super::signature::Secrets;
 use crate::domain::limits::URL_CHARS;
 use crate::domain::scalar::{clean_text, null_as_default, present};
@@ -52,10 +53,46 @@ impl WebhookUrl {
     }
 }
 
+/// `event` sends each event as it is. `chat` sends only `{"text"}`, with a line for each event that is waiting.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum WebhookFormat {
+    #[default]
+    Event,
+    Chat,
+}
+
+impl WebhookFormat {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Event => "event",
+            Self::Chat => "chat",
+        }
+    }
+
+    pub fn stored(name: &str) -> Result<Self> {
+        let format = [Self::Event, Self::Chat].into_iter().find(|format| format.name() == name);
+        format.ok_or_else(|| Error::internal(format!("unknown format {name}")))
+    }
+
+    /// What is sent for these events' JSON. Only a chat message is of more than one.
+    pub fn body_of(self, mut events: Vec<String>) -> Result<String> {
+        match self {
+            Self::Event => events.pop().ok_or_else(|| Error::internal("a delivery without an event")),
+            Self::Chat => {
+                let lines = events.iter().map(|event| message::line_of(event)).collect::<Result<Vec<_>>>()?;
+                Ok(message::body_of(&lines))
+            }
+        }
+    }
+}
+
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields, expecting = "an object")]
 pub struct NewWebhook {
     pub url: WebhookUrl,
+    /// `event` by default.
+    pub format: Option<WebhookFormat>,
     /// None means all, and those of later releases too.
     #[serde(default, deserialize_with = "null_as_default")]
     #[schema(value_type = Option<Vec<EventType>>)]
@@ -69,6 +106,9 @@ pub struct WebhookPatch {
     #[serde(default, deserialize_with = "present")]
     #[schema(nullable = false)]
     pub url: Option<WebhookUrl>,
+    #[serde(default, deserialize_with = "present")]
+    #[schema(nullable = false)]
+    pub format: Option<WebhookFormat>,
     /// `null` or an empty list means all.
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<Vec<EventType>>)]
@@ -84,7 +124,9 @@ pub struct WebhookPatch {
 pub struct Subscription {
     pub id: WebhookId,
     pub tenant: TenantId,
+    pub created_at: Time,
     pub url: WebhookUrl,
+    pub format: WebhookFormat,
     pub types: BTreeSet<EventType>,
     pub secrets: Secrets,
     pub disabled: bool,
@@ -93,16 +135,25 @@ pub struct Subscription {
 }
 
 impl Subscription {
-    pub fn new(tenant: TenantId, new: &NewWebhook) -> Self {
-        let (url, types) = (new.url.clone(), new.types.clone());
-        // Like a key's id, it is not given again after a restore.
-        Self { id: Time::now().0, tenant, url, types, secrets: Secrets::random(), disabled: false, revision: 0 }
+    pub fn new(id: WebhookId, tenant: TenantId, new: &NewWebhook, now: Time) -> Self {
+        Self {
+            id,
+            tenant,
+            created_at: now,
+            url: new.url.clone(),
+            format: new.format.unwrap_or_default(),
+            types: new.types.clone(),
+            secrets: Secrets::random(),
+            disabled: false,
+            revision: 0,
+        }
     }
 
     pub fn patched(&self, patch: &WebhookPatch) -> Self {
         let old = self.clone();
         Self {
             url: patch.url.clone().unwrap_or(old.url),
+            format: patch.format.unwrap_or(old.format),
             types: patch.types.clone().map_or(old.types, Option::unwrap_or_default),
             disabled: patch.disabled.unwrap_or(old.disabled),
             ..old
@@ -126,6 +177,7 @@ pub enum WebhookState {
 pub struct Webhook {
     pub id: WebhookId,
     pub url: String,
+    pub format: WebhookFormat,
     /// Empty for all.
     pub types: Vec<EventType>,
     pub disabled: bool,
@@ -155,20 +207,28 @@ impl Webhook {
             None => WebhookState::Active,
         };
         let retrying = progress.pending.iter().filter(|pending| pending.failing_since.is_some());
+        let retrying = retrying.flat_map(Pending::events).take(RETRIES_SHOWN);
         Self {
             id: subscription.id,
             url: subscription.url.0.into(),
+            format: subscription.format,
             types: subscription.types.into_iter().collect(),
             disabled: subscription.disabled,
             state,
-            backlog: unsent + progress.pending.len() as i64,
-            retrying: retrying.take(RETRIES_SHOWN).map(|pending| pending.event.id.clone()).collect(),
+            backlog: unsent + progress.pending_events() as i64,
+            retrying: retrying.map(|event| event.id.clone()).collect(),
             last_error: progress.last_error,
             last_error_at: progress.last_error_at,
             last_success_at: progress.last_success_at,
             skipped: progress.skipped,
             refused: progress.refused.into(),
         }
+    }
+
+    /// A chat service's address holds its secret after the host, and a receiver's complaint may quote that address.
+    pub fn without_secrets(self) -> Self {
+        let url = Url::parse(&self.url).map(|url| WebhookUrl(url).abridged()).unwrap_or_default();
+        Self { url, last_error: None, ..self }
     }
 }
 

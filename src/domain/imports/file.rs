@@ -38,7 +38,7 @@ impl<T> Import<T> {
     }
 
     pub fn leaves_alone(&self, origin: &Origin) -> bool {
-        self.options.only_edited && origin.is_unedited
+        self.options.is_only_edited() && origin.is_unedited
     }
 
     pub fn outcome(&self, report: ImportReport) -> Imported {

@@ -13,8 +13,9 @@ pub struct ImportOptions {
     pub dry_run: bool,
     /// Store the good rows and list the rest.
     pub skip_invalid: bool,
-    /// For an export that has been edited: leave alone whatever still matches its row's `row_check`.
-    pub only_edited: bool,
+    /// Leave alone whatever still matches its row's `row_check`. It is the default for a file that has that column.
+    #[param(nullable = false)]
+    pub only_edited: Option<bool>,
     /// Let a new code through that looks like a stored one, such as `731` beside `00731`.
     pub allow_lookalikes: bool,
     /// `FIELD:COLUMN` names a column that is not recognised; `FIELD:` leaves a field out. May be repeated.
@@ -34,11 +35,18 @@ pub struct ImportOptions {
     pub decimal: Option<DecimalMark>,
 }
 
+impl ImportOptions {
+    /// Reading a file settles `only_edited`.
+    pub fn is_only_edited(&self) -> bool {
+        self.only_edited == Some(true)
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, Deserialize, IntoParams)]
 #[serde(default)]
 #[into_params(parameter_in = Query)]
 pub struct AssortmentOptions {
-    /// `merge` adds and changes, and removes nothing. The default is `replace`.
+    /// `merge`, the default, adds and changes. `replace` also removes what the file lacks from the cabinets that it names.
     #[param(inline)]
     pub mode: Mode,
 }
@@ -55,8 +63,8 @@ pub struct CountOptions {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, ToSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Mode {
-    #[default]
     Replace,
+    #[default]
     Merge,
 }
 

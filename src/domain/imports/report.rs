@@ -134,7 +134,7 @@ impl ImportReport {
     pub fn note_change(&mut self, row: RowNumber, is_unedited: bool, change: impl FnOnce() -> Change) {
         self.changes.add(row, || Change { row: Some(row), ..change() });
         if is_unedited {
-            self.warn(row, "was not edited, and undoes a change since the export; only_edited=true leaves it alone");
+            self.warn(row, "was not edited, and undoes a change since the export; only_edited=false asks for that");
         }
     }
 

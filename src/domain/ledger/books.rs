@@ -19,7 +19,7 @@ pub struct Books {
     pub locked: HashSet<Ident>,
     /// Those of the keys that open a door which have not been revoked, and when they expire.
     pub openers: HashMap<KeyId, Option<Time>>,
-    /// The tenant's, if a restock may need it to find its day.
+    /// The tenant's, if a restock or waste may need it to find its day.
     pub zone: Zone,
 }
 

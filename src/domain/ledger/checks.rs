@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::books::Book;
+use super::dating::clock_fault;
 use super::kind::MovementKind;
 use super::movement::{Movement, Recorder};
 use super::new_movement::{NewLine, NewMovement};
@@ -48,6 +49,16 @@ pub fn check_skus<'a>(book: &Book, skus: impl Iterator<Item = &'a Ident>) -> Res
     let unknown = skus.enumerate().find(|(_, sku)| !book.holdings.contains_key(*sku));
     let Some((index, sku)) = unknown else { return Ok(()) };
     Err(Code::UnknownSku.because(format!("lines[{index}].sku: there has never been a product {sku}")))
+}
+
+/// Dated on arrival, an old count would overwrite all that has moved since. `field` names where the time was given.
+pub fn check_count_time(field: &str, reported: Option<Time>, by: &Recorder, now: Time) -> Result<()> {
+    let Some(reported) = reported else { return Ok(()) };
+    let Some(fault) = clock_fault(reported, by, now) else { return Ok(()) };
+    Err(Error::invalid(
+        field,
+        format!("{reported} {fault}, so the count cannot be placed; set the clock, and count again"),
+    ))
 }
 
 pub fn check_lines(book: &Book, new: &NewMovement) -> Result<()> {

@@ -3,7 +3,8 @@
 use ahash::HashMap;
 
 use super::kind::MovementKind;
-use super::lots::Lots;
+use super::lots::{DatedLine, Lots};
+use crate::domain::calendar::Zone;
 use crate::domain::catalogue::stock::{Fill, Level, NewLevel, is_discrepant, low_threshold};
 use crate::domain::ident::ClientId;
 use crate::domain::{Ident, Time};
@@ -22,7 +23,7 @@ pub struct Holding {
     pub counted_at: Option<Time>,
     pub shelf_life_days: Option<i64>,
     pub lots: Lots,
-    /// When it was last restocked or counted, if it has stored lots.
+    /// When its latest line other than a sale occurred, if it has stored lots.
     pub stocked_at: Option<Time>,
     /// It has no line in the ledger.
     pub is_new: bool,
@@ -82,15 +83,15 @@ impl Holding {
     /// Moves the balance, or returns the time of the count that already covers the line.
     ///
     /// `is_latest` says that nothing else in the cabinet's ledger is dated as late.
-    pub fn post(&mut self, line: Posting, dates: &Lots, is_latest: bool) -> Option<Time> {
+    pub fn post(&mut self, line: Posting, dates: &Lots, zone: &Zone, is_latest: bool) -> Option<Time> {
         let is_first = std::mem::take(&mut self.is_new);
         if !is_first && !self.extends_the_reckoning(&line, is_latest) {
             self.reckon_again(line.at);
         }
-        let (kind, at) = (line.kind, line.at);
+        let Posting { kind, at, quantity, .. } = line;
         let superseded_at = self.move_balance(line, is_first || is_latest);
-        self.lots.follow(kind, dates, self.balance);
-        if !kind.subtracts() && (self.stocked_at.is_some() || !self.lots.is_empty()) {
+        self.lots.follow(&DatedLine { kind, quantity, dates, day: zone.day_of(at) }, self.balance);
+        if kind != MovementKind::Sale && (self.stocked_at.is_some() || !self.lots.is_empty()) {
             self.stocked_at = self.stocked_at.max(Some(at));
         }
         superseded_at
@@ -99,9 +100,11 @@ impl Holding {
     /// Whether the figures stay right if they take the line as the item's last.
     fn extends_the_reckoning(&self, line: &Posting, is_latest: bool) -> bool {
         match line.kind {
-            // Its lines may all have been voided, and this be its first that stands.
-            MovementKind::Count if self.balance == 0 && self.counted_at.is_none() => false,
+            // Nothing but sales may stand before it, which would make it the opening stock.
+            MovementKind::Count if self.balance <= 0 && self.counted_at.is_none() => false,
             MovementKind::Count | MovementKind::Restock => is_latest,
+            // Which dates these take depends on what was left at their time.
+            MovementKind::Waste | MovementKind::Remove if self.stocked_at.is_some() => is_latest,
             _ => self.count_that_covers(line).is_none() && self.stocked_at < Some(line.at),
         }
     }

@@ -11,6 +11,16 @@ use crate::domain::calendar::Day;
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lots(pub BTreeMap<Day, i64>);
 
+/// What a line of the ledger says that bears on dates.
+pub struct DatedLine<'a> {
+    pub kind: MovementKind,
+    pub quantity: i64,
+    /// Those of its units that it gives a date.
+    pub dates: &'a Lots,
+    /// When it occurred, in the tenant's zone.
+    pub day: Day,
+}
+
 impl Lots {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
@@ -24,13 +34,42 @@ impl Lots {
         *self.0.entry(day).or_default() += units;
     }
 
-    /// Follows a line, with these dates, that has left this balance.
-    pub fn follow(&mut self, kind: MovementKind, dates: &Self, balance: i64) {
-        if kind == MovementKind::Count && !dates.is_empty() {
-            self.0.clear();
+    /// Follows a line that has left this balance.
+    pub fn follow(&mut self, line: &DatedLine, balance: i64) {
+        match line.kind {
+            MovementKind::Count if !line.dates.is_empty() => *self = line.dates.clone(),
+            MovementKind::Restock => {
+                for (&day, &units) in &line.dates.0 {
+                    self.add(day, units);
+                }
+            }
+            MovementKind::Remove => self.take_named(line.dates),
+            MovementKind::Waste => {
+                self.take_named(line.dates);
+                self.take_due(line.day, line.quantity - line.dates.units());
+            }
+            MovementKind::Count | MovementKind::Sale | MovementKind::Void => {}
         }
-        dates.0.iter().filter(|(_, units)| **units > 0).for_each(|(&day, &units)| self.add(day, units));
+        self.0.retain(|_, units| *units > 0);
+        // Whatever else has left goes in the usual order.
         self.trim_to(balance);
+    }
+
+    fn take_named(&mut self, dates: &Self) {
+        for (day, units) in &dates.0 {
+            if let Some(held) = self.0.get_mut(day) {
+                *held = (*held - units).max(0);
+            }
+        }
+    }
+
+    /// Takes up to that many of the units that the pick list has pulled on this day, the earliest first.
+    fn take_due(&mut self, day: Day, mut units: i64) {
+        for (_, held) in self.0.range_mut(..=day) {
+            let taken = units.min(*held);
+            *held -= taken;
+            units -= taken;
+        }
     }
 
     /// Undated units leave first, and then the earliest date. So what is left depends on the balance alone, and a

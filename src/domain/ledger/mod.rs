@@ -4,6 +4,7 @@ pub mod books;
 mod checks;
 pub mod dating;
 mod differences;
+pub mod emptying;
 pub mod holding;
 pub mod kind;
 pub mod lots;

@@ -52,7 +52,7 @@ pub struct Line {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_on: Option<Day>,
     /// For a count: the SKU's balance just before it in the ledger's order, as the ledger stands now. Null if it is the
-    /// item's first movement.
+    /// item's opening stock, which nothing but sales precedes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expected: Option<Option<i64>>,
     /// In the ledger's listing: what the movement leaves of the SKU in the ledger's order, as the ledger stands now.
@@ -93,11 +93,28 @@ pub struct Recorder {
     pub id: i64,
     pub role: Role,
     pub name: Option<String>,
+    /// Bounds the times that it may report. Only a key that is making a request has it.
+    #[serde(skip)]
+    pub created_at: Option<Time>,
+}
+
+impl Recorder {
+    /// No key has this id.
+    pub const UPGRADE_ID: i64 = 0;
+
+    pub fn new(id: i64, role: Role, name: Option<String>) -> Self {
+        Self { id, role, name, created_at: None }
+    }
+
+    /// Stands for Stockade itself, where an upgrade has to add to the ledger.
+    pub fn upgrade() -> Self {
+        Self::new(Self::UPGRADE_ID, Role::Admin, Some("Stockade upgrade".into()))
+    }
 }
 
 impl From<&Grant> for Recorder {
     fn from(grant: &Grant) -> Self {
-        Self { id: grant.key_id, role: grant.role, name: grant.key_name.clone() }
+        Self { id: grant.key_id, role: grant.role, name: grant.key_name.clone(), created_at: Some(grant.created_at) }
     }
 }
 

@@ -25,13 +25,13 @@ pub struct NewMovement {
     #[serde(default, deserialize_with = "null_as_default")]
     #[schema(max_items = 500)]
     pub lines: Vec<NewLine>,
-    /// Refuse with 409 `insufficient_stock` rather than take a balance below zero.
+    /// Refuse with 409 `insufficient_stock` rather than take a balance below zero. It is then dated on arrival.
     #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "std::ops::Not::not")]
     pub require_stock: bool,
     /// For a `void`: the movement that it cancels.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub voids: Option<ClientId>,
-    /// For a `sale`: the opening that it ends, and is dated at.
+    /// For a `sale`: the opening that it ends. The first sale that names an opening is dated at it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opening: Option<ClientId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,7 +46,7 @@ pub struct NewLine {
     /// For a `sale`: the unit price charged; by default the cabinet's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub price: Option<Price>,
-    /// For a `restock` or a `count`: the last good day of these units. Give a line for each date.
+    /// The last good day of these units, for any kind but a `sale`. Give a line for each date.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_on: Option<Day>,
 }
@@ -123,8 +123,8 @@ impl NewMovement {
             refuse("quantity", "only a count may be 0")
         } else if line.price.is_some() && self.kind != MovementKind::Sale {
             refuse("price", "only a sale has prices")
-        } else if line.expires_on.is_some() && self.kind.subtracts() {
-            refuse("expires_on", "only a restock or a count has dates")
+        } else if line.expires_on.is_some() && self.kind == MovementKind::Sale {
+            refuse("expires_on", "a sale has no dates")
         } else if total > limits::QUANTITY {
             refuse("quantity", &format!("the lines of {} add up to over the limit of {}", line.sku, limits::QUANTITY))
         } else {

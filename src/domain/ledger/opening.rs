@@ -52,6 +52,8 @@ pub struct Door {
     /// None once it has ended.
     pub token: Option<SecretHash>,
     pub expires_at: Time,
+    /// A sale has named it, so it dates no other.
+    pub is_closed: bool,
 }
 
 impl Door {

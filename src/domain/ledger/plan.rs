@@ -3,20 +3,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::books::{Book, Books, Earlier};
-use super::checks::{check_lines, check_skus, movement_to_void, recorded_before};
-use super::dating::Dating;
+use super::checks::{check_count_time, check_lines, check_skus, movement_to_void, recorded_before};
+use super::dating::{Dating, on_arrival};
 use super::holding::{Posting, Question};
 use super::kind::MovementKind;
 use super::movement::{Line, Movement, Recorded, Recorder};
 use super::new_movement::{MergedLine, NewLine, NewMovement, merged};
 use super::opening::{Door, NewDoor, TOKEN_LIFETIME};
 use super::planned::{
-    PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedLots, PlannedMovement, Unreckoned,
+    ClosedDoor, PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedLots, PlannedMovement, Unreckoned,
 };
 use super::reckoning::Variance;
 use super::request::{Action, Outcome, Receipt, Request};
 use super::visit::{NewVisit, Visit};
-use crate::domain::access::secret::SecretHash;
 use crate::domain::calendar::Zone;
 use crate::domain::ident::ClientId;
 use crate::domain::reports::sums::day_to_sum_again;
@@ -31,8 +30,7 @@ pub struct Plan {
     pub balances: Vec<PlannedBalance>,
     pub cabinets: Vec<PlannedCabinet>,
     pub doors: Vec<PlannedDoor>,
-    /// The tokens of the openings that sales have ended.
-    pub ended_tokens: Vec<SecretHash>,
+    pub closed_doors: Vec<ClosedDoor>,
     pub lots: Vec<PlannedLots>,
     /// Their counts' `expected` is a guess until `note_expected`.
     pub unreckoned: Vec<Unreckoned>,
@@ -95,6 +93,9 @@ impl Plan {
             return Ok(Recorded::Replayed(Receipt::Movement(earlier)));
         }
         let voided = new.voids.as_ref().map(|id| movement_to_void(book, id, origin.by, origin.now)).transpose()?;
+        if new.kind == MovementKind::Count {
+            check_count_time("occurred_at", new.occurred_at, origin.by, origin.now)?;
+        }
         check_lines(book, new)?;
         let balances = balances_of(book, new.lines.iter().map(|line| line.sku.clone()).chain(skus_of(voided.as_ref())));
         let movement = self.post(book, new, voided.as_ref(), origin);
@@ -115,6 +116,11 @@ impl Plan {
             earlier.iter().for_each(|movement| expect_again(book, movement));
             return Ok(Recorded::Replayed(receipt(earlier)));
         }
+        for (index, line) in visit.lines.iter().enumerate() {
+            if line.found.is_some() {
+                check_count_time(&format!("lines[{index}].occurred_at"), line.occurred_at, origin.by, origin.now)?;
+            }
+        }
         let skus = visit.lines.iter().map(|line| &line.sku);
         check_skus(book, skus.clone())?;
         let balances = balances_of(book, skus.cloned());
@@ -125,10 +131,8 @@ impl Plan {
 
     /// Every refusal has been decided by now, so the books may change.
     fn post(&mut self, book: &mut Book, new: &NewMovement, voided: Option<&Movement>, origin: &Origin) -> Movement {
-        let door = new.opening.as_ref().and_then(|id| book.doors.get_mut(id));
-        let opened_at = door.as_ref().map(|door| door.opened_at);
-        self.ended_tokens.extend(door.and_then(|door| door.token.take()));
-        let dating = Dating::decide(new.occurred_at, opened_at, origin.by.role, origin.now, book.latest_movement_at);
+        let opened_at = new.opening.as_ref().and_then(|id| self.close_door(book, id));
+        let dating = Dating::decide(new, opened_at, origin.by, origin.now, book.latest_movement_at);
         let lines = self.post_lines(book, new, dating.occurred_at, voided, origin.zone);
         if let Some(earlier) = new.voids.as_ref().and_then(|id| book.movements.get_mut(id)) {
             earlier.movement.voided_by = Some(new.id.to_string());
@@ -170,6 +174,14 @@ impl Plan {
         movement
     }
 
+    /// Returns when it was opened, unless it is unknown or an earlier sale has closed it.
+    fn close_door(&mut self, book: &mut Book, id: &ClientId) -> Option<Time> {
+        let door = book.doors.get_mut(id).filter(|door| !door.is_closed)?;
+        door.is_closed = true;
+        self.closed_doors.push(ClosedDoor { cabinet_id: book.id, id: id.clone(), token: door.token.take() });
+        Some(door.opened_at)
+    }
+
     /// A void repeats the lines that it cancels.
     fn post_lines(
         &mut self,
@@ -192,15 +204,22 @@ impl Plan {
                 dates.add(zone.day_of(at).plus(days), undated);
             }
             let expected = (new.kind == MovementKind::Count).then_some((!holding.is_new).then_some(holding.balance));
+            let variance = match new.kind {
+                MovementKind::Count => Variance::new(quantity - holding.balance, holding.is_new),
+                _ => Variance::default(),
+            };
             let fill_before = holding.fill();
             let superseded_at = match voided {
                 Some(voided) => {
                     let movement = ClientId::stored(&voided.id);
                     holding.void(Posting { movement, kind: voided.kind, at: voided.occurred_at, quantity })
                 }
-                None => {
-                    holding.post(Posting { movement: new.id.clone(), kind: new.kind, at, quantity }, &dates, is_latest)
-                }
+                None => holding.post(
+                    Posting { movement: new.id.clone(), kind: new.kind, at, quantity },
+                    &dates,
+                    zone,
+                    is_latest,
+                ),
             };
             book.fill = book.fill + holding.fill() - fill_before;
             let price = price.or((new.kind == MovementKind::Sale).then_some(holding.price));
@@ -216,7 +235,7 @@ impl Plan {
                 balance: holding.balance,
                 superseded_at,
                 dates,
-                variance: expected.map(|expected| Variance::of(quantity, expected)).unwrap_or_default(),
+                variance,
                 lots_left: expected.map(|_| holding.lots.clone()).unwrap_or_default(),
             });
         }
@@ -242,11 +261,12 @@ impl Plan {
         }
         let door = Door {
             id: new.id.clone(),
-            opened_at: Dating::on_arrival(now, book.latest_movement_at),
+            opened_at: on_arrival(now, book.latest_movement_at),
             opened_by: by.id,
             salt: new.salt.clone(),
             token: Some(new.token),
             expires_at: key.flatten().into_iter().fold(now + TOKEN_LIFETIME, Time::min),
+            is_closed: false,
         };
         book.doors.insert(new.id.clone(), door.clone());
         self.doors.push(PlannedDoor { cabinet_id: book.id, token: new.token, door: door.clone() });

@@ -104,7 +104,7 @@ fn answer(books: &mut Books, Missing { cabinet, sku, question }: &Missing) {
 }
 
 fn request(cabinet: &str, movement: Value) -> Request {
-    let by = Recorder { id: 1, role: Role::Staff, name: None };
+    let by = Recorder::new(1, Role::Staff, None);
     Request::record(Ident::stored(cabinet), by, serde_json::from_value(movement).unwrap()).unwrap()
 }
 

@@ -61,6 +61,15 @@ pub struct PlannedDoor {
     pub door: Door,
 }
 
+/// An opening that a sale has ended.
+#[derive(Debug)]
+pub struct ClosedDoor {
+    pub cabinet_id: i64,
+    pub id: ClientId,
+    /// None if it had ended already.
+    pub token: Option<SecretHash>,
+}
+
 /// Replaces an item's stored lots.
 #[derive(Debug, PartialEq, Eq)]
 pub struct PlannedLots {

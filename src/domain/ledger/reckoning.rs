@@ -1,15 +1,17 @@
 //! One item's lines in the ledger's order, which is where every derived figure comes from.
 
 use super::kind::MovementKind;
-use super::lots::Lots;
+use super::lots::{DatedLine, Lots};
 use crate::domain::Time;
+use crate::domain::calendar::Zone;
 
 /// A stored line.
 #[derive(Debug)]
 pub struct Entry {
     /// Rises with arrival.
     pub row: i64,
-    /// The movement's own id, for a count or a restock: theirs is the order that matters within an instant.
+    /// The movement's own id, which orders the lines of one instant. A sale has none, as the order of sales is of no
+    /// consequence.
     pub id: Option<String>,
     pub kind: MovementKind,
     pub at: Time,
@@ -25,56 +27,68 @@ pub struct Entry {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Variance {
     pub units: i64,
-    /// It was the item's first movement, and so is neither a loss nor a surplus.
+    /// Nothing but sales came before it, so it is the item's opening stock, and neither a loss nor a surplus.
     pub is_opening: bool,
 }
 
 impl Variance {
-    pub fn of(counted: i64, expected: Option<i64>) -> Self {
-        let units = counted - expected.unwrap_or(0);
-        Self { units, is_opening: expected.is_none() && units != 0 }
+    pub fn new(units: i64, is_opening: bool) -> Self {
+        Self { units, is_opening: is_opening && units != 0 }
     }
 }
 
 /// An item at some place in its ledger.
 #[derive(Debug, Default)]
 pub struct Reckoning {
-    /// None before its first movement.
-    pub balance: Option<i64>,
+    pub balance: i64,
     pub lots: Lots,
-    /// When it was last restocked or counted.
+    /// When its latest line other than a sale occurred. None for as long as it has had only sales.
     pub stocked_at: Option<Time>,
 }
 
 /// A line, and the balances on either side of it.
 pub struct Step<'a> {
     pub entry: &'a Entry,
-    pub before: Option<i64>,
     pub after: i64,
     pub lots_left: &'a Lots,
+    before: i64,
+    follows_only_sales: bool,
+    has_effect: bool,
 }
 
 impl Step<'_> {
+    /// Whether it is a count that stands.
     pub fn is_count(&self) -> bool {
-        self.entry.kind == MovementKind::Count && !self.entry.is_voided
+        self.entry.kind == MovementKind::Count && self.has_effect
+    }
+
+    /// What a count here should find. None if it is the opening stock.
+    pub fn expected(&self) -> Option<i64> {
+        if self.follows_only_sales { None } else { Some(self.before) }
     }
 
     pub fn variance(&self) -> Variance {
-        if self.is_count() { Variance::of(self.after, self.before) } else { Variance::default() }
+        if self.is_count() {
+            Variance::new(self.after - self.before, self.follows_only_sales)
+        } else {
+            Variance::default()
+        }
     }
 }
 
 /// The entries are all of an item's from its first on, or from a count that stands. Steps begin at `from`, and what is
 /// stored of the counts before that is trusted.
-pub fn reckon(entries: &mut [Entry], from: Time, mut visit: impl FnMut(Step)) -> Reckoning {
+pub fn reckon(entries: &mut [Entry], from: Time, zone: &Zone, mut visit: impl FnMut(Step)) -> Reckoning {
     entries.sort_by(|a, b| (a.at, a.kind.rank(), &a.id, a.row).cmp(&(b.at, b.kind.rank(), &b.id, b.row)));
     let mut item = Reckoning::default();
-    for entry in &*entries {
+    for (place, entry) in entries.iter().enumerate() {
         let before = item.balance;
-        if !entry.is_voided && entry.kind != MovementKind::Void {
-            item.apply(entry);
+        let follows_only_sales = item.stocked_at.is_none();
+        let has_effect = has_effect(entry, &entries[place + 1..]);
+        if has_effect {
+            item.apply(entry, zone);
         }
-        let step = Step { entry, before, after: item.balance.unwrap_or(0), lots_left: &item.lots };
+        let step = Step { entry, after: item.balance, lots_left: &item.lots, before, follows_only_sales, has_effect };
         if entry.at >= from {
             visit(step);
         } else if step.is_count() {
@@ -84,15 +98,28 @@ pub fn reckon(entries: &mut [Entry], from: Time, mut visit: impl FnMut(Step)) ->
     item
 }
 
+fn has_effect(entry: &Entry, later: &[Entry]) -> bool {
+    if entry.is_voided || entry.kind == MovementKind::Void {
+        return false;
+    }
+    if entry.kind != MovementKind::Count {
+        return true;
+    }
+    // Of the counts at one instant, only the last stands.
+    let mut same_instant = later.iter().take_while(|other| other.at == entry.at);
+    !same_instant.any(|other| other.kind == MovementKind::Count && !other.is_voided)
+}
+
 impl Reckoning {
-    fn apply(&mut self, &Entry { kind, at, quantity, ref dates, .. }: &Entry) {
-        let balance = match kind {
+    fn apply(&mut self, &Entry { kind, at, quantity, ref dates, .. }: &Entry, zone: &Zone) {
+        self.balance = match kind {
             MovementKind::Count => quantity,
-            _ => self.balance.unwrap_or(0) + kind.delta(quantity),
+            _ => self.balance + kind.delta(quantity),
         };
-        self.balance = Some(balance);
-        self.lots.follow(kind, dates, balance);
-        if !kind.subtracts() {
+        if kind == MovementKind::Sale {
+            self.lots.trim_to(self.balance);
+        } else {
+            self.lots.follow(&DatedLine { kind, quantity, dates, day: zone.day_of(at) }, self.balance);
             self.stocked_at = Some(at);
         }
     }

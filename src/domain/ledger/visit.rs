@@ -43,7 +43,7 @@ pub struct VisitLine {
     /// Goes back to the van.
     pub removed: Option<Quantity>,
     pub added: Option<Quantity>,
-    /// The last good day of what was added.
+    /// The last good day of what was `added`. On a line without `added`, that of what was wasted or removed.
     pub expires_on: Option<Day>,
 }
 
@@ -121,7 +121,8 @@ impl VisitLine {
             _ => self.added,
         };
         let quantity = quantity.filter(|quantity| quantity.0 > 0 || kind == MovementKind::Count)?;
-        let expires_on = self.expires_on.filter(|_| kind == MovementKind::Restock);
+        let is_dated = if self.added.is_some() { kind == MovementKind::Restock } else { kind.subtracts() };
+        let expires_on = if is_dated { self.expires_on } else { None };
         Some(NewLine { expires_on, ..NewLine::new(self.sku.clone(), quantity) })
     }
 }
@@ -133,8 +134,8 @@ impl Handled {
         self.totals.iter_mut().zip([found, waste, removed, added]).for_each(|(total, more)| *total += more);
         let sku = &line.sku;
         self.first_handled_at = Some(self.first_handled_at.map_or(line.moment(), |first| first.min(line.moment())));
-        if line.expires_on.is_some() && line.added.is_none() {
-            Err(("expires_on", "is the date of what was `added`; to date what is inside, record a count".into()))
+        if line.expires_on.is_some() && line.added.is_none() && waste + removed == 0 {
+            Err(("expires_on", "dates what was `added` or taken out; to date what is inside, record a count".into()))
         } else if line.found.is_some() && waste + removed > found {
             Err((
                 "found",

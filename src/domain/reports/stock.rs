@@ -37,8 +37,6 @@ pub enum Selection {
     Discrepant,
     /// Carried, or with a balance. The day is that of `ToPick`.
     Held(Option<Day>),
-    /// The same, in deleted cabinets too.
-    Any,
 }
 
 /// One product in one cabinet. Each report shows a part of it.

@@ -5,23 +5,35 @@ use super::documented::{CabinetCode, IfMatch, IfNoneMatch};
 use super::{Backend, Response};
 use crate::domain::catalogue::assortment::Assortment;
 use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetPatch, NewCabinet};
-use crate::domain::catalogue::created::Created;
+use crate::domain::catalogue::created::{Created, Lookalikes};
 use crate::domain::catalogue::group::{LayoutCopy, Tag};
 use crate::domain::imports::report::ImportReport;
+use crate::domain::ledger::movement::Recorder;
 use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
 use crate::http::caller::{Admin, ShelfReader};
-use crate::http::params::{Query, ident_at, if_match};
-use crate::http::render::{unless_held, with_digest};
+use crate::http::conditions::precondition;
+use crate::http::params::{Query, ident_at};
+use crate::http::render::with_etag;
+
+/// The kinds of resource that have ETags here.
+const CABINET: &str = "cabinet";
+const ASSORTMENT: &str = "assortment";
 
 /// Create a cabinet
 ///
-/// Creating a deleted cabinet's code again revives it, with its ledger and balances and an empty assortment.
-#[utoipa::path(post, path = "/v1/cabinets", tag = "cabinets", request_body = NewCabinet,
+/// Creating a deleted cabinet's code again revives it, with its ledger, and with no stock or assortment.
+#[utoipa::path(post, path = "/v1/cabinets", tag = "cabinets", params(Lookalikes), request_body = NewCabinet,
     responses((status = 201, description = "Created", body = Created<Cabinet>, headers(("ETag" = String)))))]
-pub async fn create_cabinet(Admin(grant): Admin, Json(new): Json<NewCabinet>, backend: Backend) -> Response {
-    let cabinet = backend.write(Some(&grant), |store| store.create_cabinet(grant.tenant, new)).await?;
-    with_digest(StatusCode::CREATED, backend.with_etag(cabinet))
+pub async fn create_cabinet(
+    Admin(grant): Admin,
+    Query(lookalikes): Query<Lookalikes>,
+    Json(new): Json<NewCabinet>,
+    backend: Backend,
+) -> Response {
+    let resource = backend.resource(grant.tenant, CABINET, &new.code);
+    let cabinet = backend.write(Some(&grant), |store| store.create_cabinet(grant.tenant, new, lookalikes)).await?;
+    with_etag(StatusCode::CREATED, resource, cabinet)
 }
 
 /// List cabinets
@@ -44,35 +56,40 @@ pub async fn list_cabinets(
     responses((status = 200, description = "The cabinet", body = Cabinet), (status = 304, description = "Unchanged")))]
 pub async fn get_cabinet(ShelfReader(grant): ShelfReader, request: HttpRequest, backend: Backend) -> Response {
     let code = ident_at(&request, "code")?;
+    let resource = backend.resource(grant.tenant, CABINET, &code);
     let cabinet = backend.query(grant.tenant, |store| store.get_cabinet(grant.tenant, code)).await?;
-    Ok(unless_held(&request, with_digest(StatusCode::OK, backend.with_etag(cabinet))?))
+    with_etag(StatusCode::OK, resource, cabinet)
 }
 
 /// Edit a cabinet
-#[utoipa::path(patch, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode, IfMatch),
+#[utoipa::path(patch, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode, Lookalikes, IfMatch),
     request_body = CabinetPatch, responses((status = 200, description = "As it now is", body = Cabinet)))]
 pub async fn edit_cabinet(
     Admin(grant): Admin,
+    Query(lookalikes): Query<Lookalikes>,
     Json(patch): Json<CabinetPatch>,
     request: HttpRequest,
     backend: Backend,
 ) -> Response {
     let code = ident_at(&request, "code")?;
-    let precondition = backend.precondition(if_match(&request));
-    let cabinet =
-        backend.write(Some(&grant), |store| store.edit_cabinet(grant.tenant, code, patch, precondition)).await?;
-    with_digest(StatusCode::OK, backend.with_etag(cabinet))
+    let resource = backend.resource(grant.tenant, CABINET, &code);
+    let precondition = precondition(&request, resource);
+    let cabinet = backend
+        .write(Some(&grant), |store| store.edit_cabinet(grant.tenant, code, patch, precondition, lookalikes))
+        .await?;
+    with_etag(StatusCode::OK, resource, cabinet)
 }
 
 /// Delete a cabinet
 ///
-/// Revokes its device keys and empties its assortment. Its ledger stays.
+/// Records the removal of what it holds, empties its assortment, and revokes its device keys. Its ledger stays.
 #[utoipa::path(delete, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode, IfMatch),
     responses((status = 204, description = "Deleted")))]
 pub async fn delete_cabinet(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
     let code = ident_at(&request, "code")?;
-    let precondition = backend.precondition(if_match(&request));
-    backend.write(Some(&grant), |store| store.delete_cabinet(grant.tenant, code, precondition)).await?;
+    let precondition = precondition(&request, backend.resource(grant.tenant, CABINET, &code));
+    let by = Recorder::from(&*grant);
+    backend.write(Some(&grant), |store| store.delete_cabinet(grant.tenant, code, precondition, by)).await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -81,8 +98,9 @@ pub async fn delete_cabinet(Admin(grant): Admin, request: HttpRequest, backend: 
     responses((status = 200, description = "Can be PUT back as it is", body = Assortment), (status = 304, description = "Unchanged")))]
 pub async fn get_assortment(ShelfReader(grant): ShelfReader, request: HttpRequest, backend: Backend) -> Response {
     let code = ident_at(&request, "code")?;
+    let resource = backend.resource(grant.tenant, ASSORTMENT, &code);
     let assortment = backend.query(grant.tenant, |store| store.get_assortment(grant.tenant, code)).await?;
-    Ok(unless_held(&request, with_digest(StatusCode::OK, backend.with_etag(assortment))?))
+    with_etag(StatusCode::OK, resource, assortment)
 }
 
 /// Replace what a cabinet carries
@@ -97,11 +115,12 @@ pub async fn put_assortment(
     backend: Backend,
 ) -> Response {
     let code = ident_at(&request, "code")?;
-    let precondition = backend.precondition(if_match(&request));
+    let resource = backend.resource(grant.tenant, ASSORTMENT, &code);
+    let precondition = precondition(&request, resource);
     assortment.validate()?;
     let stored =
         backend.write(Some(&grant), |store| store.put_assortment(grant.tenant, code, assortment, precondition)).await?;
-    with_digest(StatusCode::OK, backend.with_etag(stored))
+    with_etag(StatusCode::OK, resource, stored)
 }
 
 /// Copy a cabinet's layout to others

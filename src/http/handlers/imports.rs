@@ -43,8 +43,8 @@ pub async fn import_cabinets(Admin(grant): Admin, upload: Upload, backend: Backe
 /// Import assortments
 ///
 /// Columns: `cabinet`, `sku`, `capacity`, and any of `slot`, `low_at`, `fill_to`, `price` and `cabinet_name`.
-/// Replaces the assortment of each cabinet that it names, and creates the cabinets that are missing.
-/// With `mode=merge` it removes nothing, only a new item needs a `capacity`, and a `tag` may stand for the `cabinet`.
+/// Merges into the assortment of each cabinet that it names, and creates the cabinets that are missing. Only a new item
+/// needs a `capacity`, and a `tag` may stand for the `cabinet`. `mode=replace` removes the items that the file lacks.
 #[utoipa::path(post, path = "/v1/imports/assortments", tag = "imports", params(AssortmentOptions, ImportOptions),
     request_body(content = String, content_type = "text/csv", example = "cabinet,slot,sku,capacity\nGYM,A1,SKU-0000,8\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]

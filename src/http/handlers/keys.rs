@@ -13,10 +13,13 @@ use crate::http::caller::{Admin, KeyHolder};
 use crate::http::params::{Query, id_at};
 
 /// Create a key
+///
+/// A key that expires can make only keys that expire no later, and device keys.
 #[utoipa::path(post, path = "/v1/keys", tag = "keys", request_body = NewKey,
     responses((status = 201, description = "The key, which is shown this once", body = IssuedKey)))]
 pub async fn create_key(Admin(grant): Admin, Json(new): Json<NewKey>, backend: Backend) -> Response {
     new.validate(Time::now())?;
+    new.check_maker(&grant)?;
     let key = backend.write(Some(&grant), |store| store.create_key(grant.tenant, new, Some(grant.key_id))).await?;
     Ok(HttpResponse::Created().json(key))
 }

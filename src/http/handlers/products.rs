@@ -5,24 +5,31 @@ use actix_web::{HttpRequest, HttpResponse};
 use super::documented::{CachedRead, IfMatch, Sku};
 use super::{Backend, Response};
 use crate::domain::Error;
-use crate::domain::cached::key::CacheKey;
-use crate::domain::catalogue::created::Created;
+use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::catalogue::created::{Created, Lookalikes};
 use crate::domain::catalogue::product::{Product, ProductDeletion, ProductFilter, ProductPatch};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
 use crate::http::caller::{Admin, ProductReader};
-use crate::http::params::{Query, ident_at, if_match};
+use crate::http::conditions::precondition;
+use crate::http::params::{Query, ident_at};
 use crate::http::render::{Cached, with_etag};
 use crate::telemetry::Metrics;
 
 /// Create a product
 ///
 /// Creating a deleted product's SKU again revives it, with its history.
-#[utoipa::path(post, path = "/v1/products", tag = "products", request_body = Product,
+#[utoipa::path(post, path = "/v1/products", tag = "products", params(Lookalikes), request_body = Product,
     responses((status = 201, description = "Created", body = Created<Product>, headers(("ETag" = String)))))]
-pub async fn create_product(Admin(grant): Admin, Json(new): Json<Product>, backend: Backend) -> Response {
-    let product = backend.write(Some(&grant), |store| store.create_product(grant.tenant, new)).await?;
-    Ok(with_etag(StatusCode::CREATED, backend.with_etag(product)))
+pub async fn create_product(
+    Admin(grant): Admin,
+    Query(lookalikes): Query<Lookalikes>,
+    Json(new): Json<Product>,
+    backend: Backend,
+) -> Response {
+    let resource = backend.resource(grant.tenant, Kind::Product.name(), &new.sku);
+    let product = backend.write(Some(&grant), |store| store.create_product(grant.tenant, new, lookalikes)).await?;
+    with_etag(StatusCode::CREATED, resource, product)
 }
 
 /// List products
@@ -69,10 +76,11 @@ pub async fn edit_product(
     backend: Backend,
 ) -> Response {
     let sku = ident_at(&request, "sku")?;
-    let precondition = backend.precondition(if_match(&request));
+    let resource = backend.resource(grant.tenant, Kind::Product.name(), &sku);
+    let precondition = precondition(&request, resource);
     let product =
         backend.write(Some(&grant), |store| store.edit_product(grant.tenant, sku, patch, precondition)).await?;
-    Ok(with_etag(StatusCode::OK, backend.with_etag(product)))
+    with_etag(StatusCode::OK, resource, product)
 }
 
 /// Delete a product
@@ -87,7 +95,8 @@ pub async fn delete_product(
     backend: Backend,
 ) -> Response {
     let sku = ident_at(&request, "sku")?;
-    let precondition = backend.precondition(if_match(&request));
+    let resource = backend.resource(grant.tenant, Kind::Product.name(), &sku);
+    let precondition = precondition(&request, resource);
     backend.write(Some(&grant), |store| store.delete_product(grant.tenant, sku, deletion, precondition)).await?;
     Ok(HttpResponse::NoContent().finish())
 }

@@ -52,7 +52,7 @@ pub async fn pick_list(
 
 /// List where the books are off
 ///
-/// A count settles a discrepancy.
+/// A count settles a negative balance, and a removal settles what is left of a product that is not carried.
 #[utoipa::path(get, path = "/v1/reports/discrepancies", tag = "reports", params(Scope, Paging),
     responses((status = 200, description = "By cabinet and SKU", body = Page<Discrepancy>)))]
 pub async fn discrepancies(

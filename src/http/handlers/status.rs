@@ -1,11 +1,13 @@
 //! Routes for load balancers and monitoring. They need no key and show no tenant's data.
 
-use actix_web::HttpResponse;
 use actix_web::http::header;
 use actix_web::web::Data;
+use actix_web::{HttpRequest, HttpResponse};
 
 use super::{Response, Services};
 use crate::domain::Error;
+use crate::http::peer::is_from_this_machine;
+use crate::http::problem::no_such_route;
 use crate::service::Readiness;
 use crate::telemetry::Metrics;
 
@@ -31,8 +33,21 @@ pub async fn readyz(services: Services) -> HttpResponse {
 }
 
 /// Metrics, for Prometheus
-#[utoipa::path(get, path = "/metrics", tag = "status", security(()),
-    responses((status = 200, description = "OpenMetrics", body = String, content_type = "application/openmetrics-text")))]
+///
+/// Only for a client on this machine that comes through no proxy. The setting `metrics.listen` serves others.
+#[utoipa::path(get, path = "/metrics", operation_id = "metrics", tag = "status", security(()),
+    responses(
+        (status = 200, description = "OpenMetrics", body = String, content_type = "application/openmetrics-text"),
+        (status = 404, description = "For any other client"),
+    ))]
+pub async fn local_metrics(request: HttpRequest, services: Services, registry: Data<Metrics>) -> Response {
+    if !is_from_this_machine(request.peer_addr(), request.headers()) {
+        return Ok(no_such_route().await);
+    }
+    metrics(services, registry).await
+}
+
+/// For an address that the operator has chosen.
 pub async fn metrics(services: Services, metrics: Data<Metrics>) -> Response {
     services.health.update_gauges();
     let text = metrics.render().map_err(Error::internal)?;

@@ -110,10 +110,11 @@ impl<'a> Columns<'a> {
         };
         let unchecked = || {
             let needed = self.form.check.needed.iter().find(|field| self.of(field).is_none())?;
-            Some(Error::invalid("only_edited", format!("needs an export's `{needed}` column, which this file lacks")))
+            let cause = format!("needs an export's `{needed}` column, which this file lacks");
+            Some(Error::invalid("only_edited", format!("{cause}; only_edited=false imports every cell")))
         };
         let unclear = self.matches.iter().find_map(|found| self.unclear(found));
-        unclear.or_else(stranger).or_else(|| options.only_edited.then(unchecked).flatten())
+        unclear.or_else(stranger).or_else(|| options.is_only_edited().then(unchecked).flatten())
     }
 
     /// The other kind of file that this seems to be.

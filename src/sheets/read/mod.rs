@@ -23,7 +23,7 @@ use crate::domain::imports::report::ImportReport;
 use crate::domain::imports::shortfalls::Shortfalls;
 use crate::domain::limits::FILE_ROWS;
 use crate::domain::{Code, Error, Result};
-use crate::sheets::workbook;
+use crate::sheets::{check, workbook};
 
 const MOST_SHEETS_TRIED: usize = 30;
 
@@ -58,13 +58,20 @@ pub enum Read<T> {
     Unmapped(Imported),
 }
 
-pub fn read<K: Kind>(mut kind: K, file: File, options: ImportOptions, currency: &Currency) -> Result<Read<K::Content>> {
+pub fn read<K: Kind>(
+    mut kind: K,
+    file: File,
+    mut options: ImportOptions,
+    currency: &Currency,
+) -> Result<Read<K::Content>> {
     let matcher = Matcher::new(kind.form(), &options.map)?;
     let tables = match file {
         File::Csv(bytes) => vec![Table::decode(&bytes, &options)?],
         File::Workbook(text) => workbook::sheets(&text).map(|(name, text)| Table::of_sheet(name, text)).collect(),
     };
     let (columns, rivals) = choose_table(&tables, &matcher, &options)?;
+    // An export is older than what is stored, so its unedited cells would undo all that has changed since.
+    options.only_edited.get_or_insert(columns.of(check::HEADING).is_some());
     let mut report = columns.describe(currency);
     report.sheets = tables.iter().map(|table| table.sheet.clone()).collect();
     if let Some(refusal) = rivals.or_else(|| columns.problem(&options)) {

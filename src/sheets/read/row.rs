@@ -103,7 +103,7 @@ impl<'a> Row<'a> {
     }
 
     pub fn is_exported(&self) -> bool {
-        self.is_exported && self.reader.options.only_edited
+        self.is_exported && self.reader.options.is_only_edited()
     }
 
     pub fn warn(&mut self, detail: &str) {
@@ -123,7 +123,7 @@ impl<'a> Row<'a> {
         let check = self.reader.columns.of(check::HEADING).map_or("", |column| self.record.text(column));
         if self.reader.columns.form.check.is_well_formed(check) {
             self.check = Some((check, RowHasher::new(codes)));
-        } else if !check.is_empty() && self.reader.options.only_edited {
+        } else if !check.is_empty() && self.reader.options.is_only_edited() {
             self.refuse(
                 check::HEADING,
                 "has been changed, or is of another kind of export; empty it to import the row",
@@ -142,7 +142,7 @@ impl<'a> Row<'a> {
         self.is_edited |= is_as_exported == Some(false);
         self.is_exported |=
             is_as_exported == Some(true) && columns.of(field).is_some() && field != check::OF_THE_CABINET;
-        match (is_as_exported.filter(|_| options.only_edited), value) {
+        match (is_as_exported.filter(|_| options.is_only_edited()), value) {
             (Some(true), value) => Given::Unedited(value),
             (_, Some(value)) => Given::Value(value),
             (Some(false), None) => {

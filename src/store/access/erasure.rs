@@ -54,9 +54,7 @@ impl Store {
                 erasure.withdraw(kind).await?;
             }
             tokio::time::sleep(LOADS_END_WITHIN).await;
-            while self.clone().last_unnumbered(tenant, None).await?.is_some() {
-                self.number_events().await?;
-            }
+            self.number_events_of(tenant).await?;
             erasure.empty(BY_TENANT, &sql!("tenant_id = ?", tenant.0)).await?;
             erasure.remove_things().await?;
             if erasure.remove_tenant().await? {

@@ -46,17 +46,21 @@ impl Store {
         let roles: BTreeSet<_> = filter.role.into_iter().map(Role::name).collect();
         self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &filter.tag)).await?;
         let named = filter.cabinet.map(|code| sql!("c.tenant_id = ? AND c.code = ?", tenant.0, code.as_str()));
+        let (created_at, id) = paging.position::<(i64, KeyId)>()?.unwrap_or_default();
         let query = sql!(
             "SELECT k.id, k.role, k.name, c.code, k.created_by, k.created_at, k.expires_at, k.last_used_at
              FROM api_keys k LEFT JOIN cabinets c ON c.id = k.cabinet_id
-             WHERE k.tenant_id = ? AND k.id > ? AND k.deleted = ? AND k.role <> 'shopper'",
+             WHERE k.tenant_id = ? AND k.created_at >= ? AND (k.created_at > ? OR k.id > ?)
+             AND k.deleted = ? AND k.role <> 'shopper'",
             tenant.0,
-            paging.position::<KeyId>()?.unwrap_or(0),
+            created_at,
+            created_at,
+            id,
             filter.revoked,
         )
         .then(either(named, is_tagged("k.cabinet_id", tenant, &filter.tag)))
         .then((!roles.is_empty()).then(|| sql!("AND k.role IN").list(roles)))
-        .then(sql!("ORDER BY k.id LIMIT ?", paging.rows_to_fetch()));
+        .then(sql!("ORDER BY k.created_at, k.id LIMIT ?", paging.rows_to_fetch()));
         let rows = self.within(Timeout::ORDINARY, query.all::<KeyRow>(&self.lists)).await?;
         let keys = rows.into_iter().map(|row| {
             Ok(ApiKey {
@@ -70,7 +74,7 @@ impl Store {
                 last_used_at: row.last_used_at.map(Time),
             })
         });
-        Ok(paging.page(keys.collect::<Result<_>>()?, |key| key.id))
+        Ok(paging.page(keys.collect::<Result<_>>()?, |key| (key.created_at.0, key.id)))
     }
 
     pub async fn revoke_key(self, tenant: TenantId, id: KeyId) -> Result<Written<()>> {
@@ -110,7 +114,7 @@ impl Tx {
         let key = secret::new_key();
         let hash = SecretHash::of(&key);
         let row = api_key::Model {
-            id: new_key_id(),
+            id: self.unused_id::<api_key::Entity>().await?,
             tenant_id: tenant.0,
             hash: hash.to_hex(),
             role: new.role.name().into(),
@@ -175,12 +179,6 @@ impl Tx {
         let live = api_key::Entity::find().filter(which).filter(Column::Deleted.eq(false));
         Ok(live.lock_exclusive().all(&self.db).await?)
     }
-}
-
-/// The time in microseconds, which fits a JSON number. A counter would go back with a restore, and give a new key the
-/// id that the ledger, or somebody's own records, know another by.
-fn new_key_id() -> KeyId {
-    Time::now().0
 }
 
 fn is_token() -> Expr {

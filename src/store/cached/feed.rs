@@ -86,6 +86,11 @@ impl Store {
         row.map(|row| Head { epoch: Epoch(row.epoch), last: row.head, pruned: row.pruned }).ok_or_else(no_head)
     }
 
+    pub async fn cache_secret(&self) -> Result<String> {
+        let row = self.within(Timeout::BRIEF, feed_head::Entity::find().one(&self.pools.loads)).await?;
+        row.map(|row| row.cache_secret).ok_or_else(no_head)
+    }
+
     /// Gives committed rows the next number, and says whether more are waiting.
     ///
     /// Auto-increment ids commit out of order, so a cursor over them would skip a slow transaction's rows.

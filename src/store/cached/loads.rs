@@ -47,6 +47,7 @@ struct CredentialRow {
     name: Option<String>,
     role: String,
     code: Option<String>,
+    created_at: i64,
     expires_at: Option<i64>,
     tenant_id: i64,
     tenant_name: String,
@@ -132,7 +133,7 @@ impl Store {
 
     async fn load_credentials(&self, comment: Sql, hashes: &[String]) -> Result<Loaded> {
         let query = comment.then(sql!(
-            "SELECT k.hash, k.version, k.deleted, k.id, k.name, k.role, c.code, k.expires_at,
+            "SELECT k.hash, k.version, k.deleted, k.id, k.name, k.role, c.code, k.created_at, k.expires_at,
                     k.tenant_id, t.name AS tenant_name, t.currency, t.suspended, ts.silent_after_secs
              FROM api_keys k JOIN tenants t ON t.id = k.tenant_id LEFT JOIN cabinets c ON c.id = k.cabinet_id
              LEFT JOIN tenant_settings ts ON ts.tenant_id = t.id AND k.role = 'device' WHERE k.hash IN"
@@ -143,6 +144,7 @@ impl Store {
                 key_name: row.name,
                 role: Role::stored(&row.role)?,
                 cabinet: row.code.as_deref().map(Ident::stored),
+                created_at: Time(row.created_at),
                 expires_at: row.expires_at.map(Time),
                 tenant: TenantId(row.tenant_id),
                 tenant_name: row.tenant_name,

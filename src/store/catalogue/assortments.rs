@@ -147,7 +147,7 @@ impl Tx {
     async fn tell_of_items(&mut self, cabinet: &cabinet::Model, changed: &[Changed]) -> Result<()> {
         let tenant = TenantId(cabinet.tenant_id);
         let items = changed.iter().map(|it| Ok([it.old.item()?, it.new.item()?])).collect::<Result<Vec<_>>>()?;
-        let mut events = vec![assortment_updated(&cabinet.code, &items, &self.currency(tenant).await?)];
+        let mut events = assortment_updated(&cabinet.code, &items, &self.currency(tenant).await?);
         events.extend(changed.iter().filter_map(Changed::new_level).map(|level| level_entered(&cabinet.code, &level)));
         self.tell(tenant, events).await
     }

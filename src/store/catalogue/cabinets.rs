@@ -9,6 +9,7 @@ use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
 };
 
+use super::lookalikes::CABINET_CODES;
 use super::replacement::Replacement;
 use super::search::matching;
 use super::tags::{check_tags, either, is_tagged, tags_of};
@@ -16,10 +17,11 @@ use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Written;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetOrder, CabinetPatch, NewCabinet};
-use crate::domain::catalogue::created::Created;
+use crate::domain::catalogue::created::{Created, Lookalikes};
 use crate::domain::catalogue::group::Tags;
 use crate::domain::catalogue::stock::Fill;
 use crate::domain::events::catalogue::{Description, cabinet_changed};
+use crate::domain::ledger::movement::Recorder;
 use crate::domain::page::{Page, Paging};
 use crate::domain::search::search_text;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
@@ -44,12 +46,18 @@ impl Store {
         self,
         tenant: TenantId,
         new: NewCabinet,
+        lookalikes: Lookalikes,
     ) -> Result<Written<Versioned<Created<Cabinet>>>> {
         let new = &new;
         self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let old = tx.lock_cabinet_or_tombstone(tenant, &new.code).await?;
             let revived = old.is_some();
+            let is_taken = old.as_ref().is_some_and(|old| !old.deleted);
+            if !is_taken && !lookalikes.allow_lookalikes {
+                tx.refuse_twins(tenant, CABINET_CODES, "code", vec![&new.code]).await?;
+                tx.refuse_twin_tags(tenant, &new.tags.clone().unwrap_or_default()).await?;
+            }
             let cabinet = tx.create_cabinet(tenant, new, old).await?;
             tx.save_stock_changes(&mut [cabinet]).await?;
             let Versioned(thing, revision) = shown(&tx.db, tenant, &new.code).await?;
@@ -97,6 +105,7 @@ impl Store {
         code: Ident,
         patch: CabinetPatch,
         precondition: Precondition,
+        lookalikes: Lookalikes,
     ) -> Result<Written<Versioned<Cabinet>>> {
         let code = &code;
         let patch = &patch;
@@ -104,6 +113,11 @@ impl Store {
         self.write(Writer::Cabinets(tenant), Timeout::ORDINARY, |mut tx| async move {
             let mut cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.revision)?;
+            if let Some(Some(tags)) = &patch.tags
+                && !lookalikes.allow_lookalikes
+            {
+                tx.refuse_twin_tags(tenant, tags).await?;
+            }
             tx.edit_cabinet(&mut cabinet, patch).await?;
             let edited = shown(&tx.db, tenant, code).await?;
             tx.commit(edited).await
@@ -111,13 +125,15 @@ impl Store {
         .await
     }
 
-    /// Keeps the ledger and the balances, empties the assortment, and revokes the cabinet's keys and tokens.
+    /// Keeps the ledger. Empties the assortment and the stock, and revokes the cabinet's keys and tokens.
     pub async fn delete_cabinet(
         self,
         tenant: TenantId,
         code: Ident,
         precondition: Precondition,
+        by: Recorder,
     ) -> Result<Written<()>> {
+        let by = &by;
         let code = &code;
         let precondition = &precondition;
         self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
@@ -129,6 +145,9 @@ impl Store {
             let id = cabinet.id;
             cabinet.deleted = true;
             tx.store_replacements(vec![(cabinet, Replacement::new(tx.held_by(id).await?, [])?)]).await?;
+            // Once nothing is carried, so that the removal does not report every item as sold out.
+            let cabinet = tx.lock_cabinet_by_id(id).await?;
+            tx.empty_cabinet(cabinet, by, Time::now()).await?;
             tx.revoke_keys(api_key::Column::CabinetId.eq(id)).await?;
             tx.tell(tenant, [deleted]).await?;
             tx.commit(()).await

@@ -2,6 +2,7 @@
 
 pub mod assortments;
 pub mod cabinets;
+pub mod lookalikes;
 pub mod products;
 pub mod replacement;
 pub mod search;

@@ -6,12 +6,13 @@ use entity::product;
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{FromQueryResult, IntoActiveModel};
 
+use super::lookalikes::SKUS;
 use super::replacement::Replacement;
 use super::search::matching;
 use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Written;
 use crate::domain::cached::key::CacheKey;
-use crate::domain::catalogue::created::Created;
+use crate::domain::catalogue::created::{Created, Lookalikes};
 use crate::domain::catalogue::product::{Product, ProductDeletion, ProductFilter, ProductPatch};
 use crate::domain::events::catalogue::product_changed;
 use crate::domain::page::{Page, Paging};
@@ -52,13 +53,21 @@ pub struct ProductRow {
 pub type Save = (Product, Option<ProductRow>);
 
 impl Store {
-    pub async fn create_product(self, tenant: TenantId, new: Product) -> Result<Written<Versioned<Created<Product>>>> {
+    pub async fn create_product(
+        self,
+        tenant: TenantId,
+        new: Product,
+        lookalikes: Lookalikes,
+    ) -> Result<Written<Versioned<Created<Product>>>> {
         let new = &new;
         self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
             let old = tx.products_or_tombstones(tenant, &[&new.sku]).await?.pop();
             if old.as_ref().is_some_and(|old| !old.deleted) {
                 return Err(Error::already_exists("product", &new.sku));
+            }
+            if !lookalikes.allow_lookalikes {
+                tx.refuse_twins(tenant, SKUS, "sku", vec![&new.sku]).await?;
             }
             let version = next_version(old.as_ref());
             let revived = old.is_some();

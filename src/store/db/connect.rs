@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use sea_orm::sqlx::mysql::MySqlSslMode;
 use sea_orm::sqlx::sqlite::{SqliteJournalMode, SqliteSynchronous};
 use sea_orm::sqlx::{self, Executor};
 use sea_orm::{ConnectOptions, Database, DatabaseConnection, DbErr};
@@ -96,8 +97,12 @@ pub fn options(settings: &DatabaseSettings, size: u32) -> ConnectOptions {
     options.max_connections(size).acquire_timeout(ACQUIRE_TIMEOUT).sqlx_logging(false);
     options.map_sqlx_sqlite_opts(|sqlite| {
         let durable = sqlite.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full);
-        durable.create_if_missing(true).busy_timeout(SQLITE_BUSY_TIMEOUT)
+        durable.create_if_missing(false).busy_timeout(SQLITE_BUSY_TIMEOUT)
     });
+    if settings.verifies_tls_by_default() {
+        // sqlx's own default verifies nothing, and falls back to plain text.
+        options.map_sqlx_mysql_opts(|mysql| mysql.ssl_mode(MySqlSslMode::VerifyIdentity));
+    }
     options
 }
 

@@ -114,15 +114,21 @@ impl<'a, T> Rows<'a, T> {
 
     /// Sets the other columns of the rows whose `id` is given.
     pub fn update(self, table: &str, dialect: Dialect) -> Sql {
+        self.update_by(&["id"], table, dialect)
+    }
+
+    /// Sets the other columns of the rows whose primary key is given.
+    pub fn update_by(self, key: &[&str], table: &str, dialect: Dialect) -> Sql {
         let set = |prefix: &str| {
-            let others = self.columns.iter().filter(|(name, _)| *name != "id");
+            let others = self.columns.iter().filter(|(name, _)| !key.contains(name));
             others.map(|(name, _)| format!("{prefix}{name} = j.{name}")).collect::<Vec<_>>().join(", ")
         };
+        let same_key = key.iter().map(|name| format!("t.{name} = j.{name}")).collect::<Vec<_>>().join(" AND ");
         if dialect == Dialect::Sqlite {
             let update = sql!(format!("UPDATE {table} AS t SET {} FROM", set("")));
-            update.then(self.table(dialect)).then(sql!("WHERE t.id = j.id"))
+            update.then(self.table(dialect)).then(sql!(format!("WHERE {same_key}")))
         } else {
-            let join = sql!(format!("STRAIGHT_JOIN {table} t FORCE INDEX (PRIMARY) ON t.id = j.id SET {}", set("t.")));
+            let join = sql!(format!("STRAIGHT_JOIN {table} t FORCE INDEX (PRIMARY) ON {same_key} SET {}", set("t.")));
             sql!("UPDATE").then(self.table(dialect)).then(join)
         }
     }

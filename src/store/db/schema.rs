@@ -2,52 +2,81 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, bail, ensure};
 use migration::{Migrator, MigratorTrait};
 use sea_orm::{ConnectionTrait, Database, DatabaseConnection, DbErr, SqlxError};
 
+use super::connect::options;
+use super::dialect::Dialect;
+use super::fault::{driver_error, mysql_number};
+use super::sql::sql;
+use super::sqlite_file::{self, WRITABLE};
+use super::tx::Tx;
 use crate::config::DatabaseSettings;
-use crate::store::db::connect::options;
-use crate::store::db::dialect::Dialect;
-use crate::store::db::fault::{driver_error, mysql_number};
-use crate::store::db::sql::sql;
-use crate::store::db::tx::Tx;
 
 const LOCK_WAIT_SECS: i64 = 600;
 const SQLITE_OPEN_RETRIES: usize = 20;
+const TLS_CHOICES: &str = "for a server on another machine, ssl-mode is verify_identity unless database.url says \
+    otherwise. Add ssl-ca=FILE to trust your own authority, or choose ssl-mode=verify_ca (any name), required (any \
+    certificate), preferred (plain text if need be) or disabled";
 
-/// Whether a schema from an older release may be altered. An empty database is always set up.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Upgrade {
-    Allowed,
-    Refused,
+/// What a command may do to the database in order to open it.
+#[derive(Clone, Copy)]
+pub struct OpenOptions {
+    /// Set up a database that is missing or empty.
+    pub create: bool,
+    /// Alter the schema of an older release.
+    pub upgrade: bool,
 }
 
-/// The migrator takes no lock of its own, and instances start together.
-pub async fn prepare(settings: &DatabaseSettings, upgrade: Upgrade) -> anyhow::Result<()> {
+/// Keeps other instances from migrating. The migrator takes no lock of its own, and instances start together.
+pub struct MigrationLock(DatabaseConnection);
+
+impl MigrationLock {
+    pub async fn release(self) -> Result<(), DbErr> {
+        // Closing the connection frees MySQL's lock.
+        self.0.close().await
+    }
+}
+
+pub async fn prepare(settings: &DatabaseSettings, open: OpenOptions) -> anyhow::Result<MigrationLock> {
+    if settings.is_sqlite() {
+        sqlite_file::prepare(settings, open.create)?;
+    }
     let db = connect(settings).await.map_err(|error| explain(settings, &error))?;
     if settings.is_sqlite() {
         let tx = Tx::begin(&db).await.with_context(|| format!("cannot write to {}; {WRITABLE}", settings.url))?;
-        if is_behind(&tx.db, upgrade).await? {
+        if needs_migrating(&tx.db, settings, open).await? {
             Migrator::up(&tx.db, None).await.context("cannot migrate the database")?;
         }
         // SQLite opens a read-only file without a word.
         sql!("UPDATE feed_head SET id = id").run(&tx.db).await.map_err(|error| explain(settings, &error))?;
         tx.db.commit().await.map_err(|error| explain(settings, &error))?;
     } else {
-        if sql!(format!("SELECT {}", Dialect::MySql.is_read_only())).first::<bool>(&db).await? == Some(true) {
-            bail!("{} is read-only; database.url must name the primary", settings.url);
-        }
+        check_mysql_server(&db, settings).await?;
         let lock = sql!("SELECT GET_LOCK(LEFT(CONCAT('stockade:', DATABASE()), 64), ?)", LOCK_WAIT_SECS);
         if lock.first::<Option<i64>>(&db).await? != Some(Some(1)) {
             bail!("another instance has been migrating for {LOCK_WAIT_SECS} s; start again when it is done");
         }
-        if is_behind(&db, upgrade).await? {
+        if needs_migrating(&db, settings, open).await? {
             Migrator::up(&db, None).await.context("cannot migrate the database")?;
         }
     }
-    // Closing the connection also frees MySQL's lock.
-    Ok(db.close().await?)
+    Ok(MigrationLock(db))
+}
+
+async fn check_mysql_server(db: &DatabaseConnection, settings: &DatabaseSettings) -> anyhow::Result<()> {
+    if sql!(format!("SELECT {}", Dialect::MySql.is_read_only())).first::<bool>(db).await? == Some(true) {
+        bail!("{} is read-only; database.url must name the primary", settings.url);
+    }
+    let logs_statements = sql!("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'");
+    if logs_statements.first::<bool>(db).await? == Some(true) {
+        bail!(
+            "{} has binlog_format=STATEMENT, which cannot log READ COMMITTED writes; set it to ROW or MIXED",
+            settings.url
+        );
+    }
+    Ok(())
 }
 
 async fn connect(settings: &DatabaseSettings) -> Result<DatabaseConnection, DbErr> {
@@ -63,20 +92,69 @@ async fn connect(settings: &DatabaseSettings) -> Result<DatabaseConnection, DbEr
     }
 }
 
-async fn is_behind(db: &impl ConnectionTrait, upgrade: Upgrade) -> anyhow::Result<bool> {
-    let applied = Migrator::get_migration_models(db).await.context("cannot read or set up the database's schema")?;
-    let known = Migrator::migrations();
-    if let Some(newer) = applied.iter().find(|applied| known.iter().all(|known| known.name() != applied.version)) {
-        bail!("the database is from a newer Stockade (it has migration {}); install that release", newer.version);
+/// Fails if the schema is not this release's, and cannot or may not be made so.
+async fn needs_migrating(
+    db: &impl ConnectionTrait,
+    settings: &DatabaseSettings,
+    open: OpenOptions,
+) -> anyhow::Result<bool> {
+    let applied = applied_migrations(db).await.context("cannot read the database's schema")?;
+    let known: Vec<String> = Migrator::migrations().iter().map(|migration| migration.name().into()).collect();
+    if let Some(newer) = applied.iter().find(|name| !known.contains(name)) {
+        bail!("the database is from a newer Stockade (it has migration {newer}); install that release");
     }
-    let is_behind = applied.len() < known.len();
-    if is_behind && !applied.is_empty() && upgrade == Upgrade::Refused {
-        bail!("the database is from an older Stockade; back it up, then run `stockade migrate`");
+    let pending: Vec<&String> = known.iter().filter(|name| !applied.contains(name)).collect();
+    if pending.is_empty() {
+        return Ok(false);
     }
-    Ok(is_behind)
+    if applied.is_empty() {
+        ensure!(open.create, "{} holds no Stockade database; is database.url the service's own?", settings.url);
+    } else {
+        ensure!(open.upgrade, "the database is from an older Stockade; back it up, then run `stockade migrate`");
+    }
+    refuse_leftovers(db, &pending).await?;
+    if applied.is_empty() {
+        let database = sqlite_file::path(settings).map_or(settings.url.to_string(), |it| it.display().to_string());
+        tracing::warn!(database, "creating a new, empty database");
+    }
+    Ok(true)
 }
 
-const WRITABLE: &str = "run Stockade as a user who can write to that file and its folder, or set database.url";
+async fn applied_migrations(db: &impl ConnectionTrait) -> Result<Vec<String>, DbErr> {
+    // Asking the migrator would create its table.
+    if !has_table(db, "seaql_migrations").await? {
+        return Ok(Vec::new());
+    }
+    Ok(Migrator::get_migration_models(db).await?.into_iter().map(|row| row.version).collect())
+}
+
+/// Loading a dump replaces only the tables that it has. The rows of newer ones refer to ids that will be given out
+/// again, and so would become another tenant's.
+async fn refuse_leftovers(db: &impl ConnectionTrait, pending: &[&String]) -> anyhow::Result<()> {
+    let mut leftovers = Vec::new();
+    for table in pending.iter().flat_map(|name| migration::empty_before(name)) {
+        if has_table(db, table).await?
+            && sql!(format!("SELECT 1 FROM {table} LIMIT 1")).first::<i64>(db).await?.is_some()
+        {
+            leftovers.push(table);
+        }
+    }
+    ensure!(
+        leftovers.is_empty(),
+        "the database has rows in tables that its schema does not have yet ({}), as when an older backup is loaded \
+         over a newer database; restore the backup into an empty database",
+        leftovers.join(", ")
+    );
+    Ok(())
+}
+
+async fn has_table(db: &impl ConnectionTrait, name: &str) -> Result<bool, DbErr> {
+    let query = match Dialect::from(db.get_database_backend()) {
+        Dialect::MySql => "SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?",
+        Dialect::Sqlite => "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?",
+    };
+    Ok(sql!(query, name).first::<i64>(db).await?.is_some())
+}
 
 fn explain(settings: &DatabaseSettings, error: &DbErr) -> anyhow::Error {
     let driver = driver_error(error);
@@ -84,9 +162,11 @@ fn explain(settings: &DatabaseSettings, error: &DbErr) -> anyhow::Error {
         None | Some(SqlxError::PoolTimedOut) => "no server answered".into(),
         Some(driver) => driver.as_database_error().map_or_else(|| driver.to_string(), |said| said.message().into()),
     };
+    let is_tls_fault = matches!(driver, Some(SqlxError::Tls(_))) || cause.contains("certificate");
     let remedy = match driver.and_then(mysql_number) {
         _ if cause.contains("not a database") => "restore it from a backup, or set database.url to another file",
         _ if settings.is_sqlite() => WRITABLE,
+        _ if is_tls_fault => TLS_CHOICES,
         Some(1044 | 1045 | 1698) => "check the user, password and database in database.url",
         Some(1049) => "create that database first; Stockade makes the tables",
         _ => "check that the server is running, and the host and port in database.url",

@@ -6,6 +6,30 @@ use sea_orm::{ConnectionTrait, DbErr, FromQueryResult, Statement, StreamTrait, T
 /// Keeps a statement well under SQLite's limit of 32,766 bound values.
 pub const ROWS_PER_STATEMENT: usize = 1_000;
 
+/// Keeps a statement well under MySQL's `max_allowed_packet`, even once its text has been escaped as JSON.
+const BYTES_PER_STATEMENT: usize = 1 << 20;
+
+/// Cuts rows that may hold long texts into a part for each statement. One that is over the limit by itself goes alone.
+pub fn in_statements<T>(rows: &[T], bytes_of: impl Fn(&T) -> usize) -> Vec<&[T]> {
+    let mut parts = Vec::new();
+    let mut start = 0;
+    let mut bytes = 0;
+    for (place, row) in rows.iter().enumerate() {
+        let size = bytes_of(row);
+        let is_full = place - start == ROWS_PER_STATEMENT || bytes + size > BYTES_PER_STATEMENT;
+        if is_full && place > start {
+            parts.push(&rows[start..place]);
+            start = place;
+            bytes = 0;
+        }
+        bytes += size;
+    }
+    if start < rows.len() {
+        parts.push(&rows[start..]);
+    }
+    parts
+}
+
 /// `sql!("a = ? AND b = ?", a, b)`
 macro_rules! sql {
     ($text:expr $(, $value:expr)* $(,)?) => {

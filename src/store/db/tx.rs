@@ -18,7 +18,7 @@ use crate::domain::{Code, Error, Moment, Result, TenantId, Time};
 use crate::store::db::dialect::Dialect;
 use crate::store::db::outbox::Outbox;
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, in_statements, sql};
 use crate::store::{Store, Timeout};
 use crate::turns::{NoTurn, Turn};
 
@@ -216,10 +216,18 @@ impl Tx {
     }
 
     async fn insert_in_parts<A: ActiveModelTrait>(&self, rows: &[A], on_conflict: Option<Sql>) -> Result<()> {
-        for rows in rows.chunks(ROWS_PER_STATEMENT) {
+        for rows in in_statements(rows, bytes_of_text) {
             let insert = Rows::of_models(rows).insert_into(A::Entity::default().table_name(), self.dialect);
             insert.then(on_conflict.clone()).run(&self.db).await?;
         }
         Ok(())
     }
+}
+
+fn bytes_of_text<A: ActiveModelTrait>(row: &A) -> usize {
+    let length = |column| match row.get(column).into_value() {
+        Some(sea_orm::Value::String(Some(text))) => text.len(),
+        _ => 0,
+    };
+    <A::Entity as EntityTrait>::Column::iter().map(length).sum()
 }

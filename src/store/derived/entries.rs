@@ -46,7 +46,7 @@ pub async fn read_entries(
     let lines = format!(
         "{} movement_lines l {} ON {OF_ITEM} AND l.occurred_at >= j.since AND l.occurred_at <= ?
          LEFT JOIN voids v {by_key} ON v.movement_id = l.movement_id
-         LEFT JOIN movements m {by_key} ON m.id = CASE WHEN l.kind IN ('count', 'restock') THEN l.movement_id END
+         LEFT JOIN movements m {by_key} ON m.id = CASE WHEN l.kind <> 'sale' THEN l.movement_id END
          LEFT JOIN line_dates d {by_key} ON d.cabinet_id = m.cabinet_id AND d.product_id = l.product_id AND d.movement_id = m.id
          LEFT JOIN counted_lots o {by_key} ON o.cabinet_id = m.cabinet_id AND o.product_id = l.product_id AND o.movement_id = m.id
          LEFT JOIN variances x {by_key} ON x.tenant_id = l.tenant_id AND x.occurred_at = m.occurred_at

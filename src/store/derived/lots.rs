@@ -1,4 +1,4 @@
-//! Items' dated units. They are stored as a restock or a count left them; the balance says how many remain.
+//! Items' dated units. They are stored as the latest line other than a sale left them; the balance says how many remain.
 
 use std::collections::{BTreeMap, BTreeSet};
 

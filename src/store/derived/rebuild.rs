@@ -37,6 +37,28 @@ pub enum Rebuild {
 }
 
 impl Store {
+    /// Brings stored figures in line with this release's rules, before anything is served from them. If it is
+    /// interrupted, the next start goes on with it.
+    pub(in crate::store) async fn finish_upgrade(&self) -> Result<()> {
+        let pending = self.pending_rebuild().await?;
+        if pending == Rebuild::NotPending {
+            return Ok(());
+        }
+        tracing::info!("bringing the books up to date");
+        self.empty_deleted_cabinets().await?;
+        for tenant in self.tenants_to_rebuild().await? {
+            let mut after = String::new();
+            while let Some(last) = self.rebuild_some(tenant, &after).await? {
+                after = last;
+            }
+        }
+        if pending == Rebuild::Last {
+            self.fold_search_texts().await?;
+            self.end_rebuild().await?;
+        }
+        Ok(())
+    }
+
     /// An instance of the last release that turns up again makes it pending again.
     pub async fn pending_rebuild(&self) -> Result<Rebuild> {
         let state = format!(

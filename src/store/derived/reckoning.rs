@@ -8,6 +8,7 @@ use crate::domain::ledger::lots::Lots;
 use crate::domain::ledger::planned::{PlannedLots, Stretch};
 use crate::domain::ledger::reckoning::{Variance, reckon};
 use crate::domain::{Result, TenantId, Time};
+use crate::store::access::settings::settings_of;
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
@@ -38,16 +39,17 @@ impl Tx {
     /// Writes only what differs. The items' cabinets must be locked.
     pub async fn reckon_again(&self, tenant: TenantId, stretches: &[Stretch]) -> Result<Reckoned> {
         let mut stored = self.stored_lots(stretches).await?;
+        let zone = settings_of(&self.db, tenant).await?.timezone;
         let mut reckoned = Reckoned::default();
         let mut variances = Vec::new();
         let mut counted_lots = Vec::new();
         let mut lots = Vec::new();
         read_entries(&self.db, stretches, None, |place, entries| {
             let item @ Stretch { cabinet_id, product_id, from } = stretches[place];
-            let now = reckon(entries, from, |step| {
+            let now = reckon(entries, from, &zone, |step| {
                 let entry = step.entry;
                 if let Some(id) = entry.id.clone().filter(|_| entry.kind == MovementKind::Count) {
-                    reckoned.counts.push(CountLine { place, id, expected: step.before });
+                    reckoned.counts.push(CountLine { place, id, expected: step.expected() });
                 }
                 if step.is_count() && *step.lots_left != entry.lots_left {
                     counted_lots.push((item, entry.row, step.lots_left.clone()));
@@ -62,7 +64,7 @@ impl Tx {
                 }
             });
             let (mut old_lots, old_time) = stored.remove(&(cabinet_id, product_id)).unwrap_or_default();
-            old_lots.trim_to(now.balance.unwrap_or(0));
+            old_lots.trim_to(now.balance);
             if old_lots != now.lots {
                 reckoned.redated.insert(cabinet_id);
             }

@@ -10,7 +10,7 @@ use crate::domain::Result;
 use crate::domain::events::progress::Progress;
 use crate::domain::events::webhook::{Subscription, WebhookId};
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{Sql, sql};
+use crate::store::db::sql::{Sql, in_statements, sql};
 use crate::store::{Store, Timeout};
 
 /// An instance that has not beaten for longer loses its webhooks.
@@ -82,9 +82,10 @@ impl Store {
                 let ours = sql!("SELECT w.id FROM").then(rows.table(tx.dialect)).then(sql!(joins, holder));
                 let ours = ours.tuples::<WebhookId>(&tx.db).await?;
                 let ours = Vec::from_iter(webhooks.iter().filter(|it| ours.contains(&it.webhook.id)));
-                if !ours.is_empty() {
-                    let rows = Rows::of(&ours).number("id", |it| it.webhook.id);
-                    let rows = rows.long_text("progress", |it| json!(it.progress).to_string());
+                let saves = Vec::from_iter(ours.iter().map(|it| (it.webhook.id, json!(it.progress).to_string())));
+                for saves in in_statements(&saves, |(_, progress)| progress.len()) {
+                    let rows = Rows::of(saves).number("id", |(id, _)| *id);
+                    let rows = rows.long_text("progress", |(_, progress)| progress.as_str());
                     rows.update("webhooks", tx.dialect).run(&tx.db).await?;
                 }
                 tx.commit(()).await

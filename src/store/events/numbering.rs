@@ -13,7 +13,7 @@ use crate::domain::events::log::{Cursor, Head};
 use crate::domain::page::enough_for;
 use crate::domain::{Error, Result, TenantId};
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, in_statements, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout};
 
@@ -39,21 +39,63 @@ struct Numbered {
 
 impl Store {
     /// Numbers some events, and says whether more are waiting. Instances that do this at once share the tenants out.
+    ///
+    /// Tenants share a transaction for as long as that works. After a failure each gets its own, so that only the one at
+    /// fault waits.
     pub async fn number_events(&self) -> Result<bool> {
-        let waiting = sql!(
+        let health = &self.outbox_health;
+        let paused = health.paused_tenants();
+        let not_paused =
+            (!paused.is_empty()).then(|| sql!("WHERE o.tenant_id NOT IN").list(paused.iter().map(|tenant| tenant.0)));
+        let waiting = self.waiting_rows(not_paused).await?;
+        let round = in_turn(&waiting);
+        let has_more = round.len() < waiting.len();
+        let (mut apart, together): (Vec<_>, Vec<_>) =
+            round.into_iter().partition(|row| health.is_failing(TenantId(row.tenant_id)));
+
+        let mut has_moved = false;
+        match self.number_rows(&together).await {
+            Ok(moved) => has_moved = moved,
+            Err(_) => apart.extend(together),
+        }
+        apart.sort_by_key(|row| (row.tenant_id, row.id));
+        for rows in apart.chunk_by(|one, next| one.tenant_id == next.tenant_id) {
+            let result = self.number_rows(rows).await;
+            health.note_attempt(TenantId(rows[0].tenant_id), &result);
+            has_moved |= result.unwrap_or(false);
+        }
+        Ok(has_more && has_moved)
+    }
+
+    /// Returns once all that the tenant has committed by now is in its log.
+    pub async fn number_events_of(&self, tenant: TenantId) -> Result<()> {
+        let Some(last) = self.clone().last_unnumbered(tenant, None).await? else { return Ok(()) };
+        loop {
+            let waiting = self.waiting_rows(Some(sql!("WHERE o.tenant_id = ? AND o.id <= ?", tenant.0, last))).await?;
+            if waiting.is_empty() {
+                return Ok(());
+            }
+            self.number_rows(&in_turn(&waiting)).await?;
+        }
+    }
+
+    async fn waiting_rows(&self, condition: Option<Sql>) -> Result<Vec<Waiting>> {
+        let rows = sql!(
             "SELECT o.id, o.tenant_id, o.bytes, h.tenant_id AS head FROM event_outbox o
-             LEFT JOIN event_heads h ON h.tenant_id = o.tenant_id ORDER BY o.id LIMIT ?",
-            ROWS_SEEN
+             LEFT JOIN event_heads h ON h.tenant_id = o.tenant_id"
         );
-        let waiting = self.within(Timeout::BRIEF, waiting.all::<Waiting>(&self.pools.loads)).await?;
-        let round = &in_turn(&waiting);
-        if round.is_empty() {
+        let rows = rows.then(condition).then(sql!("ORDER BY o.id LIMIT ?", ROWS_SEEN));
+        self.within(Timeout::BRIEF, rows.all(&self.pools.loads)).await
+    }
+
+    /// One transaction. Returns whether it found anything to do.
+    async fn number_rows(&self, rows: &[&Waiting]) -> Result<bool> {
+        if rows.is_empty() {
             return Ok(false);
         }
-        let has_more = round.len() < waiting.len();
         self.background_tx(|tx| async move {
-            let has_moved = tx.number(round).await?;
-            tx.commit(has_more && has_moved).await
+            let has_moved = tx.number(rows).await?;
+            tx.commit(has_moved).await
         })
         .await
     }
@@ -104,7 +146,9 @@ impl Tx {
             taken.push(id);
         }
         if !taken.is_empty() {
-            self.insert_events(&numbered).await?;
+            for events in in_statements(&numbered, |row| row.event.body.get().len()) {
+                self.insert_events(events).await?;
+            }
             self.save_heads(&heads).await?;
             sql!("DELETE FROM event_outbox WHERE id IN").list(taken).run(&self.db).await?;
         }

@@ -67,10 +67,14 @@ impl Store {
         .await
     }
 
-    /// The event's type and body, unless it is gone.
-    pub async fn read_event(&self, tenant: TenantId, event: &Cursor) -> Result<Option<(String, String)>> {
-        let query = "SELECT type, body FROM events WHERE tenant_id = ? AND number = ? AND id = ?";
-        self.within(Timeout::ORDINARY, sql!(query, tenant.0, event.number, event.id.as_str()).first(&self.lists)).await
+    /// The type and body of each of these events that is still there, in order.
+    pub async fn read_each_event(&self, tenant: TenantId, events: &[Cursor]) -> Result<Vec<(String, String)>> {
+        let query = sql!("SELECT type, body FROM events WHERE tenant_id = ? AND number IN", tenant.0)
+            .list(events.iter().map(|event| event.number))
+            .then(sql!("AND id IN"))
+            .list(events.iter().map(|event| event.id.as_str()))
+            .then(sql!("ORDER BY number"));
+        self.within(Timeout::ORDINARY, query.tuples(&self.lists)).await
     }
 
     async fn checked_head(&self, tenant: TenantId, search: &Search) -> Result<Head> {

@@ -11,7 +11,7 @@ use crate::domain::events::log::Head;
 use crate::domain::events::progress::Progress;
 use crate::domain::events::signature::Secrets;
 use crate::domain::events::webhook::{
-    NewWebhook, Subscription, Webhook, WebhookId, WebhookPatch, WebhookUrl, WebhookWithSecret,
+    NewWebhook, Subscription, Webhook, WebhookFormat, WebhookId, WebhookPatch, WebhookUrl, WebhookWithSecret,
 };
 use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Result, TenantId, Time, limits};
@@ -31,7 +31,7 @@ impl Store {
             if count >= Some(limits::WEBHOOKS) {
                 return Err(Error::invalid("webhooks", format!("the limit is {}; delete one first", limits::WEBHOOKS)));
             }
-            let webhook = Subscription::new(tenant, new);
+            let webhook = Subscription::new(tx.unused_id::<webhook::Entity>().await?, tenant, new, Time::now());
             let created = webhook_changed(None, Some(&webhook));
             let own_event = created.map(|event| tx.outbox.add(tenant, event, tx.actor.as_ref())).transpose()?;
             let (head, _) = head_and_id(&tx.db, tenant, 0).await?;
@@ -45,11 +45,12 @@ impl Store {
     }
 
     pub async fn list_webhooks(self, tenant: TenantId, paging: Paging) -> Result<Page<Webhook>> {
-        let after = paging.position::<WebhookId>()?.unwrap_or(0);
-        let query = "SELECT * FROM webhooks WHERE tenant_id = ? AND id > ? ORDER BY id LIMIT ?";
-        let rows = sql!(query, tenant.0, after, paging.rows_to_fetch()).all::<webhook::Model>(&self.lists);
+        let (created_at, id) = paging.position::<(i64, WebhookId)>()?.unwrap_or_default();
+        let query =
+            "SELECT * FROM webhooks WHERE tenant_id = ? AND (created_at, id) > (?, ?) ORDER BY created_at, id LIMIT ?";
+        let rows = sql!(query, tenant.0, created_at, id, paging.rows_to_fetch()).all::<webhook::Model>(&self.lists);
         self.within(Timeout::ORDINARY, async {
-            let page = paging.page(rows.await?, |row| row.id);
+            let page = paging.page(rows.await?, |row| (row.created_at, row.id));
             let (head, _) = head_and_id(&self.lists, tenant, 0).await?;
             let mut items = Vec::new();
             for row in &page.items {
@@ -162,7 +163,9 @@ pub fn subscription_of(row: &webhook::Model) -> Result<Subscription> {
     Ok(Subscription {
         id: row.id,
         tenant: TenantId(row.tenant_id),
+        created_at: Time(row.created_at),
         url: WebhookUrl(row.url.parse().map_err(Error::internal)?),
+        format: WebhookFormat::stored(&row.format)?,
         types: serde_json::from_str(&row.types).map_err(Error::internal)?,
         secrets: Secrets {
             current: row.secret.clone(),
@@ -182,7 +185,9 @@ fn row_of(webhook: &Subscription) -> webhook::Model {
     webhook::Model {
         id: webhook.id,
         tenant_id: webhook.tenant.0,
+        created_at: webhook.created_at.0,
         url: webhook.url.0.to_string(),
+        format: webhook.format.name().into(),
         types: json!(webhook.types).to_string(),
         secret: webhook.secrets.current.clone(),
         old_secret: webhook.secrets.old.clone(),

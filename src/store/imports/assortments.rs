@@ -38,7 +38,12 @@ struct Job<'a> {
 }
 
 impl Store {
-    pub async fn import_assortments(self, tenant: TenantId, import: Import<Planogram>) -> Result<Written<Imported>> {
+    pub async fn import_assortments(
+        self,
+        tenant: TenantId,
+        mut import: Import<Planogram>,
+    ) -> Result<Written<Imported>> {
+        self.admit_first_layouts(tenant, &mut import).await?;
         let import = &import;
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;

@@ -19,8 +19,9 @@ impl Store {
     pub async fn import_cabinets(
         self,
         tenant: TenantId,
-        import: Import<Vec<CabinetEntry>>,
+        mut import: Import<Vec<CabinetEntry>>,
     ) -> Result<Written<Imported>> {
+        self.admit_new_cabinets(tenant, &mut import).await?;
         let import = &import;
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
@@ -88,10 +89,7 @@ pub(super) fn note_cabinet(
         Change::between(stored, Some(fields)).in_cabinet(code.as_str())
     });
     if has_row && stored.is_none() {
-        report.warn(
-            origin.first_row(),
-            format!("{code} was deleted, and comes back with its history and any stock that it had"),
-        );
+        report.warn(origin.first_row(), format!("{code} was deleted, and comes back empty, with its history"));
     }
     true
 }

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, HashMap};
 
-use super::{CABINET_CODES, Cabinets, LINES_AT_ONCE, SKUS, events_of, is_live};
+use super::{CABINET_CODES, Cabinets, LINES_AT_ONCE, SKUS, is_live};
 use crate::domain::cached::feed::Written;
 use crate::domain::imports::counted_at::CountedAt;
 use crate::domain::imports::counts::{CountEntry, CountedItem};
@@ -16,6 +16,7 @@ use crate::domain::scalar::Quantity;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::access::settings::settings_of;
 use crate::store::db::tx::Tx;
+use crate::store::ledger::events_of;
 use crate::store::{Store, Timeout, Writer};
 
 type Stocktake = Import<Vec<CountEntry>>;
@@ -31,10 +32,11 @@ impl Store {
     pub async fn import_counts(
         self,
         tenant: TenantId,
-        import: Stocktake,
+        mut import: Stocktake,
         counted_at: Option<CountedAt>,
         by: Recorder,
     ) -> Result<Written<Imported>> {
+        self.admit_first_counts(tenant, &mut import).await?;
         let import = &import;
         let by = &by;
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {

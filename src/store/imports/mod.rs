@@ -4,6 +4,7 @@ mod assortments;
 mod cabinets;
 mod copy;
 mod counts;
+mod elsewhere;
 mod items;
 mod products;
 mod seed;
@@ -11,18 +12,15 @@ mod seed;
 use std::collections::{BTreeSet, HashMap};
 
 use entity::cabinet::{self, Column};
-use sea_orm::{ColumnTrait, EntityTrait, FromQueryResult, QueryFilter};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use crate::domain::cached::feed::Written;
-use crate::domain::events::event::Draft;
-use crate::domain::events::stock::movement_recorded;
 use crate::domain::imports::file::{Import, Imported};
-use crate::domain::imports::lookalikes::NewCodes;
 use crate::domain::imports::report::ImportReport;
-use crate::domain::ledger::plan::Plan;
 use crate::domain::{Ident, Result, TenantId};
+use crate::store::catalogue::lookalikes::{CABINET_CODES, SKUS, TAGS};
 use crate::store::catalogue::products::ProductRow;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, padded, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, padded};
 use crate::store::db::tx::Tx;
 
 /// Bounds the books and the plan that are in memory at once.
@@ -37,23 +35,6 @@ type Cabinets = HashMap<String, cabinet::Model>;
 /// By SKU. Deleted ones are included.
 type Products = HashMap<String, ProductRow>;
 
-/// Queries for the codes that a tenant has in use.
-const SKUS: &str = "SELECT sku AS code FROM products WHERE tenant_id = ? AND NOT deleted";
-const CABINET_CODES: &str = "SELECT code FROM cabinets WHERE tenant_id = ? AND NOT deleted";
-const TAGS: &str = "SELECT DISTINCT t.tag AS code FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id
-    WHERE t.tenant_id = ? AND NOT c.deleted";
-
-#[derive(FromQueryResult)]
-struct Stored {
-    code: String,
-}
-
-/// For requests that have been checked, so that a refusal fails them all.
-fn events_of(plan: Plan) -> Result<Vec<Draft>> {
-    plan.outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
-    Ok(plan.movements.iter().flat_map(movement_recorded).collect())
-}
-
 fn is_live(cabinets: &Cabinets, code: &Ident) -> bool {
     cabinets.get(code.as_str()).is_some_and(|cabinet| !cabinet.deleted)
 }
@@ -66,19 +47,6 @@ impl Tx {
         }
         self.db.rollback().await?;
         Ok(Written { value: import.outcome(report), changes: Vec::new() })
-    }
-
-    /// Holds codes that are not stored against all that are.
-    async fn compare_codes(&self, tenant: TenantId, stored: &str, new: Vec<&Ident>) -> Result<NewCodes> {
-        let mut codes = NewCodes::new(new);
-        if !codes.is_empty() {
-            let compare = |stored: Stored| {
-                codes.compare_with(&stored.code);
-                Ok(())
-            };
-            sql!(stored, tenant.0).each(&self.db, compare).await?;
-        }
-        Ok(codes)
     }
 
     async fn named_cabinets(&self, tenant: TenantId, codes: Vec<&Ident>) -> Result<Cabinets> {

@@ -14,7 +14,8 @@ use crate::store::{Store, Timeout, Writer};
 type ProductList = Import<Vec<ProductEntry>>;
 
 impl Store {
-    pub async fn import_products(self, tenant: TenantId, import: ProductList) -> Result<Written<Imported>> {
+    pub async fn import_products(self, tenant: TenantId, mut import: ProductList) -> Result<Written<Imported>> {
+        self.admit_new_products(tenant, &mut import).await?;
         let import = &import;
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;

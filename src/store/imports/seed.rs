@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{LINES_AT_ONCE, events_of};
+use super::LINES_AT_ONCE;
 use crate::domain::access::api_key::{IssuedKey, NewKey};
 use crate::domain::access::grant::Role;
 use crate::domain::access::tenant::NewTenant;
@@ -13,6 +13,7 @@ use crate::store::Store;
 use crate::store::catalogue::replacement::Replacement;
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
+use crate::store::ledger::events_of;
 
 impl Store {
     /// Returns the new tenant's admin and viewer keys. One transaction, so an interrupted seed leaves nothing.
@@ -25,11 +26,11 @@ impl Store {
         let mut tx = Tx::begin(&self.pools.writes).await?;
         let (tenant, _, admin) = tx.create_tenant(new).await?;
         let viewer = tx.issue_key(tenant, &NewKey::named(Role::Viewer, "First viewer key"), None).await?;
-        let by = Recorder { id: admin.id, role: Role::Admin, name: None };
+        let by = Recorder::new(admin.id, Role::Admin, None);
         let mut driver = by.clone();
         if fleet.has_books {
             let van = tx.issue_key(tenant, &NewKey::named(Role::Driver, "Van 1"), None).await?;
-            driver = Recorder { id: van.id, role: Role::Driver, name: None };
+            driver = Recorder::new(van.id, Role::Driver, None);
         }
         tx.save_products(tenant, (0..fleet.products).map(|number| (fleet.product(number), None)).collect()).await?;
         let products = sql!("SELECT sku, id FROM products WHERE tenant_id = ?", tenant.0).tuples(&tx.db).await?;

@@ -38,6 +38,7 @@ struct Wanted<'a> {
     fingerprints: Names<'a>,
     openers: HashSet<KeyId>,
     has_restock: bool,
+    has_waste: bool,
 }
 
 /// An item has one for each of its lots.
@@ -68,6 +69,7 @@ struct DoorRow {
     opened_by: KeyId,
     salt: String,
     expires_at: i64,
+    is_closed: bool,
     live_token: Option<String>,
 }
 
@@ -90,16 +92,14 @@ impl Tx {
         self.load_holdings(tenant, &mut books, &wanted.skus).await?;
         self.load_doors(&mut books, &wanted.doors).await?;
         let openers = self.lock_openers(&wanted.openers).await?;
-        let has_restock = wanted.has_restock;
+        let Wanted { has_restock, has_waste, .. } = wanted;
         for (cabinet_id, earlier) in earlier {
             books.entry(cabinet_id).or_default().movements.insert(ClientId::stored(&earlier.movement.id), earlier);
         }
         let has_shelf_life =
             books.values().flat_map(|book| book.holdings.values()).any(|it| it.shelf_life_days.is_some());
-        let zone = match has_restock && has_shelf_life {
-            true => settings_of(&self.db, tenant).await?.timezone,
-            false => Zone::default(),
-        };
+        let needs_zone = has_waste || (has_restock && has_shelf_life);
+        let zone = if needs_zone { settings_of(&self.db, tenant).await?.timezone } else { Zone::default() };
         let by_code = cabinets.iter().filter_map(|row| Some((Ident::stored(&row.code), books.remove(&row.id)?)));
         Ok(Books { cabinets: by_code.collect(), locked: HashSet::default(), openers, zone })
     }
@@ -191,6 +191,7 @@ impl Tx {
                 salt: row.salt,
                 token: row.live_token.as_deref().and_then(SecretHash::from_hex),
                 expires_at: Time(row.expires_at),
+                is_closed: row.is_closed,
             };
             books.entry(row.cabinet_id).or_default().doors.insert(door.id.clone(), door);
         }
@@ -233,6 +234,7 @@ impl<'a> Wanted<'a> {
                 wanted.movements.extend(movement.voids.iter().chain([&movement.id]).map(here));
                 wanted.voided.extend(movement.voids.iter().map(here));
                 wanted.has_restock |= movement.kind == MovementKind::Restock;
+                wanted.has_waste |= movement.kind == MovementKind::Waste;
             }
             match &request.action {
                 Action::Record { fingerprint, .. } => {

@@ -181,7 +181,7 @@ pub async fn with_lines(
         for LineRow { line, sku, dates } in query.all(db).await? {
             let mut shown = Line::new(sku, line.quantity, line.price, line.balance, line.superseded_at.map(Time));
             if let Some(standing) = standings.of(line.movement_id, line.product_id) {
-                shown.expected = (line.kind == MovementKind::Count.name()).then_some(standing.before);
+                shown.expected = (line.kind == MovementKind::Count.name()).then_some(standing.expected);
                 shown.running_balance = Some(standing.after);
             }
             lines.entry(line.movement_id).or_default().extend(shown.by_date(&dates_of(dates.as_deref())?));
@@ -192,8 +192,12 @@ pub async fn with_lines(
 
 fn movement_of(lines: Vec<Line>, row: MovementRow) -> Result<Movement> {
     let MovementRow { movement: row, key_role, key_name, voided_by, visit, note, .. } = row;
-    // A key that a restore has taken away may just have had time to record something. Most keys are devices'.
-    let role = key_role.as_deref().map_or(Ok(Role::Device), Role::stored)?;
+    let recorded_by = match key_role {
+        Some(role) => Recorder::new(row.recorded_by, Role::stored(&role)?, key_name),
+        None if row.recorded_by == Recorder::UPGRADE_ID => Recorder::upgrade(),
+        // A key that a restore has taken away may just have had time to record something. Most keys are devices'.
+        None => Recorder::new(row.recorded_by, Role::Device, None),
+    };
     Ok(Movement {
         id: row.client_id,
         kind: MovementKind::stored(&row.kind)?,
@@ -201,7 +205,7 @@ fn movement_of(lines: Vec<Line>, row: MovementRow) -> Result<Movement> {
         reported_at: row.reported_at.map(Time),
         received_at: Time(row.received_at),
         clock_suspect: row.clock_suspect,
-        recorded_by: Recorder { id: row.recorded_by, role, name: key_name },
+        recorded_by,
         lines,
         voids: row.voids,
         voided_by,

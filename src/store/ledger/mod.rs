@@ -3,6 +3,7 @@
 //! Each step takes a statement or so for each table, however many requests there are.
 
 mod books;
+mod emptying;
 mod history;
 pub mod list;
 pub mod standings;
@@ -14,6 +15,7 @@ use super::db::sql::sql;
 use super::db::tx::Tx;
 use super::{Store, Timeout, WriteTurn};
 use crate::domain::cached::feed::Written;
+use crate::domain::events::event::Draft;
 use crate::domain::events::stock::movement_recorded;
 use crate::domain::ledger::books::Books;
 use crate::domain::ledger::plan::{Plan, plan};
@@ -44,6 +46,12 @@ impl Store {
         self.write_health.note_request(&result);
         result
     }
+}
+
+/// For requests that have been checked, so that a refusal fails them all.
+pub fn events_of(plan: Plan) -> Result<Vec<Draft>> {
+    plan.outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
+    Ok(plan.movements.iter().flat_map(movement_recorded).collect())
 }
 
 impl Tx {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::domain::calendar::Zone;
 use crate::domain::ledger::planned::Stretch;
 use crate::domain::ledger::reckoning::reckon;
 use crate::domain::{Result, Time};
@@ -16,7 +17,7 @@ pub struct Standings(Vec<Standing>);
 pub struct Standing {
     movement_id: i64,
     product_id: i64,
-    pub before: Option<i64>,
+    pub expected: Option<i64>,
     pub after: i64,
 }
 
@@ -48,10 +49,17 @@ impl Store {
             let until = items.iter().map(|(.., last)| Time(*last)).max();
             read_entries(&self.lists, &stretches, until, |place, entries| {
                 let Stretch { product_id, from, .. } = stretches[place];
-                reckon(entries, from, |step| {
-                    let standing =
-                        Standing { movement_id: step.entry.row, product_id, before: step.before, after: step.after };
-                    standings.extend(listed.contains(&step.entry.row).then_some(standing));
+                // The zone bears on dates alone, which are not needed here.
+                reckon(entries, from, &Zone::default(), |step| {
+                    if listed.contains(&step.entry.row) {
+                        let expected = step.expected();
+                        standings.push(Standing {
+                            movement_id: step.entry.row,
+                            product_id,
+                            expected,
+                            after: step.after,
+                        });
+                    }
                 });
             })
             .await?;

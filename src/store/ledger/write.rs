@@ -9,7 +9,9 @@ use crate::domain::access::grant::Role;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::ledger::lots::Lots;
 use crate::domain::ledger::plan::Plan;
-use crate::domain::ledger::planned::{PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedMovement};
+use crate::domain::ledger::planned::{
+    ClosedDoor, PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedMovement,
+};
 use crate::domain::{Result, TenantId, Time};
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{Sql, padded, sql};
@@ -50,8 +52,20 @@ impl Tx {
         for door in &plan.doors {
             self.changed(CacheKey::Credential(door.token), 1);
         }
-        if !plan.ended_tokens.is_empty() {
-            let hashes = padded(plan.ended_tokens.iter().map(|token| token.to_hex()));
+        self.close_doors(&plan.closed_doors).await
+    }
+
+    async fn close_doors(&mut self, doors: &[ClosedDoor]) -> Result<()> {
+        if doors.is_empty() {
+            return Ok(());
+        }
+        let rows = Rows::of(doors)
+            .number("cabinet_id", |door| door.cabinet_id)
+            .text("client_id", |door| door.id.as_str())
+            .number("is_closed", |_| 1);
+        rows.update_by(&["cabinet_id", "client_id"], "openings", self.dialect).run(&self.db).await?;
+        let hashes = padded(doors.iter().filter_map(|door| door.token).map(|token| token.to_hex()));
+        if !hashes.is_empty() {
             self.revoke_keys(api_key::Column::Hash.is_in(hashes)).await?;
         }
         Ok(())

@@ -19,6 +19,8 @@ const FIGURES: [&str; 6] = ["missing", "surplus", "waste", "missing_cost", "wast
 #[derive(FromQueryResult)]
 struct LossRow {
     subject: i64,
+    /// Of the key, if that is the subject.
+    created_at: Option<i64>,
     code: String,
     name: Option<String>,
     missing: i64,
@@ -30,7 +32,7 @@ struct LossRow {
 }
 
 impl Store {
-    /// In order of SKU, code or key. Those without a loss or a surplus are left out.
+    /// In order of SKU or code, or of the keys' age. Those without a loss or a surplus are left out.
     pub async fn sum_losses(
         self,
         tenant: TenantId,
@@ -51,10 +53,14 @@ impl Store {
                 Some(by) => {
                     self.named(by, totals).then(after_code(by, &paging.position::<String>()?.unwrap_or_default()))
                 }
-                None => sql!("SELECT '' AS code, k.name, t.* FROM (").then(totals).then(sql!(
-                    ") t LEFT JOIN api_keys k ON k.id = t.subject WHERE t.subject > ? ORDER BY t.subject",
-                    paging.position::<i64>()?.unwrap_or(0)
-                )),
+                None => {
+                    let (created_at, id) = paging.position::<(i64, i64)>()?.unwrap_or((i64::MIN, 0));
+                    let keys = ") t LEFT JOIN api_keys k ON k.id = t.subject
+                        WHERE (COALESCE(k.created_at, 0), t.subject) > (?, ?) ORDER BY k.created_at, t.subject";
+                    sql!("SELECT '' AS code, k.name, k.created_at, t.* FROM (")
+                        .then(totals)
+                        .then(sql!(keys, created_at, id))
+                }
             };
             Ok::<_, Error>(query.then(sql!("LIMIT ?", paging.rows_to_fetch())).all::<LossRow>(&self.lists).await?)
         });
@@ -62,15 +68,17 @@ impl Store {
         check_sums(rows.iter().flat_map(|row| [row.missing_cost, row.waste_cost]))?;
         let page = match by {
             Some(_) => paging.page(rows, |row| row.code.clone()),
-            None => paging.page(rows, |row| row.subject),
+            None => paging.page(rows, |row| (row.created_at.unwrap_or(0), row.subject)),
         };
-        Ok(page.map(|LossRow { subject, code, name, missing, surplus, waste, missing_cost, waste_cost, uncosted }| {
-            let subject = match by {
-                Some(by) => by.subject(code, name),
-                None => Subject { recorder: Some(subject), name, ..Subject::default() },
-            };
-            Losses { subject, missing, surplus, waste, missing_cost, waste_cost, uncosted }
-        }))
+        Ok(page.map(
+            |LossRow { subject, code, name, missing, surplus, waste, missing_cost, waste_cost, uncosted, .. }| {
+                let subject = match by {
+                    Some(by) => by.subject(code, name),
+                    None => Subject { recorder: Some(subject), name, ..Subject::default() },
+                };
+                Losses { subject, missing, surplus, waste, missing_cost, waste_cost, uncosted }
+            },
+        ))
     }
 
     /// Selects `subject` and `FIGURES`. Without `by`, the subject is the recorder.

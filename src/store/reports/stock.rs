@@ -76,7 +76,7 @@ impl Store {
             let by = self
                 .day_or_today(tenant, if let Selection::ToPick(by) | Selection::Held(by) = which { by } else { None })
                 .await?;
-            let mut only = sql!(if let Selection::Any = which { "" } else { "AND NOT x.deleted" });
+            let mut only = sql!("AND NOT x.deleted");
             if matches!(which, Selection::Discrepant) && !is_rebuild_pending(&self.lists).await? {
                 only = only.then(sql!("AND x.id IN (SELECT cabinet_id FROM discrepant_cabinets)"));
             }
@@ -101,7 +101,7 @@ impl Store {
                 sql!(format!("({QUANTITY} < COALESCE(f.fill_to, s.capacity) OR")).then(pull(by)).then(sql!("> 0)"))
             }
             Selection::Discrepant => sql!(IS_DISCREPANT),
-            Selection::Held(_) | Selection::Any => sql!("(s.carried OR s.balance <> 0)"),
+            Selection::Held(_) => sql!("(s.carried OR s.balance <> 0)"),
         };
         let pull = if matches!(which, Selection::ToPick(_) | Selection::Held(_) | Selection::Low) {
             pull(by)

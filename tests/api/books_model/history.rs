@@ -63,12 +63,20 @@ impl History {
         for &sku in &SKUS[..rng.random_range(1..=2)] {
             let mut units = Vec::new();
             for _ in 0..rng.random_range(1..=2) {
-                let day = random_day(rng).filter(|_| matches!(kind, "restock" | "count"));
+                let day = random_day(rng).filter(|_| kind != "sale");
                 let quantity = rng.random_range(usize::from(kind != "count" || day.is_some())..5);
                 sent.push(json!({ "sku": sku, "quantity": quantity, "expires_on": day }));
                 units.extend(vec![day; quantity]);
             }
-            self.lines.extend((!is_voided).then(|| Line { id: id.into(), kind, minute, step: 0, sku, units }));
+            self.lines.extend((!is_voided).then(|| Line {
+                id: id.into(),
+                kind,
+                minute,
+                day: day_of(minute),
+                step: 0,
+                sku,
+                units,
+            }));
         }
         self.sent.push(json!({ "id": id, "kind": kind, "occurred_at": time(minute).to_string(), "lines": sent }));
         is_voided
@@ -87,7 +95,8 @@ impl History {
             let steps =
                 [("count", found, None), ("waste", waste, None), ("remove", removed, None), ("restock", added, day)];
             for (step, (kind, quantity, day)) in steps.into_iter().enumerate() {
-                let line = Line { id: format!("{id} {kind}"), kind, minute, step, sku, units: vec![day; quantity] };
+                let units = vec![day; quantity];
+                let line = Line { id: format!("{id} {kind}"), kind, minute, day: day_of(minute), step, sku, units };
                 self.lines.extend((quantity > 0 || kind == "count").then_some(line));
             }
         }
@@ -95,6 +104,11 @@ impl History {
     }
 }
 
+fn day_of(minute: i64) -> String {
+    time(minute).strftime("%F").to_string()
+}
+
+/// Among the history's own days, so that some units are due when there is waste and some are not.
 fn random_day(rng: &mut StdRng) -> Option<String> {
-    rng.random_bool(0.6).then(|| format!("2025-04-0{}", rng.random_range(1..5)))
+    rng.random_bool(0.6).then(|| format!("2025-03-0{}", rng.random_range(1..5)))
 }

@@ -8,6 +8,7 @@ pub struct Line {
     pub id: String,
     pub kind: &'static str,
     pub minute: i64,
+    pub day: String,
     /// Within a visit's line.
     pub step: usize,
     pub sku: &'static str,
@@ -20,6 +21,7 @@ pub struct Item {
     pub balance: i64,
     /// The last is the first to leave.
     units: Vec<Option<String>>,
+    has_had_more_than_sales: bool,
     pub opening: i64,
     pub missing: i64,
     pub surplus: i64,
@@ -33,24 +35,48 @@ impl Item {
     pub fn before(minute: i64, sku: &str, lines: &[Line]) -> Self {
         let mut lines = Vec::from_iter(lines.iter().filter(|line| line.sku == sku && line.minute < minute));
         lines.sort_by_key(|line| {
-            (line.minute, line.step, ["count", "restock"].iter().position(|it| *it == line.kind), &line.id)
+            let rank = ["count", "restock"].iter().position(|it| *it == line.kind);
+            (line.minute, line.step, rank, line.kind != "sale", &line.id)
         });
         let mut item = Self::default();
-        lines.into_iter().for_each(|line| item.take(line));
+        for (place, line) in lines.iter().enumerate() {
+            let is_counted_again = |next: &&Line| (next.kind, next.minute) == ("count", line.minute);
+            if line.kind == "count" && lines.get(place + 1).is_some_and(is_counted_again) {
+                item.around.insert(line.id.clone(), (item.expected(), item.balance));
+            } else {
+                item.take(line);
+            }
+        }
         item
+    }
+
+    fn expected(&self) -> Option<i64> {
+        self.has_had_more_than_sales.then_some(self.balance)
+    }
+
+    /// Units that the line names by their date leave first, and of the rest of waste, those that are due.
+    fn take_out_chosen(&mut self, line: &Line) {
+        for unit in line.units.iter().filter(|unit| unit.is_some()) {
+            self.units.iter().position(|held| held == unit).map(|place| self.units.remove(place));
+        }
+        for _ in line.units.iter().filter(|unit| unit.is_none() && line.kind == "waste") {
+            let is_due = |held: &Option<String>| held.as_ref().is_some_and(|day| *day <= line.day);
+            self.units.iter().rposition(is_due).map(|place| self.units.remove(place));
+        }
     }
 
     fn take(&mut self, line: &Line) {
         let quantity = line.units.len() as i64;
-        let expected = (!self.around.is_empty()).then_some(self.balance);
+        let expected = self.expected();
+        self.has_had_more_than_sales |= line.kind != "sale";
         match line.kind {
             "restock" => {
                 self.balance += quantity;
                 self.units.extend(line.units.clone());
             }
             "count" => {
+                self.opening += if expected.is_none() { quantity - self.balance } else { 0 };
                 self.balance = quantity;
-                self.opening += if expected.is_none() { quantity } else { 0 };
                 self.missing += expected.map_or(0, |expected| (expected - quantity).max(0));
                 self.surplus += expected.map_or(0, |expected| (quantity - expected).max(0));
                 if line.units.iter().any(Option::is_some) {
@@ -59,6 +85,7 @@ impl Item {
             }
             kind => {
                 self.balance -= quantity;
+                self.take_out_chosen(line);
                 self.waste += if kind == "waste" { quantity } else { 0 };
             }
         }

@@ -1,7 +1,9 @@
 //! What has been released keeps working: the API's shape, and stored data.
 
+mod leftovers;
 mod old_ledger;
 mod record;
+mod wrong_books;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +14,9 @@ use crate::shop::sqlite_setup;
 use crate::support::{Instance, Reply, Setup};
 
 on_every_database!(every_released_database_opens_whole);
+
+/// Where version 0.1.0 answered wrongly: a sale preceded the first count of COLA, which it took for a surplus.
+const CORRECTED: [(&str, &str); 2] = [(r#""surplus":9"#, r#""surplus":0"#), (r#""expected":-1"#, r#""expected":null"#)];
 
 fn stored(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").join(name)
@@ -56,9 +61,10 @@ async fn every_released_database_opens_whole(setup: Setup) {
     let schemas: Vec<_> = folders.filter(|path| path.is_dir()).collect();
     assert!(!schemas.is_empty());
     for schema in schemas {
-        let exchanges = std::fs::read(load(&setup, &schema).await.with_extension("json")).unwrap();
+        let exchanges = std::fs::read_to_string(load(&setup, &schema).await.with_extension("json")).unwrap();
+        let exchanges = CORRECTED.iter().fold(exchanges, |text, (released, right)| text.replace(released, right));
         let instance = setup.serve().await;
-        for exchange in serde_json::from_slice::<Vec<Exchange>>(&exchanges).unwrap() {
+        for exchange in serde_json::from_str::<Vec<Exchange>>(&exchanges).unwrap() {
             let answer = exchange.send(&instance).await.expect(exchange.status);
             assert!(keeps(&answer, &exchange.answer), "{schema:?}: {answer} has lost some of {exchange:?}");
         }
@@ -74,10 +80,14 @@ async fn load(setup: &Setup, schema: &Path) -> PathBuf {
     }
     let db = setup.database.session().await;
     let name = db.rows::<String>("SELECT DATABASE()").await.remove(0);
-    // MariaDB lacks MySQL's default collation, which only the list of migrations has.
-    let dump = std::fs::read_to_string(schema.join("mysql.sql")).unwrap().replace("utf8mb4_0900_ai_ci", "utf8mb4_bin");
+    let dump = dump_in(schema);
     db.run(&format!("DROP DATABASE {name}; CREATE DATABASE {name}; USE {name}; {dump}")).await;
     schema.join("mysql.sql")
+}
+
+fn dump_in(schema: &Path) -> String {
+    // MariaDB lacks MySQL's default collation, which only the list of migrations has.
+    std::fs::read_to_string(schema.join("mysql.sql")).unwrap().replace("utf8mb4_0900_ai_ci", "utf8mb4_bin")
 }
 
 /// A later release may add fields, and nothing else.

@@ -28,7 +28,7 @@ async fn an_old_ledger_gives_the_figures_of_one_recorded_today(setup: Setup) {
     super::record::catalogue(&today.admin).await;
     record_all(&today.admin, "LOBBY", super::record::movements()).await;
     let expected = figures(&today.admin).await;
-    assert_eq!(expected[1], json!([["COLA", 0, 9, 1]]));
+    assert_eq!(expected[1], json!([["COLA", 0, 0, 1]]));
 
     let exchanges = std::fs::read(load(&setup, &stored("m0001")).await.with_extension("json")).unwrap();
     // The other test of this database has its epoch, and the same Redis.

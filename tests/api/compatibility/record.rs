@@ -1,6 +1,6 @@
 //! Makes a stored database: a little of everything that the schema holds, and the answers that show it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
@@ -37,7 +37,6 @@ const READS: [&str; 22] = [
 type Request = (String, &'static str, Option<Value>);
 
 pub async fn store(setup: &Setup, folder: &Path) {
-    std::fs::create_dir_all(folder).unwrap();
     let shop = Shop::empty(setup.clone()).await;
     catalogue(&shop.admin).await;
     books(&shop.admin).await;
@@ -51,18 +50,7 @@ pub async fn store(setup: &Setup, folder: &Path) {
     shop.admin.send("POST", "/v1/cabinets/LOBBY/openings", opening.clone()).await.expect(201);
     requests.push((shop.admin_key.clone(), "/v1/cabinets/LOBBY/openings", opening));
 
-    await_books(&setup.database).await;
-    shop.admin.latest().await;
-    let file = folder.join(if setup.database.file().is_some() { "sqlite.db" } else { "mysql.sql" });
-    assert!(!file.exists(), "{file:?} is released, and must stay as it is");
-    match setup.database.file() {
-        Some(_) => setup.database.run(&format!("VACUUM INTO '{}'", file.display())).await,
-        None => {
-            let dump = setup.database.dump();
-            let statements = dump.lines().filter(|line| !line.is_empty() && !line.starts_with("--"));
-            std::fs::write(&file, statements.map(|line| format!("{line}\n")).collect::<String>()).unwrap();
-        }
-    }
+    let file = save(&shop, folder).await;
 
     // After the copy, so that these show that it can be written to. The count is older than the sale that it meets.
     requests.push((shop.admin_key.clone(), LEDGER, Some(movement("later", "count", "10:30", "COLA", 9))));
@@ -84,6 +72,25 @@ pub async fn store(setup: &Setup, folder: &Path) {
         exchanges.push(serde_json::to_string(&exchange).unwrap());
     }
     std::fs::write(file.with_extension("json"), format!("[\n{}\n]\n", exchanges.join(",\n"))).unwrap();
+}
+
+/// Copies the database into the folder, and returns the copy's file.
+pub async fn save(shop: &Shop, folder: &Path) -> PathBuf {
+    let database = &shop.instance.setup.database;
+    await_books(database).await;
+    shop.admin.latest().await;
+    std::fs::create_dir_all(folder).unwrap();
+    let file = folder.join(if database.file().is_some() { "sqlite.db" } else { "mysql.sql" });
+    assert!(!file.exists(), "{file:?} is released, and must stay as it is");
+    match database.file() {
+        Some(_) => database.run(&format!("VACUUM INTO '{}'", file.display())).await,
+        None => {
+            let dump = database.dump();
+            let statements = dump.lines().filter(|line| !line.is_empty() && !line.starts_with("--"));
+            std::fs::write(&file, statements.map(|line| format!("{line}\n")).collect::<String>()).unwrap();
+        }
+    }
+    file
 }
 
 pub async fn catalogue(admin: &Client) {

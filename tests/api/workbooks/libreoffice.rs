@@ -49,14 +49,14 @@ impl Office {
     }
 }
 
-/// With `only_edited`, the price and the sale that came after the export must stay too.
+/// The price and the sale that came after the export must stay too.
 async fn assert_unchanged(admin: &Client, files: [Vec<u8>; 4], kind: &str) {
     for ((name, route), file) in PAIRS.into_iter().zip(files) {
         let report = admin.import(&format!("{route}?dry_run=true"), file.clone()).await.expect(200);
         assert!(report["changes"] == json!([]) && report["unchanged"] != 0, "{name} as {kind}: {report}");
         admin.patch("/v1/products/COLA", json!({ "price": 999 })).await.expect(200);
         admin.record_one("LOBBY", "sale", "COLA", 1).await.expect(201);
-        let report = admin.import(&format!("{route}?only_edited=true"), file).await.expect(200);
+        let report = admin.import(route, file).await.expect(200);
         assert_eq!(report["changes"], json!([]), "{name} as {kind}");
         admin.patch("/v1/products/COLA", json!({ "price": 350 })).await.expect(200);
         admin.record_one("LOBBY", "restock", "COLA", 1).await.expect(201);

@@ -1,0 +1,62 @@
+//! Holding new codes against the stored ones that they may only look like.
+
+use std::collections::BTreeSet;
+
+use sea_orm::FromQueryResult;
+
+use crate::domain::catalogue::group::Tags;
+use crate::domain::imports::lookalikes::NewCodes;
+use crate::domain::{Error, Ident, Result, TenantId};
+use crate::store::db::sql::sql;
+use crate::store::db::tx::Tx;
+
+/// Queries for the codes that a tenant has in use.
+pub const SKUS: &str = "SELECT sku AS code FROM products WHERE tenant_id = ? AND NOT deleted";
+pub const CABINET_CODES: &str = "SELECT code FROM cabinets WHERE tenant_id = ? AND NOT deleted";
+pub const TAGS: &str = "SELECT DISTINCT t.tag AS code FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id
+    WHERE t.tenant_id = ? AND NOT c.deleted";
+
+#[derive(FromQueryResult)]
+struct Stored {
+    code: String,
+}
+
+impl Tx {
+    /// Holds codes that are not stored against all that are.
+    pub async fn compare_codes(&self, tenant: TenantId, stored: &str, new: Vec<&Ident>) -> Result<NewCodes> {
+        let mut codes = NewCodes::new(new);
+        if !codes.is_empty() {
+            let compare = |stored: Stored| {
+                codes.compare_with(&stored.code);
+                Ok(())
+            };
+            sql!(stored, tenant.0).each(&self.db, compare).await?;
+        }
+        Ok(codes)
+    }
+
+    /// `stored` is one of the queries above, and `field` is where the request has the new codes.
+    pub(super) async fn refuse_twins(
+        &self,
+        tenant: TenantId,
+        stored: &str,
+        field: &str,
+        new: Vec<&Ident>,
+    ) -> Result<()> {
+        let codes = self.compare_codes(tenant, stored, new.clone()).await?;
+        let twinned = new.into_iter().find(|code| codes.twin(code).is_some());
+        match twinned.and_then(|code| codes.objection(code)) {
+            Some(cause) => Err(Error::invalid(field, cause)),
+            None => Ok(()),
+        }
+    }
+
+    pub(super) async fn refuse_twin_tags(&self, tenant: TenantId, tags: &Tags) -> Result<()> {
+        if tags.0.is_empty() {
+            return Ok(());
+        }
+        let stored = BTreeSet::from_iter(sql!(TAGS, tenant.0).tuples::<String>(&self.db).await?);
+        let new = tags.0.iter().filter(|tag| !stored.contains(tag.as_str()));
+        self.refuse_twins(tenant, TAGS, "tags", new.collect()).await
+    }
+}

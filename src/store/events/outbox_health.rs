@@ -1,0 +1,62 @@
+//! Whether events get from the outbox into their logs, and whose do not.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use crate::domain::{Moment, Result, TenantId};
+use crate::store::db::sql::sql;
+use crate::store::{Store, Timeout};
+
+/// A tenant whose events could not be numbered is left out for this long.
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub struct OutboxHealth {
+    /// The tenants whose last attempt failed, and when.
+    failed_at: Mutex<HashMap<TenantId, Moment>>,
+    /// The outbox's first row, and since when it has been the first.
+    oldest: Mutex<Option<(i64, Moment)>>,
+}
+
+impl OutboxHealth {
+    pub(super) fn is_failing(&self, tenant: TenantId) -> bool {
+        self.failed_at.lock().contains_key(&tenant)
+    }
+
+    pub(super) fn paused_tenants(&self) -> Vec<TenantId> {
+        let failed_at = self.failed_at.lock();
+        failed_at.iter().filter(|(_, at)| at.elapsed() < PAUSE_AFTER_FAILURE).map(|(tenant, _)| *tenant).collect()
+    }
+
+    pub(super) fn note_attempt<T>(&self, tenant: TenantId, result: &Result<T>) {
+        let mut failed_at = self.failed_at.lock();
+        match result {
+            Ok(_) => _ = failed_at.remove(&tenant),
+            Err(error) => {
+                if failed_at.insert(tenant, Moment::now()).is_none() {
+                    let cause = error.cause.as_ref().unwrap_or(&error.detail);
+                    tracing::warn!(tenant = tenant.0, cause, "a tenant's events cannot be numbered, and will wait");
+                }
+            }
+        }
+    }
+}
+
+impl Store {
+    pub async fn look_at_outbox(&self) -> Result<()> {
+        let first = sql!("SELECT MIN(id) FROM event_outbox").first::<Option<i64>>(&self.pools.loads);
+        let first = self.within(Timeout::BRIEF, first).await?.flatten();
+        let mut oldest = self.outbox_health.oldest.lock();
+        if oldest.map(|(id, _)| id) != first {
+            *oldest = first.map(|id| (id, Moment::now()));
+        }
+        Ok(())
+    }
+
+    /// For how long the oldest waiting events have been the oldest.
+    pub fn outbox_lag(&self) -> Duration {
+        self.outbox_health.oldest.lock().map_or(Duration::ZERO, |(_, since)| since.elapsed())
+    }
+}
