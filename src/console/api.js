@@ -75,7 +75,8 @@ export const post = async (address, body) => (await request("POST", address, { b
  */
 export async function getForEdit(address) {
   const { json, headers } = await request("GET", address, { headers: { "cache-control": "no-cache" } });
-  return [json, headers.get("etag") ?? "*"];
+  // A proxy that compresses answers marks their tags as weak, and a weak tag never passes `If-Match`.
+  return [json, headers.get("etag")?.replace(/^W\//, "") ?? "*"];
 }
 
 /**

@@ -1,8 +1,11 @@
 // Writes that are safe to try again. An answer can be lost after the commit, and the next try then meets its own work.
 
+import { query } from "./address.js";
 import { getForEdit, getUpTo, hasCode, isOutage, post, request, url } from "./api.js";
 import { me } from "./session.js";
 import { Kept } from "./storage.js";
+
+/** @import {Params} from "./types.js" */
 
 const MOST_TRIES_KEPT = 5;
 /** Later, a thing that looks the same may well be somebody else's. */
@@ -30,9 +33,13 @@ async function write(target, sent, send) {
   }
 }
 
-/** @param {"PATCH" | "PUT"} method @param {string} address @param {unknown} body @param {string} version */
-export function edit(method, address, body, version) {
-  const send = (/** @type {string} */ version) => request(method, address, { body, headers: { "if-match": version } });
+/**
+ * @param {"PATCH" | "PUT"} method @param {string} address @param {unknown} body @param {string} version
+ * @param {Params} params
+ */
+export function edit(method, address, body, version, params = {}) {
+  const send = (/** @type {string} */ version) =>
+    request(method, address + query(params), { body, headers: { "if-match": version } });
   return write(address, body, async (earlier) => {
     try {
       return await send(version);
@@ -47,13 +54,13 @@ export function edit(method, address, body, version) {
 
 /**
  * @template T @param {"products" | "cabinets"} list @param {Record<string, unknown>} identifier its one field
- * @param {Record<string, unknown>} fields @returns {Promise<T>}
+ * @param {Record<string, unknown>} fields @param {Params} params @returns {Promise<T>}
  */
-export function create(list, identifier, fields) {
+export function create(list, identifier, fields, params) {
   const address = url([list, String(Object.values(identifier)[0])]);
   return write(address, fields, async (earlier) => {
     try {
-      return await post(url([list]), { ...identifier, ...fields });
+      return await post(url([list], params), { ...identifier, ...fields });
     } catch (error) {
       if (!hasCode(error, "already_exists") || !earlier.length) throw error;
       const [stored, version] = await getForEdit(address);

@@ -12,7 +12,8 @@
  * @typedef {{timezone: string, silent_after_secs: number}} Settings
  * @typedef {Person & {cabinet: string | null, created_by: number | null, created_at: string, expires_at?: string,
  *   last_used_at: string | null}} Key
- * @typedef {{id: number, url: string, types: string[], state: "active" | "failing" | "disabled", disabled: boolean,
+ * @typedef {{id: number, url: string, format: "event" | "chat", types: string[],
+ *   state: "active" | "failing" | "disabled", disabled: boolean,
  *   backlog: number, skipped: number, retrying: string[], last_error: string | null, last_error_at: string | null,
  *   last_success_at: string | null}} Webhook
  * @typedef {{id: string, type: string, timestamp: string, actor: Person | null, text: string,

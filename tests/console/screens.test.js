@@ -140,6 +140,38 @@ scene("a webhook is added, tested, seen to fail, and rotated", async ({ shop, op
   await see(page, "No webhooks yet");
 });
 
+scene("a chat webhook is added, and its format is changed", async ({ shop, open }) => {
+  const format = async () => (await shop.api("GET", "webhooks")).items[0]?.format;
+  const page = await open("/webhooks");
+  await press(page, "New webhook");
+  await type(page, "Address", "http://127.0.0.1:9/never-sent-to");
+  await choose(page, "Format", "chat");
+  await page.getByLabel("Sold out").check();
+  await press(page, "Create");
+  await see(page, "as chat messages");
+  assert.equal(await format(), "chat");
+  await press(page, "Edit");
+  assert.equal(await page.getByRole("combobox", { name: "Format" }).inputValue(), "chat");
+  await choose(page, "Format", "event");
+  await press(page, "Save");
+  await eventually(format, "event");
+});
+
+scene("a new SKU that looks like a stored one is created only if that is meant", async ({ shop, open }) => {
+  await shop.api("POST", "products", { sku: "00731", name: "Tea", price: 100 });
+  const page = await open("/products");
+  await press(page, "New product");
+  await type(page, "SKU, which cannot be changed later", "731");
+  await type(page, "Name", "Other tea");
+  await dialog(page).getByLabel("Price in").fill("2");
+  await press(page, "Create");
+  await see(dialog(page), "looks like the stored “00731”");
+  await page.getByLabel("Allow codes that look like stored ones").check();
+  await press(page, "Create");
+  await see(page, "Product created");
+  assert.equal((await shop.api("GET", "products?q=other")).items[0].sku, "731");
+});
+
 scene("an import's encoding and columns are chosen, and remembered", async ({ shop, open }) => {
   const page = await open("/import");
   await chooseFile(page, "Tunnus;Name;Price\nTEA;Thé;2\nBAD;Bad;soon\n", "latin1");

@@ -237,16 +237,17 @@ scene("goods that are no longer carried are warned of, shown to the driver, and 
   );
 });
 
-scene("deleting a cabinet, and using its code again, speak of its stock", async ({ open }) => {
+scene("deleting a cabinet removes its stock, and says so first", async ({ shop, open }) => {
   const page = await open("/cabinets/GYM");
   await press(page, "Delete");
-  await see(dialog(page), "it holds 2 units");
+  await see(dialog(page), "it holds 2 units. They are recorded as removed");
   await press(dialog(page), "Delete");
   await press(page, "New cabinet");
   await type(page, "Code, which cannot be changed later", "gym");
   await type(page, "Name", "New gym");
   await press(page, "Create");
-  await see(page, "does not carry: 2 of Cola");
+  await see(page, "New gym");
+  assert.deepEqual((await shop.api("GET", "reports/stock?cabinet=GYM")).items, []);
 });
 
 scene("a count that is imported again after a lost answer undoes no sale", async ({ shop, network, open }) => {

@@ -128,7 +128,9 @@ scene("nothing is called full, imported or there that is not", async ({ shop, op
   await visit(page, "/pick-list/BARE/GONE");
   await see(page, "This cabinet has been deleted");
   await see(page, "It has no assortment");
-  for (const path of ["/reports/sales?by=cabinet", "/reports/stock-value", "/activity"]) {
+  // The day of the opening count, when it still held something.
+  const yesterday = new Date(Date.now() - 86_400_000).toISOString().slice(0, 10);
+  for (const path of ["/reports/sales?by=cabinet", `/reports/stock-value?on=${yesterday}`, "/activity"]) {
     await visit(page, path);
     await see(page.locator("tbody"), path === "/activity" ? "GYM was deleted" : "GYM · deleted");
     assert.equal(await page.locator("a[href*=GYM]").count(), 0);

@@ -7,6 +7,7 @@ import { edit, remove } from "../saving.js";
 import { heldBy, unitsIn } from "../shelves.js";
 import { field } from "../ui/fields.js";
 import { confirmDialog, formDialog } from "../ui/forms.js";
+import { lookalikeChoice } from "../ui/lookalikes.js";
 import { notice } from "../ui/states.js";
 
 /** @import {Cabinet} from "../types.js" @import {Values} from "../ui/forms.js" */
@@ -35,20 +36,23 @@ export async function editing(code) {
   const address = url(["cabinets", code]);
   /** @type {[Cabinet, string]} */
   const [cabinet, version] = await getForEdit(address);
-  const submit = (/** @type {Values} */ values) => edit("PATCH", address, describedBy(values, cabinet.tags), version);
+  const lookalikes = lookalikeChoice();
+  const submit = (/** @type {Values} */ values) =>
+    lookalikes.send(values, (params) => edit("PATCH", address, describedBy(values, cabinet.tags), version, params));
   const reload = () => editing(code).then((open) => open());
   return () =>
     formDialog(
       `Edit ${code}`,
       { action: "Save", submit, done: "Cabinet saved.", then: redraw, reload },
       ...cabinetFields(cabinet),
+      lookalikes.element,
     );
 }
 
 /** @param {string} code */
 export async function deletion(code) {
   const items = await heldBy({ cabinet: code });
-  const stock = `The books say that it holds ${counted(unitsIn(items), "unit")}. They stay in the stock's value, and come back if the code is used again. Take them out in a visit first.`;
+  const stock = `The books say that it holds ${counted(unitsIn(items), "unit")}. They are recorded as removed, and leave the stock's value.`;
   const options = {
     action: "Delete",
     submit: () => remove(url(["cabinets", code])),

@@ -10,6 +10,7 @@ import { field } from "../ui/fields.js";
 import { Filters, chosen } from "../ui/filters.js";
 import { formDialog } from "../ui/forms.js";
 import { list } from "../ui/lists.js";
+import { lookalikeChoice } from "../ui/lookalikes.js";
 import { badge, cabinetLink, exportButton, fillBar, heading, tiles } from "../ui/parts.js";
 import { empty, failure, loading } from "../ui/states.js";
 import { cabinetFields, describedBy } from "./cabinet-edits.js";
@@ -144,9 +145,11 @@ export function attention(cabinet) {
 }
 
 function createCabinet() {
+  const lookalikes = lookalikeChoice();
   /** @type {(values: Values) => Promise<Cabinet>} */
-  const submit = (values) => create("cabinets", { code: values.text("code") }, describedBy(values));
+  const submit = (values) =>
+    lookalikes.send(values, (params) => create("cabinets", { code: values.text("code") }, describedBy(values), params));
   const then = (/** @type {Cabinet} */ { code }) => go(["cabinets", code, "assortment"]);
   const code = field("Code, which cannot be changed later", "code", { required: true });
-  formDialog("New cabinet", { action: "Create", submit, then }, code, ...cabinetFields({}));
+  formDialog("New cabinet", { action: "Create", submit, then }, code, ...cabinetFields({}), lookalikes.element);
 }

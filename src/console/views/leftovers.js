@@ -1,4 +1,4 @@
-// Goods that a cabinet holds and no longer carries: from an earlier assortment, or a deleted cabinet of the same code.
+// Goods that a cabinet holds and no longer carries: they are left from an earlier assortment.
 
 import { may } from "../session.js";
 import { heldBy } from "../shelves.js";

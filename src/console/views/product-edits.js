@@ -7,6 +7,7 @@ import { me } from "../session.js";
 import { unitsIn } from "../shelves.js";
 import { WHOLE_NUMBER, checkbox, field, numberIn, priceIn } from "../ui/fields.js";
 import { confirmDialog, formDialog } from "../ui/forms.js";
+import { lookalikeChoice } from "../ui/lookalikes.js";
 import { notice, toast } from "../ui/states.js";
 
 /** @import {Product, Shelf} from "../types.js" @import {Values} from "../ui/forms.js" */
@@ -37,9 +38,12 @@ const bodyOf = ({ text, input }) => ({
 
 /** @param {() => unknown} then */
 export function createProduct(then) {
+  const lookalikes = lookalikeChoice();
   const submit = async (/** @type {Values} */ values) => {
     /** @type {{revived?: boolean}} */
-    const { revived } = await create("products", { sku: values.text("sku") }, bodyOf(values));
+    const { revived } = await lookalikes.send(values, (params) =>
+      create("products", { sku: values.text("sku") }, bodyOf(values), params),
+    );
     toast(revived ? "A deleted product had this SKU. It is back, with its history." : "Product created.");
   };
   formDialog(
@@ -47,6 +51,7 @@ export function createProduct(then) {
     { action: "Create", submit, then },
     field("SKU, which cannot be changed later", "sku", { required: true }),
     ...fields({}),
+    lookalikes.element,
   );
 }
 

@@ -3,16 +3,20 @@ import { EVENT_TYPES, typeLabel } from "../event-types.js";
 import { ago, counted } from "../format.js";
 import { createWithSecret, remove } from "../saving.js";
 import { box, button, h } from "../ui/dom.js";
-import { checkbox, field } from "../ui/fields.js";
+import { checkbox, field, labelled, select } from "../ui/fields.js";
 import { confirmDialog, dialog, formDialog, workButton } from "../ui/forms.js";
 import { apiList } from "../ui/lists.js";
 import { badge, heading, named, reveal } from "../ui/parts.js";
-import { empty, notice } from "../ui/states.js";
+import { empty, notice, toast } from "../ui/states.js";
 
 /** @import {View} from "../address.js" @import {Webhook} from "../types.js" */
 /** @import {Values} from "../ui/forms.js" @import {Column} from "../ui/table.js" */
 
 const REFRESH_MS = 5_000;
+const FORMATS = [
+  ["event", "Events, for a program"],
+  ["chat", "Chat messages, for Slack or Mattermost"],
+];
 
 /** @param {Webhook} webhook @param {string[]} more */
 const addressOf = ({ id }, ...more) => url(["webhooks", String(id), ...more]);
@@ -29,7 +33,7 @@ export function webhooks(view) {
     );
   /** @type {Column<Webhook>[]} */
   const columns = [
-    ["Address", ({ url, types }) => named(url, types.length ? types.map(typeLabel).join(", ") : "Everything"), "wide"],
+    ["Address", (hook) => named(hook.url, whatItGets(hook)), "wide"],
     ["State", state, "wide"],
     ["", tools, "tools wide"],
   ];
@@ -38,6 +42,12 @@ export function webhooks(view) {
   view.every(REFRESH_MS, list.reload);
   const add = button("New webhook", () => create(list.reload), "primary");
   return box("stack", heading("Webhooks", "Other systems are told of what happens here.", add), list.element);
+}
+
+/** @param {Webhook} webhook */
+function whatItGets({ types, format }) {
+  const what = types.length ? types.map(typeLabel).join(", ") : "Everything";
+  return format === "chat" ? `${what}, as chat messages` : what;
 }
 
 /** @param {Webhook} webhook */
@@ -58,7 +68,7 @@ function state({ state, backlog, skipped, retrying, last_error, last_error_at, l
 }
 
 /** @param {Partial<Webhook>} webhook */
-function fields({ url = "", types = [] }) {
+function fields({ url = "", format = "event", types = [] }) {
   const boxes = EVENT_TYPES.map(([type, label]) =>
     checkbox(label, { name: "type", value: type, checked: types.includes(type) }),
   );
@@ -68,11 +78,17 @@ function fields({ url = "", types = [] }) {
     h("legend", {}, "Tell it of (everything, if none is ticked)"),
     box("choices", ...boxes),
   );
-  return [field("Address", "url", { type: "url", required: true, value: url, placeholder: "https://…" }), choices];
+  const formats = select(FORMATS, { name: "format" });
+  formats.value = format;
+  return [
+    field("Address", "url", { type: "url", required: true, value: url, placeholder: "https://…" }),
+    labelled("Format", formats),
+    choices,
+  ];
 }
 
 /** @param {Values} values */
-const bodyOf = ({ text, all }) => ({ url: text("url"), types: all("type") });
+const bodyOf = ({ text, all }) => ({ url: text("url"), format: text("format"), types: all("type") });
 
 /** @param {{secret: string}} made */
 const showSecret = ({ secret }) =>
@@ -80,19 +96,23 @@ const showSecret = ({ secret }) =>
 
 /** @param {() => unknown} onDone */
 function create(onDone) {
-  /** @type {(values: Values) => Promise<{secret: string}>} */
+  /** @type {(values: Values) => Promise<Webhook & {secret: string}>} */
   const submit = (values) => createWithSecret("webhooks", bodyOf(values), { url: values.text("url") });
-  formDialog("New webhook", { action: "Create", submit, then: onDone, reveal: showSecret }, ...fields({}));
+  // A chat service checks no signature, so there is nothing to copy.
+  const onMade = (/** @type {Webhook & {secret: string}} */ made) =>
+    made.format === "chat" ? toast("Webhook created.") : showSecret(made);
+  formDialog("New webhook", { action: "Create", submit, then: onDone, reveal: onMade }, ...fields({}));
 }
 
 /** @param {Webhook} hook @param {() => unknown} then */
 function edit(hook, then) {
   // Only what was edited is sent, so that it cannot undo somebody else's change.
   const submit = (/** @type {Values} */ values) => {
-    const { url, types } = bodyOf(values);
+    const { url, format, types } = bodyOf(values);
     const disabled = !values.text("on");
     const body = {
       ...(url !== hook.url && { url }),
+      ...(format !== hook.format && { format }),
       ...(String([...types].sort()) !== String([...hook.types].sort()) && { types }),
       ...(disabled !== hook.disabled && { disabled }),
     };
