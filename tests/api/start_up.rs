@@ -127,7 +127,7 @@ async fn a_server_on_another_machine_must_show_a_certificate_for_its_name() {
     expect_refusal(&with_url(called("elsewhere.example")), "UnknownIssuer", "ssl-ca=FILE");
     expect_refusal(&with_url(called("other.example") + &authority), "not valid for name", "ssl-mode=verify_ca");
     with_url(called("elsewhere.example") + &authority).run("migrate");
-    with_url(format!("{url}?ssl-mode=required")).run("migrate");
+    with_url(called("other.example") + "&ssl-mode=required").run("migrate");
 
     let without_tls = MySql::shared(Flavour::MariaDb).await.new_database().await.url;
     expect_refusal(&with_url(as_remote(without_tls.clone())), "verify_identity", "disabled");
