@@ -240,7 +240,7 @@ async fn a_code_that_looks_like_a_stored_one_is_refused_naming_both(setup: Setup
             "sku,name,price\nCOLA\u{200b},Cola,1\n",
             "`COLA<U+200B>` is new, and looks like the stored `COLA`",
         ),
-        ("products", "sku,name,price\nA B,One,1\nA\u{a0}B,Two,1\n", "which the file has too"),
+        ("products", "sku,name,price\nA B,One,1\nA\u{a0}B,Two,1\n", "which is new too"),
         ("products", "sku,barcode\n00731,49000006346\n", "`49000006346` looks like the stored `049000006346`"),
         ("products", "sku,barcode\nCOLA,4006381333931.0\n", "was taken for a number"),
         ("assortments", "cabinet,slot,sku,capacity\n7,010,00731,5\n", "`7` is new, and looks like the stored `007`"),

@@ -15,7 +15,17 @@ async fn a_code_that_only_looks_like_a_stored_one_is_refused(setup: Setup) {
     admin.post("/v1/cabinets", cabinet("HALL-2", "ROUTE 1")).await.expect(201);
     admin.post("/v1/products", product("00731")).await.expect(409);
 
+    let slots = |names: &[&str]| {
+        let slots = Vec::from_iter(names.iter().map(|slot| json!({ "slot": slot, "capacity": 5 })));
+        json!({ "items": [{ "sku": "COLA", "slots": slots }] })
+    };
+    admin.put("/v1/cabinets/LOBBY/assortment", slots(&["7"])).await.expect(200);
+    admin.put("/v1/cabinets/LOBBY/assortment", slots(&["07"])).await.expect(200);
+    let both_new = json!({ "tags": ["NORTH", "NОRTH"] });
+    admin.patch("/v1/cabinets/LOBBY", both_new).await.expect_problem(422, "invalid", "which is new too");
+
     let twins = [
+        ("PUT", "cabinets/LOBBY/assortment", slots(&["7", "07"]), "items[0].slots", 200),
         ("POST", "products", product("731"), "sku", 201),
         ("POST", "products", product("COLA\u{200b}"), "sku", 201),
         ("POST", "cabinets", cabinet("HALL–2", "ROUTE 1"), "code", 201),

@@ -29,9 +29,9 @@ pub struct PriceEdit {
 pub async fn price_edit(fleet: Fleet<'_>) -> PriceEdit {
     let instances = [fleet.setup.serve().await, fleet.setup.serve().await];
     let admin = instances[0].client(fleet.admin_key);
-    let seen = format!("If-None-Match: {}\r\n", admin.poll(&cabinet(0)).await.header("etag"));
     let mut wires = Vec::new();
     for number in 0..fleet.cabinets {
+        let seen = format!("If-None-Match: {}\r\n", admin.poll(&cabinet(number)).await.header("etag"));
         let mut wire = Wire::connect(instances[number % 2].port, fleet.admin_key).await;
         wire.send("GET", &format!("/v1/cabinets/{}/stock?wait=60", cabinet(number)), &seen, "").await;
         wires.push(wire);

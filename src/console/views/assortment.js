@@ -11,6 +11,7 @@ import { slotsText } from "../ui/changes.js";
 import { box, button, fill, h, help } from "../ui/dom.js";
 import { picker } from "../ui/filters.js";
 import { form } from "../ui/forms.js";
+import { lookalikeChoice } from "../ui/lookalikes.js";
 import { exportButton, named } from "../ui/parts.js";
 import { empty, notice } from "../ui/states.js";
 import { table } from "../ui/table.js";
@@ -19,6 +20,7 @@ import { itemEditor, typedOf } from "./item-editor.js";
 import { leftovers, unitsByName } from "./leftovers.js";
 
 /** @import {Item, Stock} from "../types.js" @import {Column} from "../ui/table.js" @import {TypedItem} from "./item-editor.js" */
+/** @import {Values} from "../ui/forms.js" */
 
 /** @param {string} code */
 export async function assortment(code) {
@@ -80,8 +82,10 @@ function editor(code, stored, download) {
   });
   if (kept.read()) noteEdits();
 
-  const submit = async () => {
-    await edit("PUT", url(["cabinets", code, "assortment"]), { items: sheet.items() }, version);
+  const lookalikes = lookalikeChoice();
+  const submit = async (/** @type {Values} */ values) => {
+    const address = url(["cabinets", code, "assortment"]);
+    await lookalikes.send(values, (params) => edit("PUT", address, { items: sheet.items() }, version, params));
     kept.forget();
   };
   const doubts = async () => {
@@ -113,6 +117,7 @@ function editor(code, stored, download) {
         "Write slots as A1:10, A2:8; the capacity is then their sum. An empty price is the product's own. Saving never changes a quantity.",
       ),
       sheet.element,
+      lookalikes.element,
     ),
   );
 }

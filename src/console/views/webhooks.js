@@ -37,7 +37,7 @@ export function webhooks(view) {
     ["State", state, "wide"],
     ["", tools, "tools wide"],
   ];
-  const whenEmpty = () => empty("No webhooks yet. A Slack or Mattermost incoming webhook can be one.");
+  const whenEmpty = () => empty("No webhooks yet. For Slack or Mattermost, make one with the format “Chat messages”.");
   const list = apiList({ view, columns, key: ({ id }) => id, whenEmpty }, ["webhooks"]);
   view.every(REFRESH_MS, list.reload);
   const add = button("New webhook", () => create(list.reload), "primary");

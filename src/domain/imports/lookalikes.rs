@@ -56,18 +56,33 @@ impl NewCodes {
         Some(format!("; {} only looks like the stored {}", spelt(code.as_str()), spelt(self.twin(code)?)))
     }
 
-    /// Why one of the codes should not be created.
-    pub fn objection(&self, code: &Ident) -> Option<String> {
+    /// Why one of the codes should not be created, if that is because of a stored code or another new one.
+    pub fn objection_to_a_twin(&self, code: &Ident) -> Option<String> {
         let text = code.as_str();
         let first = self.firsts.get(&look(text))?;
         let cause = if let Some(twin) = self.twin(code) {
             format!("looks like the stored {}{}", spelt(twin), how_they_differ(text))
         } else if first != code {
-            format!("looks like {}, which the file has too", spelt(first.as_str()))
-        } else if has_stray_invisibles(text) {
-            "holds a character that cannot be seen".into()
+            format!("looks like {}, which is new too", spelt(first.as_str()))
+        } else {
+            return None;
+        };
+        Some(format!("{} is new, and {cause}. {REMEDY}", spelt(text)))
+    }
+
+    /// Why one of a file's codes should not be created.
+    pub fn objection(&self, code: &Ident) -> Option<String> {
+        if let Some(objection) = self.objection_to_a_twin(code) {
+            return Some(objection);
+        }
+        let text = code.as_str();
+        if !self.firsts.contains_key(&look(text)) {
+            return None;
+        }
+        let cause = if has_stray_invisibles(text) {
+            "holds a character that cannot be seen"
         } else if is_date(text) {
-            "looks like a date that a spreadsheet made of a code".into()
+            "looks like a date that a spreadsheet made of a code"
         } else {
             return None;
         };
@@ -87,7 +102,7 @@ pub fn check_unmangled(field: &'static str, stored: Option<&str>, new: Option<&s
 
 fn how_they_differ(new: &str) -> &'static str {
     match number(new) {
-        Some(_) => ", as a spreadsheet changes what it takes for a number; export .xlsx, which keeps text as text",
+        Some(_) => ", as both are the same number to a spreadsheet",
         None => ", with other characters that look the same",
     }
 }

@@ -106,10 +106,12 @@ pub async fn get_assortment(ShelfReader(grant): ShelfReader, request: HttpReques
 /// Replace what a cabinet carries
 ///
 /// Never changes a quantity.
-#[utoipa::path(put, path = "/v1/cabinets/{code}/assortment", tag = "cabinets", params(CabinetCode, IfMatch),
-    request_body = Assortment, responses((status = 200, description = "As it now is", body = Assortment)))]
+#[utoipa::path(put, path = "/v1/cabinets/{code}/assortment", tag = "cabinets",
+    params(CabinetCode, Lookalikes, IfMatch), request_body = Assortment,
+    responses((status = 200, description = "As it now is", body = Assortment)))]
 pub async fn put_assortment(
     Admin(grant): Admin,
+    Query(lookalikes): Query<Lookalikes>,
     Json(assortment): Json<Assortment>,
     request: HttpRequest,
     backend: Backend,
@@ -118,8 +120,9 @@ pub async fn put_assortment(
     let resource = backend.resource(grant.tenant, ASSORTMENT, &code);
     let precondition = precondition(&request, resource);
     assortment.validate()?;
-    let stored =
-        backend.write(Some(&grant), |store| store.put_assortment(grant.tenant, code, assortment, precondition)).await?;
+    let stored = backend
+        .write(Some(&grant), |store| store.put_assortment(grant.tenant, code, assortment, lookalikes, precondition))
+        .await?;
     with_etag(StatusCode::OK, resource, stored)
 }
 

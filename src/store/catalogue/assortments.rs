@@ -6,10 +6,12 @@ use entity::{cabinet, stock};
 use sea_orm::{ConnectionTrait, FromQueryResult, IntoActiveModel};
 
 use super::cabinets::{fill_of, set_fill};
+use super::lookalikes::refuse_twin_slots;
 use super::replacement::{Changed, Held, Replacement, slots_of};
 use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Written;
 use crate::domain::catalogue::assortment::{Assortment, AssortmentItem};
+use crate::domain::catalogue::created::Lookalikes;
 use crate::domain::events::catalogue::assortment_updated;
 use crate::domain::events::stock::level_entered;
 use crate::domain::scalar::{Capacity, Price, Quantity};
@@ -33,6 +35,7 @@ impl Store {
         tenant: TenantId,
         code: Ident,
         assortment: Assortment,
+        lookalikes: Lookalikes,
         precondition: Precondition,
     ) -> Result<Written<Versioned<Assortment>>> {
         let code = &code;
@@ -43,7 +46,11 @@ impl Store {
             let cabinet = tx.lock_cabinet(tenant, code).await?;
             precondition.check(cabinet.assortment_revision)?;
             let items = tx.with_product_ids(tenant, assortment).await?;
-            let replacement = Replacement::new(tx.held_by(cabinet.id).await?, items)?;
+            let held = tx.held_by(cabinet.id).await?;
+            if !lookalikes.allow_lookalikes {
+                refuse_twin_slots(&held, assortment)?;
+            }
+            let replacement = Replacement::new(held, items)?;
             if replacement.is_change() {
                 tx.store_replacements(vec![(cabinet, replacement)]).await?;
             }

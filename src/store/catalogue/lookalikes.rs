@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use sea_orm::FromQueryResult;
 
+use super::replacement::{Held, slots_of};
+use crate::domain::catalogue::assortment::Assortment;
 use crate::domain::catalogue::group::Tags;
 use crate::domain::imports::lookalikes::NewCodes;
 use crate::domain::{Error, Ident, Result, TenantId};
@@ -44,8 +46,7 @@ impl Tx {
         new: Vec<&Ident>,
     ) -> Result<()> {
         let codes = self.compare_codes(tenant, stored, new.clone()).await?;
-        let twinned = new.into_iter().find(|code| codes.twin(code).is_some());
-        match twinned.and_then(|code| codes.objection(code)) {
+        match new.into_iter().find_map(|code| codes.objection_to_a_twin(code)) {
             Some(cause) => Err(Error::invalid(field, cause)),
             None => Ok(()),
         }
@@ -59,4 +60,25 @@ impl Tx {
         let new = tags.0.iter().filter(|tag| !stored.contains(tag.as_str()));
         self.refuse_twins(tenant, TAGS, "tags", new.collect()).await
     }
+}
+
+/// A slot may be renamed to its twin, but may not be added beside it.
+pub(super) fn refuse_twin_slots(held: &[Held], assortment: &Assortment) -> Result<()> {
+    let mut stored = BTreeSet::new();
+    for item in held {
+        stored.extend(slots_of(item.row.slots.as_deref())?.into_iter().map(|slot| slot.slot));
+    }
+    let wanted = assortment.items.iter().flat_map(|item| item.slots()).map(|slot| &slot.slot);
+    let (kept, new): (Vec<_>, Vec<_>) = wanted.partition(|slot| stored.contains(*slot));
+    let mut codes = NewCodes::new(new);
+    for slot in kept {
+        codes.compare_with(slot.as_str());
+    }
+    for (index, item) in assortment.items.iter().enumerate() {
+        let mut new_slots = item.slots().iter().filter(|slot| !stored.contains(&slot.slot));
+        if let Some(cause) = new_slots.find_map(|slot| codes.objection_to_a_twin(&slot.slot)) {
+            return Err(Error::invalid(format!("items[{index}].slots"), cause));
+        }
+    }
+    Ok(())
 }

@@ -6,6 +6,7 @@ use anyhow::{Context, ensure};
 use sea_orm::sqlx::sqlite::SqliteConnectOptions;
 use sea_orm::sqlx::{self, ConnectOptions, Connection};
 
+use super::sqlite_file;
 use crate::config::DatabaseSettings;
 use crate::domain::cached::version::Epoch;
 
@@ -13,6 +14,7 @@ use crate::domain::cached::version::Epoch;
 pub async fn back_up(settings: &DatabaseSettings, to: &Path) -> anyhow::Result<()> {
     ensure!(settings.is_sqlite(), "this is for SQLite; back MySQL up with mysqldump, as the manual says");
     ensure!(!to.exists(), "{} exists already; name a new file", to.display());
+    sqlite_file::prepare(settings, false)?;
     let live: SqliteConnectOptions = settings.url.expose().parse()?;
     let live = live.create_if_missing(false).connect().await;
     let mut live = live.with_context(|| format!("cannot open {}; is database.url the service's own?", settings.url))?;
