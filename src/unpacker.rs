@@ -6,22 +6,27 @@
 use std::io::{self, BufWriter, Read, Write};
 use std::process::{Command, ExitCode, Stdio};
 
+use crate::domain::limits::WORKBOOK_BYTES;
 use crate::domain::{Code, Error, Result};
 use crate::sheets::workbook;
 
 /// The hidden command that the child runs.
 pub const COMMAND: &str = "unpack-workbook";
 const CPU_SECS: u64 = 60;
+const MOST_MEMORY: usize = 192 << 20;
 const INVALID: u8 = 10;
 const TOO_LARGE: u8 = 11;
 
 /// What the child may allocate.
-pub fn memory_for(file_bytes: usize) -> usize {
-    (16 * file_bytes + (48 << 20)).min(192 << 20)
+pub fn memory_for(file: &[u8]) -> usize {
+    if workbook::is_read_whole(file) { MOST_MEMORY } else { (16 * file.len() + (48 << 20)).min(MOST_MEMORY) }
 }
 
 /// Blocks until the child has ended.
 pub fn unpack(file: &[u8], sheet: Option<&str>) -> Result<String> {
+    if file.len() > WORKBOOK_BYTES {
+        return Err(Code::TooLarge.because(format!("a workbook is over the limit of {} MiB", WORKBOOK_BYTES >> 20)));
+    }
     // Unlike its path, this is still the running program after an upgrade has replaced the file.
     let program = if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() };
     let mut command = Command::new(program.map_err(Error::internal)?);
@@ -42,25 +47,25 @@ pub fn unpack(file: &[u8], sheet: Option<&str>) -> Result<String> {
         Some(_) => Err(workbook::unreadable("the reader gave up")),
         None => Err(Code::TooLarge.because(format!(
             "the workbook takes more than the limit of {} MiB or {CPU_SECS} s to read; save the sheet alone, or as CSV",
-            memory_for(file.len()) >> 20
+            memory_for(file) >> 20
         ))),
     }
 }
 
 /// The child's side: from standard input to standard output.
 pub fn run(bytes: usize, sheet: Option<&str>) -> anyhow::Result<ExitCode> {
+    let mut file = vec![0; bytes];
+    io::stdin().read_exact(&mut file)?;
     #[cfg(unix)]
     {
         use rlimit::Resource;
         for (resource, most) in
-            [(Resource::CORE, 0), (Resource::CPU, CPU_SECS), (Resource::DATA, memory_for(bytes) as u64)]
+            [(Resource::CORE, 0), (Resource::CPU, CPU_SECS), (Resource::DATA, memory_for(&file) as u64)]
         {
             let most = most.min(resource.get_hard()?);
             resource.set(most, most)?;
         }
     }
-    let mut file = vec![0; bytes];
-    io::stdin().read_exact(&mut file)?;
     let Err(error) = workbook::unpack(&file, sheet, BufWriter::with_capacity(64 << 10, io::stdout().lock())) else {
         return Ok(ExitCode::SUCCESS);
     };

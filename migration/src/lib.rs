@@ -31,6 +31,7 @@ pub fn empty_before(migration: &str) -> Vec<&'static str> {
         "m0001_first_schema" => m0001_first_schema::TABLES.to_vec(),
         "m0002_events" => m0002_events::TABLES.to_vec(),
         "m0003_books" => [m0003_books::FACTS, m0003_books::DERIVED].concat(),
+        "m0004_corrections" => m0004_corrections::TABLES.to_vec(),
         _ => Vec::new(),
     };
     created.into_iter().map(|(name, _)| name).filter(|name| !FILLED_BY_MIGRATIONS.contains(name)).collect()

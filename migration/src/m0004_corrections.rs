@@ -2,7 +2,7 @@
 
 use sea_orm_migration::prelude::*;
 
-use crate::tables::{self, Indexes};
+use crate::tables::{self, Indexes, Tables};
 
 /// Each column's table, name and type.
 const COLUMNS: &[(&str, &str, &str)] = &[
@@ -11,6 +11,12 @@ const COLUMNS: &[(&str, &str, &str)] = &[
     ("webhooks", "created_at", "BIGINT NOT NULL DEFAULT 0"),
     ("feed_head", "cache_secret", "VARCHAR(64) NOT NULL DEFAULT ''"),
 ];
+
+pub const TABLES: Tables = &[(
+    "former_slots",
+    "cabinet_id BIGINT NOT NULL, product_id BIGINT NOT NULL, ended_at BIGINT NOT NULL, slots MEDIUMTEXT NOT NULL,
+     PRIMARY KEY (cabinet_id, product_id, ended_at)",
+)];
 
 const INDEXES: Indexes = &[("keys_by_age", "api_keys", "tenant_id, created_at, id")];
 
@@ -60,7 +66,7 @@ impl MigrationTrait for Migration {
                 db.execute_unprepared(&format!("ALTER TABLE {table} ADD COLUMN {name} {of_type}")).await?;
             }
         }
-        tables::add(manager, &[], INDEXES).await?;
+        tables::add(manager, TABLES, INDEXES).await?;
         remove_leftovers(manager).await?;
         for statement in STATEMENTS {
             db.execute_unprepared(statement).await?;

@@ -14,6 +14,7 @@ use crate::config::Settings;
 use crate::domain::access::api_key::KeyFilter;
 use crate::domain::access::tenant::TenantName;
 use crate::domain::calendar::Day;
+use crate::domain::calendar::Zone;
 use crate::domain::catalogue::cabinet::CabinetFilter;
 use crate::domain::catalogue::product::ProductFilter;
 use crate::domain::currency::Currency;
@@ -25,7 +26,7 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::reports::stock::{ExpiringQuery, Scope, Selection};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Result, TenantId, Time};
-use crate::sheets::write::{Export, FileType, Format, formats};
+use crate::sheets::write::{Export, FileType, Format, Locale, formats};
 use crate::store::Store;
 
 pub async fn run(settings: &Settings, store: Store, name: TenantName, path: &Path) -> anyhow::Result<()> {
@@ -65,11 +66,14 @@ impl Folder<'_> {
             let cabinets = |page| store().list_cabinets(id, CabinetFilter { deleted, ..Default::default() }, page);
             self.sheet(&format!("{prefix}cabinets"), formats::CABINETS, cabinets).await?;
         }
-        self.sheet("assortments", formats::ASSORTMENTS, |page| store().list_stock(id, all(), Selection::Carried, page))
+        self.sheet("assortments", formats::ASSORTMENTS, |page| {
+            store().list_stock(id, all(), Selection::Carried, None, page)
+        })
+        .await?;
+        self.sheet("stock", formats::STOCK, |page| store().list_stock(id, all(), Selection::Held(None), None, page))
             .await?;
-        self.sheet("stock", formats::STOCK, |page| store().list_stock(id, all(), Selection::Held(None), page)).await?;
         let ever = ExpiringQuery { by: Some(Day::LAST) };
-        self.sheet("expiring", formats::EXPIRING, |page| store().list_expiring(id, all(), ever, page)).await?;
+        self.sheet("expiring", formats::EXPIRING, |page| store().list_expiring(id, all(), ever, None, page)).await?;
         self.sheet("movements", formats::MOVEMENTS, |page| store().list_ledgers(id, all(), Default::default(), page))
             .await?;
         for (name, revoked) in [("keys", false), ("revoked-keys", true)] {
@@ -85,9 +89,9 @@ impl Folder<'_> {
         F: Future<Output = Result<Page<T>>>,
     {
         let mut file = File::create(self.path.join(format!("{name}.csv")))?;
-        let mut export = Export::new(name, format, FileType::Csv, self.decimals)?;
+        let locale = Locale { decimals: self.decimals, zone: Zone::default() };
+        let mut export = Export::new(name, format, FileType::Csv, locale);
         each_page(list, |items| Ok(file.write_all(&export.add(items)?)?)).await?;
-        file.write_all(&export.finish()?)?;
         Ok(file.sync_all()?)
     }
 

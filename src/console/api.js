@@ -3,7 +3,7 @@
 import { query } from "./address.js";
 import { currentKey } from "./session.js";
 
-/** @import {Page, Params} from "./types.js" */
+/** @import {Page, Params, Totals} from "./types.js" */
 /** @typedef {{body?: unknown, headers?: Record<string, string>, patienceMs?: number, key?: string}} Options */
 
 const PATIENCE_MS = 70_000;
@@ -49,17 +49,27 @@ export async function request(method, address, { body, headers, patienceMs = PAT
     headers: { ...always, ...headers },
     body: body === undefined ? null : JSON.stringify(body),
   }).catch(silence);
+  if (isFromTheNetwork(response.status, response.headers.get("content-type"))) return silence();
   noteSkew(response, sentAt);
   const content = await response.blob().catch(silence);
   const isJson = content.size > 0 && content.type.includes("json");
   const json = isJson ? JSON.parse(await content.text()) : undefined;
+  const isExpected = isJson || method === "DELETE" || /^v1\/(exports\/|qr-codes)/.test(address);
+  if (response.ok && !isExpected) return silence();
   if (response.ok || response.status === 304) return { headers: response.headers, content, json };
   throw refusal(response.status, json, key);
 }
 
+/**
+ * The API sends no web page, so one is from a Wi-Fi network that wants a sign-in, and is as good as no answer. A proxy's
+ * page for an outage or for too large a file does say something.
+ * @param {number} status @param {string | null} type
+ */
+const isFromTheNetwork = (status, type) => Boolean(type?.includes("html")) && status < 500 && status !== 413;
+
 /** @param {number} status @param {{detail?: string, code?: string} | undefined} problem @param {string} key */
 function refusal(status, problem, key) {
-  if (status === 401 && key === currentKey()) dispatchEvent(new Event("keyrefused"));
+  if (status === 401 && problem?.code && key === currentKey()) dispatchEvent(new Event("keyrefused"));
   return new ApiError(status, problem ?? {});
 }
 
@@ -80,21 +90,23 @@ export async function getForEdit(address) {
 }
 
 /**
- * The first `most` items of a list, and whether it has more.
+ * The first `most` items of a list, whether it has more, and a report's totals.
  * @template T @param {string[]} segments @param {Params} params @param {number} most @param {Options} options
- * @returns {Promise<[T[], boolean]>}
+ * @returns {Promise<[T[], boolean, Totals | undefined]>}
  */
 export async function getUpTo(segments, params, most, options = {}) {
   /** @type {Page<T>} */
   let page = { items: [], next: "" };
   const hasMore = () => page.more ?? page.next !== null;
   const items = [];
+  let totals;
   for (let pages = 0; hasMore() && items.length < most && pages < MOST_PAGES; pages++) {
     const limit = Math.min(1000, most - items.length);
     page = await get(url(segments, { ...params, limit, after: page.next }), options);
     items.push(...page.items);
+    totals ??= page.totals;
   }
-  return [items, hasMore()];
+  return [items, hasMore(), totals];
 }
 
 /**
@@ -112,7 +124,11 @@ export function upload(address, file, onProgress) {
     xhr.setRequestHeader("authorization", `Bearer ${key}`);
     xhr.setRequestHeader("content-type", "application/octet-stream");
     xhr.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
-    xhr.onloadend = () => (xhr.status === 200 ? resolve(xhr.response) : reject(refusal(xhr.status, xhr.response, key)));
+    xhr.onloadend = () => {
+      if (isFromTheNetwork(xhr.status, xhr.getResponseHeader("content-type"))) reject(new ApiError(0, {}));
+      else if (xhr.status === 200) resolve(xhr.response);
+      else reject(refusal(xhr.status, xhr.response, key));
+    };
     xhr.send(file);
   });
 }

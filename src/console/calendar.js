@@ -7,7 +7,7 @@ export const deviceZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const QUARTER_HOUR_MS = 900_000;
 
 /** @param {Date} time @param {string} timeZone */
-function dayOf(time, timeZone) {
+export function dayOf(time, timeZone) {
   const parts = new Intl.DateTimeFormat("en", {
     timeZone,
     year: "numeric",

@@ -3,7 +3,7 @@
 import { now } from "./api.js";
 import { me } from "./session.js";
 
-/** @import {Person} from "./types.js" */
+/** @import {Person, VisitLine} from "./types.js" */
 
 /** @param {number} value */
 export const number = (value) => value.toLocaleString();
@@ -48,15 +48,15 @@ export function ago(time) {
 /** @param {Person | null} person */
 export const personName = (person) => (person ? (person.name ?? `Unnamed ${person.role} key`) : "Stockade");
 
+/** Such as "found 6, added 4". @param {VisitLine[]} lines of one product */
+export function figuresOf(lines) {
+  const fields = /** @type {const} */ (["found", "waste", "removed", "added"]);
+  const figures = lines.flatMap((line) => fields.filter((field) => field in line).map((it) => `${it} ${line[it]}`));
+  return figures.join(", ");
+}
+
 /** As the server spells it. @param {string} code */
 export const canonical = (code) => code.trim().replace(/[a-z]+/g, (letters) => letters.toUpperCase());
-
-/** Without case or accents, to search in. @param {string} text */
-export const folded = (text) =>
-  text
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase();
 
 /** Slot A2 comes before A10. */
 export const natural = new Intl.Collator(undefined, { numeric: true });

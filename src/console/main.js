@@ -14,6 +14,7 @@ import {
   me,
   storedSession,
 } from "./session.js";
+import { noteSentVisit } from "./shelves.js";
 import { forgetCopies } from "./storage.js";
 import { h, link } from "./ui/dom.js";
 import { empty, loaded } from "./ui/states.js";
@@ -162,6 +163,7 @@ addEventListener("hashchange", () => (location.hash.startsWith("#key=") ? start(
 addEventListener("redraw", () => currentKey() && show());
 addEventListener("keyrefused", () => signOut(whyRefused()));
 addEventListener("storage", (event) => isSignOut(event) && signOut("You have signed out in another tab."));
+addEventListener("visitsent", (event) => noteSentVisit(/** @type {CustomEvent} */ (event).detail));
 addEventListener("online", sendVisits);
 document.addEventListener("visibilitychange", sendVisits);
 setInterval(sendVisits, RESEND_MS);

@@ -1,17 +1,17 @@
 // Visits that this device keeps until the server has them. Each has its id, so sending one again cannot double it.
 
-import { ApiError, hasCode, isOutage, request, url } from "./api.js";
+import { ApiError, hasCode, isOutage, now, request, url } from "./api.js";
 import { personName } from "./format.js";
 import { stopTick, tick } from "./route.js";
 import { currentKey, me } from "./session.js";
-import { Kept } from "./storage.js";
+import { Kept, askToKeepStorage } from "./storage.js";
 import { blamed, explain, labelOf } from "./words.js";
 
 /** @import {Person, Visit} from "./types.js" */
 /**
  * @typedef {{id: string, kind: string, occurred_at: string, lines: {sku: string, quantity: number}[]}} Batched
  * @typedef {{cabinet: string, visit: Visit, names: Record<string, string>, by: Person | null, refusal?: string,
- *   setback?: string,
+ *   setback?: string, hasWaited?: boolean,
  *   batch?: Batched[]}} Unsent `batch` is how the first release sent a visit, which has no known author.
  */
 
@@ -33,12 +33,20 @@ export function unsentVisits() {
 /** @param {Unsent} unsent */
 export const isMine = (unsent) => unsent.by?.id === me.id;
 
-/** @param {string} id */
-export const unsentVisit = (id) => keptAs(id).read();
+/** The cabinets whose visits had to wait and have now arrived, until the driver has seen that. @returns {Kept<string[]>} */
+export const keptArrivals = () => new Kept("arrived", me.id);
+
+/** Says whether the visit is still on the device. If so, its arrival will be told. @param {string} id */
+export function noteWaiting(id) {
+  const unsent = keptAs(id).read();
+  if (unsent) keptAs(id).write({ ...unsent, hasWaited: true });
+  return Boolean(unsent);
+}
 
 /** @param {Unsent} unsent */
 export function keepVisit(unsent) {
   keptAs(unsent.visit.id).write(unsent);
+  askToKeepStorage();
   announce();
 }
 
@@ -85,25 +93,33 @@ async function send(unsent, key) {
   const { cabinet, visit, batch } = unsent;
   const kept = keptAs(visit.id);
   const [path, body] = batch ? [["movements", "batch"], { movements: batch }] : [["visits"], visit];
+  const sentAt = now().toISOString();
   try {
     const { json } = await request("POST", url(["cabinets", cabinet, ...path]), { body, key, patienceMs: PATIENCE_MS });
     const refused = json?.results?.find((/** @type {{status: number}} */ result) => result.status >= 400);
     if (refused) throw new ApiError(refused.status, refused);
-    // A network's sign-in page answers 200 to anything.
-    if (!json) return false;
-    kept.forget();
+    noteArrival(unsent, sentAt);
   } catch (error) {
     if (!(error instanceof ApiError) || error.status === 0) return false;
     // Only this device knows the id, so it was recorded before it was taken over.
-    if (hasCode(error, "id_reused") || !kept.read()) kept.forget();
-    else if (mayPass(error)) kept.write({ ...unsent, setback: explain(error) });
+    const current = kept.read();
+    if (hasCode(error, "id_reused") || !current) kept.forget();
+    else if (mayPass(error)) kept.write({ ...current, setback: explain(error) });
     else {
-      kept.write({ ...unsent, refusal: refusalOf(error, unsent) });
+      kept.write({ ...current, refusal: refusalOf(error, unsent) });
       tick(stopTick(cabinet), false);
     }
   }
   announce();
   return true;
+}
+
+/** @param {Unsent} unsent @param {string} sentAt */
+function noteArrival({ cabinet, visit }, sentAt) {
+  const kept = keptAs(visit.id);
+  if (kept.read()?.hasWaited) keptArrivals().write([...(keptArrivals().read() ?? []), cabinet]);
+  kept.forget();
+  dispatchEvent(new CustomEvent("visitsent", { detail: { cabinet, visit, sentAt } }));
 }
 
 /** Anything but the server's own verdict on the visit. @param {ApiError} error */

@@ -1,12 +1,12 @@
 // A driver's route, and what has been ticked off on it.
 
 import { now } from "./api.js";
-import { deviceZone, today } from "./calendar.js";
+import { dayOf, deviceZone, today } from "./calendar.js";
 import { me } from "./session.js";
 import { Kept } from "./storage.js";
 
-/** The same route tomorrow starts afresh. */
-const TICK_LIFE_MS = 16 * 3_600_000;
+/** Each day starts afresh, but a tick lasts this long even past midnight, for a night's round. */
+const SHORTEST_TICK_LIFE_MS = 3 * 3_600_000;
 
 /** @returns {Kept<{codes: string[], by: string}>} */
 export const keptRoute = () => new Kept("route", me.id);
@@ -22,7 +22,9 @@ export const keptTicks = () => new Kept("ticks", me.id);
 
 export function ticks() {
   const all = Object.entries(keptTicks().read() ?? {});
-  return Object.fromEntries(all.filter(([, at]) => now().getTime() - at < TICK_LIFE_MS));
+  const holds = (/** @type {number} */ at) =>
+    dayOf(new Date(at), deviceZone) === today(deviceZone) || now().getTime() - at < SHORTEST_TICK_LIFE_MS;
+  return Object.fromEntries(all.filter(([, at]) => holds(at)));
 }
 
 /** @param {string} name @param {boolean} isTicked */

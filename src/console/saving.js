@@ -82,7 +82,7 @@ export async function remove(address) {
  */
 export async function createWithSecret(list, body, likeness) {
   const alike = async (/** @type {typeof likeness} */ like) => {
-    /** @type {[{id: number, last_used_at?: string}[], boolean]} */
+    /** @type {[{id: number, last_used_at?: string}[], boolean, unknown]} */
     const [all] = await getUpTo([list], { role: like.role, cabinet: like.cabinet }, 10_000);
     return all.filter((thing) => holds(thing, like) && !thing.last_used_at).map(({ id }) => id);
   };

@@ -2,9 +2,11 @@
 
 import { getUpTo, isOutage, now } from "./api.js";
 import { inShelfOrder } from "./format.js";
+import { unsentVisits } from "./outbox.js";
 import { copyOf } from "./storage.js";
+import { shelfAfter } from "./visit.js";
 
-/** @import {Params, Shelf, Visit} from "./types.js" @import {Options} from "./api.js" @import {Kept} from "./storage.js" */
+/** @import {Expiring, Params, Shelf, Visit} from "./types.js" @import {Options} from "./api.js" @import {Kept} from "./storage.js" */
 /** @typedef {{code: string, name: string, items: Shelf[], at: string, isCopy?: boolean}} Shelves */
 
 /** A weak signal is no better than none, if there is a copy to work from. */
@@ -25,7 +27,7 @@ export async function shelvesOf(codes, by = "") {
   const hasCopies = copies.length === codes.length;
   try {
     const options = hasCopies ? { patienceMs: PATIENCE_WITH_A_COPY_MS } : {};
-    const all = await heldBy({ cabinet: codes, by }, options);
+    const all = await withDueLots(await heldBy({ cabinet: codes, by }, options), by, options);
     return codes.map((code, place) => {
       const items = inShelfOrder(all.filter((item) => item.cabinet === code));
       const shelves = { code, name: items[0]?.cabinet_name ?? code, items, at: now().toISOString() };
@@ -34,22 +36,35 @@ export async function shelvesOf(codes, by = "") {
     });
   } catch (error) {
     if (!hasCopies || !isOutage(error)) throw error;
-    return copies.map((copy) => ({ ...copy, isCopy: true }));
+    return copies.map((copy) => ({ ...withUnsentVisits(copy), isCopy: true }));
   }
 }
 
-/** So that, with no signal, the same work is not offered again. @param {string} code @param {Visit} visit */
-export function noteVisit(code, visit) {
-  const shelves = keptShelves(code).read();
-  if (!shelves) return;
-  for (const { sku, found, waste = 0, removed = 0, added = 0 } of visit.lines) {
-    const shelf = shelves.items.find((shelf) => shelf.sku === sku);
-    if (!shelf) continue;
-    shelf.balance = (found ?? shelf.balance) - waste - removed + added;
-    shelf.pull = Math.max(0, shelf.pull - waste - removed);
-    shelf.pick = Math.max(0, shelf.fill_to - Math.max(0, shelf.balance) + shelf.pull);
-  }
-  keptShelves(code).write(shelves);
+/** Adds the dates of what is to be pulled. @param {Shelf[]} shelves @param {string} by @param {Options} options @returns {Promise<Shelf[]>} */
+async function withDueLots(shelves, by, options) {
+  const cabinet = [...new Set(shelves.filter(({ pull }) => pull > 0).map((shelf) => shelf.cabinet))];
+  if (!cabinet.length) return shelves;
+  /** @type {[Expiring[], boolean, unknown]} */
+  const [lots] = await getUpTo(["reports", "expiring"], { cabinet, by }, MOST_ITEMS, options);
+  const dueOf = (/** @type {Shelf} */ shelf) =>
+    lots
+      .filter((lot) => lot.cabinet === shelf.cabinet && lot.sku === shelf.sku)
+      .map(({ expires_on, quantity }) => ({ expires_on, quantity }));
+  return shelves.map((shelf) => (shelf.pull > 0 ? { ...shelf, due: dueOf(shelf) } : shelf));
+}
+
+/** So that, with no signal, the same work is not offered again. A visit that is discarded then leaves no trace. @param {Shelves} copy */
+function withUnsentVisits(copy) {
+  const waiting = unsentVisits().filter(({ cabinet, refusal }) => cabinet === copy.code && !refusal);
+  const lines = waiting.flatMap(({ visit }) => visit.lines);
+  return { ...copy, items: copy.items.map((shelf) => shelfAfter(shelf, lines)) };
+}
+
+/** A visit that has arrived goes into a copy that is older than it. @param {{cabinet: string, visit: Visit, sentAt: string}} sent */
+export function noteSentVisit({ cabinet, visit, sentAt }) {
+  const copy = keptShelves(cabinet).read();
+  if (!copy || copy.at > sentAt) return;
+  keptShelves(cabinet).write({ ...copy, items: copy.items.map((shelf) => shelfAfter(shelf, visit.lines)) });
 }
 
 /** @param {Shelf[]} items */

@@ -53,3 +53,8 @@ export const copyOf = (name) => new Kept(COPY, name);
 export function forgetCopies() {
   Kept.all(COPY).forEach((copy) => copy.forget());
 }
+
+/** A browser that is short of space may otherwise clear all that a site has stored. Plain HTTP cannot ask. */
+export function askToKeepStorage() {
+  navigator.storage?.persist().catch(() => {});
+}

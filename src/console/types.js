@@ -2,10 +2,11 @@
 
 /**
  * @template T
- * @typedef {{items: T[], next: string | null, more?: boolean}} Page
+ * @typedef {{items: T[], next: string | null, more?: boolean, totals?: Totals}} Page
  */
 
 /**
+ * @typedef {Record<string, number>} Totals `rows`, and the sums of the rows' figures.
  * @typedef {"admin" | "staff" | "viewer" | "driver" | "device" | "shopper"} Role
  * @typedef {{id: number, role: Role, name: string | null}} Person
  * @typedef {Person & {tenant: string, currency: string, currency_decimals: number, expires_at?: string | null}} Me
@@ -17,7 +18,8 @@
  *   backlog: number, skipped: number, retrying: string[], last_error: string | null, last_error_at: string | null,
  *   last_success_at: string | null}} Webhook
  * @typedef {{id: string, type: string, timestamp: string, actor: Person | null, text: string,
- *   data: {cabinet?: string | null}}} Happening
+ *   data: {cabinet?: string | null, changes?: (Difference & {sku: string})[]} & Partial<Difference>}} Happening
+ * @typedef {{before: Record<string, unknown> | null, after: Record<string, unknown> | null}} Difference
  */
 
 /**
@@ -49,7 +51,8 @@
  * @typedef {{cabinet: string, cabinet_name: string, sku: string, name: string}} Place
  * @typedef {Place & {slots: string[], quantity: number, capacity: number, low_at: number}} Level
  * @typedef {Place & {slots: string[], carried: boolean, balance: number, capacity: number, fill_to: number,
- *   pull: number, pick: number, own_price: number | null}} Shelf
+ *   pull: number, pick: number, own_price: number | null, moved_from?: string[],
+ *   due?: {expires_on: string, quantity: number}[]}} Shelf The console adds `due`, the dates of what is to be pulled.
  * @typedef {Place & {balance: number, reason: "negative" | "not_carried"}} Discrepancy
  * @typedef {Place & {expires_on: string, quantity: number}} Expiring
  * @typedef {{day?: string, sku?: string, cabinet?: string, recorder?: number, name?: string | null}} Subject

@@ -1,7 +1,7 @@
 // The API speaks to programs, of fields and parameters. This says the same to people, of labels and controls.
 
 import { ApiError, hasCode } from "./api.js";
-import { money } from "./format.js";
+import { dateTime, money } from "./format.js";
 
 /** @type {Record<string, string>} */
 const LABELS = {
@@ -13,6 +13,9 @@ const LABELS = {
   body: "The file",
 };
 
+/** @type {Record<string, string>} */
+const IMPORT_TABS = { products: "Products", assortments: "Planogram", counts: "Stock counts", cabinets: "Cabinets" };
+
 /** @type {[RegExp, string | ((...found: string[]) => string)][]} */
 const ADVICE = [
   [/must be from 0 to (\d+) minor units/, (_, most) => `must be at most ${money(Number(most))}`],
@@ -21,6 +24,12 @@ const ADVICE = [
   [/is a single line; with curl.*/, "has only one line. It needs a row of headings, and rows under it"],
   [/ with map=.*/, " under “Which column holds what”"],
   [/(Choose|choose another) with sheet=NAME/, "$1 under “Sheet”"],
+  [/, or send date_order=.*/, ", or choose the order of dates"],
+  [/Choose with hidden_rows=.*/, "Say what to do under “Hidden rows”"],
+  [/say when it was made with counted_at=/, "say when it was made under “Counted at”"],
+  [/send it to \/v1\/imports\/(\w+)/, (_, kind) => `import it under “${IMPORT_TABS[kind]}”`],
+  [/send mode=replace/, "choose “Replace”"],
+  [/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (time) => dateTime(time)],
   [/send allow_lookalikes=true/, "tick “Allow codes that look like stored ones”"],
   [/mode=merge keeps them/, "a merge keeps them"],
   [/only_edited=false asks for that/, "“Change only what was edited” leaves it alone"],

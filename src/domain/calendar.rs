@@ -26,6 +26,10 @@ impl Day {
         text.parse().map_err(Error::internal)
     }
 
+    pub fn date(self) -> Date {
+        self.0
+    }
+
     /// Stops at the ends of the calendar.
     pub fn plus(self, days: i64) -> Self {
         Self(self.0.saturating_add(days.days())).max(Self::FIRST)
@@ -33,6 +37,12 @@ impl Day {
 
     pub fn through(self, last: Self) -> impl Iterator<Item = Self> {
         self.0.series(1.day()).map(Self).take_while(move |day| *day <= last)
+    }
+}
+
+impl From<Date> for Day {
+    fn from(date: Date) -> Self {
+        Self(date).max(Self::FIRST)
     }
 }
 
@@ -79,7 +89,11 @@ impl Zone {
     }
 
     pub fn day_of(&self, time: Time) -> Day {
-        Day(self.0.to_datetime(time.timestamp()).date()).max(Day::FIRST)
+        self.clock_at(time).date().into()
+    }
+
+    pub fn clock_at(&self, time: Time) -> DateTime {
+        self.0.to_datetime(time.timestamp())
     }
 
     /// None if the clocks showed that time twice, or skipped it.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use smol_str::{SmolStr, StrExt};
 use utoipa::openapi::{RefOr, Schema};
 
+use super::Time;
 use super::limits::{CLIENT_ID_CHARS, IDENT_CHARS};
 use super::scalar::{clean_text, text_schema};
 
@@ -68,6 +69,17 @@ impl ClientId {
     /// Greater than those made before it. Of two counts at one instant, that with the greater id stands.
     pub fn ascending() -> Self {
         Self(uuid::Uuid::now_v7().to_string())
+    }
+
+    /// For a count that an import records. It ascends too.
+    pub fn of_an_import() -> Self {
+        Self(format!("import-{}", Self::ascending()))
+    }
+
+    /// The ids of the imports since then lie between these two.
+    pub fn of_imports_since(time: Time) -> (String, String) {
+        // An id begins with the milliseconds in hexadecimal, whose last four digits follow a dash.
+        (format!("import-{:08x}", (time.0 / 1_000) >> 16), "import-g".into())
     }
 
     /// For text that was parsed before it was stored.

@@ -4,12 +4,17 @@ use super::{Error, Result};
 
 pub const JSON_BODY_BYTES: usize = 1 << 20;
 pub const EVENT_BYTES: usize = 512 << 10;
-pub const FILE_BYTES: usize = 32 << 20;
+/// Room for an export of `FILE_ROWS`, at 268 bytes a row.
+pub const FILE_BYTES: usize = 128 << 20;
+pub const WORKBOOK_BYTES: usize = 64 << 20;
 pub const FILE_ROWS: usize = 500_000;
 pub const FILE_COLUMNS: usize = 500;
 pub const ROW_BYTES: usize = 128 << 10;
 pub const WORKBOOK_UNPACKED_BYTES: usize = 768 << 20;
-pub const WORKBOOK_TEXT_BYTES: usize = 64 << 20;
+pub const WORKBOOK_TEXT_BYTES: usize = FILE_BYTES;
+/// These two are held whole, with the empty cells between their others.
+pub const XLS_CELLS: usize = 1_500_000;
+pub const ODS_CELLS: usize = 500_000;
 pub const IMPORT_CHANGES: usize = 50_000;
 pub const LISTED_ROWS: usize = 1_000;
 pub const IDENT_CHARS: usize = 64;

@@ -28,6 +28,10 @@ impl Paging {
         self.limit.unwrap_or_default().0 as usize
     }
 
+    pub fn is_first(&self) -> bool {
+        self.after.as_deref().is_none_or(str::is_empty)
+    }
+
     /// One more than the page holds, to learn whether another page follows.
     pub fn rows_to_fetch(&self) -> u64 {
         self.size() as u64 + 1

@@ -5,6 +5,7 @@ use std::ops::{Add, Sub};
 use std::time::Duration;
 
 use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize, Serializer};
 use utoipa::ToSchema;
 
@@ -37,6 +38,11 @@ impl Time {
 
     pub fn ceil(self, unit: Duration) -> Self {
         (Self(self.0 - 1) + unit).floor(unit)
+    }
+
+    /// By UTC.
+    pub fn year(self) -> i16 {
+        TimeZone::UTC.to_datetime(self.timestamp()).year()
     }
 
     pub fn timestamp(self) -> Timestamp {

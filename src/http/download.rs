@@ -1,6 +1,8 @@
 //! An export, streamed as the type of file that its path ends in.
 
+use std::fs::File;
 use std::future::{Ready, ready};
+use std::io::Read;
 
 use actix_web::dev::Payload;
 use actix_web::http::header::ContentDisposition;
@@ -8,13 +10,34 @@ use actix_web::{FromRequest, HttpRequest, HttpResponse, web};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 
-use crate::domain::access::grant::Grant;
+use super::memory::{self, Reserved, Use};
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Error, Result};
-use crate::sheets::write::{Export, FileType, Format};
+use crate::sheets::write::{Export, FileType, Format, Locale};
 
-pub struct Download(FileType);
+/// What a workbook takes while it is written.
+const WORKBOOK_BYTES: usize = 16 << 20;
+const CHUNK_BYTES: u64 = 256 << 10;
+
+pub struct Download {
+    request: HttpRequest,
+    file_type: FileType,
+}
+
+/// What an export is called.
+pub struct Title {
+    pub report: &'static str,
+    /// Such as `2026-03-01-to-2026-03-31`. It follows the report's name in the file's.
+    pub period: Option<String>,
+}
+
+/// What is left to send.
+enum Rest<T> {
+    Pages { export: Export<T>, after: Option<String>, reserved: Option<Reserved> },
+    File(File),
+    Nothing,
+}
 
 impl FromRequest for Download {
     type Error = Error;
@@ -22,7 +45,8 @@ impl FromRequest for Download {
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
         let is_workbook = request.match_info().as_str().ends_with(FileType::Xlsx.extension());
-        ready(Ok(Self(if is_workbook { FileType::Xlsx } else { FileType::Csv })))
+        let file_type = if is_workbook { FileType::Xlsx } else { FileType::Csv };
+        ready(Ok(Self { request: request.clone(), file_type }))
     }
 }
 
@@ -32,40 +56,55 @@ impl Download {
     /// The first is read before the status is sent. A later failure cuts the download off, which clients report.
     pub async fn send<T: Send + 'static>(
         self,
-        name: &str,
-        grant: &Grant,
+        title: Title,
+        locale: Locale,
         format: Format<T>,
         size: PageSize,
         page: impl AsyncFn(Paging) -> Result<Page<T>> + 'static,
     ) -> Result<HttpResponse> {
-        let Self(file_type) = self;
-        let export = Export::new(name, format, file_type, grant.currency().decimals())?;
-        let step = async move |export, after| {
-            let page = page(Paging { limit: Some(size), after }).await?;
-            web::block(|| encode(export, page)).await.map_err(Error::internal)?
+        let Self { request, file_type } = self;
+        let reserved = match file_type {
+            FileType::Csv => None,
+            FileType::Xlsx => Some(memory::reserve(&request, Use::Export, WORKBOOK_BYTES).await?),
         };
-        let (first, next) = step(export, None).await?;
-        let rest = stream::try_unfold((step, next), async |(step, next): (_, Rest<T>)| {
-            let Some((export, after)) = next else { return Ok::<_, Error>(None) };
-            let (bytes, next) = step(export, Some(after)).await?;
-            Ok(Some((bytes, (step, next))))
+        let export = Export::new(title.report, format, file_type, locale);
+        let step = async move |rest| {
+            let done = match rest {
+                Rest::Pages { export, after, reserved } => {
+                    let page = page(Paging { limit: Some(size), after }).await?;
+                    web::block(|| encode(export, page, reserved)).await
+                }
+                Rest::File(file) => web::block(|| read_on(file)).await,
+                Rest::Nothing => return Ok(None),
+            };
+            done.map_err(Error::internal)?.map(Some)
+        };
+        let (first, rest) =
+            step(Rest::Pages { export, after: None, reserved }).await?.unwrap_or((Bytes::new(), Rest::Nothing));
+        let others = stream::try_unfold((step, rest), async |(step, rest)| {
+            Ok::<_, Error>(step(rest).await?.map(|(bytes, rest)| (bytes, (step, rest))))
         });
         // An empty chunk would end the body.
         let parts =
-            stream::iter([Ok(first)]).chain(rest).filter(|part| ready(!part.as_ref().is_ok_and(Bytes::is_empty)));
-        let attachment = ContentDisposition::attachment(format!("{name}.{}", file_type.extension()));
+            stream::iter([Ok(first)]).chain(others).filter(|part| ready(!part.as_ref().is_ok_and(Bytes::is_empty)));
+        let period = title.period.map(|period| format!("-{period}")).unwrap_or_default();
+        let attachment = ContentDisposition::attachment(format!("{}{period}.{}", title.report, file_type.extension()));
         Ok(HttpResponse::Ok().content_type(file_type.media_type()).insert_header(attachment).streaming(parts))
     }
 }
 
-/// What is left of an export, and where its next page begins.
-type Rest<T> = Option<(Export<T>, String)>;
-
-fn encode<T>(mut export: Export<T>, Page { items, next }: Page<T>) -> Result<(Bytes, Rest<T>)> {
-    let mut bytes = export.add(items)?;
-    let Some(after) = next else {
-        bytes.extend(export.finish()?);
-        return Ok((bytes.into(), None));
+fn encode<T>(mut export: Export<T>, page: Page<T>, reserved: Option<Reserved>) -> Result<(Bytes, Rest<T>)> {
+    let bytes = export.add(page.items)?.into();
+    let rest = match page.next {
+        Some(after) => Rest::Pages { export, after: Some(after), reserved },
+        None => export.finish()?.map_or(Rest::Nothing, Rest::File),
     };
-    Ok((bytes.into(), Some((export, after))))
+    Ok((bytes, rest))
+}
+
+fn read_on<T>(file: File) -> Result<(Bytes, Rest<T>)> {
+    let mut bytes = Vec::new();
+    (&file).take(CHUNK_BYTES).read_to_end(&mut bytes).map_err(Error::internal)?;
+    let rest = if bytes.is_empty() { Rest::Nothing } else { Rest::File(file) };
+    Ok((bytes.into(), rest))
 }

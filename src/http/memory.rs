@@ -24,6 +24,8 @@ pub enum Use {
     Workbook,
     /// A file's rows, until they are stored.
     Import,
+    /// An exported workbook, until it has been written.
+    Export,
     /// An answer, until the client has taken it.
     Answer,
 }
@@ -37,15 +39,17 @@ struct Part {
 }
 
 impl Use {
-    const ALL: [Self; 6] = [Self::Body, Self::Batch, Self::Upload, Self::Workbook, Self::Import, Self::Answer];
+    const ALL: [Self; 7] =
+        [Self::Body, Self::Batch, Self::Upload, Self::Workbook, Self::Import, Self::Export, Self::Answer];
 
     fn part(self) -> Part {
         let (bytes, most, wait_secs, too_many) = match self {
             Self::Body => (32 * MB, 4 * MB, 30, "large requests"),
             Self::Batch => (32 * MB, 14 * MB, 30, "batches"),
-            Self::Upload => (96 * MB, 32 * MB, 120, "uploads"),
+            Self::Upload => (160 * MB, 128 * MB, 120, "uploads"),
             Self::Workbook => (256 * MB, 192 * MB, 120, "workbooks"),
             Self::Import => (240 * MB, 220 * MB, 120, "imports"),
+            Self::Export => (64 * MB, 16 * MB, 120, "exports of workbooks"),
             Self::Answer => (32 * MB, 12 * MB, 0, "unread answers"),
         };
         Part { bytes, most, wait: Duration::from_secs(wait_secs), too_many }

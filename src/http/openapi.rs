@@ -29,7 +29,7 @@ use crate::sheets::write::FileType;
         products::create_product, products::list_products, products::get_product, products::edit_product,
         products::delete_product,
         reports::fleet, reports::low_stock, reports::pick_list, reports::discrepancies, reports::silent_cabinets,
-        reports::sales, reports::losses, reports::valuation, reports::expiring, reports::stock,
+        reports::sales, reports::losses, reports::valuation, reports::expiring, reports::expiring_by_day, reports::stock,
         imports::import_products, imports::import_cabinets, imports::import_assortments, imports::import_counts,
         exports::export_products, exports::export_cabinets, exports::export_assortments, exports::export_stock,
         exports::export_movements, exports::export_pick_list, exports::export_sales, exports::export_losses,

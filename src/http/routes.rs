@@ -67,6 +67,7 @@ fn report_routes(table: &mut Table) {
     table.add("/v1/reports/losses", [get(Sql, reports::losses)]);
     table.add("/v1/reports/valuation", [get(Sql, reports::valuation)]);
     table.add("/v1/reports/expiring", [get(Sql, reports::expiring)]);
+    table.add("/v1/reports/expiring-by-day", [get(Sql, reports::expiring_by_day)]);
     table.add_export("products", exports::export_products);
     table.add_export("assortments", exports::export_assortments);
     table.add_export("stock", exports::export_stock);

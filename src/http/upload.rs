@@ -15,7 +15,7 @@ use crate::sheets::read::{File, Kind, Read, read};
 use crate::sheets::workbook::is_workbook;
 use crate::unpacker;
 
-/// What a row takes once it is parsed, besides its text. The text is there about three times over.
+/// What a row takes once it is parsed, besides its text. The text is there about twice.
 const ROW_BYTES: usize = 400;
 
 pub struct Upload {
@@ -51,7 +51,7 @@ impl Upload {
     pub async fn read<K: Kind>(self, kind: K, currency: Currency) -> Result<(Read<K::Content>, Reserved)> {
         let Self { request, body: Body { bytes, reserved: uploaded }, options } = self;
         let (file, unpacked) = if is_workbook(&bytes) {
-            let turn = memory::reserve(&request, Use::Workbook, unpacker::memory_for(bytes.len())).await?;
+            let turn = memory::reserve(&request, Use::Workbook, unpacker::memory_for(&bytes)).await?;
             let sheet = options.sheet.clone();
             // The turn goes along, so that it lasts as long as the process even if the client leaves.
             let unpack =
@@ -63,7 +63,7 @@ impl Upload {
         let bytes = file.bytes();
         let count = |end: u8| bytes.iter().filter(|&&byte| byte == end).count();
         let rows = count(b'\n').max(count(b'\r'));
-        let reserved = memory::reserve(&request, Use::Import, ROW_BYTES * rows + 3 * bytes.len()).await?;
+        let reserved = memory::reserve(&request, Use::Import, ROW_BYTES * rows + 2 * bytes.len()).await?;
         drop(unpacked);
         let parse = move || {
             let _uploaded = uploaded;

@@ -62,7 +62,7 @@ pub fn damage(cell: &str) -> Option<&'static str> {
     } else if is_error || cell.strip_prefix("Err:").is_some_and(is_number) {
         Some("this is a spreadsheet's error, from a formula that failed")
     } else if cell == NO_RESULT {
-        Some("this is a formula without a result; open the workbook in a spreadsheet, and save it")
+        Some("this formula has not been calculated; open the workbook in a spreadsheet, recalculate it, and save it")
     } else {
         None
     }

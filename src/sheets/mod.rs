@@ -1,6 +1,5 @@
 //! Files to domain rows and back. No I/O, but for the readers and writers that callers pass.
 
-mod check;
 mod guard;
 pub mod kinds;
 pub mod read;

@@ -63,6 +63,7 @@ const ROUTES: &[(&str, &str)] = &[
     ("GET /v1/reports/losses", "admin staff viewer"),
     ("GET /v1/reports/valuation", "admin staff viewer"),
     ("GET /v1/reports/expiring", "admin staff viewer driver"),
+    ("GET /v1/reports/expiring-by-day", "admin staff viewer driver"),
     ("GET /v1/exports/sales.csv", "admin staff viewer"),
     ("GET /v1/exports/sales.xlsx", "admin staff viewer"),
     ("GET /v1/exports/losses.csv", "admin staff viewer"),

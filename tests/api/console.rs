@@ -11,15 +11,37 @@ async fn the_console_is_served_under_a_strict_policy() {
     let instance = sqlite_setup().serve().await;
     let anyone = instance.anonymous();
     let (page, script) = (anyone.get("/").await, anyone.get("/console/views/fleet.js").await);
-    assert!(page.text().contains("console/main.js") && script.header("content-type").starts_with("text/javascript"));
+    assert!(page.text().contains("/main.js") && script.header("content-type").starts_with("text/javascript"));
     let policy = page.header("content-security-policy");
     assert!(policy.starts_with("default-src 'none'") && !policy.contains("unsafe") && !policy.contains("http"));
     anyone.having_seen(&script).get("/console/views/fleet.js").await.expect(304);
     anyone.get("/console/..%2Fmain.rs").await.expect(404);
-    assert!(anyone.get("/console/worker.js").await.text().contains("\"views/fleet.js\""));
+    let release = page.text().split('/').find(|part| part.starts_with("release-")).unwrap().to_owned();
+    assert_eq!(anyone.get(&format!("/console/{release}/views/fleet.js")).await.body, script.body);
+    anyone.get("/console/release-0000000000000000/views/fleet.js").await.expect(404);
+    assert!(anyone.get("/console/worker.js").await.text().contains(&format!("{release}/views/fleet.js\":\"sha256-")));
 }
 
-on_every_database!(a_driver_can_read_all_that_a_cabinet_holds);
+on_every_database!(a_driver_can_read_all_that_a_cabinet_holds, a_move_is_told_until_the_next_restock);
+
+async fn a_move_is_told_until_the_next_restock(setup: Setup) {
+    let shop = Shop::stocked(setup).await;
+    let driver = shop.as_role("driver").await;
+    let moves = async || report(&driver, "stock?cabinet=LOBBY", "slots moved_from").await;
+    let lay_out = async |slot: &str| {
+        let layout = format!("cabinet,slot,sku,capacity\nLOBBY,{slot},COLA,10\nLOBBY,,NUTS,5\n");
+        shop.admin.import("assortments?mode=replace", layout).await.expect(200);
+    };
+    lay_out("B1").await;
+    lay_out("C1").await;
+    shop.admin.record_one("LOBBY", "sale", "COLA", 1).await.expect(201);
+    assert_eq!(moves().await, json!([[["C1"], ["A1"]], [[], null]]));
+    driver.record_one("LOBBY", "restock", "NUTS", 1).await.expect(201);
+    assert_eq!(moves().await, json!([[["C1"], null], [[], null]]));
+    lay_out("D1").await;
+    lay_out("C1").await;
+    assert_eq!(moves().await, json!([[["C1"], null], [[], null]]));
+}
 
 async fn a_driver_can_read_all_that_a_cabinet_holds(setup: Setup) {
     let shop = Shop::stocked(setup).await;
@@ -60,7 +82,7 @@ macro_rules! in_a_browser {
     };
 }
 
-in_a_browser!(flows, stock, work, answers, truth, screens, reach);
+in_a_browser!(flows, stock, work, answers, truth, screens, reach, forms, phone, visit_model);
 
 #[tokio::test]
 #[ignore = "needs MySQL or MariaDB, Redis, Node.js and Chromium: run scripts/test"]

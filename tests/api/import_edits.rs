@@ -16,7 +16,7 @@ on_every_database!(
 );
 
 #[track_caller]
-fn edited(file: &str, old: &str, new: &str) -> String {
+pub fn edited(file: &str, old: &str, new: &str) -> String {
     assert_eq!(file.matches(old).count(), 1, "{old} in {file}");
     file.replace(old, new)
 }
@@ -44,8 +44,7 @@ async fn an_edited_stock_export_undoes_no_sale(setup: Setup) {
     assert_eq!(admin.list("/v1/cabinets/LOBBY/movements?sku=COLA&kind=count").await.len(), 1);
 
     let copied = format!("{file}{}\n", file.lines().nth(1).unwrap());
-    admin.import("counts", copied).await.expect(200);
-    assert_eq!(shop.quantity("COLA").await, 14);
+    admin.import("counts", copied).await.expect_problem(422, "invalid_rows", "one repeats another");
 }
 
 async fn an_edited_product_export_changes_the_edited_cells_alone(setup: Setup) {
@@ -61,12 +60,12 @@ async fn an_edited_product_export_changes_the_edited_cells_alone(setup: Setup) {
     let copy = file.lines().last().unwrap().replacen("TEA", "CHAI", 1);
     let file = edited(&edited(&file, "Nuts,2.00", "Peanuts,2"), "TEA,1.00,42", "TEA,1.00,") + &copy;
     let report = import_as_previewed(&admin, "products", &*file).await;
-    assert_eq!(tally(&report), [1, 1, 3, 0]);
+    assert_eq!(tally(&report), [1, 2, 2, 0]);
     assert_eq!(
         report["changes"][0],
         change(4, None, Some("NUTS"), json!({ "name": "Nuts" }), json!({ "name": "Peanuts" }))
     );
-    assert_warnings(&report, &[(5, "barcode is empty")]);
+    assert_eq!(report["changes"][1]["after"], json!({ "barcode": null }));
     let products = admin.list("/v1/products").await;
     assert_eq!(column(&products, "sku"), json!(["CHAI", "COLA", "NUTS", "TEA"]));
     assert_eq!(column(&products, "price"), json!([100, 390, 220, 100]));
@@ -123,7 +122,7 @@ async fn an_edit_brings_back_nothing_that_has_changed_since_the_export() {
         ("LOBBY,New,B7,COLA,9,3", "merge", ("2.00", "4"), "LOBBY,New,COLA,Cola,B7,9,,4.00"),
         ("LOBBY,New,B7,COLA,9,3", "replace", ("2.00", "4"), "LOBBY,New,COLA,Cola,B7,9,,4.00"),
         ("LOBBY,New,A1,COLA,5,3", "replace", ("A1", "A2"), "LOBBY,New,COLA,Cola,A2,5,,3.00"),
-        ("LOBBY,New,A1,COLA,5,3", "replace", ("COLA", "NUTS"), "LOBBY,New,NUTS,Nuts,A1,5,,,"),
+        ("LOBBY,New,A1,COLA,5,3", "replace", ("COLA", "NUTS"), "LOBBY,New,NUTS,Nuts,A1,5,,2.00,"),
         ("LOBBY,New,B7,COLA,9,3", "merge", ("A1,5", "A1,6"), "COLA has left slot A1 since the export"),
         ("LOBBY,New,A1,NUTS,9,3", "merge", ("A1,5", "A1,6"), "COLA has gone since the export"),
     ];
@@ -150,8 +149,8 @@ async fn only_edited_needs_the_check_as_it_was_exported() {
     );
     let planogram = export(&admin, "assortments.csv").await;
     admin.import("assortments?only_edited=true&map=slot:", &*planogram).await.expect_problem(422, "invalid", "`slot`");
-    let other_kind = admin.import("products?only_edited=true&map=price:", planogram).await.expect(422);
-    assert_errors(&other_kind, &[(2, "row_check", "another kind"), (3, "row_check", "another kind")]);
+    let damaged = admin.import("assortments", planogram.replacen(",a", ",", 1)).await.expect(422);
+    assert_errors(&damaged, &[(2, "row_check", "has been changed")]);
 
     // People keep such files, so the check must not change from one release to the next.
     let kept = "cabinet,sku,quantity,row_check\nLOBBY,COLA,7,sII66F\n";

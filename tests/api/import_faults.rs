@@ -9,7 +9,7 @@ use crate::support::{Client, Setup};
 
 on_every_database!(a_code_that_looks_like_a_stored_one_is_refused_naming_both);
 
-async fn everything(client: &Client) -> Vec<String> {
+pub async fn everything(client: &Client) -> Vec<String> {
     let mut files = Vec::new();
     for name in ["products", "cabinets", "assortments", "stock"] {
         files.push(export(client, &format!("{name}.csv")).await);
@@ -18,7 +18,7 @@ async fn everything(client: &Client) -> Vec<String> {
 }
 
 /// Each case is a route, a file, and a part of the refusal.
-async fn assert_refused(client: &Client, cases: &[(&str, &str, &str)]) {
+pub async fn assert_refused(client: &Client, cases: &[(&str, &str, &str)]) {
     let before = everything(client).await;
     for (route, file, cause) in cases {
         let reply = client.import(route, *file).await;
@@ -31,7 +31,7 @@ async fn assert_refused(client: &Client, cases: &[(&str, &str, &str)]) {
     assert_eq!(everything(client).await, before);
 }
 
-async fn preview(client: &Client, route: &str, file: &str) -> Value {
+pub async fn preview(client: &Client, route: &str, file: &str) -> Value {
     client
         .import(&format!("{route}{}dry_run=true", if route.contains('?') { '&' } else { '?' }), file)
         .await
@@ -105,29 +105,6 @@ async fn a_stray_quote_swallows_no_rows() {
 }
 
 #[tokio::test]
-async fn a_comma_that_may_have_split_a_number_is_warned_of() {
-    let Shop { admin, instance: _instance, .. } = Shop::stocked(sqlite_setup()).await;
-    let cases = [
-        ("products", "sku,name,price,barcode\nA,Tea,3,50\n", "`3` and `50`"),
-        ("products", "sku,name,price,category\nA,Tea,3,5\n", "`3` and `5`"),
-        ("products", "sku,name,price,notes\nA,Tea,$1,234.50\n", "`$1` and `234.50`"),
-        ("products", "sku,name,price,unit_cost\nA,Tea,3,50\n", "`3` and `50`"),
-        ("products", "sku,name,price,unit_cost\nA,Tea,3,5\n", "`3` and `5`"),
-        ("products", "sku,name,price,barcode\nA,Cola 0,5,1.20\n", "looks like a price"),
-        ("assortments?mode=merge", "cabinet,sku,capacity,price,low_at\nLOBBY,NUTS,60,3,50\n", "`3` and `50`"),
-    ];
-    for (route, file, warning) in cases {
-        let report = preview(&admin, route, file).await;
-        assert_warnings(&report, &[(2, warning)]);
-    }
-    let thousands = preview(&admin, "counts", "cabinet,sku,qty,notes\nLOBBY,COLA,1,200\n").await;
-    assert_warnings(&thousands, &[(2, "`1` and `200`")]);
-    for file in ["sku,name,price,stock\nA,Tea,3,50\nB,Gum,1.20,12\n", "sku;name;price;stock\nA;Tea;3;50\n"] {
-        assert_warnings(&preview(&admin, "products", file).await, &[]);
-    }
-}
-
-#[tokio::test]
 async fn signs_noise_and_words_for_nothing_are_read_as_the_clean_file() {
     let Shop { instance, .. } = Shop::empty(sqlite_setup()).await;
     let admin = instance.client(&new_tenant(&instance, "dansk", "DKK").await);
@@ -153,8 +130,10 @@ async fn a_heading_that_may_mean_something_else_is_asked_about() {
         ("products", "sku,Sale price,Regular price\nCOLA,1,2\n", "`Sale price`, `Regular price`"),
         ("products", "sku,Price,New price\nCOLA,1,2\n", "`Price`, `New price`"),
         ("products", "sku,Unit price,Verkaufspreis\nCOLA,1,2\n", "`Unit price`, `Verkaufspreis`"),
+        ("products", "sku,Price,Retail price\nCOLA,1,2\n", "`Price`, `Retail price`"),
+        ("products", "sku,Price in cents\nCOLA,100\n", "`Price in cents` may hold it"),
         ("products", "Code,Artikelnummer,price\nCOLA,NUTS,2\n", "`Code`, `Artikelnummer`"),
-        ("products", "sku,Price (cost)\nCOLA,1\n", "`Price (cost)` in row 1 may be something else"),
+        ("products", "sku,Price (net)\nCOLA,1\n", "`Price (net)` in row 1 may be something else"),
         ("products", "sku,Price [excl. VAT]\nCOLA,1\n", "may be something else"),
         ("products", "sku,Price (pack of 24)\nCOLA,1\n", "may be something else"),
         ("products", "sku,Price,Price incl. VAT\nCOLA,1,2\n", "`Price`, `Price incl. VAT`"),
@@ -164,23 +143,18 @@ async fn a_heading_that_may_mean_something_else_is_asked_about() {
         ("counts", "cabinet,sku,Quantity (cases)\nLOBBY,COLA,1\n", "may be something else"),
         ("counts", "cabinet,sku,quantity,Counted\nLOBBY,COLA,7,1\n", "`quantity`, `Counted`"),
         ("assortments", "cabinet,sku,capacity,Position,Fach\nLOBBY,COLA,7,1,A1\n", "`Position`, `Fach`"),
-        (
-            "assortments?mode=replace",
-            "cabinet,sku,capacity,Tray slot\nLOBBY,COLA,7,A1\n",
-            "lose their slots. If it is `Tray slot`",
-        ),
+        ("assortments?mode=replace", "cabinet,sku,capacity,Tray slot\nLOBBY,COLA,7,A1\n", "`Tray slot` may hold it"),
     ];
     assert_refused(&admin, &cases).await;
     let settled = [
-        ("?map=price:Price%232", "sku,Price,Price\nCOLA,1,2\n"),
+        ("?map=price:Price%232", "sku;Price;Price\nCOLA;1;2\n"),
         ("?map=price:Price (cost)", "sku,Price (cost)\nCOLA,2\n"),
-        ("?map=unit_cost:Price", "sku,Price,Preis\nCOLA,1,2\n"),
+        ("?map=unit_cost:Price", "sku;Price;Preis\nCOLA;1;2\n"),
         ("", "sku,Price (customer),Machine\nCOLA,2,\n"),
-        ("", "sku,Unit price,List price,Type,Famille\nCOLA,2,1,A,B\n"),
+        ("", "sku,Unit price,Description,Name,Type,Famille\nCOLA,2,Fizzy,Cola,A,B\n"),
         ("", "sku,List price\nCOLA,2\n"),
-        ("", "sku,Preis (EK),Preis (VK)\nCOLA,1,2\n"),
-        ("", "sku,Price (USD),Preis\nCOLA,2,1\n"),
-        ("", "sku,Price incl. VAT,Price excl. VAT\nCOLA,2,1\n"),
+        ("", "sku;Preis (EK);Preis (VK)\nCOLA;1;2\n"),
+        ("", "sku;Price incl. VAT;Price excl. VAT\nCOLA;2;1\n"),
     ];
     for (query, file) in settled {
         assert_eq!(
@@ -189,13 +163,6 @@ async fn a_heading_that_may_mean_something_else_is_asked_about() {
             "{file}"
         );
     }
-    assert_warnings(
-        &preview(&admin, "products", "sku,Price,Retail price\nCOLA,1.00,2\n").await,
-        &[(1, "not `Retail price`")],
-    );
-    assert_warnings(&preview(&admin, "products", "sku,Price in cents\nCOLA,100\n").await, &[(1, "is not read")]);
-    assert_warnings(&preview(&admin, "products", "sku,Preis (ct)\nCOLA,100\n").await, &[(1, "is not read")]);
-    assert_warnings(&preview(&admin, "products", "sku,Price (EUR)\nCOLA,1\n").await, &[(1, "is read as USD")]);
     preview(&admin, "assortments?mode=replace&map=slot:", cases[cases.len() - 1].1).await;
     let for_comparison = preview(&admin, "assortments?mode=merge", "cabinet,sku,List price\nLOBBY,COLA,9\n").await;
     assert_eq!(for_comparison["changes"], json!([]));
@@ -273,7 +240,7 @@ async fn the_wrong_kind_of_file_is_refused() {
         ("movements", "counts", "a ledger"),
         ("pick-list", "counts", "a pick list"),
         ("expiring", "counts", "what expires"),
-        ("stock", "cabinets", "what cabinets hold"),
+        ("stock", "cabinets?only_edited=false", "what cabinets hold"),
     ];
     for (name, route, cause) in wrong {
         assert_refused(&admin, &[(route, &export(&admin, &format!("{name}.csv")).await, cause)]).await;

@@ -14,10 +14,10 @@ fn utf_16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
 #[tokio::test]
 async fn every_way_of_saving_a_file_gives_the_same_products() {
     let shop = Shop::empty(sqlite_setup()).await;
-    let european = "\u{feff}Spring list;;;\r\n;;;\r\n NAME ;Item No.;Price (EUR);EAN\r\nThé vert;0042 ;2,2;012345678905\r\n\
-                    ;;;\r\nMix, large;mix 1kg;1.234,50 €;\r\n";
-    let tabbed = "\tSKU\tProduct name\tUPC\tCost\tRetail price\n\t0042\tThé vert\t012345678905\t1\t$2.20\n\
-                  \tMIX 1KG\tMix, large\t\t9\t$1,234.50";
+    let european = "\u{feff}Spring list;;;\r\n;;;\r\n NAME ;Item No.;Price (CNY);EAN\r\nThé vert;0042 ;2,2;012345678905\r\n\
+                    ;;;\r\nMix, large;mix 1kg;1.234,50 ¥;\r\n";
+    let tabbed = "\tSKU\tProduct name\tUPC\tMargin\tRetail price\n\t0042\tThé vert\t012345678905\t1\t¥2.20\n\
+                  \tMIX 1KG\tMix, large\t\t9\t¥1,234.50";
     let chinese =
         "商品编码,商品名称,售价（元）,条码\n0042,Thé vert,¥2.2,012345678905\nMIX 1KG,\"Mix, large\",1234.5元,\n";
     let files: [(&str, Vec<u8>); 13] = [
@@ -40,10 +40,10 @@ async fn every_way_of_saving_a_file_gives_the_same_products() {
         { "sku": "MIX 1KG", "name": "Mix, large", "price": 123_450, "barcode": null, "category": null, "image_url": null },
     ]);
     for (number, (query, file)) in files.into_iter().enumerate() {
-        let admin = shop.instance.client(&new_tenant(&shop.instance, &format!("t{number}"), "EUR").await);
+        let admin = shop.instance.client(&new_tenant(&shop.instance, &format!("t{number}"), "CNY").await);
         let report = admin.import(&format!("products{query}"), file).await.expect(200);
         assert_eq!(json!(admin.list("/v1/products").await), expected, "file {number}");
-        assert_eq!(report["ignored_columns"], if number == 6 { json!(["Cost"]) } else { json!([]) });
+        assert_eq!(report["ignored_columns"], if number == 6 { json!(["Margin"]) } else { json!([]) });
     }
 }
 
@@ -57,7 +57,7 @@ async fn a_file_that_cannot_be_read_is_refused_with_its_cause() {
         ("?charset=klingon", CLEAN.into(), "charset"),
         ("", "Titre\nREF;Nom\n1;Thé".into(), "row 2 has `REF`, `Nom`. Name it with map=sku:COLUMN"),
         ("", "sku,EAN,UPC\n1,2,3".into(), "`EAN`, `UPC`"),
-        ("", "sku,Price (cost),Retail price\nA,1,2".into(), "`Price (cost)`, `Retail price`"),
+        ("", "sku,Unit price,Retail price\nA,1,2".into(), "`Unit price`, `Retail price`"),
         ("?map=price:Prix", CLEAN.into(), "no column `Prix`"),
         ("?map=cost:price", CLEAN.into(), "image_url"),
         ("", "sku,name,price,notes\nA,A,1,\"oops\nB,B,2,\n".into(), "row 2: has a quote that is never closed"),
@@ -94,15 +94,6 @@ async fn errors_have_the_row_numbers_that_a_spreadsheet_shows() {
     let report = shop.admin.import("products", format!("sku,price\n{}", "A,x\n".repeat(3_000))).await.expect(422);
     assert_eq!((tally(&report)[3], report["errors"].as_array().unwrap().len()), (3_000, 1_000));
     assert_eq!(report["errors"][999]["row"], 1_001);
-}
-
-#[tokio::test]
-async fn a_column_that_the_first_release_ignored_is_read_only_when_asked_for() {
-    let shop = Shop::stocked(sqlite_setup()).await;
-    let file = "sku,Unit cost (net),Shelf life days\nCOLA,1.20,long\n";
-    assert_eq!(tally(&shop.admin.import("products", file).await.expect(200)), [0, 0, 1, 0]);
-    shop.admin.import("products?map=unit_cost:Unit cost", file).await.expect(200);
-    assert_eq!(shop.admin.get("/v1/products/COLA").await.expect(200)["unit_cost"], 120);
 }
 
 #[tokio::test]

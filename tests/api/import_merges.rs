@@ -46,10 +46,10 @@ async fn a_merge_keeps_all_that_the_file_does_not_give(setup: Setup) {
     assert_eq!(items(&admin, "LOBBY").await, ["COLA 19 2 400 9 A1:10 A2:9", "NUTS 5 - - - B1:5", "TEA 4 - - - C1:4"]);
     assert_eq!(items(&admin, "GYM").await, ["NUTS 6 - 300 - 1:6"]);
 
-    // The product's own price is the way back to it, and two items may swap slots.
+    // A price that equals the product's is still the cabinet's own, and two items may swap slots.
     let file = "cabinet,slot,sku,capacity,price\nLOBBY,,COLA,,3.50\nLOBBY,C1,NUTS,5,\nLOBBY,B1,TEA,4,\nGYM,,NUTS,7,\n";
     import_as_previewed(&admin, "assortments", file).await;
-    assert_eq!(items(&admin, "LOBBY").await, ["COLA 19 2 - 9 A1:10 A2:9", "NUTS 5 - - - C1:5", "TEA 4 - - - B1:4"]);
+    assert_eq!(items(&admin, "LOBBY").await, ["COLA 19 2 350 9 A1:10 A2:9", "NUTS 5 - - - C1:5", "TEA 4 - - - B1:4"]);
     assert_eq!(items(&admin, "GYM").await, ["NUTS 7 - 300 - 1:7"]);
     assert_eq!(admin.poll("LOBBY").await.item("COLA")["price"], 350);
 }

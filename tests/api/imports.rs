@@ -112,8 +112,8 @@ async fn a_planogram_replaces_assortments_and_creates_cabinets(setup: Setup) {
         );
     }
     let slots = json!([{ "slot": "A1", "capacity": 10 }, { "slot": "A2", "capacity": 8 }]);
-    let inherited = json!([{ "sku": "COLA", "capacity": 18, "low_at": null, "price": null, "slots": slots }]);
-    assert_eq!(assortment(&admin, "LOBBY").await, inherited);
+    let laid_out = json!([{ "sku": "COLA", "capacity": 18, "low_at": null, "price": 350, "slots": slots }]);
+    assert_eq!(assortment(&admin, "LOBBY").await, laid_out);
     assert_eq!(admin.poll("LOBBY").await.quantity("COLA"), 7);
     let gym = admin.poll("GYM").await;
     assert_eq!([&gym.item("COLA")["price"], &gym.item("COLA")["slots"][0]], [&json!(400), &json!("010")]);

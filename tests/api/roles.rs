@@ -22,7 +22,7 @@ async fn a_cost_reaches_no_device_or_driver_from_any_cache(setup: Setup) {
     let [viewer, driver, device] =
         [shop.as_role("viewer").await, shop.as_role("driver").await, shop.as_role("device").await];
     let routes =
-        "products products/COLA cabinets/LOBBY/stock cabinets/LOBBY/assortment reports/pick-list reports/expiring
+        "products products/COLA cabinets/LOBBY/stock cabinets/LOBBY/assortment reports/pick-list reports/expiring reports/expiring-by-day
         exports/products.csv exports/stock.csv exports/assortments.csv exports/pick-list.csv events";
     // The restart empties L1, so the second round is answered by Redis or SQL.
     for _ in 0..2 {

@@ -70,8 +70,11 @@ pub fn ods(rows: &str) -> Vec<u8> {
         _ => format!("<table:table-row>{}</table:table-row>", line.split('|').map(cell).collect::<String>()),
     };
     let rows: String = rows.lines().map(row).collect();
-    archive(&[(
-        "content.xml",
-        &format!(r#"<office:spreadsheet><table:table table:name="One">{rows}</table:table></office:spreadsheet>"#),
-    )])
+    let content =
+        format!(r#"<office:spreadsheet><table:table table:name="One">{rows}</table:table></office:spreadsheet>"#);
+    archive(&[
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest:manifest/>"),
+        ("content.xml", &content),
+    ])
 }

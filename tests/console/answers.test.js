@@ -115,6 +115,7 @@ scene("a refused visit says why, and can be corrected or discarded", async ({ sh
   await type(page, "Added: Cola", "3");
   await shop.api("DELETE", "cabinets/GYM");
   await press(page, "Record visit");
+  await press(page, "Yes, record visit");
   await see(page, "was refused, and is not recorded. There is no cabinet GYM");
   await shop.api("POST", "cabinets", { code: "GYM", name: "Gym" });
   await press(page, "Correct it");

@@ -7,11 +7,16 @@ const PREFIX = "/stock";
 
 export async function startProxy(instances) {
   const traps = [];
+  const turnedAway = [];
   let state = "up";
   let turn = 0;
 
   async function relay(incoming, outgoing) {
     if (state === "silent") return;
+    if (state === "portal") {
+      turnedAway.push(incoming.url);
+      return outgoing.writeHead(200, { "content-type": "text/html" }).end("<h1>Guest Wi-Fi</h1>");
+    }
     const path = incoming.url.slice(PREFIX.length);
     const trap = traps.find(({ pattern, left }) => left > 0 && pattern.test(`${incoming.method} ${path}`));
     if (trap) trap.left--;
@@ -50,6 +55,10 @@ export async function startProxy(instances) {
     cut,
     /** Requests go in, and nothing comes back. */
     fallSilent: () => (state = "silent"),
+    /** Every request gets a Wi-Fi network's sign-in page. */
+    demandSignIn: () => (state = "portal"),
+    /** The paths that got that page. */
+    turnedAway,
     async mend() {
       state = "up";
       if (!server.listening) await listen(port);
@@ -63,6 +72,6 @@ export async function startProxy(instances) {
 
 /** `CONSOLE_FILES=src/console` tries edits without a build. */
 async function editedFile(path) {
-  const [, name] = /^\/console\/(?!worker)([\w/-]+\.(js|css))$/.exec(path) ?? [];
+  const [, name] = /^\/console\/release-\w+\/([\w/-]+\.(js|css))$/.exec(path) ?? [];
   return name && process.env.CONSOLE_FILES ? readFile(`${process.env.CONSOLE_FILES}/${name}`) : undefined;
 }

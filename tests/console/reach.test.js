@@ -75,7 +75,7 @@ for (const viewport of [DESKTOP, PHONE]) {
       await visit(page, path);
       await page.getByText(text).first().waitFor({ state: "attached" });
       if (path.startsWith("/import")) {
-        await chooseFile(page, "cabinet,sku,capacity,Tray no\nLOBBY,COLA,12,1\nLOBBY,GHOST,1,2\n");
+        await chooseFile(page, "cabinet,sku,capacity,Remark\nLOBBY,COLA,12,1\nLOBBY,GHOST,1,2\n");
         await see(page, "Which column holds what");
       }
       await check(page, path);
@@ -84,6 +84,7 @@ for (const viewport of [DESKTOP, PHONE]) {
       await dialog(page).waitFor();
       await check(page, `${path}/dialog`);
       await page.keyboard.press("Escape");
+      await page.locator("dialog").waitFor({ state: "detached" });
     }
   });
 }

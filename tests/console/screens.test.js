@@ -30,12 +30,13 @@ scene(
     await see(page, "2 rows");
     await see(page.getByRole("figure"), "$3.00");
     assert.deepEqual(await firstCells(page), ["COLA", "NUTS"]);
-    await choose(page, "Order", "Waste");
+    await choose(page, "Order", "waste");
     await eventually(() => firstCells(page), ["NUTS", "COLA"]);
     await type(page, "Search these rows", "CÓLA");
-    await see(page, "1 of 2 rows");
+    await see(page, /^1 row$/);
     assert.match(String(await download(page, "Export as CSV")), /COLA,Cola,3,0,0,3.00/);
 
+    await type(page, "Search these rows", "");
     await follow(page, "Stock value");
     await see(page.locator(".card", { hasText: "At cost" }).first(), "$8.00");
     await see(page, "leave out 1 unit");

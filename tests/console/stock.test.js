@@ -60,8 +60,7 @@ scene("correcting what was found does not move the count past later sales", asyn
 for (const first of ["Added: Cola", "Fill: Cola"]) {
   scene(`a sale counts when Found is typed after it, and ${first} before`, async ({ shop, open }) => {
     const page = await open(RESTOCK, shop.key, PHONE);
-    if (first.startsWith("Fill"))
-      await press(page, first).then(() => eventually(() => typed(page, "Found: Cola"), "7"));
+    if (first.startsWith("Fill")) await press(page, first);
     await type(page, "Added: Cola", "4");
     await shop.record("sale", "COLA", 2);
     await type(page, "Found: Cola", "6");
@@ -70,7 +69,7 @@ for (const first of ["Added: Cola", "Fill: Cola"]) {
   });
 }
 
-for (const [answer, balance] of Object.entries({ Now: 10, Then: 8 })) {
+for (const [answer, balance] of Object.entries({ Now: 5, Then: 6 })) {
   scene(`Found is changed an hour later, and the driver says that it is of ${answer}`, async ({ shop, open }) => {
     const page = await open(RESTOCK, shop.key, PHONE);
     await page.waitForLoadState("networkidle");
@@ -81,7 +80,7 @@ for (const [answer, balance] of Object.entries({ Now: 10, Then: 8 })) {
       );
     await shift(-3_600_000);
     await type(page, "Found: Cola", "7");
-    await type(page, "Added: Cola", "5");
+    await type(page, "Added: Cola", "3");
     await shift(3_600_000);
     const sale = {
       id: "s",
@@ -146,8 +145,6 @@ scene(
       await press(page, "Fill all");
       await eventually(() => typed(page, "Added: Nuts"), "5");
       await press(page, "Record visit");
-      await see(dialog(page), "Is Found right for the 2 products");
-      await press(page, "Yes, record visit");
       await see(page, "Load the van");
     }
     await see(page, "2 visits are kept on this device");
@@ -156,7 +153,7 @@ scene(
   },
 );
 
-scene("with no signal, Fill asks what was found, and is not offered twice", async ({ shop, network, open }) => {
+scene("with no signal, the same work is not offered twice", async ({ shop, network, open }) => {
   const page = await open("/pick-list/GYM", await shop.newKey("driver"), PHONE);
   await see(page, "6 units for 1 cabinet");
   network.cut();
@@ -164,8 +161,6 @@ scene("with no signal, Fill asks what was found, and is not offered twice", asyn
   await press(page, "Fill all");
   await eventually(() => typed(page, "Added: Cola"), "6");
   await press(page, "Record visit");
-  await see(dialog(page), "Cola: did you find 2?");
-  await press(page, "Yes, record visit");
   await see(page, "0 units for 1 cabinet");
   await network.mend();
   await eventually(() => shop.balance("COLA", "GYM"), 8);
@@ -181,6 +176,10 @@ scene("Fill fills, though the books are negative or have moved since the page wa
   await eventually(() => typed(page, "Added: Nuts"), "2");
   await type(page, "Waste: Nuts", "1");
   assert.equal(await typed(page, "Added: Nuts"), "3");
+  await press(page, "Record visit");
+  await see(dialog(page), "the books say -3");
+  await press(page, "Cancel");
+  await type(page, "Found: Cola", "0");
   await record(page);
   assert.deepEqual([await shop.balance("COLA"), await shop.balance("NUTS")], [10, 5]);
 });
@@ -259,6 +258,6 @@ scene("a count that is imported again after a lost answer undoes no sale", async
   await see(page, "No answer came");
   await shop.record("sale", "COLA", 2);
   await press(page, "Import");
-  await see(page, "Imported");
+  await see(page, "was already imported at");
   assert.equal(await shop.balance("COLA"), 7);
 });

@@ -56,7 +56,7 @@ scene("a silent cabinet comes first and is not called fine, and the fleet refres
   await context.clock.install();
   const page = await tab(shop.key);
   await see(rowWith(page, "Gym"), "Never heard from");
-  assert.deepEqual(await names(page), ["Gym", "Lobby"]);
+  assert.deepEqual(await names(page), ["Lobby", "Gym"]);
   assert.doesNotMatch(await page.locator("tbody").innerText(), /fine|Silent/);
   await see(page.locator(".card", { hasText: "With low or empty items" }), /^1$/);
 

@@ -202,8 +202,13 @@ scene("a file that is refused leaves nothing of the one before to import", async
   const page = await open("/import");
   await chooseFile(page, "sku,price\nCOLA,9\n");
   await see(page, "1 changed");
-  await chooseFile(page, "x".repeat((32 << 20) + 1));
-  await see(page, "over the limit of 32 MiB");
+  await page.getByLabel("File", { exact: true }).evaluate((picker) => {
+    const files = new globalThis.DataTransfer();
+    files.items.add(new File([new Uint8Array((128 << 20) + 1)], "large.csv"));
+    picker.files = files.files;
+    picker.dispatchEvent(new Event("change"));
+  });
+  await see(page, "over the limit of 128 MiB");
   await choose(page, "Decimal mark", "comma");
   await page.evaluate("fetch('healthz')");
   assert.equal(await page.locator("main form, main progress").count(), 0);

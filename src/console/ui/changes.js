@@ -7,7 +7,7 @@ import { badge, named } from "./parts.js";
 import { notice } from "./states.js";
 import { scrolling, table } from "./table.js";
 
-/** @import {Change, ImportReport, Remark, Slot} from "../types.js" @import {Column} from "./table.js" */
+/** @import {Change, Difference, ImportReport, Remark, Slot} from "../types.js" @import {Column} from "./table.js" */
 
 const LISTED = 1000;
 
@@ -62,8 +62,8 @@ export function changeList({ changes }) {
   return changes.length > 0 && section(title, scrolling("Changes", table(columns, changes)));
 }
 
-/** @param {Change} change */
-function differences({ before, after }) {
+/** @param {Difference} change */
+export function differences({ before, after }) {
   const fields = Object.keys({ ...before, ...after }).filter((field) => field !== "sku");
   const lines = fields.flatMap((field) => {
     const [was, is] = [before, after].map((side) => side && field in side && written(field, side[field]));

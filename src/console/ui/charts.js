@@ -3,12 +3,9 @@
 import { counted, money, shortDay } from "../format.js";
 import { box, h } from "./dom.js";
 
-/** @import {Sales} from "../types.js" */
+/** @import {Sales, Totals} from "../types.js" */
 
-const RANKS_SHOWN = 8;
-
-/** @template T @param {T[]} rows @param {(row: T) => number} figure */
-export const total = (rows, figure) => rows.reduce((sum, row) => sum + figure(row), 0);
+export const BARS_SHOWN = 8;
 
 /** @param {string} caption @param {string} figure @param {Node[]} parts */
 const chart = (caption, figure, ...parts) =>
@@ -19,8 +16,8 @@ const chart = (caption, figure, ...parts) =>
     ...parts,
   );
 
-/** @param {Sales[]} days */
-export function salesChart(days) {
+/** @param {Sales[]} days @param {Totals} totals */
+export function salesChart(days, totals = {}) {
   const peak = Math.max(...days.map((day) => day.revenue));
   const bars = days.map(({ day = "", units, revenue }) => {
     const bar = box("");
@@ -29,22 +26,13 @@ export function salesChart(days) {
     return h("div", { title, role: "img", ariaLabel: title }, bar);
   });
   const [first, last] = [days[0], days[days.length - 1]].map(({ day = "" }) => h("span", {}, shortDay(day)));
-  const caption = `Sales in ${counted(days.length, "day")} · ${counted(
-    total(days, (day) => day.units),
-    "unit",
-  )}`;
+  const caption = `Sales in ${counted(days.length, "day")} · ${counted(totals.units, "unit")}`;
   const middle = h("span", {}, peak ? `Best day ${money(peak)}` : "No sales in this period");
-  return chart(
-    caption,
-    money(total(days, (day) => day.revenue)),
-    box("bars", ...bars),
-    box("axis", first, middle, last),
-  );
+  return chart(caption, money(totals.revenue), box("bars", ...bars), box("axis", first, middle, last));
 }
 
-/** A bar for each of the first few. @param {string} caption @param {[label: string, value: number][]} rows @param {(value: number) => string} format */
-export function barChart(caption, rows, format) {
-  const shown = rows.slice(0, RANKS_SHOWN);
+/** @param {string} caption @param {[label: string, value: number][]} shown @param {(value: number) => string} format */
+export function barChart(caption, shown, format) {
   const peak = Math.max(1, ...shown.map(([, value]) => value));
   const bars = shown.flatMap(([label, value]) => {
     const bar = box("rank");

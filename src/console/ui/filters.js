@@ -68,8 +68,20 @@ export class Filters {
     return place;
   }
 
-  /** @param {"cabinets" | "products"} list */
-  one(list) {
+  /** A cabinet, a product and a tag. There is no tag to choose while a cabinet is chosen. */
+  scope() {
+    const tag = box("", this.tag());
+    const showTag = () => (tag.hidden = Boolean(this.view.get("cabinet")));
+    showTag();
+    const cabinet = new Filters(this.view, () => {
+      showTag();
+      this.onChange();
+    });
+    return [cabinet.one("cabinets"), this.one("products"), tag];
+  }
+
+  /** What has been deleted can be chosen too, as it has a past. @param {"cabinets" | "products"} list */
+  one(list, offersDeleted = true) {
     const [name, label] = list === "products" ? ["sku", "Product"] : ["cabinet", "Cabinet"];
     const place = box("");
     const choose = (/** @type {string} */ code) => {
@@ -83,7 +95,7 @@ export class Filters {
         button(`${label}: ${code} ×`, () => choose("")),
         { ariaLabel: `${label}: ${code}. Show all` },
       );
-      fill(place, code ? clear : picker(`Any ${label.toLowerCase()}`, list, ({ code }) => choose(code)));
+      fill(place, code ? clear : picker(`Any ${label.toLowerCase()}`, list, ({ code }) => choose(code), offersDeleted));
     };
     draw();
     return place;
@@ -97,19 +109,25 @@ export const chosen = (view, name, choices) => (choices.find(([value]) => value 
 export const dayIn = (view, name, fallback = "") => (isDay(view.get(name)) ? view.get(name) : fallback);
 
 /** Finds a product or a cabinet by any part of its name. @param {string} label @param {"cabinets" | "products"} list @param {(picked: Picked) => unknown} onPick */
-export function picker(label, list, onPick) {
+export function picker(label, list, onPick, offersDeleted = false) {
   const matches = box("matches");
   const nextTurn = turns();
-  const choice = (/** @type {Picked & {sku?: string}} */ { sku, code, name, price }) =>
-    button(`${name} · ${sku ?? code}`, () => {
+  /** @param {Picked & {sku?: string}} found @param {boolean} isDeleted */
+  const choice = ({ sku, code, name, price }, isDeleted) =>
+    button(`${name} · ${sku ?? code}${isDeleted ? " · deleted" : ""}`, () => {
       search.value = "";
       fill(matches);
       onPick({ code: sku ?? code, name, price });
     });
   const search = searchBox(label, async (q) => {
     const isLatest = nextTurn();
-    const found = await get(url([list], { q, limit: 8 })).then(
-      (/** @type {Page<Picked>} */ { items }) => (items.length ? items.map(choice) : ["Nothing matches."]),
+    const choices = async (/** @type {boolean} */ deleted) => {
+      /** @type {Page<Picked>} */
+      const { items } = await get(url([list], { q, deleted, limit: deleted ? 4 : 8 }));
+      return items.map((item) => choice(item, deleted));
+    };
+    const found = await Promise.all([choices(false), offersDeleted ? choices(true) : []]).then(
+      (both) => (both.flat().length ? both.flat() : ["Nothing matches."]),
       (error) => [notice("bad", explain(error))],
     );
     if (isLatest()) fill(matches, ...(q ? found : []));

@@ -107,7 +107,7 @@ function complaintOf(error, element, { fieldOf, reload, ifUnanswered = UNANSWERE
 export function dialog(title, content) {
   const element = h("dialog", { ariaLabel: title });
   const isBusy = () => Boolean(element.querySelector("form[aria-busy]"));
-  element.oncancel = (event) => isBusy() && event.preventDefault();
+  element.addEventListener("cancel", (event) => isBusy() && event.preventDefault());
   // Browsers let a second Escape through.
   element.onclose = () => (isBusy() && element.isConnected ? element.showModal() : element.remove());
   fill(

@@ -1,13 +1,13 @@
 // Lists that are fetched. Each fetch starts from the top, so that a row that has moved is neither skipped nor repeated.
 
-import { get, getUpTo, turns, url } from "../api.js";
-import { counted, folded, number } from "../format.js";
+import { getUpTo, turns } from "../api.js";
+import { counted, number } from "../format.js";
 import { box, fill, h } from "./dom.js";
 import { workButton } from "./forms.js";
 import { failure, loading, notice } from "./states.js";
 import { row, table } from "./table.js";
 
-/** @import {View} from "../address.js" @import {Child, Page, Params} from "../types.js" @import {Column} from "./table.js" */
+/** @import {View} from "../address.js" @import {Child, Params, Totals} from "../types.js" @import {Column} from "./table.js" */
 /**
  * @template T
  * @typedef {{view: View, columns: Column<T>[], key: (item: T) => unknown, whenEmpty: () => Child}} ListOptions
@@ -15,11 +15,10 @@ import { row, table } from "./table.js";
 
 const ROWS_AT_FIRST = 50;
 const MOST_ROWS_SHOWN = 5_000;
-const MOST_ROWS_OF_A_REPORT = 10_000;
 
 /**
  * `reload` keeps its length, its place and the focus. `restart` is for a new search or order.
- * @template T @param {ListOptions<T>} options @param {(count: number) => Promise<[T[], boolean]>} load
+ * @template T @param {ListOptions<T>} options @param {(count: number) => Promise<[T[], boolean, ...unknown[]]>} load
  */
 export function list({ view, columns, key, whenEmpty }, load) {
   const sheet = table(columns, []);
@@ -93,85 +92,30 @@ export function list({ view, columns, key, whenEmpty }, load) {
 export const apiList = (options, path, params = () => ({})) => list(options, (count) => getUpTo(path, params(), count));
 
 /**
- * A report is fetched whole, while its first rows show, and is searched, ordered and counted here.
- * @template T
- * @param {ListOptions<T> & {compare: () => ((a: T, b: T) => number) | undefined, onRows?: (rows: T[], isWhole: boolean) => void,
- *   onFailure?: () => void}} options
+ * A list that says how many rows it has in all. `onTotals` gets nothing if they cannot be had.
+ * @template T @param {ListOptions<T> & {onTotals?: (totals?: Totals) => void}} options
  * @param {string[]} path @param {() => Params} params
  */
 export function reportList(options, path, params) {
-  const { view, compare, onRows } = options;
   const caption = h("p", { className: "help", role: "status" });
   const nextTurn = turns();
-  /** @type {Promise<{rows: T[], next: string | null}> | undefined} */
-  let fetched;
-
-  /** @param {() => boolean} isLatest @param {T[]} earlier @param {string | null} after @returns {NonNullable<typeof fetched>} */
-  async function fetchOn(isLatest, earlier, after) {
-    /** @type {Page<T>} */
-    const page = await get(
-      url(path, {
-        ...params(),
-        after,
-        limit: earlier.length ? Math.min(1000, MOST_ROWS_OF_A_REPORT - earlier.length) : 100,
-      }),
-    );
-    const rows = [...earlier, ...page.items];
-    if (page.next && rows.length < MOST_ROWS_OF_A_REPORT && isLatest() && !view.signal.aborted) {
-      const rest = fetchOn(isLatest, rows, page.next);
-      const showRest = () => {
-        if (!isLatest()) return;
-        fetched = rest;
-        shown.reload();
-      };
-      rest.then(showRest, showRest);
-    }
-    return { rows, next: page.next };
-  }
-
-  /** @param {number} count @returns {Promise<[T[], boolean]>} */
+  /** @param {number} count */
   async function load(count) {
-    const asked = (fetched ??= fetchOn(nextTurn(), [], null));
-    const { rows, next } = await asked.catch((error) => {
-      if (asked === fetched) {
-        fetched = undefined;
-        options.onFailure?.();
-      }
+    const isLatest = nextTurn();
+    /** @param {Totals} [totals] */
+    const tell = (totals) => {
+      if (!isLatest()) return;
+      fill(caption, totals && counted(totals.rows, "row"));
+      options.onTotals?.(totals);
+    };
+    /** @type {[T[], boolean, Totals | undefined]} */
+    const found = await getUpTo(path, params(), count).catch((error) => {
+      tell();
       throw error;
     });
-    const words = folded(view.get("q")).split(/\s+/).filter(Boolean);
-    const matches = (/** @type {T} */ item) => {
-      const text = folded(
-        Object.values(Object(item))
-          .filter((value) => typeof value === "string")
-          .join(" "),
-      );
-      return words.every((word) => text.includes(word));
-    };
-    const found = words.length ? rows.filter(matches) : [...rows];
-    const order = compare();
-    if (order) found.sort(order);
-    if (asked === fetched) {
-      fill(caption, describe(found.length, rows.length, next !== null));
-      if (next === null || rows.length >= MOST_ROWS_OF_A_REPORT) onRows?.(found, next === null);
-    }
-    return [found.slice(0, count), found.length > count];
+    tell(found[2]);
+    return found;
   }
-
-  const shown = list(options, load);
-  /** @param {() => Promise<void>} redo */
-  const afresh = (redo) => () => {
-    fetched = undefined;
-    return redo();
-  };
-  const element = box("stack tight", caption, shown.element);
-  return { element, rearrange: shown.restart, restart: afresh(shown.restart), reload: afresh(shown.reload) };
-}
-
-/** @param {number} found @param {number} fetched @param {boolean} hasMore */
-function describe(found, fetched, hasMore) {
-  const rows = found === fetched ? counted(found, "row") : `${number(found)} of ${counted(fetched, "row")}`;
-  if (!hasMore) return rows;
-  if (fetched < MOST_ROWS_OF_A_REPORT) return `${rows} so far…`;
-  return `${rows}, and there are more. Choose a tag, a cabinet or a product to search and order them all, or export them.`;
+  const { element, reload, restart } = list(options, load);
+  return { element: box("stack tight", caption, element), reload, restart };
 }

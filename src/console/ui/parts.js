@@ -5,7 +5,7 @@ import { LONG_PATIENCE_MS, getUpTo, request, url } from "../api.js";
 import { box, button, h, link, place } from "./dom.js";
 import { dialog, workButton } from "./forms.js";
 
-/** @import {Cabinet, Child, Params} from "../types.js" */
+/** @import {Cabinet, Child, Params, Shelf} from "../types.js" */
 
 /** @param {Child} title @param {Child} subtitle @param {Child[]} actions */
 export const heading = (title, subtitle, ...actions) =>
@@ -27,6 +27,10 @@ export function tabs(base, current, choices, shared = () => ({})) {
 /** @param {string} label @param {"bad" | "warn" | "good" | ""} tone */
 export const badge = (label, tone = "") => h("span", { className: `badge ${tone}` }, label);
 
+/** @param {Shelf} shelf */
+export const movedBadge = ({ moved_from, slots }) =>
+  moved_from && badge(`Moved from ${moved_from.join(" ")} to ${slots.join(" ")}`, "warn");
+
 /** A name with its identifier under it. @param {Child} name @param {Child} detail */
 export const named = (name, detail) => box("named", name, h("small", {}, detail));
 
@@ -35,7 +39,7 @@ export const cabinetLink = (code, name) => named(link(["cabinets", code], name),
 
 /** Reports on the past name cabinets that have no page any more. @returns {Promise<Set<string>>} */
 export async function deletedCabinets() {
-  /** @type {[Cabinet[], boolean]} */
+  /** @type {[Cabinet[], boolean, unknown]} */
   const [deleted] = await getUpTo(["cabinets"], { deleted: true }, 10_000);
   return new Set(deleted.map(({ code }) => code));
 }
@@ -61,13 +65,19 @@ export function fillBar(quantity, capacity, isLow) {
 /** A link cannot carry the key, so the file is fetched and then saved. @param {string} name @param {() => Params} params */
 export function exportButton(name, params = () => ({}), label = "Export") {
   const save = (/** @type {string} */ file) => async () => {
-    const { content } = await request("GET", url(["exports", file], params()), { patienceMs: LONG_PATIENCE_MS });
-    const href = URL.createObjectURL(content);
-    h("a", { href, download: file }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    const address = url(["exports", file], params());
+    const { content, headers } = await request("GET", address, { patienceMs: LONG_PATIENCE_MS });
+    saveAs(/filename="([^"]+)"/.exec(headers.get("content-disposition") ?? "")?.[1] ?? file, content);
   };
   const csv = Object.assign(workButton("CSV", save(`${name}.csv`)), { ariaLabel: `${label} as CSV` });
   return box("joined", workButton(label, save(`${name}.xlsx`)), csv);
+}
+
+/** @param {string} name @param {Blob} content */
+export function saveAs(name, content) {
+  const href = URL.createObjectURL(content);
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 /** @param {string} title @param {string} label @param {string} secret @param {Child[]} more */

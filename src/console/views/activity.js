@@ -3,7 +3,8 @@
 import { EVENT_TYPES, isForAdmins } from "../event-types.js";
 import { dateTime, personName } from "../format.js";
 import { may } from "../session.js";
-import { box, link } from "../ui/dom.js";
+import { differences } from "../ui/changes.js";
+import { box, h, link } from "../ui/dom.js";
 import { Filters, chosen } from "../ui/filters.js";
 import { apiList } from "../ui/lists.js";
 import { deletedCabinets, heading, named } from "../ui/parts.js";
@@ -13,6 +14,14 @@ import { scopeOf } from "./report.js";
 /** @import {View} from "../address.js" @import {Happening} from "../types.js" @import {Column} from "../ui/table.js" */
 
 const REFRESH_MS = 10_000;
+
+/** An event's sentence names only its first few changes. @param {Happening} event */
+function what({ text, data: { changes, before, after } }) {
+  if (!/ and \d+ more/.test(text)) return text;
+  const ofItems = changes?.map((change) => box("", h("strong", {}, change.sku), differences(change)));
+  const all = ofItems ?? (before && after ? [differences({ before, after })] : []);
+  return all.length ? box("", text, h("details", {}, h("summary", {}, "All changes"), ...all)) : text;
+}
 
 /** @param {View} view */
 export async function activity(view) {
@@ -29,7 +38,7 @@ export async function activity(view) {
   const columns = [
     ["When", ({ timestamp }) => dateTime(timestamp), "time"],
     ["Who", ({ actor }) => named(personName(actor), actor?.role), "slot"],
-    ["What", ({ text }) => text, "wide"],
+    ["What", what, "wide"],
     [
       "Cabinet",
       ({ data: { cabinet } }) => cabinet && (deleted.has(cabinet) ? cabinet : link(["cabinets", cabinet], cabinet)),
@@ -43,14 +52,8 @@ export async function activity(view) {
     params,
   );
   // By tag, the server looks through the log a page at a time, which is too much to repeat unasked.
-  view.every(REFRESH_MS, async () => view.get("tag") || list.reload());
+  view.every(REFRESH_MS, async () => scopeOf(view).tag || list.reload());
   const filters = new Filters(view, list.restart);
-  const toolbar = box(
-    "toolbar",
-    filters.one("cabinets"),
-    filters.one("products"),
-    filters.tag(),
-    filters.choice("Type", "type", types),
-  );
+  const toolbar = box("toolbar", ...filters.scope(), filters.choice("Type", "type", types));
   return box("stack", heading("Activity", "Who did what, the latest first."), toolbar, list.element);
 }

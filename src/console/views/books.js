@@ -4,14 +4,14 @@ import { getUpTo } from "../api.js";
 import { plusDays, startOf, today } from "../calendar.js";
 import { counted, money, number } from "../format.js";
 import { may, settings } from "../session.js";
-import { barChart, salesChart, total } from "../ui/charts.js";
-import { box, fill, help, link } from "../ui/dom.js";
+import { BARS_SHOWN, barChart, salesChart } from "../ui/charts.js";
+import { box, help, link } from "../ui/dom.js";
 import { chosen, dayIn } from "../ui/filters.js";
 import { cabinetLink, deletedCabinets, named, tiles } from "../ui/parts.js";
-import { loaded, notice } from "../ui/states.js";
-import { drawReport, scopeOf } from "./report.js";
+import { notice } from "../ui/states.js";
+import { drawReport } from "./report.js";
 
-/** @import {View} from "../address.js" @import {Losses, Sales, Subject, Valuation} from "../types.js" */
+/** @import {View} from "../address.js" @import {Losses, Params, Sales, Subject, Totals, Valuation} from "../types.js" */
 /** @import {Filters} from "../ui/filters.js" @import {Column} from "../ui/table.js" @import {Report} from "./report.js" */
 
 const BY_PRODUCT = ["product", "Product"];
@@ -36,36 +36,50 @@ async function subjectColumn() {
   return ["Name", draw, "wide"];
 }
 
-/** @param {View} view */
-const periodOf = (view) => ({ from: dayIn(view, "from", plusDays(today(), -29)), to: dayIn(view, "to", today()) });
+/** Today stays the day on which the screen was drawn, so that an export after midnight has the days shown. @param {View} view */
+function periodOf(view) {
+  const day = today();
+  return () => ({ from: dayIn(view, "from", plusDays(day, -29)), to: dayIn(view, "to", day) });
+}
 
-/** @param {Filters} filters @param {string[][]} groupings */
-function periodControls(filters, groupings) {
-  const { from, to } = periodOf(filters.view);
+/** @param {Filters} filters @param {{from: string, to: string}} period @param {string[][]} groupings */
+function periodControls(filters, { from, to }, groupings) {
   return [filters.day("From", "from", from), filters.day("To", "to", to), filters.choice("By", "by", groupings)];
 }
 
 const zoneNote = () =>
   help(`Days are those of ${settings.timezone}. `, may.administer() && link(["settings"], "Change the time zone"));
 
-/** @template {Subject} T @param {T[]} rows @param {(row: T) => number} figure @returns {[string, number][]} */
-const greatest = (rows, figure) =>
-  rows.map((row) => /** @type {[string, number]} */ ([nameOf(row), figure(row)])).sort((a, b) => b[1] - a[1]);
-
-/** @param {{uncosted: number}[]} rows */
-function uncostedNote(rows) {
-  const units = total(rows, ({ uncosted }) => uncosted);
-  return units > 0 && notice("warn", `The costs leave out ${counted(units, "unit")} of products that have no cost.`);
+/**
+ * The first rows of a report in one order.
+ * @template {Subject} T @param {string} caption @param {string} path @param {Params} params
+ * @param {(row: T) => number} figure @param {(value: number) => string} format
+ */
+async function topChart(caption, path, params, figure, format) {
+  /** @type {[T[], boolean, Totals | undefined]} */
+  const [rows, hasMore, totals] = await getUpTo(["reports", path], params, BARS_SHOWN);
+  const cut = hasMore ? ` · the first ${rows.length} of ${number(totals?.rows ?? 0)}` : "";
+  return barChart(
+    caption + cut,
+    rows.map((row) => [nameOf(row), figure(row)]),
+    format,
+  );
 }
+
+/** @param {Totals} totals */
+const uncostedNote = ({ uncosted }) =>
+  uncosted > 0 && notice("warn", `The costs leave out ${counted(uncosted, "unit")} of products that have no cost.`);
 
 /** @param {View} view */
 export async function sales(view) {
   const groupings = [BY_PRODUCT, BY_CABINET, ["day", "Day"]];
-  const chart = box("");
-  const days = async () =>
-    salesChart((await getUpTo(["reports", "sales"], { ...scopeOf(view), ...periodOf(view) }, 366))[0]);
-  const drawChart = () => fill(chart, loaded(days));
-  drawChart();
+  const period = periodOf(view);
+  /** @type {Report<Sales>["summary"]} */
+  const summary = async (_, { group_by, q, ...params }) => {
+    const search = group_by === "cabinet" ? { cabinet_q: q } : { q };
+    const [days, , totals] = await getUpTo(["reports", "sales"], { ...params, ...search }, 366);
+    return salesChart(days, totals);
+  };
   /** @type {Report<Sales>} */
   const report = {
     path: "sales",
@@ -76,37 +90,40 @@ export async function sales(view) {
     ],
     key: keyOf,
     orders: [
-      ["Revenue", ({ revenue }) => revenue],
-      ["Units", ({ units }) => units],
-      ["Name", nameOf],
+      ["revenue", "Revenue"],
+      ["units", "Units"],
+      ["code", "Code or day"],
     ],
     whenEmpty: "No sales in this period.",
-    params: () => ({ ...periodOf(view), group_by: chosen(view, "by", groupings) }),
-    controls: (filters) => periodControls(filters, groupings),
-    onChange: drawChart,
+    params: () => ({ ...period(), group_by: chosen(view, "by", groupings) }),
+    controls: (filters) => periodControls(filters, period(), groupings),
+    summary,
     hasExport: true,
   };
   const { element, top } = drawReport(view, report);
-  top.after(zoneNote(), chart);
+  top.after(zoneNote());
   return element;
 }
 
 /** @param {View} view */
 export async function losses(view) {
   const groupings = [BY_PRODUCT, BY_CABINET, ["recorder", "Who recorded it"]];
+  const period = periodOf(view);
   const cost = (/** @type {Losses} */ row) => row.missing_cost + row.waste_cost;
   const units = (/** @type {Losses} */ row) => row.missing + row.waste;
-  const summary = (/** @type {Losses[]} */ rows) => {
+  /** @type {Report<Losses>["summary"]} */
+  const summary = async (totals, params) => {
     const figures = [
-      ["Units missing", number(total(rows, (row) => row.missing))],
-      ["Their cost", money(total(rows, (row) => row.missing_cost))],
-      ["Units wasted", number(total(rows, (row) => row.waste))],
-      ["Their cost", money(total(rows, (row) => row.waste_cost))],
+      ["Units missing", number(totals.missing)],
+      ["Their cost", money(totals.missing_cost)],
+      ["Units wasted", number(totals.waste)],
+      ["Their cost", money(totals.waste_cost)],
     ];
-    const chart = total(rows, cost)
-      ? barChart("Most lost, by cost", greatest(rows, cost), money)
-      : barChart("Most lost, in units", greatest(rows, units), number);
-    return box("stack", box("overview", tiles(figures), chart), uncostedNote(rows));
+    const chart =
+      totals.missing_cost + totals.waste_cost > 0
+        ? topChart("Most lost, by cost", "losses", { ...params, sort: "cost" }, cost, money)
+        : topChart("Most lost, in units", "losses", { ...params, sort: "units" }, units, number);
+    return box("stack", box("overview", tiles(figures), await chart), uncostedNote(totals));
   };
   /** @type {Report<Losses>} */
   const report = {
@@ -121,15 +138,15 @@ export async function losses(view) {
     ],
     key: keyOf,
     orders: [
-      ["Cost", cost],
-      ["Missing", (row) => row.missing],
-      ["Waste", (row) => row.waste],
-      ["Surplus", (row) => row.surplus],
-      ["Name", nameOf],
+      ["cost", "Cost"],
+      ["missing", "Missing"],
+      ["waste", "Waste"],
+      ["surplus", "Surplus"],
+      ["code", "Code"],
     ],
     whenEmpty: "Nothing was lost in this period.",
-    params: () => ({ ...periodOf(view), group_by: chosen(view, "by", groupings) }),
-    controls: (filters) => periodControls(filters, groupings),
+    params: () => ({ ...period(), group_by: chosen(view, "by", groupings) }),
+    controls: (filters) => periodControls(filters, period(), groupings),
     summary,
     hasExport: true,
   };
@@ -141,22 +158,21 @@ export async function losses(view) {
 /** @param {View} view */
 export async function valuation(view) {
   const groupings = [BY_CABINET, BY_PRODUCT];
+  const drawnOn = today();
   const at = () => {
     const day = dayIn(view, "on");
-    return day && day < today() ? startOf(plusDays(day, 1), settings.timezone) : null;
+    return day && day < drawnOn ? startOf(plusDays(day, 1), settings.timezone) : null;
   };
-  const summary = (/** @type {Valuation[]} */ rows) => {
+  /** @type {Report<Valuation>["summary"]} */
+  const summary = async (totals, params) => {
     const figures = [
-      ["At cost", money(total(rows, (row) => row.cost))],
-      ["At selling prices", money(total(rows, (row) => row.retail))],
-      ["Units", number(total(rows, (row) => row.quantity))],
+      ["At cost", money(totals.cost)],
+      ["At selling prices", money(totals.retail)],
+      ["Units", number(totals.quantity)],
     ];
-    const chart = barChart(
-      "Worth most, at selling prices",
-      greatest(rows, (row) => row.retail),
-      money,
-    );
-    return box("stack", box("overview", tiles(figures), chart), uncostedNote(rows));
+    const retail = (/** @type {Valuation} */ row) => row.retail;
+    const chart = topChart("Worth most, at selling prices", "valuation", { ...params, sort: "retail" }, retail, money);
+    return box("stack", box("overview", tiles(figures), await chart), uncostedNote(totals));
   };
   /** @type {Report<Valuation>} */
   const report = {
@@ -169,10 +185,10 @@ export async function valuation(view) {
     ],
     key: keyOf,
     orders: [
-      ["Selling prices", (row) => row.retail],
-      ["Cost", (row) => row.cost],
-      ["Units", (row) => row.quantity],
-      ["Name", nameOf],
+      ["retail", "Selling prices"],
+      ["cost", "Cost"],
+      ["quantity", "Units"],
+      ["code", "Code"],
     ],
     whenEmpty: "The cabinets hold nothing.",
     params: () => ({ at: at(), group_by: chosen(view, "by", groupings) }),

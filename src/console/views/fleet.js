@@ -14,6 +14,7 @@ import { lookalikeChoice } from "../ui/lookalikes.js";
 import { badge, cabinetLink, exportButton, fillBar, heading, tiles } from "../ui/parts.js";
 import { empty, failure, loading } from "../ui/states.js";
 import { cabinetFields, describedBy } from "./cabinet-edits.js";
+import { zoneQuestion } from "./settings.js";
 
 /** @import {View} from "../address.js" @import {Cabinet, Fill, FleetSummary, Page, Params, Sales} from "../types.js" */
 /** @import {Values} from "../ui/forms.js" @import {Column} from "../ui/table.js" */
@@ -51,18 +52,19 @@ export function fleet(view) {
   const refreshAll = () => Promise.all([cabinets.reload(), ...panels.map(({ refresh }) => refresh())]);
   view.every(REFRESH_MS, () => renewSettings().then(refreshAll, refreshAll));
   const actions = [
-    exportButton("stock", () => ({ ...tag(), sku: view.get("sku") }), "Export stock"),
+    exportButton("stock", () => ({ ...tag(), sku: view.get("sku"), cabinet_q: view.get("q") }), "Export stock"),
     exportButton("cabinets", params, "Export cabinets"),
     may.administer() && button("New cabinet", createCabinet, "primary"),
   ];
   return box(
     "stack",
     heading("Fleet", "What needs attention today.", ...actions),
+    zoneQuestion(),
     box("overview", ...panels.map(({ element }) => element)),
     box(
       "toolbar",
       filters.search("Search cabinets"),
-      filters.one("products"),
+      filters.one("products", false),
       tagFilter,
       filters.choice("Order", "sort", ORDERS),
     ),
@@ -72,18 +74,19 @@ export function fleet(view) {
 
 const silentSince = () => new Date(now().getTime() - settings.silent_after_secs * 1000);
 
-/** The stock of a silent cabinet only looks fine. @param {Params} params @param {number} count @returns {Promise<[Cabinet[], boolean]>} */
+/**
+ * The stock of a cabinet that has fallen silent only looks fine. One that has never been connected goes by its stock.
+ * @param {Params} params @param {number} count @returns {Promise<[Cabinet[], boolean, ...unknown[]]>}
+ */
 export async function silentFirst(params, count) {
   const all = getUpTo(["cabinets"], params, count);
   if (params.sort !== "attention" || !may.readBooks()) return all;
-  const unseen = { ...params, unseen_since: silentSince().toISOString() };
-  // Those that have fallen silent come before those that have never been connected.
-  const [[fallen], [silent], [rest, hasMore]] = await Promise.all([
-    getUpTo(["cabinets"], { ...unseen, seen_since: new Date(0).toISOString() }, count),
-    getUpTo(["cabinets"], unseen, count),
+  const hasFallenSilent = { unseen_since: silentSince().toISOString(), seen_since: new Date(0).toISOString() };
+  const [[silent], [rest, hasMore]] = await Promise.all([
+    getUpTo(["cabinets"], { ...params, ...hasFallenSilent }, count),
     all,
   ]);
-  const byCode = new Map([...fallen, ...silent, ...rest].map((cabinet) => [cabinet.code, cabinet]));
+  const byCode = new Map([...silent, ...rest].map((cabinet) => [cabinet.code, cabinet]));
   return [[...byCode.values()].slice(0, count), hasMore];
 }
 
@@ -122,7 +125,7 @@ async function summary(params) {
 async function recentSales(params) {
   /** @type {Page<Sales>} */
   const days = await get(url(["reports", "sales"], params));
-  return salesChart(days.items);
+  return salesChart(days.items, days.totals);
 }
 
 /** @param {Fill} fill */

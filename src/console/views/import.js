@@ -1,16 +1,17 @@
 // Choose a file, see in a dry run what it would change, correct that, then store it.
 
-import { ApiError, isOutage, now, turns, upload, url } from "../api.js";
+import { ApiError, hasCode, isOutage, turns, upload, url } from "../api.js";
 import { may } from "../session.js";
 import { Kept } from "../storage.js";
 import { changeList, outcome, remarks } from "../ui/changes.js";
 import { box, button, fill, h, help, link } from "../ui/dom.js";
 import { checkbox, labelled } from "../ui/fields.js";
 import { form } from "../ui/forms.js";
-import { heading, tabs } from "../ui/parts.js";
+import { heading, saveAs, tabs } from "../ui/parts.js";
 import { notice, toast } from "../ui/states.js";
-import { explain } from "../words.js";
-import { importOptions, mapping, sample } from "./import-preview.js";
+import { explain, labelOf } from "../words.js";
+import { importOptions, mapping } from "./import-preview.js";
+import { zoneQuestion } from "./settings.js";
 
 /** @import {View} from "../address.js" @import {FileColumn, ImportReport, Params} from "../types.js" */
 
@@ -18,7 +19,8 @@ const KINDS = [
   {
     name: "products",
     label: "Products",
-    about: "Creates and updates products. An empty cell leaves a field as it is.",
+    about:
+      "Creates and updates products. An empty cell leaves a field as it is, unless you have emptied it in an export.",
     fields: ["sku", "name", "price", "barcode", "category", "image_url", "shelf_life_days", "unit_cost"],
     when: may.administer,
   },
@@ -34,7 +36,7 @@ const KINDS = [
     name: "counts",
     label: "Stock counts",
     about: "Records a count in each cabinet. This is the way to load opening stock.",
-    fields: ["cabinet", "sku", "quantity", "counted_at"],
+    fields: ["cabinet", "sku", "quantity", "counted_at", "expires_on", "slot"],
     when: may.correct,
   },
   {
@@ -45,7 +47,7 @@ const KINDS = [
     when: may.administer,
   },
 ];
-const LARGEST_FILE_BYTES = 32 << 20;
+const LARGEST_FILE_BYTES = 128 << 20;
 
 /** @param {View} view */
 export function importing({ path }) {
@@ -55,8 +57,19 @@ export function importing({ path }) {
   const onward = next
     ? link(["import", next.name], `Next: ${next.label.toLowerCase()}`)
     : link(["fleet"], "See the fleet");
-  return box("stack import", heading("Import", kind.about), tabs(["import"], kind.name, kinds), importer(kind, onward));
+  const headings = kind.fields.filter((field) => field !== "tag").join(",");
+  const template = button("Download a template", () => saveAs(`${kind.name}.csv`, new Blob([`\ufeff${headings}\r\n`])));
+  return box(
+    "stack import",
+    heading("Import", kind.about, template),
+    kind.name === "counts" && zoneQuestion(),
+    tabs(["import"], kind.name, kinds),
+    importer(kind, onward),
+  );
 }
+
+/** @param {Record<string, string>} choices */
+const withColumns = (choices) => Object.fromEntries(Object.entries(choices).filter(([, column]) => column));
 
 /** @param {(typeof KINDS)[number]} kind @param {Node} onward */
 function importer({ name, fields }, onward) {
@@ -68,10 +81,11 @@ function importer({ name, fields }, onward) {
   let chosen = {};
   /** @type {Blob | undefined} */
   let file;
-  /** Tells the last file chosen from others. */
-  let identity = "";
+  /** The choices that were made for an earlier file, and are used for this one. @type {typeof chosen} */
+  let recalled = {};
+  let isFirstFile = true;
 
-  /** Files with the same headings get the same choices. @param {FileColumn[]} columns @returns {Kept<typeof chosen>} */
+  /** Files with the same headings get the same columns. What is left out is never remembered. @param {FileColumn[]} columns @returns {Kept<typeof chosen>} */
   const remembered = (columns) => new Kept("mapping", name, ...columns.map(({ map_as }) => map_as));
 
   function close() {
@@ -85,13 +99,13 @@ function importer({ name, fields }, onward) {
   async function open() {
     const picked = picker.files?.[0];
     const isLatest = close();
-    chosen = {};
+    chosen = recalled = {};
     if (!picked) return;
     // What was said of one file does not hold for the next.
-    if (identity) options.reset();
-    identity = [picked.name, picked.size, picked.lastModified].join(" ");
+    if (!isFirstFile) options.reset();
+    isFirstFile = false;
     if (picked.size > LARGEST_FILE_BYTES)
-      return fill(result, notice("bad", `${picked.name} is over the limit of 32 MiB. Split it.`));
+      return fill(result, notice("bad", `${picked.name} is over the limit of 128 MiB. Split it.`));
     // A copy, so that what is stored is what was previewed, even if the file is saved again meanwhile.
     const copy = new Blob([await picked.arrayBuffer()]);
     if (!isLatest()) return;
@@ -127,26 +141,47 @@ function importer({ name, fields }, onward) {
     );
     if (!isLatest()) return;
     const { columns = [] } = report;
-    const earlier = columns.length > 0 && !Object.keys(chosen).length && remembered(columns).read();
-    if (earlier) chosen = earlier;
-    if (options.learnFrom(report) || earlier) return preview();
+    const stored = columns.length > 0 && !Object.keys(chosen).length ? remembered(columns).read() : null;
+    const earlier = withColumns(stored ?? {});
+    const hasEarlier = Object.keys(earlier).length > 0;
+    if (hasEarlier) chosen = recalled = earlier;
+    if (options.learnFrom(report) || hasEarlier) return preview();
 
     const choose = async (/** @type {string} */ field, /** @type {string} */ column) => {
       chosen = { ...chosen, [field]: column };
-      remembered(columns).write(chosen);
+      remembered(columns).write(withColumns(chosen));
       await preview();
       [...result.querySelectorAll("select")].find((select) => select.name === field)?.focus();
     };
-    const understanding = columns.length > 0 && mapping(offered, columns, choose, sample(columns));
+    const understanding = columns.length > 0 && mapping(offered, columns, chosen, choose);
+    const reminder = recalledNote(columns);
     result.inert = false;
     if (error)
       return fill(
         result,
+        reminder,
         notice("bad", h("span", {}, explain(error)), isOutage(error) && button("Try again", preview)),
         understanding,
       );
     const whole = /** @type {ImportReport} */ (report);
-    fill(result, confirmation(shown, params, whole), changeList(whole), understanding);
+    fill(result, reminder, confirmation(shown, params, whole), changeList(whole), understanding);
+  }
+
+  /** @param {FileColumn[]} columns */
+  function recalledNote(columns) {
+    const inUse = Object.entries(recalled).filter(([field, column]) => chosen[field] === column);
+    if (!inUse.length) return null;
+    const forget = () => {
+      remembered(columns).forget();
+      chosen = recalled = {};
+      preview();
+    };
+    const choices = inUse.map(([field, column]) => `${labelOf(field)} from “${column}”`).join(", ");
+    return notice(
+      "warn",
+      h("span", {}, `As you chose for an earlier file: ${choices}.`),
+      button("Forget that", forget),
+    );
   }
 
   /** @param {Blob} previewed @param {Params} params @param {ImportReport} report */
@@ -156,18 +191,16 @@ function importer({ name, fields }, onward) {
     if (!(created + updated + unchanged + removed)) {
       return box("stack", notice("bad", "There is nothing to import: the file has no good row."), ...remarks(report));
     }
-    const hasTimes = report.columns.some(({ fields }) => fields.includes("counted_at"));
-    const isCountedNow = name === "counts" && !params.counted_at && !(hasTimes && skipped);
-    /** A count that is sent again keeps its time, or it would undo the sales between. @type {Kept<string>} */
-    const firstSent = new Kept("counted", identity);
     const submit = async () => {
-      if (isCountedNow) firstSent.write(firstSent.read() ?? now().toISOString());
-      const sent = { ...params, skip_invalid: skipped > 0, ...(isCountedNow && { counted_at: firstSent.read() }) };
       picker.disabled = options.element.inert = true;
-      const stored = await send(previewed, sent, "Storing…").finally(
-        () => (picker.disabled = options.element.inert = false),
-      );
-      firstSent.forget();
+      // Exactly what was previewed is sent. The server knows a count that it has had before.
+      const stored = await send(previewed, { ...params, skip_invalid: skipped > 0 }, "Storing…")
+        .catch((error) => (hasCode(error, "invalid_rows") ? null : Promise.reject(error)))
+        .finally(() => (picker.disabled = options.element.inert = false));
+      if (!stored) {
+        toast("Nothing more was stored, as things have changed since the preview. Here is a new one.", true);
+        return preview();
+      }
       options.forgetTime();
       const text = `Imported: ${outcome(stored, name === "cabinets")}.`;
       if (!result.isConnected) return toast(text);

@@ -94,7 +94,7 @@ function create(cabinet, onDone) {
 
 /** @param {Key} key @param {() => unknown} then */
 async function revocation({ id, name, role }, then) {
-  /** @type {[Key[], boolean]} */
+  /** @type {[Key[], boolean, ...unknown[]]} */
   const [admins] = role === "admin" ? await getUpTo(["keys"], { role }, 10_000) : [[], false];
   const isLast = role === "admin" && admins.every((other) => other.id === id || other.expires_at);
   const command = h("code", {}, `stockade key create --tenant ${me.tenant} --role admin`);

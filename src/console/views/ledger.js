@@ -51,7 +51,7 @@ export function ledger(code, view) {
   const whenEmpty = () =>
     empty(Object.values(params()).some(Boolean) ? "No movement matches." : "Nothing has been recorded yet.");
   const movements = list({ view, columns, key: ({ id }) => id, whenEmpty }, async (count) => {
-    /** @type {[[Movement[], boolean], Stock]} */
+    /** @type {[[Movement[], boolean, unknown], Stock]} */
     const [page, { items }] = await Promise.all([
       getUpTo(["cabinets", code, "movements"], params(), count),
       get(url(["cabinets", code, "stock"])),

@@ -68,7 +68,7 @@ export async function editing(sku, then) {
 
 /** @param {string} sku @param {() => unknown} then */
 export async function deletion(sku, then) {
-  /** @type {[Shelf[], boolean]} */
+  /** @type {[Shelf[], boolean, ...unknown[]]} */
   const [shelves, hasMore] = await getUpTo(["reports", "stock"], { sku }, MOST_CABINETS_COUNTED);
   const carriers = shelves.filter(({ carried }) => carried).length;
   const atLeast = hasMore ? "at least " : "";

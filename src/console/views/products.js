@@ -72,9 +72,12 @@ async function product(view) {
     columns,
     key: (/** @type {Shelf} */ { cabinet }) => cabinet,
     whenEmpty: () => empty("No cabinet carries it."),
-    compare: () => undefined,
   };
-  const list = reportList(options, ["reports", "stock"], () => ({ sku, tag: view.get("tag") }));
+  const list = reportList(options, ["reports", "stock"], () => ({
+    sku,
+    tag: view.get("tag"),
+    cabinet_q: view.get("q"),
+  }));
   const facts = [sku, money(price), unit_cost !== undefined && `costs ${money(unit_cost)}`, category, barcode];
   const actions = [
     link(["activity"], "Activity", { sku }),
@@ -83,7 +86,7 @@ async function product(view) {
   ];
   const toolbar = box(
     "toolbar",
-    new Filters(view, list.rearrange).search("Search cabinets"),
+    new Filters(view, list.restart).search("Search cabinets"),
     new Filters(view, list.restart).tag(),
   );
   return box(

@@ -1,27 +1,26 @@
 // What all reports have: search, order, count, filters and an export, which all follow the address.
 
-import { natural } from "../format.js";
-import { box, fill, h } from "../ui/dom.js";
+import { box, fill } from "../ui/dom.js";
 import { Filters, chosen } from "../ui/filters.js";
 import { reportList } from "../ui/lists.js";
 import { cabinetLink, exportButton, named } from "../ui/parts.js";
-import { empty, loading } from "../ui/states.js";
+import { empty, loaded, loading } from "../ui/states.js";
 
-/** @import {View} from "../address.js" @import {Child, Params, Place} from "../types.js" @import {Column} from "../ui/table.js" */
+/** @import {View} from "../address.js" @import {Child, Params, Place, Totals} from "../types.js" */
+/** @import {Column} from "../ui/table.js" */
 /**
  * @template T
  * @typedef {object} Report
  * @property {string} path
  * @property {Column<T>[]} columns
  * @property {(row: T) => unknown} key
- * @property {[label: string, by: (row: T) => number | string][]} orders Numbers go from the greatest, and text from A.
+ * @property {string[][]} orders Each a value of `sort`, and its label. The value `code` is the report's own order.
  * @property {string} whenEmpty
  * @property {() => Params} [params]
  * @property {(filters: Filters) => Child[]} [controls]
- * @property {(rows: T[]) => Child} [summary] Of the rows that the search leaves.
+ * @property {(totals: Totals, params: Params) => Promise<Child>} [summary] Of all the rows that these parameters give.
  * @property {boolean} [hasExport]
  * @property {boolean} [isOfCabinets] It can be narrowed by tag alone.
- * @property {() => unknown} [onChange]
  */
 
 /** @type {Column<Place>[]} */
@@ -29,57 +28,46 @@ export const PLACE = [
   ["Cabinet", ({ cabinet, cabinet_name }) => cabinetLink(cabinet, cabinet_name)],
   ["Product", ({ name, sku }) => named(name, sku)],
 ];
-/** @type {[string, (row: Place) => string][]} */
-export const BY_PLACE = [
-  ["Cabinet", ({ cabinet }) => cabinet],
-  ["Product", ({ name }) => name],
-];
 
-/** @param {View} view */
-export const scopeOf = (view) => ({ tag: view.get("tag"), cabinet: view.get("cabinet"), sku: view.get("sku") });
+/** The API would add a tag's cabinets to the one that is chosen, so a cabinet leaves the tag out. @param {View} view */
+export function scopeOf(view) {
+  const cabinet = view.get("cabinet");
+  return { cabinet, tag: cabinet ? "" : view.get("tag"), sku: view.get("sku") };
+}
 
 /** @template T @param {View} view @param {Report<T>} report */
 export function drawReport(view, { path, columns, key, orders, summary, ...report }) {
-  const params = () => ({ ...(report.isOfCabinets ? { tag: view.get("tag") } : scopeOf(view)), ...report.params?.() });
-  const choices = orders.map(([label]) => [label, label]);
-  const compare = () => {
-    const [, by] = orders.find(([label]) => label === chosen(view, "order", choices)) ?? orders[0];
-    return (/** @type {T} */ a, /** @type {T} */ b) => {
-      const [first, second] = [by(a), by(b)];
-      return typeof first === "number" ? Number(second) - first : natural.compare(first, String(second));
-    };
+  const scope = () => (report.isOfCabinets ? { tag: view.get("tag") } : scopeOf(view));
+  const rowsWanted = () => ({ ...scope(), ...report.params?.(), q: view.get("q") });
+  const params = () => {
+    const order = chosen(view, "order", orders);
+    return { ...rowsWanted(), sort: order === "code" ? null : order };
   };
   const overview = box("trouble", summary && loading());
-  /** @type {(rows: T[], isWhole: boolean) => void} */
-  const onRows = (rows, isWhole) =>
-    fill(
-      overview,
-      rows.length > 0 && summary?.(rows),
-      summary && !isWhole && h("p", { className: "help" }, "These figures are of the rows fetched, not of all."),
-    );
+  let summarised = "";
+  /** @param {Totals} [totals] */
+  const onTotals = (totals) => {
+    // Another order, or more rows on the screen, changes no figure.
+    const subject = JSON.stringify([totals, rowsWanted()]);
+    if (subject === summarised) return;
+    summarised = subject;
+    fill(overview, totals?.rows && summary ? loaded(() => summary(totals, rowsWanted())) : null);
+  };
   const whenEmpty = () => empty(view.get("q") ? "No row matches." : report.whenEmpty);
-  const list = reportList(
-    { view, columns, key, whenEmpty, compare, onRows, onFailure: () => fill(overview) },
-    ["reports", path],
-    params,
-  );
+  const list = reportList({ view, columns, key, whenEmpty, onTotals }, ["reports", path], params);
   const filters = new Filters(view, () => {
+    summarised = "";
     fill(overview, summary && loading());
-    report.onChange?.();
     list.restart();
   });
-  const arranging = new Filters(view, list.rearrange);
-  const scope = [
-    !report.isOfCabinets && filters.one("cabinets"),
-    !report.isOfCabinets && filters.one("products"),
-    filters.tag(),
-  ];
+  const narrowing = report.isOfCabinets ? [filters.tag()] : filters.scope();
   const top = box(
     "toolbar",
     ...(report.controls?.(filters) ?? []),
-    ...scope,
+    ...narrowing,
     report.hasExport && exportButton(path, params),
   );
-  const bottom = box("toolbar", arranging.search("Search these rows"), arranging.choice("Order", "order", choices));
+  const arranging = new Filters(view, list.restart);
+  const bottom = box("toolbar", arranging.search("Search these rows"), arranging.choice("Order", "order", orders));
   return { element: box("stack", top, overview, bottom, list.element), top, reload: list.reload };
 }

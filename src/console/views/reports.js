@@ -1,22 +1,26 @@
 // The reports' tabs, and those on stock.
 
 import { redraw } from "../address.js";
+import { getUpTo } from "../api.js";
 import { ago, counted, number, shortDay } from "../format.js";
 import { deviceZone, plusDays, today } from "../calendar.js";
 import { may } from "../session.js";
 import { renewSettings } from "../settings.js";
-import { barChart, total } from "../ui/charts.js";
+import { BARS_SHOWN, barChart } from "../ui/charts.js";
 import { box } from "../ui/dom.js";
 import { chosen, dayIn } from "../ui/filters.js";
 import { workButton } from "../ui/forms.js";
 import { badge, cabinetLink, fillBar, heading, tabs, tiles } from "../ui/parts.js";
 import { loaded } from "../ui/states.js";
 import { losses, sales, valuation } from "./books.js";
-import { BY_PLACE, PLACE, drawReport, scopeOf } from "./report.js";
+import { PLACE, drawReport, scopeOf } from "./report.js";
 import { settlement } from "./settle.js";
 
 /** @import {View} from "../address.js" @import {Cabinet, Discrepancy, Expiring, Level} from "../types.js" */
 /** @import {Report} from "./report.js" */
+
+const BY_CABINET = ["code", "Cabinet"];
+const MOST_DAYS = 60_000;
 
 const REPORTS = [
   {
@@ -79,7 +83,7 @@ function lowStock(view) {
       ["Low at", ({ low_at }) => low_at, "number"],
     ],
     key: ({ cabinet, sku }) => [cabinet, sku],
-    orders: [...BY_PLACE, ["Emptiest", ({ quantity, capacity }) => -quantity / capacity]],
+    orders: [BY_CABINET, ["emptiest", "Emptiest"]],
     whenEmpty: "Nothing is low.",
   };
   return drawReport(view, report).element;
@@ -89,24 +93,25 @@ function lowStock(view) {
 function expiring(view) {
   const day = may.readBooks() ? today() : today(deviceZone);
   const by = () => dayIn(view, "by", plusDays(day, 3));
-  const summary = (/** @type {Expiring[]} */ rows) => {
-    const units = (/** @type {(last: string) => boolean} */ fits) =>
-      total(
-        rows.filter((row) => fits(row.expires_on)),
-        (row) => row.quantity,
-      );
-    const days = [...new Set(rows.map((row) => row.expires_on))].filter((last) => last >= day).sort();
+  /** @type {Report<Expiring>["summary"]} */
+  const summary = async (totals, params) => {
+    /** @type {[{expires_on: string, quantity: number}[], boolean, unknown]} */
+    const [days] = await getUpTo(["reports", "expiring-by-day"], params, MOST_DAYS);
+    const units = (/** @type {typeof days} */ some) => some.reduce((sum, { quantity }) => sum + quantity, 0);
+    const past = units(days.filter(({ expires_on }) => expires_on < day));
+    const coming = days.filter(({ expires_on }) => expires_on >= day);
+    const lastDay = units(coming.filter(({ expires_on }) => expires_on === day));
     const figures = [
-      ["Past their date", number(units((last) => last < day))],
-      ["Last day today", number(units((last) => last === day))],
-      ["Later", number(units((last) => last > day))],
-      ["Cabinets", number(new Set(rows.map((row) => row.cabinet)).size)],
+      ["Past their date", number(past)],
+      ["Last day today", number(lastDay)],
+      ["Later", number(units(coming) - lastDay)],
+      ["In all", number(totals.quantity)],
     ];
+    const [near, far] = [coming.slice(0, BARS_SHOWN - 2), coming.slice(BARS_SHOWN - 2)];
     /** @type {[string, number][]} */
-    const bars = [
-      ["Past", units((last) => last < day)],
-      ...days.map((one) => /** @type {[string, number]} */ ([shortDay(one), units((last) => last === one)])),
-    ];
+    const bars = [["Past", past]];
+    near.forEach(({ expires_on, quantity }) => bars.push([shortDay(expires_on), quantity]));
+    if (far.length) bars.push([`From ${shortDay(far[0].expires_on)}`, units(far)]);
     return box(
       "overview",
       tiles(figures),
@@ -125,7 +130,7 @@ function expiring(view) {
       ["Units", ({ quantity }) => number(quantity), "number"],
     ],
     key: ({ cabinet, sku, expires_on }) => [cabinet, sku, expires_on],
-    orders: [["Soonest", ({ expires_on }) => expires_on], ...BY_PLACE, ["Units", ({ quantity }) => quantity]],
+    orders: [["soonest", "Soonest"], BY_CABINET, ["quantity", "Units"]],
     whenEmpty: "Nothing expires by then.",
     params: () => ({ by: by() }),
     controls: (filters) => [filters.day("Last good day up to", "by", by())],
@@ -154,10 +159,7 @@ function silent(view) {
       ["Last seen", ({ last_seen_at }) => ago(last_seen_at)],
     ],
     key: ({ code }) => code,
-    orders: [
-      ["Cabinet", ({ code }) => code],
-      ["Last seen", ({ last_seen_at }) => Date.parse(last_seen_at ?? "") || 0],
-    ],
+    orders: [BY_CABINET, ["last_seen", "Last seen"]],
     whenEmpty: "Every cabinet has been heard from.",
     params: () => ({ for_secs: chosen(view, "for", spans) }),
     controls: (filters) => [filters.choice("Silent for", "for", spans)],
@@ -181,7 +183,7 @@ function discrepancies(view) {
       ["", (row) => may.correct() && workButton("Settle", () => settlement(row, drawn.reload), "quiet"), "tools"],
     ],
     key: ({ cabinet, sku }) => [cabinet, sku],
-    orders: [...BY_PLACE, ["Size", ({ balance }) => Math.abs(balance)]],
+    orders: [BY_CABINET, ["size", "Size"]],
     whenEmpty: "The books add up.",
   };
   const drawn = drawReport(view, report);

@@ -1,12 +1,12 @@
 // A visit: what was found, thrown away, taken back and added. It needs no signal.
 
 import { go, redraw } from "../address.js";
-import { adopt, allDrafts, blankDraft, keptDraft, namesIn, visitOf } from "../draft.js";
+import { adopt, allDrafts, blankDraft, keptDraft, namesIn, visitsToSend } from "../draft.js";
 import { dateTime, personName } from "../format.js";
-import { keepVisit, sendVisits, unsentVisit } from "../outbox.js";
+import { keepVisit, noteWaiting, sendVisits } from "../outbox.js";
 import { lastRoute, stopTick, tick } from "../route.js";
 import { me } from "../session.js";
-import { noteVisit, shelvesOf } from "../shelves.js";
+import { shelvesOf } from "../shelves.js";
 import { h, help } from "../ui/dom.js";
 import { form, workButton } from "../ui/forms.js";
 import { empty, notice, toast } from "../ui/states.js";
@@ -23,14 +23,14 @@ export async function restock(code, view) {
   const isOnRoute = route.codes.includes(code);
   const readBooks = async () => (await shelvesOf([code], isOnRoute ? route.by : ""))[0];
   const books = await readBooks();
-  const sheet = new VisitSheet(books, readBooks, view.signal);
+  const sheet = new VisitSheet(books, readBooks, view);
   if (!sheet.shelves.length) return empty("This cabinet carries nothing yet.");
   const then = () =>
     isOnRoute ? go(["pick-list", ...route.codes], { by: route.by }) : go(["cabinets", code, "stock"]);
   return form(
     {
       action: "Record visit",
-      doubts: async () => sheet.doubts(),
+      doubts: () => sheet.doubts(),
       submit: () => record(code),
       then,
       beside: sheet.buttons,
@@ -41,7 +41,7 @@ export async function restock(code, view) {
         `Stockade cannot be reached. These are the books of ${dateTime(books.at)}, so count what you find.`,
       ),
     ...othersDrafts(code),
-    help("Count what you find before you take anything out. Leave Found empty to trust the books."),
+    help("Count what you find before you take anything out. If you leave Found empty, no count is recorded."),
     sheet.element,
   );
 }
@@ -51,13 +51,13 @@ async function record(code) {
   const kept = keptDraft(code);
   const draft = kept.read();
   if (!draft) throw new Error("This visit has been recorded in another tab.");
-  const visit = visitOf(draft);
-  keepVisit({ cabinet: code, visit, names: namesIn(draft), by: draft.by });
+  const visits = visitsToSend(draft);
+  for (const visit of visits) keepVisit({ cabinet: code, visit, names: namesIn(draft), by: draft.by });
   kept.forget();
-  noteVisit(code, visit);
   tick(stopTick(code), true);
   await Promise.race([sendVisits(), new Promise((resume) => setTimeout(resume, WAIT_FOR_ANSWER_MS))]);
-  if (!unsentVisit(visit.id)) toast("Visit recorded.");
+  const waiting = visits.filter(({ id }) => noteWaiting(id));
+  if (!waiting.length) toast("Visit recorded.");
 }
 
 /** Left by a colleague, or under a key that has since expired. @param {string} code */

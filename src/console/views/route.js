@@ -5,10 +5,10 @@ import { canonical, counted, dateTime, number } from "../format.js";
 import { keptRoute, keptTicks, stopTick, tick, ticks } from "../route.js";
 import { may } from "../session.js";
 import { shelvesOf } from "../shelves.js";
-import { total } from "../ui/charts.js";
+import { askToKeepStorage } from "../storage.js";
 import { box, button, h, help, link, section } from "../ui/dom.js";
 import { Filters, dayIn } from "../ui/filters.js";
-import { deletedCabinets, exportButton, heading, named } from "../ui/parts.js";
+import { deletedCabinets, exportButton, heading, movedBadge, named } from "../ui/parts.js";
 import { notice } from "../ui/states.js";
 import { table } from "../ui/table.js";
 import { plainHttpWarning, signInDriver } from "./driver.js";
@@ -26,6 +26,7 @@ export async function route(view) {
   const by = dayIn(view, "by");
   const stops = await shelvesOf(codes, by);
   keptRoute().write({ codes, by });
+  if (!may.readBooks()) askToKeepStorage();
   keptTicks().watch(view.signal, redraw);
   const ticked = ticks();
   const mayHaveDeleted = stops.some(({ items, isCopy }) => !items.length && !isCopy);
@@ -68,6 +69,7 @@ export async function route(view) {
   const unfold = () => document.querySelectorAll("details").forEach((details) => (details.open = true));
   addEventListener("beforeprint", unfold, { signal: view.signal });
   const asOf = dateTime(stops.map(({ at }) => at).sort()[0]);
+  const units = loads.reduce((sum, { pick }) => sum + pick, 0);
   const actions = [
     link(["pick-list"], "Choose again", { cabinet: codes }),
     may.administer() && button("Hand to a driver", () => signInDriver(location.hash.slice(1))),
@@ -78,10 +80,7 @@ export async function route(view) {
     "stack route",
     heading(
       "Pick list",
-      `${counted(
-        total(loads, ({ pick }) => pick),
-        "unit",
-      )} for ${counted(codes.length, "cabinet")}, as of ${asOf}`,
+      `${counted(units, "unit")} for ${counted(codes.length, "cabinet")}, as of ${asOf}`,
       ...actions,
     ),
     stops[0].isCopy &&
@@ -101,7 +100,7 @@ export async function route(view) {
 const toPull = ({ carried, pull, balance }) => (carried ? pull : Math.max(0, balance));
 
 /** @param {Shelves} stop */
-const dueAt = ({ items }) => items.filter((shelf) => shelf.pick > 0 || toPull(shelf) > 0);
+const dueAt = ({ items }) => items.filter((shelf) => shelf.pick > 0 || toPull(shelf) > 0 || shelf.moved_from);
 
 /** @param {Shelves} stop */
 function work(stop) {
@@ -109,8 +108,10 @@ function work(stop) {
   const columns = [
     [
       "Product",
-      ({ name, sku, slots, carried }) =>
-        named(name, [slots.join(" "), sku, !carried && "no longer carried"].filter(Boolean).join(" · ")),
+      (shelf) => {
+        const facts = [shelf.slots.join(" "), shelf.sku, !shelf.carried && "no longer carried"];
+        return box("badges", named(shelf.name, facts.filter(Boolean).join(" · ")), movedBadge(shelf));
+      },
     ],
     [
       "Has",

@@ -4,19 +4,37 @@ import { get, hasCode, newId, now, post, url } from "../api.js";
 import { h } from "../ui/dom.js";
 import { WHOLE_NUMBER, field, labelled, select } from "../ui/fields.js";
 import { formDialog } from "../ui/forms.js";
+import { toast } from "../ui/states.js";
 
 /** @import {Discrepancy, Page, Shelf} from "../types.js" @import {Values} from "../ui/forms.js" */
 
 /** @param {Discrepancy} discrepancy @param {() => unknown} then */
-export async function settlement({ cabinet, cabinet_name, sku, name }, then) {
-  /** @type {Page<Shelf>} */
-  const { items } = await get(url(["reports", "stock"], { cabinet, sku }));
+export async function settlement({ cabinet, cabinet_name, sku, name, balance }, then) {
+  /** @type {() => Promise<Page<Shelf>>} */
+  const readShelf = () => get(url(["reports", "stock"], { cabinet, sku }));
+  /** Only sales may have happened since the row was drawn. Anything else is somebody's newer word on this shelf. */
+  const hasBeenHandled = (/** @type {Shelf[]} */ [shelf]) =>
+    !shelf || shelf.balance > balance || (balance > 0 && shelf.balance !== balance);
+  const news = `Somebody has handled ${name} in ${cabinet_name} meanwhile, so nothing was recorded. Look at it again.`;
+  const { items } = await readShelf();
+  if (hasBeenHandled(items)) {
+    toast(news, true);
+    return then;
+  }
   const isCarried = items.some(({ carried }) => carried);
   const id = `count-${newId()}`;
   let occurred_at = "";
   const submit = async (/** @type {Values} */ { text }) => {
     const found = Number(text("found"));
-    occurred_at ||= now().toISOString();
+    // A second try keeps the time of the first, so whatever has happened since still counts.
+    if (!occurred_at) {
+      const checkedAt = now().toISOString();
+      if (hasBeenHandled((await readShelf()).items)) {
+        then();
+        throw new Error(news);
+      }
+      occurred_at = checkedAt;
+    }
     const lines = [{ sku, occurred_at, found, ...(!isCarried && { [text("fate")]: found }) }];
     await post(url(["cabinets", cabinet, "visits"]), { id, lines }).catch((error) => {
       if (!hasCode(error, "id_reused")) throw error;

@@ -1,23 +1,23 @@
 // One product's fields in a visit.
 
-import { QUANTITIES, settled, typedInto } from "../draft.js";
-import { ago } from "../format.js";
+import { now } from "../api.js";
+import { ago, figuresOf } from "../format.js";
 import { box, button, fill, h } from "../ui/dom.js";
 import { labelled, wholeNumber } from "../ui/fields.js";
-import { workButton } from "../ui/forms.js";
-import { badge, named } from "../ui/parts.js";
+import { badge, movedBadge, named } from "../ui/parts.js";
 import { notice } from "../ui/states.js";
+import { QUANTITIES, settled, typedInto } from "../visit.js";
 import { labelOf } from "../words.js";
 
-/** @import {Field, Typed} from "../draft.js" @import {Shelf} from "../types.js" */
+/** @import {Field, Line} from "../visit.js" @import {Shelf} from "../types.js" */
 
-/** @param {Shelf} shelf @param {(edit: (line: Typed) => Typed) => void} change @param {() => Promise<void>} fillUp */
-export function shelfCard(shelf, change, fillUp) {
+/** @param {Shelf} product @param {(edit: (line: Line, shelf: Shelf) => Line) => void} change @param {() => void} fillUp */
+export function shelfCard({ sku, name }, change, fillUp) {
   /** @param {Field} field @returns {Partial<HTMLInputElement>} */
   const typing = (field) => ({
-    ariaLabel: `${labelOf(field)}: ${shelf.name}`,
+    ariaLabel: `${labelOf(field)}: ${name}`,
     enterKeyHint: "next",
-    oninput: () => change((line) => typedInto(line, shelf, field, inputs[field].value)),
+    oninput: () => change((line, shelf) => typedInto(line, shelf, field, inputs[field].value, now().toISOString())),
   });
   const inputs = /** @type {Record<Field, HTMLInputElement>} */ (
     Object.fromEntries([
@@ -27,11 +27,10 @@ export function shelfCard(shelf, change, fillUp) {
   );
   const title = box("title");
   const date = labelled("Last good day of what is added, if it is not the usual", inputs.expires_on);
-  const action = shelf.carried ? "Fill" : "Take out";
-  const fillButton = Object.assign(workButton(action, fillUp), { ariaLabel: `${action}: ${shelf.name}` });
+  const fillButton = button("", fillUp);
   const fields = box("inputs", ...QUANTITIES.map((field) => labelled(labelOf(field), inputs[field])), fillButton);
   const settle = (/** @type {boolean} */ isNewCount) => () => {
-    change((line) => settled(line, isNewCount));
+    change((line) => settled(line, sku, isNewCount));
     inputs.found.focus();
   };
   const question = notice(
@@ -41,24 +40,28 @@ export function shelfCard(shelf, change, fillUp) {
     button("Then", settle(false)),
   );
 
-  /** @param {Typed} line */
-  const show = (line) => {
-    const { name, slots, balance, capacity, fill_to, carried, pull } = shelf;
-    const books = carried ? `${balance} of ${capacity} on the books` : `${balance} on the books`;
-    const counted =
-      line.found &&
-      line.foundAt &&
-      (line.isFromBooks ? "Found is from the books: check it" : `counted ${ago(line.foundAt).toLowerCase()}`);
-    const facts = [slots.join(" "), books, carried && fill_to < capacity && `fill to ${fill_to}`, counted];
+  /** @param {Line} line @param {Shelf} shelf */
+  const show = (line, shelf) => {
+    const { slots, balance, capacity, fill_to, carried, pull } = shelf;
+    const facts = [
+      slots.join(" "),
+      carried ? `${balance} of ${capacity} on the books` : `${balance} on the books`,
+      carried && fill_to < capacity && `fill to ${fill_to}`,
+      line.earlier && `earlier ${figuresOf(line.earlier.flat())}`,
+      line.found && line.foundAt && !line.recount && `counted ${ago(line.foundAt).toLowerCase()}`,
+    ];
     fill(
       title,
       named(name, facts.filter(Boolean).join(" · ")),
+      movedBadge(shelf),
       !carried && badge("No longer carried", "warn"),
       pull > 0 && badge(`Pull ${pull}`, "bad"),
     );
+    const action = carried ? "Fill" : "Take out";
+    if (fillButton.textContent !== action)
+      Object.assign(fillButton, { textContent: action, ariaLabel: `${action}: ${name}` });
     inputs.found.placeholder = String(Math.max(0, balance));
-    inputs.found.classList.toggle("suggested", Boolean(line.isFromBooks));
-    question.hidden = !(line.found && line.retypedAt);
+    question.hidden = !line.recount;
     date.hidden = !Number(line.added);
     for (const [field, input] of Object.entries(inputs)) {
       const value = line[/** @type {Field} */ (field)] ?? "";

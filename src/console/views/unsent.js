@@ -1,16 +1,17 @@
 // Above every screen: the visits on this device that the server does not have.
 
 import { go, redraw } from "../address.js";
-import { QUANTITIES, adopt, allDrafts, blankDraft, draftOf, namesIn, visitOf } from "../draft.js";
-import { dateTime, personName } from "../format.js";
-import { forgetVisit, isMine, takeOver, unsentVisits } from "../outbox.js";
+import { adopt, allDrafts, blankDraft, draftOf, namesIn } from "../draft.js";
+import { dateTime, figuresOf, personName } from "../format.js";
+import { forgetVisit, isMine, keptArrivals, takeOver, unsentVisits } from "../outbox.js";
 import { may, me } from "../session.js";
 import { box, button, fill, h, link } from "../ui/dom.js";
 import { confirmDialog, workButton } from "../ui/forms.js";
 import { notice } from "../ui/states.js";
+import { visitsOf } from "../visit.js";
 
 /** @import {View} from "../address.js" @import {Unsent} from "../outbox.js" */
-/** @import {Draft} from "../draft.js" @import {Kept} from "../storage.js" */
+/** @import {Draft} from "../draft.js" @import {Kept} from "../storage.js" @import {VisitLine} from "../types.js" */
 
 /** @param {View} view */
 export function unsentWork(view) {
@@ -19,13 +20,28 @@ export function unsentWork(view) {
   const draw = () => {
     const visits = unsentVisits();
     const drafts = allDrafts().filter(({ names }) => !(view.path[0] === names[0] && view.path[1] === "restock"));
-    const content = JSON.stringify([visits, drafts]);
-    if (content !== shown) fill(place, ...drawVisits(visits), ...drafts.map(drawDraft));
+    const arrived = keptArrivals().read() ?? [];
+    const content = JSON.stringify([visits, drafts, arrived]);
+    if (content !== shown) fill(place, drawArrivals(arrived, draw), ...drawVisits(visits), ...drafts.map(drawDraft));
     shown = content;
   };
   ["outbox", "storage"].forEach((type) => addEventListener(type, draw, { signal: view.signal }));
   draw();
   return may.visit() && place;
+}
+
+/** @param {string[]} cabinets @param {() => unknown} onDismiss */
+function drawArrivals(cabinets, onDismiss) {
+  if (!cabinets.length) return null;
+  const text =
+    cabinets.length === 1
+      ? `Your visit to ${cabinets[0]} has arrived, and is recorded.`
+      : `${cabinets.length} visits that were waiting have arrived, and are recorded.`;
+  const dismiss = () => {
+    keptArrivals().forget();
+    onDismiss();
+  };
+  return notice("good", h("span", {}, text), button("OK", dismiss));
 }
 
 /** @param {Kept<Draft>} kept */
@@ -38,7 +54,7 @@ function drawDraft(kept) {
     confirmDialog(
       `Discard what was typed for ${code}?`,
       { action: "Discard", submit: async () => kept.forget(), then: redraw },
-      numbers({ visit: visitOf(draft), names: namesIn(draft) }),
+      numbers(visitsOf(draft.lines).flat(), namesIn(draft)),
     );
   return notice(
     "warn",
@@ -69,12 +85,17 @@ function drawVisit(unsent) {
       h("span", {}, text),
       workButton(isMine(unsent) ? "Correct it" : "Correct it in my name", () => correct(unsent)),
       discard,
-      numbers(unsent),
+      numbers(unsent.visit.lines, unsent.names),
     );
   }
   if (isMine(unsent)) {
     const text = `Your visit ${which} is kept on this device, and sends itself when Stockade can be reached.`;
-    return notice("warn", h("span", {}, text, setback && ` The last try failed: ${setback}`), discard, numbers(unsent));
+    return notice(
+      "warn",
+      h("span", {}, text, setback && ` The last try failed: ${setback}`),
+      discard,
+      numbers(unsent.visit.lines, unsent.names),
+    );
   }
   const text = `A visit ${which}, by ${by ? personName(by) : "somebody"}, is still on this device. It is not sent in your name unless you say so.`;
   return notice(
@@ -82,17 +103,17 @@ function drawVisit(unsent) {
     h("span", {}, text),
     workButton("Send it in my name", () => takeOver(unsent)),
     discard,
-    numbers(unsent),
+    numbers(unsent.visit.lines, unsent.names),
   );
 }
 
-/** @param {Pick<Unsent, "visit" | "names">} unsent */
-function numbers({ visit, names }) {
-  const lines = visit.lines.map((line) => {
-    const figures = QUANTITIES.flatMap((field) => (line[field] === undefined ? [] : `${field} ${line[field]}`));
-    return h("li", {}, `${names[line.sku] ?? line.sku}: ${figures.join(", ")}`);
-  });
-  return h("details", {}, h("summary", {}, "Its numbers"), h("ul", {}, ...lines));
+/** @param {VisitLine[]} lines @param {Record<string, string>} names by SKU */
+function numbers(lines, names) {
+  const skus = [...new Set(lines.map(({ sku }) => sku))];
+  const items = skus.map((sku) =>
+    h("li", {}, `${names[sku] ?? sku}: ${figuresOf(lines.filter((it) => it.sku === sku))}`),
+  );
+  return h("details", {}, h("summary", {}, "Its numbers"), h("ul", {}, ...items));
 }
 
 /** @param {Unsent} unsent */
@@ -110,8 +131,8 @@ function askToDiscard(unsent) {
     : "Its numbers are lost, unless the server got them and only its answer went astray.";
   confirmDialog(
     `Discard the visit to ${unsent.cabinet}?`,
-    { action: "Discard", submit: async () => forgetVisit(unsent) },
+    { action: "Discard", submit: async () => forgetVisit(unsent), then: redraw },
     consequence,
-    numbers(unsent),
+    numbers(unsent.visit.lines, unsent.names),
   );
 }

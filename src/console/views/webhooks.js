@@ -1,13 +1,14 @@
-import { post, request, url } from "../api.js";
+import { now, post, request, url } from "../api.js";
 import { EVENT_TYPES, typeLabel } from "../event-types.js";
 import { ago, counted } from "../format.js";
 import { createWithSecret, remove } from "../saving.js";
+import { Kept } from "../storage.js";
 import { box, button, h } from "../ui/dom.js";
 import { checkbox, field, labelled, select } from "../ui/fields.js";
-import { confirmDialog, dialog, formDialog, workButton } from "../ui/forms.js";
+import { confirmDialog, dialog, formDialog } from "../ui/forms.js";
 import { apiList } from "../ui/lists.js";
 import { badge, heading, named, reveal } from "../ui/parts.js";
-import { empty, notice, toast } from "../ui/states.js";
+import { empty, loaded, notice, toast } from "../ui/states.js";
 
 /** @import {View} from "../address.js" @import {Webhook} from "../types.js" */
 /** @import {Values} from "../ui/forms.js" @import {Column} from "../ui/table.js" */
@@ -18,6 +19,9 @@ const FORMATS = [
   ["chat", "Chat messages, for Slack or Mattermost"],
 ];
 
+/** The server keeps nothing of a test. @param {Webhook} webhook @returns {Kept<{at: string, url: string, error: string | null}>} */
+const failedTest = ({ id }) => new Kept("failed test", id);
+
 /** @param {Webhook} webhook @param {string[]} more */
 const addressOf = ({ id }, ...more) => url(["webhooks", String(id), ...more]);
 
@@ -26,7 +30,7 @@ export function webhooks(view) {
   const tools = (/** @type {Webhook} */ hook) =>
     box(
       "",
-      workButton("Test", () => test(hook), "quiet"),
+      button("Test", () => test(hook, list.reload), "quiet"),
       button("Edit", () => edit(hook, list.reload), "quiet"),
       button("Rotate", () => rotate(hook), "quiet"),
       button("Delete", () => askToDelete(hook, list.reload), "quiet"),
@@ -51,7 +55,12 @@ function whatItGets({ types, format }) {
 }
 
 /** @param {Webhook} webhook */
-function state({ state, backlog, skipped, retrying, last_error, last_error_at, last_success_at }) {
+function state(webhook) {
+  const { state, backlog, skipped, retrying, last_error, last_error_at, last_success_at } = webhook;
+  const test = failedTest(webhook).read();
+  const hasWorkedSince = test && last_success_at && Date.parse(last_success_at) > Date.parse(test.at);
+  if (state === "active" && test?.url === webhook.url && !hasWorkedSince)
+    return box("named", badge("Test failed", "bad"), h("p", {}, `${ago(test.at)}: ${test.error}`));
   const marks = {
     active: last_success_at ? badge("Working", "good") : badge("Turned on"),
     failing: badge("Failing", "bad"),
@@ -122,17 +131,21 @@ function edit(hook, then) {
   formDialog("Edit webhook", { action: "Save", submit, done: "Webhook saved.", then }, ...fields(hook), isOn);
 }
 
-/** @param {Webhook} hook */
-async function test(hook) {
-  /** @type {{ok: boolean, status: number | null, error: string | null}} */
-  const { ok, status, error } = await post(addressOf(hook, "test"));
-  const result = ok
-    ? notice("good", `It took the test, and answered ${status}.`)
-    : notice("bad", `The test failed: ${error}`);
-  return () =>
-    dialog("Test of the webhook", (close) =>
-      box("stack", named("", hook.url), result, box("actions", button("Close", close))),
-    );
+/** The dialog opens at once, as a receiver may take many seconds. @param {Webhook} hook @param {() => unknown} onResult */
+function test(hook, onResult) {
+  const run = async () => {
+    /** @type {{ok: boolean, status: number | null, error: string | null}} */
+    const { ok, status, error } = await post(addressOf(hook, "test"));
+    if (ok) failedTest(hook).forget();
+    else failedTest(hook).write({ at: now().toISOString(), url: hook.url, error });
+    onResult();
+    return ok
+      ? notice("good", `It took the test, and answered ${status}.`)
+      : notice("bad", `The test failed: ${error}`);
+  };
+  dialog("Test of the webhook", (close) =>
+    box("stack", named("", hook.url), loaded(run), box("actions", button("Close", close))),
+  );
 }
 
 /** @param {Webhook} hook */

@@ -54,7 +54,7 @@ pub struct CabinetFilter {
     /// Only those that carry this product.
     #[param(inline)]
     pub sku: Option<Ident>,
-    /// `attention` puts the most empty items first, then the most low ones.
+    /// `attention` puts the most empty items first, then the most low ones. `last_seen` puts the latest heard from first.
     #[param(inline)]
     pub sort: Option<CabinetOrder>,
     /// Only those whose devices have not been heard from since this time.
@@ -69,8 +69,9 @@ pub struct CabinetFilter {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "snake_case")]
 pub enum CabinetOrder {
     Code,
     Attention,
+    LastSeen,
 }

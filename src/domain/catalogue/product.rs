@@ -97,8 +97,8 @@ pub struct ProductFilter {
     /// Words, in any order, that are each part of the SKU, name, barcode or category. Case and accents do not matter,
     /// nor the length in which a barcode is written.
     pub q: Option<String>,
-    /// Those that have been deleted instead, for a tenant's export.
-    #[serde(skip)]
+    /// Those that have been deleted instead.
+    #[serde(default)]
     pub deleted: bool,
 }
 

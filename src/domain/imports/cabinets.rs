@@ -39,8 +39,8 @@ impl CabinetEntry {
         let old = stored.cloned().unwrap_or_else(blank);
         CabinetFields {
             name: self.name.value(is_stored).unwrap_or(old.name),
-            location: self.location.value(is_stored).or(old.location),
-            tags: self.tags.value(is_stored).unwrap_or(old.tags),
+            location: self.location.optional_value(is_stored).unwrap_or(old.location),
+            tags: self.tags.optional_value(is_stored).map_or(old.tags, Option::unwrap_or_default),
         }
     }
 }

@@ -3,15 +3,16 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use jiff::civil::{self, Date, DateTime};
+use jiff::civil::{self, DateTime};
 use serde::Deserialize;
 
+use super::dates::{ColumnOrder, WrittenDate};
 use crate::domain::Time;
 use crate::domain::calendar::Zone;
 use crate::domain::ledger::dating::INNOCENT_CLOCK_LEAD;
 
 const EXAMPLE: &str = "must be a day and a time, such as 2026-03-01 09:00 (in a URL, an offset's + is %2B)";
-const CLOCKS: [&str; 6] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%H.%M", "%Hh%M"];
+const CLOCKS: [&str; 7] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%I %p", "%H.%M", "%HH%M"];
 /// Anything older is a slip of the year.
 const OLDEST: Duration = Duration::from_secs(20 * 366 * 24 * 3600);
 
@@ -41,39 +42,32 @@ impl CountedAt {
     }
 }
 
+impl CountedAt {
+    pub fn parse(text: &str, order: ColumnOrder, this_year: i16) -> Result<Self, String> {
+        if let Ok(exact) = text.trim().parse::<Timestamp>() {
+            return Ok(Self::Exact(exact.into()));
+        }
+        let written = WrittenDate::parse(text).map_err(|_| EXAMPLE)?;
+        let day = written.day(order, this_year)?;
+        if written.clock.is_empty() {
+            return Err("needs a time of day, which decides the sales that came after the count".into());
+        }
+        let clock = written.clock.to_uppercase();
+        if let Some(local) = CLOCKS.iter().find_map(|format| civil::Time::strptime(format, &clock).ok()) {
+            return Ok(Self::Local(day.to_datetime(local)));
+        }
+        let with_offset = clock.replace(" UTC", "Z").replace(" GMT", "Z").replace(" +", "+").replace(" -", "-");
+        let exact: Timestamp = format!("{day}T{with_offset}").parse().map_err(|_| EXAMPLE)?;
+        Ok(Self::Exact(exact.into()))
+    }
+}
+
 impl TryFrom<String> for CountedAt {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let text = text.trim().replace(['\u{a0}', '\u{202f}'], " ");
-        if let Ok(exact) = text.parse::<Timestamp>() {
-            return Ok(Self::Exact(exact.into()));
-        }
-        let (day, clock) = text.split_once([' ', 'T']).unwrap_or((&text, ""));
-        let day = date(day.trim_end_matches(','))?;
-        if clock.is_empty() {
-            return Err("needs a time of day, which decides the sales that came after the count".into());
-        }
-        let clock = CLOCKS.iter().find_map(|format| civil::Time::strptime(format, clock.trim()).ok());
-        Ok(Self::Local(day.to_datetime(clock.ok_or(EXAMPLE)?)))
+        Self::parse(&text, ColumnOrder::Unknown, Time::now().year())
     }
-}
-
-fn date(text: &str) -> Result<Date, &'static str> {
-    let parts = Vec::from_iter(text.split(['-', '/', '.']));
-    let numbers: Result<Vec<i16>, _> = parts.iter().map(|part| part.parse()).collect();
-    let Ok(&[first, second, third]) = numbers.as_deref() else { return Err(EXAMPLE) };
-    let (year, month, day) = match (parts[0].len(), parts[2].len()) {
-        (4, _) => (first, second, third),
-        // Where dots are written, the day comes first.
-        (_, 4) if text.contains('.') => (third, second, first),
-        (_, 2) if text.contains('.') => (2000 + third, second, first),
-        (_, 4) if first > 12 || first == second => (third, second, first),
-        (_, 4) if second > 12 => (third, first, second),
-        _ => return Err("is ambiguous: the day may come before the month or after it. Write it as 2026-03-01 09:00"),
-    };
-    let small = |number| i8::try_from(number).map_err(|_| EXAMPLE);
-    Date::new(year, small(month)?, small(day)?).map_err(|_| EXAMPLE)
 }
 
 #[cfg(test)]
@@ -82,14 +76,16 @@ mod tests {
 
     fn in_berlin(text: &str) -> Result<String, String> {
         let now = Time::try_from("2026-12-01T00:00:00Z".to_owned()).unwrap();
-        Ok(CountedAt::try_from(text.to_owned())?.resolve(&"Europe/Berlin".parse().unwrap(), now)?.to_string())
+        let counted_at = CountedAt::parse(text, ColumnOrder::Unknown, now.year())?;
+        Ok(counted_at.resolve(&"Europe/Berlin".parse().unwrap(), now)?.to_string())
     }
 
     #[test]
     fn a_time_is_read_as_people_write_it() {
         let iso = ["2026-03-14T09:00", "2026-03-14 9:00:00", "2026/3/14 9:00", "2026-03-14 16:00+08:00"];
         let local = ["14.03.2026 09:00", "14.03.26, 9.00", "14/03/2026 9h00", "3/14/2026 9:00 AM"];
-        for text in iso.into_iter().chain(local) {
+        let worded = ["14 Mar 2026 09:00", "March 14, 2026 at 9am", "14. März 2026, 9:00 Uhr", "14 Mar 2026 08:00 UTC"];
+        for text in iso.into_iter().chain(local).chain(worded) {
             assert_eq!(in_berlin(text).as_deref(), Ok("2026-03-14T08:00:00Z"), "{text}");
         }
     }
@@ -98,7 +94,7 @@ mod tests {
     fn what_is_not_certain_is_refused_with_its_cause() {
         let refusals = [
             ("03/04/2026 09:00", "ambiguous"),
-            ("03/14/26 09:00", "ambiguous"),
+            ("26.11.14 09:00", "ambiguous"),
             ("2026-03-14", "time of day"),
             ("09:00", "a day and a time"),
             ("46095.375", "a day and a time"),

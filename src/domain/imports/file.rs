@@ -1,5 +1,7 @@
 //! A file that has been read, on its way to be stored.
 
+use ahash::HashSet;
+
 use super::options::ImportOptions;
 use super::report::{ImportReport, RowNumber};
 use super::shortfalls::Shortfalls;
@@ -12,6 +14,9 @@ pub struct Import<T> {
     pub report: ImportReport,
     pub shortfalls: Shortfalls,
     pub options: ImportOptions,
+    /// Rows of an export that match their `row_check` nowhere, and are no copy of a row that does. If they name
+    /// something new, their code has been overwritten.
+    pub recoded_rows: HashSet<RowNumber>,
 }
 
 /// A file that was turned down still has a report, which says why.
@@ -39,6 +44,13 @@ impl<T> Import<T> {
 
     pub fn leaves_alone(&self, origin: &Origin) -> bool {
         self.options.is_only_edited() && origin.is_unedited
+    }
+
+    /// For an entry that would create something. An import would add the new code, and leave the old one in place.
+    pub fn objection_to_renaming(&self, origin: &Origin) -> Option<String> {
+        let cause = "has been changed since the export, but an import renames nothing. \
+            To add it beside the old one, empty the row's row_check";
+        origin.rows.iter().any(|row| self.recoded_rows.contains(row)).then(|| cause.into())
     }
 
     pub fn outcome(&self, report: ImportReport) -> Imported {

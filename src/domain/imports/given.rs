@@ -8,7 +8,7 @@ pub enum Given<T> {
     Nothing,
     /// What was exported.
     Unedited(Option<T>),
-    /// The cell was exported with a value, and has none.
+    /// The cell was exported with a value, and has none. That takes the value away.
     Emptied,
     Value(T),
 }
@@ -23,14 +23,22 @@ impl<T: Clone + PartialEq> Given<T> {
         }
     }
 
+    /// For a field that may have no value: what to set it to, if anything.
+    pub fn optional_value(&self, is_stored: bool) -> Option<Option<T>> {
+        match self {
+            Self::Emptied => Some(None),
+            _ => self.value(is_stored).map(Some),
+        }
+    }
+
     pub fn is_unedited(&self) -> bool {
         matches!(self, Self::Unedited(_))
     }
 
     /// Takes in what another row says of the same thing, and tells whether the two agree. An edit outweighs the rest.
     pub fn absorb(&mut self, other: Self) -> bool {
-        if let (Self::Value(one), Self::Value(other)) = (&*self, &other) {
-            return one == other;
+        if self.is_an_edit() && other.is_an_edit() {
+            return *self == other;
         }
         if other.weight() > self.weight() {
             *self = other;
@@ -38,12 +46,15 @@ impl<T: Clone + PartialEq> Given<T> {
         true
     }
 
+    fn is_an_edit(&self) -> bool {
+        matches!(self, Self::Emptied | Self::Value(_))
+    }
+
     fn weight(&self) -> u8 {
         match self {
             Self::Nothing => 0,
             Self::Unedited(_) => 1,
-            Self::Emptied => 2,
-            Self::Value(_) => 3,
+            Self::Emptied | Self::Value(_) => 2,
         }
     }
 }

@@ -6,6 +6,7 @@ use super::file::{Flaw, Origin};
 use super::given::Given;
 use super::options::Mode;
 use super::report::ImportReport;
+use super::row_check::ExportedSlot;
 use crate::domain::Ident;
 use crate::domain::catalogue::assortment::{AssortmentItem, Slot};
 use crate::domain::scalar::{Capacity, Price, Quantity};
@@ -30,6 +31,8 @@ pub struct Place {
     pub capacity: Given<Capacity>,
     /// Only edits count, and the slot is unedited. It then says which stored slot the row is about, and asks for no new one.
     pub is_as_exported: bool,
+    /// The row is an export's, and its slot has been edited. The item leaves the slot that the row had.
+    pub moved_from: Option<Box<ExportedSlot>>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,6 +44,12 @@ pub struct Rules {
 
 /// The entry that asks for each slot.
 pub type Claims<'a> = HashMap<&'a Ident, &'a ItemEntry>;
+
+impl Place {
+    fn has_left(&self, slot: &Slot) -> bool {
+        self.moved_from.as_ref().is_some_and(|exported| exported.is(Some(&slot.slot)))
+    }
+}
 
 impl ItemEntry {
     pub fn is_good(&self, report: &ImportReport) -> bool {
@@ -86,7 +95,8 @@ impl ItemEntry {
         rules: Rules,
     ) -> Result<Option<AssortmentItem>, Flaw> {
         let is_merge = rules.mode == Mode::Merge;
-        if held.is_none() && self.is_as_exported() {
+        let is_from_an_export = self.places.iter().all(|place| place.is_as_exported || place.moved_from.is_some());
+        if held.is_none() && is_from_an_export {
             return if self.is_left_alone() {
                 Ok(None)
             } else {
@@ -137,7 +147,8 @@ impl ItemEntry {
             None => keeps_all || is_listed(slot),
             Some(_) => keeps_all && !is_taken(slot),
         };
-        let mut slots = Vec::from_iter(old.iter().filter(is_kept).cloned());
+        let is_left = |slot: &Slot| !is_listed(slot) && self.places.iter().any(|place| place.has_left(slot));
+        let mut slots = Vec::from_iter(old.iter().filter(is_kept).filter(|slot| !is_left(slot)).cloned());
         for place in &self.places {
             let Some(name) = &place.slot else { continue };
             let stored = old.iter().find(|slot| slot.slot == *name).map(|slot| slot.capacity);
@@ -147,9 +158,18 @@ impl ItemEntry {
                     None => continue,
                 }
             }
+            if let Some(exported) = &place.moved_from {
+                let was_there =
+                    if old.is_empty() { exported.is(None) } else { old.iter().any(|it| place.has_left(it)) };
+                if is_merge && !was_there && stored.is_none() {
+                    return Err(("slot", format!("{sku} has moved to another slot {REMEDY}")));
+                }
+            }
             // An item that gets its first slot moves into it.
             let whole = held.filter(|_| old.is_empty() && self.places.len() == 1).and_then(|held| held.capacity);
-            let capacity = place.capacity.value(stored.or(whole).is_some()).or(stored).or(whole);
+            // A row that moves takes its capacity along.
+            let keeps_its_capacity = place.moved_from.is_none() && stored.or(whole).is_some();
+            let capacity = place.capacity.value(keeps_its_capacity).or(stored).or(whole);
             let capacity =
                 capacity.ok_or_else(|| ("capacity", format!("is needed, as slot {name} of {sku} is new")))?;
             match slots.iter_mut().find(|slot| slot.slot == *name) {
@@ -172,7 +192,12 @@ impl ItemEntry {
         let capacity = given.value(held.is_some()).or(held_capacity);
         let capacity = capacity.ok_or_else(|| ("capacity", format!("is needed, as {sku} is new")))?;
         let kept = held.filter(|_| is_merge || self.is_as_exported()).map(AssortmentItem::slots).unwrap_or_default();
+        let has_emptied_its_slot = self.places[0].moved_from.is_some();
         let slots = match kept {
+            _ if has_emptied_its_slot && kept.len() <= self.origin.rows.len() => Vec::new(),
+            _ if has_emptied_its_slot => {
+                return Err(("slot", format!("is emptied for only some of the {} slots of {sku}", kept.len())));
+            }
             [only] => vec![Slot { capacity, ..only.clone() }],
             [_, _, ..] if Some(capacity) != held_capacity => {
                 return Err((
@@ -188,5 +213,9 @@ impl ItemEntry {
 
 /// `held` is None if the item is new. Where the file gives no value, a replacement resets the field.
 fn settled<T: Clone + PartialEq>(given: &Given<T>, held: Option<Option<T>>, is_merge: bool) -> Option<T> {
-    given.value(held.is_some()).or(held.flatten().filter(|_| is_merge || given.is_unedited()))
+    match given.optional_value(held.is_some()) {
+        Some(value) => value,
+        None if is_merge || given.is_unedited() => held.flatten(),
+        None => None,
+    }
 }

@@ -3,6 +3,7 @@
 pub mod cabinets;
 pub mod counted_at;
 pub mod counts;
+pub mod dates;
 pub mod file;
 pub mod given;
 pub mod item;
@@ -11,6 +12,7 @@ pub mod options;
 pub mod planogram;
 pub mod products;
 pub mod report;
+pub mod row_check;
 pub mod sample;
 mod sample_week;
 pub mod shortfalls;

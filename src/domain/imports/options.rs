@@ -4,6 +4,7 @@ use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
 use super::counted_at::CountedAt;
+use super::dates::DateOrder;
 
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[serde(default)]
@@ -33,6 +34,12 @@ pub struct ImportOptions {
     /// The file's decimal mark, which settles numbers such as `1,234`.
     #[param(inline)]
     pub decimal: Option<DecimalMark>,
+    /// Settles dates such as `03/04/2026`. Without it, one date that has only one reading settles its column.
+    #[param(inline)]
+    pub date_order: Option<DateOrder>,
+    /// Whether to read or skip the rows that a sheet hides. It is needed if any of them has data.
+    #[param(inline)]
+    pub hidden_rows: Option<HiddenRows>,
 }
 
 impl ImportOptions {
@@ -73,6 +80,13 @@ pub enum Mode {
 pub enum DecimalMark {
     Point,
     Comma,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum HiddenRows {
+    Read,
+    Skip,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

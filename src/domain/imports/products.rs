@@ -45,11 +45,11 @@ impl ProductCells {
         ProductPatch {
             name: self.name.value(is_stored),
             price: self.price.value(is_stored),
-            barcode: self.barcode.value(is_stored).map(Some),
-            category: self.category.value(is_stored).map(Some),
-            image_url: self.image_url.value(is_stored).map(Some),
-            shelf_life_days: self.shelf_life_days.value(is_stored).map(Some),
-            unit_cost: self.unit_cost.value(is_stored).map(Some),
+            barcode: self.barcode.optional_value(is_stored),
+            category: self.category.optional_value(is_stored),
+            image_url: self.image_url.optional_value(is_stored),
+            shelf_life_days: self.shelf_life_days.optional_value(is_stored),
+            unit_cost: self.unit_cost.optional_value(is_stored),
         }
     }
 }
@@ -77,6 +77,10 @@ pub fn check_texts(stored: Option<&Product>, new: &Product) -> Result<(), Flaw> 
         if check_unmangled("barcode", whole.map(|whole| whole.trim_start_matches('0')), Some(barcode)).is_err() {
             return Err(("barcode", format!("`{barcode}` was taken for a number, and may have lost zeros in front")));
         }
+        let is_a_number = barcode.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+        if is_a_number && barcode.contains('.') && barcode.len() < 8 {
+            return Err(("barcode", format!("`{barcode}` looks like a price; a comma may have shifted the row")));
+        }
     }
     let Some(stored) = stored else { return Ok(()) };
     check_unmangled("barcode", barcode_of(stored), barcode_of(new))?;
@@ -87,12 +91,8 @@ pub fn check_texts(stored: Option<&Product>, new: &Product) -> Result<(), Flaw> 
 /// What is odd about a barcode that is to be stored.
 pub fn barcode_warning(stored: Option<&Product>, new: &Product) -> Option<String> {
     let barcode = barcode_of(new).filter(|&barcode| Some(barcode) != stored.and_then(barcode_of))?;
-    if lacks_its_zero(barcode) {
-        return Some(format!("the barcode {barcode} may have lost a zero in front, as it does in a spreadsheet"));
-    }
-    let is_price = barcode.contains('.') && barcode.len() < 8 && barcode.parse::<f64>().is_ok();
-    is_price
-        .then(|| format!("the barcode {barcode} looks like a price; a comma without quotes may have shifted the row"))
+    lacks_its_zero(barcode)
+        .then(|| format!("the barcode {barcode} may have lost a zero in front, as it does in a spreadsheet"))
 }
 
 fn barcode_of(product: &Product) -> Option<&str> {

@@ -108,9 +108,6 @@ pub struct Column {
     pub fields: Vec<&'static str>,
     /// Its cells in the first few rows.
     pub sample: Vec<String>,
-    /// A field that has no column, and that the heading hints at.
-    #[serde(skip)]
-    pub resembles: Option<&'static str>,
 }
 
 impl Change {

@@ -31,6 +31,19 @@ pub struct LossesQuery {
     /// `product` by default.
     #[param(inline)]
     pub group_by: Option<LossGrouping>,
+    /// Puts the greatest first. `cost` and `units` are those of the missing and the wasted together.
+    #[param(inline)]
+    pub sort: Option<LossOrder>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LossOrder {
+    Cost,
+    Units,
+    Missing,
+    Waste,
+    Surplus,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, ToSchema)]
@@ -67,6 +80,17 @@ pub struct ValuationQuery {
     /// What the movements before this time left; now by default.
     #[param(inline)]
     pub at: Option<Time>,
+    /// Puts the greatest first. By default rows are in order of SKU or code.
+    #[param(inline)]
+    pub sort: Option<ValuationOrder>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ValuationOrder {
+    Retail,
+    Cost,
+    Quantity,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, ToSchema)]

@@ -5,3 +5,4 @@ pub mod period;
 pub mod sales;
 pub mod stock;
 pub mod sums;
+pub mod totals;

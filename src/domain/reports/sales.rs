@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use crate::domain::calendar::Day;
+
 #[derive(Clone, Copy, Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct SalesQuery {
@@ -33,7 +35,8 @@ pub enum SalesOrder {
 #[derive(Debug, Default, Serialize, ToSchema)]
 pub struct Sales {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub day: Option<String>,
+    #[schema(value_type = Option<String>)]
+    pub day: Option<Day>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sku: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -54,6 +57,7 @@ impl Sales {
             Some(SalesOrder::Units) => -self.units,
             Some(SalesOrder::Revenue) => -self.revenue,
         };
-        (rank, self.day.as_ref().or(self.sku.as_ref()).or(self.cabinet.as_ref()).cloned().unwrap_or_default())
+        let code = || self.sku.clone().or_else(|| self.cabinet.clone()).unwrap_or_default();
+        (rank, self.day.map_or_else(code, |day| day.to_string()))
     }
 }

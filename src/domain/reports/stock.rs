@@ -7,7 +7,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::domain::calendar::Day;
 use crate::domain::catalogue::assortment::Slot;
-use crate::domain::catalogue::cabinet::CabinetFilter;
+use crate::domain::catalogue::cabinet::{CabinetFilter, CabinetOrder};
 use crate::domain::catalogue::stock::low_threshold;
 use crate::domain::scalar::{SilentAfterSecs, SilentSecs};
 use crate::domain::{Ident, Time};
@@ -26,6 +26,45 @@ pub struct Scope {
     /// Only this product.
     #[param(inline)]
     pub sku: Option<Ident>,
+    /// Words that must all be found in what a row is about: its product, its cabinet or its key. A row for a day is
+    /// about the products sold. Case and accents do not matter.
+    pub q: Option<String>,
+    /// Only the cabinets that `GET /v1/cabinets?q=` finds, whatever the rows are about.
+    pub cabinet_q: Option<String>,
+}
+
+/// The orders of reports on items, besides that of cabinet and SKU.
+#[derive(Clone, Copy, Debug, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ItemOrder {
+    /// The least share of its capacity.
+    Emptiest,
+    /// The balance that is furthest from zero.
+    Size,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ItemSorting {
+    /// `emptiest` goes by the share of the capacity, and `size` by how far the balance is from zero. By default rows are
+    /// in order of cabinet and SKU.
+    #[param(inline)]
+    pub sort: Option<ItemOrder>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ExpiringOrder {
+    Soonest,
+    Quantity,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ExpiringSorting {
+    /// The earliest date or the most units first. By default rows are in order of cabinet, SKU and date.
+    #[param(inline)]
+    pub sort: Option<ExpiringOrder>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +89,7 @@ pub struct StockedItem {
     pub price_override: Option<i64>,
     pub slots: Vec<Slot>,
     pub pull: i64,
+    pub moved_from: Option<Vec<String>>,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
@@ -99,11 +139,22 @@ pub struct Shelf {
     pub balance: i64,
     /// Null if the product's holds.
     pub own_price: Option<i64>,
+    /// The slots that it had when the cabinet was last restocked, if it has left one of them since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    pub moved_from: Option<Vec<String>>,
 }
 
 impl From<StockedItem> for Shelf {
-    fn from(item: StockedItem) -> Self {
-        Self { carried: item.capacity > 0, balance: item.balance, own_price: item.price_override, level: item.into() }
+    fn from(mut item: StockedItem) -> Self {
+        let moved_from = item.moved_from.take();
+        Self {
+            carried: item.capacity > 0,
+            balance: item.balance,
+            own_price: item.price_override,
+            moved_from,
+            level: item.into(),
+        }
     }
 }
 
@@ -120,6 +171,13 @@ pub struct ExpiringQuery {
 pub struct Expiring {
     #[serde(flatten)]
     pub place: Place,
+    pub expires_on: Day,
+    pub quantity: i64,
+}
+
+/// All the units of one last good day.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct ExpiringDay {
     pub expires_on: Day,
     pub quantity: i64,
 }
@@ -185,12 +243,20 @@ pub struct Silence {
     #[serde(default)]
     #[param(inline, max_items = 500)]
     pub tag: Vec<Ident>,
+    #[param(inline)]
+    pub sort: Option<CabinetOrder>,
 }
 
 impl Silence {
     pub fn into_filter(self, usual: SilentAfterSecs, now: Time) -> CabinetFilter {
         let silence = self.for_secs.map_or(usual.duration(), |secs| Duration::from_secs(secs.0.unsigned_abs()));
-        CabinetFilter { q: self.q, tag: self.tag, unseen_since: Some(now - silence), ..CabinetFilter::default() }
+        CabinetFilter {
+            q: self.q,
+            tag: self.tag,
+            sort: self.sort,
+            unseen_since: Some(now - silence),
+            ..CabinetFilter::default()
+        }
     }
 }
 

@@ -3,18 +3,20 @@
 use super::documented::Cabinets;
 use super::{Backend, Response};
 use crate::domain::access::grant::Grant;
+use crate::domain::calendar::{Day, Zone};
 use crate::domain::catalogue::cabinet::CabinetFilter;
 use crate::domain::catalogue::product::ProductFilter;
 use crate::domain::ledger::movement::MovementFilter;
 use crate::domain::reports::books::{LossesQuery, ValuationQuery};
 use crate::domain::reports::period::PeriodQuery;
 use crate::domain::reports::sales::SalesQuery;
-use crate::domain::reports::stock::{ExpiringQuery, PickListQuery, Scope, Selection, StockedItem};
+use crate::domain::reports::stock::{ExpiringQuery, ExpiringSorting, PickListQuery, Scope, Selection, StockedItem};
 use crate::domain::scalar::PageSize;
+use crate::domain::{Result, Time};
 use crate::http::caller::{Reader, ShelfReader};
-use crate::http::download::Download;
+use crate::http::download::{Download, Title};
 use crate::http::params::Query;
-use crate::sheets::write::{Format, formats};
+use crate::sheets::write::{Format, Locale, formats};
 
 const ROWS_PER_PAGE: PageSize = PageSize(1_000);
 /// Each page of these sums the whole period again, and a sale between two pages may change the order.
@@ -32,9 +34,10 @@ pub async fn export_products(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
+    let locale = locale_of(&grant, &backend).await?;
     let page =
         async move |paging| backend.query(tenant, |store| store.list_products(tenant, filter.clone(), paging)).await;
-    download.send("products", &grant, formats::PRODUCTS, ROWS_PER_PAGE, page).await
+    download.send(Title { report: "products", period: None }, locale, formats::PRODUCTS, ROWS_PER_PAGE, page).await
 }
 
 /// Export cabinets
@@ -47,9 +50,10 @@ pub async fn export_cabinets(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
+    let locale = locale_of(&grant, &backend).await?;
     let page =
         async move |paging| backend.query(tenant, |store| store.list_cabinets(tenant, filter.clone(), paging)).await;
-    download.send("cabinets", &grant, formats::CABINETS, ROWS_PER_PAGE, page).await
+    download.send(Title { report: "cabinets", period: None }, locale, formats::CABINETS, ROWS_PER_PAGE, page).await
 }
 
 /// Export assortments
@@ -87,10 +91,12 @@ pub async fn export_movements(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
+    let locale = locale_of(&grant, &backend).await?;
+    let period = days_between(filter.from, filter.to, &locale.zone);
     let page = async move |paging| {
         backend.query(tenant, |store| store.list_ledgers(tenant, scope.clone(), filter.clone(), paging)).await
     };
-    download.send("movements", &grant, formats::MOVEMENTS, MOVEMENTS_PER_PAGE, page).await
+    download.send(Title { report: "movements", period }, locale, formats::MOVEMENTS, MOVEMENTS_PER_PAGE, page).await
 }
 
 /// Export the pick list
@@ -104,9 +110,13 @@ pub async fn export_pick_list(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
+    let locale = locale_of(&grant, &backend).await?;
+    let period = query.by.map(|day| format!("by-{day}"));
     let page =
         async move |paging| backend.query(tenant, |store| store.list_picks(tenant, scope.clone(), query, paging)).await;
-    download.send("pick-list", &grant, formats::picks(query.group_by), ROWS_PER_PAGE, page).await
+    download
+        .send(Title { report: "pick-list", period }, locale, formats::picks(query.group_by), ROWS_PER_PAGE, page)
+        .await
 }
 
 /// Export sales
@@ -115,16 +125,19 @@ pub async fn export_pick_list(
 pub async fn export_sales(
     Reader(grant): Reader,
     Query(query): Query<SalesQuery>,
-    Query(period): Query<PeriodQuery>,
+    Query(days): Query<PeriodQuery>,
     Query(scope): Query<Scope>,
     download: Download,
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
+    let locale = locale_of(&grant, &backend).await?;
+    let (days, period) = days.fixed(&locale.zone, Time::now())?;
+    let period = Some(period);
     let page = async move |paging| {
-        backend.query(tenant, |store| store.sum_sales(tenant, scope.clone(), query, period.clone(), paging)).await
+        backend.query(tenant, |store| store.sum_sales(tenant, scope.clone(), query, days.clone(), paging)).await
     };
-    download.send("sales", &grant, formats::sales(query.group_by), SUMS_PER_PAGE, page).await
+    download.send(Title { report: "sales", period }, locale, formats::sales(query.group_by), SUMS_PER_PAGE, page).await
 }
 
 /// Export losses
@@ -133,18 +146,23 @@ pub async fn export_sales(
 pub async fn export_losses(
     Reader(grant): Reader,
     Query(query): Query<LossesQuery>,
-    Query(period): Query<PeriodQuery>,
+    Query(days): Query<PeriodQuery>,
     Query(scope): Query<Scope>,
     download: Download,
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
+    let locale = locale_of(&grant, &backend).await?;
+    let (days, period) = days.fixed(&locale.zone, Time::now())?;
+    let period = Some(period);
     let page = async move |paging| {
         backend
-            .query_figures(tenant, |store| store.sum_losses(tenant, scope.clone(), query, period.clone(), paging))
+            .query_figures(tenant, |store| store.sum_losses(tenant, scope.clone(), query, days.clone(), paging))
             .await
     };
-    download.send("losses", &grant, formats::losses(query.group_by), SUMS_PER_PAGE, page).await
+    download
+        .send(Title { report: "losses", period }, locale, formats::losses(query.group_by), SUMS_PER_PAGE, page)
+        .await
 }
 
 /// Export the valuation
@@ -158,31 +176,40 @@ pub async fn export_valuation(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
+    let locale = locale_of(&grant, &backend).await?;
+    let period = query.at.map(|at| format!("at-{}", last_day_before(at, &locale.zone)));
     let page = async move |paging| {
         backend.query_figures(tenant, |store| store.value_stock(tenant, scope.clone(), query, paging)).await
     };
-    download.send("valuation", &grant, formats::valuation(query.group_by), ROWS_PER_PAGE, page).await
+    download
+        .send(Title { report: "valuation", period }, locale, formats::valuation(query.group_by), ROWS_PER_PAGE, page)
+        .await
 }
 
 /// Export what must come out
-#[utoipa::path(get, path = "/v1/exports/expiring.csv", tag = "exports", params(ExpiringQuery, Scope),
+#[utoipa::path(get, path = "/v1/exports/expiring.csv", tag = "exports", params(ExpiringQuery, ExpiringSorting, Scope),
     responses((status = 200, description = "As the report", body = String, content_type = "text/csv")))]
 pub async fn export_expiring(
     ShelfReader(grant): ShelfReader,
     Query(query): Query<ExpiringQuery>,
+    Query(sorting): Query<ExpiringSorting>,
     Query(scope): Query<Scope>,
     download: Download,
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
+    let locale = locale_of(&grant, &backend).await?;
+    let period = query.by.map(|day| format!("by-{day}"));
     let page = async move |paging| {
-        backend.query_figures(tenant, |store| store.list_expiring(tenant, scope.clone(), query, paging)).await
+        backend
+            .query_figures(tenant, |store| store.list_expiring(tenant, scope.clone(), query, sorting.sort, paging))
+            .await
     };
-    download.send("expiring", &grant, formats::EXPIRING, ROWS_PER_PAGE, page).await
+    download.send(Title { report: "expiring", period }, locale, formats::EXPIRING, ROWS_PER_PAGE, page).await
 }
 
 async fn carried_items(
-    name: &str,
+    name: &'static str,
     grant: &Grant,
     format: Format<StockedItem>,
     scope: Scope,
@@ -190,8 +217,29 @@ async fn carried_items(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
+    let locale = locale_of(grant, &backend).await?;
     let page = async move |paging| {
-        backend.query(tenant, |store| store.list_stock(tenant, scope.clone(), Selection::Carried, paging)).await
+        backend.query(tenant, |store| store.list_stock(tenant, scope.clone(), Selection::Carried, None, paging)).await
     };
-    download.send(name, grant, format, ROWS_PER_PAGE, page).await
+    download.send(Title { report: name, period: None }, locale, format, ROWS_PER_PAGE, page).await
+}
+
+async fn locale_of(grant: &Grant, backend: &Backend) -> Result<Locale> {
+    let settings = backend.query(grant.tenant, |store| store.get_settings(grant.tenant)).await?;
+    Ok(Locale { decimals: grant.currency().decimals(), zone: settings.timezone })
+}
+
+/// For a file's name.
+fn days_between(from: Option<Time>, to: Option<Time>, zone: &Zone) -> Option<String> {
+    match (from.map(|from| zone.day_of(from)), to.map(|to| last_day_before(to, zone))) {
+        (Some(first), Some(last)) => Some(format!("{first}-to-{last}")),
+        (Some(first), None) => Some(format!("from-{first}")),
+        (None, Some(last)) => Some(format!("to-{last}")),
+        (None, None) => None,
+    }
+}
+
+/// A period that ends at midnight ends with the day before.
+fn last_day_before(end: Time, zone: &Zone) -> Day {
+    zone.day_of(Time(end.0 - 1))
 }

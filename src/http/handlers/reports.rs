@@ -1,16 +1,19 @@
 use actix_web::HttpResponse;
+use serde::Serialize;
 
 use super::{Backend, Response};
-use crate::domain::Time;
+use crate::domain::access::grant::Grant;
 use crate::domain::catalogue::cabinet::Cabinet;
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::books::{Losses, LossesQuery, Valuation, ValuationQuery};
 use crate::domain::reports::period::PeriodQuery;
 use crate::domain::reports::sales::{Sales, SalesQuery};
 use crate::domain::reports::stock::{
-    Discrepancy, Expiring, ExpiringQuery, FleetQuery, FleetSummary, Level, Pick, PickListQuery, Scope, Selection,
-    Shelf, Silence,
+    Discrepancy, Expiring, ExpiringDay, ExpiringQuery, ExpiringSorting, FleetQuery, FleetSummary, ItemOrder,
+    ItemSorting, Level, Pick, PickGrouping, PickListQuery, Scope, Selection, Shelf, Silence, StockedItem,
 };
+use crate::domain::reports::totals::{Report, Totals, figures};
+use crate::domain::{Code, Result, Time};
 use crate::http::caller::{Reader, ShelfReader};
 use crate::http::params::Query;
 
@@ -23,22 +26,22 @@ pub async fn fleet(Reader(grant): Reader, Query(query): Query<FleetQuery>, backe
 }
 
 /// List items that are low or empty
-#[utoipa::path(get, path = "/v1/reports/low-stock", tag = "reports", params(Scope, Paging),
-    responses((status = 200, description = "At or under `low_at`, by cabinet and SKU", body = Page<Level>)))]
+#[utoipa::path(get, path = "/v1/reports/low-stock", tag = "reports", params(Scope, ItemSorting, Paging),
+    responses((status = 200, description = "At or under `low_at`, by cabinet and SKU", body = Report<Level>)))]
 pub async fn low_stock(
     Reader(grant): Reader,
     Query(scope): Query<Scope>,
+    Query(ItemSorting { sort }): Query<ItemSorting>,
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page =
-        backend.query(grant.tenant, |store| store.list_stock(grant.tenant, scope, Selection::Low, paging)).await?;
-    Ok(HttpResponse::Ok().json(page.map(Level::from)))
+    let items = Items { scope, which: Selection::Low, sort, figures: figures::LEVELS };
+    items.report::<Level>(&grant, paging, &backend).await
 }
 
 /// List what to load on the van
 #[utoipa::path(get, path = "/v1/reports/pick-list", tag = "reports", params(PickListQuery, Scope, Paging),
-    responses((status = 200, description = "What to pull for its date, and what then fills the shelf", body = Page<Pick>)))]
+    responses((status = 200, description = "What to pull for its date, and what then fills the shelf", body = Report<Pick>)))]
 pub async fn pick_list(
     ShelfReader(grant): ShelfReader,
     Query(query): Query<PickListQuery>,
@@ -46,47 +49,53 @@ pub async fn pick_list(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page = backend.query(grant.tenant, |store| store.list_picks(grant.tenant, scope, query, paging)).await?;
-    Ok(HttpResponse::Ok().json(page))
+    let tenant = grant.tenant;
+    let page = backend.query(tenant, |store| store.list_picks(tenant, scope.clone(), query, paging.clone())).await?;
+    let figures = if query.group_by == Some(PickGrouping::Product) { figures::VAN } else { figures::LEVELS };
+    with_totals(page, &paging, figures, backend.query(tenant, |store| store.total_picks(tenant, scope, query))).await
 }
 
 /// List where the books are off
 ///
 /// A count settles a negative balance, and a removal settles what is left of a product that is not carried.
-#[utoipa::path(get, path = "/v1/reports/discrepancies", tag = "reports", params(Scope, Paging),
-    responses((status = 200, description = "By cabinet and SKU", body = Page<Discrepancy>)))]
+#[utoipa::path(get, path = "/v1/reports/discrepancies", tag = "reports", params(Scope, ItemSorting, Paging),
+    responses((status = 200, description = "By cabinet and SKU", body = Report<Discrepancy>)))]
 pub async fn discrepancies(
     Reader(grant): Reader,
     Query(scope): Query<Scope>,
+    Query(ItemSorting { sort }): Query<ItemSorting>,
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page = backend
-        .query(grant.tenant, |store| store.list_stock(grant.tenant, scope, Selection::Discrepant, paging))
-        .await?;
-    Ok(HttpResponse::Ok().json(page.map(Discrepancy::from)))
+    let items = Items { scope, which: Selection::Discrepant, sort, figures: figures::DISCREPANCIES };
+    items.report::<Discrepancy>(&grant, paging, &backend).await
 }
 
 /// List cabinets whose devices are silent
 ///
 /// Includes those that have never been heard from.
 #[utoipa::path(get, path = "/v1/reports/silent-cabinets", tag = "reports", params(Silence, Paging),
-    responses((status = 200, description = "In order of code", body = Page<Cabinet>)))]
+    responses((status = 200, description = "In order of code", body = Report<Cabinet>)))]
 pub async fn silent_cabinets(
     Reader(grant): Reader,
     Query(silence): Query<Silence>,
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let settings = backend.query(grant.tenant, |store| store.get_settings(grant.tenant)).await?;
+    let tenant = grant.tenant;
+    let settings = backend.query(tenant, |store| store.get_settings(tenant)).await?;
     let filter = silence.into_filter(settings.silent_after_secs, Time::now());
-    let page = backend.query(grant.tenant, |store| store.list_cabinets(grant.tenant, filter, paging)).await?;
-    Ok(HttpResponse::Ok().json(page))
+    let page = backend.query(tenant, |store| store.list_cabinets(tenant, filter.clone(), paging.clone())).await?;
+    let all = async {
+        let rows = backend.query(tenant, |store| store.count_cabinets(tenant, filter)).await?;
+        Ok(Totals::new(rows, figures::NONE, []))
+    };
+    with_totals(page, &paging, figures::NONE, all).await
 }
 
 /// Sum sales
 #[utoipa::path(get, path = "/v1/reports/sales", tag = "reports", params(SalesQuery, PeriodQuery, Scope, Paging),
-    responses((status = 200, description = "Every day, or each product or cabinet that sold", body = Page<Sales>)))]
+    responses((status = 200, description = "Every day, or each product or cabinet that sold", body = Report<Sales>)))]
 pub async fn sales(
     Reader(grant): Reader,
     Query(query): Query<SalesQuery>,
@@ -95,15 +104,19 @@ pub async fn sales(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page = backend.query(grant.tenant, |store| store.sum_sales(grant.tenant, scope, query, period, paging)).await?;
-    Ok(HttpResponse::Ok().json(page))
+    let tenant = grant.tenant;
+    let page = backend
+        .query(tenant, |store| store.sum_sales(tenant, scope.clone(), query, period.clone(), paging.clone()))
+        .await?;
+    let all = backend.query(tenant, |store| store.total_sales(tenant, scope, query, period));
+    with_totals(page, &paging, figures::SALES, all).await
 }
 
 /// Sum losses
 ///
 /// `missing` and `surplus` compare each count with its `expected`, and belong to the day of the count.
 #[utoipa::path(get, path = "/v1/reports/losses", tag = "reports", params(LossesQuery, PeriodQuery, Scope, Paging),
-    responses((status = 200, description = "Each product, cabinet or key that has any", body = Page<Losses>)))]
+    responses((status = 200, description = "Each product, cabinet or key that has any", body = Report<Losses>)))]
 pub async fn losses(
     Reader(grant): Reader,
     Query(query): Query<LossesQuery>,
@@ -113,15 +126,18 @@ pub async fn losses(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let page = backend.query_figures(tenant, |store| store.sum_losses(tenant, scope, query, period, paging)).await?;
-    Ok(HttpResponse::Ok().json(page))
+    let page = backend
+        .query_figures(tenant, |store| store.sum_losses(tenant, scope.clone(), query, period.clone(), paging.clone()))
+        .await?;
+    let all = backend.query(tenant, |store| store.total_losses(tenant, scope, query, period));
+    with_totals(page, &paging, figures::LOSSES, all).await
 }
 
 /// Value the stock
 ///
 /// Now or at any past time, at today's costs and prices. Goods that are no longer carried count; a negative balance is 0.
 #[utoipa::path(get, path = "/v1/reports/valuation", tag = "reports", params(ValuationQuery, Scope, Paging),
-    responses((status = 200, description = "Each product or cabinet that has stock", body = Page<Valuation>)))]
+    responses((status = 200, description = "Each product or cabinet that has stock", body = Report<Valuation>)))]
 pub async fn valuation(
     Reader(grant): Reader,
     Query(query): Query<ValuationQuery>,
@@ -130,14 +146,35 @@ pub async fn valuation(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let page = backend.query_figures(tenant, |store| store.value_stock(tenant, scope, query, paging)).await?;
-    Ok(HttpResponse::Ok().json(page))
+    let page =
+        backend.query_figures(tenant, |store| store.value_stock(tenant, scope.clone(), query, paging.clone())).await?;
+    let all = backend.query(tenant, |store| store.total_value(tenant, scope, query));
+    with_totals(page, &paging, figures::VALUATION, all).await
 }
 
 /// List what must come out, by its date
-#[utoipa::path(get, path = "/v1/reports/expiring", tag = "reports", params(ExpiringQuery, Scope, Paging),
-    responses((status = 200, description = "By cabinet, SKU and date", body = Page<Expiring>)))]
+#[utoipa::path(get, path = "/v1/reports/expiring", tag = "reports", params(ExpiringQuery, ExpiringSorting, Scope, Paging),
+    responses((status = 200, description = "By cabinet, SKU and date", body = Report<Expiring>)))]
 pub async fn expiring(
+    ShelfReader(grant): ShelfReader,
+    Query(query): Query<ExpiringQuery>,
+    Query(ExpiringSorting { sort }): Query<ExpiringSorting>,
+    Query(scope): Query<Scope>,
+    Query(paging): Query<Paging>,
+    backend: Backend,
+) -> Response {
+    let tenant = grant.tenant;
+    let page = backend
+        .query_figures(tenant, |store| store.list_expiring(tenant, scope.clone(), query, sort, paging.clone()))
+        .await?;
+    let all = backend.query(tenant, |store| store.total_expiring(tenant, scope, query));
+    with_totals(page, &paging, figures::EXPIRING, all).await
+}
+
+/// Sum what must come out, for each date
+#[utoipa::path(get, path = "/v1/reports/expiring-by-day", tag = "reports", params(ExpiringQuery, Scope, Paging),
+    responses((status = 200, description = "The earliest first", body = Report<ExpiringDay>)))]
+pub async fn expiring_by_day(
     ShelfReader(grant): ShelfReader,
     Query(query): Query<ExpiringQuery>,
     Query(scope): Query<Scope>,
@@ -145,15 +182,18 @@ pub async fn expiring(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let page = backend.query_figures(tenant, |store| store.list_expiring(tenant, scope, query, paging)).await?;
-    Ok(HttpResponse::Ok().json(page))
+    let page = backend
+        .query_figures(tenant, |store| store.list_expiring_days(tenant, scope.clone(), query, paging.clone()))
+        .await?;
+    let all = backend.query(tenant, |store| store.total_expiring_days(tenant, scope, query));
+    with_totals(page, &paging, figures::EXPIRING, all).await
 }
 
 /// List what cabinets hold
 ///
 /// Each item that is carried or has a balance, with what to `pull` by the day `by`, and to `pick`.
 #[utoipa::path(get, path = "/v1/reports/stock", tag = "reports", params(ExpiringQuery, Scope, Paging),
-    responses((status = 200, description = "By cabinet and SKU", body = Page<Shelf>)))]
+    responses((status = 200, description = "By cabinet and SKU", body = Report<Shelf>)))]
 pub async fn stock(
     ShelfReader(grant): ShelfReader,
     Query(ExpiringQuery { by }): Query<ExpiringQuery>,
@@ -161,7 +201,55 @@ pub async fn stock(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page =
-        backend.query(grant.tenant, |store| store.list_stock(grant.tenant, scope, Selection::Held(by), paging)).await?;
-    Ok(HttpResponse::Ok().json(page.map(Shelf::from)))
+    let items = Items { scope, which: Selection::Held(by), sort: None, figures: figures::SHELVES };
+    items.report::<Shelf>(&grant, paging, &backend).await
+}
+
+/// A report whose rows are each one product in one cabinet.
+struct Items {
+    scope: Scope,
+    which: Selection,
+    sort: Option<ItemOrder>,
+    figures: &'static [&'static str],
+}
+
+impl Items {
+    async fn report<T: From<StockedItem> + Serialize>(
+        self,
+        grant: &Grant,
+        paging: Paging,
+        backend: &Backend,
+    ) -> Response {
+        let Self { scope, which, sort, figures } = self;
+        let tenant = grant.tenant;
+        let page =
+            backend.query(tenant, |store| store.list_stock(tenant, scope.clone(), which, sort, paging.clone())).await?;
+        let all = backend.query(tenant, |store| store.total_stock(tenant, scope, which, figures));
+        with_totals(page.map(T::from), &paging, figures, all).await
+    }
+}
+
+/// A first page that has all the rows is added up here, so that no sale can fall between its rows and its totals.
+/// Only a longer report runs `of_all_rows`.
+async fn with_totals<T: Serialize>(
+    Page { items, next }: Page<T>,
+    paging: &Paging,
+    figures: &[&str],
+    of_all_rows: impl Future<Output = Result<Totals>>,
+) -> Response {
+    let totals = if !paging.is_first() {
+        None
+    } else if next.is_none()
+        && let Some(totals) = Totals::of_rows(&items, figures)
+    {
+        Some(totals)
+    } else {
+        match of_all_rows.await {
+            Ok(totals) => Some(totals),
+            // The same filters gave the rows, so the only thing that can be invalid is a sum that is too large.
+            Err(error) if error.code == Code::Invalid => None,
+            Err(error) => return Err(error),
+        }
+    };
+    Ok(HttpResponse::Ok().json(Report { items, next, totals }))
 }

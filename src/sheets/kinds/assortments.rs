@@ -1,6 +1,8 @@
 //! A planogram: a row for each slot, or for each item.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use ahash::RandomState;
 
 use super::headings::*;
 use crate::domain::imports::cabinets::CabinetEntry;
@@ -10,18 +12,18 @@ use crate::domain::imports::item::{ItemEntry, Place};
 use crate::domain::imports::options::Mode;
 use crate::domain::imports::planogram::{AssortmentEntry, Planogram};
 use crate::domain::imports::report::{ImportReport, RowNumber};
+use crate::domain::imports::row_check::{self, ExportedSlot};
 use crate::domain::limits::{ASSORTMENT_ITEMS, ITEM_SLOTS};
 use crate::domain::scalar::{Capacity, Name, Price, Quantity};
 use crate::domain::{Ident, Result};
-use crate::sheets::check;
 use crate::sheets::read::Kind;
 use crate::sheets::read::field::{Field, Form, Stranger};
 use crate::sheets::read::row::Row;
 
 const REPLACE: Form = Form {
-    fields: &[CABINET, SKU, CAPACITY.required(), SLOT, LOW_AT, PRICE, CABINET_NAME, FILL_TO, ROW_CHECK],
-    check: &check::ASSORTMENTS,
-    empty_resets: true,
+    fields: &[CABINET, SKU, CAPACITY.required(), SLOT, LOW_AT, OWN_PRICE, CABINET_NAME, FILL_TO, CURRENCY, ROW_CHECK],
+    check: &row_check::ASSORTMENTS,
+    needs_more_than_codes: false,
     strangers: &[
         Stranger {
             has: &[Field::telltale("quantity"), Field::telltale("balance")],
@@ -29,7 +31,7 @@ const REPLACE: Form = Form {
             at_stake: "capacity",
         },
         Stranger {
-            has: &[Field::telltale("slots"), Field::telltale("pick")],
+            has: &[Field::telltale("pick"), Field::telltale("pull")],
             is: "a pick list, which has only the items that need filling",
             at_stake: "capacity",
         },
@@ -43,17 +45,18 @@ const MERGE: Form = Form {
         CAPACITY,
         SLOT,
         LOW_AT,
-        PRICE,
+        OWN_PRICE,
         CABINET_NAME,
         FILL_TO,
         TAG,
+        CURRENCY,
         ROW_CHECK,
     ],
-    check: &check::ASSORTMENTS,
-    empty_resets: false,
+    check: &row_check::ASSORTMENTS,
+    needs_more_than_codes: false,
     strangers: &[
         Stranger { has: &[Field::telltale("kind"), Field::telltale("occurred_at")], is: "a ledger", at_stake: "price" },
-        Stranger { has: &[Field::telltale("slots"), Field::telltale("pick")], is: "a pick list", at_stake: "fill_to" },
+        Stranger { has: &[Field::telltale("pick"), Field::telltale("pull")], is: "a pick list", at_stake: "fill_to" },
     ],
 };
 
@@ -61,11 +64,14 @@ pub struct Assortments {
     mode: Mode,
     by_cabinet: BTreeMap<Ident, Vec<Line>>,
     by_tag: BTreeMap<Ident, Vec<Line>>,
+    hasher: RandomState,
 }
 
 struct Line {
     row: RowNumber,
     is_unedited: bool,
+    /// A hash of all its cells.
+    cells: u64,
     sku: Ident,
     place: Place,
     low_at: Given<Quantity>,
@@ -76,7 +82,7 @@ struct Line {
 
 impl Assortments {
     pub fn new(mode: Mode) -> Self {
-        Self { mode, by_cabinet: BTreeMap::new(), by_tag: BTreeMap::new() }
+        Self { mode, by_cabinet: BTreeMap::new(), by_tag: BTreeMap::new(), hasher: RandomState::new() }
     }
 }
 
@@ -88,17 +94,26 @@ impl Kind for Assortments {
     }
 
     fn add(&mut self, row: &mut Row) {
-        let cabinet = row.text("cabinet");
+        let cabinet: Option<Ident> = row.text("cabinet");
         let tag = row.text("tag");
-        let sku = row.text("sku");
+        let sku: Option<Ident> = row.text("sku");
         row.identify(&[&cabinet, &sku]);
         let slot = row.given("slot", Row::text);
-        let capacity = row.given("capacity", Row::whole);
+        let capacity = row.given("capacity", Row::amount);
         let low_at = row.given("low_at", Row::whole);
         let fill_to = row.given("fill_to", Row::whole);
         let price = row.given("price", Row::price);
         let cabinet_name = row.given("cabinet_name", Row::name);
+        row.check_currency("currency");
+        let (capacity, cabinet_name) = (row.needed("capacity", capacity), row.needed("cabinet_name", cabinet_name));
+        let (low_at, fill_to, price) = (row.optional(low_at), row.optional(fill_to), row.optional(price));
         let Some(sku) = sku.filter(|_| row.is_good()) else { return };
+        let moved_from = match (&cabinet, row.exported_check()) {
+            (Some(cabinet), Some(check)) if !slot.is_unedited() => {
+                Some(Box::new(ExportedSlot { cabinet: cabinet.clone(), sku: sku.clone(), check: check.into() }))
+            }
+            _ => None,
+        };
         let lines = match (cabinet, tag) {
             (Some(cabinet), None) => self.by_cabinet.entry(cabinet),
             (None, Some(_)) if cabinet_name.value(false).is_some() => {
@@ -108,14 +123,12 @@ impl Kind for Assortments {
             (Some(_), Some(_)) => return row.refuse("tag", "stands beside a cabinet; a row is for one or the other"),
             (None, None) => return row.refuse("cabinet", "is empty, and so is the tag"),
         };
-        if self.mode == Mode::Merge && row.is_exported() && slot.value(true).is_some() {
-            row.warn("has a new slot, which a merge adds to those that the item has; only a replacement moves it");
-        }
-        let place = Place { is_as_exported: slot.is_unedited(), slot: slot.value(false), capacity };
+        let place = Place { is_as_exported: slot.is_unedited(), slot: slot.value(false), capacity, moved_from };
         let is_unedited = row.is_unedited();
         lines.or_default().push(Line {
             row: row.number(),
             is_unedited,
+            cells: self.hasher.hash_one(row.cells()),
             sku,
             place,
             low_at,
@@ -126,7 +139,6 @@ impl Kind for Assortments {
     }
 
     fn finish(self, report: &mut ImportReport) -> Result<Planogram> {
-        check_changes(self.by_cabinet.len(), "cabinets")?;
         check_changes(self.by_tag.len(), "tags")?;
         let [cabinets, groups] = [self.by_cabinet, self.by_tag]
             .map(|all| all.into_iter().filter_map(|(code, lines)| assortment(code, lines, report)).collect());
@@ -185,6 +197,13 @@ fn item(sku: Ident, lines: Vec<Line>, rows: &[RowNumber]) -> Result<ItemEntry, F
     if lines.iter().filter(|line| line.place.slot.is_some()).count() > ITEM_SLOTS {
         return Err(("slot", format!("an item may lie in at most {ITEM_SLOTS} slots")));
     }
+    let mut seen = HashSet::new();
+    let adds_up = |line: &&Line| line.place.slot.is_none() && line.place.capacity.value(false).is_some();
+    if lines.len() > 1 && lines.iter().filter(adds_up).any(|line| !seen.insert(line.cells)) {
+        let cause =
+            format!("{} are for {sku}, and one repeats another. Delete it, or give each row its slot", listed(rows));
+        return Err(("capacity", cause));
+    }
     let mut item = ItemEntry {
         origin: Origin { rows: rows.into(), is_unedited: lines.iter().all(|line| line.is_unedited) },
         sku: sku.clone(),
@@ -218,5 +237,6 @@ fn item(sku: Ident, lines: Vec<Line>, rows: &[RowNumber]) -> Result<ItemEntry, F
 fn added_up(one: &Place, other: &Place) -> Place {
     let total =
         [one, other].into_iter().filter_map(|place| place.capacity.value(false)).reduce(|a, b| Capacity(a.0 + b.0));
-    Place { slot: None, capacity: total.map_or(Given::Nothing, Given::Value), is_as_exported: false }
+    let capacity = total.map_or(Given::Nothing, Given::Value);
+    Place { slot: None, capacity, is_as_exported: false, moved_from: one.moved_from.clone() }
 }

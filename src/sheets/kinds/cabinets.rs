@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use super::headings::*;
 use crate::domain::imports::cabinets::CabinetEntry;
-use crate::domain::imports::file::check_changes;
 use crate::domain::imports::report::ImportReport;
+use crate::domain::imports::row_check;
 use crate::domain::{Ident, Result};
-use crate::sheets::check;
 use crate::sheets::read::Kind;
 use crate::sheets::read::field::{Form, Stranger};
 use crate::sheets::read::row::Row;
@@ -15,8 +14,8 @@ use crate::sheets::read::row::Row;
 const OF_PRODUCTS: &str = "a list of products, or of what cabinets hold";
 const FORM: Form = Form {
     fields: &[OWN_CODE, OWN_NAME, LOCATION, TAGS, ROW_CHECK],
-    check: &check::CABINETS,
-    empty_resets: false,
+    check: &row_check::CABINETS,
+    needs_more_than_codes: false,
     strangers: &[
         Stranger { has: &[SKU], is: OF_PRODUCTS, at_stake: "name" },
         Stranger { has: &[PRICE], is: OF_PRODUCTS, at_stake: "cabinet" },
@@ -41,6 +40,7 @@ impl Kind for Cabinets {
         let name = row.given("name", Row::name);
         let location = row.given("location", Row::name);
         let tags = row.given("tags", Row::tags);
+        let (name, location, tags) = (row.needed("name", name), row.optional(location), row.optional(tags));
         let Some(code) = code.filter(|_| row.is_good()) else { return };
         let (entry, disputed) = self.0.entry(code.clone()).or_insert_with(|| (CabinetEntry::new(code), None));
         entry.origin.add(row.number(), row.is_unedited());
@@ -53,7 +53,6 @@ impl Kind for Cabinets {
     }
 
     fn finish(self, report: &mut ImportReport) -> Result<Self::Content> {
-        check_changes(self.0.len(), "cabinets")?;
         let mut entries = Vec::new();
         for (code, (entry, disputed)) in self.0 {
             match disputed {

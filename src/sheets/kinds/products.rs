@@ -6,23 +6,23 @@ use super::headings::*;
 use crate::domain::imports::file::Origin;
 use crate::domain::imports::products::{ProductCells, ProductEntry};
 use crate::domain::imports::report::ImportReport;
+use crate::domain::imports::row_check;
 use crate::domain::{Ident, Result};
-use crate::sheets::check;
 use crate::sheets::read::Kind;
 use crate::sheets::read::field::{Field, Form, Stranger};
 use crate::sheets::read::row::Row;
 
 const PLANOGRAM: &str = "a planogram, whose prices are one cabinet's and would become the fleet's";
 const FORM: Form = Form {
-    fields: &[SKU, NAME, PRODUCT_PRICE, BARCODE, CATEGORY, IMAGE_URL, SHELF_LIFE_DAYS, UNIT_COST, ROW_CHECK],
-    check: &check::PRODUCTS,
-    empty_resets: false,
+    fields: &[SKU, NAME, PRICE, BARCODE, CATEGORY, IMAGE_URL, SHELF_LIFE_DAYS, UNIT_COST, CURRENCY, ROW_CHECK],
+    check: &row_check::PRODUCTS,
+    needs_more_than_codes: true,
     strangers: &[
         Stranger { has: &[CABINET], is: PLANOGRAM, at_stake: "price" },
         Stranger { has: &[SLOT, CAPACITY], is: PLANOGRAM, at_stake: "price" },
         Stranger { has: &[CABINET_NAME], is: PLANOGRAM, at_stake: "price" },
-        Stranger { has: &[CABINET, CAPACITY], is: PLANOGRAM, at_stake: "price" },
         Stranger { has: &[Field::telltale("tag")], is: PLANOGRAM, at_stake: "price" },
+        Stranger { has: &[Field::telltale("uncosted")], is: "a report, whose costs are sums", at_stake: "unit_cost" },
     ],
 };
 
@@ -46,14 +46,22 @@ impl Kind for Products {
     fn add(&mut self, row: &mut Row) {
         let sku = row.text("sku");
         row.identify(&[&sku]);
+        let name = row.given("name", Row::name);
+        let price = row.given("price", Row::price);
+        let barcode = row.given_barcode("barcode");
+        let category = row.given("category", Row::name);
+        let image_url = row.given("image_url", Row::text);
+        let shelf_life_days = row.given("shelf_life_days", Row::whole);
+        let unit_cost = row.given("unit_cost", Row::price);
+        row.check_currency("currency");
         let cells = ProductCells {
-            name: row.given("name", Row::name),
-            price: row.given("price", Row::price),
-            barcode: row.given_barcode("barcode"),
-            category: row.given("category", Row::name),
-            image_url: row.given("image_url", Row::text),
-            shelf_life_days: row.given("shelf_life_days", Row::whole),
-            unit_cost: row.given("unit_cost", Row::price),
+            name: row.needed("name", name),
+            price: row.needed("price", price),
+            barcode: row.optional(barcode),
+            category: row.optional(category),
+            image_url: row.optional(image_url),
+            shelf_life_days: row.optional(shelf_life_days),
+            unit_cost: row.optional(unit_cost),
         };
         let Some(sku) = sku.filter(|_| row.is_good()) else { return };
         let gathered = self.0.entry(sku).or_default();

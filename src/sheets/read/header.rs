@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 
-use super::field::Heading;
+use super::currencies;
+use super::heading::Heading;
 use super::matcher::Matcher;
 use super::table::{Record, Table};
 use crate::domain::imports::report::RowNumber;
 use crate::domain::limits::FILE_COLUMNS;
 use crate::domain::{Error, Result};
+use crate::sheets::workbook::Merged;
 
 /// Titles and notes may fill this many rows above the header.
 const ROWS_ABOVE_HEADER: usize = 50;
@@ -97,12 +99,77 @@ fn evidence(record: &Record, matcher: &Matcher) -> Evidence {
     }
 }
 
+/// Gives each heading the one above it, if the row above the header groups the columns and is not a title.
+pub fn add_groups(headings: &mut [Heading], above: &Record) {
+    let first_named = headings.iter().position(|heading| !heading.written.is_empty()).unwrap_or_default();
+    let is_a_title = above.texts().skip(first_named + 1).all(str::is_empty);
+    let is_a_label = above.texts().any(|text| text.ends_with(':'));
+    if is_a_title || is_a_label || has_numbers(above) {
+        return;
+    }
+    // Where cells are merged they show how far a group reaches. Elsewhere it reaches to the next.
+    let has_merges = (0..above.cells.len()).any(|column| above.cell(column).merged == Merged::WithCellToTheLeft);
+    let mut group = "";
+    for (column, heading) in headings.iter_mut().enumerate() {
+        let cell = above.cell(column);
+        if !cell.value.text().is_empty() || (has_merges && cell.merged != Merged::WithCellToTheLeft) {
+            group = cell.value.text();
+        }
+        if !group.is_empty() && group != heading.written {
+            heading.add_group(group);
+        }
+    }
+}
+
+/// Whether the row under the header goes on with the headings: with units, a translation, or the parts of a group.
+pub fn is_second_header(below: &Record, headings: &[Heading], matcher: &Matcher) -> bool {
+    if has_numbers(below) {
+        return false;
+    }
+    let mut translated = 0;
+    let mut has_a_code = false;
+    let mut has_a_qualifier = false;
+    for (heading, text) in headings.iter().zip(below.texts()).filter(|(_, text)| !text.is_empty()) {
+        let lower = Heading::new(text);
+        let (field, lower_field) = (matcher.field_named(heading), matcher.field_named(&lower));
+        let is_the_same = field.zip(lower_field).is_some_and(|(field, other)| field.name == other.name);
+        translated += usize::from(is_the_same);
+        has_a_code |= !is_the_same && field.is_some_and(|field| field.is_required && !field.holds.is_a_number());
+        has_a_qualifier |= match field {
+            Some(field) if field.holds.is_a_number() => lower.speaks_against(field) || currencies::is_named_in(text),
+            Some(_) => false,
+            None => lower_field.is_some(),
+        };
+    }
+    !has_a_code && (translated > 1 || has_a_qualifier)
+}
+
+/// A heading that is missing above its note is that of the column before: it spans both.
+pub fn add_notes(headings: &mut Vec<Heading>, below: &Record) {
+    headings.resize_with(headings.len().max(below.cells.len()), || Heading::new(""));
+    let mut last_written = String::new();
+    for (heading, note) in headings.iter_mut().zip(below.texts()) {
+        if !heading.written.is_empty() {
+            last_written.clone_from(&heading.written);
+        }
+        if note.is_empty() || note == heading.written {
+            continue;
+        }
+        if heading.written.is_empty() {
+            *heading = Heading::new(note);
+            heading.add_group(&last_written);
+        } else {
+            heading.add_note(note);
+        }
+    }
+}
+
 fn filled(record: &Record) -> usize {
     record.texts().filter(|text| !text.is_empty()).count()
 }
 
 /// A year may well be a heading.
-fn has_numbers(record: &Record) -> bool {
+pub fn has_numbers(record: &Record) -> bool {
     record
         .texts()
         .filter(|text| !matches!(text.parse(), Ok(2000..2100)))

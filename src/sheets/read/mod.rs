@@ -1,29 +1,36 @@
 //! From a file to what its rows say.
 
 mod columns;
-mod commas;
+mod currencies;
+mod date_columns;
+mod doubts;
 pub(super) mod field;
 mod header;
+mod heading;
 mod matcher;
+mod not_data;
 mod number;
+mod other_files;
 mod quotes;
 pub(super) mod row;
+mod rows;
+mod shifts;
+mod shown;
 mod table;
 
 use columns::Columns;
 use field::Form;
 use matcher::Matcher;
-use row::{Reader, Row};
+use row::Row;
 use table::Table;
 
 use crate::domain::currency::Currency;
 use crate::domain::imports::file::{Import, Imported};
 use crate::domain::imports::options::ImportOptions;
 use crate::domain::imports::report::ImportReport;
-use crate::domain::imports::shortfalls::Shortfalls;
-use crate::domain::limits::FILE_ROWS;
-use crate::domain::{Code, Error, Result};
-use crate::sheets::{check, workbook};
+use crate::domain::imports::row_check;
+use crate::domain::{Error, Result};
+use crate::sheets::workbook;
 
 const MOST_SHEETS_TRIED: usize = 30;
 
@@ -64,30 +71,30 @@ pub fn read<K: Kind>(
     mut options: ImportOptions,
     currency: &Currency,
 ) -> Result<Read<K::Content>> {
-    let matcher = Matcher::new(kind.form(), &options.map)?;
+    let matcher = Matcher::new(kind.form(), &options.map, currency)?;
     let tables = match file {
-        File::Csv(bytes) => vec![Table::decode(&bytes, &options)?],
-        File::Workbook(text) => workbook::sheets(&text).map(|(name, text)| Table::of_sheet(name, text)).collect(),
+        File::Csv(bytes) => vec![Table::decode(bytes, &options)?],
+        File::Workbook(text) => workbook::sheets(&text)?.into_iter().map(|it| Table::of_sheet(it, &options)).collect(),
     };
     let (columns, rivals) = choose_table(&tables, &matcher, &options)?;
     // An export is older than what is stored, so its unedited cells would undo all that has changed since.
-    options.only_edited.get_or_insert(columns.of(check::HEADING).is_some());
-    let mut report = columns.describe(currency);
+    options.only_edited.get_or_insert(columns.of(row_check::HEADING).is_some());
+    let mut report = columns.describe();
     report.sheets = tables.iter().map(|table| table.sheet.clone()).collect();
-    if let Some(refusal) = rivals.or_else(|| columns.problem(&options)) {
+    if let Some(refusal) = rivals.or_else(|| columns.doubt(&options)).or_else(|| rows::hidden(&columns, &options)) {
         return Ok(Read::Unmapped(Imported { report, refusal: Some(refusal) }));
     }
-    let shortfalls = read_rows(&mut kind, &Reader::new(&columns, &options, currency), &mut report)?;
+    let (shortfalls, recoded_rows) = rows::read(&mut kind, &columns, &options, &mut report)?;
     drop(columns);
     drop(tables);
     let content = kind.finish(&mut report)?;
-    Ok(Read::Understood(Import { content, report, shortfalls, options }))
+    Ok(Read::Understood(Import { content, report, shortfalls, options, recoded_rows }))
 }
 
 /// The one that has the columns needed, or else the first. With it comes a refusal if several have them.
 fn choose_table<'a>(
     tables: &'a [Table],
-    matcher: &Matcher,
+    matcher: &'a Matcher,
     options: &ImportOptions,
 ) -> Result<(Columns<'a>, Option<Error>)> {
     let mut first = None;
@@ -113,26 +120,4 @@ fn choose_table<'a>(
     });
     let chosen = fitting.into_iter().next().map(Ok).or(first);
     Ok((chosen.unwrap_or_else(|| Err(Error::invalid("body", "the sheet is empty")))?, rivals))
-}
-
-fn read_rows(kind: &mut impl Kind, reader: &Reader, report: &mut ImportReport) -> Result<Shortfalls> {
-    let mut shortfalls = Shortfalls::default();
-    let mut previous = None;
-    quotes::check(&reader.columns.header, reader.columns)?;
-    for (count, record) in reader.columns.data().enumerate() {
-        let record = record?;
-        if count == FILE_ROWS {
-            return Err(Code::TooLarge.because(format!("the file is over the limit of {FILE_ROWS} rows")));
-        }
-        quotes::check(&record, reader.columns)?;
-        let mut row = Row::new(&record, reader, report);
-        kind.add(&mut row);
-        if row.is_good() {
-            row.warn_of_emptied_cells();
-        } else {
-            row.note_shortfalls(previous.as_ref(), &mut shortfalls);
-        }
-        previous = Some(record);
-    }
-    Ok(shortfalls)
 }

@@ -1,13 +1,9 @@
 //! Prices and quantities as people write them, read without floating point.
 
+use super::currencies;
 use crate::domain::currency::Currency;
 use crate::domain::imports::options::DecimalMark;
 
-/// Any of these may stand beside a price. Longer ones come first, so that they are removed whole.
-const SIGNS: &[&str] = &[
-    "US$", "HK$", "NT$", "CA$", "AU$", "NZ$", "MX$", "CN¥", "JP¥", "A$", "C$", "R$", "S$", "RMB", "$", "€", "£", "¥",
-    "￥", "元", "円", "₩", "₹", "₽", "₺", "₫", "฿", "₪", "₱",
-];
 /// What people write for their own currency. A dot after one of these is part of it: `kr.12` is twelve.
 const ABBREVIATIONS: &[(&str, &str)] = &[
     ("DKK NOK SEK ISK", "DKR NKR SKR KR"),
@@ -45,8 +41,9 @@ const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 pub struct Notation {
     decimals: usize,
     decimal_mark: Option<char>,
-    /// The tenant's currency.
-    code: String,
+    /// The tenant's.
+    currency: Currency,
+    signs: Vec<&'static str>,
     symbol: String,
     abbreviations: &'static str,
 }
@@ -59,7 +56,8 @@ impl Notation {
         Self {
             decimals,
             decimal_mark,
-            code: currency.0.clone(),
+            currency: currency.clone(),
+            signs: currencies::signs_of(currency),
             symbol: currency.symbol().to_uppercase(),
             abbreviations,
         }
@@ -70,7 +68,10 @@ impl Notation {
         let text = narrowed(text).to_uppercase();
         let scaled = self.unsigned(&text).and_then(|amount| self.scaled(amount, self.decimals, Some(self.decimals)));
         scaled.map_err(|flaw| match flaw {
-            Flaw::TooPrecise => format!("has more decimals than the {} of {}", self.decimals, self.code),
+            Flaw::TooPrecise => format!("has more decimals than the {} of {}", self.decimals, self.currency.0),
+            _ if let Some(sign) = currencies::foreign_in(&text, &self.currency) => {
+                currencies::refusal(&sign, &self.currency)
+            }
             flaw => flaw.explain("a price"),
         })
     }
@@ -82,8 +83,8 @@ impl Notation {
             return Ok(amount);
         }
         let abbreviations = self.abbreviations.split_whitespace().map(|sign| (sign, true));
-        let signs = SIGNS.iter().copied().chain([self.symbol.as_str()]).map(|sign| (sign, false));
-        for (sign, has_dot) in [(self.code.as_str(), false)].into_iter().chain(abbreviations).chain(signs) {
+        let signs = self.signs.iter().copied().chain([self.symbol.as_str()]).map(|sign| (sign, false));
+        for (sign, has_dot) in [(self.currency.0.as_str(), false)].into_iter().chain(abbreviations).chain(signs) {
             if let Some(rest) = amount.strip_prefix(sign).filter(|_| !sign.is_empty()) {
                 amount = match rest.strip_prefix('.') {
                     Some(after) if has_dot || after.starts_with(' ') => after,
@@ -208,10 +209,10 @@ mod tests {
             ("4,20", 420),
             ("4,2", 420),
             ("$3.50", 350),
-            ("¥3.5", 350),
-            ("3,50 €", 350),
+            ("US$3.5", 350),
+            ("3,50 $", 350),
             ("usd 3", 300),
-            ("３．５元", 350),
+            ("＄３．５", 350),
             (".5", 50),
             ("0.500", 50),
             ("3.5000", 350),
@@ -269,10 +270,13 @@ mod tests {
             ("ZAR", "R.50", "ambiguous"),
             ("INR", "₹.50", "ambiguous"),
             ("USD", "USD.50", "ambiguous"),
-            ("USD", "12 kr.", "not a price"),
+            ("USD", "12 kr.", "another currency"),
+            ("EUR", "¥350", "another currency"),
+            ("EUR", "$3.50", "another currency"),
+            ("CAD", "US$3.50", "another currency"),
             ("USD", "-1", "negative"),
             ("USD", "50¢", "not a price"),
-            ("USD", "3 EUR", "not a price"),
+            ("USD", "3 EUR", "another currency"),
             ("USD", "3 50", "not a price"),
             ("USD", "1.2.3", "not a price"),
             ("USD", "$", "not a price"),

@@ -1,15 +1,112 @@
-//! A stray quote opens a cell that runs on to the next quote, and takes the cells and rows between with it.
+//! Quotes in a CSV file that the parser would take in another way than they are meant.
+
+use csv::StringRecord;
 
 use super::columns::Columns;
-use super::field::Holds;
 use super::table::Record;
 use crate::domain::{Error, Result};
 
-/// Refuses the whole file, as rows that have been swallowed cannot be skipped one by one.
+/// Word processors, and some programs, put these around text.
+const OTHER_QUOTES: [(char, char); 4] = [('“', '”'), ('„', '“'), ('‘', '’'), ('\'', '\'')];
+
+/// A cell as it stands in the file.
+enum RawCell<'a> {
+    Bare(&'a str),
+    Quoted {
+        has_space_before: bool,
+        /// With its quotes still doubled.
+        inside: &'a str,
+        /// What follows the closing quote. None if there is no such quote.
+        after: Option<&'a str>,
+    },
+}
+
+fn raw_cells(line: &str, delimiter: char) -> Vec<RawCell<'_>> {
+    let mut cells = Vec::new();
+    let mut rest = Some(line);
+    while let Some(text) = rest {
+        let unspaced = if delimiter == ' ' { text } else { text.trim_start_matches(' ') };
+        let Some(quoted) = unspaced.strip_prefix('"') else {
+            let (cell, next) = split(text, delimiter);
+            cells.push(RawCell::Bare(cell));
+            rest = next;
+            continue;
+        };
+        let has_space_before = unspaced.len() < text.len();
+        let Some(end) = closing_quote(quoted) else {
+            cells.push(RawCell::Quoted { has_space_before, inside: quoted, after: None });
+            break;
+        };
+        let (after, next) = split(&quoted[end + 1..], delimiter);
+        cells.push(RawCell::Quoted { has_space_before, inside: &quoted[..end], after: Some(after.trim()) });
+        rest = next;
+    }
+    cells
+}
+
+fn split(text: &str, delimiter: char) -> (&str, Option<&str>) {
+    text.split_once(delimiter).map_or((text, None), |(cell, rest)| (cell, Some(rest)))
+}
+
+fn closing_quote(quoted: &str) -> Option<usize> {
+    let mut from = 0;
+    loop {
+        let quote = from + quoted[from..].find('"')?;
+        if !quoted[quote + 1..].starts_with('"') {
+            return Some(quote);
+        }
+        from = quote + 2;
+    }
+}
+
+/// People type `A, "Cola",1`, in which the parser takes the quotes for a part of the name. None for any other line.
+pub fn cells_with_spaces_before_quotes(line: &str, delimiter: u8) -> Option<StringRecord> {
+    if !line.contains(" \"") {
+        return None;
+    }
+    let cells = raw_cells(line, char::from(delimiter));
+    if !cells.iter().any(|cell| matches!(cell, RawCell::Quoted { has_space_before: true, .. })) {
+        return None;
+    }
+    let texts = cells.into_iter().map(|cell| match cell {
+        RawCell::Bare(text) => text.to_owned(),
+        RawCell::Quoted { inside, after, .. } => inside.replace("\"\"", "\"") + after.unwrap_or_default(),
+    });
+    Some(texts.collect())
+}
+
+/// The columns whose text would gain or lose quotes.
+pub fn garbled_columns(record: &Record, delimiter: u8) -> Vec<usize> {
+    let Some(line) = record.line.filter(|line| line.contains(['"', '\'', '“', '‘'])) else { return Vec::new() };
+    let is_garbled = |cell: &RawCell| match cell {
+        RawCell::Quoted { after, .. } => after.is_some_and(|after| !after.is_empty()),
+        RawCell::Bare(text) => OTHER_QUOTES.iter().any(|&(opening, closing)| {
+            let inside = text.trim().strip_prefix(opening).and_then(|rest| rest.strip_suffix(closing));
+            inside.is_some_and(|inside| !inside.is_empty())
+        }),
+    };
+    let cells = raw_cells(line, char::from(delimiter));
+    (0..cells.len()).filter(|&column| is_garbled(&cells[column])).collect()
+}
+
+/// A stray quote opens a cell that runs on to the next quote, and takes the cells and rows between with it.
+///
+/// That refuses the whole file, as rows that have been swallowed cannot be skipped one by one.
 pub fn check(record: &Record, columns: &Columns) -> Result<()> {
     let Some(line) = record.line.filter(|line| line.contains('"')) else { return Ok(()) };
     let delimiter = char::from(columns.delimiter);
-    if ends_in_mid_cell(line, delimiter) || holds_rows(line, record.row == columns.header.row, columns) {
+    let is_stray = |cell: &RawCell| match *cell {
+        RawCell::Bare(_) => false,
+        RawCell::Quoted { after: None, .. } => true,
+        // No program writes a cell that goes on after quotes which enclose a separator.
+        RawCell::Quoted { inside, after: Some(after), .. } if !after.is_empty() => inside.contains([delimiter, '\n']),
+        RawCell::Quoted { inside, .. } => {
+            inside.contains('\n')
+                && has_separators(inside, columns)
+                && holds_rows(line, record.row == columns.header.row, columns)
+        }
+    };
+    if raw_cells(line, delimiter).iter().any(is_stray) {
         let cause = match line.matches('\n').count() {
             0 => "has a stray quote, which joins cells".into(),
             lines => format!("has a stray quote, which takes the next {lines} lines into one cell"),
@@ -20,28 +117,15 @@ pub fn check(record: &Record, columns: &Columns) -> Result<()> {
     Ok(())
 }
 
-/// Whether quotes enclose a separator or a line end, and the cell goes on after them. No program writes that.
-fn ends_in_mid_cell(line: &str, delimiter: char) -> bool {
-    let mut rest = line;
-    loop {
-        if let Some(quoted) = rest.strip_prefix('"') {
-            let mut end = 0;
-            while let Some(quote) = quoted[end..].find('"') {
-                end += quote + 1;
-                if !quoted[end..].starts_with('"') {
-                    break;
-                }
-                end += 1;
-            }
-            rest = &quoted[end..];
-            let tail = rest.split(delimiter).next().unwrap_or_default();
-            if !tail.trim().is_empty() && quoted[..end].contains([delimiter, '\n']) {
-                return true;
-            }
-        }
-        let Some((_, next)) = rest.split_once(delimiter) else { return false };
-        rest = next;
-    }
+/// In prose, a comma is followed by a space or ends its line.
+fn has_separators(text: &str, columns: &Columns) -> bool {
+    let has_spaced_cells = is_spaced(&Vec::from_iter(&columns.header.cells));
+    let mut parts = text.split(char::from(columns.delimiter)).skip(1);
+    parts.any(|after| has_spaced_cells || !after.starts_with([' ', '\n']))
+}
+
+fn is_spaced(cells: &[&str]) -> bool {
+    cells.iter().skip(1).all(|cell| cell.starts_with(' '))
 }
 
 /// Whether the first line, and one of those that its quotes enclose, would each pass for a row.
@@ -49,10 +133,8 @@ fn holds_rows(record: &str, is_header: bool, columns: &Columns) -> bool {
     let lines = Vec::from_iter(record.split('\n').map(|line| cells(line, char::from(columns.delimiter))));
     let [first, middle @ .., last] = &lines[..] else { return false };
     let width = columns.header.cells.len();
-    let is_spaced = |cells: &[&str]| cells.iter().skip(1).all(|cell| cell.starts_with(' '));
     let has_spaced_cells = is_spaced(&Vec::from_iter(&columns.header.cells));
-    let numbers =
-        Vec::from_iter(columns.fields().filter(|(field, _)| matches!(field.holds, Holds::Money | Holds::Units)));
+    let numbers = Vec::from_iter(columns.fields().filter(|(field, _)| field.holds.is_a_number()));
     let is_row = |cells: &Vec<&str>| {
         let given = Vec::from_iter(
             numbers.iter().filter_map(|(_, column)| cells.get(*column)).filter(|cell| !cell.trim().is_empty()),

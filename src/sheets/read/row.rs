@@ -3,53 +3,77 @@
 use serde::Serialize;
 
 use super::columns::Columns;
-use super::commas::Commas;
+use super::date_columns::DateColumn;
+use super::field::Holds;
 use super::number::Notation;
+use super::shifts::Shifts;
 use super::table::Record;
-use crate::domain::Ident;
+use super::{currencies, quotes, shown};
+use crate::domain::calendar::Day;
 use crate::domain::catalogue::group::Tags;
-use crate::domain::currency::Currency;
 use crate::domain::imports::counted_at::CountedAt;
 use crate::domain::imports::given::Given;
 use crate::domain::imports::lookalikes::KEPT_DIGITS;
 use crate::domain::imports::options::{DecimalMark, ImportOptions};
 use crate::domain::imports::report::{ImportReport, RowNumber};
+use crate::domain::imports::row_check::{self, RowHasher};
 use crate::domain::imports::shortfalls::Shortfalls;
 use crate::domain::scalar::{Barcode, Name, Price};
 use crate::domain::search::is_invisible;
-use crate::sheets::check::{self, RowHasher};
+use crate::domain::{Ident, Time};
 use crate::sheets::guard::{LOST_DIGITS, damage, is_null, may_be_null, unguarded};
 use crate::sheets::tags;
-use crate::sheets::workbook::Value;
+use crate::sheets::workbook::{Merged, Value};
 
 type Field = &'static str;
 
 const DITTO_MARKS: [&str; 7] = ["〃", "\"", "''", "”", "„", "-\"-", "同上"];
 const BECAME_A_DATE: &str = "a spreadsheet turned this into a date; format the column as text, and enter it again";
 
+const GARBLED: &str = "has quotes that would be lost or kept by mistake. Take them out, or put straight double quotes \
+    around the whole cell, and double any of those inside";
+
 /// What holds for all the rows of a file.
 pub struct Reader<'a> {
-    pub columns: &'a Columns<'a>,
+    columns: &'a Columns<'a>,
     options: &'a ImportOptions,
-    commas: Commas,
+    shifts: Shifts,
+    dates: Vec<(Field, DateColumn)>,
     /// For text, and for what a workbook holds as numbers.
     typed: Notation,
     computed: Notation,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(columns: &'a Columns, options: &'a ImportOptions, currency: &Currency) -> Self {
+    pub fn new(columns: &'a Columns, options: &'a ImportOptions) -> Self {
+        let currency = &columns.matcher.currency;
         let [typed, computed] = [options.decimal, Some(DecimalMark::Point)].map(|mark| Notation::new(currency, mark));
-        Self { columns, options, commas: Commas::new(columns, currency.decimals() > 0), typed, computed }
+        let this_year = Time::now().year();
+        let dated = columns.fields().filter(|(field, _)| field.holds == Holds::Date);
+        let dates = dated.map(|(field, at)| (field.name, DateColumn::new(columns, at, options.date_order, this_year)));
+        let shifts = Shifts::new(columns, options, currency.decimals() > 0);
+        Self { columns, options, shifts, dates: dates.collect(), typed, computed }
     }
 
     /// The notation that a cell is in, and its text.
     fn number<'v>(&self, value: Value<'v>) -> Result<(&Notation, &'v str), String> {
         match value {
             Value::Text(text) => Ok((&self.typed, text)),
-            Value::Number(text) => Ok((&self.computed, text)),
+            Value::Number { digits, shown } => {
+                shown.map_or(Ok(()), |shown| shown::check_amount(digits, shown))?;
+                Ok((&self.computed, digits))
+            }
             Value::Date(_) => Err("is a date; a spreadsheet makes one of a number with the wrong decimal mark".into()),
         }
+    }
+
+    fn check_currency(&self, text: &str) -> Result<(), String> {
+        let currency = &self.columns.matcher.currency;
+        currencies::foreign_in(text, currency).map_or(Ok(()), |sign| Err(currencies::refusal(&sign, currency)))
+    }
+
+    fn dates_of(&self, field: Field) -> Option<&DateColumn> {
+        self.dates.iter().find(|(name, _)| *name == field).map(|(_, column)| column)
     }
 }
 
@@ -62,20 +86,22 @@ pub struct Row<'a> {
     /// Some field matches the check, and so the row is no copy with other codes.
     is_exported: bool,
     is_edited: bool,
-    emptied: Vec<Field>,
+    garbled_columns: Vec<usize>,
     is_good: bool,
     is_shifted: bool,
 }
 
 impl<'a> Row<'a> {
     pub fn new(record: &'a Record, reader: &'a Reader, report: &'a mut ImportReport) -> Self {
-        let is_shifted = reader.commas.has_shifted(record);
-        if is_shifted {
-            let cause = "has more cells than the header; a value that holds the separator needs quotes around it";
+        let shift = reader.shifts.flaw(record);
+        if let Some(cause) = &shift {
             report.note_error(record.row, None, cause);
-        } else if let Some(suspicion) = reader.commas.suspicion(record) {
-            report.warn(record.row, suspicion);
         }
+        let is_shifted = shift.is_some();
+        // An export quotes only what it must, so its other quotes are a part of the text.
+        let has_a_check = reader.columns.of(row_check::HEADING).is_some_and(|column| !record.text(column).is_empty());
+        let garbled_columns =
+            if has_a_check { Vec::new() } else { quotes::garbled_columns(record, reader.columns.delimiter) };
         Self {
             record,
             reader,
@@ -83,7 +109,7 @@ impl<'a> Row<'a> {
             check: None,
             is_exported: false,
             is_edited: false,
-            emptied: Vec::new(),
+            garbled_columns,
             is_good: !is_shifted,
             is_shifted,
         }
@@ -102,12 +128,26 @@ impl<'a> Row<'a> {
         self.check.is_some() && !self.is_edited
     }
 
-    pub fn is_exported(&self) -> bool {
-        self.is_exported && self.reader.options.is_only_edited()
+    /// Its `row_check`, if only edits count.
+    pub fn check(&self) -> Option<&'a str> {
+        let (check, _) = self.check.as_ref()?;
+        self.reader.options.is_only_edited().then_some(check)
     }
 
-    pub fn warn(&mut self, detail: &str) {
-        self.report.warn(self.record.row, detail);
+    /// Its `row_check`, if the row also has the codes that it was exported with.
+    pub fn exported_check(&self) -> Option<&'a str> {
+        if self.is_exported { self.check() } else { None }
+    }
+
+    /// All that it holds, to tell whether another row is the same.
+    pub fn cells(&self) -> Vec<&str> {
+        self.record.texts().collect()
+    }
+
+    /// The cell under a heading that is no field.
+    pub fn unread_cell(&self, heading: &str) -> Option<&'a str> {
+        let column = self.reader.columns.headings.iter().position(|it| it.written == heading)?;
+        Some(self.record.text(column))
     }
 
     pub fn refuse(&mut self, field: Field, cause: &str) {
@@ -120,12 +160,12 @@ impl<'a> Row<'a> {
 
     /// Readies the row's `row_check`, for `given`. The codes are in that check's order.
     pub fn identify(&mut self, codes: &[&Option<Ident>]) {
-        let check = self.reader.columns.of(check::HEADING).map_or("", |column| self.record.text(column));
+        let check = self.reader.columns.of(row_check::HEADING).map_or("", |column| self.record.text(column));
         if self.reader.columns.form.check.is_well_formed(check) {
             self.check = Some((check, RowHasher::new(codes)));
         } else if !check.is_empty() && self.reader.options.is_only_edited() {
             self.refuse(
-                check::HEADING,
+                row_check::HEADING,
                 "has been changed, or is of another kind of export; empty it to import the row",
             );
         }
@@ -135,30 +175,36 @@ impl<'a> Row<'a> {
     pub fn given<T: Serialize>(&mut self, field: Field, read: impl FnOnce(&mut Self, Field) -> Option<T>) -> Given<T> {
         let value = read(self, field);
         let Reader { columns, options, .. } = self.reader;
-        let is_as_exported = self.check.as_ref().and_then(|(check, hasher)| match columns.of(field) {
-            Some(_) => columns.form.check.matches(check, hasher, field, &value),
-            None => Some(true),
-        });
+        let matches =
+            self.check.as_ref().and_then(|(check, hasher)| columns.form.check.matches(check, hasher, field, &value));
+        self.is_exported |= matches == Some(true) && field != row_check::OF_THE_CABINET;
+        // A column that has been deleted is no edit.
+        let is_as_exported = matches.map(|matches| matches || columns.of(field).is_none());
         self.is_edited |= is_as_exported == Some(false);
-        self.is_exported |=
-            is_as_exported == Some(true) && columns.of(field).is_some() && field != check::OF_THE_CABINET;
         match (is_as_exported.filter(|_| options.is_only_edited()), value) {
             (Some(true), value) => Given::Unedited(value),
             (_, Some(value)) => Given::Value(value),
-            (Some(false), None) => {
-                self.emptied.push(field);
-                Given::Emptied
-            }
+            (Some(false), None) => Given::Emptied,
             (None, None) => Given::Nothing,
         }
     }
 
-    /// Whoever empties a cell of an export means to take the value away.
-    pub fn warn_of_emptied_cells(&mut self) {
-        for &field in self.emptied.iter().filter(|_| self.is_exported && !self.reader.columns.form.empty_resets) {
-            let detail = || format!("the {field} is empty, which leaves the stored one as it is");
-            self.report.warn_once(self.record.row, (field, "emptied"), detail);
+    /// For a field that may have no value, once all are `given`. In a copy of a row with other codes no cell matches
+    /// the check, so its empty cells have not been emptied.
+    pub fn optional<T>(&self, given: Given<T>) -> Given<T> {
+        match given {
+            Given::Emptied if !self.is_exported => Given::Nothing,
+            given => given,
         }
+    }
+
+    /// Like `optional`, for a field whose value cannot be taken away.
+    pub fn needed<T>(&mut self, field: Field, given: Given<T>) -> Given<T> {
+        let given = self.optional(given);
+        if self.is_good && matches!(given, Given::Emptied) {
+            self.refuse(field, "has been emptied, but it cannot be without a value");
+        }
+        given
     }
 
     pub fn text<T: TryFrom<String, Error = String>>(&mut self, field: Field) -> Option<T> {
@@ -194,16 +240,42 @@ impl<'a> Row<'a> {
         self.read(field, |value| reader.number(value).and_then(|(notation, text)| T::try_from(notation.whole(text)?)))
     }
 
+    /// A whole number that adds up over rows. Merged over several, it may be each one's or their total.
+    pub fn amount<T: TryFrom<i64, Error = String>>(&mut self, field: Field) -> Option<T> {
+        if self.record.cell(self.reader.columns.of(field)?).merged == Merged::WithCellAbove {
+            self.refuse(field, "is merged with the cell above, so it may be each row's or their total; unmerge them");
+            return None;
+        }
+        self.whole(field)
+    }
+
     pub fn price(&mut self, field: Field) -> Option<Price> {
         let reader = self.reader;
         self.read(field, |value| {
+            if let Value::Number { shown: Some(shown), .. } = value
+                && !shown.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+            {
+                reader.check_currency(shown)?;
+            }
             let (notation, text) = reader.number(value)?;
             Price::try_from(notation.price(text)?).map_err(|range| range + " minor units")
         })
     }
 
+    /// For a column that names each row's currency.
+    pub fn check_currency(&mut self, field: Field) {
+        let reader = self.reader;
+        self.read(field, |value| reader.check_currency(value.text()));
+    }
+
     pub fn time(&mut self, field: Field) -> Option<CountedAt> {
-        self.read(field, |value| CountedAt::try_from(value.shown().to_owned()))
+        let dates = self.reader.dates_of(field)?;
+        self.read(field, |value| dates.time(value))
+    }
+
+    pub fn day(&mut self, field: Field) -> Option<Day> {
+        let dates = self.reader.dates_of(field)?;
+        self.read(field, |value| dates.day(value))
     }
 
     fn words<T>(&mut self, field: Field, parse: impl FnOnce(&str) -> Result<T, String>) -> Option<T> {
@@ -219,8 +291,17 @@ impl<'a> Row<'a> {
     /// None if the cell is empty, absent or bad.
     fn read<T>(&mut self, field: Field, parse: impl FnOnce(Value) -> Result<T, String>) -> Option<T> {
         let columns = self.reader.columns;
-        let value = self.record.value(columns.of(field)?);
-        let cell = value.shown();
+        let column = columns.of(field)?;
+        if self.record.cell(column).merged == Merged::WithCellToTheLeft {
+            self.refuse(field, "is merged with the cell to its left; unmerge them, or delete the row if it is a title");
+            return None;
+        }
+        if self.garbled_columns.contains(&column) {
+            self.refuse(field, GARBLED);
+            return None;
+        }
+        let value = self.record.value(column);
+        let cell = value.text();
         let text = unguarded(cell);
         if text.is_empty() || is_null(cell) {
             if columns.requires(field) {
@@ -274,9 +355,11 @@ fn code_at(record: &Record, column: usize, shift: isize) -> Option<Ident> {
 
 fn as_text(value: Value<'_>) -> Result<&str, String> {
     match value {
-        Value::Number(digits) if digits.len() > KEPT_DIGITS => Err(LOST_DIGITS.into()),
+        Value::Number { digits, .. } if digits.len() > KEPT_DIGITS => Err(LOST_DIGITS.into()),
         Value::Date(_) => Err(BECAME_A_DATE.into()),
         Value::Text(mark) if DITTO_MARKS.contains(&mark) => Err("stands for the cell above; write that out".into()),
-        Value::Text(text) | Value::Number(text) => Ok(text),
+        Value::Text(text) => Ok(text),
+        Value::Number { shown: Some(""), .. } => Err("has a format that hides it".into()),
+        Value::Number { digits, shown } => Ok(shown.unwrap_or(digits)),
     }
 }

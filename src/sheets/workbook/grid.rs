@@ -1,10 +1,16 @@
 //! Writes a workbook's cells as text, within the limits of a file.
 
+use std::cmp::Reverse;
 use std::io::Write;
 
-use super::{DATE, NUMBER, Value, unreadable};
+use calamine::{Data, ExcelDateTime, Sheet, SheetType, SheetVisible};
+
+use super::cell::{Value, encode_merged_above, encode_merged_left};
+use super::layout::{Layout, Merge};
+use super::unreadable;
 use crate::domain::limits::{FILE_COLUMNS, FILE_ROWS, WORKBOOK_TEXT_BYTES};
 use crate::domain::{Code, Error, Result};
+use crate::sheets::guard::damage;
 
 const MOST_SHEETS: usize = 500;
 const LONGEST_NAME_CHARS: usize = 100;
@@ -16,61 +22,103 @@ pub struct Grid<'a, W> {
     wanted: Option<&'a str>,
     names: Vec<String>,
     has_found_wanted: bool,
-    /// Of the last cell in this sheet, from 0.
-    at: Option<(usize, usize)>,
-    rows: usize,
     bytes: usize,
+    sheet: Progress,
+}
+
+/// How far the current sheet has been written.
+#[derive(Default)]
+struct Progress {
+    /// The row whose cells are being gathered, and those cells by column.
+    row: usize,
+    cells: Vec<String>,
+    last_written_row: usize,
+    rows_written: usize,
+    /// The topmost is last.
+    merges_to_come: Vec<Merge>,
+    /// Each with the value of its first cell.
+    open_merges: Vec<(Merge, String)>,
 }
 
 impl<'a, W: Write> Grid<'a, W> {
     pub fn new(out: W, wanted: Option<&'a str>) -> Self {
-        Self { out, wanted, names: Vec::new(), has_found_wanted: false, at: None, rows: 0, bytes: 0 }
+        Self { out, wanted, names: Vec::new(), has_found_wanted: false, bytes: 0, sheet: Progress::default() }
     }
 
-    /// Says whether its cells are wanted.
-    pub fn begin_sheet(&mut self, name: &str, is_visible: bool) -> Result<bool> {
-        if self.names.len() == MOST_SHEETS {
-            return Err(Code::TooLarge.because(format!("the workbook is over the limit of {MOST_SHEETS} sheets")));
+    /// Names every sheet. For each one that is wanted, `read` calls `begin_cells`, and then `put` for each cell.
+    pub fn each_sheet(&mut self, sheets: &[Sheet], mut read: impl FnMut(&str, &mut Self) -> Result<()>) -> Result<()> {
+        for sheet in sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet) {
+            if self.names.len() == MOST_SHEETS {
+                return Err(Code::TooLarge.because(format!("the workbook is over the limit of {MOST_SHEETS} sheets")));
+            }
+            let name: String = sheet.name.chars().filter(|c| !c.is_control()).take(LONGEST_NAME_CHARS).collect();
+            self.write(&format!("{name}\0"))?;
+            self.names.push(name);
+            if self.is_wanted(sheet) {
+                read(&sheet.name, self)?;
+                self.write_row()?;
+            } else {
+                self.begin_cells(Layout::default())?;
+            }
+            self.write("\0")?;
         }
-        let shown: String = name.chars().filter(|c| !c.is_control()).take(LONGEST_NAME_CHARS).collect();
-        let end_of_last = if self.names.is_empty() { "" } else { "\0" };
-        self.write(&format!("{end_of_last}{shown}\0"))?;
-        self.names.push(shown);
-        self.at = None;
-        self.rows = 0;
-        let Some(wanted) = self.wanted else { return Ok(is_visible) };
-        let is_wanted = !self.has_found_wanted && name.trim().to_lowercase() == wanted.trim().to_lowercase();
+        Ok(())
+    }
+
+    fn is_wanted(&mut self, sheet: &Sheet) -> bool {
+        let Some(wanted) = self.wanted else { return sheet.visible == SheetVisible::Visible };
+        let is_wanted = !self.has_found_wanted && sheet.name.trim().to_lowercase() == wanted.trim().to_lowercase();
         self.has_found_wanted |= is_wanted;
-        Ok(is_wanted)
+        is_wanted
     }
 
-    /// Cells come row by row, from the left.
-    pub fn put(&mut self, row: usize, column: usize, value: Value) -> Result<()> {
-        if value.shown().trim().is_empty() {
-            return Ok(());
-        }
-        if Some((row, column)) <= self.at {
+    pub fn begin_cells(&mut self, mut layout: Layout) -> Result<()> {
+        self.write(&(serde_json::to_string(&layout).map_err(Error::internal)? + "\0"))?;
+        layout.merges.sort_by_key(|merge| Reverse(merge.rows.start));
+        self.sheet = Progress { merges_to_come: layout.merges, ..Progress::default() };
+        Ok(())
+    }
+
+    /// Cells come row by row. `shown` is what the cell's format makes of a number.
+    pub fn put(&mut self, (row, column): (usize, usize), data: &Data, shown: Option<&str>) -> Result<()> {
+        let Some(cell) = encoded(data, shown) else { return Ok(()) };
+        if row < self.sheet.row {
             return Err(unreadable("its cells are out of order"));
         }
-        let (last_row, last_column) = self.at.unwrap_or_default();
-        self.rows += usize::from(row > last_row);
-        if column >= FILE_COLUMNS || self.rows > FILE_ROWS + SPARE_ROWS || row > WORKBOOK_TEXT_BYTES {
+        if row > self.sheet.row {
+            self.write_row()?;
+            self.sheet.row = row;
+        }
+        if column >= FILE_COLUMNS || self.sheet.rows_written > FILE_ROWS + SPARE_ROWS || row > WORKBOOK_TEXT_BYTES {
             return Err(self.too_large());
         }
-        self.write(&"\n".repeat(row - last_row))?;
-        self.write(&",".repeat(if row > last_row { column } else { column - last_column }))?;
-        self.at = Some((row, column));
-        self.write(&match value {
-            Value::Text(text) => {
-                let text = text.replace("\r\n", "\n").replace('\r', "\n").replace(['\0', NUMBER, DATE], "\u{1a}");
-                format!("\"{}\"", text.replace('"', "\"\""))
-            }
-            Value::Number(number) => format!("{NUMBER}{number}"),
-            Value::Date(date) => format!("\"{DATE}{}\"", date.replace(['"', '\0'], "")),
-        })
+        self.sheet.set(column, cell);
+        Ok(())
     }
 
-    pub fn too_large(&self) -> Error {
+    fn write_row(&mut self) -> Result<()> {
+        self.sheet.apply_merges();
+        let cells = std::mem::take(&mut self.sheet.cells);
+        if cells.is_empty() {
+            return Ok(());
+        }
+        let mut line = "\n".repeat(self.sheet.row - self.sheet.last_written_row);
+        for (column, cell) in cells.iter().enumerate() {
+            if column > 0 {
+                line.push(',');
+            }
+            if cell.contains([',', '"', '\n']) {
+                line += &format!("\"{}\"", cell.replace('"', "\"\""));
+            } else {
+                line += cell;
+            }
+        }
+        self.sheet.last_written_row = self.sheet.row;
+        self.sheet.rows_written += 1;
+        self.write(&line)
+    }
+
+    fn too_large(&self) -> Error {
         let name = self.names.last().map_or("", String::as_str);
         Code::TooLarge.because(format!(
             "the sheet `{name}` is over the limit of {FILE_ROWS} rows and {FILE_COLUMNS} columns; \
@@ -79,12 +127,12 @@ impl<'a, W: Write> Grid<'a, W> {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        if let Some(wanted) = self.wanted.filter(|_| !self.has_found_wanted) {
+        if let Some(wanted) = self.wanted
+            && !self.has_found_wanted
+        {
             let names = Vec::from_iter(self.names.iter().map(|name| format!("`{name}`"))).join(", ");
-            return Err(Error::invalid(
-                "sheet",
-                format!("there is no sheet `{wanted:.100}`; the workbook has {names:.2000}"),
-            ));
+            let cause = format!("there is no sheet `{wanted:.100}`; the workbook has {names:.2000}");
+            return Err(Error::invalid("sheet", cause));
         }
         self.out.flush().map_err(Error::already_logged)
     }
@@ -93,17 +141,95 @@ impl<'a, W: Write> Grid<'a, W> {
         self.bytes += text.len();
         if self.bytes > WORKBOOK_TEXT_BYTES {
             let limit = WORKBOOK_TEXT_BYTES >> 20;
-            return Err(
-                Code::TooLarge.because(format!("the workbook's cells are over the limit of {limit} MiB of text"))
-            );
+            let cause = format!("the workbook's cells are over the limit of {limit} MiB of text");
+            return Err(Code::TooLarge.because(cause));
         }
         self.out.write_all(text.as_bytes()).map_err(Error::already_logged)
     }
 }
 
+impl Progress {
+    fn set(&mut self, column: usize, cell: String) {
+        if self.cells.len() <= column {
+            self.cells.resize(column + 1, String::new());
+        }
+        self.cells[column] = cell;
+    }
+
+    /// Gives the current row's covered cells what the sheet shows in their place.
+    fn apply_merges(&mut self) {
+        let row = self.row;
+        while let Some(merge) = self.merges_to_come.pop_if(|merge| merge.rows.start <= row) {
+            let first = if merge.rows.start == row { self.cells.get(merge.columns.start) } else { None };
+            self.open_merges.push((merge, first.cloned().unwrap_or_default()));
+        }
+        self.open_merges.retain(|(merge, _)| merge.rows.contains(&row));
+
+        let mut covered = Vec::new();
+        for (merge, value) in &self.open_merges {
+            for column in merge.columns.start..merge.columns.end.min(FILE_COLUMNS) {
+                let is_first_column = column == merge.columns.start;
+                let shown = match is_first_column {
+                    true if row == merge.rows.start => continue,
+                    _ if value.is_empty() => String::new(),
+                    true => encode_merged_above(value),
+                    false => encode_merged_left(),
+                };
+                covered.push((column, shown));
+            }
+        }
+        // A covered cell may still hold a value from before it was merged.
+        for (column, _) in &covered {
+            if let Some(cell) = self.cells.get_mut(*column) {
+                cell.clear();
+            }
+        }
+        // With nothing of its own, this is only the lower part of a tall row.
+        if self.cells.iter().all(String::is_empty) {
+            self.cells.clear();
+            return;
+        }
+        for (column, shown) in covered {
+            self.set(column, shown);
+        }
+    }
+}
+
+/// None for an empty cell.
+fn encoded(data: &Data, shown: Option<&str>) -> Option<String> {
+    let cell = match data {
+        Data::Empty => return None,
+        Data::String(text) if text.trim().is_empty() => return None,
+        Data::String(text) => Value::Text(text).encode(),
+        Data::Bool(flag) => Value::Text(if *flag { "TRUE" } else { "FALSE" }).encode(),
+        Data::Int(number) => Value::Number { digits: &number.to_string(), shown }.encode(),
+        Data::Float(number) => Value::Number { digits: &digits_of(*number), shown }.encode(),
+        Data::DateTime(time) => Value::Date(&written(time)).encode(),
+        Data::DateTimeIso(text) | Data::DurationIso(text) => Value::Date(text).encode(),
+        Data::Error(error) => {
+            let error = error.to_string();
+            Value::Text(if damage(&error).is_some() { &error } else { "#VALUE!" }).encode()
+        }
+    };
+    Some(cell)
+}
+
 /// To the 15 digits that a spreadsheet shows, which leaves out a float's noise.
-pub fn shown(number: f64) -> String {
+pub fn digits_of(number: f64) -> String {
     let rounded = if number.fract() == 0.0 { number } else { format!("{number:.14e}").parse().unwrap_or(number) };
     // Adding zero takes the sign off a negative one.
     (rounded + 0.0).to_string()
+}
+
+/// A day alone is stored as its midnight, and a time alone as one on day 0.
+fn written(time: &ExcelDateTime) -> String {
+    let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
+    let day = format!("{year:04}-{month:02}-{day:02}");
+    let clock = format!("{hour:02}:{minute:02}:{second:02}.{milli:03}");
+    let clock = clock.trim_end_matches(".000");
+    match time.as_f64() {
+        ..1.0 => clock.into(),
+        days if days.fract() == 0.0 => day,
+        _ => format!("{day} {clock}"),
+    }
 }

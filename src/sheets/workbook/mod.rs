@@ -1,9 +1,20 @@
-//! Workbooks. A small one may claim any size, so each is unpacked in a process with limits, into text that the CSV
-//! reader takes: for each sheet its name and its rows, both ended by a NUL. A first character marks numbers and dates.
+//! Reading workbooks.
+//!
+//! A small workbook may claim any size, so each is unpacked in a process with limits. That process writes text which the
+//! CSV reader takes. For each sheet it has the name, the `Layout` as JSON, and the rows, with a NUL after each.
+//!
+//! calamine reads the values. It does not say which rows are hidden, nor always how a cell is shown, so each format
+//! has a scan of its own for that.
 
-mod excel;
+mod cell;
 mod grid;
+mod layout;
+mod number_format;
 mod ods;
+mod xls;
+mod xlsx;
+mod xlsx_scan;
+mod xml;
 
 use std::io::{Cursor, Write};
 
@@ -11,67 +22,75 @@ use zip::ZipArchive;
 
 use crate::domain::limits::WORKBOOK_UNPACKED_BYTES;
 use crate::domain::{Code, Error, Result};
+pub use cell::{Cell, Merged, Value};
 use grid::Grid;
+pub use layout::Layout;
 
 const ZIP: &[u8] = b"PK\x03\x04";
 /// Of .xls, and of any workbook that has a password.
 const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
-const NUMBER: char = '\u{1}';
-const DATE: char = '\u{2}';
 /// Real sheets are packed to a hundredth at best. A small one's fixed parts need more.
 const MOST_PACKING: usize = 200;
 const FIXED_PARTS_BYTES: usize = 16 << 20;
 
-/// All cells of a CSV file are text.
-#[derive(Clone, Copy)]
-pub enum Value<'a> {
-    Text(&'a str),
-    /// With a decimal point, and no other marks.
-    Number(&'a str),
-    /// Such as `2026-03-01 09:00:00`, or a part of that.
-    Date(&'a str),
-}
+/// Archives that are no workbook of ours, by the end of the name of a part.
+const OTHER_ARCHIVES: [(&str, &str); 7] = [
+    ("workbook.bin", "a binary .xlsb workbook; save it as .xlsx"),
+    (".iwa", "an Apple Numbers document; export it to Excel"),
+    ("word/document.xml", "a Word document; copy its table into a spreadsheet"),
+    (".csv", "a ZIP archive; unpack it, and send the file inside"),
+    (".xlsx", "a ZIP archive; unpack it, and send the file inside"),
+    (".xls", "a ZIP archive; unpack it, and send the file inside"),
+    (".ods", "a ZIP archive; unpack it, and send the file inside"),
+];
 
-impl<'a> Value<'a> {
-    pub fn shown(self) -> &'a str {
-        let (Self::Text(text) | Self::Number(text) | Self::Date(text)) = self;
-        text
-    }
+type Archive<'a> = ZipArchive<Cursor<&'a [u8]>>;
+
+/// One sheet of what `unpack` wrote.
+pub struct Sheet<'a> {
+    pub name: &'a str,
+    pub layout: Layout,
+    pub rows: &'a str,
 }
 
 pub fn is_workbook(file: &[u8]) -> bool {
     file.starts_with(ZIP) || file.starts_with(COMPOUND_FILE)
 }
 
+/// Whether its reader holds all of it in memory. An .ods file begins with a part called `mimetype`.
+pub fn is_read_whole(file: &[u8]) -> bool {
+    file.starts_with(COMPOUND_FILE) || file.get(30..38) == Some(b"mimetype")
+}
+
 /// Writes the rows of the sheet that is `wanted`, or else of all that are not hidden.
 pub fn unpack(file: &[u8], wanted: Option<&str>, text: impl Write) -> Result<()> {
     let mut grid = Grid::new(text, wanted);
     if file.starts_with(COMPOUND_FILE) {
-        excel::read_xls(file, &mut grid)?;
+        xls::read(file, &mut grid)?;
+        return grid.finish();
+    }
+    let mut archive = ZipArchive::new(Cursor::new(file)).map_err(unreadable)?;
+    check_size(&mut archive, file.len())?;
+    if archive.index_for_name("content.xml").is_some() {
+        ods::read(file, &mut archive, &mut grid)?;
     } else {
-        let mut archive = ZipArchive::new(Cursor::new(file)).map_err(unreadable)?;
-        check_size(&mut archive, file.len())?;
-        match archive.by_name("content.xml") {
-            Ok(content) => ods::read(content, &mut grid)?,
-            Err(_) => excel::read_xlsx(file, &mut grid)?,
-        }
+        refuse_other_archives(&archive)?;
+        xlsx::read(file, &mut archive, &mut grid)?;
     }
     grid.finish()
 }
 
-/// Each sheet's name and rows, from what `unpack` wrote.
-pub fn sheets(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    let mut parts = text.split('\0');
-    std::iter::from_fn(move || parts.next().zip(parts.next()))
-}
-
-pub fn untagged(cell: &str) -> Value<'_> {
-    let number = cell.strip_prefix(NUMBER).map(Value::Number);
-    number.or_else(|| cell.strip_prefix(DATE).map(Value::Date)).unwrap_or(Value::Text(cell))
+pub fn sheets(text: &str) -> Result<Vec<Sheet<'_>>> {
+    let parts = Vec::from_iter(text.split('\0'));
+    let mut sheets = Vec::new();
+    for &[name, layout, rows] in parts.as_chunks().0 {
+        sheets.push(Sheet { name, layout: serde_json::from_str(layout).map_err(Error::internal)?, rows });
+    }
+    Ok(sheets)
 }
 
 /// A part is never unpacked beyond the size that the archive states for it.
-fn check_size(archive: &mut ZipArchive<Cursor<&[u8]>>, packed: usize) -> Result<()> {
+fn check_size(archive: &mut Archive, packed: usize) -> Result<()> {
     let limit = WORKBOOK_UNPACKED_BYTES.min(FIXED_PARTS_BYTES + MOST_PACKING * packed) as u64;
     let mut size = 0_u64;
     for index in 0..archive.len() {
@@ -82,6 +101,18 @@ fn check_size(archive: &mut ZipArchive<Cursor<&[u8]>>, packed: usize) -> Result<
         return Err(Code::TooLarge.because(cause));
     }
     Ok(())
+}
+
+fn refuse_other_archives(archive: &Archive) -> Result<()> {
+    let names = Vec::from_iter(archive.file_names().flatten().map(|name| name.to_lowercase()));
+    let has_part = |ending: &str| names.iter().any(|name| name.ends_with(ending));
+    if has_part("workbook.xml") {
+        return Ok(());
+    }
+    match OTHER_ARCHIVES.iter().find(|(ending, _)| has_part(ending)) {
+        Some((_, what)) => Err(Error::invalid("body", format!("is {what}"))),
+        None => Ok(()),
+    }
 }
 
 pub fn unreadable(cause: impl ToString) -> Error {

@@ -1,169 +1,189 @@
-//! The cells of an .ods workbook. calamine holds all of one in memory, which 500,000 rows would not fit.
+//! The cells of an .ods workbook.
 
-use std::collections::HashSet;
-use std::io::{BufRead, BufReader, Read, Write};
+use std::collections::{BTreeMap, HashMap};
+use std::io::{Cursor, Read, Write};
+use std::ops::Range;
 
-use quick_xml::escape::unescape;
+use calamine::{Data, Ods, Reader};
 use quick_xml::events::{BytesStart, Event};
-use quick_xml::{Reader, XmlVersion};
 
-use super::grid::{Grid, shown};
-use super::{Value, unreadable};
-use crate::domain::Result;
-use crate::domain::limits::{FILE_COLUMNS, ROW_BYTES};
+use super::grid::Grid;
+use super::layout::{Layout, Merge, is_a_total};
+use super::number_format::shown_in_any_language;
+use super::xml::{Xml, attribute, number};
+use super::{Archive, unreadable};
+use crate::domain::limits::ODS_CELLS;
+use crate::domain::{Code, Result};
+use crate::sheets::guard::NO_RESULT;
 
-#[derive(Clone)]
-enum Cell {
-    Text(String),
-    Number(String),
-    Date(String),
+pub fn read(file: &[u8], archive: &mut Archive, grid: &mut Grid<impl Write>) -> Result<()> {
+    let mut scans = scan(archive.by_name("content.xml").map_err(unreadable)?)?;
+    let mut workbook = Ods::new(Cursor::new(file)).map_err(unreadable)?;
+    let sheets = workbook.sheets_metadata().to_vec();
+    grid.each_sheet(&sheets, |name, grid| {
+        let SheetScan { layout, shown, uncalculated, .. } = scans.remove(name).unwrap_or_default();
+        grid.begin_cells(layout)?;
+        let values = workbook.worksheet_range(name).map_err(unreadable)?;
+        let (top, left) = values.start().unwrap_or_default();
+        let no_result = Data::String(NO_RESULT.into());
+        let mut cells = BTreeMap::new();
+        cells.extend(values.used_cells().map(|(row, column, it)| ((top as usize + row, left as usize + column), it)));
+        cells.extend(uncalculated.into_iter().map(|place| (place, &no_result)));
+        cells.into_iter().try_for_each(|(place, data)| grid.put(place, data, shown.get(&place).map(String::as_str)))
+    })
 }
 
-struct Content<R> {
-    xml: Reader<R>,
+/// What calamine does not tell of a sheet.
+#[derive(Default)]
+struct SheetScan {
+    layout: Layout,
+    /// For the numbers whose format adds to them, by row and column.
+    shown: HashMap<(usize, usize), String>,
+    uncalculated: Vec<(usize, usize)>,
+    /// How many rows and columns it spans.
+    size: (usize, usize),
 }
 
-pub fn read(content: impl Read, grid: &mut Grid<impl Write>) -> Result<()> {
-    let mut content = Content { xml: Reader::from_reader(BufReader::new(content)) };
-    content.xml.config_mut().expand_empty_elements = true;
-    let mut style = None;
-    let mut hidden_styles = HashSet::new();
-    let mut row = 0_usize;
-    let mut buffer = Vec::new();
-    loop {
-        let element = match content.next(&mut buffer)? {
-            Event::Start(element) => element,
-            Event::Eof => return Ok(()),
-            _ => continue,
-        };
-        match element.name().as_ref() {
-            "style:style" => style = attribute(&element, "style:name")?,
-            "style:table-properties" if attribute(&element, "table:display")?.as_deref() == Some("false") => {
-                hidden_styles.extend(style.take());
-            }
-            "table:table" => {
-                let is_hidden = attribute(&element, "table:style-name")?.is_some_and(|it| hidden_styles.contains(&it));
-                if !grid.begin_sheet(&attribute(&element, "table:name")?.unwrap_or_default(), !is_hidden)? {
-                    content.skip(&element)?;
+/// An element of the file may stand for many rows or cells that are alike.
+#[derive(Default)]
+struct Scanner {
+    sheet: SheetScan,
+    name: String,
+    cells_of_earlier_sheets: usize,
+    described_columns: usize,
+    rows: Range<usize>,
+    columns: Range<usize>,
+    /// The current cell's number, and its text so far.
+    number: Option<(f64, Option<String>)>,
+    is_in_a_comment: bool,
+}
+
+/// By the sheets' names. It refuses a workbook that is too large, before calamine holds all of it.
+fn scan(content: impl Read) -> Result<HashMap<String, SheetScan>> {
+    let mut xml = Xml::new(content);
+    let mut sheets = HashMap::new();
+    let mut scanner = Scanner::default();
+    while let Some(event) = xml.next_event()? {
+        match event {
+            Event::Start(element) => scanner.start(&element)?,
+            Event::Text(text) => scanner.add_text(&text.xml10_content()),
+            Event::End(element) => match element.name().as_ref() {
+                "office:annotation" => scanner.is_in_a_comment = false,
+                "table:table-cell" => scanner.end_cell(),
+                "table:table" => {
+                    let cells_of_earlier_sheets = scanner.cells();
+                    let done =
+                        std::mem::replace(&mut scanner, Scanner { cells_of_earlier_sheets, ..Scanner::default() });
+                    sheets.insert(done.name, done.sheet);
                 }
-                row = 0;
-            }
-            "table:table-row" => {
-                let end = row.saturating_add(repeats(&element, "table:number-rows-repeated")?);
-                let cells = content.row()?;
-                for row in (row..end).take_while(|_| !cells.is_empty()) {
-                    cells.iter().try_for_each(|(column, cell)| grid.put(row, *column, cell.value()))?;
-                }
-                row = end;
-            }
-            "table:shapes" | "table:tracked-changes" | "table:dde-links" => content.skip(&element)?,
+                _ => {}
+            },
             _ => {}
         }
     }
+    Ok(sheets)
 }
 
-impl<R: BufRead> Content<R> {
-    fn next<'b>(&mut self, buffer: &'b mut Vec<u8>) -> Result<Event<'b>> {
-        buffer.clear();
-        self.xml.read_event_into(buffer).map_err(unreadable)
-    }
-
-    fn skip(&mut self, element: &BytesStart) -> Result<()> {
-        self.xml.read_to_end_into(element.name(), &mut Vec::new()).map(drop).map_err(unreadable)
-    }
-
-    /// The cells that hold anything, with their columns.
-    fn row(&mut self) -> Result<Vec<(usize, Cell)>> {
-        let mut cells = Vec::new();
-        let mut column = 0_usize;
-        let mut buffer = Vec::new();
-        loop {
-            let element = match self.next(&mut buffer)? {
-                Event::Start(element) => element,
-                Event::End(_) => return Ok(cells),
-                Event::Eof => return Err(unreadable("it ends inside a row")),
-                _ => continue,
-            };
-            let end = column.saturating_add(repeats(&element, "table:number-columns-repeated")?);
-            let cell = Cell::new(&element, self.text()?)?;
-            // One past the limit is enough to be refused.
-            if !cell.value().shown().trim().is_empty() && cells.len() <= FILE_COLUMNS {
-                cells.extend((column..end).take(FILE_COLUMNS + 1).map(|column| (column, cell.clone())));
-            }
-            column = end;
-        }
-    }
-
-    /// What the cell that has just begun shows, without its comments and drawings.
-    fn text(&mut self) -> Result<String> {
-        let mut text = String::new();
-        let mut depth = 0;
-        let mut buffer = Vec::new();
-        loop {
-            match self.next(&mut buffer)? {
-                Event::Start(element) if !element.name().as_ref().starts_with("text:") => self.skip(&element)?,
-                Event::Start(element) => {
-                    depth += 1;
-                    match element.name().as_ref() {
-                        "text:p" | "text:line-break" if !text.is_empty() => text.push('\n'),
-                        "text:tab" => text.push('\t'),
-                        "text:s" => text.push_str(&" ".repeat(repeats(&element, "text:c")?.min(ROW_BYTES))),
-                        _ => {}
-                    }
+impl Scanner {
+    fn start(&mut self, element: &BytesStart) -> Result<()> {
+        let count = |name| Ok::<_, crate::domain::Error>(number::<usize>(element, name)?.unwrap_or(1));
+        let next = |after: usize, count: usize| after..after.saturating_add(count);
+        let is_hidden = || attribute(element, "visibility").map(|it| it.is_some_and(|it| it != "visible"));
+        match element.name().as_ref() {
+            "table:table" => self.name = attribute(element, "name")?.unwrap_or_default(),
+            "table:table-column" => {
+                let columns = next(self.described_columns, count("number-columns-repeated")?);
+                self.described_columns = columns.end;
+                if is_hidden()? {
+                    self.sheet.layout.hidden_columns.add(columns);
                 }
-                Event::Text(part) if depth > 0 => text.push_str(&part.xml10_content()),
-                Event::GeneralRef(name) => {
-                    text.push_str(&unescape(&format!("&{};", name.xml10_content())).map_err(unreadable)?)
+            }
+            "table:table-row" => {
+                self.rows = next(self.rows.end, count("number-rows-repeated")?);
+                self.columns = 0..0;
+                if is_hidden()? {
+                    self.sheet.layout.hidden_rows.add(self.rows.clone());
                 }
-                Event::End(_) if depth == 0 => return Ok(text),
-                Event::End(_) => depth -= 1,
-                Event::Eof => return Err(unreadable("it ends inside a cell")),
-                _ => {}
+            }
+            "table:table-cell" | "table:covered-table-cell" => {
+                self.columns = next(self.columns.end, count("number-columns-repeated")?);
+                let spans = (count("number-rows-spanned")?, count("number-columns-spanned")?);
+                self.start_cell(element, spans)?;
+            }
+            "office:annotation" => self.is_in_a_comment = true,
+            "text:p" => self.add_paragraph(),
+            "text:s" => self.add_text(" "),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn start_cell(&mut self, element: &BytesStart, (rows_spanned, columns_spanned): (usize, usize)) -> Result<()> {
+        let formula = attribute(element, "formula")?;
+        let has_a_value = attribute(element, "value-type")?.is_some();
+        self.number = None;
+        if !has_a_value && formula.is_none() {
+            return Ok(());
+        }
+        self.sheet.size = (self.rows.end, self.sheet.size.1.max(self.columns.end));
+        if self.cells() > ODS_CELLS {
+            let cause = format!("an .ods workbook may span {ODS_CELLS} cells; save this one as .xlsx or CSV");
+            return Err(Code::TooLarge.because(cause));
+        }
+        if rows_spanned > 1 || columns_spanned > 1 {
+            for (row, column) in self.places() {
+                let (rows, columns) =
+                    (row..row.saturating_add(rows_spanned), column..column.saturating_add(columns_spanned));
+                self.sheet.layout.merges.push(Merge { rows, columns });
             }
         }
-    }
-}
-
-impl Cell {
-    fn new(element: &BytesStart, text: String) -> Result<Self> {
-        if attribute(element, "calcext:value-type")?.as_deref() == Some("error") {
-            return Ok(Self::Text("#VALUE!".into()));
+        if formula.as_deref().is_some_and(is_a_total) {
+            self.sheet.layout.totals_rows.add(self.rows.clone());
         }
-        let value = |name| attribute(element, name).map(Option::unwrap_or_default);
-        Ok(match value("office:value-type")?.as_str() {
-            "float" | "currency" | "percentage" => {
-                let number = shown(value("office:value")?.parse().map_err(unreadable)?);
-                // A format such as `00000` is how people keep a code's zeros in sight.
-                let is_padded = text != number && text.trim_start_matches('0') == number && !number.contains('.');
-                if is_padded { Self::Text(text) } else { Self::Number(number) }
-            }
-            "date" => Self::Date(value("office:date-value")?),
-            "time" => Self::Date(text),
-            _ => Self::Text(attribute(element, "office:string-value")?.unwrap_or(text)),
-        })
+        if has_a_value {
+            self.number = number(element, "value")?.map(|value| (value, None));
+        } else {
+            self.sheet.uncalculated.extend(self.places());
+        }
+        Ok(())
     }
 
-    fn value(&self) -> Value<'_> {
-        match self {
-            Self::Text(text) => Value::Text(text),
-            Self::Number(number) => Value::Number(number),
-            Self::Date(date) => Value::Date(date),
+    /// A formula whose result is empty text has no type of value, but it does have a paragraph.
+    fn add_paragraph(&mut self) {
+        if self.is_in_a_comment {
+            return;
+        }
+        if let Some((_, text)) = &mut self.number {
+            text.get_or_insert_default();
+        }
+        let (rows, columns) = (&self.rows, &self.columns);
+        while self.sheet.uncalculated.pop_if(|(row, column)| rows.contains(row) && columns.contains(column)).is_some() {
         }
     }
-}
 
-fn attribute(element: &BytesStart, name: &str) -> Result<Option<String>> {
-    // Unchecked, it allocates nothing.
-    let mut attributes = element.attributes();
-    for attribute in attributes.with_checks(false) {
-        let attribute = attribute.map_err(unreadable)?;
-        if attribute.key.as_ref() == name {
-            return Ok(Some(attribute.normalized_value(XmlVersion::Implicit1_0).map_err(unreadable)?.into()));
+    fn add_text(&mut self, more: &str) {
+        if let Some((_, Some(text))) = &mut self.number
+            && !self.is_in_a_comment
+        {
+            text.push_str(more);
         }
     }
-    Ok(None)
-}
 
-fn repeats(element: &BytesStart, name: &str) -> Result<usize> {
-    attribute(element, name)?.map_or(Ok(1), |count| count.parse().map_err(unreadable))
+    fn end_cell(&mut self) {
+        if let Some((number, Some(text))) = self.number.take()
+            && let Some(shown) = shown_in_any_language(&text, &Data::Float(number))
+        {
+            self.sheet.shown.extend(self.places().map(|place| (place, shown.to_owned())));
+        }
+    }
+
+    fn places(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let columns = self.columns.clone();
+        self.rows.clone().flat_map(move |row| columns.clone().map(move |column| (row, column)))
+    }
+
+    fn cells(&self) -> usize {
+        let (rows, columns) = self.sheet.size;
+        self.cells_of_earlier_sheets.saturating_add(rows.saturating_mul(columns))
+    }
 }

@@ -4,11 +4,11 @@ use super::Cell::{self, Empty, Money, Number, Text};
 use super::{Format, or_empty, text};
 use crate::domain::catalogue::cabinet::Cabinet;
 use crate::domain::catalogue::product::Product;
+use crate::domain::imports::row_check;
 use crate::domain::ledger::movement::{Line, Movement};
 use crate::domain::reports::books::{LossGrouping, Losses, Subject, Valuation, ValuationGrouping};
 use crate::domain::reports::sales::{Sales, SalesGrouping};
 use crate::domain::reports::stock::{Expiring, Level, Pick, PickGrouping, Place, StockedItem};
-use crate::sheets::check;
 
 fn placed(place: &Place, more: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
     [&place.cabinet, &place.cabinet_name, &place.sku, &place.name].map(text).into_iter().chain(more).collect()
@@ -16,7 +16,7 @@ fn placed(place: &Place, more: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
 
 pub const PRODUCTS: Format<Product> = Format {
     headings: "sku,name,price,barcode,category,image_url,shelf_life_days,unit_cost",
-    check: Some(&check::PRODUCTS),
+    check: Some(&row_check::PRODUCTS),
     rows: |it| {
         vec![vec![
             text(it.sku),
@@ -33,7 +33,7 @@ pub const PRODUCTS: Format<Product> = Format {
 
 pub const CABINETS: Format<Cabinet> = Format {
     headings: "cabinet,name,location,tags",
-    check: Some(&check::CABINETS),
+    check: Some(&row_check::CABINETS),
     rows: |it| {
         let tags = if it.tags.0.is_empty() { Empty } else { Cell::Tags(it.tags) };
         vec![vec![Text(it.code), Text(it.name), or_empty(it.location, Text), tags]]
@@ -42,7 +42,7 @@ pub const CABINETS: Format<Cabinet> = Format {
 
 pub const ASSORTMENTS: Format<StockedItem> = Format {
     headings: "cabinet,cabinet_name,sku,name,slot,capacity,low_at,price,fill_to",
-    check: Some(&check::ASSORTMENTS),
+    check: Some(&row_check::ASSORTMENTS),
     rows: |item| {
         let row = |slot, capacity| {
             placed(
@@ -65,7 +65,7 @@ pub const ASSORTMENTS: Format<StockedItem> = Format {
 
 pub const STOCK: Format<StockedItem> = Format {
     headings: "cabinet,cabinet_name,sku,name,quantity,capacity,balance",
-    check: Some(&check::STOCK),
+    check: Some(&row_check::STOCK),
     rows: |item| vec![placed(&item.place, [item.balance.max(0), item.capacity, item.balance].map(Number))],
 };
 
@@ -89,7 +89,7 @@ pub fn picks(grouping: Option<PickGrouping>) -> Format<Pick> {
 pub const EXPIRING: Format<Expiring> = Format {
     headings: "cabinet,cabinet_name,sku,name,expires_on,quantity",
     check: None,
-    rows: |it| vec![placed(&it.place, [text(it.expires_on), Number(it.quantity)])],
+    rows: |it| vec![placed(&it.place, [Cell::Day(it.expires_on), Number(it.quantity)])],
 };
 
 pub fn sales(grouping: Option<SalesGrouping>) -> Format<Sales> {
@@ -99,7 +99,8 @@ pub fn sales(grouping: Option<SalesGrouping>) -> Format<Sales> {
         Some(SalesGrouping::Cabinet) => "cabinet,name,units,revenue",
     };
     let rows = |it: Sales| {
-        let subject = [it.day, it.sku, it.cabinet, it.name].into_iter().flatten().map(Text);
+        let names = [it.sku, it.cabinet, it.name].into_iter().flatten().map(Text);
+        let subject = it.day.map(Cell::Day).into_iter().chain(names);
         vec![subject.chain([Number(it.units), Money(it.revenue)]).collect()]
     };
     Format { headings, check: None, rows }
@@ -130,7 +131,7 @@ pub fn valuation(grouping: Option<ValuationGrouping>) -> Format<Valuation> {
 }
 
 fn about(subject: Subject, figures: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
-    let key = subject.recorder.map_or_else(|| or_empty(subject.code(), text), Number);
+    let key = subject.recorder.map_or_else(|| or_empty(subject.code(), text), text);
     [key, or_empty(subject.name, Text)].into_iter().chain(figures).collect()
 }
 
@@ -142,15 +143,15 @@ pub const MOVEMENTS: Format<(String, Movement)> = Format {
     check: None,
     rows: |(cabinet, it)| {
         let row = |line: Option<&Line>| {
-            let what = [text(&cabinet), text(&it.id), text(it.kind.name()), text(it.occurred_at)];
+            let what = [text(&cabinet), text(&it.id), text(it.kind.name()), Cell::Time(it.occurred_at)];
             let goods = line.map_or([const { Empty }; 5], |line| {
                 let price = or_empty(line.price, Money);
                 [text(&line.sku), Number(line.quantity), price, Number(line.balance), text(line.applied)]
             });
             let links = [&it.voids, &it.voided_by, &it.opening].map(|id| or_empty(id.as_ref(), text));
-            let when = [text(it.received_at), or_empty(it.reported_at, text), text(it.clock_suspect)];
-            let who = [Number(it.recorded_by.id), or_empty(it.recorded_by.name.as_ref(), text)];
-            let expires_on = or_empty(line.and_then(|line| line.expires_on), text);
+            let when = [Cell::Time(it.received_at), or_empty(it.reported_at, Cell::Time), text(it.clock_suspect)];
+            let who = [text(it.recorded_by.id), or_empty(it.recorded_by.name.as_ref(), text)];
+            let expires_on = or_empty(line.and_then(|line| line.expires_on), Cell::Day);
             let expected = or_empty(line.and_then(|line| line.expected.flatten()), Number);
             let more = [expires_on, expected, or_empty(it.visit.as_ref(), text), or_empty(it.note.as_ref(), text)];
             what.into_iter().chain(goods).chain(links).chain(when).chain(who).chain(more).collect()

@@ -4,16 +4,26 @@ mod csv;
 pub mod formats;
 mod xlsx;
 
+use std::fs::File;
+
 use serde::Serialize;
 
-use super::check::{self, RowCheck, RowHasher};
-use crate::domain::Result;
+use crate::domain::calendar::{Day, Zone};
 use crate::domain::catalogue::group::Tags;
+use crate::domain::imports::row_check::{self, RowCheck, RowHasher};
+use crate::domain::{Result, Time};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FileType {
     Csv,
     Xlsx,
+}
+
+/// How a tenant's money and times are written.
+pub struct Locale {
+    pub decimals: u32,
+    /// A workbook's times have no offset, so they are in this zone. Those in CSV are in UTC.
+    pub zone: Zone,
 }
 
 /// One kind of export.
@@ -32,10 +42,12 @@ enum Cell {
     Tags(Tags),
     Number(i64),
     Money(i64),
+    Day(Day),
+    Time(Time),
     Empty,
 }
 
-/// A file that is being written. Each step returns the next of its bytes.
+/// A file that is being written.
 pub struct Export<T> {
     format: Format<T>,
     /// The columns of the check's codes, and of its fields.
@@ -65,18 +77,19 @@ impl FileType {
 }
 
 impl<T> Export<T> {
-    pub fn new(name: &str, format: Format<T>, file_type: FileType, decimals: u32) -> Result<Self> {
-        let headings = Vec::from_iter(format.headings.split(',').chain(format.check.map(|_| check::HEADING)));
+    pub fn new(name: &str, format: Format<T>, file_type: FileType, locale: Locale) -> Self {
+        let headings = Vec::from_iter(format.headings.split(',').chain(format.check.map(|_| row_check::HEADING)));
         let columns =
             |fields: &[&str]| fields.iter().filter_map(|field| headings.iter().position(|it| it == field)).collect();
         let checked = format.check.map(|check| [check.codes, check.fields].map(columns)).unwrap_or_default();
         let file = match file_type {
-            FileType::Csv => Encoder::Csv(csv::Encoder::new(&headings, decimals)),
-            FileType::Xlsx => Encoder::Xlsx(Box::new(xlsx::Encoder::new(name, headings, decimals)?)),
+            FileType::Csv => Encoder::Csv(csv::Encoder::new(&headings, locale.decimals)),
+            FileType::Xlsx => Encoder::Xlsx(Box::new(xlsx::Encoder::new(name, headings, locale))),
         };
-        Ok(Self { format, checked, file })
+        Self { format, checked, file }
     }
 
+    /// Returns the bytes that can be sent now. A workbook has none before it is finished.
     pub fn add(&mut self, items: Vec<T>) -> Result<Vec<u8>> {
         let Self { format, checked: [codes, fields], file } = self;
         let rows = items.into_iter().flat_map(format.rows).map(|mut row| {
@@ -88,15 +101,15 @@ impl<T> Export<T> {
         });
         match file {
             Encoder::Csv(file) => file.add(rows),
-            Encoder::Xlsx(file) => file.add(rows),
+            Encoder::Xlsx(file) => file.add(rows).map(|()| Vec::new()),
         }
     }
 
-    /// Follows at least one `add`.
-    pub fn finish(self) -> Result<Vec<u8>> {
+    /// Follows at least one `add`. Returns a file with the bytes that are left to send, if there are any.
+    pub fn finish(self) -> Result<Option<File>> {
         match self.file {
-            Encoder::Csv(_) => Ok(Vec::new()),
-            Encoder::Xlsx(file) => file.finish(),
+            Encoder::Csv(_) => Ok(None),
+            Encoder::Xlsx(file) => file.finish().map(Some),
         }
     }
 }

@@ -23,6 +23,7 @@ type Tables = &'static [(&'static str, &'static str)];
 const BY_CABINET: Tables = &[
     ("stock", "cabinet_id, product_id"),
     ("fill_levels", "cabinet_id, product_id"),
+    ("former_slots", "cabinet_id, product_id, ended_at"),
     ("lots", "cabinet_id, product_id, expires_on"),
     ("line_dates", "cabinet_id, product_id, movement_id"),
     ("counted_lots", "cabinet_id, product_id, movement_id"),

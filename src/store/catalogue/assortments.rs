@@ -6,6 +6,7 @@ use entity::{cabinet, stock};
 use sea_orm::{ConnectionTrait, FromQueryResult, IntoActiveModel};
 
 use super::cabinets::{fill_of, set_fill};
+use super::former_slots::FormerSlots;
 use super::lookalikes::refuse_twin_slots;
 use super::replacement::{Changed, Held, Replacement, slots_of};
 use crate::domain::cached::etag::{Precondition, Versioned};
@@ -111,6 +112,7 @@ impl Tx {
         let mut cabinets = Vec::new();
         let mut rows = Vec::new();
         let mut fill_levels = Vec::new();
+        let mut former_slots = Vec::new();
         let mut changed_discrepancies = BTreeSet::new();
         for (mut cabinet, replacement) in all {
             let cabinet_id = cabinet.id;
@@ -122,6 +124,7 @@ impl Tx {
             }
             changed_discrepancies
                 .extend(replacement.changed.iter().any(Changed::changes_a_discrepancy).then_some(cabinet_id));
+            former_slots.extend(replacement.changed.iter().filter_map(|change| FormerSlots::of(cabinet_id, change)));
             for Changed { old, new } in replacement.changed {
                 fill_levels.extend((old.fill_to != new.fill_to).then_some((
                     cabinet_id,
@@ -134,6 +137,7 @@ impl Tx {
         }
         self.upsert(rows).await?;
         self.save_fill_levels(&fill_levels).await?;
+        self.save_former_slots(&former_slots).await?;
         self.note_discrepancies(&changed_discrepancies).await?;
         Ok(cabinets)
     }

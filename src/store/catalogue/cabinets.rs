@@ -72,31 +72,50 @@ impl Store {
 
     pub async fn list_cabinets(self, tenant: TenantId, filter: CabinetFilter, paging: Paging) -> Result<Page<Cabinet>> {
         let after = paging.position::<(i64, i64, String)>()?;
-        let (after, order) = if filter.sort == Some(CabinetOrder::Attention) {
-            let position = "AND (0 - empty_items, 0 - low_items, code) > (?, ?, ?)";
-            (after.map(|(empty, low, code)| sql!(position, empty, low, code)), "empty_items DESC, low_items DESC, code")
-        } else {
-            (after.map(|(.., code)| sql!("AND code > ?", code)), "code")
+        let (after, order) = match filter.sort {
+            None | Some(CabinetOrder::Code) => (after.map(|(.., code)| sql!("AND code > ?", code)), "code".into()),
+            Some(CabinetOrder::Attention) => {
+                let position = "AND (0 - empty_items, 0 - low_items, code) > (?, ?, ?)";
+                let after = after.map(|(empty, low, code)| sql!(position, empty, low, code));
+                (after, "empty_items DESC, low_items DESC, code".into())
+            }
+            Some(CabinetOrder::LastSeen) => {
+                let rank = format!("0 - COALESCE({LAST_SEEN}, 0)");
+                let after = after.map(|(seen, _, code)| sql!(format!("AND ({rank}, code) > (?, ?)"), seen, code));
+                (after, format!("{rank}, code"))
+            }
         };
-        let carries = self.within(Timeout::ORDINARY, carries(&self.lists, tenant, filter.sku.as_ref())).await?;
-        self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &filter.tag)).await?;
         // The page is cut first, so that only its rows look up their keys.
-        let query = sql!(format!("SELECT c.*, {LAST_SEEN} AS last_seen_at FROM"))
-            .then(sql!("(SELECT * FROM cabinets c WHERE tenant_id = ? AND deleted = ?", tenant.0, filter.deleted))
-            .then(matching(filter.q.as_deref(), false))
-            .then(filter.unseen_since.map(|since| sql!(format!("AND COALESCE({LAST_SEEN}, 0) < ?"), since.0)))
-            .then(filter.seen_since.map(|since| sql!(format!("AND {LAST_SEEN} >= ?"), since.0)))
-            .then(either(None, is_tagged("c.id", tenant, &filter.tag)))
-            .then(carries)
+        let query = sql!(format!("SELECT c.*, {LAST_SEEN} AS last_seen_at FROM (SELECT *"))
+            .then(self.cabinets_matching(tenant, &filter).await?)
             .then(after)
             .then(sql!(format!("ORDER BY {order} LIMIT ?) c ORDER BY {order}"), paging.rows_to_fetch()));
         let rows = self.within(Timeout::ORDINARY, query.all::<Listed>(&self.lists)).await?;
-        let position =
-            |Listed { cabinet, .. }: &Listed| (-cabinet.empty_items, -cabinet.low_items, cabinet.code.clone());
+        let position = |Listed { cabinet, last_seen_at }: &Listed| match filter.sort {
+            Some(CabinetOrder::LastSeen) => (-last_seen_at.unwrap_or(0), 0, cabinet.code.clone()),
+            _ => (-cabinet.empty_items, -cabinet.low_items, cabinet.code.clone()),
+        };
         let page = paging.page(rows, position);
         let tags = tags_of(&self.lists, page.items.iter().map(|row| row.cabinet.id).collect());
         let mut tags = self.within(Timeout::ORDINARY, tags).await?;
         Ok(page.map(|row| cabinet_of(tags.remove(&row.cabinet.id).unwrap_or_default(), row)))
+    }
+
+    pub async fn count_cabinets(self, tenant: TenantId, filter: CabinetFilter) -> Result<i64> {
+        let query = sql!("SELECT COUNT(*)").then(self.cabinets_matching(tenant, &filter).await?);
+        Ok(self.within(Timeout::ORDINARY, query.first(&self.lists)).await?.unwrap_or(0))
+    }
+
+    /// `FROM … WHERE …`, for the cabinets as `c`.
+    async fn cabinets_matching(&self, tenant: TenantId, filter: &CabinetFilter) -> Result<Sql> {
+        let carries = self.within(Timeout::ORDINARY, carries(&self.lists, tenant, filter.sku.as_ref())).await?;
+        self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &filter.tag)).await?;
+        Ok(sql!("FROM cabinets c WHERE tenant_id = ? AND deleted = ?", tenant.0, filter.deleted)
+            .then(matching(filter.q.as_deref(), false))
+            .then(filter.unseen_since.map(|since| sql!(format!("AND COALESCE({LAST_SEEN}, 0) < ?"), since.0)))
+            .then(filter.seen_since.map(|since| sql!(format!("AND {LAST_SEEN} >= ?"), since.0)))
+            .then(either(None, is_tagged("c.id", tenant, &filter.tag)))
+            .then(carries))
     }
 
     pub async fn edit_cabinet(

@@ -2,6 +2,7 @@
 
 pub mod assortments;
 pub mod cabinets;
+mod former_slots;
 pub mod lookalikes;
 pub mod products;
 pub mod replacement;

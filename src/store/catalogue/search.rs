@@ -10,11 +10,24 @@ use crate::store::{Store, Timeout};
 /// Conditions that begin with `AND`. Only products have barcodes.
 pub fn matching(q: Option<&str>, has_barcodes: bool) -> Option<Sql> {
     let condition = |Word { folded, barcodes }| {
-        let pattern = format!("%{}%", folded.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
         let or_barcode = (has_barcodes && !barcodes.is_empty()).then(|| sql!("OR barcode IN").list(barcodes));
-        sql!("AND (search LIKE ? ESCAPE '!'", pattern).then(or_barcode).then(sql!(")"))
+        sql!("AND (search LIKE ? ESCAPE '!'", pattern(&folded)).then(or_barcode).then(sql!(")"))
     };
     words(q?).into_iter().map(condition).reduce(Sql::then)
+}
+
+/// As `matching`, where each word may be found in the cabinet `c` or in the product `p`.
+pub fn matching_items(q: Option<&str>) -> Option<Sql> {
+    let condition = |Word { folded, barcodes }| {
+        let or_barcode = (!barcodes.is_empty()).then(|| sql!("OR p.barcode IN").list(barcodes));
+        let either = "AND (c.search LIKE ? ESCAPE '!' OR p.search LIKE ? ESCAPE '!'";
+        sql!(either, pattern(&folded), pattern(&folded)).then(or_barcode).then(sql!(")"))
+    };
+    words(q?).into_iter().map(condition).reduce(Sql::then)
+}
+
+fn pattern(word: &str) -> String {
+    format!("%{}%", word.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
 }
 
 impl Store {

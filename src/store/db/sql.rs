@@ -1,7 +1,7 @@
 //! Hand-written SQL, for joins and sums that read better that way. Values are always bound, never spliced.
 
 use futures_util::StreamExt;
-use sea_orm::{ConnectionTrait, DbErr, FromQueryResult, Statement, StreamTrait, TryGetableMany, Value};
+use sea_orm::{ConnectionTrait, DbErr, FromQueryResult, QueryResult, Statement, StreamTrait, TryGetableMany, Value};
 
 /// Keeps a statement well under SQLite's limit of 32,766 bound values.
 pub const ROWS_PER_STATEMENT: usize = 1_000;
@@ -81,6 +81,11 @@ impl Sql {
 
     pub async fn all<T: FromQueryResult>(self, db: &impl ConnectionTrait) -> Result<Vec<T>, DbErr> {
         T::find_by_statement(self.statement(db)).all(db).await
+    }
+
+    /// For columns that are known only when it runs.
+    pub async fn raw_rows(self, db: &impl ConnectionTrait) -> Result<Vec<QueryResult>, DbErr> {
+        db.query_all_raw(self.statement(db)).await
     }
 
     /// Reads columns by position.

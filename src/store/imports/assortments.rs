@@ -4,7 +4,6 @@ use super::cabinets::{fields_of, note_cabinet};
 use super::items::{note_items, note_resets};
 use super::{CABINETS_AT_ONCE, Cabinets, Products, SKUS, TAGS};
 use crate::domain::cached::feed::Written;
-use crate::domain::catalogue::assortment::AssortmentItem;
 use crate::domain::catalogue::cabinet::CabinetPatch;
 use crate::domain::catalogue::group::Tags;
 use crate::domain::imports::cabinets::CabinetEntry;
@@ -44,6 +43,9 @@ impl Store {
         mut import: Import<Planogram>,
     ) -> Result<Written<Imported>> {
         self.admit_first_layouts(tenant, &mut import).await?;
+        let edited = import.content.cabinets.iter().filter(|entry| !import.leaves_alone(&entry.cabinet.origin));
+        let changed = if import.content.mode == Mode::Merge { edited.count() } else { import.content.cabinets.len() };
+        check_changes(changed, "cabinets")?;
         let import = &import;
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
@@ -117,7 +119,7 @@ impl Tx {
         let mut targets = BTreeMap::from_iter(planogram.cabinets.iter().map(own));
         let groups: HashMap<_, _> = planogram.groups.iter().map(|group| (group.cabinet.code.as_str(), group)).collect();
         let mut unknown = groups.clone();
-        let mut items = 0;
+        let (named, mut items) = (targets.len(), 0);
         for part in planogram.groups.chunks(ROWS_PER_STATEMENT) {
             let tagged = "SELECT t.tag, c.code FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id
                 WHERE t.tenant_id = ? AND NOT c.deleted AND t.tag IN";
@@ -130,7 +132,7 @@ impl Tx {
                 items += group.items.len();
                 targets.entry(Ident::stored(&code)).or_default().groups.push(group);
             }
-            check_changes(targets.len(), "cabinets")?;
+            check_changes(targets.len() - named, "cabinets")?;
             check_items(items)?;
         }
         let new = self.compare_codes(tenant, TAGS, unknown.values().map(|group| &group.cabinet.code).collect()).await?;
@@ -218,6 +220,15 @@ impl Job<'_> {
             old.extend(held.item()?.map(|item| (item.sku.clone(), item)));
         }
         let own = target.own.map_or(&[][..], |own| &own.items);
+        // Rows whose cabinet has been changed are a layout that is being copied, which is fine.
+        let is_the_exported_cabinet = target.own.is_some_and(|own| own.cabinet.name.is_unedited());
+        if self.rules.mode == Mode::Merge && is_the_exported_cabinet {
+            for entry in own.iter().filter(|entry| !old.contains_key(&entry.sku)) {
+                if let Some(cause) = self.import.objection_to_renaming(&entry.origin) {
+                    report.reject(&entry.origin.rows, "sku", &format!("{cause}. To swap products, send mode=replace"));
+                }
+            }
+        }
         let (entries, layout) = loop {
             let entries = combined(code, own, &target.groups, report);
             if let Some(layout) =
@@ -232,11 +243,7 @@ impl Job<'_> {
         let items = layout.into_values().filter_map(|item| {
             let product = self.products.get(item.sku.as_str());
             let id = product.map(|product| product.id).or_else(|| ids.get(item.sku.as_str()).copied())?;
-            // A price equal to the product's is inherited. One that is already an override stays one, as an export promises.
-            let own_price = old.get(&item.sku).and_then(|old| old.price);
-            let price =
-                item.price.filter(|price| product.is_none_or(|it| it.price != price.0) || own_price == Some(*price));
-            Some((id, AssortmentItem { price, ..item }))
+            Some((id, item))
         });
         let replacement = Replacement::new(held, items)?;
         report.unchanged += (origins.len() as u64).saturating_sub(replacement.added + replacement.altered);

@@ -6,7 +6,7 @@ use super::{CABINET_CODES, CABINETS_AT_ONCE, Cabinets, TAGS, is_live};
 use crate::domain::cached::feed::Written;
 use crate::domain::catalogue::group::Tags;
 use crate::domain::imports::cabinets::{CabinetEntry, CabinetFields};
-use crate::domain::imports::file::{Import, Imported};
+use crate::domain::imports::file::{Import, Imported, check_changes};
 use crate::domain::imports::report::{Change, ImportReport};
 use crate::domain::scalar::Name;
 use crate::domain::{Ident, Result, TenantId};
@@ -30,9 +30,15 @@ impl Store {
                 import.content.iter().partition(|it| import.leaves_alone(&it.origin));
             report.unchanged += left_alone.len() as u64;
             let mut cabinets = tx.named_cabinets(tenant, entries.iter().map(|entry| &entry.code).collect()).await?;
+            check_changes(entries.len(), "cabinets")?;
             if !import.options.allow_lookalikes {
                 tx.reject_lookalike_cabinets(tenant, &entries, &cabinets, "name", &mut report).await?;
                 tx.reject_lookalike_tags(tenant, &entries, &mut report).await?;
+            }
+            for entry in entries.iter().filter(|entry| !is_live(&cabinets, &entry.code)) {
+                if let Some(cause) = import.objection_to_renaming(&entry.origin) {
+                    report.reject(&entry.origin.rows, "cabinet", &cause);
+                }
             }
             if import.is_real(&report) {
                 tx.lock_all(&mut cabinets).await?;

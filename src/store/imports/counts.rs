@@ -1,18 +1,20 @@
 use std::collections::{BTreeMap, HashMap};
 
+use super::repeats::TimedItems;
 use super::{CABINET_CODES, Cabinets, LINES_AT_ONCE, SKUS, is_live};
 use crate::domain::cached::feed::Written;
+use crate::domain::ident::ClientId;
 use crate::domain::imports::counted_at::CountedAt;
 use crate::domain::imports::counts::{CountEntry, CountedItem};
 use crate::domain::imports::file::{Import, Imported, check_changes};
 use crate::domain::imports::report::ImportReport;
 use crate::domain::ledger::books::Books;
+use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::Recorder;
-use crate::domain::ledger::new_movement::{NewLine, NewMovement};
+use crate::domain::ledger::new_movement::NewMovement;
 use crate::domain::ledger::plan::Plan;
 use crate::domain::ledger::request::Request;
 use crate::domain::page::enough_for;
-use crate::domain::scalar::Quantity;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::access::settings::settings_of;
 use crate::store::db::tx::Tx;
@@ -46,7 +48,9 @@ impl Store {
             let edited = import.content.iter().filter(|entry| edited(import, entry).next().is_some());
             let mut cabinets = tx.named_cabinets(tenant, edited.map(|entry| &entry.code).collect()).await?;
             tx.reject_unknown(tenant, import, &cabinets, &mut report).await?;
-            let counted = tx.dated(tenant, import, counted_at, &mut report).await?;
+            let timed = tx.timed(tenant, import, counted_at, &mut report).await?;
+            tx.reject_repeats(&timed, &cabinets, &mut report).await?;
+            let counted = Vec::from_iter(timed.into_iter().filter_map(|items| Counted::new(items, &report)));
             check_changes(counted.iter().map(|it| it.by_time.len()).sum(), "counts, one for each cabinet and time")?;
             let is_real = import.is_real(&report);
             if is_real {
@@ -118,13 +122,14 @@ impl Tx {
         Ok(())
     }
 
-    async fn dated<'a>(
+    /// The edited items that are still good, by cabinet.
+    async fn timed<'a>(
         &self,
         tenant: TenantId,
         import: &'a Stocktake,
         default: Option<CountedAt>,
         report: &mut ImportReport,
-    ) -> Result<Vec<Counted<'a>>> {
+    ) -> Result<Vec<TimedItems<'a>>> {
         let zone = settings_of(&self.db, tenant).await?.timezone;
         let now = Time::now();
         let default = default
@@ -142,29 +147,39 @@ impl Tx {
         let mut all = Vec::new();
         for entry in &import.content {
             report.unchanged += (entry.items.len() - edited(import, entry).count()) as u64;
-            let mut by_time: BTreeMap<_, Vec<_>> = BTreeMap::new();
+            let mut items = Vec::new();
             for item in edited(import, entry) {
                 match time_of(item) {
                     Ok(_) if report.is_bad(item.origin.first_row()) => {}
-                    Ok(time) => by_time.entry(time).or_default().push(item),
+                    Ok(time) => items.push((time, item)),
                     Err(cause) => report.reject(&item.origin.rows, "counted_at", &cause),
                 }
             }
-            all.extend((!by_time.is_empty()).then_some(Counted { code: &entry.code, by_time }));
+            all.push((&entry.code, items));
         }
         Ok(all)
     }
 }
 
-impl Counted<'_> {
+impl<'a> Counted<'a> {
+    /// None if no good item is left.
+    fn new((code, items): TimedItems<'a>, report: &ImportReport) -> Option<Self> {
+        let mut by_time: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (time, item) in items.into_iter().filter(|(_, item)| !report.is_bad(item.origin.first_row())) {
+            by_time.entry(time).or_default().push(item);
+        }
+        (!by_time.is_empty()).then_some(Self { code, by_time })
+    }
+
     fn lines(&self) -> i64 {
         self.by_time.values().map(|items| 1 + items.len() as i64).sum()
     }
 
     fn requests(&self, by: &Recorder) -> impl Iterator<Item = Result<Request>> {
         self.by_time.iter().map(|(&at, items)| {
-            let lines = items.iter().map(|item| NewLine::new(item.sku.clone(), Quantity(item.quantity)));
-            Request::record(self.code.clone(), by.clone(), NewMovement::count(at, lines.collect()))
+            let lines = items.iter().flat_map(|item| item.lines()).collect();
+            let count = NewMovement::new(ClientId::of_an_import(), MovementKind::Count, at, lines);
+            Request::record(self.code.clone(), by.clone(), count)
         })
     }
 }

@@ -58,7 +58,10 @@ impl Store {
             entry.cabinet.origin.is_unedited = false;
             for item in &mut entry.items {
                 item.origin.is_unedited = false;
-                item.places.iter_mut().for_each(|place| place.is_as_exported = false);
+                for place in &mut item.places {
+                    place.is_as_exported = false;
+                    place.moved_from = None;
+                }
             }
         }
         Ok(())

@@ -1,6 +1,5 @@
 //! What a new layout does to a cabinet's items, as a report tells it.
 
-use crate::domain::Error;
 use crate::domain::imports::file::Origin;
 use crate::domain::imports::report::{Change, ImportReport, RowNumber};
 use crate::store::catalogue::replacement::{Changed, Held, Replacement};
@@ -29,7 +28,7 @@ pub(super) fn note_items<'a>(
     }
 }
 
-/// A replacement resets the fields that have no column. That is said, and refused if the column may have been missed.
+/// A replacement resets the fields that have no column, which is worth saying.
 pub(super) fn note_resets(code: &str, replacement: &Replacement, report: &mut ImportReport) {
     for Changed { old, new } in replacement.changed.iter().filter(|it| it.new.row.carried) {
         let (old, new) = (&old.row, &new.row);
@@ -39,14 +38,14 @@ pub(super) fn note_resets(code: &str, replacement: &Replacement, report: &mut Im
             ("low_at", "own low levels", old.low_at.is_some() && new.low_at.is_none()),
         ];
         for (field, what, _) in fields.into_iter().filter(|(_, _, is_reset)| *is_reset) {
-            let loss = || format!("no column is read as the {field}, so cabinets such as {code} lose their {what}");
-            if let Some(column) = report.columns.iter().find(|column| column.resembles == Some(field)) {
-                let remedy =
-                    format!("If it is `{}`, or if there is none, say so with map={field}:COLUMN", column.map_as);
-                report.doubt.get_or_insert(Error::invalid(field, format!("{}. {remedy}", loss())));
-            } else if !report.has_column(field) {
-                report
-                    .warn_once(report.header_row.unwrap_or(1), (field, "reset"), || loss() + "; mode=merge keeps them");
+            if !report.has_column(field) {
+                let loss = || {
+                    format!(
+                        "no column is read as the {field}, so cabinets such as {code} lose their {what}; \
+                         mode=merge keeps them"
+                    )
+                };
+                report.warn_once(report.header_row.unwrap_or(1), (field, "reset"), loss);
             }
         }
     }

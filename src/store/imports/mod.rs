@@ -7,6 +7,7 @@ mod counts;
 mod elsewhere;
 mod items;
 mod products;
+mod repeats;
 mod seed;
 
 use std::collections::{BTreeSet, HashMap};

@@ -39,7 +39,7 @@ impl Store {
             check_changes(count, "products")?;
             let new = changes.iter().filter(|(_, (_, old))| live(old).is_none() && !import.options.allow_lookalikes);
             let new = tx.compare_codes(tenant, SKUS, new.map(|(entry, _)| &entry.sku).collect()).await?;
-            changes.retain(|(entry, save)| admit(entry, save, &new, &mut report));
+            changes.retain(|(entry, save)| admit(import, entry, save, &new, &mut report));
             if import.is_real(&report) {
                 tx.save_products(tenant, changes.into_iter().map(|(_, save)| save).collect()).await?;
             }
@@ -72,10 +72,18 @@ fn decide(
 }
 
 /// Notes the change in the report, unless its SKU is new and must not be.
-fn admit(entry: &ProductEntry, (product, old): &Save, new: &NewCodes, report: &mut ImportReport) -> bool {
+fn admit(
+    import: &ProductList,
+    entry: &ProductEntry,
+    (product, old): &Save,
+    new: &NewCodes,
+    report: &mut ImportReport,
+) -> bool {
     let ProductEntry { origin, sku, .. } = entry;
     let stored = live(old);
-    if let Some(cause) = new.objection(sku).filter(|_| stored.is_none()) {
+    if stored.is_none()
+        && let Some(cause) = new.objection(sku).or_else(|| import.objection_to_renaming(origin))
+    {
         report.reject(&origin.rows, "sku", &cause);
         return false;
     }

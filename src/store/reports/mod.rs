@@ -4,9 +4,11 @@ mod expiring;
 mod ledgers;
 mod losses;
 mod picks;
+mod ranking;
 mod sales;
 mod scope;
 mod stock;
+mod totals;
 mod valuation;
 
 use crate::domain::calendar::Day;

@@ -7,6 +7,7 @@ use super::stock::{QUANTITY, pull};
 use crate::domain::calendar::Day;
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::stock::{Pick, PickGrouping, PickListQuery, PickTotal, Scope, Selection};
+use crate::domain::reports::totals::{Totals, figures};
 use crate::domain::{Error, Result, TenantId};
 use crate::store::catalogue::assortments::JOIN_FILL_LEVEL;
 use crate::store::db::sql::{Sql, sql, sum};
@@ -30,11 +31,11 @@ impl Store {
         paging: Paging,
     ) -> Result<Page<Pick>> {
         if group_by != Some(PickGrouping::Product) {
-            let items = self.list_stock(tenant, scope, Selection::ToPick(by), paging).await?;
+            let items = self.list_stock(tenant, scope, Selection::ToPick(by), None, paging).await?;
             return Ok(items.map(|item| Pick::ForCabinet(item.into())));
         }
         let rows = self.within(Timeout::REPORT, async {
-            let totals = self.pick_totals(&self.resolve(tenant, &scope).await?, self.day_or_today(tenant, by).await?);
+            let totals = self.van_rows(tenant, &scope, by).await?;
             let after = after_code(By::Product, &paging.position::<String>()?.unwrap_or_default());
             let query = self.named(By::Product, totals).then(after).then(sql!("LIMIT ?", paging.rows_to_fetch()));
             Ok::<_, Error>(query.all::<PickRow>(&self.lists).await?)
@@ -42,6 +43,21 @@ impl Store {
         Ok(paging.page(rows.await?, |row| row.code.clone()).map(|PickRow { code, name, pick, pull, cabinets }| {
             Pick::ForVan(PickTotal { sku: code, name, pick, pull, cabinets })
         }))
+    }
+
+    pub async fn total_picks(self, tenant: TenantId, scope: Scope, query: PickListQuery) -> Result<Totals> {
+        if query.group_by != Some(PickGrouping::Product) {
+            return self.total_stock(tenant, scope, Selection::ToPick(query.by), figures::LEVELS).await;
+        }
+        self.within(Timeout::REPORT, async {
+            self.add_up(self.van_rows(tenant, &scope, query.by).await?, figures::VAN).await
+        })
+        .await
+    }
+
+    async fn van_rows(&self, tenant: TenantId, scope: &Scope, by: Option<Day>) -> Result<Sql> {
+        let ids = self.resolve(tenant, scope).await?.searched(By::Product, scope.q.as_deref());
+        Ok(self.pick_totals(&ids, self.day_or_today(tenant, by).await?))
     }
 
     /// Most items are simply filled to capacity. Those with dates or a `fill_to` are looked up apart, to correct that sum.

@@ -12,7 +12,9 @@ use crate::domain::reports::period::{Period, PeriodQuery};
 use crate::domain::reports::sales::{Sales, SalesGrouping, SalesOrder, SalesQuery};
 use crate::domain::reports::stock::Scope;
 use crate::domain::reports::sums::{Part, Summed};
+use crate::domain::reports::totals::{Totals, figures};
 use crate::domain::{Error, Result, TenantId, Time};
+use crate::store::db::fault::sum_too_large;
 use crate::store::db::sql::{Sql, sql, sum};
 use crate::store::derived::sales::Grain;
 use crate::store::{Store, Timeout};
@@ -52,7 +54,7 @@ impl Store {
         };
         let rows = self.within(Timeout::REPORT, async {
             let period = self.period(tenant, &period).await?;
-            let ids = self.resolve(tenant, &scope).await?;
+            let ids = self.resolve(tenant, &scope).await?.searched(searched_by(group_by), scope.q.as_deref());
             let by = match group_by.unwrap_or(SalesGrouping::Day) {
                 SalesGrouping::Day => {
                     let mut days = self.sales_by_day(&ids, &period).await?;
@@ -78,6 +80,27 @@ impl Store {
         })
     }
 
+    pub async fn total_sales(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        SalesQuery { group_by, .. }: SalesQuery,
+        period: PeriodQuery,
+    ) -> Result<Totals> {
+        self.within(Timeout::REPORT, async {
+            let period = self.period(tenant, &period).await?;
+            let by = searched_by(group_by);
+            let ids = self.resolve(tenant, &scope).await?.searched(by, scope.q.as_deref());
+            if let None | Some(SalesGrouping::Day) = group_by {
+                let days = self.sales_by_day(&ids, &period).await?;
+                return Totals::of_rows(&days, figures::SALES).ok_or_else(sum_too_large);
+            }
+            let summed = self.summed(tenant).await?;
+            self.add_up(self.totals(&ids, Grouping::By(by), period.times, &summed), figures::SALES).await
+        })
+        .await
+    }
+
     /// A query for each run of days of one length, so that the database needs no time zones.
     async fn sales_by_day(&self, ids: &ScopeIds, period: &Period) -> Result<Vec<Sales>> {
         let summed = self.summed(ids.tenant).await?;
@@ -93,7 +116,7 @@ impl Store {
                 totals.into_iter().map(|(number, units, revenue)| (number, (units, revenue))).collect();
             for (number, (day, _)) in (0..).zip(days) {
                 let (units, revenue) = totals.get(&number).copied().unwrap_or_default();
-                rows.push(Sales { day: Some(day.to_string()), units, revenue, ..Default::default() });
+                rows.push(Sales { day: Some(*day), units, revenue, ..Default::default() });
             }
         }
         Ok(rows)
@@ -166,10 +189,14 @@ impl Store {
     }
 }
 
+fn searched_by(grouping: Option<SalesGrouping>) -> By {
+    if let Some(SalesGrouping::Cabinet) = grouping { By::Cabinet } else { By::Product }
+}
+
 /// The sums that can answer, if any. A few cabinets' own ledgers are quicker than all cabinets' sums.
 fn grain_for(ids: &ScopeIds, grouping: Grouping, start: Time) -> Option<Grain> {
-    let by_product = ids.products.is_some() || matches!(grouping, Grouping::By(By::Product));
-    let by_cabinet = !matches!(ids.cabinets, Cabinets::All) || matches!(grouping, Grouping::By(By::Cabinet));
+    let by_product = !ids.has_all_products() || matches!(grouping, Grouping::By(By::Product));
+    let by_cabinet = !ids.has_all_cabinets() || matches!(grouping, Grouping::By(By::Cabinet));
     let grain = match (by_product, by_cabinet) {
         _ if matches!(ids.cabinets, Cabinets::Few(_)) => return None,
         (true, true) => return None,

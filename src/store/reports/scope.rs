@@ -11,6 +11,7 @@ use crate::domain::reports::books::Subject;
 use crate::domain::reports::stock::Scope;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::Store;
+use crate::store::catalogue::search::matching;
 use crate::store::catalogue::tags::{check_past_tags, either, is_tagged};
 use crate::store::db::sql::{Sql, sql};
 
@@ -24,6 +25,9 @@ pub struct ScopeIds {
     pub cabinets: Cabinets,
     /// None means all.
     pub products: Option<Vec<i64>>,
+    /// Conditions on the `search` column of a cabinet, and of a product.
+    pub cabinet_search: Option<Sql>,
+    pub product_search: Option<Sql>,
 }
 
 #[derive(Clone)]
@@ -53,15 +57,38 @@ pub struct Walk<'a> {
 impl ScopeIds {
     pub fn cabinet_is(&self, column: &str) -> Option<Sql> {
         let among = |ids: &Vec<i64>| (!ids.is_empty()).then(|| sql!(format!("{column} IN")).list(ids.clone()));
-        match &self.cabinets {
+        let chosen = match &self.cabinets {
             Cabinets::All => None,
             Cabinets::Few(ids) => either(among(ids), None),
             Cabinets::Many { named, tags } => either(among(named), is_tagged(column, self.tenant, tags)),
-        }
+        };
+        chosen.into_iter().chain(self.is_found(By::Cabinet, column)).reduce(Sql::then)
     }
 
     pub fn product_is(&self, column: &str) -> Option<Sql> {
-        self.products.clone().map(|ids| sql!(format!("AND {column} IN")).list(ids))
+        let chosen = self.products.clone().map(|ids| sql!(format!("AND {column} IN")).list(ids));
+        chosen.into_iter().chain(self.is_found(By::Product, column)).reduce(Sql::then)
+    }
+
+    pub fn has_all_cabinets(&self) -> bool {
+        matches!(self.cabinets, Cabinets::All) && self.cabinet_search.is_none()
+    }
+
+    pub fn has_all_products(&self) -> bool {
+        self.products.is_none() && self.product_search.is_none()
+    }
+
+    /// Narrows it to the products or the cabinets that the words find.
+    pub fn searched(mut self, by: By, q: Option<&str>) -> Self {
+        let search = by.choose(&mut self.product_search, &mut self.cabinet_search);
+        *search = search.take().into_iter().chain(matching(q, by == By::Product)).reduce(Sql::then);
+        self
+    }
+
+    fn is_found(&self, by: By, column: &str) -> Option<Sql> {
+        let search = by.choose(&self.product_search, &self.cabinet_search).clone()?;
+        let all = sql!(format!("AND {column} IN (SELECT id FROM {} WHERE tenant_id = ?", by.table()), self.tenant.0);
+        Some(all.then(search).then(sql!(")")))
     }
 
     /// Both conditions, for a table that has `cabinet_id` and `product_id`.
@@ -104,6 +131,8 @@ impl<'a> Walk<'a> {
 
 impl Store {
     /// A misspelt code is an error, or that cabinet would be left off the van without a word.
+    ///
+    /// What `q` searches depends on the report, so that is left to each.
     pub(super) async fn resolve(&self, tenant: TenantId, scope: &Scope) -> Result<ScopeIds> {
         at_most("cabinet", scope.cabinet.len(), REPORT_CABINETS)?;
         check_past_tags(&self.lists, tenant, &scope.tag).await?;
@@ -121,7 +150,9 @@ impl Store {
             1..=FEW_CABINETS => Cabinets::Few(ids.into_iter().collect()),
             _ => Cabinets::Many { named, tags: scope.tag.clone() },
         };
-        Ok(ScopeIds { tenant, cabinets, products: Some(products).filter(|ids| !ids.is_empty()) })
+        let products = if products.is_empty() { None } else { Some(products) };
+        let cabinet_search = matching(scope.cabinet_q.as_deref(), false);
+        Ok(ScopeIds { tenant, cabinets, products, cabinet_search, product_search: None })
     }
 
     async fn ids_of(&self, tenant: TenantId, by: By, codes: &[Ident]) -> Result<Vec<i64>> {
@@ -173,8 +204,8 @@ impl Store {
             let Some((_, last)) = batch.last() else { break };
             let batch_ids = batch.iter().map(|(id, _)| *id).collect();
             let narrowed = match by {
-                By::Product => ScopeIds { products: Some(batch_ids), ..ids.clone() },
-                By::Cabinet => ScopeIds { cabinets: Cabinets::Few(batch_ids), ..ids.clone() },
+                By::Product => ScopeIds { products: Some(batch_ids), product_search: None, ..ids.clone() },
+                By::Cabinet => ScopeIds { cabinets: Cabinets::Few(batch_ids), cabinet_search: None, ..ids.clone() },
             };
             rows.extend(select(&narrowed).then(sql!("LIMIT ?", wanted)).all(&self.lists).await?);
             if batch.len() < size {

@@ -2,13 +2,16 @@
 
 use sea_orm::FromQueryResult;
 
+use super::ranking::Ranking;
 use super::scope::{By, ScopeIds, Walk};
 use crate::domain::calendar::Day;
 use crate::domain::page::{Page, Paging};
-use crate::domain::reports::stock::{FleetQuery, FleetSummary, Place, Scope, Selection, StockedItem};
+use crate::domain::reports::stock::{FleetQuery, FleetSummary, ItemOrder, Place, Scope, Selection, StockedItem};
+use crate::domain::reports::totals::Totals;
 use crate::domain::{Error, Result, TenantId};
 use crate::store::catalogue::assortments::JOIN_FILL_LEVEL;
 use crate::store::catalogue::replacement::slots_of;
+use crate::store::catalogue::search::matching_items;
 use crate::store::catalogue::tags::{check_tags, either, is_tagged};
 use crate::store::db::sql::{Sql, sql, sum};
 use crate::store::derived::discrepancies::IS_DISCREPANT;
@@ -62,32 +65,84 @@ impl Store {
         Ok(FleetSummary { cabinets, with_low_items, with_empty_items, capacity, quantity })
     }
 
-    /// In order of cabinet, then SKU.
+    /// By default in order of cabinet, then SKU.
     pub async fn list_stock(
         self,
         tenant: TenantId,
         scope: Scope,
         which: Selection,
+        order: Option<ItemOrder>,
         paging: Paging,
     ) -> Result<Page<StockedItem>> {
         self.within(Timeout::REPORT, async {
             let ids = self.resolve(tenant, &scope).await?;
-            let (code, sku) = paging.position::<(String, String)>()?.unwrap_or_default();
-            let by = self
-                .day_or_today(tenant, if let Selection::ToPick(by) | Selection::Held(by) = which { by } else { None })
-                .await?;
-            let mut only = sql!("AND NOT x.deleted");
-            if matches!(which, Selection::Discrepant) && !is_rebuild_pending(&self.lists).await? {
-                only = only.then(sql!("AND x.id IN (SELECT cabinet_id FROM discrepant_cabinets)"));
+            let by = self.pulling_day(tenant, which).await?;
+            let select = |ids: &ScopeIds| self.select_stock(ids, which, by).then(matching_items(scope.q.as_deref()));
+            let page = if let Some(order) = order {
+                let rank = match order {
+                    ItemOrder::Emptiest => format!(
+                        "CASE WHEN balance > 0 AND capacity > 0 THEN 1000000 * balance {} capacity ELSE 0 END",
+                        self.dialect.div()
+                    ),
+                    ItemOrder::Size => "0 - ABS(balance)".into(),
+                };
+                let rows = select(&ids).then(self.may_have_rows(which, "c.id").await?);
+                self.ranked_page(rows, Ranking { rank: &rank, keys: &["cabinet", "sku"] }, &paging).await?
+            } else {
+                let (code, sku) = paging.position::<(String, String)>()?.unwrap_or_default();
+                let only = sql!("AND NOT x.deleted").then(self.may_have_rows(which, "x.id").await?);
+                let walk = Walk { by: By::Cabinet, from: &code, only: Some(only), first_batch: FIRST_CABINETS };
+                let rest = sql!("AND (c.code > ? OR p.sku > ?) ORDER BY c.code, p.sku", &code, &sku);
+                let rows = self.walk::<ItemRow>(&ids, walk, &paging, |ids| select(ids).then(rest.clone())).await?;
+                paging.page(rows, |row| (row.cabinet.clone(), row.sku.clone()))
+            };
+            let mut items = page.items.into_iter().map(stocked_item).collect::<Result<Vec<_>>>()?;
+            if let Selection::Held(_) = which {
+                self.note_moves(tenant, &mut items).await?;
             }
-            let walk = Walk { by: By::Cabinet, from: &code, only: Some(only), first_batch: FIRST_CABINETS };
-            let rest = sql!("AND (c.code > ? OR p.sku > ?) ORDER BY c.code, p.sku", &code, &sku);
-            let rows =
-                self.walk(&ids, walk, &paging, |ids| self.select_stock(ids, which, by).then(rest.clone())).await?;
-            let rows = rows.into_iter().map(stocked_item).collect::<Result<_>>()?;
-            Ok::<_, Error>(paging.page(rows, |row| (row.place.cabinet.clone(), row.place.sku.clone())))
+            Ok::<_, Error>(Page { items, next: page.next })
         })
         .await
+    }
+
+    pub async fn total_stock(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        which: Selection,
+        figures: &[&str],
+    ) -> Result<Totals> {
+        self.within(Timeout::REPORT, async {
+            let ids = self.resolve(tenant, &scope).await?;
+            let items = self
+                .select_stock(&ids, which, self.pulling_day(tenant, which).await?)
+                .then(matching_items(scope.q.as_deref()))
+                .then(self.may_have_rows(which, "c.id").await?);
+            // As in `Level`.
+            let room = format!("COALESCE(s.fill_to, s.capacity) - {QUANTITY} + s.pull");
+            let levels = format!(
+                "SELECT s.balance, s.capacity, s.pull, {QUANTITY} AS quantity,
+                    CASE WHEN {room} > 0 THEN {room} ELSE 0 END AS pick FROM ("
+            );
+            self.add_up(sql!(levels).then(items).then(sql!(") s")), figures).await
+        })
+        .await
+    }
+
+    async fn pulling_day(&self, tenant: TenantId, which: Selection) -> Result<Day> {
+        let named = match which {
+            Selection::ToPick(by) | Selection::Held(by) => by,
+            Selection::Carried | Selection::Low | Selection::Discrepant => None,
+        };
+        self.day_or_today(tenant, named).await
+    }
+
+    /// A condition that spares reading the stock of cabinets that are known to have no such rows.
+    async fn may_have_rows(&self, which: Selection, cabinet_id: &str) -> Result<Option<Sql>> {
+        if !matches!(which, Selection::Discrepant) || is_rebuild_pending(&self.lists).await? {
+            return Ok(None);
+        }
+        Ok(Some(sql!(format!("AND {cabinet_id} IN (SELECT cabinet_id FROM discrepant_cabinets)"))))
     }
 
     fn select_stock(&self, ids: &ScopeIds, which: Selection, by: Day) -> Sql {
@@ -115,6 +170,7 @@ impl Store {
                 "AS pull FROM cabinets c {join} {stock} {join} products p ON p.id = s.product_id {JOIN_FILL_LEVEL} WHERE"
             )))
             .then(condition)
+            .then(sql!("AND c.tenant_id = ? AND NOT c.deleted", ids.tenant.0))
             .then(ids.cabinet_is("c.id"))
             .then(ids.product_is("s.product_id"))
     }
@@ -135,5 +191,6 @@ fn stocked_item(row: ItemRow) -> Result<StockedItem> {
         price_override: row.price,
         slots: slots_of(row.slots.as_deref())?,
         pull: row.pull,
+        moved_from: None,
     })
 }

@@ -3,10 +3,12 @@
 use sea_orm::FromQueryResult;
 
 use super::check_sums;
+use super::ranking::Ranking;
 use super::scope::{By, ScopeIds, Walk, after_code};
 use crate::domain::page::{Page, Paging};
-use crate::domain::reports::books::{Valuation, ValuationGrouping, ValuationQuery};
+use crate::domain::reports::books::{Valuation, ValuationGrouping, ValuationOrder, ValuationQuery};
 use crate::domain::reports::stock::Scope;
+use crate::domain::reports::totals::{Totals, figures};
 use crate::domain::{Result, TenantId, Time};
 use crate::store::db::sql::{Sql, sql, sum};
 use crate::store::{Store, Timeout};
@@ -27,32 +29,46 @@ impl Store {
         self,
         tenant: TenantId,
         scope: Scope,
-        ValuationQuery { group_by, at }: ValuationQuery,
+        ValuationQuery { group_by, at, sort }: ValuationQuery,
         paging: Paging,
     ) -> Result<Page<Valuation>> {
-        let by = match group_by.unwrap_or_default() {
-            ValuationGrouping::Product => By::Product,
-            ValuationGrouping::Cabinet => By::Cabinet,
-        };
-        let after = paging.position::<String>()?.unwrap_or_default();
-        let is_stocked = sql!("AND (SELECT 1 FROM stock s WHERE s.product_id = x.id LIMIT 1) = 1");
-        let walk = Walk { only: (by == By::Product).then_some(is_stocked), ..Walk::filling(by, &after, &paging) };
-        let select = |ids: &ScopeIds| self.named(by, self.values(ids, by, at)).then(after_code(by, &after));
-        let rows = self.within(Timeout::REPORT, async {
-            let ids = self.resolve(tenant, &scope).await?;
-            self.walk::<ValueRow>(&ids, walk, &paging, select).await
+        let by = subject_of(group_by);
+        let page = self.within(Timeout::REPORT, async {
+            let ids = self.resolve(tenant, &scope).await?.searched(by, scope.q.as_deref());
+            if let Some(order) = sort {
+                let rank = match order {
+                    ValuationOrder::Retail => "0 - retail",
+                    ValuationOrder::Cost => "0 - cost",
+                    ValuationOrder::Quantity => "0 - quantity",
+                };
+                let rows = self.named(by, self.values(&ids, by, at));
+                return self.ranked_page(rows, Ranking { rank, keys: &["code"] }, &paging).await;
+            }
+            let after = paging.position::<String>()?.unwrap_or_default();
+            let is_stocked = sql!("AND (SELECT 1 FROM stock s WHERE s.product_id = x.id LIMIT 1) = 1");
+            let walk = Walk { only: (by == By::Product).then_some(is_stocked), ..Walk::filling(by, &after, &paging) };
+            let select = |ids: &ScopeIds| self.named(by, self.values(ids, by, at)).then(after_code(by, &after));
+            let rows = self.walk::<ValueRow>(&ids, walk, &paging, select).await?;
+            Ok(paging.page(rows, |row| row.code.clone()))
         });
-        let rows = rows.await?;
-        check_sums(rows.iter().flat_map(|row| [row.cost, row.retail]))?;
-        Ok(paging.page(rows, |row| row.code.clone()).map(
-            |ValueRow { code, name, quantity, cost, retail, uncosted }| Valuation {
-                subject: by.subject(code, Some(name)),
-                quantity,
-                cost,
-                retail,
-                uncosted,
-            },
-        ))
+        let page = page.await?;
+        check_sums(page.items.iter().flat_map(|row| [row.cost, row.retail]))?;
+        Ok(page.map(|ValueRow { code, name, quantity, cost, retail, uncosted }| Valuation {
+            subject: by.subject(code, Some(name)),
+            quantity,
+            cost,
+            retail,
+            uncosted,
+        }))
+    }
+
+    pub async fn total_value(self, tenant: TenantId, scope: Scope, query: ValuationQuery) -> Result<Totals> {
+        let by = subject_of(query.group_by);
+        self.within(Timeout::REPORT, async {
+            let ids = self.resolve(tenant, &scope).await?.searched(by, scope.q.as_deref());
+            self.add_up(self.values(&ids, by, query.at), figures::VALUATION).await
+        })
+        .await
     }
 
     /// Units are summed for each product before its cost and price are looked up.
@@ -95,5 +111,12 @@ impl Store {
         sql!("SELECT cabinet_id, product_id, SUM(balance) AS balance, MAX(price) AS price FROM (")
             .then(Sql::union_all([now, moved, counted]))
             .then(sql!(") parts GROUP BY cabinet_id, product_id"))
+    }
+}
+
+fn subject_of(grouping: Option<ValuationGrouping>) -> By {
+    match grouping.unwrap_or_default() {
+        ValuationGrouping::Product => By::Product,
+        ValuationGrouping::Cabinet => By::Cabinet,
     }
 }

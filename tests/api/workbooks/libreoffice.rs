@@ -14,14 +14,14 @@ const PAIRS: [(&str, &str); 4] =
     [("products", "products"), ("cabinets", "cabinets"), ("assortments", "assortments"), ("stock", "counts")];
 
 /// LibreOffice, with a profile of its own.
-struct Office {
+pub struct Office {
     folder: tempfile::TempDir,
     /// Its filter for CSV, with the locale's separator.
     csv: &'static str,
 }
 
 impl Office {
-    fn new(locale: &str, csv: &'static str) -> Self {
+    pub fn new(locale: &str, csv: &'static str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let settings = format!(
             r#"<oor:items xmlns:oor="http://openoffice.org/2001/registry"><item oor:path="/org.openoffice.Setup/L10N">
@@ -34,18 +34,26 @@ impl Office {
 
     /// The four exports of one type, saved as another.
     async fn resave(&self, admin: &Client, from: &str, to: &str) -> [Vec<u8>; 4] {
+        let mut files = Vec::new();
+        for (name, _) in PAIRS {
+            files.push(admin.get(&format!("/v1/exports/{name}.{from}")).await.body.to_vec());
+        }
+        self.convert(files, from, to).try_into().unwrap()
+    }
+
+    pub fn convert(&self, files: Vec<Vec<u8>>, from: &str, to: &str) -> Vec<Vec<u8>> {
         let folder: &Path = self.folder.path();
         let mut command = Command::new("soffice");
         command.current_dir(folder).arg(format!("-env:UserInstallation=file://{}", folder.display()));
         command.args((from == "csv").then_some("--infilter=CSV:44,34,76"));
         command.args(["--headless", "--convert-to", if to == "csv" { self.csv } else { to }, "--outdir", from]);
-        for (name, _) in PAIRS {
-            let name = format!("{name}.{from}");
-            std::fs::write(folder.join(&name), admin.get(&format!("/v1/exports/{name}")).await.body).unwrap();
+        for (number, file) in files.iter().enumerate() {
+            let name = format!("{number}.{from}");
+            std::fs::write(folder.join(&name), file).unwrap();
             command.arg(name);
         }
         output_of(&mut command);
-        PAIRS.map(|(name, _)| std::fs::read(folder.join(format!("{from}/{name}.{to}"))).unwrap())
+        (0..files.len()).map(|number| std::fs::read(folder.join(format!("{from}/{number}.{to}"))).unwrap()).collect()
     }
 }
 

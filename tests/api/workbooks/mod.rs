@@ -1,6 +1,7 @@
 //! Workbooks, in and out.
 
 mod libreoffice;
+mod shown;
 
 use std::io::{Cursor, Read};
 
@@ -59,7 +60,7 @@ async fn every_export_has_a_twin_with_the_same_rows_and_no_formula() {
     for name in "products cabinets assortments stock movements pick-list sales losses valuation expiring".split(' ') {
         let reply = admin.get(&format!("/v1/exports/{name}.xlsx")).await;
         assert!(reply.header("content-type").ends_with("spreadsheetml.sheet"));
-        assert!(reply.header("content-disposition").contains(&format!("{name}.xlsx")));
+        assert!(reply.header("content-disposition").contains(&format!("\"{name}")));
         let mut workbook = Xlsx::new(Cursor::new(&reply.body)).unwrap();
         assert!(workbook.worksheet_formula(name).unwrap().is_empty());
         let sheet = workbook.worksheet_range(name).unwrap();
@@ -70,6 +71,10 @@ async fn every_export_has_a_twin_with_the_same_rows_and_no_formula() {
         for (cell, written) in sheet.rows().flatten().zip(records.iter().flatten()) {
             match cell {
                 Data::Float(number) => assert_eq!(Ok(*number), written.parse(), "{name}"),
+                Data::DateTime(time) => {
+                    let (year, month, day, ..) = time.to_ymd_hms_milli();
+                    assert!(written.starts_with(&format!("{year}-{month:02}-{day:02}")), "{name}");
+                }
                 text => {
                     assert_eq!(text.to_string().trim_start_matches('\''), written.trim_start_matches('\''), "{name}")
                 }
@@ -85,11 +90,11 @@ async fn every_export_has_a_twin_with_the_same_rows_and_no_formula() {
 #[tokio::test]
 async fn a_workbook_of_many_pages_imports_back_unchanged() {
     let setup = sqlite_setup();
-    let key = setup.seed("large", 105, 11);
+    let key = setup.seed("large", 1_005, 11);
     let instance = setup.serve().await;
     let admin = instance.client(&key);
     let file = admin.get("/v1/exports/assortments.xlsx").await.body;
-    assert_eq!(tally(&admin.import("assortments", file).await.expect(200)), [0, 0, 1_155, 0]);
+    assert_eq!(tally(&admin.import("assortments", file).await.expect(200)), [0, 0, 11_055, 0]);
 }
 
 #[tokio::test]
@@ -112,7 +117,7 @@ async fn cells_are_read_by_their_type() {
     let cells = [date, "1234567890123450000", r#"<c t="e"><v>#FIELD!</v></c>"#, "<c><f>A1</f><v/></c>"];
     let rows =
         cells.iter().fold(format!("sku|price|barcode\nCOLA|{date}"), |rows, cell| format!("{rows}\nCOLA|1|{cell}"));
-    let causes = ["is a date", "into a date", "lost digits", "formula that failed", "without a result"];
+    let causes = ["is a date", "into a date", "lost digits", "formula that failed", "not been calculated"];
     let errors = Vec::from_iter(
         causes.into_iter().zip(2..).map(|(cause, row)| (row, if row == 2 { "price" } else { "barcode" }, cause)),
     );
@@ -157,18 +162,17 @@ async fn a_workbook_that_claims_more_than_it_holds_is_refused_and_the_instance_s
     let sheet = |xml: &str| xlsx(&[(r#"name="One""#, xml)]);
     let repeated = |rows, columns, text: &str| {
         let cell = format!(
-            r#"<table:table-cell table:number-columns-repeated="{columns}"><text:p>{text}</text:p></table:table-cell>"#
+            r#"<table:table-cell office:value-type="string" table:number-columns-repeated="{columns}"><text:p>{text}</text:p></table:table-cell>"#
         );
         ods(&format!(r#"<table:table-row table:number-rows-repeated="{rows}">{cell}</table:table-row>"#))
     };
     let spaces = sheet(&format!("<sheetData>{}</sheetData>", " ".repeat(64 << 20)));
     let styles = format!("<styleSheet><cellXfs>{}</cellXfs></styleSheet>", "<xf/>".repeat(3_000_000));
     let bombs = [
-        (sheet(&format!(r#"<dimension ref="A1:XFD1048576"/>{}"#, xlsx_sheet("sku\nA"))), "500 columns"),
         (sheet(r#"<sheetData><row><c r="XFD1048576"><v>1</v></c></row></sheetData>"#), "500 columns"),
-        (repeated(1_000_000_000, 1, "A"), "500000 rows"),
-        (repeated(1, 1_000_000_000, "A"), "500 columns"),
-        (repeated(400_000, 400, &"A".repeat(1_000)), "64 MiB of text"),
+        (repeated(1_000_000_000, 1, "A"), "may span 500000 cells"),
+        (repeated(1, 1_000_000_000, "A"), "may span 500000 cells"),
+        (repeated(1_000, 400, &"A".repeat(1_000)), "MiB or 60 s to read"),
         (spaces.clone(), "unpacks to"),
         (with_part(&one_sheet("sku\nA"), "xl/styles.xml", &styles), "MiB or 60 s to read"),
     ];

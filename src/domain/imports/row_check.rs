@@ -6,6 +6,8 @@
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+use crate::domain::Ident;
+
 pub const HEADING: &str = "row_check";
 const ALPHABET: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 /// One edit in 900 million goes unnoticed.
@@ -14,6 +16,9 @@ const HASH_CHARS: usize = 5;
 /// Files that people keep depend on these. A new field goes last, under a new letter.
 pub struct RowCheck {
     letter: char,
+    /// What the export is, and the import that takes it back.
+    pub export: &'static str,
+    pub import: &'static str,
     pub codes: &'static [&'static str],
     pub fields: &'static [&'static str],
     /// The columns without which rows cannot be told apart.
@@ -22,23 +27,59 @@ pub struct RowCheck {
 
 pub const PRODUCTS: RowCheck = RowCheck {
     letter: 'p',
+    export: "an export of products",
+    import: "products",
     codes: &["sku"],
     fields: &["name", "price", "barcode", "category", "image_url", "shelf_life_days", "unit_cost"],
     needed: &[HEADING],
 };
-pub const CABINETS: RowCheck =
-    RowCheck { letter: 'c', codes: &["cabinet"], fields: &["name", "location", "tags"], needed: &[HEADING] };
+pub const CABINETS: RowCheck = RowCheck {
+    letter: 'c',
+    export: "an export of cabinets",
+    import: "cabinets",
+    codes: &["cabinet"],
+    fields: &["name", "location", "tags"],
+    needed: &[HEADING],
+};
 pub const ASSORTMENTS: RowCheck = RowCheck {
     letter: 'a',
+    export: "an export of a planogram",
+    import: "assortments",
     codes: &["cabinet", "sku"],
     fields: &[OF_THE_CABINET, "slot", "capacity", "low_at", "price", "fill_to"],
     needed: &[HEADING, "cabinet", "slot"],
 };
-pub const STOCK: RowCheck =
-    RowCheck { letter: 's', codes: &["cabinet", "sku"], fields: &["quantity"], needed: &[HEADING] };
+pub const STOCK: RowCheck = RowCheck {
+    letter: 's',
+    export: "an export of stock",
+    import: "counts",
+    codes: &["cabinet", "sku"],
+    fields: &["quantity"],
+    needed: &[HEADING],
+};
 
 /// Its hash covers the cabinet's code alone, so that it stays unedited when a row gets another product.
 pub const OF_THE_CABINET: &str = "cabinet_name";
+
+/// The kind of export that wrote this check.
+pub fn kind_of(check: &str) -> Option<&'static RowCheck> {
+    [&PRODUCTS, &CABINETS, &ASSORTMENTS, &STOCK].into_iter().find(|kind| kind.is_well_formed(check))
+}
+
+/// The slot that a planogram's row had when it was exported. Only its hash is known, so it can be recognised but not read.
+#[derive(Clone, PartialEq)]
+pub struct ExportedSlot {
+    pub cabinet: Ident,
+    pub sku: Ident,
+    pub check: String,
+}
+
+impl ExportedSlot {
+    pub fn is(&self, slot: Option<&Ident>) -> bool {
+        let hasher = RowHasher::new(&[&self.cabinet, &self.sku]);
+        ASSORTMENTS.matches(&self.check, &hasher, "slot", &slot) == Some(true)
+    }
+}
 
 /// Hashes the fields of one row.
 pub struct RowHasher {

@@ -1,0 +1,77 @@
+//! The slots that items have left. Their goods lie there until somebody visits the cabinet.
+
+use std::collections::HashMap;
+
+use super::replacement::{Changed, slots_of};
+use crate::domain::reports::stock::StockedItem;
+use crate::domain::{Result, TenantId, Time};
+use crate::store::Store;
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::{in_statements, sql};
+use crate::store::db::tx::Tx;
+
+pub(super) struct FormerSlots {
+    cabinet_id: i64,
+    product_id: i64,
+    slots: String,
+}
+
+impl FormerSlots {
+    /// None unless the item had slots, and they change.
+    pub(super) fn of(cabinet_id: i64, Changed { old, new }: &Changed) -> Option<Self> {
+        let slots = old.row.slots.as_ref()?;
+        (new.row.slots.as_ref() != Some(slots)).then(|| Self {
+            cabinet_id,
+            product_id: old.row.product_id,
+            slots: slots.clone(),
+        })
+    }
+}
+
+impl Tx {
+    pub(super) async fn save_former_slots(&self, all: &[FormerSlots]) -> Result<()> {
+        let now = Time::now();
+        for part in in_statements(all, |former| former.slots.len()) {
+            let rows = Rows::of(part)
+                .number("cabinet_id", |former| former.cabinet_id)
+                .number("product_id", |former| former.product_id)
+                .number("ended_at", |_| now.0)
+                .long_text("slots", |former| former.slots.clone());
+            let or_update = sql!(self.dialect.or_update(&["ended_at"]));
+            rows.insert_into("former_slots", self.dialect).then(or_update).run(&self.db).await?;
+        }
+        Ok(())
+    }
+}
+
+impl Store {
+    /// Sets `moved_from` for the items that have left a slot since their cabinet was last restocked.
+    pub(in crate::store) async fn note_moves(&self, tenant: TenantId, items: &mut [StockedItem]) -> Result<()> {
+        let mut codes = Vec::from_iter(items.iter().map(|item| item.place.cabinet.as_str()));
+        codes.dedup();
+        if codes.is_empty() {
+            return Ok(());
+        }
+        let join = self.dialect.ordered_join();
+        let by_time = self.dialect.by_index("movements_by_time");
+        let unvisited = format!(
+            "SELECT c.code, p.sku, f.slots
+             FROM cabinets c {join} former_slots f ON f.cabinet_id = c.id {join} products p ON p.id = f.product_id
+             WHERE (SELECT 1 FROM movements m {by_time}
+                    WHERE m.cabinet_id = c.id AND m.occurred_at >= f.ended_at AND m.kind = 'restock' LIMIT 1) IS NULL
+             AND c.tenant_id = ? AND c.code IN"
+        );
+        // The earliest comes last, and so stays.
+        let query = sql!(unvisited, tenant.0).list(codes).then(sql!("ORDER BY f.ended_at DESC"));
+        let rows = query.tuples::<(String, String, String)>(&self.lists).await?;
+        let mut former: HashMap<_, _> = rows.into_iter().map(|(code, sku, slots)| ((code, sku), slots)).collect();
+        for item in items.iter_mut().filter(|item| !item.slots.is_empty()) {
+            let Some(slots) = former.remove(&(item.place.cabinet.clone(), item.place.sku.clone())) else { continue };
+            let before = slots_of(Some(&slots))?;
+            if before.iter().any(|old| item.slots.iter().all(|new| new.slot != old.slot)) {
+                item.moved_from = Some(before.iter().map(|old| old.slot.to_string()).collect());
+            }
+        }
+        Ok(())
+    }
+}
