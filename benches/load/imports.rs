@@ -20,6 +20,10 @@ pub async fn run(rig: &Rig) {
     println!("\n| Planogram | Rows | Dry run | Import | Peak memory so far |\n|---|--:|--:|--:|--:|");
     for kind in ["CSV", "xlsx", "ods"] {
         for (size, cabinets) in [("S", 1_000), ("L", 10_000)] {
+            // The larger one is over the limit of that kind of workbook.
+            if kind == "ods" && size == "L" {
+                continue;
+            }
             let file = planogram(kind, &format!("{size}{kind}"), cabinets);
             let dry = import(&admin, "assortments?dry_run=true", file.clone(), 50 * cabinets).await;
             let real = import(&admin, "assortments", file, 50 * cabinets).await;
@@ -89,13 +93,10 @@ async fn exports(rig: &Rig) {
         let file = admin.get(&format!("/v1/exports/stock.{kind}")).await.body;
         let (megabytes, exported) = (file.len() >> 20, began.elapsed().as_secs_f64());
         let began = Instant::now();
-        let mut imported = "Over the limit".to_owned();
-        if megabytes < 32 {
-            assert_eq!(admin.import("counts", file).await.expect(200)["unchanged"], 500_000);
-            imported = format!("{:.1} s", began.elapsed().as_secs_f64());
-        }
+        assert_eq!(admin.import("counts", file).await.expect(200)["unchanged"], 500_000);
+        let imported = began.elapsed().as_secs_f64();
         let peak = resident_mb(&instance.process, "VmHWM");
-        println!("| {kind} | {megabytes} MB | {exported:.1} s | {imported} | {peak:.0} MB |");
+        println!("| {kind} | {megabytes} MB | {exported:.1} s | {imported:.1} s | {peak:.0} MB |");
     }
 }
 

@@ -25,6 +25,7 @@ async fn a_row_that_is_not_data_is_never_stored() {
         ("products", "sku,name,price\nA,Tea,1.20\n,Drinks total,1.20\n", totals),
         ("cabinets", "cabinet,name\nA,Hall\n合计,1\n", totals),
         ("cabinets", "cabinet,name\nA,Hall\nPage 1 of 2,\n", "looks like a note"),
+        ("cabinets", "cabinet,name\nA,Hall\n-----\n", "looks like a note"),
         (
             "cabinets?skip_invalid=true",
             "cabinet,name,location\nA,Hall,East\ncabinet,location,name\nB,West,Gym\n",

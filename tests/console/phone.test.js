@@ -90,7 +90,8 @@ scene(
   async ({ shop, network, device }) => {
     const phone = await device(PHONE);
     await phone.context.addInitScript(() => {
-      globalThis.StorageManager.prototype.persist = async () => localStorage.setItem("asked to persist", "yes");
+      const persist = async () => localStorage.setItem("asked to persist", "yes");
+      Object.assign(globalThis.navigator.storage ?? {}, { persist });
     });
     const page = await phone.tab(await shop.newKey("driver"), "/pick-list/GYM");
     await see(page, "6 units for 1 cabinet");

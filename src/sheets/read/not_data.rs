@@ -54,7 +54,7 @@ impl<'a> Sorter<'a> {
             Some(NotData::ComputedTotals)
         } else if is_labelled || is_computed {
             Some(NotData::LikelyTotals)
-        } else if self.are_notes_evident && filled(record) == 1 && codes().any(|code| code.contains([' ', ',', ';'])) {
+        } else if self.are_notes_evident && filled(record) == 1 && codes().any(is_no_code) {
             Some(NotData::LikelyNote)
         } else {
             self.as_headings(record)
@@ -82,6 +82,11 @@ impl<'a> Sorter<'a> {
 
 fn filled(record: &Record) -> usize {
     record.texts().filter(|text| !text.is_empty()).count()
+}
+
+/// A sentence, or a rule such as `-----`.
+fn is_no_code(text: &str) -> bool {
+    text.contains([' ', ',', ';']) || (!text.is_empty() && !text.contains(char::is_alphanumeric))
 }
 
 fn is_a_word_for_total(text: &str) -> bool {
