@@ -7,6 +7,7 @@
 /**
  * @typedef {"found" | "waste" | "removed" | "added"} Quantity
  * @typedef {Quantity | "expires_on"} Field
+ * @typedef {"after the work" | "before the work" | "work not begun"} Meaning Which state of the shelf a late Found describes.
  * @typedef {object} Line One product's fields as they are typed, and what is known of them.
  * @property {string} name
  * @property {string} [found]
@@ -17,6 +18,8 @@
  * @property {string} [foundAt] When the shelf held what was found.
  * @property {string} [handledAt] When goods last went in or out, by typing or by Fill.
  * @property {string} [firstTypedAt] When the driver first typed that goods went in or out.
+ * @property {number} [booksThen] The books' figure at `firstTypedAt`.
+ * @property {string} [backdatedFrom] When Found was typed, if it has been taken, unasked, as the shelf at `firstTypedAt`.
  * @property {{fields: Quantity[], books: number}} [fill] The fields that Fill keeps up to date, and the books' figure then.
  * @property {Shelf["due"]} [due] The dated units that are to be pulled.
  * @property {{at: string, foundBefore: string}} [recount] Found was changed so late that the driver must say what it means.
@@ -53,7 +56,8 @@ export function typedInto(line, shelf, field, value, time) {
   const fill = line.fill && { ...line.fill, fields: line.fill.fields.filter((kept) => kept !== field) };
   const typed = { ...line, [field]: value, fill, due: shelf.due, handledAt: time };
   const firstTypedAt = isHandled(typed) ? (line.firstTypedAt ?? time) : undefined;
-  return withFill({ ...typed, firstTypedAt }, shelf);
+  const booksThen = line.firstTypedAt ? line.booksThen : shelf.balance;
+  return withFill({ ...typed, firstTypedAt, booksThen }, shelf);
 }
 
 /** @param {Line} line @param {string} found @param {string} time @returns {Line} */
@@ -64,19 +68,32 @@ function withFound(line, found, time) {
     return { ...line, found, recount: { at: time, foundBefore: line.found ?? "" } };
   }
   // Goods have been moved, so this is what the driver remembers of the shelf before that.
-  if (line.firstTypedAt) return { ...line, found, foundAt: line.foundAt ?? line.firstTypedAt };
+  if (line.firstTypedAt && line.foundAt) return { ...line, found };
+  if (line.firstTypedAt) return { ...line, found, foundAt: line.firstTypedAt, backdatedFrom: time };
   // Fill only says what to do. Whoever then counts has not done it yet.
   return { ...line, found, foundAt: time, handledAt: time };
 }
 
+/** A backdated count is a guess. It only matters, and is only asked about, if something has been sold. @param {Line} line @param {Shelf} shelf @returns {Line} */
+export function questionedIfSold({ backdatedFrom, ...line }, shelf) {
+  if (!backdatedFrom || line.recount || shelf.balance === line.booksThen) return { ...line, backdatedFrom };
+  return { ...line, foundAt: undefined, recount: { at: backdatedFrom, foundBefore: "" } };
+}
+
 /**
- * The driver's answer for a line with `recount`. A new count includes the earlier work, which therefore stays where it
- * was in time.
- * @param {Line} line @param {string} sku @param {boolean} isNewCount @returns {Line}
+ * The driver's answer for a line with `recount`. A count after the work includes that work, which therefore stays where
+ * it was in time.
+ * @param {Line} asked @param {Shelf} shelf @param {Meaning} meaning @returns {Line}
  */
-export function settled({ recount, ...line }, sku, isNewCount) {
-  if (!recount) return line;
-  if (!isNewCount) return { ...line, foundAt: line.foundAt ?? line.firstTypedAt ?? line.handledAt };
+export function settled(asked, shelf, meaning) {
+  const { recount } = asked;
+  if (!recount) return asked;
+  const { sku } = shelf;
+  const line = { ...asked, recount: undefined, backdatedFrom: undefined };
+  if (meaning === "before the work") return { ...line, foundAt: line.foundAt ?? line.firstTypedAt ?? line.handledAt };
+  if (meaning === "work not begun") {
+    return withFill({ ...line, foundAt: recount.at, handledAt: recount.at, firstTypedAt: undefined }, shelf);
+  }
   const earlier = [...(line.earlier ?? []), linesOf(sku, { ...line, found: recount.foundBefore })];
   return { name: line.name, found: line.found, foundAt: recount.at, handledAt: recount.at, earlier };
 }

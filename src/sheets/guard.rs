@@ -62,7 +62,9 @@ pub fn damage(cell: &str) -> Option<&'static str> {
     } else if is_error || cell.strip_prefix("Err:").is_some_and(is_number) {
         Some("this is a spreadsheet's error, from a formula that failed")
     } else if cell == NO_RESULT {
-        Some("this formula has not been calculated; open the workbook in a spreadsheet, recalculate it, and save it")
+        Some(
+            "this formula has not been calculated; open the workbook, recalculate all of it (Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in LibreOffice), and save it",
+        )
     } else {
         None
     }

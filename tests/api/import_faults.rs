@@ -77,6 +77,21 @@ async fn the_separator_and_the_header_are_found_without_a_known_heading() {
 }
 
 #[tokio::test]
+async fn a_split_price_is_refused_beside_rows_whose_next_column_has_numbers() {
+    let Shop { admin, instance: _instance, .. } = Shop::empty(sqlite_setup()).await;
+    let cause = "its comma has split";
+    let cases = [
+        ("products", "sku,name,price,cost\nA,Water,1.5,1\nCOLA,Cola,3,50\n", cause),
+        ("products", "sku,name,price,shelf_life_days\nA,Water,1.50,180\nCOLA,Cola,3,50\n", cause),
+        ("products", "sku,name,price,stock\nA,Water,1.50,12\nCOLA,Cola,3,50\n", "send decimal=point"),
+    ];
+    assert_refused(&admin, &cases).await;
+
+    let report = preview(&admin, "products?decimal=point", cases[1].1).await;
+    assert_eq!(report["changes"][1]["after"]["shelf_life_days"], 50);
+}
+
+#[tokio::test]
 async fn a_stray_quote_swallows_no_rows() {
     let Shop { admin, instance: _instance, .. } = Shop::stocked(sqlite_setup()).await;
     let stray = "row 2: has a stray quote";
@@ -233,7 +248,7 @@ async fn the_wrong_kind_of_file_is_refused() {
     admin.record_one("LOBBY", "sale", "COLA", 1).await.expect(201);
     let wrong = [
         ("assortments", "products", "a planogram"),
-        ("movements", "products", "a planogram"),
+        ("movements", "products", "a ledger"),
         ("stock", "assortments?mode=replace", "an export of stock"),
         ("pick-list", "assortments?mode=replace", "a pick list"),
         ("movements", "assortments?mode=merge", "a ledger"),

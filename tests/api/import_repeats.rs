@@ -18,6 +18,12 @@ async fn a_row_that_was_pasted_twice_is_not_added_up(setup: Setup) {
         ("counts", "cabinet,slot,sku,qty\nLOBBY,A1,COLA,8\nLOBBY,a1,COLA,7\n", "a slot of COLA twice"),
         ("counts", "cabinet,sku,qty\nLOBBY,COLA,8\nLOBBY,COLA,8\n", "one repeats another"),
         ("assortments", "cabinet,sku,capacity\nLOBBY,NUTS,8\nLOBBY,NUTS,8\n", "one repeats another"),
+        ("counts", "No,cabinet,sku,qty\n1,LOBBY,NUTS,8\n2,LOBBY,NUTS,8\n", "one repeats another"),
+        ("counts", "cabinet,slot,sku,qty\nLOBBY,A1,COLA,8\nLOBBY,A01,COLA,8\n", "a slot of COLA twice"),
+        ("counts", "cabinet,slot,sku,qty\nLOBBY,A1,COLA,8\nLOBBY,,COLA,8\n", "with a slot and without one"),
+        ("counts", "cabinet,slot,sku,qty\nLOBBY,A1,COLA,8\nLOBBY,Total,COLA,8\n", "a row of totals"),
+        ("assortments", "cabinet,slot,sku,capacity\nLOBBY,A1,COLA,8\nLOBBY,Total,COLA,8\n", "a row of totals"),
+        ("products", "sku,name,price\nTEA,Tea,1.50\nDrinks Total,Drinks Total,1.50\n", "a row of totals"),
     ];
     assert_refused(admin, &cases).await;
 

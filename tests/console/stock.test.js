@@ -91,7 +91,7 @@ for (const [answer, balance] of Object.entries({ Now: 5, Then: 6 })) {
     await shop.api("POST", "cabinets/LOBBY/movements", sale);
     await type(page, "Found: Cola", "5");
     await press(page, "Record visit");
-    await see(page, "a new count or a correction");
+    await see(page, "when the shelf held that many");
     await press(page, answer);
     await record(page);
     assert.equal(await shop.balance("COLA"), balance);

@@ -2,7 +2,15 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { filledUp, linesFrom, settled, typedInto, visitsOf, withNewerBooks } from "../../src/console/visit.js";
+import {
+  filledUp,
+  linesFrom,
+  questionedIfSold,
+  settled,
+  typedInto,
+  visitsOf,
+  withNewerBooks,
+} from "../../src/console/visit.js";
 
 const CAPACITY = 20;
 const MINUTE = 60_000;
@@ -65,6 +73,11 @@ class Scene {
     this.hasCounted = true;
   }
 
+  /** If the driver is asked, at once or on recording. */
+  answer(meaning) {
+    this.line = settled(questionedIfSold(this.line, this.shelf), this.shelf, meaning);
+  }
+
   tapFill() {
     this.line = filledUp(this.line, this.shelf, this.now);
     if (this.random(2)) this.line = withNewerBooks(this.line, this.shelf);
@@ -100,8 +113,9 @@ const WAYS_TO_WORK = {
   },
   "Fill in the van, then count"(scene) {
     scene.tapFill();
-    scene.wait(4 * MINUTE);
+    scene.wait(scene.random(2) ? 4 * MINUTE : 60 * MINUTE);
     scene.count();
+    scene.answer("work not begun");
     assert.equal(Number(scene.line.added), Math.max(0, CAPACITY - scene.units), "Added follows Found");
     scene.handle();
   },
@@ -109,6 +123,15 @@ const WAYS_TO_WORK = {
     scene.count();
     scene.type("waste", Math.min(scene.units, scene.random(3)));
     scene.type("added", 1 + scene.random(5));
+    scene.handle();
+  },
+  "say what will be added, then count"(scene) {
+    // The books are all that tells of a sale in between.
+    scene.isCabinetOffline = false;
+    scene.type("added", 1 + scene.random(5));
+    scene.wait(3 * MINUTE);
+    scene.count();
+    scene.answer("work not begun");
     scene.handle();
   },
   "add, then remember what was there"(scene) {
@@ -120,7 +143,7 @@ const WAYS_TO_WORK = {
     scene.wait(3 * MINUTE);
     scene.type("found", found);
     assert.equal(Boolean(scene.line.recount), isLate);
-    scene.line = settled(scene.line, "COLA", false);
+    scene.answer("before the work");
     scene.hasCounted = true;
   },
 };
@@ -128,7 +151,7 @@ const WAYS_TO_WORK = {
 test("the books end at what the shelf holds, however the driver works", () => {
   for (let seed = 1; seed <= 3_000; seed++) {
     const scene = new Scene(seed);
-    const [way, work] = Object.entries(WAYS_TO_WORK)[seed % 5];
+    const [way, work] = Object.entries(WAYS_TO_WORK)[seed % 6];
     scene.wait(60 * MINUTE);
     work(scene);
     for (let returns = scene.random(3); returns > 0 && Number(scene.line.added); returns--) {
@@ -136,7 +159,7 @@ test("the books end at what the shelf holds, however the driver works", () => {
       scene.wait(60 * MINUTE);
       scene.count();
       assert.ok(scene.line.recount, `seed ${seed}: a count long after the work is asked about`);
-      scene.line = settled(scene.line, "COLA", true);
+      scene.answer("after the work");
       if (scene.random(2)) scene.tapFill();
       scene.handle();
     }

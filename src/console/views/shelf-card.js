@@ -9,10 +9,10 @@ import { notice } from "../ui/states.js";
 import { QUANTITIES, settled, typedInto } from "../visit.js";
 import { labelOf } from "../words.js";
 
-/** @import {Field, Line} from "../visit.js" @import {Shelf} from "../types.js" */
+/** @import {Field, Line, Meaning} from "../visit.js" @import {Shelf} from "../types.js" */
 
 /** @param {Shelf} product @param {(edit: (line: Line, shelf: Shelf) => Line) => void} change @param {() => void} fillUp */
-export function shelfCard({ sku, name }, change, fillUp) {
+export function shelfCard({ name }, change, fillUp) {
   /** @param {Field} field @returns {Partial<HTMLInputElement>} */
   const typing = (field) => ({
     ariaLabel: `${labelOf(field)}: ${name}`,
@@ -29,15 +29,16 @@ export function shelfCard({ sku, name }, change, fillUp) {
   const date = labelled("Last good day of what is added, if it is not the usual", inputs.expires_on);
   const fillButton = button("", fillUp);
   const fields = box("inputs", ...QUANTITIES.map((field) => labelled(labelOf(field), inputs[field])), fillButton);
-  const settle = (/** @type {boolean} */ isNewCount) => () => {
-    change((line) => settled(line, sku, isNewCount));
+  const settle = (/** @type {Meaning} */ meaning) => () => {
+    change((line, shelf) => settled(line, shelf, meaning));
     inputs.found.focus();
   };
   const question = notice(
     "warn",
-    h("span", {}, "This shelf was handled a while ago. Is that what you find now, or what you found then?"),
-    button("Now", settle(true)),
-    button("Then", settle(false)),
+    h("span", {}, "Work on this shelf was entered earlier. Is that what you find now, or what you found then?"),
+    button("Now", settle("after the work")),
+    button("Then", settle("before the work")),
+    button("I have not filled it yet", settle("work not begun")),
   );
 
   /** @param {Line} line @param {Shelf} shelf */

@@ -6,7 +6,7 @@ import { blankDraft, keptDraft } from "../draft.js";
 import { box, button, fill, h } from "../ui/dom.js";
 import { FieldError, labelled } from "../ui/fields.js";
 import { notice } from "../ui/states.js";
-import { doubtAbout, filledUp, isBlank, keptOn, visitsOf, withNewerBooks } from "../visit.js";
+import { doubtAbout, filledUp, isBlank, keptOn, questionedIfSold, visitsOf, withNewerBooks } from "../visit.js";
 import { shelfCard } from "./shelf-card.js";
 
 /** @import {View} from "../address.js" @import {Draft} from "../draft.js" @import {Shelves} from "../shelves.js" */
@@ -144,12 +144,17 @@ export class VisitSheet {
   async doubts() {
     const [seen, layoutSeen] = [this.draft(), layoutOf(this.shelves)];
     await Promise.all([this.filling, this.hasSignal && this.renewBooks()]);
+    this.change((draft) => {
+      for (const shelf of this.shelves.filter(({ sku }) => draft.lines[sku]?.backdatedFrom)) {
+        draft.lines[shelf.sku] = questionedIfSold(lineOf(draft, shelf), shelf);
+      }
+    });
     const draft = this.draft();
     const doubts = layoutOf(this.shelves) === layoutSeen ? [] : ["The assortment has just been changed."];
     for (const shelf of this.shelves) {
       const line = lineOf(draft, shelf);
       const { found } = this.cardOf(shelf).inputs;
-      if (line.recount) throw new FieldError(found, "say whether this is a new count or a correction.");
+      if (line.recount) throw new FieldError(found, "say when the shelf held that many.");
       if (line.found && keptOn(line, shelf) < 0)
         throw new FieldError(found, "count before you take anything out; more was taken than found.");
       if (line.added !== lineOf(seen, shelf).added)

@@ -65,6 +65,9 @@ struct Tally {
     counted_at: Option<CountedAt>,
     has_a_repeated_row: bool,
     has_a_repeated_slot: bool,
+    has_a_row_with_a_slot: bool,
+    /// Beside rows with a slot, it may be their total.
+    has_a_row_without_a_slot: bool,
     /// Its rows may then be a count and a recount, and not two slots.
     has_two_times: bool,
 }
@@ -90,7 +93,7 @@ impl Kind for Counts {
             return;
         }
         let is_repeated = !self.seen.insert(match &slot {
-            Some(slot) => self.hasher.hash_one((&cabinet, &sku, slot, expires_on.map(Day::date))),
+            Some(slot) => self.hasher.hash_one((&cabinet, &sku, slot_likeness(slot), expires_on.map(Day::date))),
             None => self.hasher.hash_one(row.cells()),
         });
         let Some(tally) = self.cabinets.entry(cabinet).or_default().count(sku, quantity, expires_on, row) else {
@@ -101,6 +104,8 @@ impl Kind for Counts {
         // An export has one row for an item and no dates, so a second row or a date is an edit.
         tally.origin.add(row.number(), row.is_unedited() && is_first && expires_on.is_none());
         tally.has_a_repeated_slot |= is_repeated && slot.is_some();
+        tally.has_a_row_with_a_slot |= slot.is_some();
+        tally.has_a_row_without_a_slot |= slot.is_none() && quantity > 0;
         tally.has_a_repeated_row |= is_repeated && quantity > 0;
         tally.has_two_times |= !is_first && tally.counted_at != counted_at;
         tally.counted_at = counted_at;
@@ -113,6 +118,12 @@ impl Kind for Counts {
         });
         Ok(entries.collect())
     }
+}
+
+/// `A01` is the slot `A1`, as somebody else would type it.
+fn slot_likeness(slot: &Ident) -> (&str, &str) {
+    let letters = slot.as_str().trim_end_matches(|c: char| c.is_ascii_digit());
+    (letters, slot.as_str()[letters.len()..].trim_start_matches('0'))
 }
 
 /// An export of stock has the figure twice, and people edit the wrong one.
@@ -165,6 +176,14 @@ impl Tally {
         }
         if self.has_a_repeated_slot {
             let cause = format!("{} count a slot of {sku} twice; keep one row for each slot and date", origin.listed());
+            report.reject(&origin.rows, "slot", &cause);
+            return None;
+        }
+        if self.has_a_row_with_a_slot && self.has_a_row_without_a_slot {
+            let cause = format!(
+                "{} count {sku} with a slot and without one; delete the row if it is a total, or give it its slot",
+                origin.listed()
+            );
             report.reject(&origin.rows, "slot", &cause);
             return None;
         }

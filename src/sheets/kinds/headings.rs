@@ -95,7 +95,7 @@ pub const OWN_PRICE: Field = Field {
 };
 
 pub const UNIT_COST: Field = Field {
-    names: "cost|cost price|cost per unit|cost per item|item cost|product cost|purchase price|purchase cost|\
+    names: "cost|cogs|wholesale|cost price|cost per unit|cost per item|item cost|product cost|purchase price|purchase cost|\
         buying price|buy price|wholesale price|wholesale cost|supplier price|supplier cost|vendor cost|\
         成本|成本价|进价|进货价|采购价|ek|ek preis|einkaufspreis|einkauf preis|einstandspreis|stückkosten|\
         coût|coût unitaire|prix d'achat|prix achat|prix de revient|coste|costo|coste unitario|costo unitario|\
@@ -138,7 +138,7 @@ pub const IMAGE_URL: Field = Field {
 
 /// A heading that does not say `days` is only a hint, as shelf lives are often given in months.
 pub const SHELF_LIFE_DAYS: Field = Field {
-    names: "shelf life in days|days of shelf life|days to expiry|保质期天|保质期天数|haltbarkeit tage|haltbarkeit in tagen|\
+    names: "shelf life in days|days of shelf life|days to expiry|保质期天|保质期天数|haltbarkeit tage|haltbarkeit in tagen|mhd tage|\
         durée de conservation jours|durée de vie jours|vida útil días|vida útil en días|durata giorni|\
         conservazione giorni|validade dias|validade em dias",
     unless: "hours|weeks|months|years|wochen|monate|mois|meses|mesi|月",
@@ -225,7 +225,8 @@ pub const COUNTED_AT: Field = Field {
 };
 
 pub const EXPIRES_ON: Field = Field {
-    names: "expires|expiry|expiry date|expiration|expiration date|exp|exp date|best before|best before date|best by|\
+    names: "expires|expiry|expiry date|expiration|expiration date|exp|exp date|best before|best before date|best by|bbd|bbe|\
+        sell by|sell by date|good until|保质期至|\
         use by|use by date|last good day|到期日|到期日期|过期日期|有效期至|\
         mhd|mindesthaltbarkeit|mindesthaltbarkeitsdatum|ablaufdatum|verfallsdatum|haltbar bis|\
         dlc|ddm|dluo|péremption|date de péremption|date d'expiration|\

@@ -18,6 +18,7 @@ const FORM: Form = Form {
     check: &row_check::PRODUCTS,
     needs_more_than_codes: true,
     strangers: &[
+        Stranger { has: &[Field::telltale("kind"), Field::telltale("occurred_at")], is: "a ledger", at_stake: "price" },
         Stranger { has: &[CABINET], is: PLANOGRAM, at_stake: "price" },
         Stranger { has: &[SLOT, CAPACITY], is: PLANOGRAM, at_stake: "price" },
         Stranger { has: &[CABINET_NAME], is: PLANOGRAM, at_stake: "price" },

@@ -9,7 +9,7 @@ use crate::domain::search::fold;
 
 const SAMPLE_ROWS: usize = 200;
 /// Without accents or spaces.
-const TOTALS: &str = "total|totals|grandtotal|subtotal|sum|summe|gesamt|gesamtsumme|zwischensumme|ergebnis|gesamtergebnis|\
+const TOTALS: &str = "average|durchschnitt|moyenne|promedio|total|totals|grandtotal|subtotal|sum|summe|gesamt|gesamtsumme|zwischensumme|ergebnis|gesamtergebnis|\
     insgesamt|totaux|totalgeneral|soustotal|somme|totales|suma|totale|totalegenerale|totalecomplessivo|somma|totalgeral|\
     soma|合计|总计|小计|汇总|合計|總計";
 
@@ -48,7 +48,9 @@ impl<'a> Sorter<'a> {
         }
         let codes = || self.code_columns.iter().map(|&column| record.text(column));
         let lacks_a_code = codes().any(str::is_empty);
-        let is_labelled = codes().any(is_a_word_for_total) || (lacks_a_code && record.texts().any(mentions_a_total));
+        let slot = self.columns.of("slot").map(|column| record.text(column));
+        let is_labelled =
+            codes().chain(slot).any(is_a_label_of_totals) || (lacks_a_code && record.texts().any(mentions_a_total));
         let is_computed = self.columns.table.layout.totals_rows.contains(record.row as usize - 1);
         if is_computed && (lacks_a_code || codes().any(mentions_a_total)) {
             Some(NotData::ComputedTotals)
@@ -89,9 +91,14 @@ fn is_no_code(text: &str) -> bool {
     text.contains([' ', ',', ';']) || (!text.is_empty() && !text.contains(char::is_alphanumeric))
 }
 
-fn is_a_word_for_total(text: &str) -> bool {
+/// As `Total` and `Drinks Total` are, and the code `TOTAL-GUM` is not.
+fn is_a_label_of_totals(text: &str) -> bool {
     // Most codes have a digit, which spares them the rest.
-    !text.contains(|c: char| c.is_ascii_digit()) && is_listed(&words(&fold(text)).collect::<String>())
+    if text.contains(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
+    let last_word = text.rsplit(' ').next().unwrap_or_default();
+    [text, last_word].into_iter().any(|label| is_listed(&words(&fold(label)).collect::<String>()))
 }
 
 /// As `Drinks Total` does.

@@ -140,8 +140,11 @@ impl<'a> Row<'a> {
     }
 
     /// All that it holds, to tell whether another row is the same.
+    /// Without a row number in front, which would make two rows differ that say the same.
     pub fn cells(&self) -> Vec<&str> {
-        self.record.texts().collect()
+        let is_first_read = self.reader.columns.fields().any(|(_, column)| column == 0);
+        let is_numbered = !is_first_read && self.record.text(0).parse::<u32>().is_ok();
+        self.record.texts().skip(usize::from(is_numbered)).collect()
     }
 
     /// The cell under a heading that is no field.

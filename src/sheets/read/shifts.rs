@@ -20,6 +20,9 @@ struct Watched {
     /// Other rows show that the next column has such numbers of its own, or it must have.
     is_followed_by_numbers: bool,
     is_followed_by_prices: bool,
+    /// Other rows write out a zero, as in `1.50`, so a whole amount would be written `3.00`.
+    has_fixed_decimals: bool,
+    is_followed_by_cost: bool,
     follows_a_name: bool,
 }
 
@@ -112,6 +115,11 @@ impl Watched {
             is_followed_by_numbers: must_have_numbers || sample.iter().any(has_a_number_of_its_own),
             is_followed_by_prices: next.is_some_and(|it| it.holds == Holds::Money)
                 || sample.iter().any(is_before_a_price),
+            has_fixed_decimals: sample
+                .iter()
+                .map(|record| record.text(column))
+                .any(|number| looks_like_a_price(number) && number.ends_with('0')),
+            is_followed_by_cost: next.is_some_and(|next| next.name == "unit_cost"),
             follows_a_name: field.holds == Holds::Money
                 && column.checked_sub(1).and_then(field_at).is_some_and(|before| before.holds == Holds::Text),
         }
@@ -134,11 +142,17 @@ impl Watched {
             _ => false,
         };
         let is_padded = digits.len() > 1 && digits.starts_with('0') && self.next.is_some_and(Holds::is_a_number);
-        let is_unusual = !self.is_followed_by_numbers || is_longer_than_others || is_padded;
+        let costs_more_than_its_price = self.is_followed_by_cost && digits.parse::<u32>().ok() > number.parse().ok();
+        let looks_like_cents = digits.len() == 2 && (self.has_fixed_decimals || costs_more_than_its_price);
+        let is_unusual = !self.is_followed_by_numbers || is_longer_than_others || is_padded || looks_like_cents;
+        let remedy = match self.may_have_cents {
+            true if digits.len() < 3 => format!("send decimal=point, or write the first as `{number}.0`"),
+            _ => format!("write the first as `{number}.0`"),
+        };
         (continues && is_unusual).then(|| {
             format!(
                 "`{number}` and `{next:.12}` may be one number that its comma has split. \
-                 If so, put it in quotes; if they are two, write the first as `{number}.0`"
+                 If so, put it in quotes; if they are two, {remedy}"
             )
         })
     }
