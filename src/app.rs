@@ -164,9 +164,6 @@ pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(Sock
     let api_handle = api.handle();
     let mut api = tokio::spawn(api);
     let start_up = async {
-        if let Err(error) = backend.store.fold_search_texts().await {
-            tracing::warn!(%error, "searches may miss accented text until the upgrade is over");
-        }
         if settings.cache.warm_up {
             warm_up::warm_or_warn(&backend.store, &backend.cache).await;
         }

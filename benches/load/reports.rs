@@ -1,14 +1,12 @@
 //! Reports for a tenant with 10,000 cabinets and 5 million ledger rows: by the last release, and after an upgrade.
 
-use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use serde_json::json;
 
 use crate::measure::median;
-use crate::rig::{Fleet, Rig};
-use crate::support::{Client, Instance, SKU, Session, Setup, cabinet, this_build, within};
+use crate::rig::Rig;
+use crate::support::{Client, Instance, Session, Setup, this_build, within};
 
 const DAYS: i64 = 90;
 const DAY: i64 = 86_400_000_000;
@@ -48,13 +46,15 @@ pub async fn run(rig: &Rig) {
     db.run("ANALYZE TABLE cabinets, stock, movements, movement_lines").await;
     println!("{} ledger rows.\n", db.rows::<i64>("SELECT COUNT(*) FROM movement_lines").await[0]);
     let released = fleet.setup.clone().with("cache.warm_up", false).serve().await;
+    await_sums(&db).await;
     let mut before = Vec::new();
     for report in RELEASED_REPORTS {
         before.push(cost(&db, &released.client(&fleet.viewer_key), report).await.0);
     }
 
     let setup = fleet.setup.clone().with("cache.warm_up", false).with_binary(this_build());
-    let instance = upgrade(&fleet, &setup, released, &db).await;
+    drop(released);
+    let instance = upgrade(&setup, &db).await;
     let (large, small) = (instance.client(&fleet.viewer_key), instance.client(&neighbour_key));
     println!("| First page of | Last release | Stockade | Rows read | For the neighbour |\n|---|--:|--:|--:|--:|");
     let row = async |report: &str, before: Option<f64>| {
@@ -77,50 +77,25 @@ pub async fn run(rig: &Rig) {
     }
 }
 
-/// The old instance polls and sells until the new one has rebuilt every cabinet, and is then stopped.
-async fn upgrade(fleet: &Fleet, setup: &Setup, released: Instance, db: &Session) -> Instance {
-    let old = released.client(&fleet.admin_key);
-    let (began, is_over) = (Instant::now(), Cell::new(false));
-    let business = async {
-        let (mut pace, mut waits) = (tokio::time::interval(Duration::from_millis(50)), Vec::new());
-        while !is_over.get() {
-            pace.tick().await;
-            let (code, sent) = (cabinet(rand::random_range(0..fleet.cabinets)), Instant::now());
-            let lines = json!([{ "sku": SKU, "quantity": 1 }]);
-            old.record(&code, json!({ "id": format!("{}", waits.len()), "kind": "restock", "lines": lines }))
-                .await
-                .expect(201);
-            old.record_one(&code, "sale", SKU, 1).await.expect(201);
-            assert_ne!(old.poll(&code).await.source(), (200, "stale"));
-            old.poll(&code).await.expect(200);
-            waits.push(sent.elapsed());
-        }
-        waits
-    };
-    let is_zero = async |query: &str| {
-        tokio::time::sleep(Duration::from_millis(500)).await;
-        db.rows::<i64>(query).await[0] == 0
-    };
-    let rebuild = async {
-        let instance = setup.serve().await;
-        let ready = began.elapsed();
-        let left = "SELECT (SELECT COUNT(*) FROM cabinets) - COUNT(*) FROM rebuilt_cabinets";
-        within(Duration::from_secs(900), "the books are rebuilt", async || is_zero(left).await).await;
-        is_over.set(true);
-        (instance, ready, began.elapsed())
-    };
-    let (waits, (instance, ready, rebuilt)) = tokio::join!(business, rebuild);
-    drop(released);
-    let summed_by = Timestamp::now().as_microsecond() - 2 * DAY;
-    let left = format!("SELECT 2 - COUNT(*) FROM sales_heads WHERE summed_to > {summed_by} + {DAY}");
-    let summed = within(Duration::from_secs(900), "the sales are summed", async || is_zero(&left).await).await;
-    println!(
-        "The upgrade served after {ready:.1?}, had rebuilt the books after {rebuilt:.0?}, and had summed the sales {summed:.0?} \
-         after the old instance stopped. None of that one's {} rounds of two writes and two polls failed, and the longest took {:.0?}.\n",
-        waits.len(),
-        waits.iter().max().unwrap(),
-    );
+async fn upgrade(setup: &Setup, db: &Session) -> Instance {
+    let began = Instant::now();
+    setup.run("migrate");
+    let migrated = began.elapsed();
+    let instance = setup.serve().await;
+    let summed = await_sums(db).await;
+    println!("The upgrade took {migrated:.0?}. The sales were summed again {summed:.0?} after the start.\n");
     instance
+}
+
+/// Returns how long it took until both tenants' sales were summed.
+async fn await_sums(db: &Session) -> Duration {
+    let yesterday = Timestamp::now().as_microsecond() - DAY;
+    let summed = format!("SELECT COUNT(*) FROM sales_heads WHERE summed_to > {yesterday}");
+    let are_summed = async || {
+        tokio::time::sleep(Duration::from_millis(500)).await;
+        db.rows::<i64>(&summed).await[0] == 2
+    };
+    within(Duration::from_secs(900), "the sales are summed", are_summed).await
 }
 
 /// The opening count moves back 90 days, and five items have sold in every cabinet on each day since, at all hours.
@@ -158,7 +133,7 @@ async fn add_history(db: &Session) {
 /// Every product has a cost, and three in ten are fresh, with a date within the week in every cabinet.
 async fn add_costs_and_dates(db: &Session) {
     db.run(
-        "INSERT INTO product_details SELECT id, price DIV 2, NULL FROM products;
+        "UPDATE products SET unit_cost = price DIV 2;
          INSERT INTO lots SELECT cabinet_id, product_id, CAST(UTC_DATE() + INTERVAL (cabinet_id + product_id) % 7 DAY AS CHAR), balance, 0, 0
          FROM stock WHERE product_id % 10 IN (0, 4, 7) AND balance > 0",
     )

@@ -18,6 +18,9 @@ pub struct Model {
     pub recorded_by: i64,
     pub voids: Option<String>,
     pub opening: Option<String>,
+    /// The id of the driver's visit that it is a part of.
+    pub visit: Option<String>,
+    pub note: Option<String>,
     /// The cabinet's version once this was recorded.
     pub version: i64,
 }

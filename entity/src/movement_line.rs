@@ -15,6 +15,8 @@ pub struct Model {
     pub occurred_at: i64,
     pub quantity: i64,
     pub price: Option<i64>,
+    /// How many of its units have each last good day, as a JSON object.
+    pub dates: Option<String>,
     /// The product's balance once this was recorded.
     pub balance: i64,
     /// The time of the count that already covered this line when it arrived.

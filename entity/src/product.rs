@@ -13,7 +13,9 @@ pub struct Model {
     pub barcode: Option<String>,
     pub category: Option<String>,
     pub image_url: Option<String>,
-    /// The searchable fields, lower-cased here because databases disagree about case.
+    pub unit_cost: Option<i64>,
+    pub shelf_life_days: Option<i64>,
+    /// The searchable fields, without case or accents. They are folded here because databases disagree about case.
     pub search: String,
     pub version: i64,
     pub deleted: bool,

@@ -11,6 +11,8 @@ pub struct Model {
     pub carried: bool,
     pub capacity: i64,
     pub low_at: Option<i64>,
+    /// How far a driver fills it, if not to its capacity.
+    pub fill_to: Option<i64>,
     /// Overrides the product's price.
     pub price: Option<i64>,
     /// A JSON array of `{"slot","capacity"}`.

@@ -10,6 +10,9 @@ pub struct Model {
     pub currency: String,
     pub suspended: bool,
     pub created_at: i64,
+    /// An IANA name, such as `Europe/Berlin`.
+    pub timezone: String,
+    pub silent_after_secs: i64,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

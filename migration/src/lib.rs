@@ -4,6 +4,7 @@ mod m0001_first_schema;
 mod m0002_events;
 mod m0003_books;
 mod m0004_corrections;
+mod m0005_columns;
 mod tables;
 
 pub use sea_orm_migration::MigratorTrait;
@@ -17,6 +18,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0002_events::Migration),
             Box::new(m0003_books::Migration),
             Box::new(m0004_corrections::Migration),
+            Box::new(m0005_columns::Migration),
         ]
     }
 }

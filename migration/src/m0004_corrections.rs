@@ -49,9 +49,6 @@ const STATEMENTS: &[&str] = &[
      WHERE (cabinet_id, client_id) IN (SELECT cabinet_id, opening FROM movements WHERE opening IS NOT NULL)",
     // Until now, a webhook's id was the time when it was made.
     "UPDATE webhooks SET created_at = id WHERE created_at = 0",
-    // Variances and lots follow other rules now, so all of them are computed again.
-    "DELETE FROM rebuilt_cabinets",
-    "REPLACE INTO pending_rebuild SELECT 1 FROM tenants LIMIT 1",
 ];
 
 #[derive(DeriveMigrationName)]
@@ -62,9 +59,7 @@ impl MigrationTrait for Migration {
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
         let db = manager.get_connection();
         for (table, name, of_type) in COLUMNS {
-            if !manager.has_column(table, name).await? {
-                db.execute_unprepared(&format!("ALTER TABLE {table} ADD COLUMN {name} {of_type}")).await?;
-            }
+            tables::add_column(manager, table, name, of_type).await?;
         }
         tables::add(manager, TABLES, INDEXES).await?;
         remove_leftovers(manager).await?;

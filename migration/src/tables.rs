@@ -1,4 +1,4 @@
-//! Adding tables. It locks nothing that is in use, and the last release's `SELECT *` reads what it did before.
+//! Adding tables and columns.
 //!
 //! Released migrations run this, so what it makes must never change.
 
@@ -20,6 +20,15 @@ pub async fn add(manager: &SchemaManager<'_>, tables: Tables, indexes: Indexes) 
         if !manager.has_index(table, name).await? {
             db.execute_unprepared(&format!("CREATE INDEX {name} ON {table} ({columns})")).await?;
         }
+    }
+    Ok(())
+}
+
+/// Does nothing if the column is there.
+pub async fn add_column(manager: &SchemaManager<'_>, table: &str, name: &str, of_type: &str) -> Result<(), DbErr> {
+    if !manager.has_column(table, name).await? {
+        let alter = format!("ALTER TABLE {table} ADD COLUMN {name} {of_type}");
+        manager.get_connection().execute_unprepared(&alter).await?;
     }
     Ok(())
 }

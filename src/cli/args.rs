@@ -67,7 +67,11 @@ pub enum DatabaseCommand {
     #[command(subcommand)]
     Cache(CacheCommand),
     /// Bring the database's schema up to date
-    Migrate,
+    Migrate {
+        /// Also compute losses, expiry dates and sales sums again, as after a change to the ledger by hand
+        #[arg(long)]
+        rebuild_books: bool,
+    },
 }
 
 #[derive(clap::Args)]

@@ -57,7 +57,7 @@ fn open_options(command: &DatabaseCommand, settings: &Settings) -> OpenOptions {
         DatabaseCommand::Serve | DatabaseCommand::Demo => {
             OpenOptions { create: true, upgrade: settings.database.auto_migrate }
         }
-        DatabaseCommand::Migrate => OpenOptions { create: true, upgrade: true },
+        DatabaseCommand::Migrate { .. } => OpenOptions { create: true, upgrade: true },
         DatabaseCommand::Seed(_) | DatabaseCommand::Tenant(TenantCommand::Create { .. }) => {
             OpenOptions { create: true, upgrade: false }
         }
@@ -85,7 +85,10 @@ async fn execute(command: DatabaseCommand, settings: Settings, store: Store) -> 
         DatabaseCommand::Cache(CacheCommand::Warm) => cache::warm(&settings, store).await,
         DatabaseCommand::Cache(CacheCommand::Audit) => cache::audit(&settings, store).await,
         DatabaseCommand::Cache(CacheCommand::Flush) => cache::flush(&settings, &store).await,
-        DatabaseCommand::Migrate => {
+        DatabaseCommand::Migrate { rebuild_books } => {
+            if rebuild_books {
+                store.rebuild_books().await?;
+            }
             tracing::info!("the schema is up to date");
             Ok(())
         }

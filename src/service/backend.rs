@@ -75,17 +75,6 @@ impl Backend {
         self.unless_database_lost(result).await?.map_err(Error::internal)?
     }
 
-    /// As `query`, for a report that reads derived figures. Just after an upgrade, they may have to be made first.
-    pub async fn query_figures<T, F>(&self, tenant: TenantId, query: impl FnOnce(Store) -> F) -> Result<T>
-    where
-        T: Send + 'static,
-        F: Future<Output = Result<T>> + Send + 'static,
-    {
-        let figures = self.tasks.spawn(self.store.clone().await_figures(tenant));
-        self.unless_database_lost(figures).await?.map_err(Error::internal)??;
-        self.query(tenant, query).await
-    }
-
     /// Commits and tells this instance's cache, even if the caller is dropped in between. `by` is None for the root key.
     pub async fn write<T, F>(&self, by: Option<&Grant>, write: impl FnOnce(Store) -> F) -> Result<T>
     where

@@ -12,6 +12,7 @@ mod events;
 mod imports;
 mod ledger;
 mod reports;
+mod upgrade;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,7 +26,6 @@ pub use db::schema::OpenOptions;
 pub use db::tx::WriteTurn;
 use db::tx::Writer;
 use db::write_health::WriteHealth;
-pub use derived::rebuild::Rebuild;
 pub use events::leases::Held;
 use events::outbox_health::OutboxHealth;
 use sea_orm::DatabaseConnection;
@@ -58,7 +58,7 @@ impl Store {
             outbox_health: Arc::default(),
             actor: None,
         };
-        store.finish_upgrade().await.context("cannot bring the books up to date; run this again to go on")?;
+        store.finish_upgrade().await.context("cannot finish the upgrade; run this again to go on")?;
         lock.release().await?;
         Ok(store)
     }

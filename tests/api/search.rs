@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::shop::{Shop, column};
-use crate::support::{Client, Setup, await_books, eventually};
+use crate::support::{Client, Setup};
 
-on_every_database!(words_are_found_in_any_case_script_and_order, what_the_first_release_stored_is_found_too);
+on_every_database!(words_are_found_in_any_case_script_and_order);
 
 const PRODUCTS: &str = "sku;name;price;barcode;category\n\
     A;Café crème;1;049000006346;Boissons\nB;Weißbier ΟΔΟΣ;1;5049000006346;\nC;ЁЛКА İçecek;1;0000096385074;\n\
@@ -38,31 +38,4 @@ async fn words_are_found_in_any_case_script_and_order(setup: Setup) {
     }
     admin.import("cabinets", "cabinet;name;location\nZ1;Gare;Zürich HB\nZ2;Gare;Genève\n").await.expect(200);
     assert_eq!(found(&admin, "cabinets", "zurich GARE").await, json!(["Z1"]));
-}
-
-async fn what_the_first_release_stored_is_found_too(setup: Setup) {
-    let Shop { admin, mut instance, .. } = Shop::empty(setup).await;
-    admin.import("products", PRODUCTS).await.expect(200);
-    admin.import("cabinets", "cabinet;name\nZ1;Zürich\n").await.expect(200);
-    let db = instance.setup.database.clone();
-    let write_as_it_did = async || {
-        db.run("UPDATE products SET search = 'café crème' WHERE sku = 'A'").await;
-        db.run("UPDATE cabinets SET search = 'zürich'").await;
-    };
-    let finds_both = async || {
-        [found(&admin, "products", "creme").await, found(&admin, "cabinets", "zurich").await]
-            == [json!(["A"]), json!(["Z1"])]
-    };
-    // One of its instances, which stays until the test removes it.
-    db.run(&format!("INSERT INTO instances VALUES ('{}', 9999999999)", "0".repeat(32))).await;
-    eventually("a rebuild is pending", async || db.number("SELECT COUNT(*) FROM pending_rebuild").await == 1).await;
-    write_as_it_did().await;
-    assert!(!finds_both().await);
-    instance.restart().await;
-    assert!(finds_both().await);
-
-    write_as_it_did().await;
-    db.run("DELETE FROM instances WHERE LENGTH(id) = 32").await;
-    await_books(&db).await;
-    assert!(finds_both().await);
 }

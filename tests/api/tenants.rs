@@ -121,7 +121,7 @@ async fn deleting_a_tenant_leaves_nothing_of_it_and_all_of_the_others(setup: Set
     do_everything(&shop.admin, &receiver).await;
     await_books(&setup.database).await;
     let before = row_counts(&setup.database).await;
-    let passing = ["event_outbox", "late_sales", "pending_rebuild", "rebuilt_cabinets", "silences"];
+    let passing = ["event_outbox", "late_sales", "silences", "upgrade_steps"];
     assert_eq!(Vec::from_iter(before.iter().filter(|(_, rows)| **rows == 0).map(|(table, _)| table)), passing);
 
     let doomed = shop.instance.client(&setup.seed("doomed", 210, 12));

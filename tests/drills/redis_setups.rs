@@ -197,7 +197,7 @@ async fn an_entry_that_cannot_be_read_is_a_miss() {
     }
     assert!(redis.run(&["GET", &stage.redis_key("stock", "CAB-0000").await]).starts_with(r#"{"version":1,"#));
 
-    // That release shares the Redis during an upgrade, and gives `value` to any device.
+    // `value` is what any device is given.
     admin.patch("/v1/products/SKU-0000", json!({ "unit_cost": 7 })).await.expect(200);
     admin.get("/v1/products/SKU-0000").await.expect(200);
     let stored: Value = redis.run(&["GET", &stage.redis_key("product", "SKU-0000").await]).parse().unwrap();

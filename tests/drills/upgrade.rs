@@ -1,4 +1,4 @@
-//! Two instances go from the last release to this one, in turn, while business goes on. `scripts/upgrade` runs it.
+//! Two instances of the last release are stopped, migrated and started again, while devices keep sending. `scripts/upgrade` runs it.
 
 use std::time::Duration;
 
@@ -53,23 +53,29 @@ async fn from_the_last_release_loses_and_misstates_nothing() {
 
     let (is_upgraded, is_over) = (CancellationToken::new(), CancellationToken::new());
     let upgrade = async {
+        traffic.await_sales(400).await;
+        let new = stage.setup.clone().with_binary(this_build());
+        let too_early = new.clone();
+        let complaint = tokio::task::spawn_blocking(move || too_early.refusal("migrate")).await.unwrap();
+        assert!(complaint.contains("still running"), "{complaint}");
         for instance in [&mut first, &mut second] {
-            traffic.await_sales(400).await;
             instance.process.signal(Signal::SIGTERM);
             eventually("the old process ends", async || instance.process.exit_status().is_some()).await;
-            instance.setup = stage.setup.clone().with_binary(this_build());
+        }
+        let in_time = new.clone();
+        tokio::task::spawn_blocking(move || in_time.run("migrate")).await.unwrap();
+        for instance in [&mut first, &mut second] {
+            instance.setup = new.clone();
             instance.restart().await;
         }
         is_upgraded.cancel();
-        eventually("the rebuild ends", async || database.number("SELECT COUNT(*) FROM pending_rebuild").await == 0)
-            .await;
-        traffic.await_sales(200).await;
+        traffic.await_sales(400).await;
         is_over.cancel();
     };
     let (late, ()) = tokio::join!(record_late_movements([&here, &there], &is_upgraded, &is_over), upgrade);
 
     let history = traffic.finish(&stage).await;
-    fault_row("Upgrade, one instance at a time", &history, log.budgeted(), None);
+    fault_row("Upgrade: stop, migrate, start", &history, log.budgeted(), None);
     let failures = history.failed_polls.keys().chain(history.failed_sales.keys());
     assert!(failures.into_iter().all(|status| *status == 0), "{:?} {:?}", history.failed_polls, history.failed_sales);
     assert_eq!(database.number("SELECT COUNT(*) FROM movements WHERE client_id LIKE 'late-%'").await, late);
@@ -77,7 +83,7 @@ async fn from_the_last_release_loses_and_misstates_nothing() {
     await_books(database).await;
     let kept = figures(database, &here).await;
     assert!(kept[..4].iter().all(|rows| !rows.is_empty()), "the movements left a table empty");
-    rebuild_books(database).await;
+    rebuild_books(&first.setup).await;
     for (kept, rebuilt) in kept.iter().zip(figures(database, &there).await) {
         assert_eq!(*kept, rebuilt);
     }

@@ -139,17 +139,19 @@ pub async fn await_books(database: &Database) {
     // Days are summed one by one, each a little after its end.
     let last_midnight = (jiff::Timestamp::now().as_second() - 3_600) / 86_400 * 86_400_000_000;
     let behind = format!(
-        "SELECT (SELECT COUNT(*) FROM pending_rebuild) + (SELECT COUNT(*) FROM late_sales)
+        "SELECT (SELECT COUNT(*) FROM late_sales)
         + (SELECT COUNT(*) FROM tenants WHERE NOT suspended
             AND id NOT IN (SELECT tenant_id FROM sales_heads WHERE summed_to >= {last_midnight}))"
     );
     eventually("the books are up to date", async || database.number(&behind).await == 0).await;
 }
 
-/// Throws the derived figures away, and waits until they have been made again from the ledger.
-pub async fn rebuild_books(database: &Database) {
+/// Throws the derived figures away, and has them made again from the ledger.
+pub async fn rebuild_books(setup: &super::Setup) {
+    let database = &setup.database;
     let forget = ["lots", "counted_lots", "variances", "discrepant_cabinets", "sales_sums"]
         .map(|it| format!("DELETE FROM {it};"));
-    database.run(&format!("{} INSERT INTO pending_rebuild VALUES (1)", forget.concat())).await;
+    database.run(&forget.concat()).await;
+    setup.run("migrate --rebuild-books");
     await_books(database).await;
 }

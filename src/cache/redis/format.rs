@@ -12,22 +12,19 @@ use crate::domain::cached::value::{Document, Snapshot, Value};
 use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::{TenantId, Time};
 
-/// Part of every name. Raise it when the last release would misread a record, so that the two can share a Redis.
+/// Part of every name. Raise it when a cached body changes, so that no release reads another's records.
 const FORMAT: u32 = 1;
-/// Raise it when bodies gain a field. The last release can use our records, and its own are misses here.
-const EDITION: u32 = 2;
 
 /// The fill script reads the first two fields by their position.
 #[derive(Serialize, Deserialize)]
 struct Stored<'a> {
     version: Version,
-    stamp: Seq,
+    filled_at_seq: Seq,
     expires_at: Time,
-    edition: u32,
     /// `null` is the null marker.
     #[serde(borrow)]
     value: &'a RawValue,
-    /// Apart from `value`, which the last release gives to devices as it is.
+    /// A product as those see it who may know its cost.
     #[serde(borrow, skip_serializing_if = "Option::is_none")]
     with_cost: Option<&'a RawValue>,
 }
@@ -64,13 +61,13 @@ pub fn encode(record: &Record) -> Option<Bytes> {
         Value::Absent => RawValue::NULL,
     };
     let &Record { stamp, expires_at, .. } = record;
-    let stored = Stored { version: record.snapshot.version, stamp, expires_at, edition: EDITION, value, with_cost };
+    let stored = Stored { version: record.snapshot.version, filled_at_seq: stamp, expires_at, value, with_cost };
     serde_json::to_vec(&stored).ok().map(Bytes::from)
 }
 
 pub fn decode(kind: Kind, stored: &[u8]) -> Option<Record> {
-    let stored = serde_json::from_slice::<Stored>(stored).ok().filter(|stored| stored.edition >= EDITION)?;
-    let Stored { version, stamp, expires_at, value, with_cost, .. } = stored;
+    let stored = serde_json::from_slice::<Stored>(stored).ok()?;
+    let Stored { version, filled_at_seq: stamp, expires_at, value, with_cost } = stored;
     let value = match (value.get(), kind) {
         ("null", _) => Value::Absent,
         (json, Kind::Credential) => Value::Grant(Arc::new(serde_json::from_str(json).ok()?)),

@@ -25,7 +25,7 @@ use crate::telemetry::Metrics;
 const FILL: &str = r#"
 local head = redis.pcall('GETRANGE', KEYS[1], 0, 99)
 if type(head) == 'string' then
-  local version, stamp = string.match(head, '^{"version":(%d+),"stamp":(%d+),')
+  local version, stamp = string.match(head, '^{"version":(%d+),"filled_at_seq":(%d+),')
   local lead = version and tonumber(version) - tonumber(ARGV[2])
   if lead and (lead > 0 or (lead == 0 and tonumber(stamp) > tonumber(ARGV[3]))) then return 0 end
 end

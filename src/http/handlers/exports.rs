@@ -156,9 +156,7 @@ pub async fn export_losses(
     let (days, period) = days.fixed(&locale.zone, Time::now())?;
     let period = Some(period);
     let page = async move |paging| {
-        backend
-            .query_figures(tenant, |store| store.sum_losses(tenant, scope.clone(), query, days.clone(), paging))
-            .await
+        backend.query(tenant, |store| store.sum_losses(tenant, scope.clone(), query, days.clone(), paging)).await
     };
     download
         .send(Title { report: "losses", period }, locale, formats::losses(query.group_by), SUMS_PER_PAGE, page)
@@ -179,7 +177,7 @@ pub async fn export_valuation(
     let locale = locale_of(&grant, &backend).await?;
     let period = query.at.map(|at| format!("at-{}", last_day_before(at, &locale.zone)));
     let page = async move |paging| {
-        backend.query_figures(tenant, |store| store.value_stock(tenant, scope.clone(), query, paging)).await
+        backend.query(tenant, |store| store.value_stock(tenant, scope.clone(), query, paging)).await
     };
     download
         .send(Title { report: "valuation", period }, locale, formats::valuation(query.group_by), ROWS_PER_PAGE, page)
@@ -201,9 +199,7 @@ pub async fn export_expiring(
     let locale = locale_of(&grant, &backend).await?;
     let period = query.by.map(|day| format!("by-{day}"));
     let page = async move |paging| {
-        backend
-            .query_figures(tenant, |store| store.list_expiring(tenant, scope.clone(), query, sorting.sort, paging))
-            .await
+        backend.query(tenant, |store| store.list_expiring(tenant, scope.clone(), query, sorting.sort, paging)).await
     };
     download.send(Title { report: "expiring", period }, locale, formats::EXPIRING, ROWS_PER_PAGE, page).await
 }

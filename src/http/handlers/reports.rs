@@ -127,7 +127,7 @@ pub async fn losses(
 ) -> Response {
     let tenant = grant.tenant;
     let page = backend
-        .query_figures(tenant, |store| store.sum_losses(tenant, scope.clone(), query, period.clone(), paging.clone()))
+        .query(tenant, |store| store.sum_losses(tenant, scope.clone(), query, period.clone(), paging.clone()))
         .await?;
     let all = backend.query(tenant, |store| store.total_losses(tenant, scope, query, period));
     with_totals(page, &paging, figures::LOSSES, all).await
@@ -146,8 +146,7 @@ pub async fn valuation(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let page =
-        backend.query_figures(tenant, |store| store.value_stock(tenant, scope.clone(), query, paging.clone())).await?;
+    let page = backend.query(tenant, |store| store.value_stock(tenant, scope.clone(), query, paging.clone())).await?;
     let all = backend.query(tenant, |store| store.total_value(tenant, scope, query));
     with_totals(page, &paging, figures::VALUATION, all).await
 }
@@ -164,9 +163,8 @@ pub async fn expiring(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let page = backend
-        .query_figures(tenant, |store| store.list_expiring(tenant, scope.clone(), query, sort, paging.clone()))
-        .await?;
+    let page =
+        backend.query(tenant, |store| store.list_expiring(tenant, scope.clone(), query, sort, paging.clone())).await?;
     let all = backend.query(tenant, |store| store.total_expiring(tenant, scope, query));
     with_totals(page, &paging, figures::EXPIRING, all).await
 }
@@ -182,9 +180,8 @@ pub async fn expiring_by_day(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let page = backend
-        .query_figures(tenant, |store| store.list_expiring_days(tenant, scope.clone(), query, paging.clone()))
-        .await?;
+    let page =
+        backend.query(tenant, |store| store.list_expiring_days(tenant, scope.clone(), query, paging.clone())).await?;
     let all = backend.query(tenant, |store| store.total_expiring_days(tenant, scope, query));
     with_totals(page, &paging, figures::EXPIRING, all).await
 }

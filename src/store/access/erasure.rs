@@ -22,16 +22,13 @@ type Tables = &'static [(&'static str, &'static str)];
 
 const BY_CABINET: Tables = &[
     ("stock", "cabinet_id, product_id"),
-    ("fill_levels", "cabinet_id, product_id"),
     ("former_slots", "cabinet_id, product_id, ended_at"),
     ("lots", "cabinet_id, product_id, expires_on"),
-    ("line_dates", "cabinet_id, product_id, movement_id"),
     ("counted_lots", "cabinet_id, product_id, movement_id"),
     ("openings", "cabinet_id, client_id"),
     ("cabinet_tags", "cabinet_id, tag"),
     ("silences", "cabinet_id"),
     ("discrepant_cabinets", "cabinet_id"),
-    ("rebuilt_cabinets", "cabinet_id"),
 ];
 const BY_TENANT: Tables = &[
     ("webhooks", "id"),
@@ -42,7 +39,6 @@ const BY_TENANT: Tables = &[
     ("sales_heads", "tenant_id"),
     ("sales_sums", "tenant_id, grain, starts_at, subject_id"),
     ("late_sales", "tenant_id, starts_at, id"),
-    ("tenant_settings", "tenant_id"),
 ];
 
 impl Store {
@@ -101,15 +97,14 @@ impl<F: Fn(u64)> Erasure<'_, F> {
             |table, column, ids: &[i64]| sql!(format!("DELETE FROM {table} WHERE {column} IN")).list(ids.to_vec());
         while let ids @ [_, ..] = &self.some_ids("cabinets", "deleted", 200).await?[..] {
             while let movements @ [_, ..] = &self.some_movements(ids).await?[..] {
-                let parts =
-                    ["movement_lines", "movement_notes", "voids"].map(|it| delete(it, "movement_id", movements));
+                let parts = ["movement_lines", "voids"].map(|it| delete(it, "movement_id", movements));
                 self.run(parts.into_iter().chain([delete("movements", "id", movements)]).collect()).await?;
             }
             self.empty(BY_CABINET, &sql!("cabinet_id IN").list(ids.to_vec())).await?;
             self.run(vec![delete("cabinets", "id", ids)]).await?;
         }
         while let ids @ [_, ..] = &self.some_ids("products", "deleted", ROWS_PER_STATEMENT).await?[..] {
-            self.run(vec![delete("product_details", "product_id", ids), delete("products", "id", ids)]).await?;
+            self.run(vec![delete("products", "id", ids)]).await?;
         }
         while let ids @ [_, ..] = &self.some_ids("api_keys", "deleted", ROWS_PER_STATEMENT).await?[..] {
             self.run(vec![delete("api_keys", "id", ids)]).await?;

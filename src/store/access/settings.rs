@@ -1,14 +1,15 @@
-//! A tenant's settings. It has a row once it has set any.
+//! A tenant's settings.
 
 use entity::api_key::Column;
-use sea_orm::{ColumnTrait, ConnectionTrait, ExprTrait};
+use entity::tenant;
+use sea_orm::ActiveValue::Set;
+use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, ExprTrait, QueryFilter};
 
 use crate::domain::access::grant::Role;
 use crate::domain::access::settings::{SettingsPatch, TenantSettings};
 use crate::domain::cached::feed::Written;
 use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{Error, Result, TenantId};
-use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
@@ -35,16 +36,22 @@ impl Store {
 }
 
 impl Tx {
-    pub(super) async fn save_settings(&self, tenant: TenantId, settings: &TenantSettings) -> Result<()> {
-        let TenantSettings { timezone, silent_after_secs } = settings;
-        let save =
-            sql!("REPLACE INTO tenant_settings VALUES (?, ?, ?)", tenant.0, timezone.name(), silent_after_secs.0);
-        Ok(save.run(&self.db).await.map(drop)?)
+    async fn save_settings(&self, tenant: TenantId, settings: &TenantSettings) -> Result<()> {
+        let changes = tenant::ActiveModel {
+            timezone: Set(settings.timezone.name().into()),
+            silent_after_secs: Set(settings.silent_after_secs.0),
+            ..Default::default()
+        };
+        tenant::Entity::update_many().set(changes).filter(tenant::Column::Id.eq(tenant.0)).exec(&self.db).await?;
+        Ok(())
     }
 }
 
 pub async fn settings_of(db: &impl ConnectionTrait, tenant: TenantId) -> Result<TenantSettings> {
-    let query = sql!("SELECT timezone, silent_after_secs FROM tenant_settings WHERE tenant_id = ?", tenant.0);
-    let Some((zone, secs)) = query.first::<(String, i64)>(db).await? else { return Ok(TenantSettings::default()) };
-    Ok(TenantSettings { timezone: zone.parse().map_err(Error::internal)?, silent_after_secs: SilentAfterSecs(secs) })
+    // A tenant that has just been deleted may still have a request under way.
+    let Some(row) = tenant::Entity::find_by_id(tenant.0).one(db).await? else { return Ok(TenantSettings::default()) };
+    Ok(TenantSettings {
+        timezone: row.timezone.parse().map_err(Error::internal)?,
+        silent_after_secs: SilentAfterSecs(row.silent_after_secs),
+    })
 }

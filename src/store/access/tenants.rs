@@ -6,10 +6,10 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Se
 
 use crate::domain::access::api_key::{IssuedKey, NewKey};
 use crate::domain::access::grant::Role;
-use crate::domain::access::settings::TenantSettings;
 use crate::domain::access::tenant::{CreatedTenant, NewTenant, Tenant, TenantName, TenantPatch};
 use crate::domain::cached::feed::Written;
 use crate::domain::page::{Page, Paging};
+use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{Error, Result, TenantId, Time};
 use crate::store::db::fault::is_duplicate;
 use crate::store::db::sql::sql;
@@ -66,14 +66,13 @@ impl Tx {
             currency: Set(tenant.currency.clone()),
             suspended: Set(false),
             created_at: Set(tenant.created_at.0),
+            timezone: Set(new.timezone.clone().unwrap_or_default().name().into()),
+            silent_after_secs: Set(SilentAfterSecs::default().0),
         };
         let id = match tenant::Entity::insert(row).exec(&self.db).await {
             Err(error) if is_duplicate(&error) => return Err(Error::already_exists("tenant", &tenant.name)),
             inserted => TenantId(inserted?.last_insert_id),
         };
-        if let Some(timezone) = new.timezone.clone() {
-            self.save_settings(id, &TenantSettings { timezone, ..TenantSettings::default() }).await?;
-        }
         let admin = self.issue_key(id, &NewKey::named(Role::Admin, "First admin key"), None).await?;
         Ok((id, tenant, admin))
     }

@@ -6,9 +6,6 @@ use crate::domain::Result;
 use crate::store::Store;
 use crate::store::db::sql::sql;
 
-/// For a query on `instances`. Releases that keep no derived figures have ids of this length.
-pub const KEEPS_NO_FIGURES: &str = "LENGTH(id) = 32";
-
 impl Store {
     pub fn new_instance_id() -> String {
         hex::encode(rand::random::<[u8; 12]>())

@@ -12,7 +12,7 @@ use crate::domain::calendar::Day;
 use crate::domain::catalogue::stock::{Stock, StockItem};
 use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{Ident, Result, TenantId, Time};
-use crate::store::catalogue::products::{ProductRow, select_products};
+use crate::store::catalogue::products::{product_of, select_products};
 use crate::store::catalogue::replacement::slots_of;
 use crate::store::db::fault::unavailable;
 use crate::store::db::sql::{Sql, sql};
@@ -53,6 +53,7 @@ struct CredentialRow {
     tenant_name: String,
     currency: String,
     suspended: bool,
+    /// Only devices have it, as only their cached keys are renewed when it changes.
     silent_after_secs: Option<i64>,
 }
 
@@ -123,9 +124,9 @@ impl Store {
 
     async fn load_products(&self, comment: Sql, tenant: TenantId, skus: &[String]) -> Result<Loaded> {
         let query = comment.then(sql!(select_products(self.dialect) + " AND p.sku IN", tenant.0)).list(skus);
-        let rows = query.all::<ProductRow>(&self.pools.loads).await?;
-        let load = |row: ProductRow| {
-            let value = Value::product(row.product())?;
+        let rows = query.all::<entity::product::Model>(&self.pools.loads).await?;
+        let load = |row: entity::product::Model| {
+            let value = Value::product(product_of(&row))?;
             Ok((row.sku, snapshot(row.version, row.deleted, value)))
         };
         rows.into_iter().map(load).collect()
@@ -134,9 +135,10 @@ impl Store {
     async fn load_credentials(&self, comment: Sql, hashes: &[String]) -> Result<Loaded> {
         let query = comment.then(sql!(
             "SELECT k.hash, k.version, k.deleted, k.id, k.name, k.role, c.code, k.created_at, k.expires_at,
-                    k.tenant_id, t.name AS tenant_name, t.currency, t.suspended, ts.silent_after_secs
+                    k.tenant_id, t.name AS tenant_name, t.currency, t.suspended,
+                    CASE WHEN k.role = 'device' THEN t.silent_after_secs END AS silent_after_secs
              FROM api_keys k JOIN tenants t ON t.id = k.tenant_id LEFT JOIN cabinets c ON c.id = k.cabinet_id
-             LEFT JOIN tenant_settings ts ON ts.tenant_id = t.id AND k.role = 'device' WHERE k.hash IN"
+             WHERE k.hash IN"
         ));
         let load = |row: CredentialRow| {
             let grant = Grant {

@@ -17,14 +17,9 @@ use crate::domain::events::catalogue::assortment_updated;
 use crate::domain::events::stock::level_entered;
 use crate::domain::scalar::{Capacity, Price, Quantity};
 use crate::domain::{Code, Error, Ident, Result, TenantId};
-use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
-
-/// For a query that calls the stock `s`.
-pub const JOIN_FILL_LEVEL: &str =
-    "LEFT JOIN fill_levels f ON f.cabinet_id = s.cabinet_id AND f.product_id = s.product_id";
 
 impl Store {
     pub async fn get_assortment(self, tenant: TenantId, code: Ident) -> Result<Versioned<Assortment>> {
@@ -89,7 +84,7 @@ impl Tx {
             return Ok(held);
         }
         let query = sql!(format!(
-            "SELECT s.*, f.fill_to, p.sku, p.name FROM stock s {} {} products p ON p.id = s.product_id {JOIN_FILL_LEVEL}
+            "SELECT s.*, p.sku, p.name FROM stock s {} {} products p ON p.id = s.product_id
              WHERE s.cabinet_id IN",
             self.dialect.by_key("PRIMARY"),
             self.dialect.ordered_join(),
@@ -111,7 +106,6 @@ impl Tx {
     pub async fn store_items(&mut self, all: Vec<(cabinet::Model, Replacement)>) -> Result<Vec<cabinet::Model>> {
         let mut cabinets = Vec::new();
         let mut rows = Vec::new();
-        let mut fill_levels = Vec::new();
         let mut former_slots = Vec::new();
         let mut changed_discrepancies = BTreeSet::new();
         for (mut cabinet, replacement) in all {
@@ -122,37 +116,19 @@ impl Tx {
                 cabinet.assortment_revision += 1;
                 self.tell_of_items(&cabinet, &replacement.changed).await?;
             }
-            changed_discrepancies
-                .extend(replacement.changed.iter().any(Changed::changes_a_discrepancy).then_some(cabinet_id));
+            if replacement.changed.iter().any(Changed::changes_a_discrepancy) {
+                changed_discrepancies.insert(cabinet_id);
+            }
             former_slots.extend(replacement.changed.iter().filter_map(|change| FormerSlots::of(cabinet_id, change)));
-            for Changed { old, new } in replacement.changed {
-                fill_levels.extend((old.fill_to != new.fill_to).then_some((
-                    cabinet_id,
-                    new.row.product_id,
-                    new.fill_to,
-                )));
+            for Changed { new, .. } in replacement.changed {
                 rows.push(stock::Model { cabinet_id, ..new.row }.into_active_model());
             }
             cabinets.push(cabinet);
         }
         self.upsert(rows).await?;
-        self.save_fill_levels(&fill_levels).await?;
         self.save_former_slots(&former_slots).await?;
         self.note_discrepancies(&changed_discrepancies).await?;
         Ok(cabinets)
-    }
-
-    /// Each is a cabinet's id, a product's, and the level.
-    async fn save_fill_levels(&self, levels: &[(i64, i64, Option<i64>)]) -> Result<()> {
-        for levels in levels.chunks(ROWS_PER_STATEMENT) {
-            let rows = Rows::of(levels)
-                .number("cabinet_id", |(id, ..)| *id)
-                .number("product_id", |(_, id, _)| *id)
-                .number("fill_to", |(.., fill_to)| *fill_to);
-            let or_update = sql!(self.dialect.or_update(&["fill_to"]));
-            rows.insert_into("fill_levels", self.dialect).then(or_update).run(&self.db).await?;
-        }
-        Ok(())
     }
 
     async fn tell_of_items(&mut self, cabinet: &cabinet::Model, changed: &[Changed]) -> Result<()> {
@@ -179,11 +155,9 @@ struct ItemRow {
 /// One statement, so that the revision belongs to the items.
 async fn read(db: &impl ConnectionTrait, tenant: TenantId, code: &Ident) -> Result<Versioned<Assortment>> {
     let query = sql!(
-        format!(
-            "SELECT c.assortment_revision, p.sku, s.capacity, s.low_at, f.fill_to, s.price, s.slots FROM cabinets c
-             LEFT JOIN stock s ON s.cabinet_id = c.id AND s.carried LEFT JOIN products p ON p.id = s.product_id
-             {JOIN_FILL_LEVEL} WHERE c.tenant_id = ? AND c.code = ? AND NOT c.deleted ORDER BY p.sku"
-        ),
+        "SELECT c.assortment_revision, p.sku, s.capacity, s.low_at, s.fill_to, s.price, s.slots FROM cabinets c
+         LEFT JOIN stock s ON s.cabinet_id = c.id AND s.carried LEFT JOIN products p ON p.id = s.product_id
+         WHERE c.tenant_id = ? AND c.code = ? AND NOT c.deleted ORDER BY p.sku",
         tenant.0,
         code.as_str(),
     );

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use entity::product;
 use sea_orm::ActiveValue::{NotSet, Set};
-use sea_orm::{FromQueryResult, IntoActiveModel};
+use sea_orm::IntoActiveModel;
 
 use super::lookalikes::SKUS;
 use super::replacement::Replacement;
@@ -19,38 +19,17 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::{Barcode, ImageUrl, Name, Price, ShelfLife};
 use crate::domain::{Code, Error, Ident, Result, TenantId};
 use crate::store::db::dialect::Dialect;
-use crate::store::db::rows::Rows;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
-/// Selects `ProductRow`s of a tenant's. After a large import, MySQL would otherwise read and sort them all for one page.
+/// Selects a tenant's products. It names the index, since after a large import MySQL would read and sort them all for one page.
 pub fn select_products(dialect: Dialect) -> String {
-    format!(
-        "SELECT p.*, d.unit_cost, d.shelf_life_days FROM products p {}
-         LEFT JOIN product_details d {} ON d.product_id = p.id WHERE p.tenant_id = ?",
-        dialect.by_key("tenant_id"),
-        dialect.by_key("PRIMARY")
-    )
-}
-
-#[derive(FromQueryResult)]
-pub struct ProductRow {
-    pub id: i64,
-    pub sku: String,
-    name: String,
-    pub price: i64,
-    barcode: Option<String>,
-    category: Option<String>,
-    image_url: Option<String>,
-    unit_cost: Option<i64>,
-    shelf_life_days: Option<i64>,
-    pub version: i64,
-    pub deleted: bool,
+    format!("SELECT p.* FROM products p {} WHERE p.tenant_id = ?", dialect.by_key("tenant_id"))
 }
 
 /// A product to store, and the row, live or a tombstone, that it replaces.
-pub type Save = (Product, Option<ProductRow>);
+pub type Save = (Product, Option<product::Model>);
 
 impl Store {
     pub async fn create_product(
@@ -83,8 +62,8 @@ impl Store {
             sql!(select_products(self.dialect) + " AND sku > ? AND deleted = ?", tenant.0, after, filter.deleted)
                 .then(matching(filter.q.as_deref(), true))
                 .then(sql!("ORDER BY sku LIMIT ?", paging.rows_to_fetch()));
-        let rows = self.within(Timeout::ORDINARY, query.all::<ProductRow>(&self.lists)).await?;
-        Ok(paging.page(rows, |row| row.sku.clone()).map(|row| row.product()))
+        let rows = self.within(Timeout::ORDINARY, query.all::<product::Model>(&self.lists)).await?;
+        Ok(paging.page(rows, |row| row.sku.clone()).map(|row| product_of(&row)))
     }
 
     pub async fn edit_product(
@@ -99,9 +78,9 @@ impl Store {
         let precondition = &precondition;
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             let old = tx.lock_product(tenant, sku, precondition).await?;
-            let product = old.product().patched(patch);
+            let product = product_of(&old).patched(patch);
             let mut version = old.version;
-            if product != old.product() {
+            if product != product_of(&old) {
                 version = next_version(Some(&old));
                 tx.save_products(tenant, vec![(product.clone(), Some(old))]).await?;
             }
@@ -138,7 +117,7 @@ impl Store {
             sql!("UPDATE products SET deleted = TRUE, version = version + 1 WHERE id = ?", old.id).run(&tx.db).await?;
             tx.changed(CacheKey::Product(tenant, sku.clone()), old.version + 1);
             let currency = tx.currency(tenant).await?;
-            tx.tell(tenant, product_changed(Some(&old.product()), None, &currency)).await?;
+            tx.tell(tenant, product_changed(Some(&product_of(&old)), None, &currency)).await?;
             tx.commit(()).await
         })
         .await
@@ -146,7 +125,7 @@ impl Store {
 }
 
 impl Tx {
-    async fn lock_product(&self, tenant: TenantId, sku: &Ident, precondition: &Precondition) -> Result<ProductRow> {
+    async fn lock_product(&self, tenant: TenantId, sku: &Ident, precondition: &Precondition) -> Result<product::Model> {
         self.lock_catalogue(tenant).await?;
         let row = self.products_or_tombstones(tenant, &[sku]).await?.pop().filter(|row| !row.deleted);
         let row = row.ok_or_else(|| Error::not_found("product", sku))?;
@@ -154,7 +133,7 @@ impl Tx {
         Ok(row)
     }
 
-    pub async fn products_or_tombstones(&self, tenant: TenantId, skus: &[&Ident]) -> Result<Vec<ProductRow>> {
+    pub async fn products_or_tombstones(&self, tenant: TenantId, skus: &[&Ident]) -> Result<Vec<product::Model>> {
         let mut rows = Vec::new();
         for skus in skus.chunks(ROWS_PER_STATEMENT) {
             let query = sql!(select_products(self.dialect) + " AND p.sku IN", tenant.0);
@@ -184,7 +163,6 @@ impl Tx {
         while saves.len() > 0 {
             let mut inserts = Vec::new();
             let mut updates = Vec::new();
-            let mut redetailed = Vec::new();
             for (product, old) in saves.by_ref().take(ROWS_PER_STATEMENT) {
                 let version = next_version(old.as_ref());
                 let row = row_of(tenant, &product, version).into_active_model();
@@ -192,34 +170,15 @@ impl Tx {
                     None => inserts.push(product::ActiveModel { id: NotSet, ..row }),
                     Some(old) => updates.push(product::ActiveModel { id: Set(old.id), ..row }),
                 }
-                let before = old.as_ref().filter(|old| !old.deleted).map(ProductRow::product);
+                let before = old.as_ref().filter(|old| !old.deleted).map(product_of);
                 self.tell(tenant, product_changed(before.as_ref(), Some(&product), &currency)).await?;
-                let details = (product.unit_cost.map(|it| it.0), product.shelf_life_days.map(|it| it.0));
-                if details != old.as_ref().map_or((None, None), |old| (old.unit_cost, old.shelf_life_days)) {
-                    redetailed.push(product.clone());
-                }
-                repolled.extend(old.filter(|old| old.product().polls_differently(&product)).map(|old| old.id));
+                repolled.extend(old.filter(|old| product_of(old).polls_differently(&product)).map(|old| old.id));
                 self.changed(CacheKey::Product(tenant, product.sku), version);
             }
             self.insert(inserts).await?;
             self.upsert(updates).await?;
-            self.save_details(tenant, &redetailed).await?;
         }
         self.bump_carriers(&repolled).await
-    }
-
-    async fn save_details(&self, tenant: TenantId, products: &[Product]) -> Result<()> {
-        if products.is_empty() {
-            return Ok(());
-        }
-        let details = Rows::of(products)
-            .text("sku", |it| it.sku.as_str())
-            .number("unit_cost", |it| it.unit_cost.map(|cost| cost.0))
-            .number("shelf_life_days", |it| it.shelf_life_days.map(|days| days.0));
-        let products = format!("{} products p ON p.tenant_id = ? AND p.sku = j.sku", self.dialect.ordered_join());
-        let replace = sql!("REPLACE INTO product_details SELECT p.id, j.unit_cost, j.shelf_life_days FROM");
-        replace.then(details.table(self.dialect)).then(sql!(products, tenant.0)).run(&self.db).await?;
-        Ok(())
     }
 
     /// Gives a new version to each cabinet that carries one of these products. Needs the catalogue lock.
@@ -237,22 +196,20 @@ impl Tx {
     }
 }
 
-fn next_version(old: Option<&ProductRow>) -> i64 {
+fn next_version(old: Option<&product::Model>) -> i64 {
     old.map_or(1, |old| old.version + 1)
 }
 
-impl ProductRow {
-    pub fn product(&self) -> Product {
-        Product {
-            sku: Ident::stored(&self.sku),
-            name: Name(self.name.clone()),
-            price: Price(self.price),
-            barcode: self.barcode.clone().map(Barcode),
-            category: self.category.clone().map(Name),
-            image_url: self.image_url.clone().map(ImageUrl),
-            shelf_life_days: self.shelf_life_days.map(ShelfLife),
-            unit_cost: self.unit_cost.map(Price),
-        }
+pub fn product_of(row: &product::Model) -> Product {
+    Product {
+        sku: Ident::stored(&row.sku),
+        name: Name(row.name.clone()),
+        price: Price(row.price),
+        barcode: row.barcode.clone().map(Barcode),
+        category: row.category.clone().map(Name),
+        image_url: row.image_url.clone().map(ImageUrl),
+        shelf_life_days: row.shelf_life_days.map(ShelfLife),
+        unit_cost: row.unit_cost.map(Price),
     }
 }
 
@@ -267,6 +224,8 @@ fn row_of(tenant: TenantId, product: &Product, version: i64) -> product::Model {
         barcode: product.barcode.map(|barcode| barcode.0),
         category: product.category.map(|category| category.0),
         image_url: product.image_url.map(|url| url.0),
+        unit_cost: product.unit_cost.map(|cost| cost.0),
+        shelf_life_days: product.shelf_life_days.map(|days| days.0),
         search,
         version,
         ..Default::default()

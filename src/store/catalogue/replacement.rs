@@ -15,7 +15,6 @@ use crate::domain::{Error, Ident, Result};
 pub struct Held {
     #[sea_orm(nested)]
     pub row: stock::Model,
-    pub fill_to: Option<i64>,
     pub sku: String,
     pub name: String,
 }
@@ -47,21 +46,32 @@ impl Replacement {
             this.note(old.carried_as(&item)?, old);
         }
         for old in held.into_values().filter(|old| old.row.carried) {
-            let row = stock::Model { carried: false, capacity: 0, low_at: None, price: None, slots: None, ..old.row };
-            this.note(Held { row, fill_to: None, ..old.clone() }, old);
+            let row = stock::Model {
+                carried: false,
+                capacity: 0,
+                low_at: None,
+                fill_to: None,
+                price: None,
+                slots: None,
+                ..old.row
+            };
+            this.note(Held { row, ..old.clone() }, old);
         }
         Ok(this)
     }
 
     fn note(&mut self, new: Held, old: Held) {
-        *match (old.row.carried, new.row.carried) {
-            _ if new == old => &mut self.kept,
-            (false, _) => &mut self.added,
-            (true, true) => &mut self.altered,
-            (true, false) => &mut self.removed,
-        } += 1;
+        if new == old {
+            self.kept += 1;
+            return;
+        }
+        match (old.row.carried, new.row.carried) {
+            (false, _) => self.added += 1,
+            (true, true) => self.altered += 1,
+            (true, false) => self.removed += 1,
+        }
         self.fill = self.fill + new.fill() - old.fill();
-        self.changed.extend((new != old).then_some(Changed { old, new }));
+        self.changed.push(Changed { old, new });
     }
 
     pub fn is_change(&self) -> bool {
@@ -92,7 +102,7 @@ impl Held {
             sku: Ident::stored(&self.sku),
             capacity: Some(Capacity(self.row.capacity)),
             low_at: self.row.low_at.map(Quantity),
-            fill_to: self.fill_to.map(Quantity),
+            fill_to: self.row.fill_to.map(Quantity),
             price: self.row.price.map(Price),
             slots: Some(slots_of(self.row.slots.as_deref())?),
         };
@@ -110,11 +120,12 @@ impl Held {
             carried: true,
             capacity: item.total_capacity(),
             low_at: item.low_at.map(|low_at| low_at.0),
+            fill_to: item.fill_to.map(|fill_to| fill_to.0),
             price: item.price.map(|price| price.0),
             slots: slots.map(serde_json::to_string).transpose().map_err(Error::internal)?,
             ..self.row
         };
-        Ok(Self { row, fill_to: item.fill_to.map(|fill_to| fill_to.0), sku: self.sku.clone(), name: self.name.clone() })
+        Ok(Self { row, sku: self.sku.clone(), name: self.name.clone() })
     }
 }
 

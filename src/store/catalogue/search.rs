@@ -4,7 +4,6 @@ use crate::domain::Result;
 use crate::domain::search::{Word, fold, words};
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
-use crate::store::derived::rebuild::is_rebuild_pending;
 use crate::store::{Store, Timeout};
 
 /// Conditions that begin with `AND`. Only products have barcodes.
@@ -31,11 +30,8 @@ fn pattern(word: &str) -> String {
 }
 
 impl Store {
-    /// The first release only lower-cased that column. What it wrote is folded while a rebuild is pending.
-    pub async fn fold_search_texts(&self) -> Result<()> {
-        if !self.within(Timeout::ORDINARY, is_rebuild_pending(&self.pools.loads)).await? {
-            return Ok(());
-        }
+    /// A step of the upgrade: schema `m0001` had that column in lower case, with its accents.
+    pub(in crate::store) async fn fold_search_texts(&self) -> Result<()> {
         for table in ["products", "cabinets"] {
             let mut after = 0;
             while let Some(last) = self.fold_some(table, after).await? {
@@ -49,20 +45,10 @@ impl Store {
     async fn fold_some(&self, table: &str, after: i64) -> Result<Option<i64>> {
         let next = format!("SELECT id, search FROM {table} WHERE id > ? ORDER BY id LIMIT {ROWS_PER_STATEMENT}");
         let rows = self.within(Timeout::ORDINARY, sql!(next, after).tuples::<(i64, String)>(&self.pools.loads)).await?;
-        let stale = &Vec::from_iter(rows.iter().filter(|(_, text)| fold(text) != *text).map(|(id, _)| *id));
-        if !stale.is_empty() {
-            self.background_tx(|tx| async move {
-                let locked = sql!(format!("SELECT id, search FROM {table} WHERE id IN")).list(stale.clone());
-                let locked = locked.then(sql!("ORDER BY id")).then(sql!(tx.dialect.lock("FOR UPDATE")));
-                let rows = locked.tuples::<(i64, String)>(&tx.db).await?;
-                if !rows.is_empty() {
-                    let folded =
-                        Rows::of(&rows).number("id", |(id, _)| *id).long_text("search", |(_, text)| fold(text));
-                    folded.update(table, tx.dialect).run(&tx.db).await?;
-                }
-                tx.commit(()).await
-            })
-            .await?;
+        let unfolded: Vec<_> = rows.iter().filter(|(_, text)| fold(text) != *text).collect();
+        if !unfolded.is_empty() {
+            let folded = Rows::of(&unfolded).number("id", |(id, _)| *id).long_text("search", |(_, text)| fold(text));
+            self.run_in_background(folded.update(table, self.dialect)).await?;
         }
         Ok(rows.last().map(|(id, _)| *id))
     }

@@ -5,6 +5,7 @@ pub mod connect;
 pub mod dialect;
 pub mod fault;
 mod ids;
+mod older_instances;
 pub mod outbox;
 pub mod readers;
 pub mod rows;

@@ -4,7 +4,7 @@
 //! new row count would cost a round trip to prepare, and stay in the server's memory. A lone row is bound
 //! plainly, because MySQL's JSON_TABLE would add a fifth to a lone sale's time.
 
-use sea_orm::{ActiveModelTrait, EntityTrait, IdenStatic, Iterable};
+use sea_orm::{ActiveModelTrait, DbErr, EntityTrait, IdenStatic, Iterable};
 use serde_json::Value;
 
 use super::dialect::Dialect;
@@ -24,22 +24,28 @@ pub struct Rows<'a, T> {
 
 impl<'a, A: ActiveModelTrait> Rows<'a, A> {
     /// With the columns that the first of them sets.
-    pub fn of_models(models: &'a [A]) -> Self {
-        let columns = <A::Entity as EntityTrait>::Column::iter();
-        columns.fold(Self::of(models), |rows, column| {
-            let cell = |model: &A| model.get(column).into_value();
-            let of_type = match models.first().and_then(cell) {
-                None => return rows,
+    pub fn of_models(models: &'a [A]) -> Result<Self, DbErr> {
+        let mut rows = Self::of(models);
+        for column in <A::Entity as EntityTrait>::Column::iter() {
+            let of_type = match models.first().and_then(|model| model.get(column).into_value()) {
+                None => continue,
                 Some(sea_orm::Value::String(_)) => LONG_TEXT,
                 Some(_) => NUMBER,
             };
-            rows.column(column.as_str(), of_type, |model| match cell(model) {
-                Some(sea_orm::Value::String(text)) => text.into(),
-                Some(sea_orm::Value::BigInt(number)) => number.into(),
-                Some(sea_orm::Value::Bool(flag)) => flag.map(i64::from).into(),
-                _ => Value::Null,
-            })
-        })
+            rows.columns.push((column.as_str(), of_type));
+            for (row, model) in rows.cells.iter_mut().zip(models) {
+                row.push(match model.get(column).into_value() {
+                    Some(sea_orm::Value::String(text)) => text.into(),
+                    Some(sea_orm::Value::BigInt(number)) => number.into(),
+                    Some(sea_orm::Value::Bool(flag)) => flag.map(i64::from).into(),
+                    _ => {
+                        let cause = format!("{} is unset, or of a type that `Rows` cannot write", column.as_str());
+                        return Err(DbErr::Type(cause));
+                    }
+                });
+            }
+        }
+        Ok(rows)
     }
 }
 
@@ -131,5 +137,37 @@ impl<'a, T> Rows<'a, T> {
             let join = sql!(format!("STRAIGHT_JOIN {table} t FORCE INDEX (PRIMARY) ON {same_key} SET {}", set("t.")));
             sql!("UPDATE").then(self.table(dialect)).then(join)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sea_orm::ActiveValue::{NotSet, Set};
+
+    use super::*;
+
+    mod reading {
+        use sea_orm::entity::prelude::*;
+
+        #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
+        #[sea_orm(table_name = "readings")]
+        pub struct Model {
+            #[sea_orm(primary_key)]
+            pub id: i64,
+            pub degrees: f64,
+        }
+
+        #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
+        pub enum Relation {}
+
+        impl ActiveModelBehavior for ActiveModel {}
+    }
+
+    #[test]
+    fn a_value_that_cannot_be_written_is_an_error_and_never_null() {
+        let row = |id, degrees| reading::ActiveModel { id, degrees };
+        assert!(Rows::of_models(&[row(Set(1), NotSet)]).is_ok());
+        assert!(Rows::of_models(&[row(Set(1), Set(4.5))]).is_err());
+        assert!(Rows::of_models(&[row(Set(1), NotSet), row(NotSet, NotSet)]).is_err());
     }
 }

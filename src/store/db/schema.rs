@@ -9,11 +9,14 @@ use sea_orm::{ConnectionTrait, Database, DatabaseConnection, DbErr, SqlxError};
 use super::connect::options;
 use super::dialect::Dialect;
 use super::fault::{driver_error, mysql_number};
+use super::older_instances;
 use super::sql::sql;
 use super::sqlite_file::{self, WRITABLE};
 use super::tx::Tx;
 use crate::config::DatabaseSettings;
 
+const CANNOT_READ: &str = "cannot read the database's schema";
+const CANNOT_MIGRATE: &str = "cannot migrate the database; run this again to go on";
 const LOCK_WAIT_SECS: i64 = 600;
 const SQLITE_OPEN_RETRIES: usize = 20;
 const TLS_CHOICES: &str = "for a server on another machine, ssl-mode is verify_identity unless database.url says \
@@ -45,9 +48,11 @@ pub async fn prepare(settings: &DatabaseSettings, open: OpenOptions) -> anyhow::
     }
     let db = connect(settings).await.map_err(|error| explain(settings, &error))?;
     if settings.is_sqlite() {
+        refuse_while_in_use(&db, open).await?;
         let tx = Tx::begin(&db).await.with_context(|| format!("cannot write to {}; {WRITABLE}", settings.url))?;
-        if needs_migrating(&tx.db, settings, open).await? {
-            Migrator::up(&tx.db, None).await.context("cannot migrate the database")?;
+        for name in migrations_to_apply(&tx.db, settings, open).await? {
+            tracing::info!(migration = name, "migrating");
+            Migrator::up(&tx.db, Some(1)).await.context(CANNOT_MIGRATE)?;
         }
         // SQLite opens a read-only file without a word.
         sql!("UPDATE feed_head SET id = id").run(&tx.db).await.map_err(|error| explain(settings, &error))?;
@@ -58,11 +63,33 @@ pub async fn prepare(settings: &DatabaseSettings, open: OpenOptions) -> anyhow::
         if lock.first::<Option<i64>>(&db).await? != Some(Some(1)) {
             bail!("another instance has been migrating for {LOCK_WAIT_SECS} s; start again when it is done");
         }
-        if needs_migrating(&db, settings, open).await? {
-            Migrator::up(&db, None).await.context("cannot migrate the database")?;
+        refuse_while_in_use(&db, open).await?;
+        for name in migrations_to_apply(&db, settings, open).await? {
+            tracing::info!(migration = name, "migrating");
+            Migrator::up(&db, Some(1)).await.context(CANNOT_MIGRATE)?;
         }
     }
     Ok(MigrationLock(db))
+}
+
+/// An instance of an older release would go on writing by its own rules, to tables that are gone.
+async fn refuse_while_in_use(db: &DatabaseConnection, open: OpenOptions) -> anyhow::Result<()> {
+    // On SQLite, the heartbeat may be that of an instance which has migrated meanwhile. Hence the second look.
+    let is_in_use = open.upgrade
+        && has_an_older_schema(db).await?
+        && older_instances::is_any_alive(db).await?
+        && has_an_older_schema(db).await?;
+    ensure!(
+        !is_in_use,
+        "an instance of an older Stockade is still running on this database; stop every instance, then migrate. \
+         Nothing has been changed"
+    );
+    Ok(())
+}
+
+async fn has_an_older_schema(db: &DatabaseConnection) -> anyhow::Result<bool> {
+    let applied = applied_migrations(db).await.context(CANNOT_READ)?;
+    Ok(!applied.is_empty() && applied.len() < Migrator::migrations().len())
 }
 
 async fn check_mysql_server(db: &DatabaseConnection, settings: &DatabaseSettings) -> anyhow::Result<()> {
@@ -93,19 +120,19 @@ async fn connect(settings: &DatabaseSettings) -> Result<DatabaseConnection, DbEr
 }
 
 /// Fails if the schema is not this release's, and cannot or may not be made so.
-async fn needs_migrating(
+async fn migrations_to_apply(
     db: &impl ConnectionTrait,
     settings: &DatabaseSettings,
     open: OpenOptions,
-) -> anyhow::Result<bool> {
-    let applied = applied_migrations(db).await.context("cannot read the database's schema")?;
+) -> anyhow::Result<Vec<String>> {
+    let applied = applied_migrations(db).await.context(CANNOT_READ)?;
     let known: Vec<String> = Migrator::migrations().iter().map(|migration| migration.name().into()).collect();
     if let Some(newer) = applied.iter().find(|name| !known.contains(name)) {
         bail!("the database is from a newer Stockade (it has migration {newer}); install that release");
     }
-    let pending: Vec<&String> = known.iter().filter(|name| !applied.contains(name)).collect();
+    let pending: Vec<String> = known.into_iter().filter(|name| !applied.contains(name)).collect();
     if pending.is_empty() {
-        return Ok(false);
+        return Ok(pending);
     }
     if applied.is_empty() {
         ensure!(open.create, "{} holds no Stockade database; is database.url the service's own?", settings.url);
@@ -117,7 +144,7 @@ async fn needs_migrating(
         let database = sqlite_file::path(settings).map_or(settings.url.to_string(), |it| it.display().to_string());
         tracing::warn!(database, "creating a new, empty database");
     }
-    Ok(true)
+    Ok(pending)
 }
 
 async fn applied_migrations(db: &impl ConnectionTrait) -> Result<Vec<String>, DbErr> {
@@ -130,7 +157,7 @@ async fn applied_migrations(db: &impl ConnectionTrait) -> Result<Vec<String>, Db
 
 /// Loading a dump replaces only the tables that it has. The rows of newer ones refer to ids that will be given out
 /// again, and so would become another tenant's.
-async fn refuse_leftovers(db: &impl ConnectionTrait, pending: &[&String]) -> anyhow::Result<()> {
+async fn refuse_leftovers(db: &impl ConnectionTrait, pending: &[String]) -> anyhow::Result<()> {
     let mut leftovers = Vec::new();
     for table in pending.iter().flat_map(|name| migration::empty_before(name)) {
         if has_table(db, table).await?

@@ -217,7 +217,7 @@ impl Tx {
 
     async fn insert_in_parts<A: ActiveModelTrait>(&self, rows: &[A], on_conflict: Option<Sql>) -> Result<()> {
         for rows in in_statements(rows, bytes_of_text) {
-            let insert = Rows::of_models(rows).insert_into(A::Entity::default().table_name(), self.dialect);
+            let insert = Rows::of_models(rows)?.insert_into(A::Entity::default().table_name(), self.dialect);
             insert.then(on_conflict.clone()).run(&self.db).await?;
         }
         Ok(())

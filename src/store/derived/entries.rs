@@ -40,14 +40,13 @@ pub async fn read_entries(
     let dialect = Dialect::from(ConnectionTrait::get_database_backend(db));
     let starts = starts_of(db, stretches).await?;
     let until = until.map_or(i64::MAX, |until| until.0);
-    let columns = "SELECT j.place, l.movement_id, l.kind, l.occurred_at, l.quantity, v.voided_by, m.client_id, d.dates,
+    let columns = "SELECT j.place, l.movement_id, l.kind, l.occurred_at, l.quantity, v.voided_by, m.client_id, l.dates,
         x.units, x.is_opening, o.dates AS lots_left FROM";
     // An outer join on null costs no lookup, so a sale takes only the one for its void.
     let lines = format!(
         "{} movement_lines l {} ON {OF_ITEM} AND l.occurred_at >= j.since AND l.occurred_at <= ?
          LEFT JOIN voids v {by_key} ON v.movement_id = l.movement_id
          LEFT JOIN movements m {by_key} ON m.id = CASE WHEN l.kind <> 'sale' THEN l.movement_id END
-         LEFT JOIN line_dates d {by_key} ON d.cabinet_id = m.cabinet_id AND d.product_id = l.product_id AND d.movement_id = m.id
          LEFT JOIN counted_lots o {by_key} ON o.cabinet_id = m.cabinet_id AND o.product_id = l.product_id AND o.movement_id = m.id
          LEFT JOIN variances x {by_key} ON x.tenant_id = l.tenant_id AND x.occurred_at = m.occurred_at
             AND x.cabinet_id = l.cabinet_id AND x.product_id = l.product_id AND x.movement_id = m.id

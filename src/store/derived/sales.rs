@@ -6,7 +6,6 @@ use std::time::Duration;
 use sea_orm::FromQueryResult;
 
 use super::entries::STANDS;
-use super::rebuild::is_rebuild_pending;
 use crate::domain::reports::sums::{DAY, QUARTER_HOUR, Summed, finished_by};
 use crate::domain::{Error, Result, TenantId, Time};
 use crate::store::db::rows::Rows;
@@ -74,15 +73,10 @@ impl Tx {
 impl Store {
     /// A day is summed and unmarked in one commit, so a report may read the sums after this.
     pub(in crate::store) async fn summed(&self, tenant: TenantId) -> Result<Summed> {
-        match self.sales_head(tenant).await? {
-            Some(head) if !is_rebuild_pending(&self.lists).await? => {
-                let late =
-                    sql!("SELECT DISTINCT starts_at FROM late_sales WHERE tenant_id = ? ORDER BY starts_at", tenant.0);
-                let late_days = late.tuples::<i64>(&self.lists).await?.into_iter().map(Time).collect();
-                Ok(Summed { to: Time(head.summed_to), late_days })
-            }
-            _ => Ok(Summed::NOTHING),
-        }
+        let Some(head) = self.sales_head(tenant).await? else { return Ok(Summed::NOTHING) };
+        let late = sql!("SELECT DISTINCT starts_at FROM late_sales WHERE tenant_id = ? ORDER BY starts_at", tenant.0);
+        let late_days = late.tuples::<i64>(&self.lists).await?.into_iter().map(Time).collect();
+        Ok(Summed { to: Time(head.summed_to), late_days })
     }
 
     pub async fn tenants_to_sum(&self) -> Result<Vec<TenantId>> {

@@ -27,7 +27,7 @@ struct Watched {
     /// Null if no device of its has ever been heard from.
     last_seen_at: Option<i64>,
     silent_since: Option<i64>,
-    silent_after_secs: Option<i64>,
+    silent_after_secs: i64,
 }
 
 impl Store {
@@ -59,17 +59,15 @@ impl Tx {
     async fn watch_cabinets(&mut self, after: i64, now: Time) -> Result<i64> {
         let query = format!(
             "SELECT c.id, c.tenant_id, c.code, {LAST_SEEN} AS last_seen_at, s.last_seen_at AS silent_since,
-                ts.silent_after_secs
+                t.silent_after_secs
              FROM cabinets c {} {} tenants t ON t.id = c.tenant_id LEFT JOIN silences s ON s.cabinet_id = c.id
-             LEFT JOIN tenant_settings ts ON ts.tenant_id = t.id
              WHERE c.id > ? AND NOT c.deleted AND NOT t.suspended ORDER BY c.id LIMIT ?",
             self.dialect.by_key("PRIMARY"),
             self.dialect.ordered_join(),
         );
         let cabinets = sql!(query, after, CABINETS_AT_ONCE as i64).all::<Watched>(&self.db).await?;
         let next = cabinets.get(CABINETS_AT_ONCE - 1).map_or(0, |last| last.id);
-        let threshold =
-            |it: &Watched| now - surely_silent(it.silent_after_secs.map(SilentAfterSecs).unwrap_or_default());
+        let threshold = |it: &Watched| now - surely_silent(SilentAfterSecs(it.silent_after_secs));
         let has_news = |it: &&Watched| match it.silent_since {
             Some(_) => it.last_seen_at > it.silent_since,
             None => it.last_seen_at.is_some_and(|at| Time(at) < threshold(it)),

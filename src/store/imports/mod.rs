@@ -20,7 +20,6 @@ use crate::domain::imports::file::{Import, Imported};
 use crate::domain::imports::report::ImportReport;
 use crate::domain::{Ident, Result, TenantId};
 use crate::store::catalogue::lookalikes::{CABINET_CODES, SKUS, TAGS};
-use crate::store::catalogue::products::ProductRow;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, padded};
 use crate::store::db::tx::Tx;
 
@@ -34,7 +33,7 @@ const CABINETS_AT_ONCE: usize = 100;
 type Cabinets = HashMap<String, cabinet::Model>;
 
 /// By SKU. Deleted ones are included.
-type Products = HashMap<String, ProductRow>;
+type Products = HashMap<String, entity::product::Model>;
 
 fn is_live(cabinets: &Cabinets, code: &Ident) -> bool {
     cabinets.get(code.as_str()).is_some_and(|cabinet| !cabinet.deleted)

@@ -7,7 +7,7 @@ use crate::domain::imports::products::{ProductEntry, barcode_warning, check_text
 use crate::domain::imports::report::{Change, ImportReport};
 use crate::domain::limits::IMPORT_CHANGES;
 use crate::domain::{Result, TenantId};
-use crate::store::catalogue::products::{ProductRow, Save};
+use crate::store::catalogue::products::{Save, product_of};
 use crate::store::db::sql::ROWS_PER_STATEMENT;
 use crate::store::{Store, Timeout, Writer};
 
@@ -49,15 +49,15 @@ impl Store {
     }
 }
 
-fn live(old: &Option<ProductRow>) -> Option<Product> {
-    old.as_ref().filter(|old| !old.deleted).map(ProductRow::product)
+fn live(old: &Option<entity::product::Model>) -> Option<Product> {
+    old.as_ref().filter(|old| !old.deleted).map(product_of)
 }
 
 /// What there is to store, if anything.
 fn decide(
     import: &ProductList,
     entry: &ProductEntry,
-    old: Option<ProductRow>,
+    old: Option<entity::product::Model>,
     report: &ImportReport,
 ) -> Result<Option<Save>, Flaw> {
     if import.leaves_alone(&entry.origin) {

@@ -141,13 +141,12 @@ impl Tx {
             s.carried, s.capacity, s.low_at, s.balance, s.counted_at,
             CASE WHEN s.balance <> 0 OR s.counted_at IS NOT NULL THEN 1 ELSE COALESCE((SELECT 1 FROM movement_lines l
                 {} WHERE l.cabinet_id = j.cabinet_id AND l.product_id = p.id LIMIT 1), 0) END AS has_lines,
-            d.shelf_life_days, o.expires_on, o.quantity AS dated, o.stocked_at",
+            p.shelf_life_days, o.expires_on, o.quantity AS dated, o.stocked_at",
             self.dialect.by_index("lines_by_item"),
         );
         let holdings = format!(
             "{} products p {} ON p.tenant_id = ? AND p.sku = j.name
              LEFT JOIN stock s {by_key} ON s.cabinet_id = j.cabinet_id AND s.product_id = p.id
-             LEFT JOIN product_details d {by_key} ON d.product_id = p.id
              LEFT JOIN lots o {by_key} ON o.cabinet_id = j.cabinet_id AND o.product_id = p.id",
             self.dialect.ordered_join(),
             self.dialect.by_key("tenant_id"),

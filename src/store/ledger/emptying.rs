@@ -14,7 +14,7 @@ use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
 impl Store {
-    /// Up to version 0.1.0, a cabinet kept its balances when it was deleted.
+    /// A step of the upgrade: up to version 0.1.0, a cabinet kept its balances when it was deleted.
     pub(in crate::store) async fn empty_deleted_cabinets(&self) -> Result<()> {
         let stocked = sql!(
             "SELECT c.tenant_id, c.id FROM cabinets c

@@ -29,8 +29,6 @@ pub struct MovementRow {
     key_role: Option<String>,
     key_name: Option<String>,
     voided_by: Option<String>,
-    visit: Option<String>,
-    note: Option<String>,
     line_count: i64,
 }
 
@@ -38,13 +36,12 @@ impl MovementRow {
     /// What it is read from, in a query that calls the movement `m` and has `joins`.
     pub fn columns(dialect: Dialect) -> String {
         let lines = line_count(dialect);
-        format!("m.*, k.role AS key_role, k.name AS key_name, v.voided_by, n.visit, n.note, {lines} AS line_count")
+        format!("m.*, k.role AS key_role, k.name AS key_name, v.voided_by, {lines} AS line_count")
     }
 
     pub fn joins(dialect: Dialect) -> String {
         format!(
-            "LEFT JOIN api_keys k {by_key} ON k.id = m.recorded_by LEFT JOIN voids v {by_key} ON v.movement_id = m.id
-             LEFT JOIN movement_notes n {by_key} ON n.movement_id = m.id",
+            "LEFT JOIN api_keys k {by_key} ON k.id = m.recorded_by LEFT JOIN voids v {by_key} ON v.movement_id = m.id",
             by_key = dialect.by_key("PRIMARY")
         )
     }
@@ -60,7 +57,6 @@ struct LineRow {
     #[sea_orm(nested)]
     line: movement_line::Model,
     sku: String,
-    dates: Option<String>,
 }
 
 /// A page of one cabinet's ledger, which may be too large to read at once.
@@ -171,27 +167,26 @@ pub async fn with_lines(
     if !ids.is_empty() {
         let dialect = Dialect::from(db.get_database_backend());
         let query = format!(
-            "SELECT l.*, p.sku, d.dates FROM movement_lines l {by_key} {} products p {by_key} ON p.id = l.product_id
-             LEFT JOIN line_dates d {by_key} ON d.cabinet_id = l.cabinet_id AND d.product_id = l.product_id
-                AND d.movement_id = l.movement_id WHERE l.movement_id IN",
+            "SELECT l.*, p.sku FROM movement_lines l {by_key} {} products p {by_key} ON p.id = l.product_id
+             WHERE l.movement_id IN",
             dialect.ordered_join(),
             by_key = dialect.by_key("PRIMARY"),
         );
         let query = sql!(query).list(ids).then(sql!("ORDER BY l.movement_id, l.position"));
-        for LineRow { line, sku, dates } in query.all(db).await? {
+        for LineRow { line, sku } in query.all(db).await? {
             let mut shown = Line::new(sku, line.quantity, line.price, line.balance, line.superseded_at.map(Time));
             if let Some(standing) = standings.of(line.movement_id, line.product_id) {
                 shown.expected = (line.kind == MovementKind::Count.name()).then_some(standing.expected);
                 shown.running_balance = Some(standing.after);
             }
-            lines.entry(line.movement_id).or_default().extend(shown.by_date(&dates_of(dates.as_deref())?));
+            lines.entry(line.movement_id).or_default().extend(shown.by_date(&dates_of(line.dates.as_deref())?));
         }
     }
     rows.into_iter().map(|row| movement_of(lines.remove(&row.movement.id).unwrap_or_default(), row)).collect()
 }
 
 fn movement_of(lines: Vec<Line>, row: MovementRow) -> Result<Movement> {
-    let MovementRow { movement: row, key_role, key_name, voided_by, visit, note, .. } = row;
+    let MovementRow { movement: row, key_role, key_name, voided_by, .. } = row;
     let recorded_by = match key_role {
         Some(role) => Recorder::new(row.recorded_by, Role::stored(&role)?, key_name),
         None if row.recorded_by == Recorder::UPGRADE_ID => Recorder::upgrade(),
@@ -210,8 +205,8 @@ fn movement_of(lines: Vec<Line>, row: MovementRow) -> Result<Movement> {
         voids: row.voids,
         voided_by,
         opening: row.opening,
-        visit,
-        note,
+        visit: row.visit,
+        note: row.note,
         version: row.version,
     })
 }

@@ -7,7 +7,6 @@ use sea_orm::ColumnTrait;
 
 use crate::domain::access::grant::Role;
 use crate::domain::cached::key::CacheKey;
-use crate::domain::ledger::lots::Lots;
 use crate::domain::ledger::plan::Plan;
 use crate::domain::ledger::planned::{
     ClosedDoor, PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedMovement,
@@ -20,28 +19,32 @@ use crate::store::db::tx::Tx;
 impl Tx {
     pub(super) async fn write_plan(&mut self, tenant: TenantId, plan: &Plan, now: Time) -> Result<()> {
         let voids: Vec<_> = plan.movements.iter().filter(|row| row.movement.voids.is_some()).collect();
-        let noted = Vec::from_iter(
-            plan.movements.iter().filter(|it| it.movement.visit.is_some() || it.movement.note.is_some()),
-        );
-        let dated = Vec::from_iter(plan.lines.iter().filter(|line| !line.dates.is_empty()));
         let leaving_lots = Vec::from_iter(plan.lines.iter().filter(|line| !line.lots_left.is_empty()));
         let varying = Vec::from_iter(plan.lines.iter().filter(|line| line.variance.units != 0));
-        let statements = [
-            (!plan.movements.is_empty()).then(|| self.insert_movements(&plan.movements)),
-            (!plan.lines.is_empty()).then(|| self.insert_lines(tenant, &plan.lines)),
-            (!voids.is_empty()).then(|| self.insert_voids(&voids)),
-            (!noted.is_empty()).then(|| self.insert_notes(&noted)),
-            (!dated.is_empty()).then(|| self.insert_dates("line_dates", &dated, |line| &line.dates)),
-            (!leaving_lots.is_empty())
-                .then(|| self.insert_dates("counted_lots", &leaving_lots, |line| &line.lots_left)),
-            (!varying.is_empty()).then(|| self.insert_variances(tenant, &varying)),
-            (!plan.balances.is_empty()).then(|| self.set_balances(&plan.balances)),
-            (!plan.cabinets.is_empty()).then(|| self.update_cabinets(&plan.cabinets)),
-            (!plan.doors.is_empty()).then(|| self.insert_tokens(tenant, &plan.doors, now)),
-            (!plan.doors.is_empty()).then(|| self.insert_openings(&plan.doors)),
-        ];
-        for statement in statements.into_iter().flatten() {
-            statement.run(&self.db).await?;
+        if !plan.movements.is_empty() {
+            self.insert_movements(&plan.movements).run(&self.db).await?;
+        }
+        if !plan.lines.is_empty() {
+            self.insert_lines(tenant, &plan.lines).run(&self.db).await?;
+        }
+        if !voids.is_empty() {
+            self.insert_voids(&voids).run(&self.db).await?;
+        }
+        if !leaving_lots.is_empty() {
+            self.insert_counted_lots(&leaving_lots).run(&self.db).await?;
+        }
+        if !varying.is_empty() {
+            self.insert_variances(tenant, &varying).run(&self.db).await?;
+        }
+        if !plan.balances.is_empty() {
+            self.set_balances(&plan.balances).run(&self.db).await?;
+        }
+        if !plan.cabinets.is_empty() {
+            self.update_cabinets(&plan.cabinets).run(&self.db).await?;
+        }
+        if !plan.doors.is_empty() {
+            self.insert_tokens(tenant, &plan.doors, now).run(&self.db).await?;
+            self.insert_openings(&plan.doors).run(&self.db).await?;
         }
         self.replace_lots(&plan.lots).await?;
         self.note_discrepancies(&plan.changed_discrepancies).await?;
@@ -84,6 +87,8 @@ impl Tx {
             .number("recorded_by", |row| row.movement.recorded_by.id)
             .text("voids", |row| row.movement.voids.as_deref())
             .text("opening", |row| row.movement.opening.as_deref())
+            .text("visit", |row| row.movement.visit.as_deref())
+            .long_text("note", |row| row.movement.note.as_deref())
             .number("version", |row| row.movement.version)
             .insert_into("movements", self.dialect)
     }
@@ -96,12 +101,13 @@ impl Tx {
             .number("product_id", |row| row.product_id)
             .number("quantity", |row| row.quantity)
             .number("price", |row| row.price)
+            .long_text("dates", |row| (!row.dates.is_empty()).then(|| serde_json::json!(row.dates).to_string()))
             .number("balance", |row| row.balance)
             .number("superseded_at", |row| row.superseded_at.map(|at| at.0));
         let insert = "INSERT INTO movement_lines (movement_id, position, tenant_id, cabinet_id, product_id, kind,
-                occurred_at, quantity, price, balance, superseded_at)
+                occurred_at, quantity, price, dates, balance, superseded_at)
             SELECT m.id, j.position, ?, j.cabinet_id, j.product_id, m.kind,
-                m.occurred_at, j.quantity, j.price, j.balance, j.superseded_at FROM";
+                m.occurred_at, j.quantity, j.price, j.dates, j.balance, j.superseded_at FROM";
         sql!(insert, tenant.0).then(lines.table(self.dialect)).then(self.join_movements())
     }
 
@@ -115,23 +121,10 @@ impl Tx {
             .then(self.join_movements())
     }
 
-    fn insert_notes(&self, rows: &[&PlannedMovement]) -> Sql {
-        let notes = Rows::of(rows)
-            .number("cabinet_id", |row| row.cabinet_id)
-            .text("client_id", |row| row.movement.id.as_str())
-            .text("visit", |row| row.movement.visit.as_deref())
-            .long_text("note", |row| row.movement.note.as_deref());
-        sql!("INSERT INTO movement_notes (movement_id, visit, note) SELECT m.id, j.visit, j.note FROM")
-            .then(notes.table(self.dialect))
-            .then(self.join_movements())
-    }
-
-    fn insert_dates(&self, table: &str, rows: &[&PlannedLine], lots: fn(&PlannedLine) -> &Lots) -> Sql {
-        let dates = line_keys(rows).long_text("dates", |row| serde_json::json!(lots(row)).to_string());
-        let insert = format!(
-            "INSERT INTO {table} (cabinet_id, product_id, movement_id, dates)
-             SELECT j.cabinet_id, j.product_id, m.id, j.dates FROM"
-        );
+    fn insert_counted_lots(&self, rows: &[&PlannedLine]) -> Sql {
+        let dates = line_keys(rows).long_text("dates", |row| serde_json::json!(row.lots_left).to_string());
+        let insert = "INSERT INTO counted_lots (cabinet_id, product_id, movement_id, dates)
+            SELECT j.cabinet_id, j.product_id, m.id, j.dates FROM";
         sql!(insert).then(dates.table(self.dialect)).then(self.join_movements())
     }
 

@@ -121,13 +121,11 @@ impl Store {
     fn loss_totals(&self, ids: &ScopeIds, by: Option<By>, times: &Range<Time>) -> Sql {
         let subject = by.map_or("r.recorded_by".into(), |by| format!("l.{}", by.id_column()));
         let recorder = format!("{} movements r ON r.id = l.movement_id", self.dialect.ordered_join());
-        let joins = format!(
-            "{} LEFT JOIN product_details d ON d.product_id = l.product_id",
-            if by.is_none() { &recorder } else { "" }
-        );
+        let joins =
+            format!("{} LEFT JOIN products p ON p.id = l.product_id", if by.is_none() { &recorder } else { "" });
         let select = |missing: &str, surplus: &str, waste: &str| {
-            let uncosted = format!("CASE WHEN d.unit_cost IS NULL THEN {missing} + {waste} END");
-            let [missing_cost, waste_cost] = [missing, waste].map(|units| format!("{units} * d.unit_cost"));
+            let uncosted = format!("CASE WHEN p.unit_cost IS NULL THEN {missing} + {waste} END");
+            let [missing_cost, waste_cost] = [missing, waste].map(|units| format!("{units} * p.unit_cost"));
             let figures =
                 [missing, surplus, waste, &missing_cost, &waste_cost, &uncosted].into_iter().zip(figures::LOSSES);
             let figures = Vec::from_iter(figures.map(|(figure, name)| format!("SUM({figure}) AS {name}")));

@@ -9,7 +9,6 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::reports::stock::{Pick, PickGrouping, PickListQuery, PickTotal, Scope, Selection};
 use crate::domain::reports::totals::{Totals, figures};
 use crate::domain::{Error, Result, TenantId};
-use crate::store::catalogue::assortments::JOIN_FILL_LEVEL;
 use crate::store::db::sql::{Sql, sql, sum};
 use crate::store::{Store, Timeout};
 
@@ -60,7 +59,7 @@ impl Store {
         Ok(self.pick_totals(&ids, self.day_or_today(tenant, by).await?))
     }
 
-    /// Most items are simply filled to capacity. Those with dates or a `fill_to` are looked up apart, to correct that sum.
+    /// Most items are simply filled up. Those with units to pull are looked up apart, to correct that sum.
     fn pick_totals(&self, ids: &ScopeIds, by: Day) -> Sql {
         let join = self.dialect.ordered_join();
         let by_key = self.dialect.by_key("PRIMARY");
@@ -70,28 +69,27 @@ impl Store {
                 .then(ids.cabinet_is("c.id"))
                 .then(ids.product_is("s.product_id"))
         };
-        let plain =
-            sql!(format!("SELECT s.product_id, SUM(s.capacity - {QUANTITY}) AS pick, 0 AS pull, COUNT(*) AS cabinets"))
-                .then(rows_of("stock"))
-                .then(sql!("AND s.carried AND s.balance < s.capacity GROUP BY s.product_id"));
+        let room = format!("COALESCE(s.fill_to, s.capacity) - {QUANTITY}");
+        let plain = sql!(format!("SELECT s.product_id, SUM({room}) AS pick, 0 AS pull, COUNT(*) AS cabinets"))
+            .then(rows_of("stock"))
+            .then(sql!(format!("AND s.carried AND {room} > 0 GROUP BY s.product_id")));
 
-        let items = sql!("SELECT s.cabinet_id, s.product_id");
-        let due = items.clone().then(rows_of("lots")).then(sql!("AND s.expires_on <= ?", by.to_string()));
-        let special = sql!(format!(
-            "SELECT s.product_id, s.capacity - {QUANTITY} AS room, COALESCE(f.fill_to, s.capacity) - {QUANTITY} AS short,"
-        ))
-        .then(pull(by))
-        .then(sql!("AS pull FROM ("))
-        .then(due.then(sql!("UNION")).then(items).then(rows_of("fill_levels")))
-        .then(sql!(format!(
-            ") i {join} stock s {by_key} ON s.cabinet_id = i.cabinet_id AND s.product_id = i.product_id {JOIN_FILL_LEVEL}"
-        )));
+        let due = sql!("SELECT DISTINCT s.cabinet_id, s.product_id")
+            .then(rows_of("lots"))
+            .then(sql!("AND s.expires_on <= ?", by.to_string()));
+        let pulled = sql!(format!("SELECT s.product_id, {room} AS room,"))
+            .then(pull(by))
+            .then(sql!("AS pull FROM ("))
+            .then(due)
+            .then(sql!(format!(
+                ") i {join} stock s {by_key} ON s.cabinet_id = i.cabinet_id AND s.product_id = i.product_id"
+            )));
         let corrections = sql!(
             "SELECT product_id,
-                CASE WHEN short + pull > 0 THEN short + pull ELSE 0 END - CASE WHEN room > 0 THEN room ELSE 0 END,
-                pull, (short > 0 OR pull > 0) - (room > 0) FROM ("
+                CASE WHEN room + pull > 0 THEN room + pull ELSE 0 END - CASE WHEN room > 0 THEN room ELSE 0 END,
+                pull, (room > 0 OR pull > 0) - (room > 0) FROM ("
         );
-        let corrections = corrections.then(special).then(sql!(") special"));
+        let corrections = corrections.then(pulled).then(sql!(") pulled"));
 
         let [pick, pull, cabinets] = ["pick", "pull", "cabinets"].map(sum);
         sql!(format!("SELECT product_id AS subject, {pick} AS pick, {pull} AS pull, {cabinets} AS cabinets FROM ("))

@@ -9,14 +9,12 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::reports::stock::{FleetQuery, FleetSummary, ItemOrder, Place, Scope, Selection, StockedItem};
 use crate::domain::reports::totals::Totals;
 use crate::domain::{Error, Result, TenantId};
-use crate::store::catalogue::assortments::JOIN_FILL_LEVEL;
 use crate::store::catalogue::replacement::slots_of;
 use crate::store::catalogue::search::matching_items;
 use crate::store::catalogue::tags::{check_tags, either, is_tagged};
 use crate::store::db::sql::{Sql, sql, sum};
 use crate::store::derived::discrepancies::IS_DISCREPANT;
 use crate::store::derived::lots::{IS_HELD, UNITS_HELD};
-use crate::store::derived::rebuild::is_rebuild_pending;
 use crate::store::{Store, Timeout};
 
 pub const FIRST_CABINETS: usize = 32;
@@ -86,11 +84,11 @@ impl Store {
                     ),
                     ItemOrder::Size => "0 - ABS(balance)".into(),
                 };
-                let rows = select(&ids).then(self.may_have_rows(which, "c.id").await?);
+                let rows = select(&ids).then(may_have_rows(which, "c.id"));
                 self.ranked_page(rows, Ranking { rank: &rank, keys: &["cabinet", "sku"] }, &paging).await?
             } else {
                 let (code, sku) = paging.position::<(String, String)>()?.unwrap_or_default();
-                let only = sql!("AND NOT x.deleted").then(self.may_have_rows(which, "x.id").await?);
+                let only = sql!("AND NOT x.deleted").then(may_have_rows(which, "x.id"));
                 let walk = Walk { by: By::Cabinet, from: &code, only: Some(only), first_batch: FIRST_CABINETS };
                 let rest = sql!("AND (c.code > ? OR p.sku > ?) ORDER BY c.code, p.sku", &code, &sku);
                 let rows = self.walk::<ItemRow>(&ids, walk, &paging, |ids| select(ids).then(rest.clone())).await?;
@@ -117,7 +115,7 @@ impl Store {
             let items = self
                 .select_stock(&ids, which, self.pulling_day(tenant, which).await?)
                 .then(matching_items(scope.q.as_deref()))
-                .then(self.may_have_rows(which, "c.id").await?);
+                .then(may_have_rows(which, "c.id"));
             // As in `Level`.
             let room = format!("COALESCE(s.fill_to, s.capacity) - {QUANTITY} + s.pull");
             let levels = format!(
@@ -137,14 +135,6 @@ impl Store {
         self.day_or_today(tenant, named).await
     }
 
-    /// A condition that spares reading the stock of cabinets that are known to have no such rows.
-    async fn may_have_rows(&self, which: Selection, cabinet_id: &str) -> Result<Option<Sql>> {
-        if !matches!(which, Selection::Discrepant) || is_rebuild_pending(&self.lists).await? {
-            return Ok(None);
-        }
-        Ok(Some(sql!(format!("AND {cabinet_id} IN (SELECT cabinet_id FROM discrepant_cabinets)"))))
-    }
-
     fn select_stock(&self, ids: &ScopeIds, which: Selection, by: Day) -> Sql {
         let join = self.dialect.ordered_join();
         let stock = self.dialect.cabinet_stock();
@@ -153,7 +143,7 @@ impl Store {
             // As in `low_threshold`, without a division, which the databases round differently.
             Selection::Low => sql!("s.carried AND 5 * s.balance <= COALESCE(5 * s.low_at, s.capacity)"),
             Selection::ToPick(_) => {
-                sql!(format!("({QUANTITY} < COALESCE(f.fill_to, s.capacity) OR")).then(pull(by)).then(sql!("> 0)"))
+                sql!(format!("({QUANTITY} < COALESCE(s.fill_to, s.capacity) OR")).then(pull(by)).then(sql!("> 0)"))
             }
             Selection::Discrepant => sql!(IS_DISCREPANT),
             Selection::Held(_) => sql!("(s.carried OR s.balance <> 0)"),
@@ -164,10 +154,10 @@ impl Store {
             sql!("0")
         };
         sql!("SELECT c.code AS cabinet, c.name AS cabinet_name, p.sku, p.name,")
-            .then(sql!("s.balance, s.capacity, s.low_at, f.fill_to, s.price, s.slots,"))
+            .then(sql!("s.balance, s.capacity, s.low_at, s.fill_to, s.price, s.slots,"))
             .then(pull)
             .then(sql!(format!(
-                "AS pull FROM cabinets c {join} {stock} {join} products p ON p.id = s.product_id {JOIN_FILL_LEVEL} WHERE"
+                "AS pull FROM cabinets c {join} {stock} {join} products p ON p.id = s.product_id WHERE"
             )))
             .then(condition)
             .then(sql!("AND c.tenant_id = ? AND NOT c.deleted", ids.tenant.0))
@@ -179,6 +169,16 @@ impl Store {
 /// The units of stock `s` whose last good day is this or earlier.
 pub fn pull(by: Day) -> Sql {
     sql!(format!("(SELECT {} FROM lots o WHERE {IS_HELD} AND o.expires_on <= ?)", sum(UNITS_HELD)), by.to_string())
+}
+
+/// A condition that spares reading the stock of cabinets that are known to have no such rows.
+fn may_have_rows(which: Selection, cabinet_id: &str) -> Option<Sql> {
+    match which {
+        Selection::Discrepant => {
+            Some(sql!(format!("AND {cabinet_id} IN (SELECT cabinet_id FROM discrepant_cabinets)")))
+        }
+        _ => None,
+    }
 }
 
 fn stocked_item(row: ItemRow) -> Result<StockedItem> {

@@ -78,14 +78,14 @@ impl Store {
                 SELECT {} AS subject, product_id AS product, SUM(balance) AS units, SUM(balance * price) AS at_own_prices,
                     SUM(CASE WHEN price IS NULL THEN balance END) AS at_list_price FROM (",
             sum("i.units"),
-            sum("i.units * d.unit_cost"),
+            sum("i.units * p.unit_cost"),
             sum("COALESCE(i.at_own_prices, 0) + COALESCE(i.at_list_price, 0) * p.price"),
-            sum("CASE WHEN d.unit_cost IS NULL THEN i.units END"),
+            sum("CASE WHEN p.unit_cost IS NULL THEN i.units END"),
             by.id_column(),
         );
         let prices = format!(
             ") items WHERE balance > 0 GROUP BY {}) i {} products p ON p.id = i.product
-             LEFT JOIN product_details d ON d.product_id = p.id GROUP BY i.subject",
+             GROUP BY i.subject",
             if by == By::Product { "product_id" } else { "cabinet_id, product_id" },
             self.dialect.ordered_join()
         );

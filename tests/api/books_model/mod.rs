@@ -45,7 +45,7 @@ async fn the_books_do_not_depend_on_the_order_of_arrival(setup: Setup) {
     await_books(&setup.database).await;
     expect_the_models_figures(&shop.admin, &cabinets).await;
 
-    rebuild_books(&setup.database).await;
+    rebuild_books(&setup).await;
     expect_the_models_figures(&shop.admin, &cabinets).await;
 }
 

@@ -1,6 +1,7 @@
 //! What has been released keeps working: the API's shape, and stored data.
 
 mod leftovers;
+mod migrating;
 mod old_ledger;
 mod record;
 mod wrong_books;

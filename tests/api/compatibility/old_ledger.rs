@@ -1,12 +1,12 @@
-//! What the first release wrote, before the upgrade or during it, is in the books.
+//! What the first release wrote is in the books.
 
 use serde_json::{Value, json};
 
 use super::{Exchange, load, stored};
-use crate::shop::{Shop, minutes_ago, movement, record_all, report, sqlite_setup};
-use crate::support::{Client, Setup, await_books, eventually};
+use crate::shop::{Shop, record_all, report, sqlite_setup};
+use crate::support::{Client, Setup, await_books};
 
-on_every_database!(an_old_ledger_gives_the_figures_of_one_recorded_today, a_late_sale_of_an_old_instance_is_taken_in,);
+on_every_database!(an_old_ledger_gives_the_figures_of_one_recorded_today);
 
 async fn figures(admin: &Client) -> Vec<Value> {
     let period = "from=2026-02-28&to=2026-03-02";
@@ -39,36 +39,4 @@ async fn an_old_ledger_gives_the_figures_of_one_recorded_today(setup: Setup) {
     assert_eq!(figures(&admin).await, expected);
     await_books(&setup.database).await;
     assert_eq!(figures(&admin).await, expected);
-}
-
-/// The benchmark runs the release itself. Here its statements stand in for it.
-async fn a_late_sale_of_an_old_instance_is_taken_in(setup: Setup) {
-    let Shop { admin, instance: _instance, .. } = Shop::stocked(setup.clone()).await;
-    let at = |days: i64| minutes_ago(days * 24 * 60);
-    admin.post("/v1/products", json!({ "sku": "EGG", "name": "Egg", "price": 100 })).await.expect(201);
-    admin.import("assortments", "cabinet,sku,capacity\nLOBBY,EGG,9").await.expect(200);
-    let history = [movement("a", "restock", &at(5), &["EGG 2 2030-01-01"]), movement("b", "count", &at(3), &["EGG 2"])];
-    record_all(&admin, "LOBBY", history).await;
-    await_books(&setup.database).await;
-    assert_eq!(admin.poll("LOBBY").await.item("EGG")["expires_on"], "2030-01-01");
-
-    let database = &setup.database;
-    database.run(&format!("INSERT INTO instances VALUES ('{}', 9999999999)", "0".repeat(32))).await;
-    eventually("it is noticed", async || database.number("SELECT COUNT(*) FROM rebuilt_cabinets").await == 1).await;
-    let sold_at = at(4).parse::<jiff::Timestamp>().unwrap().as_microsecond();
-    let sale = format!(
-        "BEGIN; UPDATE cabinets SET version = version + 1;
-         INSERT INTO movements SELECT 99, id, 'old', 'sale', '', {sold_at}, NULL, {sold_at}, 0, 1, NULL, NULL, version FROM cabinets;
-         INSERT INTO movement_lines SELECT 99, 0, 1, 1, id, 'sale', {sold_at}, 2, 100, 2, 1 FROM products WHERE sku = 'EGG';
-         COMMIT"
-    );
-    database.run(&sale).await;
-    let figures =
-        async || [report(&admin, "losses", "surplus").await, report(&admin, "sales?group_by=product", "units").await];
-    assert_eq!(figures().await, [json!([[2]]), json!([[2]])]);
-    assert_eq!(admin.confirmed().poll("LOBBY").await.item("EGG")["expires_on"], Value::Null);
-
-    database.run("DELETE FROM instances WHERE seen_at_secs = 9999999999").await;
-    await_books(database).await;
-    assert_eq!(figures().await, [json!([[2]]), json!([[2]])]);
 }
