@@ -126,7 +126,9 @@ impl Cache {
             Some(entry) => Answer::new(entry, Source::L1),
             None => Box::pin(self.miss(key, &criteria, consistency)).await?,
         };
-        if let Some(entry) = answer.entry.as_ref().filter(|_| !answer.is_stale()) {
+        if !answer.is_stale()
+            && let Some(entry) = &answer.entry
+        {
             entry.note_read(criteria.as_of);
             self.refresh_if_due(key, entry, consistency.arrived);
         }

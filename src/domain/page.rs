@@ -46,7 +46,7 @@ impl Paging {
     pub fn page<T, K: Serialize>(&self, mut items: Vec<T>, position: impl Fn(&T) -> K) -> Page<T> {
         let has_more = items.len() > self.size();
         items.truncate(self.size());
-        let last = items.last().filter(|_| has_more).map(position);
+        let last = if has_more { items.last().map(position) } else { None };
         Page::until(items, last)
     }
 }

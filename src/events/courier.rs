@@ -74,6 +74,15 @@ enum Attempt {
     Unwanted,
 }
 
+/// What a delivery has to send.
+enum Body {
+    Text(String),
+    /// Its events are no longer kept.
+    Pruned,
+    /// The webhook has been edited, and no longer wants any of its events.
+    Unwanted,
+}
+
 impl Courier {
     pub fn new(shared: Arc<Deliveries>, Held { webhook, mut progress }: Held) -> Self {
         progress.note_revision(webhook.revision);
@@ -147,10 +156,12 @@ impl Courier {
                     joined.pop();
                     start(Parcel { event, joined, body: None });
                 }
-                Step::SendNew => page.parcels.pop_front().into_iter().for_each(|parcel| {
-                    progress.take(parcel.event.clone(), parcel.joined.clone());
-                    start(parcel);
-                }),
+                Step::SendNew => {
+                    if let Some(parcel) = page.parcels.pop_front() {
+                        progress.take(parcel.event.clone(), parcel.joined.clone());
+                        start(parcel);
+                    }
+                }
             }
         }
     }
@@ -191,7 +202,7 @@ impl Courier {
         if !more && self.is_chat() {
             tokio::time::sleep(CHAT_GATHERING).await;
         }
-        if more && self.shared.metrics.waiting_writes.get() >= MANY_WRITES {
+        if more && self.shared.store.waiting_writes() >= MANY_WRITES {
             tokio::time::sleep(PAUSE_FOR_WRITES).await;
         }
         match self.read_page(&after).await {
@@ -241,7 +252,10 @@ impl Courier {
     /// After each read, so that an event which follows an edit is never sent by the old settings.
     async fn check_lease(&self, store: &Store) -> Result<()> {
         let is_held = store.is_still_held(&self.shared.holder, &self.webhook).await?;
-        is_held.then_some(()).ok_or_else(|| Code::Unavailable.because("the webhook has been edited, or taken over"))
+        if !is_held {
+            return Err(Code::Unavailable.because("the webhook has been edited, or taken over"));
+        }
+        Ok(())
     }
 
     async fn deliver(&self, mut parcel: Parcel) -> (Cursor, Attempt) {
@@ -259,37 +273,41 @@ impl Courier {
         let busy = |NoTurn| -> Error { Code::Unavailable.because("too many deliveries are under way") };
         let turn = sender.turn(&self.webhook, LONGEST_WAIT).await.map_err(busy)?;
         let mut body = match body {
-            Some(body) => Ok(body),
+            Some(text) => Body::Text(text),
             None => self.read_body(parcel).await?,
         };
         let mut _memory = None;
-        if let Some(bytes) = body.as_ref().ok().map(String::len).filter(|bytes| *bytes > SHORT_BODY_BYTES) {
+        if let Body::Text(text) = &body
+            && text.len() > SHORT_BODY_BYTES
+        {
+            // It is let go while it waits for memory, or the waiting ones alone could use it all.
+            let bytes = text.len().min(LONG_BODIES_BYTES / 3);
             drop(body);
-            let memory = long_bodies.take_some(self.webhook.tenant, bytes.min(LONG_BODIES_BYTES / 3), LONGEST_WAIT);
-            _memory = Some(memory.await.map_err(busy)?);
+            _memory = Some(long_bodies.take_some(self.webhook.tenant, bytes, LONGEST_WAIT).await.map_err(busy)?);
             body = self.read_body(parcel).await?;
         }
         Ok(match body {
-            Ok(body) => Attempt::Sent(sender.send(turn, &self.webhook, &parcel.event.id, body).await),
-            Err(needless) => needless,
+            Body::Text(text) => Attempt::Sent(sender.send(turn, &self.webhook, &parcel.event.id, text).await),
+            Body::Pruned => Attempt::Pruned,
+            Body::Unwanted => Attempt::Unwanted,
         })
     }
 
-    /// The inner error says why there is nothing to send.
-    async fn read_body(&self, parcel: &Parcel) -> Result<Result<String, Attempt>> {
+    async fn read_body(&self, parcel: &Parcel) -> Result<Body> {
         let events = [&parcel.joined[..], std::slice::from_ref(&parcel.event)].concat();
         let reader = self.shared.store.reader(self.webhook.tenant).await?;
         let mut stored = reader.store.read_each_event(self.webhook.tenant, &events).await?;
         self.check_lease(&reader.store).await?;
         if stored.is_empty() {
-            return Ok(Err(Attempt::Pruned));
+            return Ok(Body::Pruned);
         }
         let wanted = self.webhook.wanted();
         stored.retain(|(kind, _)| wanted.includes(kind));
         if stored.is_empty() {
-            return Ok(Err(Attempt::Unwanted));
+            return Ok(Body::Unwanted);
         }
-        Ok(Ok(self.webhook.format.body_of(stored.into_iter().map(|(_, body)| body).collect())?))
+        let bodies = stored.into_iter().map(|(_, body)| body).collect();
+        Ok(Body::Text(self.webhook.format.body_of(bodies)?))
     }
 
     fn count(&self, outcome: &'static str, events: u64) {

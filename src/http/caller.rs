@@ -21,15 +21,35 @@ pub struct Caller {
 }
 
 impl Caller {
-    fn allowed(request: &HttpRequest, action: Action) -> Result<Self> {
+    fn of(request: &HttpRequest) -> Result<Self> {
         let caller = request.extensions().get::<Self>().cloned();
-        let caller = caller.ok_or_else(|| Error::internal("a route that needs a key has no gate"))?;
+        caller.ok_or_else(|| Error::internal("a route that needs a key was not authenticated"))
+    }
+
+    fn allowed(request: &HttpRequest, action: Action) -> Result<Self> {
+        let caller = Self::of(request)?;
         caller.grant.allow(action)?;
         Ok(caller)
     }
 
     pub fn read_options(&self, request: &HttpRequest) -> ReadOptions {
         ReadOptions { consistency: self.consistency, seen: if_none_match(request) }
+    }
+}
+
+/// A poll that has passed its checks. The route and the short path in `hits` both get one from `check`, and from
+/// nowhere else, so a check that is added there holds for both.
+pub struct Poll {
+    pub grant: Arc<Grant>,
+    pub code: Ident,
+    pub options: ReadOptions,
+}
+
+impl Poll {
+    pub fn check(request: &HttpRequest, caller: Caller, code: Ident) -> Result<Self> {
+        caller.grant.allow(Action::Poll(&code))?;
+        let options = caller.read_options(request);
+        Ok(Self { grant: caller.grant, code, options })
     }
 }
 
@@ -78,10 +98,10 @@ authority!(ProductReader(Caller), |request| Caller::allowed(request, Action::Rea
 authority!(KeyHolder(Arc<Grant>), |request| Ok(Self(Caller::allowed(request, Action::Identify)?.grant)));
 authority!(
     /// May poll the cabinet that the path names.
-    Poller(Caller, Ident),
+    Poller(Poll),
     |request| {
         let code = ident_at(request, "code")?;
-        Ok(Self(Caller::allowed(request, Action::Poll(&code))?, code))
+        Poll::check(request, Caller::of(request)?, code).map(Self)
     }
 );
 authority!(

@@ -8,8 +8,10 @@ use actix_web::body::{BodySize, BoxBody, MessageBody};
 use actix_web::dev::{ServiceRequest, ServiceResponse};
 use actix_web::middleware::Next;
 use bytes::Bytes;
+use tracing::Instrument;
 
 use super::memory::{self, Reserved, Use};
+use super::request_id;
 use super::socket::hung_up;
 use crate::domain::{Code, Error};
 
@@ -21,10 +23,11 @@ const STREAM_BYTES: usize = 1 << 20;
 pub async fn escort(request: ServiceRequest, next: Next<BoxBody>) -> actix_web::Result<ServiceResponse> {
     let http = request.request().clone();
     let is_read = http.method().is_safe();
+    let handling = async move { next.call(request).await }.instrument(request_id::span_of(&http));
     let response = if is_read {
         // Dropping the handler stops its query.
         tokio::select! {
-            response = next.call(request) => response?,
+            response = handling => response?,
             () = hung_up(&http) => {
                 let error = Code::RequestTimeout.because("the client closed the connection, so the query was stopped");
                 return Ok(ServiceResponse::from_err(error, http));
@@ -32,17 +35,18 @@ pub async fn escort(request: ServiceRequest, next: Next<BoxBody>) -> actix_web::
         }
     } else {
         // A write goes on if its client hangs up, and so must its hold on memory.
-        actix_web::rt::spawn(async move { next.call(request).await }).await.map_err(Error::internal)??
+        actix_web::rt::spawn(handling).await.map_err(Error::internal)??
     };
     let bytes = match response.response().body().size() {
         BodySize::Sized(bytes) if bytes as usize > PIECE_BYTES => bytes as usize,
         BodySize::Stream => STREAM_BYTES,
         _ => return Ok(response),
     };
-    let reserved = match is_read {
-        true => memory::reserve(&http, Use::Answer, bytes).await.map(Some),
+    let reserved = if is_read {
+        memory::reserve(&http, Use::Answer, bytes).await.map(Some)
+    } else {
         // A write's answer cannot be refused. It takes over what its request had reserved.
-        false => Ok(http.extensions_mut().remove::<Reserved>()),
+        Ok(http.extensions_mut().remove::<Reserved>())
     };
     Ok(match reserved {
         Ok(reserved) => response.map_body(|_, body| Counted { body, rest: Bytes::new(), _reserved: reserved }.boxed()),

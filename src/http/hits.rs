@@ -1,20 +1,19 @@
 //! Answers a poll ahead of the router, if that takes no waiting.
 //!
-//! It makes every check that the poll's route does. Whatever is unusual, or fails one of them, is left to the route.
+//! Like the route, it authenticates, passes `Poll::check` and counts against the key's limit. Whatever is unusual, or
+//! fails one of those, is left to the route.
 
 use std::cell::RefCell;
 
 use actix_web::http::{Method, header};
 use actix_web::{HttpRequest, HttpResponse};
 
-use super::Shared;
-use super::caller::bearer;
-use super::conditions::if_none_match;
+use super::caller::{Caller, Poll, bearer};
 use super::gate::wants_confirmation;
 use super::render::Cached;
-use crate::domain::access::grant::Action;
+use super::shared::Shared;
 use crate::domain::{Error, Ident, Moment};
-use crate::service::{Bookmarks, Consistency, LastCredential, ReadOptions};
+use crate::service::{Bookmarks, Consistency, LastCredential};
 use crate::telemetry::Latencies;
 
 pub const STOCK: &str = "/v1/cabinets/{code}/stock";
@@ -46,8 +45,7 @@ impl Hits {
 
         let last = &mut request.conn_data::<RefCell<LastCredential>>()?.borrow_mut();
         let grant = services.auth.recognise(bearer(request).ok()?, consistency, last, bookmarks)?;
-        grant.allow(Action::Poll(&code)).ok()?;
-        let options = ReadOptions { consistency, seen: if_none_match(request) };
+        let Poll { grant, code, options } = Poll::check(request, Caller { grant, consistency }, code).ok()?;
         let answer = services.polls.hit(&grant, &code, &options, bookmarks)?;
         let item = match &sku {
             Some(sku) => Some(answer.value().item_of_stock(sku)?),

@@ -20,6 +20,7 @@ mod rate_limit;
 mod render;
 mod request_id;
 mod routes;
+mod shared;
 mod socket;
 mod upload;
 
@@ -27,7 +28,6 @@ use std::cell::RefCell;
 use std::future::ready;
 use std::net::SocketAddr;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 
 use actix_cors::Cors;
@@ -41,29 +41,14 @@ use futures_util::TryFutureExt;
 use futures_util::future::Either;
 
 pub use rate_limit::RateLimits;
+pub use shared::Shared;
 pub use socket::{Files, share_files};
 
 use crate::config::Settings;
-use crate::service::{Backend, LastCredential, Services};
-use crate::telemetry::Metrics;
+use crate::service::LastCredential;
 
 const BACKLOG: u32 = 4_096;
 const SHUTDOWN_SECS: u64 = 15;
-
-/// What every worker shares.
-#[derive(Clone)]
-pub struct Shared {
-    pub backend: Data<Backend>,
-    pub services: Data<Services>,
-    pub metrics: Data<Metrics>,
-    pub limits: RateLimits,
-}
-
-impl Shared {
-    pub fn new(backend: Backend, services: Arc<Services>, metrics: Arc<Metrics>, limits: RateLimits) -> Self {
-        Self { backend: Data::new(backend), services: services.into(), metrics: metrics.into(), limits }
-    }
-}
 
 pub fn api_server(settings: &Settings, shared: Shared, per_worker: usize) -> anyhow::Result<(Server, SocketAddr)> {
     let origins = settings.http.cors_origins.clone();

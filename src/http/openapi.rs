@@ -68,7 +68,9 @@ impl Modify for Workbooks {
         let mut twins = Vec::new();
         for (path, item) in &mut api.paths.paths {
             let body = item.post.as_mut().and_then(|post| post.request_body.as_mut());
-            if let Some(RefOr::T(body)) = body.filter(|_| path.starts_with("/v1/imports/")) {
+            if path.starts_with("/v1/imports/")
+                && let Some(RefOr::T(body)) = body
+            {
                 body.description = Some("The file itself: CSV, or an .xlsx, .xls or .ods workbook".into());
                 body.content.insert(ANY_FILE.into(), file.clone().into());
             }
@@ -122,7 +124,10 @@ impl Modify for Conventions {
         for (path, item) in &mut api.paths.paths {
             let is_api = path.starts_with("/v1/");
             // actix-http refuses this before any of our code runs. With no identifier or body, there is no other 400.
-            if let Some(list) = item.get.as_mut().filter(|_| is_api && !path.contains('{')) {
+            if is_api
+                && !path.contains('{')
+                && let Some(list) = &mut item.get
+            {
                 let too_long = openapi::Response::new("The URL is over the limit of 64 KiB. There is no body");
                 list.responses.responses.insert("400".into(), too_long.into());
             }

@@ -1,7 +1,10 @@
-//! `X-Request-Id`, which ties an error or a write to its line in the log. A read that succeeds pays nothing for it.
+//! `X-Request-Id`, which ties an error or a write to its lines in the log. A cached read that succeeds pays nothing for it.
 
 use actix_web::dev::ServiceResponse;
 use actix_web::http::header::{HeaderName, HeaderValue};
+
+use actix_web::{HttpMessage, HttpRequest};
+use tracing::Span;
 
 use super::problem::code_of;
 use crate::domain::{Code, Error};
@@ -9,14 +12,31 @@ use crate::domain::{Code, Error};
 pub const X_REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const LONGEST_ID: usize = 128;
 
+/// Kept in a request once it has been given an id.
+#[derive(Clone)]
+struct RequestId(String);
+
+/// Whatever is logged within this span carries the request's id.
+pub fn span_of(request: &HttpRequest) -> Span {
+    // At the level of errors, so that no setting of `log.level` leaves it out.
+    tracing::error_span!("request", request_id = id_of(request))
+}
+
+fn id_of(request: &HttpRequest) -> String {
+    let new_id = || {
+        let sent = request.headers().get(X_REQUEST_ID).and_then(|id| id.to_str().ok()).filter(|id| is_sane(id));
+        RequestId(sent.map_or_else(|| uuid::Uuid::new_v4().to_string(), str::to_owned))
+    };
+    request.extensions_mut().get_or_insert_with(new_id).0.clone()
+}
+
 pub fn mark_and_log<B>(mut response: ServiceResponse<B>) -> ServiceResponse<B> {
     let status = response.status().as_u16();
     if status < 400 && response.request().method().is_safe() {
         return response;
     }
     let request = response.request();
-    let sent = request.headers().get(X_REQUEST_ID).and_then(|id| id.to_str().ok()).filter(|id| is_sane(id));
-    let request_id = sent.map_or_else(|| uuid::Uuid::new_v4().to_string(), str::to_owned);
+    let request_id = id_of(request);
 
     let method = request.method().as_str();
     let path = request.path();

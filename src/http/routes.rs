@@ -11,7 +11,8 @@ use super::gate::{Gate, Policy};
 use super::handlers::{
     cabinets, events, exports, imports, keys, movements, products, reports, settings, status, stock, tenants, webhooks,
 };
-use super::{Shared, console, docs, hits, problem};
+use super::shared::Shared;
+use super::{console, docs, hits, problem};
 
 pub fn api(config: &mut ServiceConfig, shared: &Shared, with_metrics: bool) {
     let table = &mut Table { config, shared };

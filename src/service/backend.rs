@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tokio::sync::oneshot;
+use tracing::Instrument;
 
 use crate::cache::{Answer, Cache, Consistency, FRESH_WITHIN};
 use crate::domain::access::grant::Grant;
@@ -59,7 +60,7 @@ impl Backend {
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let reader = self.unless_database_lost(self.store.reader(tenant)).await??;
-        let query = query(reader.store.clone());
+        let query = query(reader.store.clone()).in_current_span();
         let (mut reply, result) = oneshot::channel();
         self.tasks.spawn(async move {
             let result = tokio::select! {
@@ -82,7 +83,7 @@ impl Backend {
         F: Future<Output = Result<Written<T>>> + Send + 'static,
     {
         let tenant = by.map_or(TenantId::NOBODY, |grant| grant.tenant);
-        let write = write(self.store.acting_as(by.map(Into::into)));
+        let write = write(self.store.acting_as(by.map(Into::into))).in_current_span();
         let backend = self.clone();
         let task = self.tasks.spawn(async move {
             let written = write.await;

@@ -52,7 +52,7 @@ impl Commits {
         let waiting = Waiting { cabinet, requests, arrived: Moment::now(), reply };
         let is_full = |NoTurn| Code::Contended.because("too many writes are waiting already; try again");
         self.groups.join(&self.committer, tenant, [waiting]).map_err(is_full)?;
-        self.committer.metrics.waiting_writes.inc();
+        self.committer.note_waiting(1);
         self.committer.backend.unless_database_lost(outcomes).await?.map_err(Error::internal)
     }
 }
@@ -80,7 +80,7 @@ impl Work for Committer {
     }
 
     async fn run(&self, tenant: TenantId, group: Vec<Waiting>, turn: Result<WriteTurn>) -> Option<Again<Waiting>> {
-        self.metrics.waiting_writes.dec_by(group.len() as i64);
+        self.note_waiting(-(group.len() as i64));
         // An undated count must not land long after its caller gave up.
         let longest_wait = self.backend.store.longest_write_wait();
         let (overdue, group): (Vec<_>, Vec<_>) = group.into_iter().partition(|it| it.arrived.elapsed() > longest_wait);
@@ -114,7 +114,7 @@ impl Work for Committer {
                 replays.into_iter().for_each(|(reply, own)| drop(reply.send(own)));
             });
         }
-        self.metrics.waiting_writes.inc_by(again.len() as i64);
+        self.note_waiting(again.len() as i64);
         self.metrics.deferred_writes.inc_by(again.len() as u64);
         // Another instance's group is gone in a moment. A lock that has lasted is likely to last.
         let waited = again.iter().map(|waiting| waiting.arrived.elapsed()).min()?;
@@ -123,46 +123,60 @@ impl Work for Committer {
 }
 
 impl Committer {
-    /// A failure that may be one request's halves the group, again and again, until only that request fails.
+    fn note_waiting(&self, more: i64) {
+        self.backend.store.note_waiting_writes(more);
+        self.metrics.waiting_writes.inc_by(more);
+    }
+
+    /// Returns an outcome for each request, in order.
+    ///
+    /// Normally that takes one commit. If it fails for what may be one request's sake, each half is tried by itself,
+    /// and so on, until only that request fails.
     async fn record(&self, turn: WriteTurn, tenant: TenantId, requests: &[&Request]) -> Vec<Outcome> {
-        let mut outcomes: Vec<Outcome> = Vec::with_capacity(requests.len());
-        let mut parts = vec![requests];
-        let mut credentials = Vec::new();
         let began = Moment::now();
-        while let Some(mut part) = parts.pop() {
-            // A cabinet's requests keep their order, so those behind one that must go round again go with it.
-            while let Some((next, rest)) = part.split_first()
-                && let Some(before) = outcomes.last().filter(|before| is_contended(before))
-                && requests[outcomes.len() - 1].cabinet == next.cabinet
-            {
-                outcomes.push(before.clone());
-                part = rest;
-            }
+        let mut outcomes: Vec<Outcome> = Vec::with_capacity(requests.len());
+        let mut cache_fills = Vec::new();
+        // The parts left to try, by where each ends. The last is the next, and begins at the first without an outcome.
+        let mut part_ends = vec![requests.len()];
+        while let Some(end) = part_ends.pop() {
+            defer_behind_contended(&requests[..end], &mut outcomes);
+            let start = outcomes.len();
+            let part = &requests[start..end];
             if part.is_empty() {
                 continue;
             }
             match self.backend.store.record_group(&turn, tenant, part).await {
                 Ok(written) => {
-                    credentials.push(self.backend.cache.apply_own(&written.changes).cached());
+                    cache_fills.push(self.backend.cache.apply_own(&written.changes).cached());
                     self.metrics.write_groups.inc();
                     self.metrics.grouped_writes.inc_by(part.len() as u64);
                     outcomes.extend(written.value);
                 }
+                // No request is to blame, so all that are left fail alike.
                 Err(error) if error.code == Code::Unavailable || is_stuck(&error, began) => {
                     outcomes.resize(requests.len(), Err(error));
                     break;
                 }
                 Err(error) if part.len() == 1 => outcomes.push(Err(error)),
                 Err(_) => {
-                    let (first, second) = part.split_at(part.len() / 2);
-                    parts.extend([second, first]);
+                    let middle = start + part.len() / 2;
+                    part_ends.extend([end, middle]);
                 }
             }
         }
         drop(turn);
-        join_all(credentials).await;
+        join_all(cache_fills).await;
         outcomes
     }
+}
+
+/// A cabinet's requests keep their order. So if the last outcome says to try again later, the same holds for the
+/// requests of that cabinet which follow it.
+fn defer_behind_contended(requests: &[&Request], outcomes: &mut Vec<Outcome>) {
+    let Some(last) = outcomes.last().filter(|outcome| is_contended(outcome)).cloned() else { return };
+    let locked_cabinet = &requests[outcomes.len() - 1].cabinet;
+    let behind = requests[outcomes.len()..].iter().take_while(|request| request.cabinet == *locked_cabinet).count();
+    outcomes.resize(outcomes.len() + behind, last);
 }
 
 fn is_contended(outcome: &Outcome) -> bool {

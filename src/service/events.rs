@@ -36,7 +36,8 @@ impl Events {
         let until = Moment::now() + if is_forwards { wait } else { Duration::ZERO };
         let unnumbered = self.last_unnumbered(tenant, None).await?;
         let mut page = self.read(tenant, &search).await?;
-        if let Some(row) = unnumbered.filter(|_| !(is_forwards && page.more)) {
+        let is_at_the_newest = !is_forwards || !page.more;
+        if is_at_the_newest && let Some(row) = unnumbered {
             self.await_numbered(tenant, row).await?;
             page = self.read(tenant, &search).await?;
         }

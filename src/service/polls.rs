@@ -10,7 +10,7 @@ use crate::cache::{Answer, Bookmarks, Consistency};
 use crate::domain::access::grant::Grant;
 use crate::domain::cached::etag::ETags;
 use crate::domain::cached::key::CacheKey;
-use crate::domain::{Error, Ident, Moment, Result};
+use crate::domain::{Ident, Moment, Result};
 
 /// How long a long poll tries again for a load, before it passes on a stale answer or an error.
 const LONGEST_LOAD: Duration = Duration::from_secs(10);
@@ -19,6 +19,15 @@ const RETRY_PAUSE: Duration = Duration::from_millis(500);
 pub struct Polls {
     pub(super) backend: Backend,
     pub(super) stopping: CancellationToken,
+}
+
+/// What a long poll does about its latest read.
+enum Verdict {
+    Answer,
+    /// The caller holds this already. The feed will announce the next change.
+    WaitForAChange,
+    /// The read was stale or failed. Nothing announces the end of that, so it is tried again after a pause.
+    TryAgain,
 }
 
 impl Polls {
@@ -42,32 +51,29 @@ impl Polls {
         options: &ReadOptions,
         wait: Duration,
     ) -> Result<Answer> {
-        let cache = &self.backend.cache;
         let key = CacheKey::Stock(grant.tenant, code.clone());
         // `If-None-Match: *` matches every version, so there would be nothing to wait for.
         let can_wait = matches!(options.seen, Some(ETags::Listed(_)));
         let until = options.consistency.arrived + if can_wait { wait } else { Duration::ZERO };
-        let mut subscription = cache.subscribe(&key);
+        // Before the first read, so that no change can fall between the two.
+        let mut subscription = self.backend.cache.subscribe(&key);
         let mut read = self.backend.read(grant, &key, options).await;
-        let was_stale = read.as_ref().is_ok_and(Answer::is_stale);
-        let mut last_good = Moment::now();
+        let began_stale = read.as_ref().is_ok_and(Answer::is_stale);
+        let mut healthy_until = Moment::now();
         while !self.is_over(until) {
-            let is_degraded = read.as_ref().map_or_else(Error::is_passing, Answer::is_stale);
-            let is_unchanged = read.as_ref().is_ok_and(|answer| options.has_seen(answer));
-            // With the database there, a load or the feed is only late, and no change will announce that it has come.
-            let is_load_late = is_degraded && !cache.is_feed_lost();
-            let is_no_news = is_unchanged && is_degraded == was_stale;
-            if !(is_no_news || (is_load_late && last_good.elapsed() < LONGEST_LOAD)) {
-                break;
-            }
-            let pause = if is_degraded { until.remaining().min(RETRY_PAUSE) } else { until.remaining() };
+            let verdict = self.judge(&read, options, began_stale, healthy_until);
+            let pause = match verdict {
+                Verdict::Answer => break,
+                Verdict::WaitForAChange => until.remaining(),
+                Verdict::TryAgain => until.remaining().min(RETRY_PAUSE),
+            };
             tokio::select! {
                 () = subscription.changed() => {}
                 () = tokio::time::sleep(pause) => {}
                 () = self.stopping.cancelled() => {}
             }
-            if !is_degraded {
-                last_good = Moment::now();
+            if matches!(verdict, Verdict::WaitForAChange) {
+                healthy_until = Moment::now();
             }
             // The whole path again: the key may have been revoked while the request was parked.
             let consistency = options.consistency.renewed(Moment::now());
@@ -78,6 +84,21 @@ impl Polls {
             };
         }
         read
+    }
+
+    /// News is another version, or an answer that has turned stale or fresh since the request began.
+    fn judge(&self, read: &Result<Answer>, options: &ReadOptions, began_stale: bool, healthy_until: Moment) -> Verdict {
+        // With the database there, a load or the feed is only late, which is not worth passing on at once.
+        let may_recover = || !self.backend.cache.is_feed_lost() && healthy_until.elapsed() < LONGEST_LOAD;
+        match read {
+            Ok(answer) if answer.is_stale() => {
+                let is_as_before = began_stale && options.has_seen(answer);
+                if is_as_before || may_recover() { Verdict::TryAgain } else { Verdict::Answer }
+            }
+            Ok(answer) if options.has_seen(answer) && !began_stale => Verdict::WaitForAChange,
+            Err(error) if error.is_passing() && may_recover() => Verdict::TryAgain,
+            Ok(_) | Err(_) => Verdict::Answer,
+        }
     }
 
     fn is_over(&self, until: Moment) -> bool {
@@ -92,10 +113,11 @@ impl Polls {
         sku: &Ident,
         options: &ReadOptions,
     ) -> Result<(Answer, Option<Bytes>)> {
-        let found = self.find_item(grant, code, sku, options).await?;
+        let (answer, item) = self.find_item(grant, code, sku, options).await?;
         // A stale body cannot show that something is not there.
-        if found.1.is_some() || !(grant.role.confirms_absence() || options.seen.is_some() || found.0.is_stale()) {
-            return Ok(found);
+        let must_confirm_absence = grant.role.confirms_absence() || options.seen.is_some() || answer.is_stale();
+        if item.is_some() || !must_confirm_absence {
+            return Ok((answer, item));
         }
         let confirmed = ReadOptions { consistency: Consistency::confirmed(options.consistency.arrived), seen: None };
         self.find_item(grant, code, sku, &confirmed).await

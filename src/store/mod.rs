@@ -15,6 +15,7 @@ mod reports;
 mod upgrade;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use std::time::Duration;
 
 use anyhow::Context;
@@ -42,6 +43,8 @@ pub struct Store {
     lists: DatabaseConnection,
     write_health: Arc<WriteHealth>,
     outbox_health: Arc<OutboxHealth>,
+    /// How many movements are queued for a commit, so that background work can make way for them.
+    waiting_writes: Arc<AtomicI64>,
     actor: Option<Recorder>,
 }
 
@@ -56,6 +59,7 @@ impl Store {
             pools,
             write_health: Arc::default(),
             outbox_health: Arc::default(),
+            waiting_writes: Arc::default(),
             actor: None,
         };
         store.finish_upgrade().await.context("cannot finish the upgrade; run this again to go on")?;
@@ -71,6 +75,14 @@ impl Store {
     /// How many loads can run at once without waiting for a connection.
     pub fn load_connections(&self) -> usize {
         self.pools.load_connections
+    }
+
+    pub fn note_waiting_writes(&self, more: i64) {
+        self.waiting_writes.fetch_add(more, Relaxed);
+    }
+
+    pub fn waiting_writes(&self) -> i64 {
+        self.waiting_writes.load(Relaxed)
     }
 
     pub fn is_writable(&self) -> bool {

@@ -32,7 +32,7 @@ pub fn start_logging(settings: &LogSettings) {
     let lines = tracing_subscriber::fmt::layer().with_writer(stderr).with_target(false);
     let lines = match settings.format {
         LogFormat::Text => lines.with_ansi(stderr().is_terminal()).boxed(),
-        LogFormat::Json => lines.json().flatten_event(true).boxed(),
+        LogFormat::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
     };
     let targets = Targets::new().with_default(Level::ERROR).with_target("stockade", level);
     // actix logs an error for each malformed request, with which any client could fill the disk.

@@ -73,3 +73,17 @@ async fn an_error_that_no_retry_can_cure_is_a_500_whose_cause_is_logged_under_it
     assert_eq!(crate::shop::column(results["results"].as_array().unwrap(), "status"), json!([201, 500, 201]));
     assert_eq!(shop.quantity("COLA").await, 4);
 }
+
+#[tokio::test]
+async fn a_warning_of_the_database_carries_the_id_of_its_request() {
+    let setup = sqlite_setup().with("log.format", "json");
+    let shop = Shop::stocked(setup.clone()).await;
+    setup.database.run("DROP TABLE cabinet_tags").await;
+    let failed = shop.admin.get("/v1/cabinets").await;
+    failed.expect(500);
+
+    let log = shop.instance.process.log();
+    let mut lines = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let warning = lines.find(|line| line["message"] == "a statement failed").unwrap();
+    assert_eq!(warning["span"]["request_id"], failed.header("x-request-id"));
+}

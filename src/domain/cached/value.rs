@@ -75,7 +75,10 @@ impl Document {
     }
 
     pub fn shown_to(&self, grant: &Grant) -> &Self {
-        self.with_cost.as_deref().filter(|_| grant.sees_costs()).unwrap_or(self)
+        match &self.with_cost {
+            Some(with_cost) if grant.sees_costs() => with_cost,
+            _ => self,
+        }
     }
 
     pub fn bytes(&self) -> usize {

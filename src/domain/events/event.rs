@@ -82,7 +82,8 @@ impl Draft {
 
     fn text(&self, actor: Option<&Recorder>) -> String {
         let mut text = self.headline.clone();
-        match actor.filter(|_| !self.kind.is_stock_level()) {
+        let actor = if self.kind.is_stock_level() { None } else { actor };
+        match actor {
             Some(Recorder { name: Some(name), .. }) => text += &format!(" by {name}"),
             Some(Recorder { id, role, .. }) => text += &format!(" by {} key {id}", role.name()),
             None => {}

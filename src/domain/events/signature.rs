@@ -31,7 +31,10 @@ impl Secrets {
 
     /// The header `webhook-signature`.
     pub fn sign(&self, id: &str, body: &str, now: Time) -> Result<String> {
-        let old = self.old.as_ref().filter(|_| self.rotated_at.is_some_and(|at| now < at + BOTH_SIGN_FOR));
+        let old = match self.rotated_at {
+            Some(rotated_at) if now < rotated_at + BOTH_SIGN_FOR => self.old.as_ref(),
+            _ => None,
+        };
         let sign = |secret: &String| {
             let key = BASE64_STANDARD.decode(secret.trim_start_matches(PREFIX)).ok()?;
             let mac = Hmac::<Sha256>::new_from_slice(&key).ok()?;

@@ -54,7 +54,7 @@ impl<T> Import<T> {
     }
 
     pub fn outcome(&self, report: ImportReport) -> Imported {
-        let first = report.errors.listed().into_iter().next().filter(|_| !self.options.skip_invalid);
+        let first = if self.options.skip_invalid { None } else { report.errors.listed().into_iter().next() };
         let bad_rows = first.map(|first| {
             let column = first.column.as_ref().map(|column| format!(", column {column}")).unwrap_or_default();
             Code::InvalidRows.because(format!(

@@ -166,7 +166,10 @@ impl ItemEntry {
                 }
             }
             // An item that gets its first slot moves into it.
-            let whole = held.filter(|_| old.is_empty() && self.places.len() == 1).and_then(|held| held.capacity);
+            let whole = match held {
+                Some(held) if old.is_empty() && self.places.len() == 1 => held.capacity,
+                _ => None,
+            };
             // A row that moves takes its capacity along.
             let keeps_its_capacity = place.moved_from.is_none() && stored.or(whole).is_some();
             let capacity = place.capacity.value(keeps_its_capacity).or(stored).or(whole);
@@ -177,7 +180,11 @@ impl ItemEntry {
                 None => slots.push(Slot { slot: name.clone(), capacity }),
             }
         }
-        Ok((held.and_then(|held| held.capacity).filter(|_| slots.is_empty()), slots))
+        let capacity = match held {
+            Some(held) if slots.is_empty() => held.capacity,
+            _ => None,
+        };
+        Ok((capacity, slots))
     }
 
     /// The capacity and the slots, for rows that name no slot.
@@ -191,7 +198,10 @@ impl ItemEntry {
         let held_capacity = held.and_then(|held| held.capacity);
         let capacity = given.value(held.is_some()).or(held_capacity);
         let capacity = capacity.ok_or_else(|| ("capacity", format!("is needed, as {sku} is new")))?;
-        let kept = held.filter(|_| is_merge || self.is_as_exported()).map(AssortmentItem::slots).unwrap_or_default();
+        let kept = match held {
+            Some(held) if is_merge || self.is_as_exported() => held.slots(),
+            _ => &[],
+        };
         let has_emptied_its_slot = self.places[0].moved_from.is_some();
         let slots = match kept {
             _ if has_emptied_its_slot && kept.len() <= self.origin.rows.len() => Vec::new(),

@@ -4,13 +4,13 @@ use ahash::HashMap;
 
 use super::books::{Book, Books};
 use super::holding::Holding;
-use super::movement::Recorded;
+use super::movement::{Expected, Recorded};
 use super::plan::Plan;
 use super::planned::{PlannedBalance, PlannedCabinet, PlannedLots, Stretch, Unreckoned};
 use super::request::Request;
 
 /// A count's `expected`, by its cabinet, id and SKU.
-pub type Expected<'a> = HashMap<(&'a str, &'a str, &'a str), Option<i64>>;
+pub type ExpectedByLine<'a> = HashMap<(&'a str, &'a str, &'a str), Expected>;
 
 impl Plan {
     /// However many movements a cabinet or an item had, its row is written once.
@@ -48,7 +48,7 @@ impl Plan {
     }
 
     /// Takes in what reckoning `unreckoned` has found, for the answers and the events.
-    pub fn note_expected(&mut self, requests: &[&Request], expected: &Expected) {
+    pub fn note_expected(&mut self, requests: &[&Request], expected: &ExpectedByLine) {
         let answered = requests.iter().zip(&mut self.outcomes).filter_map(|(request, outcome)| {
             let (Recorded::Created(receipt) | Recorded::Replayed(receipt)) = outcome.as_mut().ok()?;
             Some(receipt.movements_mut().iter_mut().map(|movement| (&request.cabinet, movement)))
@@ -57,7 +57,7 @@ impl Plan {
         for (cabinet, movement) in answered.flatten().chain(written) {
             for line in &mut movement.lines {
                 let found = expected.get(&(cabinet.as_str(), movement.id.as_str(), line.sku.as_str())).copied();
-                line.expected = found.or(line.expected);
+                line.expected = found.unwrap_or(line.expected);
             }
         }
     }

@@ -53,11 +53,36 @@ pub struct Line {
     pub expires_on: Option<Day>,
     /// For a count: the SKU's balance just before it in the ledger's order, as the ledger stands now. Null if it is the
     /// item's opening stock, which nothing but sales precedes.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub expected: Option<Option<i64>>,
+    #[serde(skip_serializing_if = "Expected::is_not_a_count")]
+    #[schema(value_type = Option<i64>)]
+    pub expected: Expected,
     /// In the ledger's listing: what the movement leaves of the SKU in the ledger's order, as the ledger stands now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub running_balance: Option<i64>,
+}
+
+/// What a line should have found on the shelf.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(untagged)]
+pub enum Expected {
+    /// Only a count finds anything.
+    NotACount,
+    /// Nothing but sales came before this count, so there is nothing to compare it with.
+    OpeningStock,
+    Balance(i64),
+}
+
+impl Expected {
+    pub fn balance(self) -> Option<i64> {
+        match self {
+            Self::Balance(units) => Some(units),
+            Self::NotACount | Self::OpeningStock => None,
+        }
+    }
+
+    fn is_not_a_count(&self) -> bool {
+        *self == Self::NotACount
+    }
 }
 
 impl Line {
@@ -65,7 +90,17 @@ impl Line {
     pub fn new(sku: String, quantity: i64, price: Option<i64>, balance: i64, superseded_at: Option<Time>) -> Self {
         let reason = superseded_at.map(|at| format!("the count at {at} already covers this"));
         let applied = reason.is_none();
-        Self { sku, quantity, price, balance, applied, reason, expires_on: None, expected: None, running_balance: None }
+        Self {
+            sku,
+            quantity,
+            price,
+            balance,
+            applied,
+            reason,
+            expires_on: None,
+            expected: Expected::NotACount,
+            running_balance: None,
+        }
     }
 
     /// A line for the units without a date, and one for each date.

@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::books::{Book, Books, Earlier};
 use super::checks::{check_count_time, check_lines, check_skus, movement_to_void, recorded_before};
 use super::dating::{Dating, on_arrival};
-use super::holding::{Posting, Question};
+use super::holding::{Holding, Posting, Question};
 use super::kind::MovementKind;
-use super::movement::{Line, Movement, Recorded, Recorder};
+use super::lots::Lots;
+use super::movement::{Expected, Line, Movement, Recorded, Recorder};
 use super::new_movement::{MergedLine, NewLine, NewMovement, merged};
 use super::opening::{Door, NewDoor, TOKEN_LIFETIME};
 use super::planned::{
@@ -16,7 +17,7 @@ use super::planned::{
 use super::reckoning::Variance;
 use super::request::{Action, Outcome, Receipt, Request};
 use super::visit::{NewVisit, Visit};
-use crate::domain::calendar::Zone;
+use crate::domain::calendar::{Day, Zone};
 use crate::domain::ident::ClientId;
 use crate::domain::reports::sums::day_to_sum_again;
 use crate::domain::{Code, Error, Ident, Result, Time};
@@ -54,6 +55,17 @@ struct Origin<'a> {
     fingerprint: &'a str,
     visit: Option<&'a ClientId>,
     now: Time,
+    zone: &'a Zone,
+}
+
+/// A movement that has passed every check and has been dated.
+struct Accepted<'a> {
+    new: &'a NewMovement,
+    occurred_at: Time,
+    /// What it cancels, if it is a void.
+    voided: Option<&'a Movement>,
+    /// Nothing that the cabinet has recorded so far occurred at or after it.
+    is_latest: bool,
     zone: &'a Zone,
 }
 
@@ -133,13 +145,19 @@ impl Plan {
     fn post(&mut self, book: &mut Book, new: &NewMovement, voided: Option<&Movement>, origin: &Origin) -> Movement {
         let opened_at = new.opening.as_ref().and_then(|id| self.close_door(book, id));
         let dating = Dating::decide(new, opened_at, origin.by, origin.now, book.latest_movement_at);
-        let lines = self.post_lines(book, new, dating.occurred_at, voided, origin.zone);
+        let accepted = Accepted {
+            new,
+            occurred_at: dating.occurred_at,
+            voided,
+            is_latest: Some(dating.occurred_at) > book.latest_movement_at,
+            zone: origin.zone,
+        };
+        let lines = self.post_lines(book, &accepted);
         if let Some(earlier) = new.voids.as_ref().and_then(|id| book.movements.get_mut(id)) {
             earlier.movement.voided_by = Some(new.id.to_string());
         }
-        if let (MovementKind::Sale, at) = voided.map_or((new.kind, dating.occurred_at), |it| (it.kind, it.occurred_at))
-        {
-            self.late_days.extend(day_to_sum_again(at, origin.now));
+        if let Some(sold_at) = accepted.time_of_changed_sales() {
+            self.late_days.extend(day_to_sum_again(sold_at, origin.now));
         }
         book.latest_movement_at = book.latest_movement_at.max(Some(dating.occurred_at));
         book.version += 1;
@@ -182,52 +200,33 @@ impl Plan {
         Some(door.opened_at)
     }
 
-    /// A void repeats the lines that it cancels.
-    fn post_lines(
-        &mut self,
-        book: &mut Book,
-        new: &NewMovement,
-        at: Time,
-        voided: Option<&Movement>,
-        zone: &Zone,
-    ) -> Vec<Line> {
-        let is_latest = Some(at) > book.latest_movement_at;
-        let lines = match voided {
-            Some(voided) => merged(&Vec::from_iter(voided.lines.iter().map(NewLine::from))),
-            None => merged(&new.lines),
-        };
+    /// Applies each line to its item, plans its row, and returns the lines as the answer shows them.
+    fn post_lines(&mut self, book: &mut Book, movement: &Accepted) -> Vec<Line> {
+        let kind = movement.new.kind;
         let mut shown = Vec::new();
-        for (position, MergedLine { sku, quantity, price, mut dates }) in lines.into_iter().enumerate() {
-            let Some(holding) = book.holdings.get_mut(&sku) else { continue };
-            let undated = quantity - dates.units();
-            if let Some(days) = holding.shelf_life_days.filter(|_| new.kind == MovementKind::Restock && undated > 0) {
-                dates.add(zone.day_of(at).plus(days), undated);
+        for (position, mut line) in movement.lines().into_iter().enumerate() {
+            let Some(holding) = book.holdings.get_mut(&line.sku) else { continue };
+            if kind == MovementKind::Restock {
+                date_by_shelf_life(&mut line, holding, movement.zone.day_of(movement.occurred_at));
             }
-            let expected = (new.kind == MovementKind::Count).then_some((!holding.is_new).then_some(holding.balance));
-            let variance = match new.kind {
-                MovementKind::Count => Variance::new(quantity - holding.balance, holding.is_new),
-                _ => Variance::default(),
+            if kind == MovementKind::Sale && line.price.is_none() {
+                line.price = Some(holding.price);
+            }
+            let (expected, variance) = match kind {
+                MovementKind::Count => compare_with_count(holding, line.quantity),
+                _ => (Expected::NotACount, Variance::default()),
             };
+
             let fill_before = holding.fill();
-            let superseded_at = match voided {
-                Some(voided) => {
-                    let movement = ClientId::stored(&voided.id);
-                    holding.void(Posting { movement, kind: voided.kind, at: voided.occurred_at, quantity })
-                }
-                None => holding.post(
-                    Posting { movement: new.id.clone(), kind: new.kind, at, quantity },
-                    &dates,
-                    zone,
-                    is_latest,
-                ),
-            };
+            let superseded_at = movement.apply(&line, holding);
             book.fill = book.fill + holding.fill() - fill_before;
-            let price = price.or((new.kind == MovementKind::Sale).then_some(holding.price));
-            let line = Line::new(sku.to_string(), quantity, price, holding.balance, superseded_at);
-            shown.extend(Line { expected, ..line }.by_date(&dates));
+
+            let MergedLine { sku, quantity, price, dates } = line;
+            let answer = Line::new(sku.to_string(), quantity, price, holding.balance, superseded_at);
+            shown.extend(Line { expected, ..answer }.by_date(&dates));
             self.lines.push(PlannedLine {
                 cabinet_id: book.id,
-                movement: new.id.clone(),
+                movement: movement.new.id.clone(),
                 position,
                 product_id: holding.product_id,
                 quantity,
@@ -236,7 +235,10 @@ impl Plan {
                 superseded_at,
                 dates,
                 variance,
-                lots_left: expected.map(|_| holding.lots.clone()).unwrap_or_default(),
+                lots_left: match kind {
+                    MovementKind::Count => holding.lots.clone(),
+                    _ => Lots::default(),
+                },
             });
         }
         shown
@@ -265,7 +267,10 @@ impl Plan {
             opened_by: by.id,
             salt: new.salt.clone(),
             token: Some(new.token),
-            expires_at: key.flatten().into_iter().fold(now + TOKEN_LIFETIME, Time::min),
+            expires_at: match key.flatten() {
+                Some(key_expires_at) => key_expires_at.min(now + TOKEN_LIFETIME),
+                None => now + TOKEN_LIFETIME,
+            },
             is_closed: false,
         };
         book.doors.insert(new.id.clone(), door.clone());
@@ -274,9 +279,65 @@ impl Plan {
     }
 }
 
+impl Accepted<'_> {
+    /// A void repeats the lines that it cancels.
+    fn lines(&self) -> Vec<MergedLine> {
+        match self.voided {
+            Some(voided) => merged(&Vec::from_iter(voided.lines.iter().map(NewLine::from))),
+            None => merged(&self.new.lines),
+        }
+    }
+
+    /// Changes the item by one line. Returns the time of a later count that already covers the line, if there is one.
+    fn apply(&self, line: &MergedLine, holding: &mut Holding) -> Option<Time> {
+        let quantity = line.quantity;
+        match self.voided {
+            Some(voided) => holding.void(Posting {
+                movement: ClientId::stored(&voided.id),
+                kind: voided.kind,
+                at: voided.occurred_at,
+                quantity,
+            }),
+            None => {
+                let posting =
+                    Posting { movement: self.new.id.clone(), kind: self.new.kind, at: self.occurred_at, quantity };
+                holding.post(posting, &line.dates, self.zone, self.is_latest)
+            }
+        }
+    }
+
+    /// When the sale occurred that this records or cancels. None if it does neither.
+    fn time_of_changed_sales(&self) -> Option<Time> {
+        match self.voided {
+            Some(voided) if voided.kind == MovementKind::Sale => Some(voided.occurred_at),
+            None if self.new.kind == MovementKind::Sale => Some(self.occurred_at),
+            _ => None,
+        }
+    }
+}
+
+/// Units that are restocked without a date get one from their product's shelf life, if it has one.
+fn date_by_shelf_life(line: &mut MergedLine, holding: &Holding, restocked_on: Day) {
+    let undated = line.quantity - line.dates.units();
+    if undated > 0
+        && let Some(days) = holding.shelf_life_days
+    {
+        line.dates.add(restocked_on.plus(days), undated);
+    }
+}
+
+/// What a count should have found, and by how much it differs.
+fn compare_with_count(holding: &Holding, counted: i64) -> (Expected, Variance) {
+    let expected = if holding.is_new { Expected::OpeningStock } else { Expected::Balance(holding.balance) };
+    (expected, Variance::new(counted - holding.balance, holding.is_new))
+}
+
 /// A count that is sent again is answered as the ledger stands now.
 fn expect_again(book: &mut Book, earlier: &Movement) {
-    for sku in skus_of(Some(earlier).filter(|earlier| earlier.kind == MovementKind::Count)) {
+    if earlier.kind != MovementKind::Count {
+        return;
+    }
+    for sku in skus_of(Some(earlier)) {
         book.holdings.entry(sku).and_modify(|holding| holding.reckon_again(earlier.occurred_at));
     }
 }

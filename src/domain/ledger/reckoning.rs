@@ -2,6 +2,7 @@
 
 use super::kind::MovementKind;
 use super::lots::{DatedLine, Lots};
+use super::movement::Expected;
 use crate::domain::Time;
 use crate::domain::calendar::Zone;
 
@@ -62,9 +63,12 @@ impl Step<'_> {
         self.entry.kind == MovementKind::Count && self.has_effect
     }
 
-    /// What a count here should find. None if it is the opening stock.
-    pub fn expected(&self) -> Option<i64> {
-        if self.follows_only_sales { None } else { Some(self.before) }
+    pub fn expected(&self) -> Expected {
+        match self.entry.kind {
+            MovementKind::Count if self.follows_only_sales => Expected::OpeningStock,
+            MovementKind::Count => Expected::Balance(self.before),
+            _ => Expected::NotACount,
+        }
     }
 
     pub fn variance(&self) -> Variance {

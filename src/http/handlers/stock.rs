@@ -11,7 +11,7 @@ use crate::domain::catalogue::single_item::SingleItem;
 use crate::domain::catalogue::stock::Stock;
 use crate::domain::scalar::WaitSecs;
 use crate::domain::{Code, Error};
-use crate::http::caller::{Poller, bearer};
+use crate::http::caller::{Poll, Poller, bearer};
 use crate::http::params::{Query, ident_at};
 use crate::http::render::Cached;
 use crate::telemetry::Metrics;
@@ -36,23 +36,22 @@ pub struct LongPoll {
         (status = 304, description = "Unchanged"),
     ))]
 pub async fn poll_stock(
-    Poller(caller, code): Poller,
+    Poller(Poll { grant, code, options }): Poller,
     Query(LongPoll { wait }): Query<LongPoll>,
     request: HttpRequest,
     services: Services,
     metrics: Data<Metrics>,
 ) -> Response {
-    let options = caller.read_options(&request);
     let answer = match wait {
-        None => services.polls.poll(&caller.grant, &code, &options).await?,
+        None => services.polls.poll(&grant, &code, &options).await?,
         Some(WaitSecs(secs)) => {
             let key = (&services.auth, bearer(&request)?);
             let wait = Duration::from_secs(secs.unsigned_abs());
-            Box::pin(services.polls.long_poll(key, &caller.grant, &code, &options, wait)).await?
+            Box::pin(services.polls.long_poll(key, &grant, &code, &options, wait)).await?
         }
     };
     Ok(Cached { answer: &answer, options: &options, metrics: &metrics }
-        .whole(&request, &caller.grant, || Error::not_found("cabinet", &code)))
+        .whole(&request, &grant, || Error::not_found("cabinet", &code)))
 }
 
 /// Read one item of a cabinet's stock
@@ -61,14 +60,13 @@ pub async fn poll_stock(
 #[utoipa::path(get, path = "/v1/cabinets/{code}/stock/{sku}", tag = "stock", params(CabinetCode, Sku, CachedRead),
     responses((status = 200, description = "The item", body = SingleItem), (status = 304, description = "Unchanged")))]
 pub async fn poll_item(
-    Poller(caller, code): Poller,
+    Poller(Poll { grant, code, options }): Poller,
     request: HttpRequest,
     services: Services,
     metrics: Data<Metrics>,
 ) -> Response {
     let sku = ident_at(&request, "sku")?;
-    let options = caller.read_options(&request);
-    let (answer, item) = services.polls.item(&caller.grant, &code, &sku, &options).await?;
+    let (answer, item) = services.polls.item(&grant, &code, &sku, &options).await?;
     let cached = Cached { answer: &answer, options: &options, metrics: &metrics };
     Ok(match item {
         Some(item) => cached.part(item),

@@ -107,7 +107,10 @@ impl Kind for Assortments {
         row.check_currency("currency");
         let (capacity, cabinet_name) = (row.needed("capacity", capacity), row.needed("cabinet_name", cabinet_name));
         let (low_at, fill_to, price) = (row.optional(low_at), row.optional(fill_to), row.optional(price));
-        let Some(sku) = sku.filter(|_| row.is_good()) else { return };
+        if !row.is_good() {
+            return;
+        }
+        let Some(sku) = sku else { return };
         let moved_from = match (&cabinet, row.exported_check()) {
             (Some(cabinet), Some(check)) if !slot.is_unedited() => {
                 Some(Box::new(ExportedSlot { cabinet: cabinet.clone(), sku: sku.clone(), check: check.into() }))

@@ -41,7 +41,10 @@ impl Kind for Cabinets {
         let location = row.given("location", Row::name);
         let tags = row.given("tags", Row::tags);
         let (name, location, tags) = (row.needed("name", name), row.optional(location), row.optional(tags));
-        let Some(code) = code.filter(|_| row.is_good()) else { return };
+        if !row.is_good() {
+            return;
+        }
+        let Some(code) = code else { return };
         let (entry, disputed) = self.0.entry(code.clone()).or_insert_with(|| (CabinetEntry::new(code), None));
         entry.origin.add(row.number(), row.is_unedited());
         let agreement = [

@@ -64,7 +64,10 @@ impl Kind for Products {
             shelf_life_days: row.optional(shelf_life_days),
             unit_cost: row.optional(unit_cost),
         };
-        let Some(sku) = sku.filter(|_| row.is_good()) else { return };
+        if !row.is_good() {
+            return;
+        }
+        let Some(sku) = sku else { return };
         let gathered = self.0.entry(sku).or_default();
         gathered.origin.add(row.number(), row.is_unedited());
         gathered.disputed = gathered.disputed.or(gathered.cells.absorb(cells));

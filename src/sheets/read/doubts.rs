@@ -108,7 +108,10 @@ impl Columns<'_> {
             is_guessed
                 && found.columns.iter().any(|&it| self.table.layout.hidden_columns.contains(it) && self.is_used(it))
         };
-        let found = self.matches.iter().find(is_hidden).filter(|_| self.export().is_none())?;
+        let found = self.matches.iter().find(is_hidden)?;
+        if self.export().is_some() {
+            return None;
+        }
         let (heading, name) = (self.map_as(*found.columns.first()?), found.field.name);
         let cause =
             format!("the column `{heading}` is hidden. Choose it, or none, with map={name}:{heading} or map={name}:");

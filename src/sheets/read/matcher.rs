@@ -34,6 +34,22 @@ struct Candidate {
     is_doubtful: bool,
 }
 
+/// The columns that are spoken for.
+#[derive(Default)]
+struct Claims {
+    /// The caller has given them to a field.
+    mapped: Vec<usize>,
+    /// Their heading is a field's name, with nothing that casts doubt on it.
+    surely_named: Vec<usize>,
+}
+
+impl Claims {
+    fn outweigh(&self, candidate: &Candidate) -> bool {
+        let is_surely_anothers = candidate.is_doubtful && self.surely_named.contains(&candidate.column);
+        self.mapped.contains(&candidate.column) || is_surely_anothers
+    }
+}
+
 pub struct Matcher {
     pub form: &'static Form,
     pub currency: Currency,
@@ -54,35 +70,45 @@ impl Matcher {
         self.fields.iter().find(|known| known.rank(heading).is_some()).map(|known| known.field)
     }
 
+    /// A match for each field. A field takes the columns that `map` gives it, or else those whose heading is one of its
+    /// names and that no other field has a better claim to.
     pub fn matches(&self, headings: &[Heading]) -> Vec<Match> {
-        let mapped = Vec::from_iter(self.fields.iter().map(|known| known.mapped_columns(headings)));
-        let candidates = Vec::from_iter(self.fields.iter().map(|known| known.candidates(headings)));
-        let is_mapped = |column: usize| {
-            // A column of SKUs may hold the names too.
-            let mut owners = self.fields.iter().zip(&mapped).filter(|(known, _)| known.field.name != "sku");
-            owners.any(|(_, columns)| columns.contains(&column))
-        };
-        let is_surely_named = |column| candidates.iter().flatten().any(|it| it.column == column && !it.is_doubtful);
-
+        let claims = self.claims(headings);
         let mut matches = Vec::new();
-        for ((known, mapped_columns), candidates) in self.fields.iter().zip(&mapped).zip(&candidates) {
+        for known in &self.fields {
             let field = known.field;
             if known.mapped.is_some() {
-                let (mapped, columns) = (known.mapped.clone(), mapped_columns.clone());
-                matches.push(Match { field, mapped, columns, is_doubtful: false });
+                let columns = known.mapped_columns(headings);
+                matches.push(Match { field, mapped: known.mapped.clone(), columns, is_doubtful: false });
                 continue;
             }
-            let is_taken = |it: &Candidate| is_mapped(it.column) || (it.is_doubtful && is_surely_named(it.column));
-            let best = self.best(field, candidates.iter().copied().filter(|it| !is_taken(it)).collect(), headings);
-            let is_doubtful = best.iter().any(|candidate| candidate.is_doubtful);
+            let mut candidates = known.candidates(headings);
+            candidates.retain(|candidate| !claims.outweigh(candidate));
+            let best = self.best(field, candidates, headings);
             matches.push(Match {
                 field,
                 mapped: None,
-                columns: best.iter().map(|it| it.column).collect(),
-                is_doubtful,
+                columns: best.iter().map(|candidate| candidate.column).collect(),
+                is_doubtful: best.iter().any(|candidate| candidate.is_doubtful),
             });
         }
         matches
+    }
+
+    fn claims(&self, headings: &[Heading]) -> Claims {
+        let mut claims = Claims::default();
+        for known in &self.fields {
+            // A column of SKUs may hold the names too.
+            if known.field.name != "sku" {
+                claims.mapped.extend(known.mapped_columns(headings));
+            }
+            for candidate in known.candidates(headings) {
+                if !candidate.is_doubtful {
+                    claims.surely_named.push(candidate.column);
+                }
+            }
+        }
+        claims
     }
 
     /// More than one is left if only the caller can choose, as between `Price` and `New price`.
@@ -148,22 +174,33 @@ impl Known {
         candidates
     }
 
-    /// `Price#2` is the second of the columns called `Price`.
+    /// The columns that `map` names: by their heading as it is written, as `Price#2`, or by a like spelling.
     fn mapped_columns(&self, headings: &[Heading]) -> Vec<usize> {
-        let Some(wanted) = self.mapped.as_deref().filter(|wanted| !wanted.is_empty()) else { return Vec::new() };
-        let those = |is_wanted: &dyn Fn(&Heading) -> bool| {
-            Some(Vec::from_iter((0..headings.len()).filter(|&at| is_wanted(&headings[at]))))
-                .filter(|all| !all.is_empty())
-        };
-        let numbered = || {
-            let (name, number) = wanted.rsplit_once('#')?;
-            let same = those(&|heading| heading.written == name.trim())?;
-            Some(vec![*same.get(number.parse::<usize>().ok()?.checked_sub(1)?)?])
-        };
+        let wanted = self.mapped.as_deref().unwrap_or_default();
+        if wanted.is_empty() {
+            return Vec::new();
+        }
+        let exact = columns_where(headings, |heading| heading.written == wanted);
+        if !exact.is_empty() {
+            return exact;
+        }
+        if let Some(column) = numbered_column(headings, wanted) {
+            return vec![column];
+        }
         let simple = Heading::new(wanted).simple();
-        let alike = || those(&|heading| !simple.is_empty() && heading.simple() == simple);
-        those(&|heading| heading.written == wanted).or_else(numbered).or_else(alike).unwrap_or_default()
+        columns_where(headings, |heading| !simple.is_empty() && heading.simple() == simple)
     }
+}
+
+fn columns_where(headings: &[Heading], is_wanted: impl Fn(&Heading) -> bool) -> Vec<usize> {
+    (0..headings.len()).filter(|&column| is_wanted(&headings[column])).collect()
+}
+
+/// `Price#2` is the second of the columns called `Price`.
+fn numbered_column(headings: &[Heading], wanted: &str) -> Option<usize> {
+    let (name, number) = wanted.rsplit_once('#')?;
+    let index = number.parse::<usize>().ok()?.checked_sub(1)?;
+    columns_where(headings, |heading| heading.written == name.trim()).get(index).copied()
 }
 
 fn parse_mapping<'a>(pair: &'a str, fields: &[Field]) -> Result<(&'static str, &'a str)> {

@@ -85,7 +85,9 @@ impl Notation {
         let abbreviations = self.abbreviations.split_whitespace().map(|sign| (sign, true));
         let signs = self.signs.iter().copied().chain([self.symbol.as_str()]).map(|sign| (sign, false));
         for (sign, has_dot) in [(self.currency.0.as_str(), false)].into_iter().chain(abbreviations).chain(signs) {
-            if let Some(rest) = amount.strip_prefix(sign).filter(|_| !sign.is_empty()) {
+            if !sign.is_empty()
+                && let Some(rest) = amount.strip_prefix(sign)
+            {
                 amount = match rest.strip_prefix('.') {
                     Some(after) if has_dot || after.starts_with(' ') => after,
                     // `$.50` is half a dollar, but `₹.50` is fifty rupees to many.

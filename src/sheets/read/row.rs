@@ -184,7 +184,8 @@ impl<'a> Row<'a> {
         // A column that has been deleted is no edit.
         let is_as_exported = matches.map(|matches| matches || columns.of(field).is_none());
         self.is_edited |= is_as_exported == Some(false);
-        match (is_as_exported.filter(|_| options.is_only_edited()), value) {
+        let is_unedited = if options.is_only_edited() { is_as_exported } else { None };
+        match (is_unedited, value) {
             (Some(true), value) => Given::Unedited(value),
             (_, Some(value)) => Given::Value(value),
             (Some(false), None) => Given::Emptied,
@@ -329,7 +330,10 @@ impl<'a> Row<'a> {
     pub fn note_shortfalls(&self, previous: Option<&Record>, shortfalls: &mut Shortfalls) {
         let Reader { columns, options, .. } = self.reader;
         let owners = Vec::from_iter(["cabinet", "tag"].into_iter().filter_map(|field| columns.of(field)));
-        let Some(sku_column) = columns.of("sku").filter(|_| !owners.is_empty()) else { return };
+        if owners.is_empty() {
+            return;
+        }
+        let Some(sku_column) = columns.of("sku") else { return };
         let item = |record: &Record, [owner_shift, sku_shift]: [isize; 2]| {
             let owner = owners.iter().find_map(|&column| code_at(record, column, owner_shift));
             (owner, code_at(record, sku_column, sku_shift))
@@ -353,7 +357,10 @@ impl<'a> Row<'a> {
 
 fn code_at(record: &Record, column: usize, shift: isize) -> Option<Ident> {
     let cell = as_text(record.value(column.checked_add_signed(shift)?)).ok()?;
-    Ident::parse(unguarded(cell)).ok().filter(|_| damage(cell).is_none() && !is_null(cell))
+    if damage(cell).is_some() || is_null(cell) {
+        return None;
+    }
+    Ident::parse(unguarded(cell)).ok()
 }
 
 fn as_text(value: Value<'_>) -> Result<&str, String> {

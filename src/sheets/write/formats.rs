@@ -152,7 +152,7 @@ pub const MOVEMENTS: Format<(String, Movement)> = Format {
             let when = [Cell::Time(it.received_at), or_empty(it.reported_at, Cell::Time), text(it.clock_suspect)];
             let who = [text(it.recorded_by.id), or_empty(it.recorded_by.name.as_ref(), text)];
             let expires_on = or_empty(line.and_then(|line| line.expires_on), Cell::Day);
-            let expected = or_empty(line.and_then(|line| line.expected.flatten()), Number);
+            let expected = or_empty(line.and_then(|line| line.expected.balance()), Number);
             let more = [expires_on, expected, or_empty(it.visit.as_ref(), text), or_empty(it.note.as_ref(), text)];
             what.into_iter().chain(goods).chain(links).chain(when).chain(who).chain(more).collect()
         };

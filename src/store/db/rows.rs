@@ -84,7 +84,9 @@ impl<'a, T> Rows<'a, T> {
 
     /// The rows as a table called `j`, to follow `FROM`.
     pub fn table(self, dialect: Dialect) -> Sql {
-        if let Some(values) = self.lone_row().filter(|_| dialect == Dialect::MySql) {
+        if dialect == Dialect::MySql
+            && let Some(values) = self.lone_row()
+        {
             let cell = |(name, of_type): &(&str, &str)| match *of_type {
                 NUMBER => format!("CAST(? AS SIGNED) AS {name}"),
                 LONG_TEXT => format!("? AS {name}"),

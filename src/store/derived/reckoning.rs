@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::entries::read_entries;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::lots::Lots;
+use crate::domain::ledger::movement::Expected;
 use crate::domain::ledger::planned::{PlannedLots, Stretch};
 use crate::domain::ledger::reckoning::{Variance, reckon};
 use crate::domain::{Result, TenantId, Time};
@@ -25,7 +26,7 @@ pub struct CountLine {
     /// Its stretch's.
     pub place: usize,
     pub id: String,
-    pub expected: Option<i64>,
+    pub expected: Expected,
 }
 
 struct VarianceRow {
@@ -48,7 +49,9 @@ impl Tx {
             let item @ Stretch { cabinet_id, product_id, from } = stretches[place];
             let now = reckon(entries, from, &zone, |step| {
                 let entry = step.entry;
-                if let Some(id) = entry.id.clone().filter(|_| entry.kind == MovementKind::Count) {
+                if entry.kind == MovementKind::Count
+                    && let Some(id) = entry.id.clone()
+                {
                     reckoned.counts.push(CountLine { place, id, expected: step.expected() });
                 }
                 if step.is_count() && *step.lots_left != entry.lots_left {

@@ -113,7 +113,9 @@ impl Store {
             found.events.extend((is_match != 0).then_some(Listed { cursor, bytes: bytes as usize }));
         }
         // Going backwards, `next` stays with the last event, so that it can also be followed forwards.
-        if let Some(last) = last.filter(|_| found.more || search.order == EventOrder::Newest) {
+        if (found.more || search.order == EventOrder::Newest)
+            && let Some(last) = last
+        {
             found.next = last;
         }
         Ok(found)
@@ -142,7 +144,7 @@ impl Store {
             .then(sql!(format!("ORDER BY number {order} LIMIT ?) part"), limit as i64))
         };
         let by_index = |name| self.dialect.by_index(name);
-        let cabinet = search.cabinet.as_ref().filter(|_| search.tags.is_empty());
+        let cabinet = if search.tags.is_empty() { search.cabinet.as_ref() } else { None };
         let of_type = |name: &str| match (cabinet, &search.sku) {
             (Some(code), _) => part(
                 "events",
@@ -183,7 +185,7 @@ impl Store {
             let named = search.cabinet.as_ref().map(|code| sql!("e.cabinet = ?", code.as_str()));
             return either(named, Some(cabinet.then(tagged).then(sql!(")"))));
         }
-        let sku = search.sku.as_ref().filter(|_| search.cabinet.is_some())?;
+        let (Some(sku), Some(_)) = (&search.sku, &search.cabinet) else { return None };
         let by_key = self.dialect.by_key("PRIMARY");
         let skus = format!(
             "SELECT COUNT(*) FROM event_skus s {by_key} WHERE s.tenant_id = e.tenant_id AND s.number = e.number"

@@ -110,8 +110,14 @@ impl Tx {
             } else {
                 continue;
             }
-            let meant_code = new_codes.twin(code).filter(|_| !is_live(cabinets, code)).unwrap_or(code.as_str());
-            let meant_sku = new_skus.twin(sku).filter(|_| !is_product(sku)).unwrap_or(sku.as_str());
+            let meant_code = match new_codes.twin(code) {
+                Some(twin) if !is_live(cabinets, code) => twin,
+                _ => code.as_str(),
+            };
+            let meant_sku = match new_skus.twin(sku) {
+                Some(twin) if !is_product(sku) => twin,
+                _ => sku.as_str(),
+            };
             shortfalls.note(Some(meant_code), Some(meant_sku), origin.first_row());
         }
         for (code, CountedItem { origin, sku, .. }) in items() {

@@ -158,7 +158,7 @@ impl Tx {
                 product_id: row.product_id,
                 name: row.name,
                 price: row.price,
-                capacity: row.capacity.filter(|_| row.carried == Some(true)),
+                capacity: if row.carried == Some(true) { row.capacity } else { None },
                 low_at: row.low_at,
                 balance: row.balance.unwrap_or(0),
                 counted_at: row.counted_at.map(Time),

@@ -176,7 +176,7 @@ pub async fn with_lines(
         for LineRow { line, sku } in query.all(db).await? {
             let mut shown = Line::new(sku, line.quantity, line.price, line.balance, line.superseded_at.map(Time));
             if let Some(standing) = standings.of(line.movement_id, line.product_id) {
-                shown.expected = (line.kind == MovementKind::Count.name()).then_some(standing.expected);
+                shown.expected = standing.expected;
                 shown.running_balance = Some(standing.after);
             }
             lines.entry(line.movement_id).or_default().extend(shown.by_date(&dates_of(line.dates.as_deref())?));

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::domain::calendar::Zone;
+use crate::domain::ledger::movement::Expected;
 use crate::domain::ledger::planned::Stretch;
 use crate::domain::ledger::reckoning::reckon;
 use crate::domain::{Result, Time};
@@ -17,7 +18,7 @@ pub struct Standings(Vec<Standing>);
 pub struct Standing {
     movement_id: i64,
     product_id: i64,
-    pub expected: Option<i64>,
+    pub expected: Expected,
     pub after: i64,
 }
 

@@ -43,7 +43,7 @@ impl Store {
                 let fit = rows_that_fit(&rows, room);
                 let is_full = fit < rows.len() || fit == wanted || (room <= 0 && fit > 0);
                 rows.truncate(fit);
-                let full_at = rows.last().filter(|_| is_full).map(MovementRow::position);
+                let full_at = if is_full { rows.last().map(MovementRow::position) } else { None };
                 let counts = rows.iter().map(|row| &row.movement).filter(|it| it.kind == MovementKind::Count.name());
                 let standings = self.standings(counts.map(|count| count.id).collect()).await?;
                 let movements = with_lines(db, rows, |_| true, &standings).await?;
