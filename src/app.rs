@@ -14,7 +14,7 @@ use crate::cache::{Cache, Loader};
 use crate::config::Settings;
 use crate::domain::access::usage::Usage;
 use crate::domain::events::address::Reach;
-use crate::events::{Deliveries, Heads, Sender};
+use crate::events::{Heads, Sender, WorkerContext};
 use crate::http::{self, Files, RateLimits, Shared};
 use crate::jobs::feed::Follower;
 use crate::jobs::heartbeat::Heartbeat;
@@ -68,7 +68,7 @@ impl Instance {
 
     fn start_deliveries(&mut self, sender: Arc<Sender>) -> Arc<Dispatcher> {
         let Self { backend, heads, metrics, id, .. } = &*self;
-        let deliveries = Deliveries::new(backend.store.clone(), heads.clone(), sender, metrics.clone(), id.clone());
+        let deliveries = WorkerContext::new(backend.store.clone(), heads.clone(), sender, metrics.clone(), id.clone());
         let dispatcher = Dispatcher::new(deliveries);
         self.jobs.start("webhooks", dispatcher.clone(), Dispatcher::run);
         dispatcher
@@ -83,7 +83,7 @@ impl Instance {
         jobs.start("events", (backend.store.clone(), heads.clone()), |(store, heads)| jobs::events::run(store, heads));
         jobs.start("outbox", backend.store.clone(), jobs::events::watch_outbox);
         jobs.start("silences", backend.store.clone(), jobs::silences::run);
-        jobs.start("books", backend.store.clone(), jobs::books::run);
+        jobs.start("books", backend.store.clone(), jobs::sales_sums::run);
         jobs.start("bloom", backend.clone(), |it| jobs::bloom::run(it.store, it.cache));
         jobs.start("last-used", (backend.store.clone(), usage.clone()), |(store, usage)| {
             jobs::last_used::run(store, usage)

@@ -9,6 +9,7 @@ mod cli;
 mod config;
 mod domain;
 mod events;
+mod fairness;
 mod http;
 mod jobs;
 mod service;
@@ -16,7 +17,6 @@ mod sheets;
 mod store;
 mod tasks;
 mod telemetry;
-mod turns;
 mod unpacker;
 
 pub use cli::run;

@@ -11,7 +11,7 @@ use super::freshness::Consistency;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::{Purpose, Snapshot, Value};
 use crate::domain::cached::version::Epoch;
-use crate::domain::{Code, Moment, Result};
+use crate::domain::{Code, Instant, Result};
 
 const MOST_ALTERED: usize = 50_000;
 
@@ -41,15 +41,15 @@ impl Cache {
     /// Checks up to `LOAD_BATCH` keys of one kind and tenant, for one query. One that nothing caches is passed over.
     ///
     /// The entries are taken before the query, and judged only after a poll of the feed that began after it. So a
-    /// write in between has raised its floor, and what it outdated no longer counts.
+    /// write in between has raised its minimum version, and what it outdated no longer counts.
     pub async fn audit(&self, keys: &[CacheKey]) -> Result<Findings> {
         let held = keys.iter().zip(join_all(keys.iter().map(|key| self.entries_of(key))).await);
         let held: Vec<_> = held.filter(|(key, entries)| !entries.is_empty() || !self.filter.may_hold(key)).collect();
         let mut findings = Findings::default();
         let Some((first, _)) = held.first() else { return Ok(findings) };
-        let turn = self.await_load_turn(first.tenant(), Purpose::Audit).await?;
-        let stored = self.load(turn, held.iter().map(|(key, _)| (*key).clone()).collect(), Purpose::Audit).await?;
-        let confirmed = Consistency::confirmed(Moment::now());
+        let permit = self.acquire_load_permit(first.tenant(), Purpose::Audit).await?;
+        let stored = self.load(permit, held.iter().map(|(key, _)| (*key).clone()).collect(), Purpose::Audit).await?;
+        let confirmed = Consistency::confirmed(Instant::now());
 
         for ((key, entries), stored) in held.into_iter().zip(stored) {
             let criteria = self.freshness.await_criteria(key, confirmed).await?;
@@ -58,7 +58,7 @@ impl Cache {
                 served.map(|entry| judge(&entry.snapshot, &stored)).max().unwrap_or(Verdict::Right)
             } else {
                 // It may have been deleted since the query, and left out of a new filter.
-                let is_lost = !stored.value.is_absent() && stored.version >= criteria.floor;
+                let is_lost = !stored.value.is_absent() && stored.version >= criteria.min_version;
                 if is_lost { Verdict::Wrong } else { Verdict::Right }
             };
             findings.checked += 1;

@@ -10,7 +10,7 @@ use crate::domain::cached::etag::{ETag, Resource};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::{Snapshot, Value};
 use crate::domain::cached::version::{Epoch, Seq, Version};
-use crate::domain::{Moment, Time};
+use crate::domain::{Instant, Time};
 
 /// An entry in the last tenth of its life is refreshed by the next read.
 const REFRESH_SHARE: u32 = 10;
@@ -23,7 +23,7 @@ const L1_JITTER: f64 = 0.5;
 pub struct Record {
     pub snapshot: Snapshot,
     /// The filler's cursor from before its SQL read: the record reflects every change up to this number.
-    pub stamp: Seq,
+    pub filled_at_seq: Seq,
     pub expires_at: Time,
 }
 
@@ -31,11 +31,11 @@ pub struct Record {
 pub struct Entry {
     pub epoch: Epoch,
     pub snapshot: Snapshot,
-    pub stamp: Seq,
+    pub filled_at_seq: Seq,
     /// None unless it holds a body.
     pub tag: Option<ReadyTag>,
-    live_until: Moment,
-    kept_until: Moment,
+    live_until: Instant,
+    kept_until: Instant,
     refresh_at: AtomicI64,
     good_at: AtomicI64,
     read_at: AtomicI64,
@@ -58,24 +58,24 @@ impl ReadyTag {
 impl Entry {
     /// Of two entries for one key, the one with the greater rank is the newer.
     pub fn rank(&self) -> (Version, Seq) {
-        (self.snapshot.version, self.stamp)
+        (self.snapshot.version, self.filled_at_seq)
     }
 
-    pub fn is_live(&self, now: Moment) -> bool {
+    pub fn is_live(&self, now: Instant) -> bool {
         now < self.live_until
     }
 
     /// Whether it may stand in when nothing newer can be had. A null marker never does.
-    pub fn is_kept(&self, now: Moment) -> bool {
+    pub fn is_kept(&self, now: Instant) -> bool {
         now < self.kept_until && !self.snapshot.value.is_absent()
     }
 
-    pub fn note_good_at(&self, moment: Moment) {
+    pub fn note_good_at(&self, moment: Instant) {
         advance(&self.good_at, moment);
     }
 
     /// `good_at` is when the feed last vouched for it, which is near enough to when it was read.
-    pub fn note_read(&self, good_at: Moment) {
+    pub fn note_read(&self, good_at: Instant) {
         advance(&self.good_at, good_at);
         advance(&self.read_at, good_at);
     }
@@ -95,22 +95,22 @@ impl Entry {
     }
 
     pub fn was_read_within(&self, span: Duration) -> bool {
-        Moment(self.read_at.load(Relaxed)) > Moment::now() - span
+        Instant(self.read_at.load(Relaxed)) > Instant::now() - span
     }
 
     /// The time since it was last known to be good.
     pub fn age(&self) -> Duration {
-        Moment(self.good_at.load(Relaxed)).elapsed()
+        Instant(self.good_at.load(Relaxed)).elapsed()
     }
 
     /// True for one caller once a refresh is due, and then once a second until the entry is replaced.
-    pub fn claim_refresh(&self, now: Moment) -> bool {
+    pub fn claim_refresh(&self, now: Instant) -> bool {
         let due = self.refresh_at.load(Relaxed);
         due <= now.0 && self.refresh_at.compare_exchange(due, (now + REFRESH_RETRY).0, Relaxed, Relaxed).is_ok()
     }
 }
 
-fn advance(latest: &AtomicI64, moment: Moment) {
+fn advance(latest: &AtomicI64, moment: Instant) {
     // Reading first spares the other cores' caches a write on most hits.
     if latest.load(Relaxed) < moment.0 {
         latest.fetch_max(moment.0, Relaxed);
@@ -143,28 +143,28 @@ impl Lifetimes {
     }
 
     /// The jitter keeps entries that were filled together from expiring together.
-    pub fn record(&self, snapshot: Snapshot, stamp: Seq) -> Record {
+    pub fn record(&self, snapshot: Snapshot, filled_at_seq: Seq) -> Record {
         let life =
             if snapshot.value.is_absent() { self.null_ttl } else { self.ttl + self.jitter.mul_f64(rand::random()) };
-        Record { snapshot, stamp, expires_at: Time::now() + life }
+        Record { snapshot, filled_at_seq, expires_at: Time::now() + life }
     }
 
     /// How much longer the record may be served, which is also its TTL in Redis.
     pub fn remaining(&self, record: &Record) -> Duration {
-        (Moment::of(record.expires_at) + self.grace(record)).remaining()
+        (Instant::of(record.expires_at) + self.grace(record)).remaining()
     }
 
     pub fn is_due_for_refresh(&self, record: &Record) -> bool {
-        self.refresh_at(record) <= Moment::now()
+        self.refresh_at(record) <= Instant::now()
     }
 
-    pub fn entry(&self, key: &CacheKey, record: Record, epoch: Epoch, good_at: Moment) -> Entry {
-        let mut expires = Moment::of(record.expires_at);
+    pub fn entry(&self, key: &CacheKey, record: Record, epoch: Epoch, good_at: Instant) -> Entry {
+        let mut expires = Instant::of(record.expires_at);
         let mut refresh_at = self.refresh_at(&record);
         if !record.snapshot.value.is_absent() {
             let life = self.l1_ttl.mul_f64(1.0 + L1_JITTER * rand::random::<f64>());
-            expires = expires.min(Moment::now() + life);
-            refresh_at = refresh_at.min(Moment::now() + (life - life / REFRESH_SHARE));
+            expires = expires.min(Instant::now() + life);
+            refresh_at = refresh_at.min(Instant::now() + (life - life / REFRESH_SHARE));
         }
         let tag = match &record.snapshot.value {
             Value::Json(body) => Some(ETag::new(Resource::of_key(epoch, key), record.snapshot.version, body.digest)),
@@ -172,7 +172,7 @@ impl Lifetimes {
         };
         Entry {
             epoch,
-            stamp: record.stamp,
+            filled_at_seq: record.filled_at_seq,
             tag: tag.map(ReadyTag::new),
             live_until: expires + self.grace(&record),
             kept_until: expires + self.max_stale,
@@ -190,10 +190,10 @@ impl Lifetimes {
         if is_logical { self.max_stale } else { Duration::ZERO }
     }
 
-    fn refresh_at(&self, record: &Record) -> Moment {
+    fn refresh_at(&self, record: &Record) -> Instant {
         if record.snapshot.value.is_absent() {
-            return Moment(i64::MAX);
+            return Instant(i64::MAX);
         }
-        Moment::of(record.expires_at) - self.ttl / REFRESH_SHARE
+        Instant::of(record.expires_at) - self.ttl / REFRESH_SHARE
     }
 }

@@ -9,11 +9,11 @@ use super::Cache;
 use super::answer::Answer;
 use super::entry::{Entry, Record};
 use super::freshness::Criteria;
-use super::load::LoadTurn;
+use super::load::LoadPermit;
 use super::redis::{Lock, Redis, Unusable};
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Purpose, Snapshot, Source};
-use crate::domain::{Code, Moment, Result};
+use crate::domain::{Code, Instant, Result};
 
 /// The second flight that a reader joins began after the reader did, so it is enough unless SQL went backwards.
 const ROUNDS: usize = 3;
@@ -65,7 +65,7 @@ impl Cache {
     ) -> Result<Answer> {
         // Another flight may have finished since this reader looked in L1.
         let is_good =
-            |entry: &Entry| trigger == Trigger::Read && entry.is_live(Moment::now()) && criteria.accepts(entry);
+            |entry: &Entry| trigger == Trigger::Read && entry.is_live(Instant::now()) && criteria.accepts(entry);
         if let Some(entry) = self.l1.get(key, is_good) {
             return Ok(Answer::new(entry, Source::L1));
         }
@@ -90,7 +90,7 @@ impl Cache {
         criteria: &Criteria,
         trigger: Trigger,
     ) -> Result<Next, Unusable> {
-        let began = Moment::now();
+        let began = Instant::now();
         for attempt in 0.. {
             if let Some(entry) = self.get_from_redis(redis, key, criteria, trigger).await? {
                 return Ok(Next::Found(entry));
@@ -151,12 +151,12 @@ impl Cache {
     /// Loads and fills keys of one kind and tenant, and answers for each in order.
     pub(super) async fn load_and_fill(
         &self,
-        turn: LoadTurn,
+        permit: LoadPermit,
         keys: &[CacheKey],
         purpose: Purpose,
     ) -> Result<Vec<Answer>> {
         let criteria: Vec<_> = keys.iter().map(|key| self.freshness.criteria(key)).collect();
-        let loaded = keys.iter().zip(&criteria).zip(self.load(turn, keys.to_vec(), purpose).await?);
+        let loaded = keys.iter().zip(&criteria).zip(self.load(permit, keys.to_vec(), purpose).await?);
         let fills = loaded.map(|((key, criteria), snapshot)| self.fill(key, criteria, snapshot, self.redis.as_ref()));
         Ok(join_all(fills).await)
     }
@@ -165,9 +165,9 @@ impl Cache {
     async fn fill(&self, key: &CacheKey, criteria: &Criteria, mut snapshot: Snapshot, redis: Option<&Redis>) -> Answer {
         if snapshot.value.is_absent() && key.kind() == Kind::Credential {
             // An expired token leaves no tombstone to carry its version.
-            snapshot.version = snapshot.version.max(criteria.floor);
+            snapshot.version = snapshot.version.max(criteria.min_version);
         }
-        if snapshot.version < criteria.floor {
+        if snapshot.version < criteria.min_version {
             *self.gone_back_in.lock() = Some(criteria.epoch);
         }
         let record = self.lifetimes.record(snapshot, criteria.cursor);

@@ -73,17 +73,17 @@ impl Filter {
 
     /// Starts a filter with room for twice `keys`. Scan only after this returns, or a create could be lost.
     pub async fn rebuild(&self, keys: u64) -> Result<NextFilter<'_>> {
-        let turn = self.one_rebuild_at_a_time.lock().await;
+        let lock = self.one_rebuild_at_a_time.lock().await;
         let next = Generation::new((2 * keys as usize).max(MIN_CAPACITY), self.false_positive_rate)?;
         self.generations.write().next = Some(next);
-        Ok(NextFilter { filter: self, _turn: turn })
+        Ok(NextFilter { filter: self, _lock: lock })
     }
 }
 
 /// Dropping it unfinished leaves the old filter in use.
 pub struct NextFilter<'a> {
     filter: &'a Filter,
-    _turn: MutexGuard<'a, ()>,
+    _lock: MutexGuard<'a, ()>,
 }
 
 impl NextFilter<'_> {

@@ -4,10 +4,10 @@ use super::Cache;
 use super::filter::NextFilter;
 use super::freshness::LOST_AFTER;
 use super::waiters::Subscription;
-use crate::domain::cached::feed::{Change, FeedPage, Head};
+use crate::domain::cached::feed::{Change, FeedHead, FeedPage};
 use crate::domain::cached::key::{CacheKey, StoredKey};
 use crate::domain::cached::version::{Epoch, Seq, Version};
-use crate::domain::{Moment, Result, TenantId};
+use crate::domain::{Instant, Result, TenantId};
 
 impl Cache {
     pub(super) fn apply(&self, changes: &[Change]) {
@@ -17,7 +17,7 @@ impl Cache {
     }
 
     /// Takes in a poll of the feed that began at `began`. False means that the cache must start over.
-    pub fn follow(&self, page: &FeedPage, began: Moment) -> bool {
+    pub fn follow(&self, page: &FeedPage, began: Instant) -> bool {
         if !self.freshness.can_follow(page.head) {
             return false;
         }
@@ -28,7 +28,7 @@ impl Cache {
     }
 
     /// Takes in a poll that left out the changes of the `busy` tenants.
-    pub fn follow_all_but(&self, busy: &[TenantId], page: &FeedPage, began: Moment) {
+    pub fn follow_all_but(&self, busy: &[TenantId], page: &FeedPage, began: Instant) {
         if self.freshness.can_follow(page.head) && self.apply_ahead(page) {
             self.freshness.advance_all_but(busy, began);
         }
@@ -44,7 +44,7 @@ impl Cache {
     }
 
     /// Forgets everything. Reads wait until the filter is rebuilt and the feed has been followed to its head.
-    pub fn start_over(&self, head: Head) {
+    pub fn start_over(&self, head: FeedHead) {
         self.freshness.start_over(head);
         self.l1.clear();
     }

@@ -6,11 +6,11 @@ use ahash::HashMap;
 use tokio::sync::watch;
 
 use super::entry::Entry;
-use crate::domain::cached::feed::{Change, FeedPage, Head};
+use crate::domain::cached::feed::{Change, FeedHead, FeedPage};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::read_mostly::ReadMostly;
-use crate::domain::{Code, Moment, Result, TenantId};
+use crate::domain::{Code, Instant, Result, TenantId};
 
 /// An answer may overlook writes this recent without being called stale.
 pub const FRESH_WITHIN: Duration = Duration::from_secs(1);
@@ -20,28 +20,28 @@ pub const LOST_AFTER: Duration = Duration::from_secs(3);
 /// How sure a reader has to be.
 #[derive(Clone, Copy, Debug)]
 pub struct Consistency {
-    pub arrived: Moment,
+    pub arrived: Instant,
     /// The answer must reflect every write acknowledged before this.
-    as_of: Moment,
+    as_of: Instant,
     pub stale_ok: bool,
 }
 
 impl Consistency {
-    pub fn fresh(arrived: Moment) -> Self {
+    pub fn fresh(arrived: Instant) -> Self {
         Self { arrived, as_of: arrived - FRESH_WITHIN, stale_ok: false }
     }
 
-    pub fn fresh_or_stale(arrived: Moment) -> Self {
+    pub fn fresh_or_stale(arrived: Instant) -> Self {
         Self { stale_ok: true, ..Self::fresh(arrived) }
     }
 
     /// Met by the first poll of the feed that begins after the request arrived.
-    pub fn confirmed(arrived: Moment) -> Self {
+    pub fn confirmed(arrived: Instant) -> Self {
         Self { arrived, as_of: arrived, stale_ok: false }
     }
 
     /// For a request that has been parked: as fresh as a new one, and no less sure than it was.
-    pub fn renewed(self, now: Moment) -> Self {
+    pub fn renewed(self, now: Instant) -> Self {
         Self { arrived: now, as_of: self.as_of.max(now - FRESH_WITHIN), ..self }
     }
 }
@@ -50,11 +50,11 @@ impl Consistency {
 #[derive(Clone, Copy)]
 pub struct Criteria {
     pub epoch: Epoch,
-    pub floor: Version,
+    pub min_version: Version,
     pub cursor: Seq,
     /// When the last complete poll began.
-    pub as_of: Moment,
-    horizon: Seq,
+    pub as_of: Instant,
+    pruned_seq: Seq,
     started_at: Seq,
     is_following: bool,
 }
@@ -64,22 +64,23 @@ impl Criteria {
         self.is_following && self.as_of > consistency.as_of
     }
 
-    /// Changes up to the horizon are forgotten, so an entry from before it could be wrong unnoticed.
+    /// Changes up to `pruned_seq` are forgotten, so an entry from before it could be wrong unnoticed.
     ///
-    /// A start leaves no floor for a key at its first version, so null markers from before it are refused as well.
+    /// A start leaves no minimum version for a key at its first version, so null markers from before it are refused as well.
     pub fn accepts(&self, entry: &Entry) -> bool {
-        let oldest = if entry.snapshot.value.is_absent() { self.horizon.max(self.started_at) } else { self.horizon };
-        entry.epoch == self.epoch && entry.snapshot.version >= self.floor && entry.stamp >= oldest
+        let oldest =
+            if entry.snapshot.value.is_absent() { self.pruned_seq.max(self.started_at) } else { self.pruned_seq };
+        entry.epoch == self.epoch && entry.snapshot.version >= self.min_version && entry.filled_at_seq >= oldest
     }
 }
 
 /// The lowest version of a key that may still be served.
-struct Floor {
+struct MinVersion {
     version: Version,
     heard: Heard,
 }
 
-/// How a version became known, which decides when its floor may go. Each tells more than the one before.
+/// How a version became known, which decides when its minimum version may go. Each tells more than the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Heard {
     InTheScan,
@@ -90,16 +91,16 @@ enum Heard {
 struct State {
     epoch: Epoch,
     cursor: Seq,
-    horizon: Seq,
+    pruned_seq: Seq,
     /// The feed's head at the start. The scan stands in for the changes up to it.
     started_at: Seq,
-    as_of: Moment,
+    as_of: Instant,
     /// The tenants whose bulk changes are still being read, each with its own `as_of`.
-    behind: HashMap<TenantId, Moment>,
+    behind: HashMap<TenantId, Instant>,
     /// False from a start until the first complete poll.
     is_following: bool,
     /// Not in moka, which may evict anything.
-    floors: HashMap<CacheKey, Floor>,
+    min_versions: HashMap<CacheKey, MinVersion>,
     unnumbered: Vec<(CacheKey, Version)>,
 }
 
@@ -110,19 +111,19 @@ pub struct Freshness {
 
 impl Freshness {
     pub fn new() -> Self {
-        let nowhere = Head { epoch: Epoch::default(), last: 0, pruned: 0 };
-        Self { state: ReadMostly::new(State::at(nowhere, Moment::now())), polls: watch::Sender::new(()) }
+        let nowhere = FeedHead { epoch: Epoch::default(), last: 0, pruned: 0 };
+        Self { state: ReadMostly::new(State::at(nowhere, Instant::now())), polls: watch::Sender::new(()) }
     }
 
     pub fn criteria(&self, key: &CacheKey) -> Criteria {
         let state = self.state.read();
-        let State { epoch, cursor, horizon, started_at, as_of, is_following, .. } = *state;
+        let State { epoch, cursor, pruned_seq, started_at, as_of, is_following, .. } = *state;
         Criteria {
             epoch,
-            floor: state.floors.get(key).map_or(0, |floor| floor.version),
+            min_version: state.min_versions.get(key).map_or(0, |min_version| min_version.version),
             cursor,
             as_of: state.behind.get(&key.tenant()).copied().unwrap_or(as_of),
-            horizon,
+            pruned_seq,
             started_at,
             is_following,
         }
@@ -131,7 +132,7 @@ impl Freshness {
     /// Waits for a poll that is recent enough.
     pub async fn await_criteria(&self, key: &CacheKey, consistency: Consistency) -> Result<Criteria> {
         let mut polls = self.polls.subscribe();
-        let limit = Moment::now() + super::READ_DEADLINE;
+        let limit = Instant::now() + super::READ_DEADLINE;
         loop {
             let criteria = self.criteria(key);
             if criteria.meets(consistency) {
@@ -151,7 +152,7 @@ impl Freshness {
         }
     }
 
-    pub fn start_over(&self, head: Head) {
+    pub fn start_over(&self, head: FeedHead) {
         let mut state = self.state.write();
         *state = State::at(head, state.as_of);
     }
@@ -159,27 +160,31 @@ impl Freshness {
     /// Takes in the versions that the scan after a start has found.
     pub fn note_scanned<'a>(&self, versions: impl Iterator<Item = (&'a CacheKey, Version)>) {
         let mut state = self.state.write();
-        if state.horizon < state.started_at {
+        if state.pruned_seq < state.started_at {
             versions.filter(|(_, version)| *version > 1).for_each(|(key, version)| {
-                state.raise(key, Floor { version, heard: Heard::InTheScan });
+                state.raise(key, MinVersion { version, heard: Heard::InTheScan });
             });
         }
     }
 
     /// False after a flush or a restore, or if rows were pruned before this instance read them.
-    pub fn can_follow(&self, head: Head) -> bool {
+    pub fn can_follow(&self, head: FeedHead) -> bool {
         let state = self.state.read();
         state.epoch == head.epoch && (head.pruned..=head.last).contains(&state.cursor)
     }
 
-    /// Returns the keys whose floors rose.
+    /// Returns the keys whose minimum versions rose.
     pub fn raise<'a>(&self, changes: &'a [Change]) -> Vec<&'a CacheKey> {
         let mut state = self.state.write();
-        let floor = |change: &Change| Floor {
+        let min_version = |change: &Change| MinVersion {
             version: change.version,
             heard: change.seq.map_or(Heard::Unnumbered, Heard::Numbered),
         };
-        changes.iter().filter(|change| state.raise(&change.key, floor(change))).map(|change| &change.key).collect()
+        changes
+            .iter()
+            .filter(|change| state.raise(&change.key, min_version(change)))
+            .map(|change| &change.key)
+            .collect()
     }
 
     /// The changes heard of since the last call that the feed has yet to show with a number.
@@ -187,19 +192,22 @@ impl Freshness {
         let mut state = self.state.write();
         let mut changes = std::mem::take(&mut state.unnumbered);
         changes.retain(|(key, version)| {
-            state.floors.get(key).is_some_and(|floor| (floor.version, floor.heard) == (*version, Heard::Unnumbered))
+            state
+                .min_versions
+                .get(key)
+                .is_some_and(|min_version| (min_version.version, min_version.heard) == (*version, Heard::Unnumbered))
         });
         changes
     }
 
     /// Call after `raise`: this is what tells readers that they may rely on the page.
-    pub fn advance(&self, page: &FeedPage, began: Moment) {
+    pub fn advance(&self, page: &FeedPage, began: Instant) {
         let mut state = self.state.write();
         state.cursor = page.cursor;
-        if page.head.pruned > state.horizon {
-            state.horizon = page.head.pruned;
+        if page.head.pruned > state.pruned_seq {
+            state.pruned_seq = page.head.pruned;
             let started_at = state.started_at;
-            state.floors.retain(|_, floor| match floor.heard {
+            state.min_versions.retain(|_, min_version| match min_version.heard {
                 Heard::InTheScan => started_at > page.head.pruned,
                 Heard::Unnumbered => true,
                 Heard::Numbered(seq) => seq > page.head.pruned,
@@ -215,7 +223,7 @@ impl Freshness {
     }
 
     /// As `advance`, for a complete poll that left out the changes of the `busy` tenants.
-    pub fn advance_all_but(&self, busy: &[TenantId], began: Moment) {
+    pub fn advance_all_but(&self, busy: &[TenantId], began: Instant) {
         let mut state = self.state.write();
         let as_of = std::mem::replace(&mut state.as_of, began);
         state.behind =
@@ -247,40 +255,40 @@ impl Freshness {
         state.is_following && state.as_of.elapsed() < FRESH_WITHIN
     }
 
-    pub fn floor_count(&self) -> usize {
-        self.state.read().floors.len()
+    pub fn min_version_count(&self) -> usize {
+        self.state.read().min_versions.len()
     }
 }
 
 impl State {
-    fn at(head: Head, as_of: Moment) -> Self {
+    fn at(head: FeedHead, as_of: Instant) -> Self {
         Self {
             epoch: head.epoch,
             cursor: head.last,
-            horizon: head.pruned,
+            pruned_seq: head.pruned,
             started_at: head.last,
             as_of,
             behind: HashMap::default(),
             is_following: false,
-            floors: HashMap::default(),
+            min_versions: HashMap::default(),
             unnumbered: Vec::new(),
         }
     }
 
     /// A change is heard of several times: from its writer, unnumbered in the feed, then numbered.
-    fn raise(&mut self, key: &CacheKey, floor: Floor) -> bool {
-        match self.floors.get_mut(key) {
-            Some(held) if held.version > floor.version => false,
-            Some(held) if held.version == floor.version => {
-                held.heard = held.heard.max(floor.heard);
+    fn raise(&mut self, key: &CacheKey, min_version: MinVersion) -> bool {
+        match self.min_versions.get_mut(key) {
+            Some(held) if held.version > min_version.version => false,
+            Some(held) if held.version == min_version.version => {
+                held.heard = held.heard.max(min_version.heard);
                 false
             }
             _ => {
-                // What the scan leaves no floor for may lie before the start, and then never shows in the feed.
-                if floor.heard == Heard::Unnumbered && self.is_following && floor.version > 1 {
-                    self.unnumbered.push((key.clone(), floor.version));
+                // What the scan leaves no minimum version for may lie before the start, and then never shows in the feed.
+                if min_version.heard == Heard::Unnumbered && self.is_following && min_version.version > 1 {
+                    self.unnumbered.push((key.clone(), min_version.version));
                 }
-                self.floors.insert(key.clone(), floor);
+                self.min_versions.insert(key.clone(), min_version);
                 true
             }
         }

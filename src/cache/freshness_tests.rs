@@ -7,11 +7,11 @@ use rand::{RngExt, SeedableRng};
 use super::entry::{Entry, Lifetimes};
 use super::freshness::{Consistency, Freshness};
 use crate::config::CacheSettings;
-use crate::domain::cached::feed::{Change, FeedPage, Head};
+use crate::domain::cached::feed::{Change, FeedHead, FeedPage};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::{Snapshot, Value};
 use crate::domain::cached::version::{Epoch, Seq, Version};
-use crate::domain::{Ident, Moment, TenantId};
+use crate::domain::{Ident, Instant, TenantId};
 
 const KEYS: usize = 4;
 const BUSY: TenantId = TenantId(1);
@@ -21,14 +21,14 @@ fn key(number: usize) -> CacheKey {
 }
 
 struct Database {
-    head: Head,
+    head: FeedHead,
     feed: Vec<Change>,
     /// When each version of each key committed. Version 0 never existed.
-    commits: [Vec<Moment>; KEYS],
+    commits: [Vec<Instant>; KEYS],
 }
 
 impl Database {
-    fn version(&self, number: usize, before: Moment) -> Version {
+    fn version(&self, number: usize, before: Instant) -> Version {
         self.commits[number].iter().filter(|&&at| at < before).count() as Version
     }
 
@@ -46,19 +46,24 @@ impl Database {
         FeedPage { head: self.head, changes, cursor: reach, complete: reach == self.head.last, instances: 1 }
     }
 
-    fn start(&self, freshness: &Freshness, now: Moment) {
+    fn start(&self, freshness: &Freshness, now: Instant) {
         freshness.start_over(self.head);
         let versions: Vec<_> = (0..KEYS).map(|number| (key(number), self.version(number, now))).collect();
         freshness.note_scanned(versions.iter().map(|(key, version)| (key, *version)));
     }
 
     /// What any instance, however far behind, might put into Redis.
-    fn entry(&self, number: usize, now: Moment, rng: &mut StdRng) -> Entry {
+    fn entry(&self, number: usize, now: Instant, rng: &mut StdRng) -> Entry {
         let version = self.version(number, now);
         let value = if version == 0 { Value::Absent } else { Value::raw_json(b"{}") };
         let lifetimes = Lifetimes::new(&CacheSettings::default());
-        let stamp = (self.head.last - rng.random_range(0..2)).max(0);
-        lifetimes.entry(&key(number), lifetimes.record(Snapshot { version, value }, stamp), self.head.epoch, now)
+        let filled_at_seq = (self.head.last - rng.random_range(0..2)).max(0);
+        lifetimes.entry(
+            &key(number),
+            lifetimes.record(Snapshot { version, value }, filled_at_seq),
+            self.head.epoch,
+            now,
+        )
     }
 }
 
@@ -67,10 +72,10 @@ fn no_entry_is_accepted_that_a_write_before_the_last_poll_outdated() {
     let (mut accepted, mut refused) = (0, 0);
     for seed in 0..300 {
         let mut rng = StdRng::seed_from_u64(seed);
-        let head = Head { epoch: Epoch(7), last: 0, pruned: 0 };
+        let head = FeedHead { epoch: Epoch(7), last: 0, pruned: 0 };
         let mut db = Database { head, feed: Vec::new(), commits: Default::default() };
         let (freshness, mut redis) = (Freshness::new(), Vec::new());
-        for now in (0..120).map(Moment) {
+        for now in (0..120).map(Instant) {
             let number = rng.random_range(0..KEYS);
             match ["write", "write", "fill", "fill", "number", "prune", "poll", "poll", "look past", "restart"]
                 .choose(&mut rng)
@@ -104,7 +109,7 @@ fn no_entry_is_accepted_that_a_write_before_the_last_poll_outdated() {
             }
             for (number, entry) in &redis {
                 let criteria = freshness.criteria(&key(*number));
-                if criteria.meets(Consistency::confirmed(Moment(-1))) {
+                if criteria.meets(Consistency::confirmed(Instant(-1))) {
                     let is_current = entry.snapshot.version >= db.version(*number, criteria.as_of);
                     assert!(is_current || !criteria.accepts(entry), "seed {seed}, step {}", now.0);
                     *if criteria.accepts(entry) { &mut accepted } else { &mut refused } += 1;

@@ -7,7 +7,7 @@ use ahash::HashMap;
 
 use super::entry::Entry;
 use super::{Answer, Cache, Consistency};
-use crate::domain::Moment;
+use crate::domain::Instant;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::Source;
 
@@ -20,11 +20,11 @@ const MOST_BOOKMARKS: usize = 25_000;
 #[derive(Default)]
 pub struct Bookmark {
     entry: Weak<Entry>,
-    until: Moment,
+    until: Instant,
 }
 
 impl Bookmark {
-    fn entry(&self, now: Moment) -> Option<Arc<Entry>> {
+    fn entry(&self, now: Instant) -> Option<Arc<Entry>> {
         self.entry.upgrade().filter(|entry| now < self.until && !entry.is_replaced())
     }
 }

@@ -49,8 +49,8 @@ impl L1 {
         if let Some(held) =
             held.filter(|held| held.epoch == entry.epoch && held.snapshot.version == entry.snapshot.version)
         {
-            // Or the held stamp would turn away this renewal from Redis, and every later one.
-            entry.stamp = entry.stamp.max(held.stamp);
+            // Or the held `filled_at_seq` would turn away this renewal from Redis, and every later one.
+            entry.filled_at_seq = entry.filled_at_seq.max(held.filled_at_seq);
             if let (Value::Json(held), Value::Json(new)) = (&held.snapshot.value, &mut entry.snapshot.value)
                 && held.json == new.json
             {

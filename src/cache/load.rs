@@ -9,16 +9,16 @@ use super::{Cache, LOAD_BATCH};
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Purpose, Snapshot};
 use crate::domain::{Code, Error, Result, TenantId};
-use crate::turns::{Again, Groups, NoTurn, Turn, Work};
+use crate::fairness::{BatchHandler, Batcher, NoPermit, Permit, Retry};
 
 /// Short enough that the load still fits within a read's deadline.
 const LONGEST_MISS_WAIT: Duration = Duration::from_millis(1_500);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 /// Tenants take turns, and so do a tenant's misses, its refills and its warm-up.
-pub type LoadLane = (TenantId, Purpose);
+pub type LoadQueueKey = (TenantId, Purpose);
 /// Leave to run one query.
-pub type LoadTurn = Turn<LoadLane>;
+pub type LoadPermit = Permit<LoadQueueKey>;
 
 #[derive(Clone)]
 pub struct Misses(Arc<Cache>);
@@ -33,7 +33,7 @@ impl Cache {
     pub(super) async fn load_missed(self: &Arc<Self>, key: &CacheKey) -> Result<Snapshot> {
         let (admitted, admission) = oneshot::channel();
         let miss = Miss { key: key.clone(), admitted };
-        let _ = Groups::join(&self.misses, &Misses(self.clone()), (key.tenant(), key.kind()), [miss]);
+        let _ = Batcher::join(&self.misses, &Misses(self.clone()), (key.tenant(), key.kind()), [miss]);
         let Ok(Ok(loaded)) = tokio::time::timeout(LONGEST_MISS_WAIT, admission).await else {
             self.metrics.fallback_rejected.inc();
             return Err(Code::Unavailable.because("the budget for cache misses is spent; try again"));
@@ -42,23 +42,23 @@ impl Cache {
     }
 
     /// The connection comes first, so that a query starts at the moment it is paid for.
-    pub(super) async fn await_load_turn(&self, tenant: TenantId, purpose: Purpose) -> Result<LoadTurn> {
-        let turn = match self.load_turns.try_take((tenant, purpose), 1) {
-            Ok(turn) => Ok(turn),
-            Err(NoTurn) => {
+    pub(super) async fn acquire_load_permit(&self, tenant: TenantId, purpose: Purpose) -> Result<LoadPermit> {
+        let permit = match self.load_permits.try_acquire((tenant, purpose), 1) {
+            Ok(permit) => Ok(permit),
+            Err(NoPermit) => {
                 self.metrics.connection_waits.inc();
-                self.load_turns.take((tenant, purpose), LONGEST_WAIT).await
+                self.load_permits.acquire((tenant, purpose), LONGEST_WAIT).await
             }
         };
-        let turn = turn.map_err(|NoTurn| Code::Unavailable.because("the database is too slow; try again"))?;
+        let permit = permit.map_err(|NoPermit| Code::Unavailable.because("the database is too slow; try again"))?;
         if purpose != Purpose::AfterWrite {
             self.budget.pay().await?;
         }
-        Ok(turn)
+        Ok(permit)
     }
 
     /// A snapshot for each key, in order. The keys share one kind and one tenant.
-    pub(super) async fn load(&self, _: LoadTurn, keys: Vec<CacheKey>, purpose: Purpose) -> Result<Vec<Snapshot>> {
+    pub(super) async fn load(&self, _: LoadPermit, keys: Vec<CacheKey>, purpose: Purpose) -> Result<Vec<Snapshot>> {
         match (purpose, keys.first()) {
             (_, None) => return Ok(Vec::new()),
             (Purpose::Miss, Some(key)) => {
@@ -71,15 +71,15 @@ impl Cache {
     }
 }
 
-impl Work for Misses {
-    type Lane = (TenantId, Kind);
+impl BatchHandler for Misses {
+    type QueueKey = (TenantId, Kind);
     type Subject = CacheKey;
     type Item = Miss;
-    type Turn = Result<LoadTurn>;
+    type Permit = Result<LoadPermit>;
 
-    const IN_GROUP: usize = LOAD_BATCH;
+    const IN_BATCH: usize = LOAD_BATCH;
     const FOR_SUBJECT: usize = LOAD_BATCH;
-    const IN_LANE: usize = 200 * LOAD_BATCH;
+    const IN_QUEUE: usize = 200 * LOAD_BATCH;
 
     fn subject(miss: &Miss) -> &CacheKey {
         &miss.key
@@ -93,18 +93,18 @@ impl Work for Misses {
         miss.admitted.is_closed()
     }
 
-    async fn await_turn(&self, (tenant, _): Self::Lane) -> Self::Turn {
-        self.0.await_load_turn(tenant, Purpose::Miss).await
+    async fn acquire_permit(&self, (tenant, _): Self::QueueKey) -> Self::Permit {
+        self.0.acquire_load_permit(tenant, Purpose::Miss).await
     }
 
-    async fn run(&self, _: Self::Lane, misses: Vec<Miss>, turn: Self::Turn) -> Option<Again<Miss>> {
-        let turn = turn.ok()?;
+    async fn run(&self, _: Self::QueueKey, misses: Vec<Miss>, permit: Self::Permit) -> Option<Retry<Miss>> {
+        let permit = permit.ok()?;
         let admit = |Miss { key, admitted }| {
             let (reply, loaded) = oneshot::channel();
             admitted.send(loaded).ok().map(|()| (key, reply))
         };
         let (keys, replies): (Vec<_>, Vec<_>) = misses.into_iter().filter_map(admit).unzip();
-        match self.0.load(turn, keys, Purpose::Miss).await {
+        match self.0.load(permit, keys, Purpose::Miss).await {
             Ok(snapshots) => replies.into_iter().zip(snapshots).for_each(|(reply, it)| drop(reply.send(Ok(it)))),
             Err(error) => replies.into_iter().for_each(|reply| drop(reply.send(Err(error.clone())))),
         }

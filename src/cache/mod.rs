@@ -34,10 +34,10 @@ use crate::config::Settings;
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Purpose, Snapshot, Source};
 use crate::domain::cached::version::Epoch;
-use crate::domain::{Code, Moment, Result};
+use crate::domain::{Code, Instant, Result};
+use crate::fairness::{Batcher, FairSemaphore};
 use crate::tasks::Tasks;
 use crate::telemetry::Metrics;
-use crate::turns::{Groups, Turns};
 use freshness::Criteria;
 
 /// The most keys that one query loads.
@@ -50,9 +50,9 @@ pub type Loader = Box<dyn Fn(Vec<CacheKey>, Purpose) -> BoxFuture<'static, Resul
 
 /// Sorts the keys, and cuts them into lists that one query can load.
 pub fn in_batches(keys: &mut [CacheKey]) -> Vec<&[CacheKey]> {
-    let lane = |key: &CacheKey| (key.kind(), key.tenant());
-    keys.sort_by_key(lane);
-    keys.chunk_by(|a, b| lane(a) == lane(b)).flat_map(|keys| keys.chunks(LOAD_BATCH)).collect()
+    let queue_key = |key: &CacheKey| (key.kind(), key.tenant());
+    keys.sort_by_key(queue_key);
+    keys.chunk_by(|a, b| queue_key(a) == queue_key(b)).flat_map(|keys| keys.chunks(LOAD_BATCH)).collect()
 }
 
 pub struct Cache {
@@ -62,10 +62,10 @@ pub struct Cache {
     l1: l1::L1,
     flights: flight::Flights,
     refreshes: refresh::Pool,
-    refills: Arc<Groups<refill::Refills>>,
-    misses: Arc<Groups<load::Misses>>,
-    load_turns: Turns<load::LoadLane>,
-    /// The epoch in which a load came back below its floor.
+    refills: Arc<Batcher<refill::Refills>>,
+    misses: Arc<Batcher<load::Misses>>,
+    load_permits: FairSemaphore<load::LoadQueueKey>,
+    /// The epoch in which a load came back below its minimum version.
     gone_back_in: parking_lot::Mutex<Option<Epoch>>,
     /// Keys whose body has changed under one version, until the audit takes them.
     altered: parking_lot::Mutex<Vec<CacheKey>>,
@@ -96,9 +96,9 @@ impl Cache {
             l1: l1::L1::new(settings.cache.l1_max_mb << 20, &lifetimes),
             flights: flight::Flights::default(),
             refreshes: refresh::Pool::default(),
-            refills: Groups::new(tasks.clone()),
-            misses: Groups::new(tasks.clone()),
-            load_turns: Turns::new(concurrent_loads),
+            refills: Batcher::new(tasks.clone()),
+            misses: Batcher::new(tasks.clone()),
+            load_permits: FairSemaphore::new(concurrent_loads),
             gone_back_in: Default::default(),
             altered: Default::default(),
             redis: redis.transpose()?,
@@ -145,7 +145,7 @@ impl Cache {
         let fetched = tokio::time::timeout(READ_DEADLINE, self.fetch_shared(key, criteria)).await.map_err(too_slow);
         fetched.flatten().or_else(|error| {
             // An entry that has merely expired is still right, as long as the feed vouches for it.
-            let expired = self.l1.get(key, |entry| entry.is_kept(Moment::now()) && criteria.accepts(entry));
+            let expired = self.l1.get(key, |entry| entry.is_kept(Instant::now()) && criteria.accepts(entry));
             expired
                 .map(|entry| Answer::new(entry, Source::L1))
                 .or_else(|| self.stale(key, criteria, consistency))
@@ -158,7 +158,7 @@ impl Cache {
         if !consistency.stale_ok {
             return None;
         }
-        let entry = self.l1.get(key, |entry| entry.epoch == criteria.epoch && entry.is_kept(Moment::now()))?;
+        let entry = self.l1.get(key, |entry| entry.epoch == criteria.epoch && entry.is_kept(Instant::now()))?;
         if criteria.accepts(&entry) {
             entry.note_good_at(criteria.as_of);
         } else if key.kind() == Kind::Credential {
@@ -190,7 +190,7 @@ impl Cache {
         self.metrics.feed_lag.set(self.freshness.lag().as_secs_f64());
         self.metrics.redis_configured.set(self.redis.is_some().into());
         self.metrics.redis_up.set(self.is_redis_up().unwrap_or(false).into());
-        self.metrics.floors.set(gauge(self.freshness.floor_count() as u64));
+        self.metrics.floors.set(gauge(self.freshness.min_version_count() as u64));
         self.metrics.l1_bytes.set(gauge(self.l1.bytes()));
         self.metrics.bloom_capacity.set(gauge(self.filter.capacity() as u64));
         self.metrics.long_polls.set(gauge(self.waiters.count() as u64));

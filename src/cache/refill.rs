@@ -7,13 +7,13 @@ use ahash::HashMap;
 use futures_util::future::join_all;
 
 use super::flight::{Flight, Leader};
-use super::load::LoadTurn;
+use super::load::LoadPermit;
 use super::{Cache, LOAD_BATCH};
 use crate::domain::cached::feed::Change;
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::Purpose;
 use crate::domain::{Result, TenantId};
-use crate::turns::{Again, Work};
+use crate::fairness::{BatchHandler, Retry};
 
 /// A write this small refills its cabinets whoever polls them, as that may be happening on another instance.
 const FEW_CHANGES: usize = 4;
@@ -47,9 +47,9 @@ impl Cache {
         let credentials = Credentials(credentials.map(Leader::flight).collect());
         // After the flights have begun, so that the readers whom this wakes find them to join.
         self.apply(changes);
-        for (lane, leaders) in flights {
+        for (queue_key, leaders) in flights {
             // What finds no room is a miss later.
-            let _ = self.refills.join(&Refills(self.clone()), lane, leaders);
+            let _ = self.refills.join(&Refills(self.clone()), queue_key, leaders);
         }
         credentials
     }
@@ -63,15 +63,15 @@ impl Cache {
     }
 }
 
-impl Work for Refills {
-    type Lane = (TenantId, Kind);
+impl BatchHandler for Refills {
+    type QueueKey = (TenantId, Kind);
     type Subject = CacheKey;
     type Item = Leader;
-    type Turn = Result<LoadTurn>;
+    type Permit = Result<LoadPermit>;
 
-    const IN_GROUP: usize = LOAD_BATCH;
+    const IN_BATCH: usize = LOAD_BATCH;
     const FOR_SUBJECT: usize = LOAD_BATCH;
-    const IN_LANE: usize = 200 * LOAD_BATCH;
+    const IN_QUEUE: usize = 200 * LOAD_BATCH;
 
     fn subject(leader: &Leader) -> &CacheKey {
         &leader.key
@@ -81,15 +81,15 @@ impl Work for Refills {
         1
     }
 
-    async fn await_turn(&self, (tenant, _): Self::Lane) -> Self::Turn {
-        self.0.await_load_turn(tenant, Purpose::AfterWrite).await
+    async fn acquire_permit(&self, (tenant, _): Self::QueueKey) -> Self::Permit {
+        self.0.acquire_load_permit(tenant, Purpose::AfterWrite).await
     }
 
-    async fn run(&self, _: Self::Lane, leaders: Vec<Leader>, turn: Self::Turn) -> Option<Again<Leader>> {
+    async fn run(&self, _: Self::QueueKey, leaders: Vec<Leader>, permit: Self::Permit) -> Option<Retry<Leader>> {
         // A key's repeats lie side by side, and one load does for them all.
         let mut keys: Vec<CacheKey> = leaders.iter().map(|leader| leader.key.clone()).collect();
         keys.dedup();
-        let answers = self.0.load_and_fill(turn.ok()?, &keys, Purpose::AfterWrite).await.ok()?;
+        let answers = self.0.load_and_fill(permit.ok()?, &keys, Purpose::AfterWrite).await.ok()?;
         let answers: HashMap<_, _> = keys.iter().zip(answers).collect();
         for leader in leaders {
             let answer = answers[&leader.key].clone();

@@ -7,7 +7,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use super::Cache;
 use super::entry::Entry;
 use super::fetch::Trigger;
-use crate::domain::Moment;
+use crate::domain::Instant;
 use crate::domain::cached::key::CacheKey;
 
 const POOL_SIZE: usize = 256;
@@ -29,7 +29,7 @@ impl Pool {
 
 impl Cache {
     /// This is why a hot key never expires.
-    pub(super) fn refresh_if_due(self: &Arc<Self>, key: &CacheKey, entry: &Entry, now: Moment) {
+    pub(super) fn refresh_if_due(self: &Arc<Self>, key: &CacheKey, entry: &Entry, now: Instant) {
         if !entry.claim_refresh(now) {
             return;
         }

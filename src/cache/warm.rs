@@ -15,8 +15,8 @@ impl Cache {
         let cold: Vec<_> =
             keys.iter().zip(are_cold).filter(|(_, is_cold)| *is_cold).map(|(key, _)| key.clone()).collect();
         let Some(first) = cold.first() else { return Ok(()) };
-        let turn = self.await_load_turn(first.tenant(), Purpose::WarmUp).await?;
-        self.load_and_fill(turn, &cold, Purpose::WarmUp).await.map(drop)
+        let permit = self.acquire_load_permit(first.tenant(), Purpose::WarmUp).await?;
+        self.load_and_fill(permit, &cold, Purpose::WarmUp).await.map(drop)
     }
 
     /// Without Redis, warming more than L1 holds would only push out what was warmed before.

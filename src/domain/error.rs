@@ -94,7 +94,7 @@ impl Error {
     }
 
     /// Whether the same request may succeed in a moment.
-    pub fn is_passing(&self) -> bool {
+    pub fn is_retryable(&self) -> bool {
         self.code.status() == 503
     }
 }

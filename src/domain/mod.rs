@@ -14,8 +14,8 @@ pub mod calendar;
 pub mod currency;
 pub mod error;
 pub mod ident;
+pub mod instant;
 pub mod limits;
-pub mod moment;
 pub mod page;
 pub mod scalar;
 pub mod search;
@@ -24,6 +24,6 @@ pub mod time;
 
 pub use error::{Code, Error, Result};
 pub use ident::Ident;
-pub use moment::Moment;
+pub use instant::Instant;
 pub use tenant_id::TenantId;
 pub use time::Time;

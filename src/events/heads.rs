@@ -6,12 +6,12 @@ use ahash::HashMap;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use crate::domain::events::log::Head;
+use crate::domain::events::log::EventHead;
 use crate::domain::{Result, TenantId};
 use crate::store::Store;
 
 /// None until it has been read.
-type Known = Option<Arc<Head>>;
+type Known = Option<Arc<EventHead>>;
 
 #[derive(Clone, Default)]
 pub struct Heads(Arc<Mutex<HashMap<TenantId, watch::Sender<Known>>>>);
@@ -39,7 +39,7 @@ impl Heads {
         let heads = self.0.lock();
         for (tenant, head) in known.iter().filter_map(|(tenant, _)| Some((tenant, heads.get(tenant)?))) {
             let is_unread = head.borrow().is_none();
-            if let Some(new) = moved.remove(tenant).or_else(|| is_unread.then(Head::default)) {
+            if let Some(new) = moved.remove(tenant).or_else(|| is_unread.then(EventHead::default)) {
                 head.send_replace(Some(Arc::new(new)));
             }
         }
@@ -49,7 +49,7 @@ impl Heads {
 
 impl WatchedHead {
     /// At first the head as it is, and after that each time that it has moved. It may be a moment behind.
-    pub async fn next(&mut self) -> Arc<Head> {
+    pub async fn next(&mut self) -> Arc<EventHead> {
         while self.0.changed().await.is_ok() {
             if let Some(head) = self.0.borrow_and_update().clone() {
                 return head;

@@ -1,11 +1,11 @@
 //! Getting events to those who wait for them: followers and webhooks.
 
-mod courier;
+mod delivery;
 mod heads;
-mod parcel;
 mod resolver;
 mod sender;
+mod worker;
 
-pub use courier::{Courier, Deliveries};
 pub use heads::{Heads, WatchedHead};
 pub use sender::Sender;
+pub use worker::{WebhookWorker, WorkerContext};

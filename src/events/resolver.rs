@@ -8,21 +8,21 @@ use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 
 use crate::domain::TenantId;
 use crate::domain::events::address::Reach;
-use crate::turns::Turns;
+use crate::fairness::FairSemaphore;
 
 /// A lookup cannot be cancelled, and holds one of the runtime's 512 threads for blocking work until it ends.
 const LOOKUPS: usize = 128;
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 tokio::task_local! {
-    /// Whose turn a lookup takes. reqwest hands over nothing but the name.
+    /// Whose permit a lookup needs. reqwest hands over nothing but the name.
     pub static ON_BEHALF_OF: TenantId;
 }
 
 #[derive(Clone)]
 pub struct CheckingResolver {
     reach: Reach,
-    lookups: Arc<Turns<TenantId>>,
+    lookups: Arc<FairSemaphore<TenantId>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -31,7 +31,7 @@ pub struct UnknownName;
 
 impl CheckingResolver {
     pub fn new(reach: Reach) -> Self {
-        Self { reach, lookups: Turns::new(LOOKUPS).into() }
+        Self { reach, lookups: FairSemaphore::new(LOOKUPS).into() }
     }
 }
 
@@ -40,9 +40,9 @@ impl Resolve for CheckingResolver {
         let Self { reach, lookups } = self.clone();
         let tenant = ON_BEHALF_OF.try_get().unwrap_or(TenantId::NOBODY);
         Box::pin(async move {
-            let turn = lookups.take(tenant, LONGEST_WAIT).await.map_err(|_| UnknownName)?;
+            let permit = lookups.acquire(tenant, LONGEST_WAIT).await.map_err(|_| UnknownName)?;
             let look_up = move || {
-                let _turn = turn;
+                let _permit = permit;
                 (name.as_str(), 0).to_socket_addrs()
             };
             let addresses: Vec<SocketAddr> =

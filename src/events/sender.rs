@@ -14,8 +14,8 @@ use super::resolver::{CheckingResolver, ON_BEHALF_OF, UnknownName};
 use crate::domain::events::address::{Reach, Unreachable};
 use crate::domain::events::progress::{Failure, WIDEST_WINDOW};
 use crate::domain::events::webhook::{Subscription, WebhookId};
-use crate::domain::{Moment, TenantId, Time};
-use crate::turns::{NoTurn, Turn, Turns};
+use crate::domain::{Instant, TenantId, Time};
+use crate::fairness::{FairSemaphore, NoPermit, Permit};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// Only the status counts, so the rest of an answer is not waited for long.
@@ -31,18 +31,18 @@ pub struct Sender {
     pooling: Client,
     closing: Client,
     /// The few receivers whose connections are kept open, and when each was last sent to.
-    pooled: Mutex<HashMap<String, Moment>>,
+    pooled: Mutex<HashMap<String, Instant>>,
     most_pooled: usize,
     /// Webhooks take turns at their tenant's share, and tenants at the whole.
-    shares: Mutex<HashMap<TenantId, Arc<Turns<WebhookId>>>>,
+    shares: Mutex<HashMap<TenantId, Arc<FairSemaphore<WebhookId>>>>,
     share: usize,
-    connections: Turns<TenantId>,
+    connections: FairSemaphore<TenantId>,
 }
 
 /// Leave to hold one connection.
-pub struct SendTurn {
-    _of_share: Turn<WebhookId>,
-    _of_whole: Turn<TenantId>,
+pub struct SendPermit {
+    _of_share: Permit<WebhookId>,
+    _of_whole: Permit<TenantId>,
 }
 
 impl Sender {
@@ -79,20 +79,21 @@ impl Sender {
             most_pooled: files / 3 / WIDEST_WINDOW,
             shares: Mutex::default(),
             share: in_flight / 2,
-            connections: Turns::new(in_flight),
+            connections: FairSemaphore::new(in_flight),
         })
     }
 
-    pub async fn turn(&self, webhook: &Subscription, within: Duration) -> Result<SendTurn, NoTurn> {
-        let share = self.shares.lock().entry(webhook.tenant).or_insert_with(|| Turns::new(self.share).into()).clone();
-        Ok(SendTurn {
-            _of_share: share.take(webhook.id, within).await?,
-            _of_whole: self.connections.take(webhook.tenant, within).await?,
+    pub async fn permit(&self, webhook: &Subscription, within: Duration) -> Result<SendPermit, NoPermit> {
+        let share =
+            self.shares.lock().entry(webhook.tenant).or_insert_with(|| FairSemaphore::new(self.share).into()).clone();
+        Ok(SendPermit {
+            _of_share: share.acquire(webhook.id, within).await?,
+            _of_whole: self.connections.acquire(webhook.tenant, within).await?,
         })
     }
 
     /// Returns the status of an answer that accepts it.
-    pub async fn send(&self, _: SendTurn, webhook: &Subscription, id: &str, body: String) -> Result<u16, Failure> {
+    pub async fn send(&self, _: SendPermit, webhook: &Subscription, id: &str, body: String) -> Result<u16, Failure> {
         let (url, host, now) = (&webhook.url.0, webhook.url.host(), Time::now());
         let unsent = |cause: String| Failure { cause: format!("{host} {cause}"), ..Failure::default() };
         url.host().map_or(Ok(()), |host| self.reach.check_host(host)).map_err(|cause| unsent(cause.to_string()))?;
@@ -124,7 +125,7 @@ impl Sender {
         if pooled.len() >= self.most_pooled && !pooled.contains_key(&origin) {
             return &self.closing;
         }
-        pooled.insert(origin, Moment::now());
+        pooled.insert(origin, Instant::now());
         &self.pooling
     }
 }

@@ -9,11 +9,11 @@ use actix_web::{FromRequest, HttpMessage, HttpRequest};
 
 use super::conditions::if_none_match;
 use super::params::ident_at;
-use crate::domain::access::grant::{Action, Grant};
+use crate::domain::access::grant::{Grant, Permission};
 use crate::domain::{Code, Error, Ident, Result};
 use crate::service::{Consistency, ReadOptions};
 
-/// Left in the request by the gate.
+/// Left in the request by the authentication middleware.
 #[derive(Clone)]
 pub struct Caller {
     pub grant: Arc<Grant>,
@@ -26,7 +26,7 @@ impl Caller {
         caller.ok_or_else(|| Error::internal("a route that needs a key was not authenticated"))
     }
 
-    fn allowed(request: &HttpRequest, action: Action) -> Result<Self> {
+    fn allowed(request: &HttpRequest, action: Permission) -> Result<Self> {
         let caller = Self::of(request)?;
         caller.grant.allow(action)?;
         Ok(caller)
@@ -47,7 +47,7 @@ pub struct Poll {
 
 impl Poll {
     pub fn check(request: &HttpRequest, caller: Caller, code: Ident) -> Result<Self> {
-        caller.grant.allow(Action::Poll(&code))?;
+        caller.grant.allow(Permission::Poll(&code))?;
         let options = caller.read_options(request);
         Ok(Self { grant: caller.grant, code, options })
     }
@@ -78,24 +78,24 @@ macro_rules! authority {
     };
 }
 
-authority!(Admin(Arc<Grant>), |request| Ok(Self(Caller::allowed(request, Action::Administer)?.grant)));
+authority!(Admin(Arc<Grant>), |request| Ok(Self(Caller::allowed(request, Permission::Administer)?.grant)));
 authority!(
     /// An admin, staff or a viewer.
     Reader(Arc<Grant>),
-    |request| Ok(Self(Caller::allowed(request, Action::Read)?.grant))
+    |request| Ok(Self(Caller::allowed(request, Permission::Read)?.grant))
 );
 authority!(
     /// An admin or staff.
     Staff(Arc<Grant>),
-    |request| Ok(Self(Caller::allowed(request, Action::ImportCounts)?.grant))
+    |request| Ok(Self(Caller::allowed(request, Permission::ImportCounts)?.grant))
 );
 authority!(
     /// A `Reader`, or a driver.
     ShelfReader(Arc<Grant>),
-    |request| Ok(Self(Caller::allowed(request, Action::ReadShelves)?.grant))
+    |request| Ok(Self(Caller::allowed(request, Permission::ReadShelves)?.grant))
 );
-authority!(ProductReader(Caller), |request| Caller::allowed(request, Action::ReadProducts).map(Self));
-authority!(KeyHolder(Arc<Grant>), |request| Ok(Self(Caller::allowed(request, Action::Identify)?.grant)));
+authority!(ProductReader(Caller), |request| Caller::allowed(request, Permission::ReadProducts).map(Self));
+authority!(KeyHolder(Arc<Grant>), |request| Ok(Self(Caller::allowed(request, Permission::Identify)?.grant)));
 authority!(
     /// May poll the cabinet that the path names.
     Poller(Poll),
@@ -109,7 +109,7 @@ authority!(
     CabinetWriter(Arc<Grant>, Ident),
     |request| {
         let code = ident_at(request, "code")?;
-        Ok(Self(Caller::allowed(request, Action::Record(&code))?.grant, code))
+        Ok(Self(Caller::allowed(request, Permission::Record(&code))?.grant, code))
     }
 );
 authority!(
@@ -117,6 +117,6 @@ authority!(
     Seller(Arc<Grant>, Ident),
     |request| {
         let code = ident_at(request, "code")?;
-        Ok(Self(Caller::allowed(request, Action::Sell(&code))?.grant, code))
+        Ok(Self(Caller::allowed(request, Permission::Sell(&code))?.grant, code))
     }
 );

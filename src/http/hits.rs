@@ -8,11 +8,11 @@ use std::cell::RefCell;
 use actix_web::http::{Method, header};
 use actix_web::{HttpRequest, HttpResponse};
 
+use super::authentication::wants_confirmation;
 use super::caller::{Caller, Poll, bearer};
-use super::gate::wants_confirmation;
 use super::render::Cached;
 use super::shared::Shared;
-use crate::domain::{Error, Ident, Moment};
+use crate::domain::{Error, Ident, Instant};
 use crate::service::{Bookmarks, Consistency, LastCredential};
 use crate::telemetry::Latencies;
 
@@ -40,7 +40,7 @@ impl Hits {
     pub fn answer(&self, request: &HttpRequest) -> Option<HttpResponse> {
         let (code, sku) = plain_poll(request)?;
         let Shared { services, metrics, limits, .. } = &self.shared;
-        let consistency = Consistency::fresh(Moment::now());
+        let consistency = Consistency::fresh(Instant::now());
         let bookmarks = &mut self.bookmarks.borrow_mut();
 
         let last = &mut request.conn_data::<RefCell<LastCredential>>()?.borrow_mut();

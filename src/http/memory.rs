@@ -7,7 +7,7 @@ use actix_web::{HttpMessage, HttpRequest};
 
 use super::caller::Caller;
 use crate::domain::{Code, Error, Result, TenantId};
-use crate::turns::{NoTurn, Turn, Turns};
+use crate::fairness::{FairSemaphore, NoPermit, Permit};
 
 const MB: usize = 1 << 20;
 
@@ -56,14 +56,14 @@ impl Use {
     }
 }
 
-pub struct Memory([Turns<TenantId>; Use::ALL.len()]);
+pub struct Memory([FairSemaphore<TenantId>; Use::ALL.len()]);
 
 /// Counts until it is dropped.
-pub type Reserved = Turn<TenantId>;
+pub type Reserved = Permit<TenantId>;
 
 impl Default for Memory {
     fn default() -> Self {
-        Self(Use::ALL.map(|of| Turns::new(of.part().bytes)))
+        Self(Use::ALL.map(|of| FairSemaphore::new(of.part().bytes)))
     }
 }
 
@@ -71,6 +71,6 @@ pub async fn reserve(request: &HttpRequest, of: Use, bytes: usize) -> Result<Res
     let memory = request.app_data::<Data<Memory>>().ok_or_else(|| Error::internal("memory is not being counted"))?;
     let tenant = request.extensions().get::<Caller>().map_or(TenantId::NOBODY, |caller| caller.grant.tenant);
     let Part { most, wait, too_many, .. } = of.part();
-    let turn = memory.0[of as usize].take_some(tenant, bytes.min(most), wait).await;
-    turn.map_err(|NoTurn| Code::Unavailable.because(format!("too many {too_many} are under way; try again")))
+    let permit = memory.0[of as usize].acquire_many(tenant, bytes.min(most), wait).await;
+    permit.map_err(|NoPermit| Code::Unavailable.because(format!("too many {too_many} are under way; try again")))
 }

@@ -1,13 +1,13 @@
 //! The HTTP API. A handler parses, calls a service or the backend, and renders.
 
+mod authentication;
 mod body;
 mod caller;
 mod conditions;
 mod console;
+mod disconnect;
 mod docs;
 mod download;
-mod escort;
-mod gate;
 mod handlers;
 mod hits;
 mod memory;

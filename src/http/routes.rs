@@ -6,8 +6,8 @@ use actix_web::middleware::from_fn;
 use actix_web::web::{self, ServiceConfig};
 use actix_web::{FromRequest, Handler, Responder, Route, guard};
 
-use super::escort::escort;
-use super::gate::{Gate, Policy};
+use super::authentication::{Authentication, Policy};
+use super::disconnect::handle_disconnects;
 use super::handlers::{
     cabinets, events, exports, imports, keys, movements, products, reports, settings, status, stock, tenants, webhooks,
 };
@@ -135,7 +135,7 @@ impl Table<'_> {
         self.add(&format!("/v1/exports/{name}.xlsx"), [get(Policy::Sql, handler)]);
     }
 
-    /// A request passes the gate, then its key's rate limit, then reaches the handler.
+    /// A request is authenticated, then its key's rate limit, then reaches the handler.
     fn add<const N: usize>(&mut self, path: &str, endpoints: [Endpoint; N]) {
         let names =
             |(method, ..): &Endpoint| if method == Method::GET { "GET, HEAD".into() } else { method.to_string() };
@@ -144,11 +144,11 @@ impl Table<'_> {
         for (method, policy, route) in endpoints {
             let route = match policy {
                 Policy::Cached => route.wrap(Governor::new(&self.shared.limits.cached)),
-                Policy::Sql => route.wrap(from_fn(escort)).wrap(Governor::new(&self.shared.limits.sql)),
+                Policy::Sql => route.wrap(from_fn(handle_disconnects)).wrap(Governor::new(&self.shared.limits.sql)),
                 Policy::Root | Policy::Open => route,
             };
-            let gate = Gate::new(self.shared, policy, &method, path);
-            let route = route.wrap(from_fn(move |request, next| gate.clone().pass(request, next)));
+            let authentication = Authentication::new(self.shared, policy, &method, path);
+            let route = route.wrap(from_fn(move |request, next| authentication.clone().pass(request, next)));
             resource = resource.route(match method {
                 Method::GET => route.guard(guard::Any(guard::Get()).or(guard::Head())),
                 method => route.method(method),

@@ -1,4 +1,4 @@
-//! A file sent as the body, and the turns that it waits for.
+//! A file sent as the body, and the memory that it waits for.
 
 use actix_web::dev::Payload;
 use actix_web::{FromRequest, HttpMessage, HttpRequest, web};
@@ -51,11 +51,11 @@ impl Upload {
     pub async fn read<K: Kind>(self, kind: K, currency: Currency) -> Result<(Read<K::Content>, Reserved)> {
         let Self { request, body: Body { bytes, reserved: uploaded }, options } = self;
         let (file, unpacked) = if is_workbook(&bytes) {
-            let turn = memory::reserve(&request, Use::Workbook, unpacker::memory_for(&bytes)).await?;
+            let permit = memory::reserve(&request, Use::Workbook, unpacker::memory_for(&bytes)).await?;
             let sheet = options.sheet.clone();
-            // The turn goes along, so that it lasts as long as the process even if the client leaves.
+            // The permit goes along, so that it lasts as long as the process even if the client leaves.
             let unpack =
-                move || Ok::<_, Error>((File::Workbook(unpacker::unpack(&bytes, sheet.as_deref())?), Some(turn)));
+                move || Ok::<_, Error>((File::Workbook(unpacker::unpack(&bytes, sheet.as_deref())?), Some(permit)));
             web::block(unpack).await.map_err(Error::internal)??
         } else {
             (File::Csv(bytes), None)

@@ -12,7 +12,7 @@ use crate::cache::Cache;
 use crate::domain::cached::feed::{FeedPage, Whose};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::{Epoch, Version};
-use crate::domain::{Moment, Result, TenantId};
+use crate::domain::{Instant, Result, TenantId};
 use crate::store::Store;
 
 const INTERVAL: Duration = Duration::from_millis(50);
@@ -47,7 +47,7 @@ impl Follower {
             }
             // This instance's latest writes may be lost before any poll has shown them.
             self.unnumbered.extend(self.cache.take_unnumbered());
-            let began = Moment::now();
+            let began = Instant::now();
             let page = self.store.poll_feed(self.cache.cursor(), Whose::All).await?;
             if self.has_gone_back(&page) {
                 self.leave(page.head.epoch).await?;
@@ -109,7 +109,7 @@ impl Follower {
     /// Keeps the other tenants fresh while a bulk change is being read.
     async fn look_past(&self, busy: &mut Vec<TenantId>) -> Result<()> {
         if !busy.is_empty() {
-            let began = Moment::now();
+            let began = Instant::now();
             let page = self.store.poll_feed(self.cache.cursor(), Whose::AllBut(busy)).await?;
             self.cache.follow_all_but(busy, &page, began);
             note_busy(busy, &page);

@@ -1,4 +1,4 @@
-//! Tells of cabinets that have fallen silent, or come back.
+//! Emits events about cabinets that have fallen silent, or come back.
 
 use std::time::Duration;
 

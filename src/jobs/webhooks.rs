@@ -1,4 +1,4 @@
-//! Takes on the webhooks that no live instance holds, runs a courier for each, and stores how far they have come.
+//! Takes on the webhooks that no live instance holds, runs a worker for each, and stores how far they have come.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,36 +10,36 @@ use tokio_util::task::AbortOnDropHandle;
 use super::repeat;
 use crate::domain::events::progress::Progress;
 use crate::domain::events::webhook::WebhookId;
-use crate::domain::{Moment, Result};
-use crate::events::{Courier, Deliveries};
-use crate::store::Held;
+use crate::domain::{Instant, Result};
+use crate::events::{WebhookWorker, WorkerContext};
+use crate::store::LeasedWebhook;
 
 const INTERVAL: Duration = Duration::from_millis(250);
 /// For a cursor that has only passed over events, so that pruning never overtakes it.
 const LAZY_INTERVAL: Duration = Duration::from_secs(600);
 
 pub struct Dispatcher {
-    deliveries: Arc<Deliveries>,
+    deliveries: Arc<WorkerContext>,
     /// None once it has handed its webhooks back.
     running: Mutex<Option<HashMap<WebhookId, Running>>>,
 }
 
 struct Running {
-    courier: Arc<Courier>,
+    worker: Arc<WebhookWorker>,
     task: AbortOnDropHandle<()>,
     saved: Progress,
-    save_by: Moment,
+    save_by: Instant,
 }
 
 impl Running {
     fn stop(&mut self) {
         self.task.abort();
-        self.save_by = Moment::now();
+        self.save_by = Instant::now();
     }
 }
 
 impl Dispatcher {
-    pub fn new(deliveries: Deliveries) -> Arc<Self> {
+    pub fn new(deliveries: WorkerContext) -> Arc<Self> {
         Arc::new(Self { deliveries: Arc::new(deliveries), running: Mutex::new(Some(HashMap::default())) })
     }
 
@@ -56,45 +56,44 @@ impl Dispatcher {
     }
 
     async fn dispatch(&self) -> Result<()> {
-        let Deliveries { store, holder, metrics, .. } = &*self.deliveries;
+        let WorkerContext { store, holder, metrics, .. } = &*self.deliveries;
         let mut running = self.running.lock().await;
         let Some(running) = running.as_mut() else { return Ok(()) };
         let open = store.open_webhooks(holder).await?;
         let ours: HashMap<_, _> = open.iter().filter(|it| it.is_ours).map(|it| (it.id, it.revision)).collect();
-        let is_current = |it: &Running| ours.get(&it.courier.webhook.id) == Some(&it.courier.webhook.revision);
+        let is_current = |it: &Running| ours.get(&it.worker.webhook.id) == Some(&it.worker.webhook.revision);
         running.values_mut().filter(|it| !is_current(it)).for_each(Running::stop);
         self.save(running).await?;
         running.retain(|_, it| is_current(it) && !it.task.is_finished());
 
-        for Running { courier, .. } in running.values().filter(|it| it.saved.must_disable) {
-            tracing::warn!(webhook = courier.webhook.id, "disabling a webhook; its last_error says why");
-            store.disable_webhook(&courier.webhook).await?;
+        for Running { worker, .. } in running.values().filter(|it| it.saved.must_disable) {
+            tracing::warn!(webhook = worker.webhook.id, "disabling a webhook; its last_error says why");
+            store.disable_webhook(&worker.webhook).await?;
         }
         let new: Vec<_> = open.iter().map(|it| it.id).filter(|id| !running.contains_key(id)).collect();
         for held in store.take_webhooks(holder, &new).await? {
             let saved = held.progress.clone();
-            let courier = Arc::new(Courier::new(self.deliveries.clone(), held));
-            let task = AbortOnDropHandle::new(tokio::spawn(courier.clone().run()));
-            running
-                .insert(courier.webhook.id, Running { courier, task, saved, save_by: Moment::now() + LAZY_INTERVAL });
+            let worker = Arc::new(WebhookWorker::new(self.deliveries.clone(), held));
+            let task = AbortOnDropHandle::new(tokio::spawn(worker.clone().run()));
+            running.insert(worker.webhook.id, Running { worker, task, saved, save_by: Instant::now() + LAZY_INTERVAL });
         }
-        metrics.webhook_backlog.set(running.values().map(|it| it.courier.backlog()).sum());
+        metrics.webhook_backlog.set(running.values().map(|it| it.worker.backlog()).sum());
         metrics.failing_webhooks.set(running.values().filter(|it| it.saved.failing_since.is_some()).count() as i64);
         Ok(())
     }
 
     async fn save(&self, running: &mut HashMap<WebhookId, Running>) -> Result<()> {
-        let unsaved = running.values().filter_map(|Running { courier, saved, save_by, .. }| {
-            let progress = courier.progress.lock();
-            let is_due = progress.has_news_since(saved) || (*progress != *saved && *save_by <= Moment::now());
-            is_due.then(|| Held { webhook: courier.webhook.clone(), progress: progress.clone() })
+        let unsaved = running.values().filter_map(|Running { worker, saved, save_by, .. }| {
+            let progress = worker.progress.lock();
+            let is_due = progress.has_news_since(saved) || (*progress != *saved && *save_by <= Instant::now());
+            is_due.then(|| LeasedWebhook { webhook: worker.webhook.clone(), progress: progress.clone() })
         });
         let unsaved = Vec::from_iter(unsaved);
         self.deliveries.store.save_progress(&self.deliveries.holder, &unsaved).await?;
-        for Held { webhook, progress } in unsaved {
+        for LeasedWebhook { webhook, progress } in unsaved {
             if let Some(it) = running.get_mut(&webhook.id) {
                 it.saved = progress;
-                it.save_by = Moment::now() + LAZY_INTERVAL;
+                it.save_by = Instant::now() + LAZY_INTERVAL;
             }
         }
         Ok(())

@@ -11,7 +11,7 @@ use crate::domain::access::secret::{self, SecretHash};
 use crate::domain::access::usage::Usage;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::Value;
-use crate::domain::{Code, Moment, Result};
+use crate::domain::{Code, Instant, Result};
 
 pub struct Auth {
     cache: Arc<Cache>,
@@ -75,7 +75,7 @@ impl Auth {
         Some(grant)
     }
 
-    fn note_use(&self, grant: &Grant, now: Moment) {
+    fn note_use(&self, grant: &Grant, now: Instant) {
         if grant.role != Role::Shopper {
             self.usage.note(grant, now);
         }

@@ -8,9 +8,9 @@ use tracing::Instrument;
 use crate::cache::{Answer, Cache, Consistency, FRESH_WITHIN};
 use crate::domain::access::grant::Grant;
 use crate::domain::cached::etag::{ETags, Resource};
-use crate::domain::cached::feed::{Whose, Written};
+use crate::domain::cached::feed::{Committed, Whose};
 use crate::domain::cached::key::CacheKey;
-use crate::domain::{Code, Error, Ident, Moment, Result, TenantId};
+use crate::domain::{Code, Error, Ident, Instant, Result, TenantId};
 use crate::store::Store;
 use crate::tasks::Tasks;
 
@@ -67,7 +67,7 @@ impl Backend {
                 result = query => Some(result),
                 () = reply.closed() => None,
             };
-            let may_be_running = result.as_ref().is_none_or(|result| result.as_ref().is_err_and(Error::is_passing));
+            let may_be_running = result.as_ref().is_none_or(|result| result.as_ref().is_err_and(Error::is_retryable));
             let _ = result.map(|result| reply.send(result));
             if may_be_running {
                 reader.stop_query().await;
@@ -80,7 +80,7 @@ impl Backend {
     pub async fn write<T, F>(&self, by: Option<&Grant>, write: impl FnOnce(Store) -> F) -> Result<T>
     where
         T: Send + 'static,
-        F: Future<Output = Result<Written<T>>> + Send + 'static,
+        F: Future<Output = Result<Committed<T>>> + Send + 'static,
     {
         let tenant = by.map_or(TenantId::NOBODY, |grant| grant.tenant);
         let write = write(self.store.acting_as(by.map(Into::into))).in_current_span();
@@ -90,7 +90,7 @@ impl Backend {
             if let Ok(written) = &written {
                 backend.cache.apply_own(&written.changes).cached().await;
             }
-            if !written.as_ref().is_err_and(Error::is_passing) {
+            if !written.as_ref().is_err_and(Error::is_retryable) {
                 backend.catch_up(tenant).await;
             }
             Ok(written?.value)
@@ -103,7 +103,7 @@ impl Backend {
     /// A replay, a refusal or an edit that changes nothing may show what another instance wrote a moment ago. After
     /// that, this one must not serve anything older.
     pub(super) async fn catch_up(&self, tenant: TenantId) {
-        let known_anyway = Moment::now() + FRESH_WITHIN;
+        let known_anyway = Instant::now() + FRESH_WITHIN;
         let page = self.store.poll_feed(self.cache.cursor(), Whose::Only(tenant)).await;
         if !page.is_ok_and(|page| self.cache.apply_ahead(&page)) {
             tokio::time::sleep(known_anyway.remaining()).await;

@@ -9,10 +9,10 @@ use tokio::sync::oneshot;
 use super::Backend;
 use crate::domain::ledger::movement::Recorded;
 use crate::domain::ledger::request::{Outcome, Request};
-use crate::domain::{Code, Error, Ident, Moment, Result, TenantId};
-use crate::store::WriteTurn;
+use crate::domain::{Code, Error, Ident, Instant, Result, TenantId};
+use crate::fairness::{BatchHandler, Batcher, NoPermit, Retry};
+use crate::store::WritePermit;
 use crate::telemetry::Metrics;
-use crate::turns::{Again, Groups, NoTurn, Work};
 
 /// A group stops growing at this many rows, which is 500 sales of one line.
 pub const GROUP_ROWS: usize = 1_000;
@@ -22,7 +22,7 @@ const SHORTEST_PAUSE: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 
 pub struct Commits {
-    groups: Arc<Groups<Committer>>,
+    batcher: Arc<Batcher<Committer>>,
     committer: Committer,
 }
 
@@ -36,36 +36,36 @@ struct Committer {
 struct Waiting {
     cabinet: Ident,
     requests: Vec<Request>,
-    arrived: Moment,
+    arrived: Instant,
     reply: oneshot::Sender<Vec<Outcome>>,
 }
 
 impl Commits {
     pub fn new(backend: Backend, metrics: Arc<Metrics>) -> Self {
-        Self { groups: Groups::new(backend.tasks.clone()), committer: Committer { backend, metrics } }
+        Self { batcher: Batcher::new(backend.tasks.clone()), committer: Committer { backend, metrics } }
     }
 
     /// Returns once the requests, which are for one cabinet, have committed. They go on if the caller hangs up.
     pub async fn commit(&self, tenant: TenantId, requests: Vec<Request>) -> Result<Vec<Outcome>> {
         let Some(cabinet) = requests.first().map(|request| request.cabinet.clone()) else { return Ok(Vec::new()) };
         let (reply, outcomes) = oneshot::channel();
-        let waiting = Waiting { cabinet, requests, arrived: Moment::now(), reply };
-        let is_full = |NoTurn| Code::Contended.because("too many writes are waiting already; try again");
-        self.groups.join(&self.committer, tenant, [waiting]).map_err(is_full)?;
+        let waiting = Waiting { cabinet, requests, arrived: Instant::now(), reply };
+        let is_full = |NoPermit| Code::Contended.because("too many writes are waiting already; try again");
+        self.batcher.join(&self.committer, tenant, [waiting]).map_err(is_full)?;
         self.committer.note_waiting(1);
         self.committer.backend.unless_database_lost(outcomes).await?.map_err(Error::internal)
     }
 }
 
-impl Work for Committer {
-    type Lane = TenantId;
+impl BatchHandler for Committer {
+    type QueueKey = TenantId;
     type Subject = Ident;
     type Item = Waiting;
-    type Turn = Result<WriteTurn>;
+    type Permit = Result<WritePermit>;
 
-    const IN_GROUP: usize = GROUP_ROWS;
+    const IN_BATCH: usize = GROUP_ROWS;
     const FOR_SUBJECT: usize = 5 * GROUP_ROWS;
-    const IN_LANE: usize = 100 * GROUP_ROWS;
+    const IN_QUEUE: usize = 100 * GROUP_ROWS;
 
     fn subject(waiting: &Waiting) -> &Ident {
         &waiting.cabinet
@@ -75,11 +75,11 @@ impl Work for Committer {
         waiting.requests.iter().map(Request::rows).sum()
     }
 
-    async fn await_turn(&self, tenant: TenantId) -> Result<WriteTurn> {
-        self.backend.store.ledger_turn(tenant).await
+    async fn acquire_permit(&self, tenant: TenantId) -> Result<WritePermit> {
+        self.backend.store.ledger_permit(tenant).await
     }
 
-    async fn run(&self, tenant: TenantId, group: Vec<Waiting>, turn: Result<WriteTurn>) -> Option<Again<Waiting>> {
+    async fn run(&self, tenant: TenantId, group: Vec<Waiting>, permit: Result<WritePermit>) -> Option<Retry<Waiting>> {
         self.note_waiting(-(group.len() as i64));
         // An undated count must not land long after its caller gave up.
         let longest_wait = self.backend.store.longest_write_wait();
@@ -89,8 +89,8 @@ impl Work for Committer {
             let _ = reply.send(vec![Err(error); requests.len()]);
         }
         let requests: Vec<&Request> = group.iter().flat_map(|waiting| &waiting.requests).collect();
-        let outcomes = match turn {
-            Ok(turn) => self.record(turn, tenant, &requests).await,
+        let outcomes = match permit {
+            Ok(permit) => self.record(permit, tenant, &requests).await,
             Err(error) => vec![Err(error); requests.len()],
         };
 
@@ -118,7 +118,7 @@ impl Work for Committer {
         self.metrics.deferred_writes.inc_by(again.len() as u64);
         // Another instance's group is gone in a moment. A lock that has lasted is likely to last.
         let waited = again.iter().map(|waiting| waiting.arrived.elapsed()).min()?;
-        Some(Again { items: again, after: (waited / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE) })
+        Some(Retry { items: again, after: (waited / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE) })
     }
 }
 
@@ -132,8 +132,8 @@ impl Committer {
     ///
     /// Normally that takes one commit. If it fails for what may be one request's sake, each half is tried by itself,
     /// and so on, until only that request fails.
-    async fn record(&self, turn: WriteTurn, tenant: TenantId, requests: &[&Request]) -> Vec<Outcome> {
-        let began = Moment::now();
+    async fn record(&self, permit: WritePermit, tenant: TenantId, requests: &[&Request]) -> Vec<Outcome> {
+        let began = Instant::now();
         let mut outcomes: Vec<Outcome> = Vec::with_capacity(requests.len());
         let mut cache_fills = Vec::new();
         // The parts left to try, by where each ends. The last is the next, and begins at the first without an outcome.
@@ -145,7 +145,7 @@ impl Committer {
             if part.is_empty() {
                 continue;
             }
-            match self.backend.store.record_group(&turn, tenant, part).await {
+            match self.backend.store.record_group(&permit, tenant, part).await {
                 Ok(written) => {
                     cache_fills.push(self.backend.cache.apply_own(&written.changes).cached());
                     self.metrics.write_groups.inc();
@@ -164,7 +164,7 @@ impl Committer {
                 }
             }
         }
-        drop(turn);
+        drop(permit);
         join_all(cache_fills).await;
         outcomes
     }
@@ -184,6 +184,6 @@ fn is_contended(outcome: &Outcome) -> bool {
 }
 
 /// Each further half would wait as long again.
-fn is_stuck(error: &Error, began: Moment) -> bool {
+fn is_stuck(error: &Error, began: Instant) -> bool {
     error.code == Code::Contended && began.elapsed() >= LONGEST_CONTENTION
 }

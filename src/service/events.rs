@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Auth, Backend, Consistency};
 use crate::domain::access::grant::Grant;
 use crate::domain::events::log::{EventOrder, EventPage, Search, Start};
-use crate::domain::{Moment, Result, TenantId};
+use crate::domain::{Instant, Result, TenantId};
 use crate::events::Heads;
 use crate::telemetry::Metrics;
 
@@ -33,7 +33,7 @@ impl Events {
         wait: Duration,
     ) -> Result<EventPage> {
         let (tenant, is_forwards) = (grant.tenant, search.order == EventOrder::Oldest);
-        let until = Moment::now() + if is_forwards { wait } else { Duration::ZERO };
+        let until = Instant::now() + if is_forwards { wait } else { Duration::ZERO };
         let unnumbered = self.last_unnumbered(tenant, None).await?;
         let mut page = self.read(tenant, &search).await?;
         let is_at_the_newest = !is_forwards || !page.more;
@@ -41,12 +41,12 @@ impl Events {
             self.await_numbered(tenant, row).await?;
             page = self.read(tenant, &search).await?;
         }
-        while page.items.is_empty() && Moment::now() < until && !self.stopping.is_cancelled() {
+        while page.items.is_empty() && Instant::now() < until && !self.stopping.is_cancelled() {
             if !page.more && !self.park(tenant, &search, &page, until).await {
                 break;
             }
             // The key may have been revoked while the request was parked.
-            key.0.authenticate(key.1, Consistency::fresh(Moment::now())).await?;
+            key.0.authenticate(key.1, Consistency::fresh(Instant::now())).await?;
             search.start = Start::After(page.next);
             page = self.read(tenant, &search).await?;
         }
@@ -62,16 +62,16 @@ impl Events {
     }
 
     async fn await_numbered(&self, tenant: TenantId, row: i64) -> Result<()> {
-        let (mut head, until) = (self.heads.watch(tenant), Moment::now() + LONGEST_NUMBERING);
+        let (mut head, until) = (self.heads.watch(tenant), Instant::now() + LONGEST_NUMBERING);
         while tokio::time::timeout(until.remaining(), head.next()).await.is_ok()
             && self.last_unnumbered(tenant, Some(row)).await?.is_some()
-            && Moment::now() < until
+            && Instant::now() < until
         {}
         Ok(())
     }
 
     /// Costs no query. Returns whether the log has grown past the page.
-    async fn park(&self, tenant: TenantId, search: &Search, page: &EventPage, until: Moment) -> bool {
+    async fn park(&self, tenant: TenantId, search: &Search, page: &EventPage, until: Instant) -> bool {
         let mut watched = self.heads.watch(tenant);
         let mut has_grown = false;
         // The head knows types alone, so these wake for others' events too. The more there are, the less often.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Backend;
 use super::commits::{Commits, GROUP_ROWS};
-use crate::domain::access::grant::{Action, Grant};
+use crate::domain::access::grant::{Grant, Permission};
 use crate::domain::ident::ClientId;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::{Movement, Recorded};
@@ -51,7 +51,7 @@ impl Ledger {
         for part in request::in_parts(requests, GROUP_ROWS) {
             for outcome in self.commits.commit(grant.tenant, part).await? {
                 match outcome {
-                    Err(error) if error.code == Code::NotFound || error.is_passing() => return Err(error),
+                    Err(error) if error.code == Code::NotFound || error.is_retryable() => return Err(error),
                     outcome => outcomes.push(outcome),
                 }
             }
@@ -77,7 +77,7 @@ impl Ledger {
         new: NewOpening,
     ) -> Result<Recorded<Opening>> {
         let door = NewDoor::new(new.id.unwrap_or_else(ClientId::random), secret);
-        let request = Request { cabinet: code, by: grant.into(), action: request::Action::Open(door) };
+        let request = Request { cabinet: code, by: grant.into(), action: request::Operation::Open(door) };
         receipt(self.commits.commit(grant.tenant, vec![request]).await?.pop(), |receipt| match receipt {
             Receipt::Door(door) => Some(door.opening(secret)),
             _ => None,
@@ -87,7 +87,7 @@ impl Ledger {
 
 fn admit(grant: &Grant, code: &Ident, movement: NewMovement) -> Result<Request> {
     if matches!(movement.kind, MovementKind::Sale | MovementKind::Void) {
-        grant.allow(Action::Sell(code))?;
+        grant.allow(Permission::Sell(code))?;
     }
     movement.validate()?;
     Request::record(code.clone(), grant.into(), movement)

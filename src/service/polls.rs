@@ -10,7 +10,7 @@ use crate::cache::{Answer, Bookmarks, Consistency};
 use crate::domain::access::grant::Grant;
 use crate::domain::cached::etag::ETags;
 use crate::domain::cached::key::CacheKey;
-use crate::domain::{Ident, Moment, Result};
+use crate::domain::{Ident, Instant, Result};
 
 /// How long a long poll tries again for a load, before it passes on a stale answer or an error.
 const LONGEST_LOAD: Duration = Duration::from_secs(10);
@@ -59,7 +59,7 @@ impl Polls {
         let mut subscription = self.backend.cache.subscribe(&key);
         let mut read = self.backend.read(grant, &key, options).await;
         let began_stale = read.as_ref().is_ok_and(Answer::is_stale);
-        let mut healthy_until = Moment::now();
+        let mut healthy_until = Instant::now();
         while !self.is_over(until) {
             let verdict = self.judge(&read, options, began_stale, healthy_until);
             let pause = match verdict {
@@ -73,10 +73,10 @@ impl Polls {
                 () = self.stopping.cancelled() => {}
             }
             if matches!(verdict, Verdict::WaitForAChange) {
-                healthy_until = Moment::now();
+                healthy_until = Instant::now();
             }
             // The whole path again: the key may have been revoked while the request was parked.
-            let consistency = options.consistency.renewed(Moment::now());
+            let consistency = options.consistency.renewed(Instant::now());
             let options = ReadOptions { consistency, seen: options.seen.clone() };
             read = match auth.authenticate(secret, consistency).await {
                 Ok(_) => self.backend.read(grant, &key, &options).await,
@@ -87,7 +87,13 @@ impl Polls {
     }
 
     /// News is another version, or an answer that has turned stale or fresh since the request began.
-    fn judge(&self, read: &Result<Answer>, options: &ReadOptions, began_stale: bool, healthy_until: Moment) -> Verdict {
+    fn judge(
+        &self,
+        read: &Result<Answer>,
+        options: &ReadOptions,
+        began_stale: bool,
+        healthy_until: Instant,
+    ) -> Verdict {
         // With the database there, a load or the feed is only late, which is not worth passing on at once.
         let may_recover = || !self.backend.cache.is_feed_lost() && healthy_until.elapsed() < LONGEST_LOAD;
         match read {
@@ -96,13 +102,13 @@ impl Polls {
                 if is_as_before || may_recover() { Verdict::TryAgain } else { Verdict::Answer }
             }
             Ok(answer) if options.has_seen(answer) && !began_stale => Verdict::WaitForAChange,
-            Err(error) if error.is_passing() && may_recover() => Verdict::TryAgain,
+            Err(error) if error.is_retryable() && may_recover() => Verdict::TryAgain,
             Ok(_) | Err(_) => Verdict::Answer,
         }
     }
 
-    fn is_over(&self, until: Moment) -> bool {
-        self.stopping.is_cancelled() || Moment::now() >= until
+    fn is_over(&self, until: Instant) -> bool {
+        self.stopping.is_cancelled() || Instant::now() >= until
     }
 
     /// One item, cut from the cabinet's entry. It is None if the cabinet is absent or does not carry it.

@@ -10,7 +10,7 @@ use crate::domain::events::access::webhook_test;
 use crate::domain::events::webhook::{NewWebhook, TestResult, Webhook, WebhookId, WebhookPatch, WebhookWithSecret};
 use crate::domain::{Code, Result, Time};
 use crate::events::Sender;
-use crate::turns::NoTurn;
+use crate::fairness::NoPermit;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
 
@@ -37,9 +37,10 @@ impl Webhooks {
         let webhook = self.backend.query(grant.tenant, |store| store.get_subscription(grant.tenant, id)).await?;
         let event = webhook_test(id).seal(Some(&grant.into()), Time::now())?;
         let body = webhook.format.body_of(vec![event.body.get().into()])?;
-        let turn = self.sender.turn(&webhook, LONGEST_WAIT).await;
-        let turn = turn.map_err(|NoTurn| Code::Unavailable.because("too many deliveries are under way; try again"))?;
-        Ok(match self.sender.send(turn, &webhook, &event.id, body).await {
+        let permit = self.sender.permit(&webhook, LONGEST_WAIT).await;
+        let permit =
+            permit.map_err(|NoPermit| Code::Unavailable.because("too many deliveries are under way; try again"))?;
+        Ok(match self.sender.send(permit, &webhook, &event.id, body).await {
             Ok(status) => TestResult { ok: true, status: Some(status), error: None },
             Err(failure) => TestResult { ok: false, status: failure.status, error: Some(failure.cause) },
         })

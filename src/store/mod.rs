@@ -7,10 +7,10 @@ mod access;
 mod cached;
 mod catalogue;
 mod db;
-mod derived;
 mod events;
 mod imports;
 mod ledger;
+mod projections;
 mod reports;
 mod upgrade;
 
@@ -24,10 +24,10 @@ pub use db::backup::back_up;
 use db::connect::{Pools, Timeout};
 use db::dialect::Dialect;
 pub use db::schema::OpenOptions;
-pub use db::tx::WriteTurn;
+pub use db::tx::WritePermit;
 use db::tx::Writer;
 use db::write_health::WriteHealth;
-pub use events::leases::Held;
+pub use events::leases::LeasedWebhook;
 use events::outbox_health::OutboxHealth;
 use sea_orm::DatabaseConnection;
 

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use crate::domain::{Moment, Result};
+use crate::domain::{Instant, Result};
 use crate::store::db::sql::sql;
 use crate::store::{Store, Timeout, Writer};
 
@@ -56,7 +56,7 @@ impl Store {
     }
 
     async fn rebuild_books_after(&self, mut done_to_id: i64) -> Result<()> {
-        let mut reported_at = Moment::now();
+        let mut reported_at = Instant::now();
         while let Some(batch) = self.next_to_rebuild(done_to_id).await? {
             let batch = &batch;
             self.write(Writer::Jobs, Timeout::BULK, |mut tx| async move {
@@ -72,7 +72,7 @@ impl Store {
                 let left = sql!("SELECT COUNT(*) FROM cabinets WHERE id > ?", done_to_id).first::<i64>(&self.lists);
                 let cabinets_left = self.within(Timeout::REPORT, left).await?;
                 tracing::info!(cabinets_left, "rebuilding the books");
-                reported_at = Moment::now();
+                reported_at = Instant::now();
             }
         }
         // Reports then read sales from the ledger, until a job has summed them again.

@@ -60,14 +60,14 @@ pub fn encode(record: &Record) -> Option<Bytes> {
         }
         Value::Absent => RawValue::NULL,
     };
-    let &Record { stamp, expires_at, .. } = record;
-    let stored = Stored { version: record.snapshot.version, filled_at_seq: stamp, expires_at, value, with_cost };
+    let &Record { filled_at_seq, expires_at, .. } = record;
+    let stored = Stored { version: record.snapshot.version, filled_at_seq, expires_at, value, with_cost };
     serde_json::to_vec(&stored).ok().map(Bytes::from)
 }
 
 pub fn decode(kind: Kind, stored: &[u8]) -> Option<Record> {
     let stored = serde_json::from_slice::<Stored>(stored).ok()?;
-    let Stored { version, filled_at_seq: stamp, expires_at, value, with_cost } = stored;
+    let Stored { version, filled_at_seq, expires_at, value, with_cost } = stored;
     let value = match (value.get(), kind) {
         ("null", _) => Value::Absent,
         (json, Kind::Credential) => Value::Grant(Arc::new(serde_json::from_str(json).ok()?)),
@@ -76,5 +76,5 @@ pub fn decode(kind: Kind, stored: &[u8]) -> Option<Record> {
         }
         _ => return None,
     };
-    Some(Record { snapshot: Snapshot { version, value }, stamp, expires_at })
+    Some(Record { snapshot: Snapshot { version, value }, filled_at_seq, expires_at })
 }

@@ -22,7 +22,7 @@ use parking_lot::{Mutex, RwLock};
 use rand::seq::SliceRandom;
 
 use crate::config::SecretUrl;
-use crate::domain::Moment;
+use crate::domain::Instant;
 use crate::telemetry::Metrics;
 
 /// fred's own timeout. A command dropped by tokio's would still be sent later.
@@ -54,7 +54,7 @@ struct Connection {
     client: Client,
     driver: ConnectHandle,
     /// When the window opened, and the failures in it.
-    failures: Mutex<(Moment, u32)>,
+    failures: Mutex<(Instant, u32)>,
 }
 
 impl Drop for Connection {
@@ -127,7 +127,7 @@ impl Link {
             .build()?;
         // Without a reconnect policy, the driver of a client that fails to connect ends by itself.
         let driver = client.init().await?;
-        let connection = Connection { client: client.clone(), driver, failures: Mutex::new((Moment::now(), 0)) };
+        let connection = Connection { client: client.clone(), driver, failures: Mutex::new((Instant::now(), 0)) };
         probe(&client).await?;
         client.eval::<(), _, _, _>(PROBE_SCRIPT, "stockade:probe:0", ()).await.or_else(unless_refusal)?;
         if let Some(routing) = client.cached_cluster_state() {
@@ -189,7 +189,7 @@ impl Connection {
     fn count_failure(&self) -> u32 {
         let mut failures = self.failures.lock();
         if failures.0.elapsed() > FAILURE_WINDOW {
-            *failures = (Moment::now(), 0);
+            *failures = (Instant::now(), 0);
         }
         failures.1 += 1;
         failures.1

@@ -21,7 +21,7 @@ use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::version::{Epoch, Seq};
 use crate::telemetry::Metrics;
 
-/// Stores a record unless one with a greater (version, stamp) is there.
+/// Stores a record unless one with a greater (version, `filled_at_seq`) is there.
 const FILL: &str = r#"
 local head = redis.pcall('GETRANGE', KEYS[1], 0, 99)
 if type(head) == 'string' then
@@ -73,7 +73,8 @@ impl Redis {
             stored = self.signer.sign(&name, &stored);
         }
         let ttl_millis = (ttl.as_millis() as i64).max(1);
-        let arguments = vec![stored.into(), record.snapshot.version.into(), record.stamp.into(), ttl_millis.into()];
+        let arguments =
+            vec![stored.into(), record.snapshot.version.into(), record.filled_at_seq.into(), ttl_millis.into()];
         self.eval(FILL, name, arguments).await;
     }
 

@@ -45,7 +45,7 @@ impl Role {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Action<'a> {
+pub enum Permission<'a> {
     Administer,
     ImportCounts,
     /// Also sales, costs and events.
@@ -78,8 +78,8 @@ pub struct Grant {
 }
 
 impl Grant {
-    pub fn allow(&self, action: Action) -> Result<()> {
-        use Action::*;
+    pub fn allow(&self, action: Permission) -> Result<()> {
+        use Permission::*;
         let is_own = |code| self.cabinet.as_ref() == Some(code);
         let allowed = match (self.role, action) {
             (Role::Admin, _) => true,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ahash::HashMap;
 
-use crate::domain::Moment;
+use crate::domain::Instant;
 use crate::domain::access::grant::{Grant, KeyId};
 use crate::domain::read_mostly::ReadMostly;
 use crate::domain::scalar::SilentAfterSecs;
@@ -17,12 +17,12 @@ pub struct Usage(ReadMostly<Keys>);
 
 #[derive(Default)]
 struct Keys {
-    reported_at: HashMap<KeyId, Moment>,
+    reported_at: HashMap<KeyId, Instant>,
     unreported: Vec<KeyId>,
 }
 
 impl Usage {
-    pub fn note(&self, grant: &Grant, now: Moment) {
+    pub fn note(&self, grant: &Grant, now: Instant) {
         let reported_at = self.0.read().reported_at.get(&grant.key_id).copied();
         if reported_at.is_none_or(|at| at + report_period(grant.silent_after) <= now) {
             let mut keys = self.0.write();
@@ -33,7 +33,7 @@ impl Usage {
 
     /// In order of id, which is the order to lock them in.
     pub fn take_unreported(&self) -> Vec<KeyId> {
-        let now = Moment::now();
+        let now = Instant::now();
         let mut keys = self.0.write();
         keys.reported_at.retain(|_, at| *at + LONGEST_PERIOD > now);
         let mut unreported = std::mem::take(&mut keys.unreported);

@@ -14,13 +14,13 @@ pub struct Change {
 
 /// The result of a committed write.
 #[derive(Debug)]
-pub struct Written<T> {
+pub struct Committed<T> {
     pub value: T,
     pub changes: Vec<Change>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Head {
+pub struct FeedHead {
     pub epoch: Epoch,
     /// The last number given.
     pub last: Seq,
@@ -40,7 +40,7 @@ pub enum Whose<'a> {
 /// One poll of the feed.
 #[derive(Debug)]
 pub struct FeedPage {
-    pub head: Head,
+    pub head: FeedHead,
     pub changes: Vec<Change>,
     /// Where the next poll starts.
     pub cursor: Seq,

@@ -1,4 +1,4 @@
-//! What is told of keys and webhooks. Nothing here is given a secret.
+//! Events about keys and webhooks. Nothing here is given a secret.
 
 use serde::Serialize;
 use serde_json::json;

@@ -1,4 +1,4 @@
-//! What is told of products, cabinets and assortments. `before` is None for a new thing, and `after` for a deleted one.
+//! Events about products, cabinets and assortments. `before` is None for a new thing, and `after` for a deleted one.
 
 use serde::Serialize;
 use serde_json::{Value, json};

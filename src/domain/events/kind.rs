@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
 
-use crate::domain::access::grant::{Action, Grant};
+use crate::domain::access::grant::{Grant, Permission};
 use crate::domain::{Code, Result};
 
 macro_rules! types {
@@ -76,7 +76,7 @@ impl Wanted {
 
     /// Of those that this key may see.
     pub fn by(grant: &Grant, types: &BTreeSet<EventType>) -> Result<Self> {
-        if grant.allow(Action::Administer).is_ok() {
+        if grant.allow(Permission::Administer).is_ok() {
             return Ok(Self::types(types));
         }
         match types.iter().map(|kind| kind.name()).find(|name| is_for_admins(name)) {

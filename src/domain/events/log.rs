@@ -37,7 +37,7 @@ impl fmt::Display for Cursor {
 
 /// Where a log begins and ends.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Head {
+pub struct EventHead {
     pub last: Cursor,
     /// The last event that was removed. It tells a quiet tenant's cursor from one that has been left behind.
     pub pruned: Cursor,
@@ -45,7 +45,7 @@ pub struct Head {
     pub last_by_type: BTreeMap<String, i64>,
 }
 
-impl Head {
+impl EventHead {
     /// The types that have an event after this number.
     pub fn types_after(&self, number: i64) -> impl Iterator<Item = &str> {
         self.last_by_type.iter().filter(move |(_, last)| **last > number).map(|(name, _)| name.as_str())

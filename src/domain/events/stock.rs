@@ -1,4 +1,4 @@
-//! What is told of stock and of the cabinets that hold it.
+//! Events about stock and of the cabinets that hold it.
 
 use std::collections::BTreeSet;
 

@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use super::books::Book;
 use super::dating::clock_fault;
 use super::kind::MovementKind;
 use super::movement::{Movement, Recorder};
 use super::new_movement::{NewLine, NewMovement};
+use super::snapshot::CabinetState;
 use crate::domain::access::grant::Role;
 use crate::domain::ident::ClientId;
 use crate::domain::{Code, Error, Ident, Result, Time};
@@ -15,8 +15,13 @@ use crate::domain::{Code, Error, Ident, Result, Time};
 const JAM_WINDOW: Duration = Duration::from_secs(3_600);
 
 /// The movement that this id and content made before, if it did. `reused` is the id to name otherwise.
-pub fn recorded_before(book: &Book, id: &ClientId, fingerprint: &str, reused: &str) -> Result<Option<Movement>> {
-    match book.movements.get(id) {
+pub fn recorded_before(
+    state: &CabinetState,
+    id: &ClientId,
+    fingerprint: &str,
+    reused: &str,
+) -> Result<Option<Movement>> {
+    match state.movements.get(id) {
         Some(earlier) if earlier.fingerprint != fingerprint => {
             let what = if id.as_str() == reused { "movement" } else { "visit" };
             Err(Code::IdReused.because(format!("id: {reused} was already used for a different {what}")))
@@ -25,8 +30,8 @@ pub fn recorded_before(book: &Book, id: &ClientId, fingerprint: &str, reused: &s
     }
 }
 
-pub fn movement_to_void(book: &Book, id: &ClientId, by: &Recorder, now: Time) -> Result<Movement> {
-    let target = book.movements.get(id).map(|earlier| &earlier.movement);
+pub fn movement_to_void(state: &CabinetState, id: &ClientId, by: &Recorder, now: Time) -> Result<Movement> {
+    let target = state.movements.get(id).map(|earlier| &earlier.movement);
     let is_own_recent_sale = |it: &Movement| {
         it.kind == MovementKind::Sale && it.recorded_by.id == by.id && now.since(it.received_at) <= JAM_WINDOW
     };
@@ -45,8 +50,8 @@ pub fn movement_to_void(book: &Book, id: &ClientId, by: &Recorder, now: Time) ->
 }
 
 /// `skus` are those of a request's `lines`.
-pub fn check_skus<'a>(book: &Book, skus: impl Iterator<Item = &'a Ident>) -> Result<()> {
-    let unknown = skus.enumerate().find(|(_, sku)| !book.holdings.contains_key(*sku));
+pub fn check_skus<'a>(state: &CabinetState, skus: impl Iterator<Item = &'a Ident>) -> Result<()> {
+    let unknown = skus.enumerate().find(|(_, sku)| !state.holdings.contains_key(*sku));
     let Some((index, sku)) = unknown else { return Ok(()) };
     Err(Code::UnknownSku.because(format!("lines[{index}].sku: there has never been a product {sku}")))
 }
@@ -61,12 +66,12 @@ pub fn check_count_time(field: &str, reported: Option<Time>, by: &Recorder, now:
     ))
 }
 
-pub fn check_lines(book: &Book, new: &NewMovement) -> Result<()> {
-    check_skus(book, new.lines.iter().map(|line| &line.sku))?;
+pub fn check_lines(state: &CabinetState, new: &NewMovement) -> Result<()> {
+    check_skus(state, new.lines.iter().map(|line| &line.sku))?;
     if new.require_stock {
         let totals = new.totals();
         for NewLine { sku, .. } in &new.lines {
-            let held = book.holdings[sku].balance.max(0);
+            let held = state.holdings[sku].balance.max(0);
             if totals[sku] > held {
                 return Err(Code::InsufficientStock.because(format!("{sku}: {} wanted, {held} in stock", totals[sku])));
             }

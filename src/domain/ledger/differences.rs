@@ -2,26 +2,26 @@
 
 use ahash::HashMap;
 
-use super::books::{Book, Books};
 use super::holding::Holding;
 use super::movement::{Expected, Recorded};
 use super::plan::Plan;
-use super::planned::{PlannedBalance, PlannedCabinet, PlannedLots, Stretch, Unreckoned};
+use super::planned::{ItemToRecompute, LedgerRange, PlannedBalance, PlannedCabinet, PlannedLots};
 use super::request::Request;
+use super::snapshot::{CabinetState, LedgerSnapshot};
 
 /// A count's `expected`, by its cabinet, id and SKU.
 pub type ExpectedByLine<'a> = HashMap<(&'a str, &'a str, &'a str), Expected>;
 
 impl Plan {
     /// However many movements a cabinet or an item had, its row is written once.
-    pub(super) fn note_differences(&mut self, before: &Books, after: Books) {
-        for (code, book) in after.cabinets {
+    pub(super) fn note_differences(&mut self, before: &LedgerSnapshot, after: LedgerSnapshot) {
+        for (code, state) in after.cabinets {
             let Some(old) = before.cabinets.get(&code) else { continue };
-            let Book { id, version, latest_movement_at, fill, .. } = book;
-            for (sku, holding) in book.holdings {
-                if let Some(from) = holding.unreckoned_from {
-                    let stretch = Stretch { cabinet_id: id, product_id: holding.product_id, from };
-                    self.unreckoned.push(Unreckoned { cabinet: code.clone(), sku: sku.clone(), stretch });
+            let CabinetState { id, version, latest_movement_at, fill, .. } = state;
+            for (sku, holding) in state.holdings {
+                if let Some(from) = holding.recompute_from {
+                    let range = LedgerRange { cabinet_id: id, product_id: holding.product_id, from };
+                    self.to_recompute.push(ItemToRecompute { cabinet: code.clone(), sku: sku.clone(), range });
                 }
                 self.note_item(id, &old.holdings[&sku], holding);
             }
@@ -37,17 +37,17 @@ impl Plan {
         if old.is_discrepant() != new.is_discrepant() {
             self.changed_discrepancies.insert(cabinet_id);
         }
-        let Holding { product_id, balance, counted_at, lots, stocked_at, unreckoned_from, is_new, .. } = new;
+        let Holding { product_id, balance, counted_at, lots, stocked_at, recompute_from, is_new, .. } = new;
         // An item with lines has a row, even if they cancel out: past stock is found through it.
         if (old.balance, old.counted_at, old.is_new) != (balance, counted_at, is_new) {
             self.balances.push(PlannedBalance { cabinet_id, product_id, balance, counted_at });
         }
-        if old.stocked_at != stocked_at && unreckoned_from.is_none() {
+        if old.stocked_at != stocked_at && recompute_from.is_none() {
             self.lots.push(PlannedLots { cabinet_id, product_id, lots, stocked_at });
         }
     }
 
-    /// Takes in what reckoning `unreckoned` has found, for the answers and the events.
+    /// Takes in what recomputing `to_recompute` has found, for the answers and the events.
     pub fn note_expected(&mut self, requests: &[&Request], expected: &ExpectedByLine) {
         let answered = requests.iter().zip(&mut self.outcomes).filter_map(|(request, outcome)| {
             let (Recorded::Created(receipt) | Recorded::Replayed(receipt)) = outcome.as_mut().ok()?;

@@ -27,8 +27,8 @@ pub struct Holding {
     pub stocked_at: Option<Time>,
     /// It has no line in the ledger.
     pub is_new: bool,
-    /// Its lots and variances must be reckoned again from this time on, once the plan is written.
-    pub unreckoned_from: Option<Time>,
+    /// Its lots and variances must be computed again from this time on, once the plan is written.
+    pub recompute_from: Option<Time>,
     pub history: History,
 }
 
@@ -85,8 +85,8 @@ impl Holding {
     /// `is_latest` says that nothing else in the cabinet's ledger is dated as late.
     pub fn post(&mut self, line: Posting, dates: &Lots, zone: &Zone, is_latest: bool) -> Option<Time> {
         let is_first = std::mem::take(&mut self.is_new);
-        if !is_first && !self.extends_the_reckoning(&line, is_latest) {
-            self.reckon_again(line.at);
+        if !is_first && !self.follows_all_known_lines(&line, is_latest) {
+            self.recompute(line.at);
         }
         let Posting { kind, at, quantity, .. } = line;
         let superseded_at = self.move_balance(line, is_first || is_latest);
@@ -98,7 +98,7 @@ impl Holding {
     }
 
     /// Whether the figures stay right if they take the line as the item's last.
-    fn extends_the_reckoning(&self, line: &Posting, is_latest: bool) -> bool {
+    fn follows_all_known_lines(&self, line: &Posting, is_latest: bool) -> bool {
         match line.kind {
             // Nothing but sales may stand before it, which would make it the opening stock.
             MovementKind::Count if self.balance <= 0 && self.counted_at.is_none() => false,
@@ -109,8 +109,8 @@ impl Holding {
         }
     }
 
-    pub fn reckon_again(&mut self, from: Time) {
-        self.unreckoned_from = Some(self.unreckoned_from.map_or(from, |earlier| earlier.min(from)));
+    pub fn recompute(&mut self, from: Time) {
+        self.recompute_from = Some(self.recompute_from.map_or(from, |earlier| earlier.min(from)));
     }
 
     fn move_balance(&mut self, line: Posting, is_latest: bool) -> Option<Time> {
@@ -134,7 +134,7 @@ impl Holding {
 
     /// The inverse of `post`.
     pub fn void(&mut self, line: Posting) -> Option<Time> {
-        self.reckon_again(line.at);
+        self.recompute(line.at);
         self.history.voided.push(line.clone());
         if let Some(counted_at) = self.count_that_covers(&line) {
             return Some(counted_at);

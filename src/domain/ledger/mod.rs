@@ -1,6 +1,5 @@
 //! The ledger: a balance is the latest count plus the movements after it, by `occurred_at`.
 
-pub mod books;
 mod checks;
 pub mod dating;
 mod differences;
@@ -15,6 +14,7 @@ pub mod plan;
 #[cfg(test)]
 mod plan_tests;
 pub mod planned;
-pub mod reckoning;
 pub mod request;
+pub mod snapshot;
 pub mod visit;
+pub mod walk;

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::books::{Book, Books, Earlier};
 use super::checks::{check_count_time, check_lines, check_skus, movement_to_void, recorded_before};
 use super::dating::{Dating, on_arrival};
 use super::holding::{Holding, Posting, Question};
@@ -12,11 +11,12 @@ use super::movement::{Expected, Line, Movement, Recorded, Recorder};
 use super::new_movement::{MergedLine, NewLine, NewMovement, merged};
 use super::opening::{Door, NewDoor, TOKEN_LIFETIME};
 use super::planned::{
-    ClosedDoor, PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedLots, PlannedMovement, Unreckoned,
+    ClosedDoor, ItemToRecompute, PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedLots, PlannedMovement,
 };
-use super::reckoning::Variance;
-use super::request::{Action, Outcome, Receipt, Request};
+use super::request::{Operation, Outcome, Receipt, Request};
+use super::snapshot::{CabinetState, Earlier, LedgerSnapshot};
 use super::visit::{NewVisit, Visit};
+use super::walk::Variance;
 use crate::domain::calendar::{Day, Zone};
 use crate::domain::ident::ClientId;
 use crate::domain::reports::sums::day_to_sum_again;
@@ -34,7 +34,7 @@ pub struct Plan {
     pub closed_doors: Vec<ClosedDoor>,
     pub lots: Vec<PlannedLots>,
     /// Their counts' `expected` is a guess until `note_expected`.
-    pub unreckoned: Vec<Unreckoned>,
+    pub to_recompute: Vec<ItemToRecompute>,
     /// The ids of cabinets where an item has begun or ceased to be a discrepancy.
     pub changed_discrepancies: BTreeSet<i64>,
     /// When the days begin whose sales may have been summed already, and now differ.
@@ -70,23 +70,25 @@ struct Accepted<'a> {
 }
 
 /// Takes the requests in order. One that is refused or repeated leaves nothing behind, and touches no other.
-pub fn plan(books: &Books, requests: &[&Request], now: Time) -> Result<Plan, Vec<Missing>> {
-    let mut after = books.clone();
+pub fn plan(snapshot: &LedgerSnapshot, requests: &[&Request], now: Time) -> Result<Plan, Vec<Missing>> {
+    let mut after = snapshot.clone();
     let mut plan = Plan::default();
     for Request { cabinet, by, action } in requests {
-        let origin = |fingerprint, visit| Origin { by, fingerprint, visit, now, zone: &books.zone };
+        let origin = |fingerprint, visit| Origin { by, fingerprint, visit, now, zone: &snapshot.zone };
         let outcome = match (after.cabinets.get_mut(cabinet), action) {
-            (None, _) if books.locked.contains(cabinet) => {
+            (None, _) if snapshot.locked.contains(cabinet) => {
                 Err(Code::Contended.because(format!("another write has cabinet {cabinet} locked; try again")))
             }
             (None, _) => Err(Error::not_found("cabinet", cabinet)),
-            (Some(book), Action::Record { movement, fingerprint }) => {
-                plan.record(book, movement, &origin(fingerprint, None))
+            (Some(state), Operation::Record { movement, fingerprint }) => {
+                plan.record(state, movement, &origin(fingerprint, None))
             }
-            (Some(book), Action::Visit { visit, movements, fingerprint }) => {
-                plan.visit(book, visit, movements, &origin(fingerprint, Some(&visit.id)))
+            (Some(state), Operation::Visit { visit, movements, fingerprint }) => {
+                plan.visit(state, visit, movements, &origin(fingerprint, Some(&visit.id)))
             }
-            (Some(book), Action::Open(door)) => plan.open(book, door, by, books.openers.get(&by.id).copied(), now),
+            (Some(state), Operation::Open(door)) => {
+                plan.open(state, door, by, snapshot.openers.get(&by.id).copied(), now)
+            }
         };
         plan.outcomes.push(outcome);
     }
@@ -94,38 +96,39 @@ pub fn plan(books: &Books, requests: &[&Request], now: Time) -> Result<Plan, Vec
     if !missing.is_empty() {
         return Err(missing);
     }
-    plan.note_differences(books, after);
+    plan.note_differences(snapshot, after);
     Ok(plan)
 }
 
 impl Plan {
-    fn record(&mut self, book: &mut Book, new: &NewMovement, origin: &Origin) -> Outcome {
-        if let Some(earlier) = recorded_before(book, &new.id, origin.fingerprint, new.id.as_str())? {
-            expect_again(book, &earlier);
+    fn record(&mut self, state: &mut CabinetState, new: &NewMovement, origin: &Origin) -> Outcome {
+        if let Some(earlier) = recorded_before(state, &new.id, origin.fingerprint, new.id.as_str())? {
+            expect_again(state, &earlier);
             return Ok(Recorded::Replayed(Receipt::Movement(earlier)));
         }
-        let voided = new.voids.as_ref().map(|id| movement_to_void(book, id, origin.by, origin.now)).transpose()?;
+        let voided = new.voids.as_ref().map(|id| movement_to_void(state, id, origin.by, origin.now)).transpose()?;
         if new.kind == MovementKind::Count {
             check_count_time("occurred_at", new.occurred_at, origin.by, origin.now)?;
         }
-        check_lines(book, new)?;
-        let balances = balances_of(book, new.lines.iter().map(|line| line.sku.clone()).chain(skus_of(voided.as_ref())));
-        let movement = self.post(book, new, voided.as_ref(), origin);
-        self.note_levels(book, &balances);
+        check_lines(state, new)?;
+        let balances =
+            balances_of(state, new.lines.iter().map(|line| line.sku.clone()).chain(skus_of(voided.as_ref())));
+        let movement = self.post(state, new, voided.as_ref(), origin);
+        self.note_levels(state, &balances);
         Ok(Recorded::Created(Receipt::Movement(movement)))
     }
 
-    fn visit(&mut self, book: &mut Book, visit: &NewVisit, parts: &[NewMovement], origin: &Origin) -> Outcome {
+    fn visit(&mut self, state: &mut CabinetState, visit: &NewVisit, parts: &[NewMovement], origin: &Origin) -> Outcome {
         let receipt = |movements: Vec<Movement>| {
             let note = movements.first().and_then(|first| first.note.clone());
             Receipt::Visit(Visit { id: visit.id.to_string(), note, movements })
         };
         let mut earlier = Vec::new();
         for part in parts {
-            earlier.extend(recorded_before(book, &part.id, origin.fingerprint, visit.id.as_str())?);
+            earlier.extend(recorded_before(state, &part.id, origin.fingerprint, visit.id.as_str())?);
         }
         if !earlier.is_empty() {
-            earlier.iter().for_each(|movement| expect_again(book, movement));
+            earlier.iter().for_each(|movement| expect_again(state, movement));
             return Ok(Recorded::Replayed(receipt(earlier)));
         }
         for (index, line) in visit.lines.iter().enumerate() {
@@ -134,35 +137,41 @@ impl Plan {
             }
         }
         let skus = visit.lines.iter().map(|line| &line.sku);
-        check_skus(book, skus.clone())?;
-        let balances = balances_of(book, skus.cloned());
-        let movements = parts.iter().map(|part| self.post(book, part, None, origin)).collect();
-        self.note_levels(book, &balances);
+        check_skus(state, skus.clone())?;
+        let balances = balances_of(state, skus.cloned());
+        let movements = parts.iter().map(|part| self.post(state, part, None, origin)).collect();
+        self.note_levels(state, &balances);
         Ok(Recorded::Created(receipt(movements)))
     }
 
     /// Every refusal has been decided by now, so the books may change.
-    fn post(&mut self, book: &mut Book, new: &NewMovement, voided: Option<&Movement>, origin: &Origin) -> Movement {
-        let opened_at = new.opening.as_ref().and_then(|id| self.close_door(book, id));
-        let dating = Dating::decide(new, opened_at, origin.by, origin.now, book.latest_movement_at);
+    fn post(
+        &mut self,
+        state: &mut CabinetState,
+        new: &NewMovement,
+        voided: Option<&Movement>,
+        origin: &Origin,
+    ) -> Movement {
+        let opened_at = new.opening.as_ref().and_then(|id| self.close_door(state, id));
+        let dating = Dating::decide(new, opened_at, origin.by, origin.now, state.latest_movement_at);
         let accepted = Accepted {
             new,
             occurred_at: dating.occurred_at,
             voided,
-            is_latest: Some(dating.occurred_at) > book.latest_movement_at,
+            is_latest: Some(dating.occurred_at) > state.latest_movement_at,
             zone: origin.zone,
         };
-        let lines = self.post_lines(book, &accepted);
-        if let Some(earlier) = new.voids.as_ref().and_then(|id| book.movements.get_mut(id)) {
+        let lines = self.post_lines(state, &accepted);
+        if let Some(earlier) = new.voids.as_ref().and_then(|id| state.movements.get_mut(id)) {
             earlier.movement.voided_by = Some(new.id.to_string());
         }
         if let Some(sold_at) = accepted.time_of_changed_sales() {
             self.late_days.extend(day_to_sum_again(sold_at, origin.now));
         }
-        book.latest_movement_at = book.latest_movement_at.max(Some(dating.occurred_at));
-        book.version += 1;
+        state.latest_movement_at = state.latest_movement_at.max(Some(dating.occurred_at));
+        state.version += 1;
 
-        let names = lines.iter().map(|line| book.holdings[&Ident::stored(&line.sku)].name.clone()).collect();
+        let names = lines.iter().map(|line| state.holdings[&Ident::stored(&line.sku)].name.clone()).collect();
         let movement = Movement {
             id: new.id.to_string(),
             kind: new.kind,
@@ -177,13 +186,15 @@ impl Plan {
             opening: new.opening.as_ref().map(ClientId::to_string),
             visit: origin.visit.map(ClientId::to_string),
             note: new.note.clone().map(|note| note.0).filter(|note| !note.is_empty()),
-            version: book.version,
+            version: state.version,
         };
         let fingerprint = origin.fingerprint.to_owned();
-        book.movements.insert(new.id.clone(), Earlier { fingerprint: fingerprint.clone(), movement: movement.clone() });
+        state
+            .movements
+            .insert(new.id.clone(), Earlier { fingerprint: fingerprint.clone(), movement: movement.clone() });
         self.movements.push(PlannedMovement {
-            cabinet_id: book.id,
-            cabinet: Ident::stored(&book.code),
+            cabinet_id: state.id,
+            cabinet: Ident::stored(&state.code),
             fingerprint,
             movement: movement.clone(),
             names,
@@ -193,19 +204,19 @@ impl Plan {
     }
 
     /// Returns when it was opened, unless it is unknown or an earlier sale has closed it.
-    fn close_door(&mut self, book: &mut Book, id: &ClientId) -> Option<Time> {
-        let door = book.doors.get_mut(id).filter(|door| !door.is_closed)?;
+    fn close_door(&mut self, state: &mut CabinetState, id: &ClientId) -> Option<Time> {
+        let door = state.doors.get_mut(id).filter(|door| !door.is_closed)?;
         door.is_closed = true;
-        self.closed_doors.push(ClosedDoor { cabinet_id: book.id, id: id.clone(), token: door.token.take() });
+        self.closed_doors.push(ClosedDoor { cabinet_id: state.id, id: id.clone(), token: door.token.take() });
         Some(door.opened_at)
     }
 
     /// Applies each line to its item, plans its row, and returns the lines as the answer shows them.
-    fn post_lines(&mut self, book: &mut Book, movement: &Accepted) -> Vec<Line> {
+    fn post_lines(&mut self, state: &mut CabinetState, movement: &Accepted) -> Vec<Line> {
         let kind = movement.new.kind;
         let mut shown = Vec::new();
         for (position, mut line) in movement.lines().into_iter().enumerate() {
-            let Some(holding) = book.holdings.get_mut(&line.sku) else { continue };
+            let Some(holding) = state.holdings.get_mut(&line.sku) else { continue };
             if kind == MovementKind::Restock {
                 date_by_shelf_life(&mut line, holding, movement.zone.day_of(movement.occurred_at));
             }
@@ -219,13 +230,13 @@ impl Plan {
 
             let fill_before = holding.fill();
             let superseded_at = movement.apply(&line, holding);
-            book.fill = book.fill + holding.fill() - fill_before;
+            state.fill = state.fill + holding.fill() - fill_before;
 
             let MergedLine { sku, quantity, price, dates } = line;
             let answer = Line::new(sku.to_string(), quantity, price, holding.balance, superseded_at);
             shown.extend(Line { expected, ..answer }.by_date(&dates));
             self.lines.push(PlannedLine {
-                cabinet_id: book.id,
+                cabinet_id: state.id,
                 movement: movement.new.id.clone(),
                 position,
                 product_id: holding.product_id,
@@ -244,16 +255,24 @@ impl Plan {
         shown
     }
 
-    /// A request's last movement tells of the levels that the whole of it brought about.
-    fn note_levels(&mut self, book: &Book, balances_before: &BTreeMap<Ident, i64>) {
+    /// A request's last movement has the events for the stock levels that the whole of it brought about.
+    fn note_levels(&mut self, state: &CabinetState, balances_before: &BTreeMap<Ident, i64>) {
         if let Some(last) = self.movements.last_mut() {
-            last.levels.extend(balances_before.iter().filter_map(|(sku, &old)| book.holdings[sku].new_level(sku, old)));
+            last.levels
+                .extend(balances_before.iter().filter_map(|(sku, &old)| state.holdings[sku].new_level(sku, old)));
         }
     }
 
     /// `key` is None if it has been revoked, and otherwise says when it expires.
-    fn open(&mut self, book: &mut Book, new: &NewDoor, by: &Recorder, key: Option<Option<Time>>, now: Time) -> Outcome {
-        match book.doors.get(&new.id) {
+    fn open(
+        &mut self,
+        state: &mut CabinetState,
+        new: &NewDoor,
+        by: &Recorder,
+        key: Option<Option<Time>>,
+        now: Time,
+    ) -> Outcome {
+        match state.doors.get(&new.id) {
             Some(earlier) if earlier.opened_by == by.id => {
                 return Ok(Recorded::Replayed(Receipt::Door(earlier.clone())));
             }
@@ -263,7 +282,7 @@ impl Plan {
         }
         let door = Door {
             id: new.id.clone(),
-            opened_at: on_arrival(now, book.latest_movement_at),
+            opened_at: on_arrival(now, state.latest_movement_at),
             opened_by: by.id,
             salt: new.salt.clone(),
             token: Some(new.token),
@@ -273,8 +292,8 @@ impl Plan {
             },
             is_closed: false,
         };
-        book.doors.insert(new.id.clone(), door.clone());
-        self.doors.push(PlannedDoor { cabinet_id: book.id, token: new.token, door: door.clone() });
+        state.doors.insert(new.id.clone(), door.clone());
+        self.doors.push(PlannedDoor { cabinet_id: state.id, token: new.token, door: door.clone() });
         Ok(Recorded::Created(Receipt::Door(door)))
     }
 }
@@ -333,12 +352,12 @@ fn compare_with_count(holding: &Holding, counted: i64) -> (Expected, Variance) {
 }
 
 /// A count that is sent again is answered as the ledger stands now.
-fn expect_again(book: &mut Book, earlier: &Movement) {
+fn expect_again(state: &mut CabinetState, earlier: &Movement) {
     if earlier.kind != MovementKind::Count {
         return;
     }
     for sku in skus_of(Some(earlier)) {
-        book.holdings.entry(sku).and_modify(|holding| holding.reckon_again(earlier.occurred_at));
+        state.holdings.entry(sku).and_modify(|holding| holding.recompute(earlier.occurred_at));
     }
 }
 
@@ -346,14 +365,14 @@ fn skus_of(movement: Option<&Movement>) -> impl Iterator<Item = Ident> {
     movement.into_iter().flat_map(|movement| &movement.lines).map(|line| Ident::stored(&line.sku))
 }
 
-fn balances_of(book: &Book, skus: impl Iterator<Item = Ident>) -> BTreeMap<Ident, i64> {
-    skus.filter_map(|sku| book.holdings.get(&sku).map(|holding| (sku, holding.balance))).collect()
+fn balances_of(state: &CabinetState, skus: impl Iterator<Item = Ident>) -> BTreeMap<Ident, i64> {
+    skus.filter_map(|sku| state.holdings.get(&sku).map(|holding| (sku, holding.balance))).collect()
 }
 
-fn missing_history(books: &Books) -> Vec<Missing> {
+fn missing_history(snapshot: &LedgerSnapshot) -> Vec<Missing> {
     let mut missing = Vec::new();
-    for (cabinet, book) in &books.cabinets {
-        for (sku, holding) in &book.holdings {
+    for (cabinet, state) in &snapshot.cabinets {
+        for (sku, holding) in &state.holdings {
             let ask = |&question| Missing { cabinet: cabinet.clone(), sku: sku.clone(), question };
             missing.extend(holding.history.questions.iter().map(ask));
         }

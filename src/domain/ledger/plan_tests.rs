@@ -6,12 +6,12 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use super::books::{Book, Books, Earlier};
 use super::holding::{Holding, Posting, Question, moved};
 use super::kind::MovementKind;
 use super::movement::{Movement, Recorded, Recorder};
 use super::plan::{Missing, Plan, plan};
 use super::request::{Outcome, Receipt, Request};
+use super::snapshot::{CabinetState, Earlier, LedgerSnapshot};
 use crate::domain::access::grant::Role;
 use crate::domain::catalogue::stock::Fill;
 use crate::domain::ident::ClientId;
@@ -24,38 +24,38 @@ const SKUS: [&str; 2] = ["COLA", "NUTS"];
 const CAPACITY: i64 = 10;
 
 /// Stands in for SQL. It keeps nothing but what plans tell it to write.
-struct Tables(Books);
+struct Tables(LedgerSnapshot);
 
 impl Tables {
     fn new() -> Self {
         let holding = |product_id| Holding { product_id, capacity: Some(CAPACITY), ..Holding::default() };
-        let book = |id| Book {
+        let state = |id| CabinetState {
             id,
             holdings: SKUS.map(Ident::stored).into_iter().zip([0, 1].map(holding)).collect(),
             fill: holding(0).fill() + holding(1).fill(),
-            ..Book::default()
+            ..CabinetState::default()
         };
-        let cabinets = CABINETS.map(Ident::stored).into_iter().zip([0, 1].map(book)).collect();
-        Self(Books { cabinets, ..Books::default() })
+        let cabinets = CABINETS.map(Ident::stored).into_iter().zip([0, 1].map(state)).collect();
+        Self(LedgerSnapshot { cabinets, ..LedgerSnapshot::default() })
     }
 
-    fn book(&mut self, id: i64) -> &mut Book {
+    fn state(&mut self, id: i64) -> &mut CabinetState {
         self.0.cabinets.get_mut(&Ident::stored(CABINETS[id as usize])).unwrap()
     }
 
     fn record(&mut self, requests: &[Request]) -> Vec<Outcome> {
-        let mut books = self.0.clone();
+        let mut snapshot = self.0.clone();
         loop {
-            match plan(&books, &Vec::from_iter(requests), NOW) {
+            match plan(&snapshot, &Vec::from_iter(requests), NOW) {
                 Ok(plan) => return self.write(plan),
-                Err(missing) => missing.iter().for_each(|item| answer(&mut books, item)),
+                Err(missing) => missing.iter().for_each(|item| answer(&mut snapshot, item)),
             }
         }
     }
 
     fn write(&mut self, plan: Plan) -> Vec<Outcome> {
         for row in plan.movements {
-            let movements = &mut self.book(row.cabinet_id).movements;
+            let movements = &mut self.state(row.cabinet_id).movements;
             if let Some(voided) = &row.movement.voids {
                 movements.get_mut(&ClientId::stored(voided)).unwrap().movement.voided_by =
                     Some(row.movement.id.clone());
@@ -65,13 +65,13 @@ impl Tables {
             assert!(twin.is_none(), "a movement was written twice");
         }
         for row in plan.balances {
-            let holding = self.book(row.cabinet_id).holdings.get_mut(&Ident::stored(SKUS[row.product_id as usize]));
+            let holding = self.state(row.cabinet_id).holdings.get_mut(&Ident::stored(SKUS[row.product_id as usize]));
             let holding = holding.unwrap();
             (holding.balance, holding.counted_at) = (row.balance, row.counted_at);
         }
         for row in plan.cabinets {
-            let book = self.book(row.id);
-            (book.version, book.latest_movement_at, book.fill) = (row.version, row.latest_movement_at, row.fill);
+            let state = self.state(row.id);
+            (state.version, state.latest_movement_at, state.fill) = (row.version, row.latest_movement_at, row.fill);
         }
         plan.outcomes
     }
@@ -82,16 +82,16 @@ impl Tables {
     }
 }
 
-fn answer(books: &mut Books, Missing { cabinet, sku, question }: &Missing) {
-    let book = books.cabinets.get_mut(cabinet).unwrap();
-    let standing = book.movements.values().map(|earlier| &earlier.movement).filter(|it| it.voided_by.is_none());
+fn answer(snapshot: &mut LedgerSnapshot, Missing { cabinet, sku, question }: &Missing) {
+    let state = snapshot.cabinets.get_mut(cabinet).unwrap();
+    let running = state.movements.values().map(|earlier| &earlier.movement).filter(|it| it.voided_by.is_none());
     let postings = |it: &Movement| {
         let lines = it.lines.iter().filter(|line| line.sku == sku.as_str());
         let (movement, kind, at) = (ClientId::stored(&it.id), it.kind, it.occurred_at);
         Vec::from_iter(lines.map(|line| Posting { movement: movement.clone(), kind, at, quantity: line.quantity }))
     };
-    let mut lines: Vec<_> = standing.flat_map(postings).collect();
-    let history = &mut book.holdings.get_mut(sku).unwrap().history;
+    let mut lines: Vec<_> = running.flat_map(postings).collect();
+    let history = &mut state.holdings.get_mut(sku).unwrap().history;
     match *question {
         Question::MovedSince(since) => drop(history.moved_since.insert(since, moved(&lines, since))),
         Question::LatestCounts(how_many) => {
@@ -138,12 +138,12 @@ fn arrivals(history: &[Request], voided: &[bool], rng: &mut StdRng) -> Vec<Reque
 }
 
 fn model(history: &[Request], voided: &[bool]) -> Vec<i64> {
-    let standing = history.iter().zip(voided).filter(|(_, is_voided)| !**is_voided);
-    let mut standing: Vec<_> = standing.map(|(it, _)| (it.cabinet.as_str(), &it.movements()[0])).collect();
+    let running = history.iter().zip(voided).filter(|(_, is_voided)| !**is_voided);
+    let mut running: Vec<_> = running.map(|(it, _)| (it.cabinet.as_str(), &it.movements()[0])).collect();
     let rank = |kind| [MovementKind::Count, MovementKind::Restock].iter().position(|it| *it == kind);
-    standing.sort_by_key(|(_, it)| (it.occurred_at, rank(it.kind), &it.id));
+    running.sort_by_key(|(_, it)| (it.occurred_at, rank(it.kind), &it.id));
     let mut balances: HashMap<(&str, &str), i64> = HashMap::default();
-    for (cabinet, movement) in standing {
+    for (cabinet, movement) in running {
         for (sku, quantity) in movement.totals() {
             let balance = balances.entry((cabinet, sku.as_str())).or_default();
             match movement.kind {
@@ -174,9 +174,9 @@ fn any_order_and_any_grouping_gives_the_balances_of_the_sorted_ledger() {
             let (tables, outcomes) = in_random_groups(&arrivals(&history, &voided, &mut rng), &mut rng);
             assert!(outcomes.iter().all(Result::is_ok), "seed {seed}: {outcomes:?}");
             assert_eq!(tables.balances(), model(&history, &voided), "seed {seed}");
-            for book in tables.0.cabinets.values() {
-                assert_eq!(book.version as usize, book.movements.len(), "seed {seed}");
-                assert_eq!(book.fill, book.holdings.values().fold(Fill::default(), |sum, it| sum + it.fill()));
+            for state in tables.0.cabinets.values() {
+                assert_eq!(state.version as usize, state.movements.len(), "seed {seed}");
+                assert_eq!(state.fill, state.holdings.values().fold(Fill::default(), |sum, it| sum + it.fill()));
             }
         }
     }

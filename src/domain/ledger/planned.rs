@@ -3,7 +3,7 @@
 use super::lots::Lots;
 use super::movement::Movement;
 use super::opening::Door;
-use super::reckoning::Variance;
+use super::walk::Variance;
 use crate::domain::access::secret::SecretHash;
 use crate::domain::cached::version::Version;
 use crate::domain::catalogue::stock::{Fill, NewLevel};
@@ -81,15 +81,15 @@ pub struct PlannedLots {
 
 /// An item whose figures a plan cannot tell from its books, because a line has landed among earlier ones.
 #[derive(Debug)]
-pub struct Unreckoned {
+pub struct ItemToRecompute {
     pub cabinet: Ident,
     pub sku: Ident,
-    pub stretch: Stretch,
+    pub range: LedgerRange,
 }
 
 /// An item's ledger from some time on.
 #[derive(Clone, Copy, Debug)]
-pub struct Stretch {
+pub struct LedgerRange {
     pub cabinet_id: i64,
     pub product_id: i64,
     pub from: Time,

@@ -14,11 +14,11 @@ const ROWS_OF_A_VOID: usize = 100;
 pub struct Request {
     pub cabinet: Ident,
     pub by: Recorder,
-    pub action: Action,
+    pub action: Operation,
 }
 
 #[derive(Clone, Debug)]
-pub enum Action {
+pub enum Operation {
     Record { movement: NewMovement, fingerprint: String },
     Visit { visit: NewVisit, movements: Vec<NewMovement>, fingerprint: String },
     Open(NewDoor),
@@ -36,19 +36,19 @@ pub enum Receipt {
 impl Request {
     pub fn record(cabinet: Ident, by: Recorder, movement: NewMovement) -> Result<Self> {
         let fingerprint = fingerprint(&movement)?;
-        Ok(Self { cabinet, by, action: Action::Record { movement, fingerprint } })
+        Ok(Self { cabinet, by, action: Operation::Record { movement, fingerprint } })
     }
 
     pub fn visit(cabinet: Ident, by: Recorder, visit: NewVisit) -> Result<Self> {
-        let action = Action::Visit { movements: visit.movements()?, fingerprint: fingerprint(&visit)?, visit };
+        let action = Operation::Visit { movements: visit.movements()?, fingerprint: fingerprint(&visit)?, visit };
         Ok(Self { cabinet, by, action })
     }
 
     pub fn movements(&self) -> &[NewMovement] {
         match &self.action {
-            Action::Record { movement, .. } => std::slice::from_ref(movement),
-            Action::Visit { movements, .. } => movements,
-            Action::Open(_) => &[],
+            Operation::Record { movement, .. } => std::slice::from_ref(movement),
+            Operation::Visit { movements, .. } => movements,
+            Operation::Open(_) => &[],
         }
     }
 

@@ -56,15 +56,15 @@ pub struct Visit {
 }
 
 /// When a line was handled, in an order that puts those without a time last.
-type Moment = (bool, Option<Time>);
+type PartTime = (bool, Option<Time>);
 
 /// All that a visit's lines say of one SKU.
 #[derive(Default)]
 struct Handled {
     /// By `STEPS`.
     totals: [i64; 4],
-    counted_at: Option<Moment>,
-    first_handled_at: Option<Moment>,
+    counted_at: Option<PartTime>,
+    first_handled_at: Option<PartTime>,
 }
 
 impl NewVisit {
@@ -108,7 +108,7 @@ pub fn movement_prefix(visit: &ClientId) -> Result<String> {
 }
 
 impl VisitLine {
-    fn moment(&self) -> Moment {
+    fn moment(&self) -> PartTime {
         (self.occurred_at.is_none(), self.occurred_at)
     }
 

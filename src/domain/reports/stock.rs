@@ -166,7 +166,7 @@ pub struct ExpiringQuery {
     pub by: Option<Day>,
 }
 
-/// The units of one date that a cabinet is reckoned to hold.
+/// The units of one date that a cabinet is estimated to hold.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Expiring {
     #[serde(flatten)]

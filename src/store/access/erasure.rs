@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::page::enough_for;
-use crate::domain::{Moment, Result, TenantId};
+use crate::domain::{Instant, Result, TenantId};
 use crate::store::cached::scan::source_of;
 use crate::store::db::dialect::Dialect;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
@@ -77,7 +77,7 @@ impl<F: Fn(u64)> Erasure<'_, F> {
             if ids.is_empty() {
                 return Ok(());
             }
-            let began = Moment::now();
+            let began = Instant::now();
             let withdraw = self.store.write(Writer::Jobs, Timeout::ORDINARY, |mut tx| async move {
                 let update = format!("UPDATE {table} SET deleted = TRUE, version = version + 1 WHERE id IN");
                 sql!(update).list(ids.clone()).run(&tx.db).await?;
@@ -161,7 +161,7 @@ impl<F: Fn(u64)> Erasure<'_, F> {
     /// One transaction. Returns how many rows it touched.
     async fn run(&self, statements: Vec<Sql>) -> Result<u64> {
         let statements = &statements;
-        let began = Moment::now();
+        let began = Instant::now();
         let run = self.store.write(Writer::Jobs, Timeout::REPORT, |tx| async move {
             let mut rows = 0;
             for statement in statements {
@@ -177,6 +177,6 @@ impl<F: Fn(u64)> Erasure<'_, F> {
 }
 
 /// On SQLite, another process can write only in these gaps.
-async fn pause_after(began: Moment) {
+async fn pause_after(began: Instant) {
     tokio::time::sleep(began.elapsed()).await;
 }

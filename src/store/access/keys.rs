@@ -9,7 +9,7 @@ use sea_orm::{ColumnTrait, EntityTrait, ExprTrait, FromQueryResult, IntoActiveMo
 use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, NewKey};
 use crate::domain::access::grant::{KeyId, Role};
 use crate::domain::access::secret::{self, SecretHash};
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::events::access::{KeyFacts, key_created, key_revoked};
 use crate::domain::page::{Page, Paging};
@@ -32,7 +32,7 @@ struct KeyRow {
 }
 
 impl Store {
-    pub async fn create_key(self, tenant: TenantId, new: NewKey, maker: Option<KeyId>) -> Result<Written<IssuedKey>> {
+    pub async fn create_key(self, tenant: TenantId, new: NewKey, maker: Option<KeyId>) -> Result<Committed<IssuedKey>> {
         let new = &new;
         self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
@@ -77,7 +77,7 @@ impl Store {
         Ok(paging.page(keys.collect::<Result<_>>()?, |key| (key.created_at.0, key.id)))
     }
 
-    pub async fn revoke_key(self, tenant: TenantId, id: KeyId) -> Result<Written<()>> {
+    pub async fn revoke_key(self, tenant: TenantId, id: KeyId) -> Result<Committed<()>> {
         self.write(Writer::Access, Timeout::ORDINARY, |mut tx| async move {
             let this_key = Column::Id.eq(id).and(Column::TenantId.eq(tenant.0)).and(is_token().not());
             if tx.revoke_keys(this_key).await? == 0 {
@@ -129,7 +129,7 @@ impl Tx {
         let id = row.id;
         let cabinet = new.cabinet.as_ref().map(Ident::as_str);
         let facts = KeyFacts { id, role: new.role, name: row.name.as_deref(), cabinet, expires_at: new.expires_at };
-        self.tell(tenant, [key_created(&facts)]).await?;
+        self.emit(tenant, [key_created(&facts)]).await?;
         self.changed(CacheKey::Credential(hash), 1);
         self.insert(vec![row.into_active_model()]).await?;
         Ok(IssuedKey { id, key })
@@ -150,7 +150,7 @@ impl Tx {
             let expires_at = key.expires_at.map(Time);
             let facts =
                 KeyFacts { id: key.id, role, name: key.name.as_deref(), cabinet: cabinet.as_deref(), expires_at };
-            self.tell(TenantId(key.tenant_id), [key_revoked(&facts)]).await?;
+            self.emit(TenantId(key.tenant_id), [key_revoked(&facts)]).await?;
         }
         Ok(revoked.len())
     }

@@ -7,7 +7,7 @@ use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, ExprTrait, QueryFilter}
 
 use crate::domain::access::grant::Role;
 use crate::domain::access::settings::{SettingsPatch, TenantSettings};
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{Error, Result, TenantId};
 use crate::store::db::tx::Tx;
@@ -18,7 +18,7 @@ impl Store {
         self.within(Timeout::ORDINARY, settings_of(&self.lists, tenant)).await
     }
 
-    pub async fn edit_settings(self, tenant: TenantId, patch: SettingsPatch) -> Result<Written<TenantSettings>> {
+    pub async fn edit_settings(self, tenant: TenantId, patch: SettingsPatch) -> Result<Committed<TenantSettings>> {
         let patch = &patch;
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;

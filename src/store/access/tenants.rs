@@ -7,7 +7,7 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Se
 use crate::domain::access::api_key::{IssuedKey, NewKey};
 use crate::domain::access::grant::Role;
 use crate::domain::access::tenant::{CreatedTenant, NewTenant, Tenant, TenantName, TenantPatch};
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{Error, Result, TenantId, Time};
@@ -17,7 +17,7 @@ use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
 impl Store {
-    pub async fn create_tenant(self, new: NewTenant) -> Result<Written<CreatedTenant>> {
+    pub async fn create_tenant(self, new: NewTenant) -> Result<Committed<CreatedTenant>> {
         let new = &new;
         self.write(Writer::Access, Timeout::ORDINARY, |mut tx| async move {
             let (_, tenant, admin) = tx.create_tenant(new).await?;
@@ -38,7 +38,7 @@ impl Store {
         Ok(paging.page(rows, |row| row.name.clone()).map(tenant_of))
     }
 
-    pub async fn edit_tenant(self, name: TenantName, patch: TenantPatch) -> Result<Written<Tenant>> {
+    pub async fn edit_tenant(self, name: TenantName, patch: TenantPatch) -> Result<Committed<Tenant>> {
         let name = &name;
         let patch = &patch;
         self.write(Writer::Access, Timeout::BULK, |mut tx| async move {

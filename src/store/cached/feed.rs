@@ -4,7 +4,7 @@ use entity::feed_head;
 use sea_orm::sea_query::{LockBehavior, LockType};
 use sea_orm::{EntityTrait, FromQueryResult, QuerySelect};
 
-use crate::domain::cached::feed::{Change, FeedPage, Head, Whose};
+use crate::domain::cached::feed::{Change, FeedHead, FeedPage, Whose};
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::version::{Epoch, Seq};
 use crate::domain::{Code, Error, Result, TenantId, Time};
@@ -73,7 +73,7 @@ impl Store {
         let &FeedRow { epoch, head: last, pruned, instances, .. } = rows.first().ok_or_else(no_head)?;
         let may_be_cut = rows.iter().filter(|row| among.is_some() || row.seq.is_none()).count() >= ROWS_PER_POLL;
         Ok(FeedPage {
-            head: Head { epoch: Epoch(epoch), last, pruned },
+            head: FeedHead { epoch: Epoch(epoch), last, pruned },
             changes: rows.into_iter().filter_map(change_of).collect(),
             cursor: if among.is_none() { last.min(reach) } else { cursor },
             complete: last <= reach && !may_be_cut,
@@ -81,9 +81,9 @@ impl Store {
         })
     }
 
-    pub async fn feed_head(&self) -> Result<Head> {
+    pub async fn feed_head(&self) -> Result<FeedHead> {
         let row = self.within(Timeout::BRIEF, feed_head::Entity::find().one(&self.pools.loads)).await?;
-        row.map(|row| Head { epoch: Epoch(row.epoch), last: row.head, pruned: row.pruned }).ok_or_else(no_head)
+        row.map(|row| FeedHead { epoch: Epoch(row.epoch), last: row.head, pruned: row.pruned }).ok_or_else(no_head)
     }
 
     pub async fn cache_secret(&self) -> Result<String> {

@@ -16,7 +16,7 @@ use crate::store::catalogue::products::{product_of, select_products};
 use crate::store::catalogue::replacement::slots_of;
 use crate::store::db::fault::unavailable;
 use crate::store::db::sql::{Sql, sql};
-use crate::store::derived::lots::IS_HELD;
+use crate::store::projections::lots::IS_HELD;
 use crate::store::{Store, Timeout};
 
 /// Snapshots by `CacheKey::name`.
@@ -72,7 +72,7 @@ impl Store {
         };
         // Whatever keeps the truth from a reader, it is served stale or told to try again.
         let loaded = self.within(Timeout::BRIEF, load).await;
-        let loaded = loaded.map_err(|error| if error.is_passing() { error } else { unavailable() })?;
+        let loaded = loaded.map_err(|error| if error.is_retryable() { error } else { unavailable() })?;
         Ok(names.iter().map(|name| loaded.get(name).cloned().unwrap_or(Snapshot::NEVER_EXISTED)).collect())
     }
 

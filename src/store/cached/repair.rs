@@ -2,15 +2,15 @@
 
 use super::scan::source_of;
 use crate::domain::Result;
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::store::db::sql::sql;
 use crate::store::{Store, Timeout, Writer};
 
 impl Store {
     /// Gives the keys, which share one kind and one tenant, new versions. No cache then serves what it holds of them.
-    pub async fn raise_versions(&self, keys: &[CacheKey]) -> Result<Written<()>> {
-        let Some(first) = keys.first() else { return Ok(Written { value: (), changes: Vec::new() }) };
+    pub async fn raise_versions(&self, keys: &[CacheKey]) -> Result<Committed<()>> {
+        let Some(first) = keys.first() else { return Ok(Committed { value: (), changes: Vec::new() }) };
         let (kind, tenant) = (first.kind(), first.tenant());
         let (table, name) = source_of(kind);
         let these = &sql!(format!("WHERE {name} IN"))

@@ -8,9 +8,9 @@ use sea_orm::{ConnectionTrait, FromQueryResult, IntoActiveModel};
 use super::cabinets::{fill_of, set_fill};
 use super::former_slots::FormerSlots;
 use super::lookalikes::refuse_twin_slots;
-use super::replacement::{Changed, Held, Replacement, slots_of};
+use super::replacement::{Changed, HeldItem, Replacement, slots_of};
 use crate::domain::cached::etag::{Precondition, Versioned};
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::catalogue::assortment::{Assortment, AssortmentItem};
 use crate::domain::catalogue::created::Lookalikes;
 use crate::domain::events::catalogue::assortment_updated;
@@ -33,7 +33,7 @@ impl Store {
         assortment: Assortment,
         lookalikes: Lookalikes,
         precondition: Precondition,
-    ) -> Result<Written<Versioned<Assortment>>> {
+    ) -> Result<Committed<Versioned<Assortment>>> {
         let code = &code;
         let assortment = &assortment;
         let precondition = &precondition;
@@ -69,7 +69,7 @@ impl Tx {
         items.collect()
     }
 
-    pub async fn held_by(&self, cabinet_id: i64) -> Result<Vec<Held>> {
+    pub async fn held_by(&self, cabinet_id: i64) -> Result<Vec<HeldItem>> {
         Ok(self.held_by_each(vec![cabinet_id], None).await?.remove(&cabinet_id).unwrap_or_default())
     }
 
@@ -78,7 +78,7 @@ impl Tx {
         &self,
         cabinet_ids: Vec<i64>,
         product_id: Option<i64>,
-    ) -> Result<HashMap<i64, Vec<Held>>> {
+    ) -> Result<HashMap<i64, Vec<HeldItem>>> {
         let mut held: HashMap<_, Vec<_>> = HashMap::new();
         if cabinet_ids.is_empty() {
             return Ok(held);
@@ -90,7 +90,7 @@ impl Tx {
             self.dialect.ordered_join(),
         ));
         let query = query.list(cabinet_ids).then(product_id.map(|id| sql!("AND s.product_id = ?", id)));
-        for item in query.all::<Held>(&self.db).await? {
+        for item in query.all::<HeldItem>(&self.db).await? {
             held.entry(item.row.cabinet_id).or_default().push(item);
         }
         Ok(held)
@@ -114,7 +114,7 @@ impl Tx {
             set_fill(&mut cabinet, fill);
             if replacement.is_change() {
                 cabinet.assortment_revision += 1;
-                self.tell_of_items(&cabinet, &replacement.changed).await?;
+                self.emit_item_events(&cabinet, &replacement.changed).await?;
             }
             if replacement.changed.iter().any(Changed::changes_a_discrepancy) {
                 changed_discrepancies.insert(cabinet_id);
@@ -131,12 +131,12 @@ impl Tx {
         Ok(cabinets)
     }
 
-    async fn tell_of_items(&mut self, cabinet: &cabinet::Model, changed: &[Changed]) -> Result<()> {
+    async fn emit_item_events(&mut self, cabinet: &cabinet::Model, changed: &[Changed]) -> Result<()> {
         let tenant = TenantId(cabinet.tenant_id);
         let items = changed.iter().map(|it| Ok([it.old.item()?, it.new.item()?])).collect::<Result<Vec<_>>>()?;
         let mut events = assortment_updated(&cabinet.code, &items, &self.currency(tenant).await?);
         events.extend(changed.iter().filter_map(Changed::new_level).map(|level| level_entered(&cabinet.code, &level)));
-        self.tell(tenant, events).await
+        self.emit(tenant, events).await
     }
 }
 

@@ -14,7 +14,7 @@ use super::replacement::Replacement;
 use super::search::matching;
 use super::tags::{check_tags, either, is_tagged, tags_of};
 use crate::domain::cached::etag::{Precondition, Versioned};
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetOrder, CabinetPatch, NewCabinet};
 use crate::domain::catalogue::created::{Created, Lookalikes};
@@ -47,7 +47,7 @@ impl Store {
         tenant: TenantId,
         new: NewCabinet,
         lookalikes: Lookalikes,
-    ) -> Result<Written<Versioned<Created<Cabinet>>>> {
+    ) -> Result<Committed<Versioned<Created<Cabinet>>>> {
         let new = &new;
         self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
@@ -125,7 +125,7 @@ impl Store {
         patch: CabinetPatch,
         precondition: Precondition,
         lookalikes: Lookalikes,
-    ) -> Result<Written<Versioned<Cabinet>>> {
+    ) -> Result<Committed<Versioned<Cabinet>>> {
         let code = &code;
         let patch = &patch;
         let precondition = &precondition;
@@ -151,7 +151,7 @@ impl Store {
         code: Ident,
         precondition: Precondition,
         by: Recorder,
-    ) -> Result<Written<()>> {
+    ) -> Result<Committed<()>> {
         let by = &by;
         let code = &code;
         let precondition = &precondition;
@@ -168,7 +168,7 @@ impl Store {
             let cabinet = tx.lock_cabinet_by_id(id).await?;
             tx.empty_cabinet(cabinet, by, Time::now()).await?;
             tx.revoke_keys(api_key::Column::CabinetId.eq(id)).await?;
-            tx.tell(tenant, [deleted]).await?;
+            tx.emit(tenant, [deleted]).await?;
             tx.commit(()).await
         })
         .await
@@ -222,7 +222,7 @@ impl Tx {
         if may_have_tags {
             self.replace_tags(tenant, cabinet.id, &tags).await?;
         }
-        self.tell(tenant, [cabinet_changed(&cabinet.code, None, Some(description(&cabinet, &tags)))]).await?;
+        self.emit(tenant, [cabinet_changed(&cabinet.code, None, Some(description(&cabinet, &tags)))]).await?;
         Ok(cabinet)
     }
 
@@ -244,7 +244,7 @@ impl Tx {
         let old = std::mem::replace(cabinet, redescribed(cabinet.clone(), name, location));
         self.upsert(vec![cabinet.clone().into_active_model()]).await?;
         let event = cabinet_changed(&old.code, Some(description(&old, &old_tags)), Some(description(cabinet, &tags)));
-        self.tell(tenant, [event]).await
+        self.emit(tenant, [event]).await
     }
 
     /// Gives locked cabinets their next versions, and stores all that a change to their stock touches.

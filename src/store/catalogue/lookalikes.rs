@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use sea_orm::FromQueryResult;
 
-use super::replacement::{Held, slots_of};
+use super::replacement::{HeldItem, slots_of};
 use crate::domain::catalogue::assortment::Assortment;
 use crate::domain::catalogue::group::Tags;
 use crate::domain::imports::lookalikes::NewCodes;
@@ -63,7 +63,7 @@ impl Tx {
 }
 
 /// A slot may be renamed to its twin, but may not be added beside it.
-pub(super) fn refuse_twin_slots(held: &[Held], assortment: &Assortment) -> Result<()> {
+pub(super) fn refuse_twin_slots(held: &[HeldItem], assortment: &Assortment) -> Result<()> {
     let mut stored = BTreeSet::new();
     for item in held {
         stored.extend(slots_of(item.row.slots.as_deref())?.into_iter().map(|slot| slot.slot));

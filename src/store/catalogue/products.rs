@@ -10,7 +10,7 @@ use super::lookalikes::SKUS;
 use super::replacement::Replacement;
 use super::search::matching;
 use crate::domain::cached::etag::{Precondition, Versioned};
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::catalogue::created::{Created, Lookalikes};
 use crate::domain::catalogue::product::{Product, ProductDeletion, ProductFilter, ProductPatch};
@@ -37,7 +37,7 @@ impl Store {
         tenant: TenantId,
         new: Product,
         lookalikes: Lookalikes,
-    ) -> Result<Written<Versioned<Created<Product>>>> {
+    ) -> Result<Committed<Versioned<Created<Product>>>> {
         let new = &new;
         self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
@@ -72,7 +72,7 @@ impl Store {
         sku: Ident,
         patch: ProductPatch,
         precondition: Precondition,
-    ) -> Result<Written<Versioned<Product>>> {
+    ) -> Result<Committed<Versioned<Product>>> {
         let sku = &sku;
         let patch = &patch;
         let precondition = &precondition;
@@ -95,7 +95,7 @@ impl Store {
         sku: Ident,
         ProductDeletion { everywhere }: ProductDeletion,
         precondition: Precondition,
-    ) -> Result<Written<()>> {
+    ) -> Result<Committed<()>> {
         let sku = &sku;
         let precondition = &precondition;
         let timeout = if everywhere { Timeout::BULK } else { Timeout::ORDINARY };
@@ -117,7 +117,7 @@ impl Store {
             sql!("UPDATE products SET deleted = TRUE, version = version + 1 WHERE id = ?", old.id).run(&tx.db).await?;
             tx.changed(CacheKey::Product(tenant, sku.clone()), old.version + 1);
             let currency = tx.currency(tenant).await?;
-            tx.tell(tenant, product_changed(Some(&product_of(&old)), None, &currency)).await?;
+            tx.emit(tenant, product_changed(Some(&product_of(&old)), None, &currency)).await?;
             tx.commit(()).await
         })
         .await
@@ -171,7 +171,7 @@ impl Tx {
                     Some(old) => updates.push(product::ActiveModel { id: Set(old.id), ..row }),
                 }
                 let before = old.as_ref().filter(|old| !old.deleted).map(product_of);
-                self.tell(tenant, product_changed(before.as_ref(), Some(&product), &currency)).await?;
+                self.emit(tenant, product_changed(before.as_ref(), Some(&product), &currency)).await?;
                 repolled.extend(old.filter(|old| product_of(old).polls_differently(&product)).map(|old| old.id));
                 self.changed(CacheKey::Product(tenant, product.sku), version);
             }

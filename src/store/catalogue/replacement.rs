@@ -12,7 +12,7 @@ use crate::domain::{Error, Ident, Result};
 
 /// A product that a cabinet carries, or once did.
 #[derive(Clone, Default, PartialEq, FromQueryResult)]
-pub struct Held {
+pub struct HeldItem {
     #[sea_orm(nested)]
     pub row: stock::Model,
     pub sku: String,
@@ -31,18 +31,19 @@ pub struct Replacement {
 }
 
 pub struct Changed {
-    pub old: Held,
-    pub new: Held,
+    pub old: HeldItem,
+    pub new: HeldItem,
 }
 
 impl Replacement {
     /// `items` come with their products' ids. Whatever is `held` and not among them is taken out.
-    pub fn new(held: Vec<Held>, items: impl IntoIterator<Item = (i64, AssortmentItem)>) -> Result<Self> {
+    pub fn new(held: Vec<HeldItem>, items: impl IntoIterator<Item = (i64, AssortmentItem)>) -> Result<Self> {
         let mut held: BTreeMap<_, _> = held.into_iter().map(|it| (it.row.product_id, it)).collect();
         let mut this = Self::default();
         for (product_id, item) in items {
             let row = stock::Model { product_id, ..Default::default() };
-            let old = held.remove(&product_id).unwrap_or(Held { row, sku: item.sku.to_string(), ..Held::default() });
+            let old =
+                held.remove(&product_id).unwrap_or(HeldItem { row, sku: item.sku.to_string(), ..HeldItem::default() });
             this.note(old.carried_as(&item)?, old);
         }
         for old in held.into_values().filter(|old| old.row.carried) {
@@ -55,12 +56,12 @@ impl Replacement {
                 slots: None,
                 ..old.row
             };
-            this.note(Held { row, ..old.clone() }, old);
+            this.note(HeldItem { row, ..old.clone() }, old);
         }
         Ok(this)
     }
 
-    fn note(&mut self, new: Held, old: Held) {
+    fn note(&mut self, new: HeldItem, old: HeldItem) {
         if new == old {
             self.kept += 1;
             return;
@@ -82,7 +83,7 @@ impl Replacement {
 impl Changed {
     /// A new capacity or `low_at` can bring an item to another level.
     pub fn new_level(&self) -> Option<NewLevel> {
-        let Held { row, sku, name, .. } = &self.new;
+        let HeldItem { row, sku, name, .. } = &self.new;
         let [was_low_at, low_at] = [&self.old.row, row].map(|row| low_threshold(row.capacity, row.low_at));
         let has_moved = Level::of(row.balance, was_low_at) != Level::of(row.balance, low_at);
         let entered = || NewLevel { sku: sku.clone(), name: name.clone(), balance: row.balance, low_at };
@@ -95,7 +96,7 @@ impl Changed {
     }
 }
 
-impl Held {
+impl HeldItem {
     /// None unless it is carried.
     pub fn item(&self) -> Result<Option<AssortmentItem>> {
         let item = AssortmentItem {

@@ -16,9 +16,9 @@ use super::fault::read_only;
 use super::readers::{Readers, StopSwitch};
 use super::tx::Writer;
 use crate::config::DatabaseSettings;
-use crate::domain::{Code, Error, Moment, Result};
+use crate::domain::{Code, Error, Instant, Result};
+use crate::fairness::FairSemaphore;
 use crate::store::Store;
-use crate::turns::Turns;
 
 /// READ COMMITTED takes no gap locks. A wait for a lock is short, because a whole group may be behind it; the
 /// write is tried again. `wait_timeout` frees what a frozen or vanished instance had locked.
@@ -36,28 +36,28 @@ const SQLITE_STEPS: i32 = 10_000;
 pub struct Pools {
     /// Runs transactions only: one that was cancelled as it began is ended by the next BEGIN.
     pub writes: DatabaseConnection,
-    pub write_turns: Turns<Writer>,
+    pub write_permits: FairSemaphore<Writer>,
     /// The transactions of background jobs.
     pub background: DatabaseConnection,
     pub readers: Readers,
     pub loads: DatabaseConnection,
     pub feed: DatabaseConnection,
     pub load_connections: usize,
-    doubts: Arc<Doubts>,
+    health: Arc<ConnectionHealth>,
 }
 
 /// Reasons not to use a connection again.
 #[derive(Default)]
-struct Doubts {
-    last_timeout: Mutex<Option<Moment>>,
+struct ConnectionHealth {
+    last_timeout: Mutex<Option<Instant>>,
     /// Connections from before this may lead to a server that is no longer the primary.
-    reconnect_at: Mutex<Option<Moment>>,
+    reconnect_at: Mutex<Option<Instant>>,
 }
 
 impl Pools {
     pub async fn new(settings: &DatabaseSettings) -> Result<Self, DbErr> {
-        let doubts = Arc::<Doubts>::default();
-        let stoppable = |size, switch| Database::connect(lazy_pool(settings, size, doubts.clone(), switch));
+        let health = Arc::<ConnectionHealth>::default();
+        let stoppable = |size, switch| Database::connect(lazy_pool(settings, size, health.clone(), switch));
         let pool = |size| stoppable(size, Arc::default());
         let quarter = settings.max_connections / 4;
         // SQLite has one writer. Queueing for it here is fair; its own busy-wait is not.
@@ -71,18 +71,18 @@ impl Pools {
         Ok(Self {
             background: if settings.is_sqlite() { writes.clone() } else { pool(1).await? },
             writes,
-            write_turns: Turns::new(writers as usize),
+            write_permits: FairSemaphore::new(writers as usize),
             readers: Readers::new(readers),
             loads: pool(quarter).await?,
             feed: pool(1).await?,
             load_connections: quarter as usize,
-            doubts,
+            health,
         })
     }
 
     /// Gives up every connection that is open now.
     pub fn reconnect(&self) {
-        *self.doubts.reconnect_at.lock() = Some(Moment::now());
+        *self.health.reconnect_at.lock() = Some(Instant::now());
     }
 
     pub async fn close(&self) {
@@ -106,14 +106,19 @@ pub fn options(settings: &DatabaseSettings, size: u32) -> ConnectOptions {
     options
 }
 
-fn lazy_pool(settings: &DatabaseSettings, size: u32, doubts: Arc<Doubts>, switch: Arc<StopSwitch>) -> ConnectOptions {
+fn lazy_pool(
+    settings: &DatabaseSettings,
+    size: u32,
+    health: Arc<ConnectionHealth>,
+    switch: Arc<StopSwitch>,
+) -> ConnectOptions {
     let mut options = options(settings, size);
     options.connect_lazy(true).idle_timeout(IDLE_TIMEOUT);
     options.test_before_acquire(false).test_before_acquire_if_idle_for(Duration::from_secs(1));
     if settings.is_sqlite() {
         watch_sqlite(&mut options, switch);
     } else {
-        watch_mysql(&mut options, doubts, switch);
+        watch_mysql(&mut options, health, switch);
     }
     options
 }
@@ -131,19 +136,19 @@ fn watch_sqlite(options: &mut ConnectOptions, switch: Arc<StopSwitch>) {
     });
 }
 
-fn watch_mysql(options: &mut ConnectOptions, doubts: Arc<Doubts>, switch: Arc<StopSwitch>) {
-    let before_use = doubts.clone();
+fn watch_mysql(options: &mut ConnectOptions, health: Arc<ConnectionHealth>, switch: Arc<StopSwitch>) {
+    let before_use = health.clone();
     options.map_sqlx_mysql_before_acquire(move |_, connection| {
         let is_current = before_use.reconnect_at.lock().is_none_or(|at| connection.age < at.elapsed());
         Box::pin(async move { Ok(is_current) })
     });
     options.map_sqlx_mysql_pool_opts(move |pool| {
-        let doubts = doubts.clone();
+        let health = health.clone();
         let switch = switch.clone();
         pool.after_connect(move |connection, _| Box::pin(begin_session(connection, switch.clone()))).after_release(
             move |_, _| {
                 // sqlx would wait for ever for the reply to the abandoned statement. An error makes it hang up.
-                let is_suspect = doubts.last_timeout.lock().is_some_and(|at| at.elapsed() < Duration::from_secs(1));
+                let is_suspect = health.last_timeout.lock().is_some_and(|at| at.elapsed() < Duration::from_secs(1));
                 Box::pin(async move { if is_suspect { Err(sqlx::Error::PoolTimedOut) } else { Ok(true) } })
             },
         )
@@ -182,7 +187,7 @@ impl Store {
         // Pinned here, so that it keeps its connection until the timeout has been noted.
         let mut work = pin!(work);
         let Ok(result) = tokio::time::timeout(limit, &mut work).await else {
-            *self.pools.doubts.last_timeout.lock() = Some(Moment::now());
+            *self.pools.health.last_timeout.lock() = Some(Instant::now());
             return Err(Code::Unavailable.because(format!("the database did not answer within {limit:?}")));
         };
         result.map_err(Into::into).inspect_err(|error| {

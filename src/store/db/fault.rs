@@ -7,7 +7,7 @@ use sea_orm::sqlx::mysql::MySqlDatabaseError;
 use sea_orm::sqlx::sqlite::SqliteError;
 use sea_orm::{DbErr, RuntimeErr, SqlErr, SqlxError};
 
-use crate::domain::{Code, Error, Moment};
+use crate::domain::{Code, Error, Instant};
 
 /// A lock wait that timed out, and a deadlock.
 const MYSQL_CONTENTION: [u16; 2] = [1205, 1213];
@@ -111,10 +111,10 @@ fn sqlite_code(error: &SqlxError) -> Option<i32> {
 
 /// In an outage every statement fails alike, and one line a second says as much as a thousand.
 fn log_sparingly(error: &DbErr) {
-    static LAST: Mutex<Option<Moment>> = Mutex::new(None);
+    static LAST: Mutex<Option<Instant>> = Mutex::new(None);
     let mut last = LAST.lock();
     if last.is_none_or(|at| at.elapsed() >= Duration::from_secs(1)) {
-        *last = Some(Moment::now());
+        *last = Some(Instant::now());
         tracing::warn!(%error, "a statement failed");
     }
 }

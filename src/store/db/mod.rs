@@ -1,4 +1,4 @@
-//! Plumbing: connections, transactions and their turns, SQL text, and faults.
+//! Plumbing: connections, transactions and their permits, SQL text, and faults.
 
 pub mod backup;
 pub mod connect;

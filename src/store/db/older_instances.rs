@@ -6,7 +6,7 @@ use sea_orm::{ConnectionTrait, DbErr};
 
 use super::dialect::Dialect;
 use super::sql::{sql, sum};
-use crate::domain::Moment;
+use crate::domain::Instant;
 
 /// Every release notes a heartbeat each second, so one that has missed this many has stopped.
 const SILENCE: Duration = Duration::from_secs(5);
@@ -27,7 +27,7 @@ pub async fn is_any_alive(db: &impl ConnectionTrait) -> Result<bool, DbErr> {
         return Ok(false);
     }
     tracing::info!("making sure that every instance has stopped, which takes up to {SILENCE:?}");
-    let began = Moment::now();
+    let began = Instant::now();
     while began.elapsed() < SILENCE {
         tokio::time::sleep(LOOK_EVERY).await;
         let (total, recent) = heartbeats.clone().first::<(i64, i64)>(db).await?.unwrap_or_default();

@@ -9,8 +9,8 @@ use sea_orm::{ConnectionTrait, DatabaseConnection};
 
 use super::dialect::Dialect;
 use crate::domain::{Code, Error, Result, TenantId};
+use crate::fairness::{FairSemaphore, NoPermit, Permit};
 use crate::store::{Store, Timeout};
-use crate::turns::{NoTurn, Turn, Turns};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
@@ -25,7 +25,7 @@ pub struct StopSwitch {
 /// Each is a pool of one connection, so that it is known where a query runs.
 pub struct Readers {
     idle: Mutex<Vec<(DatabaseConnection, Arc<StopSwitch>)>>,
-    turns: Turns<TenantId>,
+    semaphore: FairSemaphore<TenantId>,
 }
 
 /// One of them, until it is dropped.
@@ -33,12 +33,12 @@ pub struct Reader {
     /// Its lists and reports run on this reader's connection.
     pub store: Store,
     switch: Arc<StopSwitch>,
-    _turn: Turn<TenantId>,
+    _permit: Permit<TenantId>,
 }
 
 impl Readers {
     pub fn new(readers: Vec<(DatabaseConnection, Arc<StopSwitch>)>) -> Self {
-        Self { turns: Turns::new(readers.len()), idle: Mutex::new(readers) }
+        Self { semaphore: FairSemaphore::new(readers.len()), idle: Mutex::new(readers) }
     }
 
     pub fn idle_pools(&self) -> Vec<DatabaseConnection> {
@@ -49,10 +49,11 @@ impl Readers {
 impl Store {
     pub async fn reader(&self, tenant: TenantId) -> Result<Reader> {
         let readers = &self.pools.readers;
-        let turn = readers.turns.take(tenant, LONGEST_WAIT).await;
-        let turn = turn.map_err(|NoTurn| Code::Unavailable.because("earlier reports are still running; try again"))?;
-        let (lists, switch) = readers.idle.lock().pop().ok_or_else(|| Error::internal("a turn without a reader"))?;
-        Ok(Reader { store: Self { lists, ..self.clone() }, switch, _turn: turn })
+        let permit = readers.semaphore.acquire(tenant, LONGEST_WAIT).await;
+        let permit =
+            permit.map_err(|NoPermit| Code::Unavailable.because("earlier reports are still running; try again"))?;
+        let (lists, switch) = readers.idle.lock().pop().ok_or_else(|| Error::internal("a permit without a reader"))?;
+        Ok(Reader { store: Self { lists, ..self.clone() }, switch, _permit: permit })
     }
 }
 

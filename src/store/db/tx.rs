@@ -8,19 +8,19 @@ use sea_orm::{
     QuerySelect, SqliteTransactionMode, TransactionOptions, TransactionTrait,
 };
 
-use crate::domain::cached::feed::{Change, Written};
+use crate::domain::cached::feed::{Change, Committed};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::Version;
 use crate::domain::currency::Currency;
 use crate::domain::events::event::Draft;
 use crate::domain::ledger::movement::Recorder;
-use crate::domain::{Code, Error, Moment, Result, TenantId, Time};
+use crate::domain::{Code, Error, Instant, Result, TenantId, Time};
+use crate::fairness::{NoPermit, Permit};
 use crate::store::db::dialect::Dialect;
 use crate::store::db::outbox::Outbox;
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, in_statements, sql};
 use crate::store::{Store, Timeout};
-use crate::turns::{NoTurn, Turn};
 
 const ATTEMPTS: usize = 8;
 /// MySQL looks at its one-second lock timeout once a second, so an attempt that is to fail by it needs this long.
@@ -44,7 +44,7 @@ pub enum Writer {
     Jobs,
 }
 
-pub type WriteTurn = Turn<Writer>;
+pub type WritePermit = Permit<Writer>;
 
 /// Rolls back if it is dropped.
 pub struct Tx {
@@ -58,8 +58,8 @@ pub struct Tx {
 }
 
 impl Store {
-    pub async fn ledger_turn(&self, tenant: TenantId) -> Result<WriteTurn> {
-        self.write_turn(Writer::Ledger(tenant)).await
+    pub async fn ledger_permit(&self, tenant: TenantId) -> Result<WritePermit> {
+        self.write_permit(Writer::Ledger(tenant)).await
     }
 
     /// SQLite has one writer, so there a sale may be behind another tenant's import, and should outlast it.
@@ -67,15 +67,17 @@ impl Store {
         if self.dialect == Dialect::Sqlite { Duration::from_secs(60) } else { Duration::from_secs(10) }
     }
 
-    async fn write_turn(&self, writer: Writer) -> Result<WriteTurn> {
-        let turns = &self.pools.write_turns;
-        let turn = match writer {
-            Writer::Ledger(_) | Writer::Access | Writer::Jobs => turns.take(writer, self.longest_write_wait()).await,
+    async fn write_permit(&self, writer: Writer) -> Result<WritePermit> {
+        let semaphore = &self.pools.write_permits;
+        let permit = match writer {
+            Writer::Ledger(_) | Writer::Access | Writer::Jobs => {
+                semaphore.acquire(writer, self.longest_write_wait()).await
+            }
             Writer::Catalogue(_) | Writer::Cabinets(_) | Writer::Webhooks(_) => {
-                turns.take_alone(writer, self.longest_write_wait()).await
+                semaphore.acquire_alone(writer, self.longest_write_wait()).await
             }
         };
-        turn.map_err(|NoTurn| Code::Contended.because("earlier writes are still under way; try again"))
+        permit.map_err(|NoPermit| Code::Contended.because("earlier writes are still under way; try again"))
     }
 
     /// Runs `work`, which ends with `tx.commit`.
@@ -84,11 +86,11 @@ impl Store {
         writer: Writer,
         timeout: Timeout,
         work: impl Fn(Tx) -> F,
-    ) -> Result<Written<T>>
+    ) -> Result<Committed<T>>
     where
-        F: Future<Output = Result<Written<T>>>,
+        F: Future<Output = Result<Committed<T>>>,
     {
-        let _turn = self.write_turn(writer).await?;
+        let _permit = self.write_permit(writer).await?;
         let result = self.attempt(&self.pools.writes, timeout, work).await;
         self.write_health.note_request(&result);
         result
@@ -97,10 +99,10 @@ impl Store {
     /// A background job's transaction.
     pub(in crate::store) async fn background_tx<T, F>(&self, work: impl Fn(Tx) -> F) -> Result<T>
     where
-        F: Future<Output = Result<Written<T>>>,
+        F: Future<Output = Result<Committed<T>>>,
     {
-        let _turn = match self.dialect {
-            Dialect::Sqlite => Some(self.write_turn(Writer::Jobs).await?),
+        let _permit = match self.dialect {
+            Dialect::Sqlite => Some(self.write_permit(Writer::Jobs).await?),
             Dialect::MySql => None,
         };
         let result = self.attempt(&self.pools.background, Timeout::ORDINARY, work).await;
@@ -113,13 +115,13 @@ impl Store {
     where
         F: Future<Output = Result<T>>,
     {
-        let last_start = Moment::now() + timeout.0 - ONE_LOCK_WAIT;
+        let last_start = Instant::now() + timeout.0 - ONE_LOCK_WAIT;
         let attempts = async {
             let mut retries = 1..ATTEMPTS;
             loop {
                 let result = work(Tx { actor: self.actor.clone(), ..Tx::begin(pool).await? }).await;
                 let is_contended = result.as_ref().is_err_and(|error| error.code == Code::Contended);
-                if !is_contended || retries.next().is_none() || Moment::now() > last_start {
+                if !is_contended || retries.next().is_none() || Instant::now() > last_start {
                     return result;
                 }
             }
@@ -172,8 +174,8 @@ impl Tx {
         self.changes.push(Change { key, version, seq: None });
     }
 
-    /// Adds events to this commit. What they tell of must be locked, which is what puts them in order.
-    pub async fn tell(&mut self, tenant: TenantId, events: impl IntoIterator<Item = Draft>) -> Result<()> {
+    /// Adds events to this commit. What they are about must be locked, which is what puts them in order.
+    pub async fn emit(&mut self, tenant: TenantId, events: impl IntoIterator<Item = Draft>) -> Result<()> {
         for event in events {
             self.outbox.add(tenant, event, self.actor.as_ref())?;
             self.outbox.store_full_rows(&self.db).await?;
@@ -189,7 +191,7 @@ impl Tx {
         self.currency.clone().ok_or_else(|| Error::not_found("tenant", tenant.0))
     }
 
-    pub async fn commit<T>(self, value: T) -> Result<Written<T>> {
+    pub async fn commit<T>(self, value: T) -> Result<Committed<T>> {
         self.outbox.store(&self.db).await?;
         let now = Time::now();
         for changes in self.changes.chunks(ROWS_PER_STATEMENT) {
@@ -202,7 +204,7 @@ impl Tx {
             rows.insert_into("changes", self.dialect).run(&self.db).await?;
         }
         self.db.commit().await?;
-        Ok(Written { value, changes: self.changes })
+        Ok(Committed { value, changes: self.changes })
     }
 
     pub async fn insert<A: ActiveModelTrait>(&self, rows: Vec<A>) -> Result<()> {

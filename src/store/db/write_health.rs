@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::domain::cached::feed::Written;
-use crate::domain::{Code, Moment, Result};
+use crate::domain::cached::feed::Committed;
+use crate::domain::{Code, Instant, Result};
 
 /// With no write to show otherwise, a failure is believed for this long.
 const REMEMBERED_FOR: Duration = Duration::from_secs(60);
@@ -13,12 +13,12 @@ const REMEMBERED_FOR: Duration = Duration::from_secs(60);
 /// The two are kept apart, because a heartbeat needs no new page and may succeed where every sale fails.
 #[derive(Default)]
 pub struct WriteHealth {
-    request_failed_at: Mutex<Option<Moment>>,
-    job_failed_at: Mutex<Option<Moment>>,
+    request_failed_at: Mutex<Option<Instant>>,
+    job_failed_at: Mutex<Option<Instant>>,
 }
 
 impl WriteHealth {
-    pub fn note_request<T>(&self, result: &Result<Written<T>>) {
+    pub fn note_request<T>(&self, result: &Result<Committed<T>>) {
         // A replay or a dry run shows nothing.
         if !result.as_ref().is_ok_and(|written| written.changes.is_empty()) {
             note(&self.request_failed_at, result);
@@ -35,10 +35,10 @@ impl WriteHealth {
     }
 }
 
-fn note<T>(failed_at: &Mutex<Option<Moment>>, result: &Result<T>) {
+fn note<T>(failed_at: &Mutex<Option<Instant>>, result: &Result<T>) {
     match result {
         Ok(_) => *failed_at.lock() = None,
-        Err(error) if error.code == Code::Unavailable => *failed_at.lock() = Some(Moment::now()),
+        Err(error) if error.code == Code::Unavailable => *failed_at.lock() = Some(Instant::now()),
         Err(_) => {}
     }
 }

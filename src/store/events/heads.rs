@@ -2,7 +2,7 @@
 
 use sea_orm::{ConnectionTrait, FromQueryResult};
 
-use crate::domain::events::log::{Cursor, Head};
+use crate::domain::events::log::{Cursor, EventHead};
 use crate::domain::{Error, Result, TenantId};
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::sql;
@@ -19,8 +19,8 @@ pub struct HeadRow {
 }
 
 impl HeadRow {
-    pub fn parse(self) -> Result<(TenantId, Head)> {
-        let head = Head {
+    pub fn parse(self) -> Result<(TenantId, EventHead)> {
+        let head = EventHead {
             last: Cursor { number: self.last_number, id: self.last_id },
             pruned: Cursor { number: self.pruned_number, id: self.pruned_id },
             last_by_type: serde_json::from_str(&self.last_by_type).map_err(Error::internal)?,
@@ -37,7 +37,11 @@ struct HeadAndEvent {
 }
 
 /// Also gives the id that the event of this number has now.
-pub async fn head_and_id(db: &impl ConnectionTrait, tenant: TenantId, number: i64) -> Result<(Head, Option<String>)> {
+pub async fn head_and_id(
+    db: &impl ConnectionTrait,
+    tenant: TenantId,
+    number: i64,
+) -> Result<(EventHead, Option<String>)> {
     let query = sql!(
         "SELECT h.*, e.id AS stored_id FROM event_heads h
          LEFT JOIN events e ON e.tenant_id = h.tenant_id AND e.number = ? WHERE h.tenant_id = ?",
@@ -46,17 +50,17 @@ pub async fn head_and_id(db: &impl ConnectionTrait, tenant: TenantId, number: i6
     );
     match query.all::<HeadAndEvent>(db).await?.pop() {
         Some(row) => Ok((row.head.parse()?.1, row.stored_id)),
-        None => Ok((Head::default(), None)),
+        None => Ok((EventHead::default(), None)),
     }
 }
 
 impl Store {
-    pub async fn event_head(&self, tenant: TenantId) -> Result<Head> {
+    pub async fn event_head(&self, tenant: TenantId) -> Result<EventHead> {
         Ok(self.within(Timeout::ORDINARY, head_and_id(&self.lists, tenant, 0)).await?.0)
     }
 
     /// The heads whose last event is no longer the one given, in one query.
-    pub async fn moved_heads(&self, known: &[(TenantId, String)]) -> Result<Vec<(TenantId, Head)>> {
+    pub async fn moved_heads(&self, known: &[(TenantId, String)]) -> Result<Vec<(TenantId, EventHead)>> {
         let known = Rows::of(known).number("tenant_id", |(tenant, _)| tenant.0).text("last_id", |(_, id)| id.as_str());
         let heads = format!(
             "{} event_heads h {} ON h.tenant_id = j.tenant_id WHERE h.last_id <> j.last_id",

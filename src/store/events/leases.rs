@@ -17,7 +17,7 @@ use crate::store::{Store, Timeout};
 const LEASE_SECS: i64 = 5;
 const AT_ONCE: usize = 100;
 
-pub struct Held {
+pub struct LeasedWebhook {
     pub webhook: Subscription,
     pub progress: Progress,
 }
@@ -41,7 +41,7 @@ impl Store {
     }
 
     /// Returns those of them that the holder has got.
-    pub async fn take_webhooks(&self, holder: &str, ids: &[WebhookId]) -> Result<Vec<Held>> {
+    pub async fn take_webhooks(&self, holder: &str, ids: &[WebhookId]) -> Result<Vec<LeasedWebhook>> {
         let mut taken = Vec::new();
         for ids in ids.chunks(AT_ONCE) {
             let rows = self.background_tx(|tx| async move {
@@ -52,7 +52,8 @@ impl Store {
                 tx.commit(rows).await
             });
             // One that cannot be read has been logged, and must not stop the others.
-            let held = |row| Some(Held { webhook: subscription_of(row).ok()?, progress: progress_of(row).ok()? });
+            let held =
+                |row| Some(LeasedWebhook { webhook: subscription_of(row).ok()?, progress: progress_of(row).ok()? });
             taken.extend(rows.await?.iter().filter_map(held));
         }
         Ok(taken)
@@ -66,7 +67,7 @@ impl Store {
     }
 
     /// Leaves out a webhook that another has taken, and a cursor that a restore has left ahead of the log.
-    pub async fn save_progress(&self, holder: &str, webhooks: &[Held]) -> Result<()> {
+    pub async fn save_progress(&self, holder: &str, webhooks: &[LeasedWebhook]) -> Result<()> {
         for webhooks in webhooks.chunks(AT_ONCE) {
             self.background_tx(|tx| async move {
                 let rows = Rows::of(webhooks)

@@ -9,7 +9,7 @@ use sea_orm::FromQueryResult;
 
 use super::heads::HeadRow;
 use crate::domain::events::event::Sealed;
-use crate::domain::events::log::{Cursor, Head};
+use crate::domain::events::log::{Cursor, EventHead};
 use crate::domain::page::enough_for;
 use crate::domain::{Error, Result, TenantId};
 use crate::store::db::rows::Rows;
@@ -156,7 +156,7 @@ impl Tx {
     }
 
     /// Leaves out those that another instance is numbering.
-    async fn lock_heads(&self, round: &[&Waiting]) -> Result<BTreeMap<TenantId, Head>> {
+    async fn lock_heads(&self, round: &[&Waiting]) -> Result<BTreeMap<TenantId, EventHead>> {
         let newcomers: BTreeSet<_> = round.iter().filter(|row| row.head.is_none()).map(|row| row.tenant_id).collect();
         for tenant in newcomers {
             let insert = sql!("INSERT INTO event_heads VALUES (?, 0, '', 0, '', '{}')", tenant);
@@ -192,7 +192,7 @@ impl Tx {
         Ok(())
     }
 
-    async fn save_heads(&self, heads: &BTreeMap<TenantId, Head>) -> Result<()> {
+    async fn save_heads(&self, heads: &BTreeMap<TenantId, EventHead>) -> Result<()> {
         let heads = Vec::from_iter(heads);
         let heads = Rows::of(&heads)
             .number("tenant_id", |(tenant, _)| tenant.0)

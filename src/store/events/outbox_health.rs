@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
-use crate::domain::{Moment, Result, TenantId};
+use crate::domain::{Instant, Result, TenantId};
 use crate::store::db::sql::sql;
 use crate::store::{Store, Timeout};
 
@@ -15,9 +15,9 @@ const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
 #[derive(Default)]
 pub struct OutboxHealth {
     /// The tenants whose last attempt failed, and when.
-    failed_at: Mutex<HashMap<TenantId, Moment>>,
+    failed_at: Mutex<HashMap<TenantId, Instant>>,
     /// The outbox's first row, and since when it has been the first.
-    oldest: Mutex<Option<(i64, Moment)>>,
+    oldest: Mutex<Option<(i64, Instant)>>,
 }
 
 impl OutboxHealth {
@@ -35,7 +35,7 @@ impl OutboxHealth {
         match result {
             Ok(_) => _ = failed_at.remove(&tenant),
             Err(error) => {
-                if failed_at.insert(tenant, Moment::now()).is_none() {
+                if failed_at.insert(tenant, Instant::now()).is_none() {
                     let cause = error.cause.as_ref().unwrap_or(&error.detail);
                     tracing::warn!(tenant = tenant.0, cause, "a tenant's events cannot be numbered, and will wait");
                 }
@@ -50,7 +50,7 @@ impl Store {
         let first = self.within(Timeout::BRIEF, first).await?.flatten();
         let mut oldest = self.outbox_health.oldest.lock();
         if oldest.map(|(id, _)| id) != first {
-            *oldest = first.map(|id| (id, Moment::now()));
+            *oldest = first.map(|id| (id, Instant::now()));
         }
         Ok(())
     }

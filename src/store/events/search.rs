@@ -7,7 +7,7 @@ use sea_orm::FromQueryResult;
 use serde_json::value::RawValue;
 
 use super::heads::head_and_id;
-use crate::domain::events::log::{Cursor, EventOrder, EventPage, Found, Head, Listed, Search, Start};
+use crate::domain::events::log::{Cursor, EventHead, EventOrder, EventPage, Found, Listed, Search, Start};
 use crate::domain::{Error, Result, TenantId, limits};
 use crate::store::catalogue::tags::{check_past_tags, either, is_tagged};
 use crate::store::db::sql::{Sql, sql};
@@ -77,7 +77,7 @@ impl Store {
         self.within(Timeout::ORDINARY, query.tuples(&self.lists)).await
     }
 
-    async fn checked_head(&self, tenant: TenantId, search: &Search) -> Result<Head> {
+    async fn checked_head(&self, tenant: TenantId, search: &Search) -> Result<EventHead> {
         let Start::After(cursor) = &search.start else { return Ok(head_and_id(&self.lists, tenant, 0).await?.0) };
         let (head, stored_id) = head_and_id(&self.lists, tenant, cursor.number).await?;
         let is_past_the_oldest = search.order == EventOrder::Newest && cursor.number <= head.pruned.number;
@@ -87,7 +87,7 @@ impl Store {
         Ok(head)
     }
 
-    async fn find(&self, tenant: TenantId, search: &Search, head: &Head) -> Result<Found> {
+    async fn find(&self, tenant: TenantId, search: &Search, head: &EventHead) -> Result<Found> {
         let (oldest, newest) = (head.pruned.number, head.last.number + 1);
         let (numbers, end) = match (search.order, &search.start) {
             (EventOrder::Oldest, Start::First) => ((oldest, newest), &head.last),
@@ -126,7 +126,7 @@ impl Store {
         &self,
         tenant: TenantId,
         search: &Search,
-        head: &Head,
+        head: &EventHead,
         numbers: Numbers,
         limit: usize,
     ) -> Option<Sql> {

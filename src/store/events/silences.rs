@@ -1,4 +1,4 @@
-//! Noticing cabinets that have fallen silent, or come back. A row in `silences` says that a silence has been told of.
+//! Noticing cabinets that have fallen silent, or come back. A row in `silences` says that a silence has had its event.
 
 use std::time::Duration;
 
@@ -73,13 +73,13 @@ impl Tx {
             None => it.last_seen_at.is_some_and(|at| Time(at) < threshold(it)),
         };
         for news in Vec::from_iter(cabinets.iter().filter(has_news)).chunks(ROWS_PER_STATEMENT) {
-            self.tell_of_silences(news, now).await?;
+            self.emit_silence_events(news, now).await?;
         }
         Ok(next)
     }
 
     /// A cabinet that is being written to is left for the next look.
-    async fn tell_of_silences(&mut self, news: &[&Watched], now: Time) -> Result<()> {
+    async fn emit_silence_events(&mut self, news: &[&Watched], now: Time) -> Result<()> {
         let ours = sql!(format!("SELECT id FROM cabinets {} WHERE id IN", self.dialect.by_key("PRIMARY")))
             .list(news.iter().map(|it| it.id))
             .then(sql!(format!("AND NOT deleted ORDER BY id {}", self.dialect.lock("FOR UPDATE SKIP LOCKED"))));
@@ -92,7 +92,7 @@ impl Tx {
                 Some(since) => cabinet_back(&cabinet.code, Time(since), last_seen_at),
                 None => cabinet_silent(&cabinet.code, last_seen_at, now),
             };
-            self.tell(TenantId(cabinet.tenant_id), [event]).await?;
+            self.emit(TenantId(cabinet.tenant_id), [event]).await?;
         }
         let (back, silent): (Vec<&&Watched>, Vec<_>) = news.into_iter().partition(|it| it.silent_since.is_some());
         if !back.is_empty() {

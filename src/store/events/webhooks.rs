@@ -5,9 +5,9 @@ use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryF
 use serde_json::json;
 
 use super::heads::head_and_id;
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::events::access::webhook_changed;
-use crate::domain::events::log::Head;
+use crate::domain::events::log::EventHead;
 use crate::domain::events::progress::Progress;
 use crate::domain::events::signature::Secrets;
 use crate::domain::events::webhook::{
@@ -23,7 +23,7 @@ const BACKLOG_COUNTED: i64 = 10_000;
 
 impl Store {
     /// It starts after the last event that has been numbered.
-    pub async fn create_webhook(self, tenant: TenantId, new: NewWebhook) -> Result<Written<WebhookWithSecret>> {
+    pub async fn create_webhook(self, tenant: TenantId, new: NewWebhook) -> Result<Committed<WebhookWithSecret>> {
         let new = &new;
         self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
@@ -74,21 +74,26 @@ impl Store {
         subscription_of(&row.ok_or_else(|| no_such(id))?)
     }
 
-    pub async fn edit_webhook(self, tenant: TenantId, id: WebhookId, patch: WebhookPatch) -> Result<Written<Webhook>> {
-        let Written { value, changes } = self.change_webhook(tenant, id, |old| old.patched(&patch)).await?;
-        Ok(Written { value: value.webhook, changes })
+    pub async fn edit_webhook(
+        self,
+        tenant: TenantId,
+        id: WebhookId,
+        patch: WebhookPatch,
+    ) -> Result<Committed<Webhook>> {
+        let Committed { value, changes } = self.change_webhook(tenant, id, |old| old.patched(&patch)).await?;
+        Ok(Committed { value: value.webhook, changes })
     }
 
-    pub async fn rotate_webhook(self, tenant: TenantId, id: WebhookId) -> Result<Written<WebhookWithSecret>> {
+    pub async fn rotate_webhook(self, tenant: TenantId, id: WebhookId) -> Result<Committed<WebhookWithSecret>> {
         let rotate = |old: &Subscription| Subscription { secrets: old.secrets.rotated(Time::now()), ..old.clone() };
         self.change_webhook(tenant, id, rotate).await
     }
 
-    pub async fn delete_webhook(self, tenant: TenantId, id: WebhookId) -> Result<Written<()>> {
+    pub async fn delete_webhook(self, tenant: TenantId, id: WebhookId) -> Result<Committed<()>> {
         self.write(Writer::Webhooks(tenant), Timeout::ORDINARY, |mut tx| async move {
             let old = subscription_of(&tx.lock_webhook(tenant, id).await?)?;
             sql!("DELETE FROM webhooks WHERE id = ?", id).run(&tx.db).await?;
-            tx.tell(tenant, webhook_changed(Some(&old), None)).await?;
+            tx.emit(tenant, webhook_changed(Some(&old), None)).await?;
             tx.commit(()).await
         })
         .await
@@ -99,7 +104,7 @@ impl Store {
         tenant: TenantId,
         id: WebhookId,
         change: impl Fn(&Subscription) -> Subscription,
-    ) -> Result<Written<WebhookWithSecret>> {
+    ) -> Result<Committed<WebhookWithSecret>> {
         let change = &change;
         self.write(Writer::Webhooks(tenant), Timeout::ORDINARY, |mut tx| async move {
             let row = tx.lock_webhook(tenant, id).await?;
@@ -110,7 +115,7 @@ impl Store {
         .await
     }
 
-    async fn shown(&self, db: &impl ConnectionTrait, row: &webhook::Model, head: &Head) -> Result<Webhook> {
+    async fn shown(&self, db: &impl ConnectionTrait, row: &webhook::Model, head: &EventHead) -> Result<Webhook> {
         let (webhook, progress) = (subscription_of(row)?, progress_of(row)?);
         let after = progress.cursor.number.max(head.pruned.number);
         let wanted = webhook.wanted();
@@ -142,7 +147,7 @@ impl Tx {
         let old = subscription_of(&row)?;
         let new = change(&old);
         if new != old {
-            self.tell(old.tenant, webhook_changed(Some(&old), Some(&new))).await?;
+            self.emit(old.tenant, webhook_changed(Some(&old), Some(&new))).await?;
         }
         let row =
             webhook::Model { revision: old.revision + 1, holder: row.holder, progress: row.progress, ..row_of(&new) };

@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::cabinets::{fields_of, note_cabinet};
 use super::items::{note_items, note_resets};
 use super::{CABINETS_AT_ONCE, Cabinets, Products, SKUS, TAGS};
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::catalogue::cabinet::CabinetPatch;
 use crate::domain::catalogue::group::Tags;
 use crate::domain::imports::cabinets::CabinetEntry;
@@ -14,7 +14,7 @@ use crate::domain::imports::options::Mode;
 use crate::domain::imports::planogram::{AssortmentEntry, Layout, Planogram, combined, lay_out};
 use crate::domain::imports::report::ImportReport;
 use crate::domain::{Error, Ident, Result, TenantId};
-use crate::store::catalogue::replacement::{Held, Replacement};
+use crate::store::catalogue::replacement::{HeldItem, Replacement};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
@@ -41,7 +41,7 @@ impl Store {
         self,
         tenant: TenantId,
         mut import: Import<Planogram>,
-    ) -> Result<Written<Imported>> {
+    ) -> Result<Committed<Imported>> {
         self.admit_first_layouts(tenant, &mut import).await?;
         let edited = import.content.cabinets.iter().filter(|entry| !import.leaves_alone(&entry.cabinet.origin));
         let changed = if import.content.mode == Mode::Merge { edited.count() } else { import.content.cabinets.len() };
@@ -212,7 +212,7 @@ impl Job<'_> {
         &self,
         code: &Ident,
         target: &Target,
-        held: Vec<Held>,
+        held: Vec<HeldItem>,
         report: &mut ImportReport,
     ) -> Result<Option<Replacement>> {
         let mut old = Layout::new();

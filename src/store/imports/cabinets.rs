@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use entity::cabinet;
 
 use super::{CABINET_CODES, CABINETS_AT_ONCE, Cabinets, TAGS, is_live};
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::catalogue::group::Tags;
 use crate::domain::imports::cabinets::{CabinetEntry, CabinetFields};
 use crate::domain::imports::file::{Import, Imported, check_changes};
@@ -20,7 +20,7 @@ impl Store {
         self,
         tenant: TenantId,
         mut import: Import<Vec<CabinetEntry>>,
-    ) -> Result<Written<Imported>> {
+    ) -> Result<Committed<Imported>> {
         self.admit_new_cabinets(tenant, &mut import).await?;
         let import = &import;
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {

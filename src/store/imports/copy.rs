@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::CABINETS_AT_ONCE;
 use super::items::note_items;
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::catalogue::assortment::AssortmentItem;
 use crate::domain::catalogue::group::LayoutCopy;
 use crate::domain::imports::file::{check_changes, check_items};
@@ -12,7 +12,7 @@ use crate::domain::imports::report::ImportReport;
 use crate::domain::limits::{REPORT_CABINETS, at_most};
 use crate::domain::scalar::Price;
 use crate::domain::{Error, Ident, Result, TenantId};
-use crate::store::catalogue::replacement::{Held, Replacement};
+use crate::store::catalogue::replacement::{HeldItem, Replacement};
 use crate::store::catalogue::tags::{check_tags, is_tagged};
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
@@ -22,7 +22,7 @@ use crate::store::{Store, Timeout, Writer};
 type Layout = Vec<(i64, AssortmentItem)>;
 
 impl Store {
-    pub async fn copy_layout(self, tenant: TenantId, copy: LayoutCopy) -> Result<Written<ImportReport>> {
+    pub async fn copy_layout(self, tenant: TenantId, copy: LayoutCopy) -> Result<Committed<ImportReport>> {
         let copy = &copy;
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
             tx.lock_catalogue(tenant).await?;
@@ -89,7 +89,7 @@ impl Tx {
     }
 }
 
-fn with_own_prices(held: Vec<Held>, layout: &Layout) -> Result<Replacement> {
+fn with_own_prices(held: Vec<HeldItem>, layout: &Layout) -> Result<Replacement> {
     let prices: HashMap<_, _> = held.iter().filter_map(|it| Some((it.row.product_id, Price(it.row.price?)))).collect();
     let items =
         layout.iter().map(|(id, item)| (*id, AssortmentItem { price: prices.get(id).copied(), ..item.clone() }));

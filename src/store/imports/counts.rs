@@ -2,18 +2,18 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::repeats::TimedItems;
 use super::{CABINET_CODES, Cabinets, LINES_AT_ONCE, SKUS, is_live};
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::ident::ClientId;
 use crate::domain::imports::counted_at::CountedAt;
 use crate::domain::imports::counts::{CountEntry, CountedItem};
 use crate::domain::imports::file::{Import, Imported, check_changes};
 use crate::domain::imports::report::ImportReport;
-use crate::domain::ledger::books::Books;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::Recorder;
 use crate::domain::ledger::new_movement::NewMovement;
 use crate::domain::ledger::plan::Plan;
 use crate::domain::ledger::request::Request;
+use crate::domain::ledger::snapshot::LedgerSnapshot;
 use crate::domain::page::enough_for;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::access::settings::settings_of;
@@ -37,7 +37,7 @@ impl Store {
         mut import: Stocktake,
         counted_at: Option<CountedAt>,
         by: Recorder,
-    ) -> Result<Written<Imported>> {
+    ) -> Result<Committed<Imported>> {
         self.admit_first_counts(tenant, &mut import).await?;
         let import = &import;
         let by = &by;
@@ -63,13 +63,13 @@ impl Store {
                 let rows = Vec::from_iter(part.iter().filter_map(|it| cabinets.remove(it.code.as_str())));
                 let requests = part.iter().flat_map(|it| it.requests(by)).collect::<Result<Vec<_>>>()?;
                 let requests = Vec::from_iter(&requests);
-                let mut books = tx.load_books(tenant, &rows, &requests).await?;
+                let mut snapshot = tx.load_snapshot(tenant, &rows, &requests).await?;
                 let now = Time::now();
-                let plan = tx.plan(&mut books, &requests, now).await?;
-                describe(part, &books, &plan, &mut report);
+                let plan = tx.plan(&mut snapshot, &requests, now).await?;
+                describe(part, &snapshot, &plan, &mut report);
                 if is_real {
                     let events = events_of(tx.carry_out(tenant, plan, &requests, now).await?)?;
-                    tx.tell(tenant, events).await?;
+                    tx.emit(tenant, events).await?;
                 }
             }
             tx.end_import(import, report).await
@@ -190,13 +190,13 @@ impl<'a> Counted<'a> {
     }
 }
 
-fn describe(part: &[Counted], books: &Books, plan: &Plan, report: &mut ImportReport) {
+fn describe(part: &[Counted], snapshot: &LedgerSnapshot, plan: &Plan, report: &mut ImportReport) {
     let lines =
         plan.movements.iter().flat_map(|it| it.movement.lines.iter().map(|line| ((&it.cabinet, &*line.sku), line)));
     let lines: HashMap<_, _> = lines.collect();
     for Counted { code, by_time } in part {
         for (&at, item) in by_time.iter().flat_map(|(at, items)| items.iter().map(move |item| (at, item))) {
-            let holding = books.cabinets.get(*code).and_then(|book| book.holdings.get(&item.sku));
+            let holding = snapshot.cabinets.get(*code).and_then(|state| state.holdings.get(&item.sku));
             if let Some((holding, line)) = holding.zip(lines.get(&(*code, item.sku.as_str()))) {
                 item.report(code, at, holding, line, report);
             }

@@ -2,7 +2,7 @@
 
 use crate::domain::imports::file::Origin;
 use crate::domain::imports::report::{Change, ImportReport, RowNumber};
-use crate::store::catalogue::replacement::{Changed, Held, Replacement};
+use crate::store::catalogue::replacement::{Changed, HeldItem, Replacement};
 
 /// `origin_of` gives the rows of a SKU. A change that has none is listed at `place`.
 pub(super) fn note_items<'a>(
@@ -16,7 +16,7 @@ pub(super) fn note_items<'a>(
     report.updated += replacement.altered;
     report.removed += replacement.removed;
     for Changed { old, new } in &replacement.changed {
-        let item = |held: &Held| held.item().ok().flatten();
+        let item = |held: &HeldItem| held.item().ok().flatten();
         let change = || Change::between(item(old), item(new)).in_cabinet(code).of_product(&new.sku);
         match origin_of(&new.sku) {
             Some(origin) => report.note_change(origin.first_row(), origin.is_unedited, change),

@@ -15,7 +15,7 @@ use std::collections::{BTreeSet, HashMap};
 use entity::cabinet::{self, Column};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::imports::file::{Import, Imported};
 use crate::domain::imports::report::ImportReport;
 use crate::domain::{Ident, Result, TenantId};
@@ -41,12 +41,12 @@ fn is_live(cabinets: &Cabinets, code: &Ident) -> bool {
 
 impl Tx {
     /// A bad row may come to light after others have been written. They are then undone.
-    async fn end_import<T>(self, import: &Import<T>, report: ImportReport) -> Result<Written<Imported>> {
+    async fn end_import<T>(self, import: &Import<T>, report: ImportReport) -> Result<Committed<Imported>> {
         if import.is_real(&report) {
             return self.commit(import.outcome(report)).await;
         }
         self.db.rollback().await?;
-        Ok(Written { value: import.outcome(report), changes: Vec::new() })
+        Ok(Committed { value: import.outcome(report), changes: Vec::new() })
     }
 
     async fn named_cabinets(&self, tenant: TenantId, codes: Vec<&Ident>) -> Result<Cabinets> {

@@ -1,5 +1,5 @@
 use super::SKUS;
-use crate::domain::cached::feed::Written;
+use crate::domain::cached::feed::Committed;
 use crate::domain::catalogue::product::Product;
 use crate::domain::imports::file::{Flaw, Import, Imported, check_changes};
 use crate::domain::imports::lookalikes::NewCodes;
@@ -14,7 +14,7 @@ use crate::store::{Store, Timeout, Writer};
 type ProductList = Import<Vec<ProductEntry>>;
 
 impl Store {
-    pub async fn import_products(self, tenant: TenantId, mut import: ProductList) -> Result<Written<Imported>> {
+    pub async fn import_products(self, tenant: TenantId, mut import: ProductList) -> Result<Committed<Imported>> {
         self.admit_new_products(tenant, &mut import).await?;
         let import = &import;
         self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {

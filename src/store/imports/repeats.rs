@@ -8,7 +8,7 @@ use crate::domain::ident::ClientId;
 use crate::domain::imports::counts::{CountedItem, EarlierCount, Recount, sent_again};
 use crate::domain::imports::report::ImportReport;
 use crate::domain::{Ident, Result, Time};
-use crate::store::catalogue::replacement::{Held, slots_of};
+use crate::store::catalogue::replacement::{HeldItem, slots_of};
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
 
@@ -86,7 +86,7 @@ impl Tx {
 /// Rows that are alike may be slots that hold the same, if the item has that many slots.
 fn reject_pasted_rows(
     items: &[(Option<Time>, &CountedItem)],
-    held: &HashMap<&str, &Held>,
+    held: &HashMap<&str, &HeldItem>,
     report: &mut ImportReport,
 ) -> Result<()> {
     for (_, CountedItem { origin, sku, .. }) in items.iter().filter(|(_, item)| item.has_a_repeated_row) {
@@ -104,7 +104,7 @@ fn reject_pasted_rows(
 
 fn reject_an_old_file(
     items: &[(Option<Time>, &CountedItem)],
-    held: &HashMap<&str, &Held>,
+    held: &HashMap<&str, &HeldItem>,
     earlier: &[EarlierCount],
     report: &mut ImportReport,
 ) {

@@ -67,9 +67,9 @@ impl Tx {
         // The count gives each its first version, and tells the feed.
         self.save_stock_totals(&cabinets).await?;
         let requests = Vec::from_iter(&requests);
-        let books = self.load_books(tenant, &cabinets, &requests).await?;
-        let events = events_of(self.record(tenant, books, &requests).await?)?;
+        let snapshot = self.load_snapshot(tenant, &cabinets, &requests).await?;
+        let events = events_of(self.record(tenant, snapshot, &requests).await?)?;
         // An item that has just been added enters no level.
-        self.tell(tenant, events.into_iter().filter(|event| !event.kind.is_stock_level())).await
+        self.emit(tenant, events.into_iter().filter(|event| !event.kind.is_stock_level())).await
     }
 }

@@ -51,9 +51,9 @@ impl Tx {
             return Ok(());
         }
         let requests = Vec::from_iter(&requests);
-        let books = self.load_books(tenant, &[cabinet], &requests).await?;
-        let events = events_of(self.record(tenant, books, &requests).await?)?;
-        self.tell(tenant, events).await
+        let snapshot = self.load_snapshot(tenant, &[cabinet], &requests).await?;
+        let events = events_of(self.record(tenant, snapshot, &requests).await?)?;
+        self.emit(tenant, events).await
     }
 
     pub async fn lock_cabinet_by_id(&self, id: i64) -> Result<cabinet::Model> {

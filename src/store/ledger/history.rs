@@ -3,15 +3,15 @@
 use sea_orm::FromQueryResult;
 
 use crate::domain::ident::ClientId;
-use crate::domain::ledger::books::Books;
 use crate::domain::ledger::holding::{Holding, Posting, Question};
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::plan::Missing;
+use crate::domain::ledger::snapshot::LedgerSnapshot;
 use crate::domain::{Error, Result, Time};
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
-use crate::store::derived::entries::STANDS;
+use crate::store::projections::entries::STANDS;
 
 #[derive(FromQueryResult)]
 struct CountRow {
@@ -29,10 +29,10 @@ struct Sum {
 }
 
 impl Tx {
-    pub(super) async fn load_history(&self, books: &mut Books, missing: &[Missing]) -> Result<()> {
+    pub(super) async fn load_history(&self, snapshot: &mut LedgerSnapshot, missing: &[Missing]) -> Result<()> {
         let mut sums = Vec::new();
         for (place, item) in missing.iter().enumerate() {
-            let (cabinet_id, holding) = holding_of(books, item)?;
+            let (cabinet_id, holding) = holding_of(snapshot, item)?;
             match item.question {
                 Question::LatestCounts(how_many) => {
                     let counts = self.latest_counts(cabinet_id, holding.product_id, how_many).await?;
@@ -46,7 +46,7 @@ impl Tx {
         }
         for (place, moved) in self.sums(&sums).await? {
             if let Some(item @ Missing { question: Question::MovedSince(since), .. }) = missing.get(place as usize) {
-                holding_of(books, item)?.1.history.moved_since.insert(*since, moved);
+                holding_of(snapshot, item)?.1.history.moved_since.insert(*since, moved);
             }
         }
         Ok(())
@@ -96,8 +96,8 @@ impl Tx {
 }
 
 /// With its cabinet's id.
-fn holding_of<'a>(books: &'a mut Books, item: &Missing) -> Result<(i64, &'a mut Holding)> {
+fn holding_of<'a>(snapshot: &'a mut LedgerSnapshot, item: &Missing) -> Result<(i64, &'a mut Holding)> {
     let found =
-        books.cabinets.get_mut(&item.cabinet).and_then(|book| Some((book.id, book.holdings.get_mut(&item.sku)?)));
+        snapshot.cabinets.get_mut(&item.cabinet).and_then(|state| Some((state.id, state.holdings.get_mut(&item.sku)?)));
     found.ok_or_else(|| Error::internal("a plan asked about an item that is not in its books"))
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use entity::{movement, movement_line};
 use sea_orm::{ConnectionTrait, FromQueryResult};
 
-use super::standings::Standings;
+use super::running_balances::RunningBalances;
 use crate::domain::access::grant::Role;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::{Line, Movement, MovementFilter, Recorder};
@@ -16,7 +16,7 @@ use crate::domain::scalar::PageSize;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::db::dialect::Dialect;
 use crate::store::db::sql::{Sql, sql};
-use crate::store::derived::entries::dates_of;
+use crate::store::projections::entries::dates_of;
 use crate::store::{Store, Timeout};
 
 /// A page stops short at this many lines, and then has a `next`.
@@ -63,10 +63,10 @@ struct LineRow {
 pub struct LedgerPage {
     tenant: TenantId,
     cabinet: i64,
-    /// Movements that arrive after this version are left out, as `standings` has none of theirs.
+    /// Movements that arrive after this version are left out, as `running_balances` has none of theirs.
     version: i64,
     filter: MovementFilter,
-    standings: Standings,
+    running_balances: RunningBalances,
 }
 
 impl LedgerPage {
@@ -95,9 +95,9 @@ impl Store {
             let cabinet = "SELECT id, version FROM cabinets WHERE tenant_id = ? AND code = ? AND NOT deleted";
             let cabinet = sql!(cabinet, tenant.0, code.as_str()).first::<(i64, i64)>(&self.lists).await?;
             let (cabinet, version) = cabinet.ok_or_else(|| Error::not_found("cabinet", &code))?;
-            let page = LedgerPage { tenant, cabinet, version, filter, standings: Standings::default() };
+            let page = LedgerPage { tenant, cabinet, version, filter, running_balances: RunningBalances::default() };
             let movements = page.select(self.dialect, "m.id", "", &paging)?.tuples(&self.lists).await?;
-            Ok::<_, Error>(LedgerPage { standings: self.standings(movements).await?, ..page })
+            Ok::<_, Error>(LedgerPage { running_balances: self.running_balances(movements).await?, ..page })
         })
         .await
     }
@@ -111,7 +111,7 @@ impl Store {
             let size = rows_that_fit(&rows, LINES_PER_PAGE).min(paging.size());
             let part = Paging { limit: Some(PageSize(size as i64)), after: None }.page(rows, MovementRow::position);
             Ok::<_, Error>(Page {
-                items: with_lines(db, part.items, |_| true, &page.standings).await?,
+                items: with_lines(db, part.items, |_| true, &page.running_balances).await?,
                 next: part.next,
             })
         })
@@ -160,7 +160,7 @@ pub async fn with_lines(
     db: &impl ConnectionTrait,
     rows: Vec<MovementRow>,
     needs_lines: impl Fn(&MovementRow) -> bool,
-    standings: &Standings,
+    running_balances: &RunningBalances,
 ) -> Result<Vec<Movement>> {
     let ids: Vec<i64> = rows.iter().filter(|row| needs_lines(row)).map(|row| row.movement.id).collect();
     let mut lines: HashMap<i64, Vec<Line>> = HashMap::new();
@@ -175,9 +175,9 @@ pub async fn with_lines(
         let query = sql!(query).list(ids).then(sql!("ORDER BY l.movement_id, l.position"));
         for LineRow { line, sku } in query.all(db).await? {
             let mut shown = Line::new(sku, line.quantity, line.price, line.balance, line.superseded_at.map(Time));
-            if let Some(standing) = standings.of(line.movement_id, line.product_id) {
-                shown.expected = standing.expected;
-                shown.running_balance = Some(standing.after);
+            if let Some(running) = running_balances.of(line.movement_id, line.product_id) {
+                shown.expected = running.expected;
+                shown.running_balance = Some(running.after);
             }
             lines.entry(line.movement_id).or_default().extend(shown.by_date(&dates_of(line.dates.as_deref())?));
         }

@@ -2,35 +2,35 @@
 //!
 //! Each step takes a statement or so for each table, however many requests there are.
 
-mod books;
 mod emptying;
 mod history;
 pub mod list;
-pub mod standings;
+pub mod running_balances;
+mod snapshot;
 mod write;
 
 use entity::cabinet;
 
 use super::db::sql::sql;
 use super::db::tx::Tx;
-use super::{Store, Timeout, WriteTurn};
-use crate::domain::cached::feed::Written;
+use super::{Store, Timeout, WritePermit};
+use crate::domain::cached::feed::Committed;
 use crate::domain::events::event::Draft;
 use crate::domain::events::stock::movement_recorded;
-use crate::domain::ledger::books::Books;
 use crate::domain::ledger::plan::{Plan, plan};
-use crate::domain::ledger::planned::Unreckoned;
+use crate::domain::ledger::planned::ItemToRecompute;
 use crate::domain::ledger::request::{Outcome, Request};
+use crate::domain::ledger::snapshot::LedgerSnapshot;
 use crate::domain::{Ident, Result, TenantId, Time};
 
 impl Store {
     /// Records a group in one transaction. Requests for a cabinet that is locked elsewhere come back `contended`.
     pub async fn record_group(
         &self,
-        _: &WriteTurn,
+        _: &WritePermit,
         tenant: TenantId,
         requests: &[&Request],
-    ) -> Result<Written<Vec<Outcome>>> {
+    ) -> Result<Committed<Vec<Outcome>>> {
         let record = async {
             let mut tx = Tx::begin(&self.pools.writes).await?;
             match tx.record_unless_locked(tenant, requests).await {
@@ -60,13 +60,13 @@ impl Tx {
         codes.sort();
         codes.dedup();
         let ours = self.live_cabinets(tenant, &codes, "FOR UPDATE SKIP LOCKED").await?;
-        let mut books = self.load_books(tenant, &ours, requests).await?;
+        let mut snapshot = self.load_snapshot(tenant, &ours, requests).await?;
 
         // Of the rest, those that exist are locked elsewhere.
-        codes.retain(|code| !books.cabinets.contains_key(*code));
+        codes.retain(|code| !snapshot.cabinets.contains_key(*code));
         let locked = self.live_cabinets(tenant, &codes, "").await?;
-        books.locked.extend(locked.iter().map(|cabinet| Ident::stored(&cabinet.code)));
-        let plan = self.record(tenant, books, requests).await?;
+        snapshot.locked.extend(locked.iter().map(|cabinet| Ident::stored(&cabinet.code)));
+        let plan = self.record(tenant, snapshot, requests).await?;
         for planned in &plan.movements {
             for event in movement_recorded(planned) {
                 self.outbox.add(tenant, event, Some(&planned.movement.recorded_by))?;
@@ -75,20 +75,25 @@ impl Tx {
         Ok(plan.outcomes)
     }
 
-    /// The books' cabinets must be locked. The caller tells of the plan's movements.
-    pub async fn record(&mut self, tenant: TenantId, mut books: Books, requests: &[&Request]) -> Result<Plan> {
+    /// The snapshot's cabinets must be locked. The caller emits the events of the plan's movements.
+    pub async fn record(
+        &mut self,
+        tenant: TenantId,
+        mut snapshot: LedgerSnapshot,
+        requests: &[&Request],
+    ) -> Result<Plan> {
         let now = Time::now();
-        let plan = self.plan(&mut books, requests, now).await?;
+        let plan = self.plan(&mut snapshot, requests, now).await?;
         self.carry_out(tenant, plan, requests, now).await
     }
 
     /// Writes nothing.
-    pub async fn plan(&self, books: &mut Books, requests: &[&Request], now: Time) -> Result<Plan> {
+    pub async fn plan(&self, snapshot: &mut LedgerSnapshot, requests: &[&Request], now: Time) -> Result<Plan> {
         // This ends, because each round answers for good some of the few questions that the requests can raise.
         loop {
-            match plan(books, requests, now) {
+            match plan(snapshot, requests, now) {
                 Ok(plan) => return Ok(plan),
-                Err(missing) => self.load_history(books, &missing).await?,
+                Err(missing) => self.load_history(snapshot, &missing).await?,
             }
         }
     }
@@ -101,11 +106,11 @@ impl Tx {
         now: Time,
     ) -> Result<Plan> {
         self.write_plan(tenant, &plan, now).await?;
-        let unreckoned = std::mem::take(&mut plan.unreckoned);
-        if !unreckoned.is_empty() {
-            let reckoned = self.reckon_again(tenant, &Vec::from_iter(unreckoned.iter().map(|it| it.stretch))).await?;
-            let expected = reckoned.counts.iter().map(|count| {
-                let Unreckoned { cabinet, sku, .. } = &unreckoned[count.place];
+        let to_recompute = std::mem::take(&mut plan.to_recompute);
+        if !to_recompute.is_empty() {
+            let recomputed = self.recompute(tenant, &Vec::from_iter(to_recompute.iter().map(|it| it.range))).await?;
+            let expected = recomputed.counts.iter().map(|count| {
+                let ItemToRecompute { cabinet, sku, .. } = &to_recompute[count.place];
                 ((cabinet.as_str(), count.id.as_str(), sku.as_str()), count.expected)
             });
             plan.note_expected(requests, &expected.collect());

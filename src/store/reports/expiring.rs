@@ -12,7 +12,7 @@ use crate::domain::reports::totals::{Totals, figures};
 use crate::domain::{Error, Result, TenantId};
 use crate::store::catalogue::search::matching_items;
 use crate::store::db::sql::{Sql, sql, sum};
-use crate::store::derived::lots::{IS_HELD, UNITS_HELD};
+use crate::store::projections::lots::{IS_HELD, UNITS_HELD};
 use crate::store::{Store, Timeout};
 
 #[derive(FromQueryResult)]

@@ -45,8 +45,8 @@ impl Store {
                 rows.truncate(fit);
                 let full_at = if is_full { rows.last().map(MovementRow::position) } else { None };
                 let counts = rows.iter().map(|row| &row.movement).filter(|it| it.kind == MovementKind::Count.name());
-                let standings = self.standings(counts.map(|count| count.id).collect()).await?;
-                let movements = with_lines(db, rows, |_| true, &standings).await?;
+                let running_balances = self.running_balances(counts.map(|count| count.id).collect()).await?;
+                let movements = with_lines(db, rows, |_| true, &running_balances).await?;
                 items.extend(movements.into_iter().map(|movement| (code.clone(), movement)));
                 if let Some((at, id)) = full_at {
                     return Ok(Page::until(items, Some((code, at, id))));

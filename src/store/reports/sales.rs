@@ -16,7 +16,7 @@ use crate::domain::reports::totals::{Totals, figures};
 use crate::domain::{Error, Result, TenantId, Time};
 use crate::store::db::fault::sum_too_large;
 use crate::store::db::sql::{Sql, sql, sum};
-use crate::store::derived::sales::Grain;
+use crate::store::projections::sales::Grain;
 use crate::store::{Store, Timeout};
 
 /// The sales of one product or cabinet.

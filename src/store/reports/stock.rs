@@ -13,8 +13,8 @@ use crate::store::catalogue::replacement::slots_of;
 use crate::store::catalogue::search::matching_items;
 use crate::store::catalogue::tags::{check_tags, either, is_tagged};
 use crate::store::db::sql::{Sql, sql, sum};
-use crate::store::derived::discrepancies::IS_DISCREPANT;
-use crate::store::derived::lots::{IS_HELD, UNITS_HELD};
+use crate::store::projections::discrepancies::IS_DISCREPANT;
+use crate::store::projections::lots::{IS_HELD, UNITS_HELD};
 use crate::store::{Store, Timeout};
 
 pub const FIRST_CABINETS: usize = 32;

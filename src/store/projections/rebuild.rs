@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::domain::ledger::planned::Stretch;
+use crate::domain::ledger::planned::LedgerRange;
 use crate::domain::{Result, TenantId, Time};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
@@ -17,7 +17,7 @@ const CABINETS_AT_ONCE: i64 = 32;
 pub struct RebuildBatch {
     cabinet_ids: Vec<i64>,
     /// Each item that has lines, from its first line on.
-    items: BTreeMap<TenantId, Vec<Stretch>>,
+    items: BTreeMap<TenantId, Vec<LedgerRange>>,
     pub last_id: i64,
 }
 
@@ -45,7 +45,7 @@ impl Store {
             batch.cabinet_ids.push(id);
             batch.last_id = id;
             for &(cabinet_id, product_id, lines) in items.iter().filter(|(cabinet_id, ..)| *cabinet_id == id) {
-                let item = Stretch { cabinet_id, product_id, from: Time::BEFORE_ALL };
+                let item = LedgerRange { cabinet_id, product_id, from: Time::BEFORE_ALL };
                 batch.items.entry(TenantId(tenant)).or_default().push(item);
                 lines_in_batch += lines;
             }
@@ -60,7 +60,7 @@ impl Tx {
         let mut redated = BTreeSet::new();
         for (&tenant, items) in &batch.items {
             for items in items.chunks(ROWS_PER_STATEMENT) {
-                redated.extend(self.reckon_again(tenant, items).await?.redated);
+                redated.extend(self.recompute(tenant, items).await?.redated);
             }
         }
         self.note_discrepancies(&batch.cabinet_ids.iter().copied().collect()).await?;

@@ -9,16 +9,16 @@ use std::time::Duration;
 use futures_util::stream::{self, FuturesUnordered, StreamExt};
 use parking_lot::Mutex;
 
-use super::parcel::{self, Parcel};
+use super::delivery::{self, Delivery};
 use super::{Heads, Sender, WatchedHead};
 use crate::domain::events::kind::EventType;
 use crate::domain::events::log::{Cursor, EventOrder, Search, Start};
 use crate::domain::events::progress::{Failure, Progress, Step};
 use crate::domain::events::webhook::{Subscription, WebhookFormat};
 use crate::domain::{Code, Error, Result, TenantId, Time};
-use crate::store::{Held, Store};
+use crate::fairness::{FairSemaphore, NoPermit};
+use crate::store::{LeasedWebhook, Store};
 use crate::telemetry::Metrics;
-use crate::turns::{NoTurn, Turns};
 
 const PAGE_EVENTS: usize = 200;
 const PAGE_BYTES: usize = 64 << 10;
@@ -26,7 +26,7 @@ const PAGE_BYTES: usize = 64 << 10;
 const CHAT_PAGE_BYTES: usize = 1 << 20;
 /// Events that come within this time share a message. Slack takes about one message a second.
 const CHAT_GATHERING: Duration = Duration::from_secs(1);
-/// A longer body is read only when its turn has come, and counts against `LONG_BODIES_BYTES`.
+/// A longer body is read only once it has a permit to be sent, and counts against `LONG_BODIES_BYTES`.
 const SHORT_BODY_BYTES: usize = 16 << 10;
 const LONG_BODIES_BYTES: usize = 24 << 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
@@ -36,34 +36,34 @@ const PAUSE_FOR_WRITES: Duration = Duration::from_millis(500);
 /// After a failure on our own side, which says nothing of the receiver.
 const OWN_PAUSE: Duration = Duration::from_secs(1);
 
-/// What an instance's couriers share.
-pub struct Deliveries {
+/// What an instance's workers share.
+pub struct WorkerContext {
     pub store: Store,
     pub metrics: Arc<Metrics>,
     /// This instance's id.
     pub holder: String,
     heads: Heads,
     sender: Arc<Sender>,
-    long_bodies: Turns<TenantId>,
+    long_bodies: FairSemaphore<TenantId>,
 }
 
-impl Deliveries {
+impl WorkerContext {
     pub fn new(store: Store, heads: Heads, sender: Arc<Sender>, metrics: Arc<Metrics>, holder: String) -> Self {
-        Self { store, metrics, holder, heads, sender, long_bodies: Turns::new(LONG_BODIES_BYTES) }
+        Self { store, metrics, holder, heads, sender, long_bodies: FairSemaphore::new(LONG_BODIES_BYTES) }
     }
 }
 
-pub struct Courier {
+pub struct WebhookWorker {
     pub webhook: Subscription,
     pub progress: Mutex<Progress>,
     last_number: AtomicI64,
-    shared: Arc<Deliveries>,
+    shared: Arc<WorkerContext>,
 }
 
 #[derive(Default)]
 struct Page {
-    parcels: VecDeque<Parcel>,
-    /// Past the parcels, and past the events that are not wanted.
+    deliveries: VecDeque<Delivery>,
+    /// Past the deliveries, and past the events that are not wanted.
     next: Cursor,
     more: bool,
 }
@@ -83,8 +83,8 @@ enum Body {
     Unwanted,
 }
 
-impl Courier {
-    pub fn new(shared: Arc<Deliveries>, Held { webhook, mut progress }: Held) -> Self {
+impl WebhookWorker {
+    pub fn new(shared: Arc<WorkerContext>, LeasedWebhook { webhook, mut progress }: LeasedWebhook) -> Self {
         progress.note_revision(webhook.revision);
         if webhook.format == WebhookFormat::Event {
             progress.split_messages();
@@ -108,9 +108,9 @@ impl Courier {
         let mut page = Page { next: start.clone(), ..Page::default() };
         let head = self.shared.heads.watch(self.webhook.tenant);
         let mut pages = pin!(stream::unfold((head, start, false), |(mut head, after, more)| {
-            let courier = &self;
+            let worker = &self;
             async move {
-                let page = courier.next_page(&mut head, after, more).await?;
+                let page = worker.next_page(&mut head, after, more).await?;
                 let state = (head, page.next.clone(), page.more);
                 Some((page, state))
             }
@@ -118,11 +118,11 @@ impl Courier {
         let mut gauge = self.shared.heads.watch(self.webhook.tenant);
         let mut in_flight = FuturesUnordered::new();
         loop {
-            let until = self.dispatch(&mut page, |parcel| in_flight.push(self.deliver(parcel)));
+            let until = self.dispatch(&mut page, |delivery| in_flight.push(self.deliver(delivery)));
             let pause = until.map_or(LONGEST_WAIT, |until| until.since(Time::now()));
             tokio::select! {
                 Some((event, attempt)) = in_flight.next() => self.note(&event, attempt),
-                next = pages.next(), if page.parcels.is_empty() => match next {
+                next = pages.next(), if page.deliveries.is_empty() => match next {
                     Some(next) => page = next,
                     None => return,
                 },
@@ -133,7 +133,7 @@ impl Courier {
     }
 
     /// Starts all that may be sent now, and says when there will be more.
-    fn dispatch(&self, page: &mut Page, mut start: impl FnMut(Parcel)) -> Option<Time> {
+    fn dispatch(&self, page: &mut Page, mut start: impl FnMut(Delivery)) -> Option<Time> {
         let (mut progress, now) = (self.progress.lock(), Time::now());
         while let Some(events) = progress.skip_refused(now) {
             self.count("skipped", events.len() as u64);
@@ -142,24 +142,24 @@ impl Courier {
             }
         }
         loop {
-            if page.parcels.is_empty() {
+            if page.deliveries.is_empty() {
                 progress.cursor.clone_from(&page.next);
             }
             // People read a channel from top to bottom.
             if self.is_chat() && progress.in_flight() > 0 {
                 return None;
             }
-            match progress.next_step(!page.parcels.is_empty(), now) {
+            match progress.next_step(!page.deliveries.is_empty(), now) {
                 Step::Wait(until) => return until,
                 Step::SendAgain(event) => {
                     let mut joined = progress.events_with(&event);
                     joined.pop();
-                    start(Parcel { event, joined, body: None });
+                    start(Delivery { event, joined, body: None });
                 }
                 Step::SendNew => {
-                    if let Some(parcel) = page.parcels.pop_front() {
-                        progress.take(parcel.event.clone(), parcel.joined.clone());
-                        start(parcel);
+                    if let Some(delivery) = page.deliveries.pop_front() {
+                        progress.take(delivery.event.clone(), delivery.joined.clone());
+                        start(delivery);
                     }
                 }
             }
@@ -242,11 +242,11 @@ impl Courier {
         self.check_lease(&reader.store).await?;
         let own_event = self.progress.lock().own_event.clone();
         found.events.retain(|event| event.cursor.id != own_event);
-        let parcels = match self.webhook.format {
-            WebhookFormat::Event => parcel::of_events(found.events, bodies),
-            WebhookFormat::Chat => parcel::of_messages(found.events, &bodies)?,
+        let deliveries = match self.webhook.format {
+            WebhookFormat::Event => delivery::of_events(found.events, bodies),
+            WebhookFormat::Chat => delivery::of_messages(found.events, &bodies)?,
         };
-        Ok(Page { parcels, next: found.next, more: found.more })
+        Ok(Page { deliveries, next: found.next, more: found.more })
     }
 
     /// After each read, so that an event which follows an edit is never sent by the old settings.
@@ -258,23 +258,23 @@ impl Courier {
         Ok(())
     }
 
-    async fn deliver(&self, mut parcel: Parcel) -> (Cursor, Attempt) {
+    async fn deliver(&self, mut delivery: Delivery) -> (Cursor, Attempt) {
         loop {
-            let body = parcel.body.take();
-            match self.attempt(&parcel, body).await {
-                Ok(attempt) => return (parcel.event, attempt),
+            let body = delivery.body.take();
+            match self.attempt(&delivery, body).await {
+                Ok(attempt) => return (delivery.event, attempt),
                 Err(_) => tokio::time::sleep(OWN_PAUSE).await,
             }
         }
     }
 
-    async fn attempt(&self, parcel: &Parcel, body: Option<String>) -> Result<Attempt> {
-        let Deliveries { sender, long_bodies, .. } = &*self.shared;
-        let busy = |NoTurn| -> Error { Code::Unavailable.because("too many deliveries are under way") };
-        let turn = sender.turn(&self.webhook, LONGEST_WAIT).await.map_err(busy)?;
+    async fn attempt(&self, delivery: &Delivery, body: Option<String>) -> Result<Attempt> {
+        let WorkerContext { sender, long_bodies, .. } = &*self.shared;
+        let busy = |NoPermit| -> Error { Code::Unavailable.because("too many deliveries are under way") };
+        let permit = sender.permit(&self.webhook, LONGEST_WAIT).await.map_err(busy)?;
         let mut body = match body {
             Some(text) => Body::Text(text),
-            None => self.read_body(parcel).await?,
+            None => self.read_body(delivery).await?,
         };
         let mut _memory = None;
         if let Body::Text(text) = &body
@@ -283,18 +283,18 @@ impl Courier {
             // It is let go while it waits for memory, or the waiting ones alone could use it all.
             let bytes = text.len().min(LONG_BODIES_BYTES / 3);
             drop(body);
-            _memory = Some(long_bodies.take_some(self.webhook.tenant, bytes, LONGEST_WAIT).await.map_err(busy)?);
-            body = self.read_body(parcel).await?;
+            _memory = Some(long_bodies.acquire_many(self.webhook.tenant, bytes, LONGEST_WAIT).await.map_err(busy)?);
+            body = self.read_body(delivery).await?;
         }
         Ok(match body {
-            Body::Text(text) => Attempt::Sent(sender.send(turn, &self.webhook, &parcel.event.id, text).await),
+            Body::Text(text) => Attempt::Sent(sender.send(permit, &self.webhook, &delivery.event.id, text).await),
             Body::Pruned => Attempt::Pruned,
             Body::Unwanted => Attempt::Unwanted,
         })
     }
 
-    async fn read_body(&self, parcel: &Parcel) -> Result<Body> {
-        let events = [&parcel.joined[..], std::slice::from_ref(&parcel.event)].concat();
+    async fn read_body(&self, delivery: &Delivery) -> Result<Body> {
+        let events = [&delivery.joined[..], std::slice::from_ref(&delivery.event)].concat();
         let reader = self.shared.store.reader(self.webhook.tenant).await?;
         let mut stored = reader.store.read_each_event(self.webhook.tenant, &events).await?;
         self.check_lease(&reader.store).await?;

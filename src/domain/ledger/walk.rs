@@ -40,7 +40,7 @@ impl Variance {
 
 /// An item at some place in its ledger.
 #[derive(Debug, Default)]
-pub struct Reckoning {
+pub struct ItemState {
     pub balance: i64,
     pub lots: Lots,
     /// When its latest line other than a sale occurred. None for as long as it has had only sales.
@@ -82,9 +82,9 @@ impl Step<'_> {
 
 /// The entries are all of an item's from its first on, or from a count that stands. Steps begin at `from`, and what is
 /// stored of the counts before that is trusted.
-pub fn reckon(entries: &mut [Entry], from: Time, zone: &Zone, mut visit: impl FnMut(Step)) -> Reckoning {
+pub fn walk_ledger(entries: &mut [Entry], from: Time, zone: &Zone, mut visit: impl FnMut(Step)) -> ItemState {
     entries.sort_by(|a, b| (a.at, a.kind.rank(), &a.id, a.row).cmp(&(b.at, b.kind.rank(), &b.id, b.row)));
-    let mut item = Reckoning::default();
+    let mut item = ItemState::default();
     for (place, entry) in entries.iter().enumerate() {
         let before = item.balance;
         let follows_only_sales = item.stocked_at.is_none();
@@ -114,7 +114,7 @@ fn has_effect(entry: &Entry, later: &[Entry]) -> bool {
     !same_instant.any(|other| other.kind == MovementKind::Count && !other.is_voided)
 }
 
-impl Reckoning {
+impl ItemState {
     fn apply(&mut self, &Entry { kind, at, quantity, ref dates, .. }: &Entry, zone: &Zone) {
         self.balance = match kind {
             MovementKind::Count => quantity,

@@ -4,27 +4,27 @@ use std::collections::HashSet;
 
 use crate::domain::calendar::Zone;
 use crate::domain::ledger::movement::Expected;
-use crate::domain::ledger::planned::Stretch;
-use crate::domain::ledger::reckoning::reckon;
+use crate::domain::ledger::planned::LedgerRange;
+use crate::domain::ledger::walk::walk_ledger;
 use crate::domain::{Result, Time};
 use crate::store::Store;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
-use crate::store::derived::entries::read_entries;
+use crate::store::projections::entries::read_entries;
 
 /// In order of movement and product.
 #[derive(Default)]
-pub struct Standings(Vec<Standing>);
+pub struct RunningBalances(Vec<RunningBalance>);
 
-pub struct Standing {
+pub struct RunningBalance {
     movement_id: i64,
     product_id: i64,
     pub expected: Expected,
     pub after: i64,
 }
 
-impl Standings {
+impl RunningBalances {
     /// Of a sale's lines of one product, the last.
-    pub fn of(&self, movement_id: i64, product_id: i64) -> Option<&Standing> {
+    pub fn of(&self, movement_id: i64, product_id: i64) -> Option<&RunningBalance> {
         let end = self.0.partition_point(|it| (it.movement_id, it.product_id) <= (movement_id, product_id));
         self.0[..end].last().filter(|it| (it.movement_id, it.product_id) == (movement_id, product_id))
     }
@@ -32,9 +32,9 @@ impl Standings {
 
 impl Store {
     /// For a page of movements, by their rows' ids.
-    pub(in crate::store) async fn standings(&self, movements: Vec<i64>) -> Result<Standings> {
+    pub(in crate::store) async fn running_balances(&self, movements: Vec<i64>) -> Result<RunningBalances> {
         if movements.is_empty() {
-            return Ok(Standings::default());
+            return Ok(RunningBalances::default());
         }
         let items = format!(
             "SELECT cabinet_id, product_id, MIN(occurred_at), MAX(occurred_at) FROM movement_lines {} WHERE movement_id IN",
@@ -43,18 +43,18 @@ impl Store {
         let items = sql!(items).list(movements.clone()).then(sql!("GROUP BY cabinet_id, product_id"));
         let items = items.tuples::<(i64, i64, i64, i64)>(&self.lists).await?;
         let listed: HashSet<i64> = HashSet::from_iter(movements);
-        let mut standings = Vec::new();
+        let mut running_balances = Vec::new();
         for items in items.chunks(ROWS_PER_STATEMENT) {
-            let stretch = |&(cabinet_id, product_id, from, _)| Stretch { cabinet_id, product_id, from: Time(from) };
-            let stretches = Vec::from_iter(items.iter().map(stretch));
+            let range = |&(cabinet_id, product_id, from, _)| LedgerRange { cabinet_id, product_id, from: Time(from) };
+            let ranges = Vec::from_iter(items.iter().map(range));
             let until = items.iter().map(|(.., last)| Time(*last)).max();
-            read_entries(&self.lists, &stretches, until, |place, entries| {
-                let Stretch { product_id, from, .. } = stretches[place];
+            read_entries(&self.lists, &ranges, until, |place, entries| {
+                let LedgerRange { product_id, from, .. } = ranges[place];
                 // The zone bears on dates alone, which are not needed here.
-                reckon(entries, from, &Zone::default(), |step| {
+                walk_ledger(entries, from, &Zone::default(), |step| {
                     if listed.contains(&step.entry.row) {
                         let expected = step.expected();
-                        standings.push(Standing {
+                        running_balances.push(RunningBalance {
                             movement_id: step.entry.row,
                             product_id,
                             expected,
@@ -65,7 +65,7 @@ impl Store {
             })
             .await?;
         }
-        standings.sort_by_key(|it| (it.movement_id, it.product_id));
-        Ok(Standings(standings))
+        running_balances.sort_by_key(|it| (it.movement_id, it.product_id));
+        Ok(RunningBalances(running_balances))
     }
 }

@@ -4,5 +4,5 @@ pub mod discrepancies;
 pub mod entries;
 pub mod lots;
 pub mod rebuild;
-mod reckoning;
+mod recompute;
 pub mod sales;

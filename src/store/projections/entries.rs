@@ -1,11 +1,11 @@
-//! Reading items' stretches of the ledger, one item at a time.
+//! Reading items' ranges of the ledger, one item at a time.
 
 use sea_orm::{ConnectionTrait, DbErr, FromQueryResult, StreamTrait};
 
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::lots::Lots;
-use crate::domain::ledger::planned::Stretch;
-use crate::domain::ledger::reckoning::{Entry, Variance};
+use crate::domain::ledger::planned::LedgerRange;
+use crate::domain::ledger::walk::{Entry, Variance};
 use crate::domain::{Error, Result, Time};
 use crate::store::db::dialect::Dialect;
 use crate::store::db::rows::Rows;
@@ -30,15 +30,15 @@ struct EntryRow {
     lots_left: Option<String>,
 }
 
-/// Gives `visit` each stretch's place and entries, which reach back to a count before it, or to the item's first line.
+/// Gives `visit` each range's place and entries, which reach back to a count before it, or to the item's first line.
 pub async fn read_entries(
     db: &(impl ConnectionTrait + StreamTrait),
-    stretches: &[Stretch],
+    ranges: &[LedgerRange],
     until: Option<Time>,
     mut visit: impl FnMut(usize, &mut [Entry]),
 ) -> Result<()> {
     let dialect = Dialect::from(ConnectionTrait::get_database_backend(db));
-    let starts = starts_of(db, stretches).await?;
+    let starts = starts_of(db, ranges).await?;
     let until = until.map_or(i64::MAX, |until| until.0);
     let columns = "SELECT j.place, l.movement_id, l.kind, l.occurred_at, l.quantity, v.voided_by, m.client_id, l.dates,
         x.units, x.is_opening, o.dates AS lots_left FROM";
@@ -76,24 +76,24 @@ pub async fn read_entries(
     Ok(())
 }
 
-/// Each stretch with its place, and moved back to where its entries begin.
-async fn starts_of(db: &impl ConnectionTrait, stretches: &[Stretch]) -> Result<Vec<(usize, Stretch)>> {
+/// Each range with its place, and moved back to where its entries begin.
+async fn starts_of(db: &impl ConnectionTrait, ranges: &[LedgerRange]) -> Result<Vec<(usize, LedgerRange)>> {
     let dialect = Dialect::from(db.get_database_backend());
-    let mut stretches = Vec::from_iter(stretches.iter().copied().enumerate());
+    let mut ranges = Vec::from_iter(ranges.iter().copied().enumerate());
     let query = sql!(format!(
         "SELECT j.place, (SELECT l.occurred_at FROM movement_lines l {} WHERE {OF_ITEM} AND l.kind = 'count'
             AND l.occurred_at < j.since AND {STANDS} ORDER BY l.occurred_at DESC LIMIT 1) FROM",
         dialect.by_index("lines_by_item")
     ));
-    let query = query.then(numbered(&stretches).table(dialect));
+    let query = query.then(numbered(&ranges).table(dialect));
     for (place, counted_at) in query.tuples::<(i64, Option<i64>)>(db).await? {
-        stretches[place as usize].1.from = counted_at.map_or(Time::BEFORE_ALL, Time);
+        ranges[place as usize].1.from = counted_at.map_or(Time::BEFORE_ALL, Time);
     }
-    Ok(stretches)
+    Ok(ranges)
 }
 
-fn numbered(stretches: &[(usize, Stretch)]) -> Rows<'_, (usize, Stretch)> {
-    Rows::of(stretches)
+fn numbered(ranges: &[(usize, LedgerRange)]) -> Rows<'_, (usize, LedgerRange)> {
+    Rows::of(ranges)
         .number("place", |(place, _)| *place as i64)
         .number("cabinet_id", |(_, it)| it.cabinet_id)
         .number("product_id", |(_, it)| it.product_id)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::repeat;
-use crate::domain::{Moment, Result, TenantId, Time};
+use crate::domain::{Instant, Result, TenantId, Time};
 use crate::store::Store;
 
 /// Then the next tenant has its turn.
@@ -34,7 +34,7 @@ async fn sum_sales(store: &Store, tenant: TenantId) -> Result<()> {
 
 /// Leaves the database as much time for requests as it takes.
 async fn at_half_speed<T>(work: impl Future<Output = T>) -> T {
-    let began = Moment::now();
+    let began = Instant::now();
     let result = work.await;
     tokio::time::sleep(began.elapsed()).await;
     result

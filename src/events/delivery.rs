@@ -6,7 +6,7 @@ use crate::domain::Result;
 use crate::domain::events::log::{Cursor, Listed};
 use crate::domain::events::message;
 
-pub struct Parcel {
+pub struct Delivery {
     /// The last of its events, whose id names the delivery.
     pub event: Cursor,
     /// The others, in order.
@@ -16,14 +16,14 @@ pub struct Parcel {
 }
 
 /// One for each event. `bodies` are by number.
-pub fn of_events(events: Vec<Listed>, mut bodies: HashMap<i64, String>) -> VecDeque<Parcel> {
-    let parcel =
-        |Listed { cursor, .. }| Parcel { body: bodies.remove(&cursor.number), event: cursor, joined: Vec::new() };
-    events.into_iter().map(parcel).collect()
+pub fn of_events(events: Vec<Listed>, mut bodies: HashMap<i64, String>) -> VecDeque<Delivery> {
+    let delivery =
+        |Listed { cursor, .. }| Delivery { body: bodies.remove(&cursor.number), event: cursor, joined: Vec::new() };
+    events.into_iter().map(delivery).collect()
 }
 
 /// As few chat messages as hold the events.
-pub fn of_messages(events: Vec<Listed>, bodies: &HashMap<i64, String>) -> Result<VecDeque<Parcel>> {
+pub fn of_messages(events: Vec<Listed>, bodies: &HashMap<i64, String>) -> Result<VecDeque<Delivery>> {
     let mut cursors = Vec::new();
     let mut lines = Vec::new();
     for Listed { cursor, .. } in events {
@@ -32,14 +32,14 @@ pub fn of_messages(events: Vec<Listed>, bodies: &HashMap<i64, String>) -> Result
             cursors.push(cursor);
         }
     }
-    let mut parcels = VecDeque::new();
+    let mut deliveries = VecDeque::new();
     while !lines.is_empty() {
         let fit = message::lines_that_fit(&lines);
         let body = message::body_of(&Vec::from_iter(lines.drain(..fit)));
         let mut joined = Vec::from_iter(cursors.drain(..fit));
         if let Some(event) = joined.pop() {
-            parcels.push_back(Parcel { event, joined, body: Some(body) });
+            deliveries.push_back(Delivery { event, joined, body: Some(body) });
         }
     }
-    Ok(parcels)
+    Ok(deliveries)
 }

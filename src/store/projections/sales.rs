@@ -42,7 +42,7 @@ impl Grain {
 
 /// A tenant's row in `sales_heads`.
 #[derive(Clone, Copy, FromQueryResult)]
-struct Head {
+struct SalesHead {
     summed_to: i64,
     /// Random, and new with each write. Sums are made without a lock, and stored only if it has not changed.
     revision: i64,
@@ -123,13 +123,13 @@ impl Store {
         .await
     }
 
-    async fn sales_head(&self, tenant: TenantId) -> Result<Option<Head>> {
+    async fn sales_head(&self, tenant: TenantId) -> Result<Option<SalesHead>> {
         let head = sql!("SELECT summed_to, revision FROM sales_heads WHERE tenant_id = ?", tenant.0);
         Ok(head.all(&self.lists).await?.pop())
     }
 
     /// Days without a sale are passed over. One that gets a sale afterwards is marked.
-    async fn next_day(&self, tenant: TenantId, head: Head, from: Time, finished: Time) -> Result<Option<Time>> {
+    async fn next_day(&self, tenant: TenantId, head: SalesHead, from: Time, finished: Time) -> Result<Option<Time>> {
         let late = "SELECT MIN(starts_at) FROM late_sales WHERE tenant_id = ? AND starts_at >= ? AND starts_at < ?";
         let new = format!(
             "SELECT occurred_at FROM movement_lines {} WHERE tenant_id = ? AND kind = 'sale'

@@ -13,8 +13,8 @@ use crate::domain::ident::ClientId;
 use crate::domain::{Ident, Time};
 
 #[derive(Clone, Debug, Default)]
-pub struct Books {
-    pub cabinets: HashMap<Ident, Book>,
+pub struct LedgerSnapshot {
+    pub cabinets: HashMap<Ident, CabinetState>,
     /// Cabinets that exist, but that another transaction has locked.
     pub locked: HashSet<Ident>,
     /// Those of the keys that open a door which have not been revoked, and when they expire.
@@ -25,7 +25,7 @@ pub struct Books {
 
 /// One cabinet's part.
 #[derive(Clone, Debug, Default)]
-pub struct Book {
+pub struct CabinetState {
     pub id: i64,
     pub code: String,
     pub version: Version,

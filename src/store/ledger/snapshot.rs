@@ -5,16 +5,16 @@ use entity::cabinet;
 use sea_orm::FromQueryResult;
 
 use super::list::{MovementRow, with_lines};
-use super::standings::Standings;
+use super::running_balances::RunningBalances;
 use crate::domain::access::grant::KeyId;
 use crate::domain::access::secret::SecretHash;
 use crate::domain::calendar::{Day, Zone};
 use crate::domain::ident::ClientId;
-use crate::domain::ledger::books::{Book, Books, Earlier};
 use crate::domain::ledger::holding::Holding;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::opening::Door;
-use crate::domain::ledger::request::{Action, Request};
+use crate::domain::ledger::request::{Operation, Request};
+use crate::domain::ledger::snapshot::{CabinetState, Earlier, LedgerSnapshot};
 use crate::domain::{Ident, Result, TenantId, Time};
 use crate::store::access::settings::settings_of;
 use crate::store::catalogue::cabinets::fill_of;
@@ -23,7 +23,7 @@ use crate::store::db::sql::{Sql, sql};
 use crate::store::db::tx::Tx;
 
 /// By the cabinet's id.
-type Loading = HashMap<i64, Book>;
+type Loading = HashMap<i64, CabinetState>;
 
 /// Things to look up, each by its cabinet's id and its name there.
 type Names<'a> = HashSet<(i64, &'a str)>;
@@ -75,13 +75,13 @@ struct DoorRow {
 
 impl Tx {
     /// Requests for other cabinets than these are passed over.
-    pub async fn load_books(
+    pub async fn load_snapshot(
         &self,
         tenant: TenantId,
         cabinets: &[cabinet::Model],
         requests: &[&Request],
-    ) -> Result<Books> {
-        let mut books: Loading = cabinets.iter().map(|cabinet| (cabinet.id, empty_book(cabinet))).collect();
+    ) -> Result<LedgerSnapshot> {
+        let mut snapshot: Loading = cabinets.iter().map(|cabinet| (cabinet.id, empty_book(cabinet))).collect();
         let mut wanted = Wanted::by(requests, cabinets);
         let earlier = self.earlier_movements(&wanted).await?;
         for (cabinet_id, Earlier { movement, .. }) in &earlier {
@@ -89,19 +89,19 @@ impl Tx {
                 wanted.skus.extend(movement.lines.iter().map(|line| (*cabinet_id, line.sku.as_str())));
             }
         }
-        self.load_holdings(tenant, &mut books, &wanted.skus).await?;
-        self.load_doors(&mut books, &wanted.doors).await?;
+        self.load_holdings(tenant, &mut snapshot, &wanted.skus).await?;
+        self.load_doors(&mut snapshot, &wanted.doors).await?;
         let openers = self.lock_openers(&wanted.openers).await?;
         let Wanted { has_restock, has_waste, .. } = wanted;
         for (cabinet_id, earlier) in earlier {
-            books.entry(cabinet_id).or_default().movements.insert(ClientId::stored(&earlier.movement.id), earlier);
+            snapshot.entry(cabinet_id).or_default().movements.insert(ClientId::stored(&earlier.movement.id), earlier);
         }
         let has_shelf_life =
-            books.values().flat_map(|book| book.holdings.values()).any(|it| it.shelf_life_days.is_some());
+            snapshot.values().flat_map(|state| state.holdings.values()).any(|it| it.shelf_life_days.is_some());
         let needs_zone = has_waste || (has_restock && has_shelf_life);
         let zone = if needs_zone { settings_of(&self.db, tenant).await?.timezone } else { Zone::default() };
-        let by_code = cabinets.iter().filter_map(|row| Some((Ident::stored(&row.code), books.remove(&row.id)?)));
-        Ok(Books { cabinets: by_code.collect(), locked: HashSet::default(), openers, zone })
+        let by_code = cabinets.iter().filter_map(|row| Some((Ident::stored(&row.code), snapshot.remove(&row.id)?)));
+        Ok(LedgerSnapshot { cabinets: by_code.collect(), locked: HashSet::default(), openers, zone })
     }
 
     /// Each with its cabinet's id. One whose id is only being reused is refused, and so comes without its lines.
@@ -128,14 +128,14 @@ impl Tx {
             wanted.voided.contains(&(row.cabinet_id, &row.client_id))
                 || wanted.fingerprints.contains(&(row.cabinet_id, &row.fingerprint))
         };
-        let movements = with_lines(&self.db, rows, needs_lines, &Standings::default()).await?;
+        let movements = with_lines(&self.db, rows, needs_lines, &RunningBalances::default()).await?;
         let earlier = stored.into_iter().zip(movements);
         Ok(earlier
             .map(|((cabinet_id, fingerprint), movement)| (cabinet_id, Earlier { fingerprint, movement }))
             .collect())
     }
 
-    async fn load_holdings(&self, tenant: TenantId, books: &mut Loading, skus: &Names<'_>) -> Result<()> {
+    async fn load_holdings(&self, tenant: TenantId, snapshot: &mut Loading, skus: &Names<'_>) -> Result<()> {
         let columns = format!(
             "j.cabinet_id, p.sku, p.name, p.id AS product_id, COALESCE(s.price, p.price) AS price,
             s.carried, s.capacity, s.low_at, s.balance, s.counted_at,
@@ -153,7 +153,7 @@ impl Tx {
             by_key = self.dialect.by_key("PRIMARY"),
         );
         for row in self.look_up::<HoldingRow>(&columns, skus, sql!(holdings, tenant.0)).await? {
-            let holdings = &mut books.entry(row.cabinet_id).or_default().holdings;
+            let holdings = &mut snapshot.entry(row.cabinet_id).or_default().holdings;
             let holding = holdings.entry(Ident::stored(&row.sku)).or_insert(Holding {
                 product_id: row.product_id,
                 name: row.name,
@@ -175,7 +175,7 @@ impl Tx {
         Ok(())
     }
 
-    async fn load_doors(&self, books: &mut Loading, ids: &Names<'_>) -> Result<()> {
+    async fn load_doors(&self, snapshot: &mut Loading, ids: &Names<'_>) -> Result<()> {
         let by_key = self.dialect.by_key("PRIMARY");
         let openings = format!(
             "{} openings o {by_key} ON o.cabinet_id = j.cabinet_id AND o.client_id = j.name
@@ -192,7 +192,7 @@ impl Tx {
                 expires_at: Time(row.expires_at),
                 is_closed: row.is_closed,
             };
-            books.entry(row.cabinet_id).or_default().doors.insert(door.id.clone(), door);
+            snapshot.entry(row.cabinet_id).or_default().doors.insert(door.id.clone(), door);
         }
         Ok(())
     }
@@ -236,14 +236,14 @@ impl<'a> Wanted<'a> {
                 wanted.has_waste |= movement.kind == MovementKind::Waste;
             }
             match &request.action {
-                Action::Record { fingerprint, .. } => {
+                Operation::Record { fingerprint, .. } => {
                     wanted.fingerprints.insert((cabinet_id, fingerprint));
                 }
-                Action::Visit { visit, fingerprint, .. } => {
+                Operation::Visit { visit, fingerprint, .. } => {
                     wanted.skus.extend(visit.lines.iter().map(|line| (cabinet_id, line.sku.as_str())));
                     wanted.fingerprints.insert((cabinet_id, fingerprint));
                 }
-                Action::Open(door) => {
+                Operation::Open(door) => {
                     wanted.doors.insert(here(&door.id));
                     wanted.openers.insert(request.by.id);
                 }
@@ -253,13 +253,13 @@ impl<'a> Wanted<'a> {
     }
 }
 
-fn empty_book(cabinet: &cabinet::Model) -> Book {
-    Book {
+fn empty_book(cabinet: &cabinet::Model) -> CabinetState {
+    CabinetState {
         id: cabinet.id,
         code: cabinet.code.clone(),
         version: cabinet.version,
         latest_movement_at: cabinet.latest_movement_at.map(Time),
         fill: fill_of(cabinet),
-        ..Book::default()
+        ..CabinetState::default()
     }
 }

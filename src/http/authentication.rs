@@ -16,7 +16,7 @@ use super::openapi::param_names;
 use super::params::{listed, refuse_unknown};
 use super::shared::Shared;
 use super::{conditions, docs, privacy};
-use crate::domain::{Moment, Result};
+use crate::domain::{Instant, Result};
 use crate::service::Consistency;
 use crate::telemetry::Latencies;
 
@@ -31,7 +31,7 @@ pub enum Policy {
     Open,
 }
 
-pub struct Gate {
+pub struct Authentication {
     shared: Shared,
     policy: Policy,
     query_params: Vec<String>,
@@ -42,7 +42,7 @@ pub struct Gate {
     latency: Latencies,
 }
 
-impl Gate {
+impl Authentication {
     pub fn new(shared: &Shared, policy: Policy, method: &Method, path: &str) -> Rc<Self> {
         let headers = param_names(&docs::DOCUMENT, path, method, ParameterIn::Header);
         let takes = |header: &str| headers.iter().any(|name| name == header);
@@ -61,7 +61,7 @@ impl Gate {
         request: ServiceRequest,
         next: Next<BoxBody>,
     ) -> actix_web::Result<ServiceResponse> {
-        let arrived = Moment::now();
+        let arrived = Instant::now();
         let mut response = match self.admit(request.request(), arrived).await {
             Ok(()) => next.call(request).await?,
             Err(error) => request.error_response(error),
@@ -77,7 +77,7 @@ impl Gate {
         Ok(response)
     }
 
-    async fn admit(&self, request: &HttpRequest, arrived: Moment) -> Result<()> {
+    async fn admit(&self, request: &HttpRequest, arrived: Instant) -> Result<()> {
         let auth = &self.shared.services.auth;
         let consistency = match self.policy {
             Policy::Open => return Ok(()),

@@ -6,8 +6,8 @@ use super::entries::read_entries;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::lots::Lots;
 use crate::domain::ledger::movement::Expected;
-use crate::domain::ledger::planned::{PlannedLots, Stretch};
-use crate::domain::ledger::reckoning::{Variance, reckon};
+use crate::domain::ledger::planned::{LedgerRange, PlannedLots};
+use crate::domain::ledger::walk::{Variance, walk_ledger};
 use crate::domain::{Result, TenantId, Time};
 use crate::store::access::settings::settings_of;
 use crate::store::db::rows::Rows;
@@ -15,22 +15,22 @@ use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
 
 #[derive(Default)]
-pub struct Reckoned {
-    /// All that lie in the stretches.
+pub struct Recomputed {
+    /// All that lie in the ranges.
     pub counts: Vec<CountLine>,
     /// The ids of cabinets whose lots were out of date.
     pub redated: BTreeSet<i64>,
 }
 
 pub struct CountLine {
-    /// Its stretch's.
+    /// Its range's.
     pub place: usize,
     pub id: String,
     pub expected: Expected,
 }
 
 struct VarianceRow {
-    item: Stretch,
+    item: LedgerRange,
     movement_id: i64,
     at: Time,
     variance: Variance,
@@ -38,21 +38,21 @@ struct VarianceRow {
 
 impl Tx {
     /// Writes only what differs. The items' cabinets must be locked.
-    pub async fn reckon_again(&self, tenant: TenantId, stretches: &[Stretch]) -> Result<Reckoned> {
-        let mut stored = self.stored_lots(stretches).await?;
+    pub async fn recompute(&self, tenant: TenantId, ranges: &[LedgerRange]) -> Result<Recomputed> {
+        let mut stored = self.stored_lots(ranges).await?;
         let zone = settings_of(&self.db, tenant).await?.timezone;
-        let mut reckoned = Reckoned::default();
+        let mut recomputed = Recomputed::default();
         let mut variances = Vec::new();
         let mut counted_lots = Vec::new();
         let mut lots = Vec::new();
-        read_entries(&self.db, stretches, None, |place, entries| {
-            let item @ Stretch { cabinet_id, product_id, from } = stretches[place];
-            let now = reckon(entries, from, &zone, |step| {
+        read_entries(&self.db, ranges, None, |place, entries| {
+            let item @ LedgerRange { cabinet_id, product_id, from } = ranges[place];
+            let now = walk_ledger(entries, from, &zone, |step| {
                 let entry = step.entry;
                 if entry.kind == MovementKind::Count
                     && let Some(id) = entry.id.clone()
                 {
-                    reckoned.counts.push(CountLine { place, id, expected: step.expected() });
+                    recomputed.counts.push(CountLine { place, id, expected: step.expected() });
                 }
                 if step.is_count() && *step.lots_left != entry.lots_left {
                     counted_lots.push((item, entry.row, step.lots_left.clone()));
@@ -69,7 +69,7 @@ impl Tx {
             let (mut old_lots, old_time) = stored.remove(&(cabinet_id, product_id)).unwrap_or_default();
             old_lots.trim_to(now.balance);
             if old_lots != now.lots {
-                reckoned.redated.insert(cabinet_id);
+                recomputed.redated.insert(cabinet_id);
             }
             if old_lots != now.lots || (old_time.is_some() && old_time != now.stocked_at) {
                 lots.push(PlannedLots { cabinet_id, product_id, lots: now.lots, stocked_at: now.stocked_at });
@@ -79,11 +79,11 @@ impl Tx {
         self.replace_lots(&lots).await?;
         self.save_variances(tenant, &variances).await?;
         self.save_counted_lots(&counted_lots).await?;
-        Ok(reckoned)
+        Ok(recomputed)
     }
 
     /// Each comes with its item and its count's row.
-    async fn save_counted_lots(&self, rows: &[(Stretch, i64, Lots)]) -> Result<()> {
+    async fn save_counted_lots(&self, rows: &[(LedgerRange, i64, Lots)]) -> Result<()> {
         for rows in rows.chunks(ROWS_PER_STATEMENT) {
             let rows = Rows::of(rows)
                 .number("cabinet_id", |(item, ..)| item.cabinet_id)

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::domain::calendar::Day;
 use crate::domain::ledger::lots::Lots;
-use crate::domain::ledger::planned::{PlannedLots, Stretch};
+use crate::domain::ledger::planned::{LedgerRange, PlannedLots};
 use crate::domain::{Result, Time};
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
@@ -52,7 +52,10 @@ impl Tx {
     }
 
     /// By the ids of cabinet and product, for those that have any.
-    pub(super) async fn stored_lots(&self, items: &[Stretch]) -> Result<BTreeMap<(i64, i64), (Lots, Option<Time>)>> {
+    pub(super) async fn stored_lots(
+        &self,
+        items: &[LedgerRange],
+    ) -> Result<BTreeMap<(i64, i64), (Lots, Option<Time>)>> {
         let items = Rows::of(items).number("cabinet_id", |it| it.cabinet_id).number("product_id", |it| it.product_id);
         let lots = format!(
             "{} lots o {} ON o.cabinet_id = j.cabinet_id AND o.product_id = j.product_id",

@@ -20,7 +20,7 @@ const PIECE_BYTES: usize = 32 << 10;
 /// What a download holds between two pages.
 const STREAM_BYTES: usize = 1 << 20;
 
-pub async fn escort(request: ServiceRequest, next: Next<BoxBody>) -> actix_web::Result<ServiceResponse> {
+pub async fn handle_disconnects(request: ServiceRequest, next: Next<BoxBody>) -> actix_web::Result<ServiceResponse> {
     let http = request.request().clone();
     let is_read = http.method().is_safe();
     let handling = async move { next.call(request).await }.instrument(request_id::span_of(&http));

@@ -2,17 +2,17 @@
 
 use std::ops::{Add, Sub};
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::Time;
 
-static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+static ORIGIN: LazyLock<std::time::Instant> = LazyLock::new(std::time::Instant::now);
 
-/// Microseconds on the monotonic clock. Unlike an `Instant`, it fits an atomic and may precede the boot.
+/// Microseconds on the monotonic clock. Unlike the standard `Instant`, it fits an atomic and may precede the boot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Moment(pub i64);
+pub struct Instant(pub i64);
 
-impl Moment {
+impl Instant {
     pub fn now() -> Self {
         let elapsed = ORIGIN.elapsed();
         Self(elapsed.as_secs() as i64 * 1_000_000 + i64::from(elapsed.subsec_micros()))
@@ -37,7 +37,7 @@ impl Moment {
     }
 }
 
-impl Add<Duration> for Moment {
+impl Add<Duration> for Instant {
     type Output = Self;
 
     fn add(self, span: Duration) -> Self {
@@ -45,7 +45,7 @@ impl Add<Duration> for Moment {
     }
 }
 
-impl Sub<Duration> for Moment {
+impl Sub<Duration> for Instant {
     type Output = Self;
 
     fn sub(self, span: Duration) -> Self {
