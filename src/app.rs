@@ -55,7 +55,7 @@ impl Instance {
         let id = heartbeat.instance.clone();
         jobs.start("heartbeat", heartbeat, Heartbeat::run);
         // Before the feed is followed: a long backlog can be read only once it has been numbered.
-        jobs.start("sequencer", backend.clone(), |it| jobs::sequencer::run(it.store, it.cache));
+        jobs.start("sequencer", backend.clone(), |backend| jobs::sequencer::run(backend.store, backend.cache));
         backend.cache.tend_redis().await;
         let feed = follow_feed(backend.clone(), emptied.clone(), metrics.job_panics.clone()).await?;
         jobs.start("redis", backend.cache.clone(), jobs::redis::run);
@@ -84,17 +84,19 @@ impl Instance {
         jobs.start("outbox", backend.store.clone(), jobs::events::watch_outbox);
         jobs.start("silences", backend.store.clone(), jobs::silences::run);
         jobs.start("books", backend.store.clone(), jobs::sales_sums::run);
-        jobs.start("bloom", backend.clone(), |it| jobs::bloom::run(it.store, it.cache));
+        jobs.start("bloom", backend.clone(), |backend| jobs::bloom::run(backend.store, backend.cache));
         jobs.start("last-used", (backend.store.clone(), usage.clone()), |(store, usage)| {
             jobs::last_used::run(store, usage)
         });
         jobs.start("rate-limits", limits.clone(), RateLimits::forget_idle_keys);
         if audit_rate > 0 {
-            jobs.start("audit", backend.clone(), move |it| jobs::audit::run(it.store, it.cache, audit_rate));
+            jobs.start("audit", backend.clone(), move |backend| {
+                jobs::audit::run(backend.store, backend.cache, audit_rate)
+            });
         }
         if settings.cache.warm_up {
-            jobs.start("warm-up", (backend.clone(), emptied.clone()), |(it, emptied)| {
-                warm_up::run(it.store, it.cache, emptied)
+            jobs.start("warm-up", (backend.clone(), emptied.clone()), |(backend, emptied)| {
+                warm_up::run(backend.store, backend.cache, emptied)
             });
         }
     }

@@ -105,7 +105,9 @@ impl BatchHandler for Misses {
         };
         let (keys, replies): (Vec<_>, Vec<_>) = misses.into_iter().filter_map(admit).unzip();
         match self.0.load(permit, keys, Purpose::Miss).await {
-            Ok(snapshots) => replies.into_iter().zip(snapshots).for_each(|(reply, it)| drop(reply.send(Ok(it)))),
+            Ok(snapshots) => {
+                replies.into_iter().zip(snapshots).for_each(|(reply, snapshot)| drop(reply.send(Ok(snapshot))))
+            }
             Err(error) => replies.into_iter().for_each(|reply| drop(reply.send(Err(error.clone())))),
         }
         None

@@ -128,5 +128,5 @@ impl Setting for LogFormat {
 fn one_of<T: Copy>(value: RawSetting, choices: &[(&str, T)]) -> Result<T, String> {
     let word = String::from_written(value).unwrap_or_default();
     let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word)).map(|(_, choice)| *choice);
-    chosen.ok_or_else(|| format!("one of {}", Vec::from_iter(choices.iter().map(|(name, _)| *name)).join(", ")))
+    chosen.ok_or_else(|| format!("one of {}", choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ")))
 }

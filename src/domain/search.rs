@@ -17,7 +17,8 @@ pub struct Word {
 
 pub fn words(q: &str) -> Vec<Word> {
     let folded = fold(q);
-    let mut words = Vec::from_iter(folded.split(|c: char| c == ' ' || c.is_control()).filter(|word| !word.is_empty()));
+    let mut words: Vec<_> =
+        folded.split(|c: char| c == ' ' || c.is_control()).filter(|word| !word.is_empty()).collect();
     let phrase = words.split_off(words.len().min(MOST_WORDS - 1)).join(" ");
     words.extend(Some(phrase.as_str()).filter(|phrase| !phrase.is_empty()));
     words.into_iter().map(|word| Word { folded: word.into(), barcodes: barcode::spellings(word) }).collect()

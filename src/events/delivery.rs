@@ -35,8 +35,8 @@ pub fn of_messages(events: Vec<Listed>, bodies: &HashMap<i64, String>) -> Result
     let mut deliveries = VecDeque::new();
     while !lines.is_empty() {
         let fit = message::lines_that_fit(&lines);
-        let body = message::body_of(&Vec::from_iter(lines.drain(..fit)));
-        let mut joined = Vec::from_iter(cursors.drain(..fit));
+        let body = message::body_of(&lines.drain(..fit).collect::<Vec<_>>());
+        let mut joined: Vec<_> = cursors.drain(..fit).collect();
         if let Some(event) = joined.pop() {
             deliveries.push_back(Delivery { event, joined, body: Some(body) });
         }

@@ -106,7 +106,8 @@ impl<H: BatchHandler> Batcher<H> {
         let Some(Retry { items, after }) = retry else {
             return self.update(&handler, queue_key, |queue| queue.release(subjects));
         };
-        let (paused, done) = subjects.into_iter().partition(|subject| items.iter().any(|it| H::subject(it) == subject));
+        let (paused, done) =
+            subjects.into_iter().partition(|subject| items.iter().any(|item| H::subject(item) == subject));
         self.update(&handler, queue_key, |queue| {
             queue.put_back(items);
             queue.release(done);

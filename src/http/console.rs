@@ -64,7 +64,7 @@ pub async fn file(request: HttpRequest) -> HttpResponse {
     let body = body_of(name, file.data);
     let tag = EntityTag::new_strong(hex::encode(&Sha256::digest(&body)[..8]));
     let is_cached =
-        matches!(request.get_header(), Some(IfNoneMatch::Items(seen)) if seen.iter().any(|it| it.weak_eq(&tag)));
+        matches!(request.get_header(), Some(IfNoneMatch::Items(seen)) if seen.iter().any(|held| held.weak_eq(&tag)));
     let mut response = if is_cached { HttpResponse::NotModified() } else { HttpResponse::Ok() };
     let media_type = file.metadata.mimetype();
     response

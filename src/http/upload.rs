@@ -34,7 +34,7 @@ impl FromRequest for Upload {
         Box::pin(async move {
             // Browsers and curl give a CSV file many types, so only those that are surely wrong are refused.
             let media_type = request.mime_type().ok().flatten();
-            if media_type.as_ref().is_some_and(|it| it.type_() == "multipart" || it.subtype() == "json") {
+            if media_type.as_ref().is_some_and(|media| media.type_() == "multipart" || media.subtype() == "json") {
                 return Err(
                     Code::UnsupportedMediaType.because("send the file itself as the body: `text/csv`, or a workbook")
                 );

@@ -49,7 +49,9 @@ impl Dispatcher {
 
     /// So that another instance goes on at once, and repeats only what was in flight.
     pub async fn hand_back(&self) -> Result<()> {
-        let Some(mut running) = self.running.lock().await.take().filter(|it| !it.is_empty()) else { return Ok(()) };
+        let Some(mut running) = self.running.lock().await.take().filter(|workers| !workers.is_empty()) else {
+            return Ok(());
+        };
         running.values_mut().for_each(Running::stop);
         self.save(&mut running).await?;
         self.deliveries.store.release_webhooks(&self.deliveries.holder).await
@@ -60,25 +62,28 @@ impl Dispatcher {
         let mut running = self.running.lock().await;
         let Some(running) = running.as_mut() else { return Ok(()) };
         let open = store.open_webhooks(holder).await?;
-        let ours: HashMap<_, _> = open.iter().filter(|it| it.is_ours).map(|it| (it.id, it.revision)).collect();
-        let is_current = |it: &Running| ours.get(&it.worker.webhook.id) == Some(&it.worker.webhook.revision);
-        running.values_mut().filter(|it| !is_current(it)).for_each(Running::stop);
+        let ours: HashMap<_, _> =
+            open.iter().filter(|webhook| webhook.is_ours).map(|webhook| (webhook.id, webhook.revision)).collect();
+        let is_current = |entry: &Running| ours.get(&entry.worker.webhook.id) == Some(&entry.worker.webhook.revision);
+        running.values_mut().filter(|entry| !is_current(entry)).for_each(Running::stop);
         self.save(running).await?;
-        running.retain(|_, it| is_current(it) && !it.task.is_finished());
+        running.retain(|_, entry| is_current(entry) && !entry.task.is_finished());
 
-        for Running { worker, .. } in running.values().filter(|it| it.saved.must_disable) {
+        for Running { worker, .. } in running.values().filter(|entry| entry.saved.must_disable) {
             tracing::warn!(webhook = worker.webhook.id, "disabling a webhook; its last_error says why");
             store.disable_webhook(&worker.webhook).await?;
         }
-        let new: Vec<_> = open.iter().map(|it| it.id).filter(|id| !running.contains_key(id)).collect();
+        let new: Vec<_> = open.iter().map(|webhook| webhook.id).filter(|id| !running.contains_key(id)).collect();
         for held in store.take_webhooks(holder, &new).await? {
             let saved = held.progress.clone();
             let worker = Arc::new(WebhookWorker::new(self.deliveries.clone(), held));
             let task = AbortOnDropHandle::new(tokio::spawn(worker.clone().run()));
             running.insert(worker.webhook.id, Running { worker, task, saved, save_by: Instant::now() + LAZY_INTERVAL });
         }
-        metrics.webhook_backlog.set(running.values().map(|it| it.worker.backlog()).sum());
-        metrics.failing_webhooks.set(running.values().filter(|it| it.saved.failing_since.is_some()).count() as i64);
+        metrics.webhook_backlog.set(running.values().map(|entry| entry.worker.backlog()).sum());
+        metrics
+            .failing_webhooks
+            .set(running.values().filter(|entry| entry.saved.failing_since.is_some()).count() as i64);
         Ok(())
     }
 
@@ -91,9 +96,9 @@ impl Dispatcher {
         let unsaved = Vec::from_iter(unsaved);
         self.deliveries.store.save_progress(&self.deliveries.holder, &unsaved).await?;
         for LeasedWebhook { webhook, progress } in unsaved {
-            if let Some(it) = running.get_mut(&webhook.id) {
-                it.saved = progress;
-                it.save_by = Instant::now() + LAZY_INTERVAL;
+            if let Some(entry) = running.get_mut(&webhook.id) {
+                entry.saved = progress;
+                entry.save_by = Instant::now() + LAZY_INTERVAL;
             }
         }
         Ok(())

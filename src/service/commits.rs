@@ -83,7 +83,8 @@ impl BatchHandler for Committer {
         self.note_waiting(-(group.len() as i64));
         // An undated count must not land long after its caller gave up.
         let longest_wait = self.backend.store.longest_write_wait();
-        let (overdue, group): (Vec<_>, Vec<_>) = group.into_iter().partition(|it| it.arrived.elapsed() > longest_wait);
+        let (overdue, group): (Vec<_>, Vec<_>) =
+            group.into_iter().partition(|waiting| waiting.arrived.elapsed() > longest_wait);
         for Waiting { requests, reply, .. } in overdue {
             let error = Code::Contended.because("earlier writes are still under way; try again");
             let _ = reply.send(vec![Err(error); requests.len()]);

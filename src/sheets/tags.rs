@@ -12,7 +12,7 @@ pub fn joined(tags: &Tags) -> String {
         tag if tag.contains(SEPARATORS) || tag.contains('"') => format!("\"{}\"", tag.replace('"', "\"\"")),
         tag => tag.to_owned(),
     };
-    Vec::from_iter(tags.0.iter().map(written)).join(", ")
+    tags.0.iter().map(written).collect::<Vec<_>>().join(", ")
 }
 
 pub fn parsed(cell: &str) -> Result<Tags, String> {

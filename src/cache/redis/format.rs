@@ -51,7 +51,8 @@ pub fn encode(record: &Record) -> Option<Bytes> {
     let mut with_cost = None;
     let value = match &record.snapshot.value {
         Value::Json(document) => {
-            with_cost = document.with_cost.as_ref().map(|it| serde_json::from_slice(&it.json)).transpose().ok()?;
+            with_cost =
+                document.with_cost.as_ref().map(|document| serde_json::from_slice(&document.json)).transpose().ok()?;
             serde_json::from_slice(&document.json).ok()?
         }
         Value::Grant(held) => {
@@ -72,7 +73,7 @@ pub fn decode(kind: Kind, stored: &[u8]) -> Option<Record> {
         ("null", _) => Value::Absent,
         (json, Kind::Credential) => Value::Grant(Arc::new(serde_json::from_str(json).ok()?)),
         (json, _) if json.starts_with('{') => {
-            Value::Json(Arc::new(Document::new(json.as_bytes(), with_cost.map(|it| it.get().as_bytes()))))
+            Value::Json(Arc::new(Document::new(json.as_bytes(), with_cost.map(|raw| raw.get().as_bytes()))))
         }
         _ => return None,
     };

@@ -154,7 +154,10 @@ impl Link {
         let name = self.config.server.hosts().into_iter().map(|server| server.host).find(|host| !is_address(host))?;
         let mut config = self.next_config();
         let ServerConfig::Clustered { hosts, .. } = &mut config.server else { return None };
-        hosts.iter_mut().filter(|it| is_address(&it.host)).for_each(|it| it.tls_server_name = Some(name.clone()));
+        hosts
+            .iter_mut()
+            .filter(|server| is_address(&server.host))
+            .for_each(|server| server.tls_server_name = Some(name.clone()));
         config.tls.as_mut()?.hostnames = TlsHostMapping::Custom(Arc::new(SameName(name.to_string())));
         Some(config)
     }

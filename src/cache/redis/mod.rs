@@ -123,7 +123,8 @@ impl Redis {
                 true => client.scan_cluster_buffered(pattern, Some(1_000), None).left_stream(),
                 false => client.scan_buffered(pattern, Some(1_000), None).right_stream(),
             };
-            let keys = names.try_filter_map(|name| ready(Ok(name.as_str().and_then(|it| format::key_of(epoch, it)))));
+            let keys =
+                names.try_filter_map(|name| ready(Ok(name.as_str().and_then(|text| format::key_of(epoch, text)))));
             keys.try_collect::<HashSet<_>>().await
         };
         Ok(self.link.run(scan).await?.into_iter().collect())

@@ -33,7 +33,7 @@ pub struct Description<'a> {
 }
 
 pub fn cabinet_changed(code: &str, before: Option<Description>, after: Option<Description>) -> Draft {
-    let change = Difference::between(before.map(|it| json!(it)), after.map(|it| json!(it)));
+    let change = Difference::between(before.map(|value| json!(value)), after.map(|value| json!(value)));
     let kind = change.choose([CabinetCreated, CabinetUpdated, CabinetDeleted]);
     let headline = format!("Cabinet {code} was {}", change.choose(VERBS));
     let data = json!({ "cabinet": code, "before": change.before, "after": change.after });

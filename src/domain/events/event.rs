@@ -112,7 +112,7 @@ impl Difference {
         let fields = |object| if let Some(Value::Object(fields)) = object { Some(fields) } else { None };
         let (mut before, mut after) = (fields(before), fields(after));
         if let (Some(before), Some(after)) = (&mut before, &mut after) {
-            for name in Vec::from_iter(before.keys().chain(after.keys()).cloned()) {
+            for name in before.keys().chain(after.keys()).cloned().collect::<Vec<_>>() {
                 before.entry(&name).or_insert(Value::Null);
                 after.entry(name).or_insert(Value::Null);
             }

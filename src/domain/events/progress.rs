@@ -176,7 +176,8 @@ impl Progress {
 
     pub fn note_success(&mut self, event: &Cursor, now: Time) {
         // An event's own arrival after a failure shows that the receiver was at fault, as a row of failures does.
-        let was_down = self.is_down() || self.pending.iter().any(|it| it.event == *event && it.failed_at.is_some());
+        let was_down =
+            self.is_down() || self.pending.iter().any(|pending| pending.event == *event && pending.failed_at.is_some());
         let since = self.last_success_at;
         self.forget(event);
         self.last_success_at = Some(now);

@@ -48,7 +48,7 @@ impl CabinetEntry {
 impl CabinetFields {
     /// Refuses what a spreadsheet has made of the stored text.
     pub fn check_texts(&self, stored: &Self, name_field: &'static str) -> Result<(), Flaw> {
-        let [was_at, is_at] = [stored, self].map(|it| it.location.as_ref().map(|location| location.0.as_str()));
+        let [was_at, is_at] = [stored, self].map(|entry| entry.location.as_ref().map(|location| location.0.as_str()));
         check_unmangled(name_field, Some(&stored.name.0), Some(&self.name.0))?;
         check_unmangled("location", was_at, is_at)
     }

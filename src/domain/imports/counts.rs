@@ -48,13 +48,15 @@ pub struct Recount<'a> {
 /// the books there, and an old file does not. If half of them or more repeat one earlier count, that is no chance.
 pub fn sent_again<'a>(recounts: &[Recount<'a>], earlier: &[EarlierCount]) -> Option<(Time, Vec<&'a CountedItem>)> {
     let last_imported = |sku: &Ident| earlier.iter().find_map(|count| count.quantities.get(sku.as_str()).copied());
-    let has_moved = |it: &&Recount| last_imported(&it.item.sku).is_some_and(|quantity| quantity != it.balance);
-    let moved = Vec::from_iter(recounts.iter().filter(has_moved));
+    let has_moved =
+        |recount: &&Recount| last_imported(&recount.item.sku).is_some_and(|quantity| quantity != recount.balance);
+    let moved: Vec<_> = recounts.iter().filter(has_moved).collect();
     for count in earlier {
-        let is_a_repeat = |it: &&&Recount| {
-            it.item.quantity != it.balance && count.quantities.get(it.item.sku.as_str()) == Some(&it.item.quantity)
+        let is_a_repeat = |recount: &&&Recount| {
+            recount.item.quantity != recount.balance
+                && count.quantities.get(recount.item.sku.as_str()) == Some(&recount.item.quantity)
         };
-        let repeats = Vec::from_iter(moved.iter().filter(is_a_repeat).map(|it| it.item));
+        let repeats: Vec<_> = moved.iter().filter(is_a_repeat).map(|recount| recount.item).collect();
         if !repeats.is_empty() && 2 * repeats.len() >= moved.len() {
             return Some((count.at, repeats));
         }
@@ -66,7 +68,7 @@ impl CountedItem {
     /// One for each date, and one for the units that have none.
     pub fn lines(&self) -> Vec<NewLine> {
         let line = |units, expires_on| NewLine { expires_on, ..NewLine::new(self.sku.clone(), Quantity(units)) };
-        let mut lines = Vec::from_iter(self.dates.0.iter().map(|(&day, &units)| line(units, Some(day))));
+        let mut lines: Vec<_> = self.dates.0.iter().map(|(&day, &units)| line(units, Some(day))).collect();
         let undated = self.quantity - self.dates.units();
         if undated > 0 || lines.is_empty() {
             lines.push(line(undated, None));
@@ -112,7 +114,7 @@ impl CountedItem {
                 after.extend([("counted".into(), json!(quantity)), ("counted_at".into(), json!(at))]);
             }
             if has_new_dates && let Some(after) = &mut change.after {
-                after.insert("expires_on".into(), json!(Vec::from_iter(self.dates.0.keys())));
+                after.insert("expires_on".into(), json!(self.dates.0.keys().collect::<Vec<_>>()));
             }
             Change { action, ..change }.in_cabinet(code.as_str()).of_product(sku.as_str())
         });

@@ -113,7 +113,7 @@ impl WrittenDate {
             (DateOrder::Mdy, [third, first, second]),
             (DateOrder::Ymd, parts),
         ];
-        let readings = Vec::from_iter(orders.into_iter().filter_map(|(order, parts)| Some((order, date_of(parts)?))));
+        let readings: Vec<_> = orders.into_iter().filter_map(|(order, parts)| Some((order, date_of(parts)?))).collect();
         if readings.is_empty() {
             return Err(EXAMPLE);
         }

@@ -148,7 +148,7 @@ impl ItemEntry {
             Some(_) => keeps_all && !is_taken(slot),
         };
         let is_left = |slot: &Slot| !is_listed(slot) && self.places.iter().any(|place| place.has_left(slot));
-        let mut slots = Vec::from_iter(old.iter().filter(is_kept).filter(|slot| !is_left(slot)).cloned());
+        let mut slots: Vec<_> = old.iter().filter(is_kept).filter(|slot| !is_left(slot)).cloned().collect();
         for place in &self.places {
             let Some(name) = &place.slot else { continue };
             let stored = old.iter().find(|slot| slot.slot == *name).map(|slot| slot.capacity);
@@ -160,7 +160,7 @@ impl ItemEntry {
             }
             if let Some(exported) = &place.moved_from {
                 let was_there =
-                    if old.is_empty() { exported.is(None) } else { old.iter().any(|it| place.has_left(it)) };
+                    if old.is_empty() { exported.is(None) } else { old.iter().any(|slot| place.has_left(slot)) };
                 if is_merge && !was_there && stored.is_none() {
                     return Err(("slot", format!("{sku} has moved to another slot {REMEDY}")));
                 }

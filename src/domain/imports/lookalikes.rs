@@ -147,7 +147,7 @@ fn look(code: &str) -> String {
         true => code.to_ascii_uppercase(),
         false => code.nfkd().filter(|&c| !is_invisible(c)).flat_map(char::to_uppercase).map(plain).collect(),
     };
-    Vec::from_iter(visible.trim_start_matches('\'').split_whitespace()).join(" ")
+    visible.trim_start_matches('\'').split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 fn likeness(code: &str) -> String {

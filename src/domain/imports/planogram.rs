@@ -65,15 +65,16 @@ pub fn combined<'a>(
     report: &mut ImportReport,
 ) -> Vec<Cow<'a, ItemEntry>> {
     let mut general = of_all_tags(code, groups, report);
-    let own = Vec::from_iter(own.iter().filter(|entry| entry.is_good(report)));
+    let own: Vec<_> = own.iter().filter(|entry| entry.is_good(report)).collect();
     if general.is_empty() {
         return own.into_iter().map(Cow::Borrowed).collect();
     }
     let owners: Claims = own.iter().flat_map(|&entry| entry.claims().map(move |slot| (slot, entry))).collect();
     general.retain(|_, entry| entry.claims().all(|slot| owners.get(slot).is_none_or(|owner| owner.sku == entry.sku)));
-    let over_general =
-        |entry: &'a ItemEntry| general.remove(&entry.sku).map_or(Cow::Borrowed(entry), |it| Cow::Owned(entry.over(it)));
-    let mut entries = Vec::from_iter(own.into_iter().map(over_general));
+    let over_general = |entry: &'a ItemEntry| {
+        general.remove(&entry.sku).map_or(Cow::Borrowed(entry), |below| Cow::Owned(entry.over(below)))
+    };
+    let mut entries: Vec<_> = own.into_iter().map(over_general).collect();
     entries.extend(general.into_values().map(Cow::Borrowed));
     entries
 }
@@ -86,9 +87,10 @@ fn of_all_tags<'a>(
 ) -> BTreeMap<&'a Ident, &'a ItemEntry> {
     let mut by_sku = BTreeMap::new();
     let mut claims = Claims::default();
-    for entry in Vec::from_iter(groups.iter().flat_map(|group| &group.items).filter(|entry| entry.is_good(report))) {
+    for entry in groups.iter().flat_map(|group| &group.items).filter(|entry| entry.is_good(report)).collect::<Vec<_>>()
+    {
         let first = *by_sku.entry(&entry.sku).or_insert(entry);
-        let claimers = Vec::from_iter(entry.claims().map(|slot| *claims.entry(slot).or_insert(entry)));
+        let claimers: Vec<_> = entry.claims().map(|slot| *claims.entry(slot).or_insert(entry)).collect();
         if let Some(rival) = claimers.into_iter().chain([first]).find(|other| !other.says_the_same_as(entry)) {
             let rows = [&rival.origin.rows[..], &entry.origin.rows].concat();
             report.reject(&rows, "tag", &format!("{} disagree about {code}, which has both tags", listed(&rows)));

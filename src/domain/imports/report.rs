@@ -112,7 +112,7 @@ pub struct Column {
 
 impl Change {
     pub fn between(before: Option<impl Serialize>, after: Option<impl Serialize>) -> Self {
-        let difference = Difference::between(before.map(|it| json!(it)), after.map(|it| json!(it)));
+        let difference = Difference::between(before.map(|value| json!(value)), after.map(|value| json!(value)));
         let action = difference.choose([Action::Created, Action::Updated, Action::Removed]);
         Self { row: None, action, cabinet: None, sku: None, before: difference.before, after: difference.after }
     }

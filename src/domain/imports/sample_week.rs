@@ -45,7 +45,7 @@ pub fn ledger(
         line.expires_on = product.shelf_life_days.map(|days| opening_day.plus(rng.random_range(0..=days.0)));
         Shelf { product, capacity, held: line.quantity.0 }
     };
-    let mut shelves = Vec::from_iter(shelves.into_iter().zip(&mut count.lines).map(shelf));
+    let mut shelves: Vec<_> = shelves.into_iter().zip(&mut count.lines).map(shelf).collect();
 
     let mut ledger = vec![Request::record(code.clone(), by.clone(), count)?];
     for hour in 1..hours {

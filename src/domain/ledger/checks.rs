@@ -32,8 +32,8 @@ pub fn recorded_before(
 
 pub fn movement_to_void(state: &CabinetState, id: &ClientId, by: &Recorder, now: Time) -> Result<Movement> {
     let target = state.movements.get(id).map(|earlier| &earlier.movement);
-    let is_own_recent_sale = |it: &Movement| {
-        it.kind == MovementKind::Sale && it.recorded_by.id == by.id && now.since(it.received_at) <= JAM_WINDOW
+    let is_own_recent_sale = |sale: &Movement| {
+        sale.kind == MovementKind::Sale && sale.recorded_by.id == by.id && now.since(sale.received_at) <= JAM_WINDOW
     };
     if by.role == Role::Device && !target.is_some_and(is_own_recent_sale) {
         return Err(Code::Forbidden.because("a device key may void only a sale that it recorded in the last hour"));

@@ -106,7 +106,7 @@ impl Line {
     /// A line for the units without a date, and one for each date.
     pub fn by_date(self, dates: &Lots) -> Vec<Self> {
         let dated = |(&day, &quantity)| Self { quantity, expires_on: Some(day), ..self.clone() };
-        let mut lines = Vec::from_iter(dates.0.iter().map(dated));
+        let mut lines: Vec<_> = dates.0.iter().map(dated).collect();
         let undated = self.quantity - dates.units();
         if undated > 0 || lines.is_empty() {
             lines.insert(0, Self { quantity: undated, ..self });

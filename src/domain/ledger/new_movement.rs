@@ -73,7 +73,7 @@ pub fn merged(lines: &[NewLine]) -> Vec<MergedLine> {
             merged.push(MergedLine {
                 sku: sku.clone(),
                 quantity: 0,
-                price: price.map(|it| it.0),
+                price: price.map(|amount| amount.0),
                 dates: Lots::default(),
             });
             merged.len() - 1

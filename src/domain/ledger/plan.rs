@@ -302,7 +302,7 @@ impl Accepted<'_> {
     /// A void repeats the lines that it cancels.
     fn lines(&self) -> Vec<MergedLine> {
         match self.voided {
-            Some(voided) => merged(&Vec::from_iter(voided.lines.iter().map(NewLine::from))),
+            Some(voided) => merged(&voided.lines.iter().map(NewLine::from).collect::<Vec<_>>()),
             None => merged(&self.new.lines),
         }
     }

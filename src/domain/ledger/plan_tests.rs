@@ -84,11 +84,12 @@ impl Tables {
 
 fn answer(snapshot: &mut LedgerSnapshot, Missing { cabinet, sku, question }: &Missing) {
     let state = snapshot.cabinets.get_mut(cabinet).unwrap();
-    let running = state.movements.values().map(|earlier| &earlier.movement).filter(|it| it.voided_by.is_none());
-    let postings = |it: &Movement| {
-        let lines = it.lines.iter().filter(|line| line.sku == sku.as_str());
-        let (movement, kind, at) = (ClientId::stored(&it.id), it.kind, it.occurred_at);
-        Vec::from_iter(lines.map(|line| Posting { movement: movement.clone(), kind, at, quantity: line.quantity }))
+    let running =
+        state.movements.values().map(|earlier| &earlier.movement).filter(|movement| movement.voided_by.is_none());
+    let postings = |posted: &Movement| {
+        let lines = posted.lines.iter().filter(|line| line.sku == sku.as_str());
+        let (movement, kind, at) = (ClientId::stored(&posted.id), posted.kind, posted.occurred_at);
+        lines.map(|line| Posting { movement: movement.clone(), kind, at, quantity: line.quantity }).collect::<Vec<_>>()
     };
     let mut lines: Vec<_> = running.flat_map(postings).collect();
     let history = &mut state.holdings.get_mut(sku).unwrap().history;
@@ -139,9 +140,9 @@ fn arrivals(history: &[Request], voided: &[bool], rng: &mut StdRng) -> Vec<Reque
 
 fn model(history: &[Request], voided: &[bool]) -> Vec<i64> {
     let running = history.iter().zip(voided).filter(|(_, is_voided)| !**is_voided);
-    let mut running: Vec<_> = running.map(|(it, _)| (it.cabinet.as_str(), &it.movements()[0])).collect();
-    let rank = |kind| [MovementKind::Count, MovementKind::Restock].iter().position(|it| *it == kind);
-    running.sort_by_key(|(_, it)| (it.occurred_at, rank(it.kind), &it.id));
+    let mut running: Vec<_> = running.map(|(sent, _)| (sent.cabinet.as_str(), &sent.movements()[0])).collect();
+    let rank = |kind| [MovementKind::Count, MovementKind::Restock].iter().position(|other| *other == kind);
+    running.sort_by_key(|(_, movement)| (movement.occurred_at, rank(movement.kind), &movement.id));
     let mut balances: HashMap<(&str, &str), i64> = HashMap::default();
     for (cabinet, movement) in running {
         for (sku, quantity) in movement.totals() {
@@ -176,7 +177,10 @@ fn any_order_and_any_grouping_gives_the_balances_of_the_sorted_ledger() {
             assert_eq!(tables.balances(), model(&history, &voided), "seed {seed}");
             for state in tables.0.cabinets.values() {
                 assert_eq!(state.version as usize, state.movements.len(), "seed {seed}");
-                assert_eq!(state.fill, state.holdings.values().fold(Fill::default(), |sum, it| sum + it.fill()));
+                assert_eq!(
+                    state.fill,
+                    state.holdings.values().fold(Fill::default(), |sum, holding| sum + holding.fill())
+                );
             }
         }
     }

@@ -54,7 +54,9 @@ impl Request {
 
     /// About how many rows it adds to the ledger. This is what bounds groups and queues.
     pub fn rows(&self) -> usize {
-        let rows = |it: &NewMovement| if it.kind == MovementKind::Void { ROWS_OF_A_VOID } else { 1 + it.lines.len() };
+        let rows = |movement: &NewMovement| {
+            if movement.kind == MovementKind::Void { ROWS_OF_A_VOID } else { 1 + movement.lines.len() }
+        };
         self.movements().iter().map(rows).sum::<usize>().max(2)
     }
 }

@@ -90,7 +90,7 @@ impl NewVisit {
         let prefix = movement_prefix(&self.id)?;
         let mut movements = Vec::new();
         for ((_, at), lines) in moments {
-            let steps = STEPS.map(|kind| (kind, Vec::from_iter(lines.iter().filter_map(|line| line.part(kind)))));
+            let steps = STEPS.map(|kind| (kind, lines.iter().filter_map(|line| line.part(kind)).collect::<Vec<_>>()));
             // A microsecond apart, because a count would cover the waste of its own instant.
             for (micros, (kind, lines)) in (0..).zip(steps.into_iter().filter(|(_, lines)| !lines.is_empty())) {
                 let id = ClientId::stored(&format!("{prefix}{}", movements.len() + 1));

@@ -48,7 +48,7 @@ impl Summed {
 
     /// For sums that each span a `unit`. There is always a part, if only an empty one.
     pub fn split(&self, times: Range<Time>, unit: Duration) -> Vec<Part> {
-        let late = Vec::from_iter(self.late_days.iter().filter(|&&day| day + DAY > times.start && day < times.end));
+        let late: Vec<_> = self.late_days.iter().filter(|&&day| day + DAY > times.start && day < times.end).collect();
         let (apart, rest) = late.split_at(late.len().min(LATE_DAYS_APART));
         let together = rest.first().zip(rest.last()).map(|(&&first, &&last)| first..last + DAY);
         let holes = apart.iter().map(|&&day| day..day + DAY).chain(together).chain([times.end..times.end]);

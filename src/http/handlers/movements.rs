@@ -104,7 +104,9 @@ pub async fn record_batch(
 ) -> Response {
     at_most("movements", batch.movements.len(), limits::BATCH_MOVEMENTS)?;
     let parsed: Vec<Result<NewMovement>> = batch.movements.iter().map(|sent| parse_json(sent.get())).collect();
-    let most_lines = |it: &NewMovement| if it.voids.is_some() { limits::MOVEMENT_LINES } else { 2 + it.lines.len() };
+    let most_lines = |movement: &NewMovement| {
+        if movement.voids.is_some() { limits::MOVEMENT_LINES } else { 2 + movement.lines.len() }
+    };
     let lines: usize = parsed.iter().flatten().map(most_lines).sum();
     let reserved = memory::reserve(&request, Use::Batch, RESULT_LINE_BYTES * lines).await?;
     request.extensions_mut().insert(reserved);

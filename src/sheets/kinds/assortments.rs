@@ -151,7 +151,7 @@ impl Kind for Assortments {
 
 fn assortment(code: Ident, mut lines: Vec<Line>, report: &mut ImportReport) -> Option<AssortmentEntry> {
     drop_contested_slots(&code, &mut lines, report);
-    let rows = Vec::from_iter(lines.iter().map(|line| line.row));
+    let rows: Vec<_> = lines.iter().map(|line| line.row).collect();
     let mut cabinet = CabinetEntry::new(code.clone());
     for line in &lines {
         cabinet.origin.add(line.row, line.is_unedited);
@@ -176,7 +176,7 @@ fn assortment(code: Ident, mut lines: Vec<Line>, report: &mut ImportReport) -> O
     }
     let mut items = Vec::with_capacity(by_sku.len());
     for (sku, lines) in by_sku {
-        let rows = Vec::from_iter(lines.iter().map(|line| line.row));
+        let rows: Vec<_> = lines.iter().map(|line| line.row).collect();
         items.extend(item(sku, lines, &rows).map_err(|(field, cause)| report.reject(&rows, field, &cause)));
     }
     Some(AssortmentEntry { cabinet, items })

@@ -60,7 +60,7 @@ impl<'a> Columns<'a> {
     }
 
     pub fn requires(&self, field: &str) -> bool {
-        self.form.fields.iter().any(|it| it.name == field && it.is_required && self.of(it.or).is_none())
+        self.form.fields.iter().any(|known| known.name == field && known.is_required && self.of(known.or).is_none())
     }
 
     pub fn are_enough(&self) -> bool {
@@ -81,7 +81,7 @@ impl<'a> Columns<'a> {
 
     /// A report that says how the file is understood, and nothing else yet.
     pub fn describe(&self) -> ImportReport {
-        let first_rows = Vec::from_iter(self.data().take(SAMPLE_ROWS).flatten());
+        let first_rows: Vec<_> = self.data().take(SAMPLE_ROWS).flatten().collect();
         let mut report = ImportReport::default();
         report.header_row = Some(self.header.row);
         report.sheet = self.table.sheet.clone();
@@ -89,7 +89,7 @@ impl<'a> Columns<'a> {
         for column in self.named() {
             let name = self.heading(column);
             let filled = self.matches.iter().filter(|found| found.columns == [column] && !found.is_doubtful);
-            let fields = Vec::from_iter(filled.map(|found| found.field.name));
+            let fields: Vec<_> = filled.map(|found| found.field.name).collect();
             if let Some(field) = self.resembled_by(column) {
                 let advice = format!("If it holds the {0}, say so with map={0}:{1}", field.name, self.map_as(column));
                 report.warn(self.header.row, format!("the column `{name}` is not read. {advice}"));
@@ -125,6 +125,6 @@ impl<'a> Columns<'a> {
     }
 
     pub fn listed(&self, columns: impl Iterator<Item = usize>) -> String {
-        Vec::from_iter(columns.map(|column| format!("`{}`", self.map_as(column)))).join(", ")
+        columns.map(|column| format!("`{}`", self.map_as(column))).collect::<Vec<_>>().join(", ")
     }
 }

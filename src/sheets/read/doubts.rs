@@ -42,7 +42,9 @@ impl Columns<'_> {
             return None;
         }
         let is_guessed = |field: &str| {
-            self.matches.iter().any(|it| it.field.name == field && it.mapped.is_none() && !it.columns.is_empty())
+            self.matches
+                .iter()
+                .any(|found| found.field.name == field && found.mapped.is_none() && !found.columns.is_empty())
         };
         // A cabinet's `Code` is no sign of products, though they have one too.
         let is_a_code_of_ours = |column| self.fields().any(|(field, read)| read == column && field.is_required);
@@ -84,7 +86,7 @@ impl Columns<'_> {
     fn unread_figure(&self) -> Option<Error> {
         let resembling = self.named().filter_map(|column| Some((column, self.resembled_by(column)?)));
         let (column, field) =
-            resembling.filter(|(_, field)| field.bears_on_figures()).find(|(it, _)| self.is_used(*it))?;
+            resembling.filter(|(_, field)| field.bears_on_figures()).find(|(column, _)| self.is_used(*column))?;
         let (heading, name) = (self.map_as(column), field.name);
         let cause = format!("`{heading}` may hold it. Choose it, or none, with map={name}:{heading} or map={name}:");
         Some(Error::invalid(name, cause))
@@ -92,7 +94,7 @@ impl Columns<'_> {
 
     fn nothing_to_import(&self) -> Option<Error> {
         let is_read = |column: &usize| self.fields().any(|(_, read)| read == *column);
-        let unread = Vec::from_iter(self.named().filter(|column| !is_read(column)));
+        let unread: Vec<_> = self.named().filter(|column| !is_read(column)).collect();
         let has_only_codes = self.fields().all(|(field, _)| field.is_required);
         if !self.form.needs_more_than_codes || !has_only_codes || unread.is_empty() {
             return None;
@@ -106,7 +108,10 @@ impl Columns<'_> {
         let is_hidden = |found: &&Match| {
             let is_guessed = found.mapped.is_none() && found.field.holds != Holds::Code;
             is_guessed
-                && found.columns.iter().any(|&it| self.table.layout.hidden_columns.contains(it) && self.is_used(it))
+                && found
+                    .columns
+                    .iter()
+                    .any(|&column| self.table.layout.hidden_columns.contains(column) && self.is_used(column))
         };
         let found = self.matches.iter().find(is_hidden)?;
         if self.export().is_some() {
@@ -122,7 +127,7 @@ impl Columns<'_> {
     fn other_money(&self) -> Option<Error> {
         let currency = &self.matcher.currency;
         let above = self.table.records(self.delimiter).flatten().take_while(|record| record.row < self.header.row);
-        let titles = Vec::from_iter(above.map(|record| Vec::from_iter(record.texts()).join(" "))).join(" ");
+        let titles = above.map(|record| record.texts().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join(" ");
         for (field, column) in self.fields().filter(|(field, _)| field.holds == Holds::Money) {
             let heading = &self.headings[column];
             let written = &heading.in_full;

@@ -37,14 +37,14 @@ struct Candidate<'a> {
 pub fn find<'a>(table: &'a Table, matcher: &Matcher, header_row: Option<RowNumber>) -> Result<(u8, Record<'a>)> {
     let candidates = table.delimiters.iter().filter_map(|&delimiter| best_row(table, delimiter, matcher, header_row));
     // Commas come in text and in numbers by themselves; the other separators do not.
-    let merit = |it: &Candidate| {
-        let is_a_table = it.regularity > 0;
+    let merit = |candidate: &Candidate| {
+        let is_a_table = candidate.regularity > 0;
         (
-            it.evidence,
-            is_a_table && !has_numbers(&it.header),
-            it.regularity,
-            is_a_table && it.delimiter != b',',
-            filled(&it.header),
+            candidate.evidence,
+            is_a_table && !has_numbers(&candidate.header),
+            candidate.regularity,
+            is_a_table && candidate.delimiter != b',',
+            filled(&candidate.header),
         )
     };
     if let Some(best) = candidates.min_by_key(|candidate| Reverse(merit(candidate))) {
@@ -64,8 +64,8 @@ fn best_row<'a>(
     header_row: Option<RowNumber>,
 ) -> Option<Candidate<'a>> {
     let records = table.records(delimiter).flatten().skip_while(|record| Some(record.row) < header_row);
-    let mut rows = Vec::from_iter(records.take(ROWS_ABOVE_HEADER + 1 + ROWS_OF_SHAPE));
-    let mut widths = Vec::from_iter(rows[rows.len() / 2..].iter().map(filled));
+    let mut rows: Vec<_> = records.take(ROWS_ABOVE_HEADER + 1 + ROWS_OF_SHAPE).collect();
+    let mut widths: Vec<_> = rows[rows.len() / 2..].iter().map(filled).collect();
     widths.sort_unstable();
     let width = *widths.get((widths.len().checked_sub(1)?) / 2)?;
     let shape = |record: &Record| (!has_numbers(record) && 3 * filled(record) >= 2 * width, filled(record).min(width));
@@ -89,9 +89,10 @@ fn best_row<'a>(
 fn evidence(record: &Record, matcher: &Matcher) -> Evidence {
     let headings = if filled(record) <= FILE_COLUMNS { Heading::all_of(record) } else { Vec::new() };
     let matches = matcher.matches(&headings);
-    let named = Vec::from_iter(matches.iter().filter(|found| !found.columns.is_empty()));
+    let named: Vec<_> = matches.iter().filter(|found| !found.columns.is_empty()).collect();
     let is_named = |field: &str| named.iter().any(|found| found.field.name == field);
-    let has_all = matches.iter().all(|it| !it.field.is_required || is_named(it.field.name) || is_named(it.field.or));
+    let has_all =
+        matches.iter().all(|found| !found.field.is_required || is_named(found.field.name) || is_named(found.field.or));
     Evidence {
         complete: (has_all && named.len() > 1).then(|| (named.len(), filled(record))),
         mapped: named.iter().filter(|found| found.mapped.is_some()).count(),

@@ -113,14 +113,14 @@ impl Matcher {
 
     /// More than one is left if only the caller can choose, as between `Price` and `New price`.
     fn best(&self, field: &Field, mut candidates: Vec<Candidate>, headings: &[Heading]) -> Vec<Candidate> {
-        prefer(&mut candidates, |it| !it.is_doubtful);
-        let first_rank = candidates.iter().map(|it| it.rank).min();
+        prefer(&mut candidates, |candidate| !candidate.is_doubtful);
+        let first_rank = candidates.iter().map(|candidate| candidate.rank).min();
         match field.holds {
-            Holds::Text => prefer(&mut candidates, |it| Some(it.rank) == first_rank),
-            Holds::Code => prefer(&mut candidates, |it| it.rank == 0),
+            Holds::Text => prefer(&mut candidates, |candidate| Some(candidate.rank) == first_rank),
+            Holds::Code => prefer(&mut candidates, |candidate| candidate.rank == 0),
             Holds::Money => {
-                prefer(&mut candidates, |it| {
-                    currencies::foreign_in(&headings[it.column].in_full, &self.currency).is_none()
+                prefer(&mut candidates, |candidate| {
+                    currencies::foreign_in(&headings[candidate.column].in_full, &self.currency).is_none()
                 });
             }
             Holds::Units | Holds::Date => {}
@@ -140,7 +140,10 @@ impl Stranger {
     /// `tells` says whether a column counts as evidence.
     pub fn is_shown_by(&self, headings: &[Heading], tells: impl Fn(usize) -> bool) -> bool {
         self.has.iter().all(|field| {
-            Known::new(field, None).candidates(headings).iter().any(|it| !it.is_doubtful && tells(it.column))
+            Known::new(field, None)
+                .candidates(headings)
+                .iter()
+                .any(|candidate| !candidate.is_doubtful && tells(candidate.column))
         })
     }
 }

@@ -74,7 +74,9 @@ pub fn read<K: Kind>(
     let matcher = Matcher::new(kind.form(), &options.map, currency)?;
     let tables = match file {
         File::Csv(bytes) => vec![Table::decode(bytes, &options)?],
-        File::Workbook(text) => workbook::sheets(&text)?.into_iter().map(|it| Table::of_sheet(it, &options)).collect(),
+        File::Workbook(text) => {
+            workbook::sheets(&text)?.into_iter().map(|sheet| Table::of_sheet(sheet, &options)).collect()
+        }
     };
     let (columns, rivals) = choose_table(&tables, &matcher, &options)?;
     // An export is older than what is stored, so its unedited cells would undo all that has changed since.
@@ -99,7 +101,7 @@ fn choose_table<'a>(
 ) -> Result<(Columns<'a>, Option<Error>)> {
     let mut first = None;
     let mut fitting = Vec::new();
-    let filled = Vec::from_iter(tables.iter().filter(|table| table.sheet.is_none() || !table.is_empty()));
+    let filled: Vec<_> = tables.iter().filter(|table| table.sheet.is_none() || !table.is_empty()).collect();
     if filled.len() > MOST_SHEETS_TRIED {
         return Err(Error::invalid("sheet", format!("the workbook has {}. Choose with sheet=NAME", filled.len())));
     }
@@ -114,8 +116,8 @@ fn choose_table<'a>(
         fitting.retain(|columns| columns.stranger().is_none());
     }
     let rivals = (fitting.len() > 1).then(|| {
-        let names =
-            Vec::from_iter(fitting.iter().filter_map(|it| it.table.sheet.as_ref()).map(|name| format!("`{name}`")));
+        let names: Vec<_> =
+            fitting.iter().filter_map(|fit| fit.table.sheet.as_ref()).map(|name| format!("`{name}`")).collect();
         Error::invalid("sheet", format!("could be any of {}. Choose with sheet=NAME", names.join(", ")))
     });
     let chosen = fitting.into_iter().next().map(Ok).or(first);

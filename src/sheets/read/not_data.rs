@@ -33,10 +33,10 @@ pub struct Sorter<'a> {
 
 impl<'a> Sorter<'a> {
     pub fn new(columns: &'a Columns) -> Self {
-        let code_columns = Vec::from_iter(["cabinet", "sku"].into_iter().filter_map(|field| columns.of(field)));
+        let code_columns: Vec<_> = ["cabinet", "sku"].into_iter().filter_map(|field| columns.of(field)).collect();
         let full_rows = columns.data().take(SAMPLE_ROWS).flatten().filter(|record| filled(record) > 1);
-        let spaced =
-            Vec::from_iter(full_rows.map(|record| code_columns.iter().any(|&it| record.text(it).contains(' '))));
+        let spaced: Vec<_> =
+            full_rows.map(|record| code_columns.iter().any(|&column| record.text(column).contains(' '))).collect();
         Self { columns, code_columns, are_notes_evident: !spaced.is_empty() && !spaced.contains(&true) }
     }
 
@@ -70,13 +70,13 @@ impl<'a> Sorter<'a> {
         let field_at = |column| self.columns.matcher.field_named(&Heading::new(record.text(column)));
         // Nearly every row ends here, before all its cells are looked up.
         self.code_columns.iter().find_map(|&column| field_at(column))?;
-        let named = Vec::from_iter((0..record.cells.len()).filter_map(|column| Some((field_at(column)?, column))));
+        let named: Vec<_> = (0..record.cells.len()).filter_map(|column| Some((field_at(column)?, column))).collect();
         if named.len() < 2 || !named.iter().any(|(field, _)| field.is_required) {
             return None;
         }
         let is_as_before = |(field, column): (&super::field::Field, usize)| {
             record.text(column) == self.columns.heading(column)
-                || field_at(column).is_some_and(|it| it.name == field.name)
+                || field_at(column).is_some_and(|named| named.name == field.name)
         };
         Some(if self.columns.fields().all(is_as_before) { NotData::HeadingsAgain } else { NotData::AnotherTable })
     }

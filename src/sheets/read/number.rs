@@ -51,7 +51,8 @@ pub struct Notation {
 impl Notation {
     pub fn new(currency: &Currency, mark: Option<DecimalMark>) -> Self {
         let decimal_mark = mark.map(|mark| if mark == DecimalMark::Point { '.' } else { ',' });
-        let abbreviations = ABBREVIATIONS.iter().find(|(codes, _)| codes.contains(&currency.0)).map_or("", |it| it.1);
+        let abbreviations =
+            ABBREVIATIONS.iter().find(|(codes, _)| codes.contains(&currency.0)).map_or("", |known| known.1);
         let decimals = currency.decimals() as usize;
         Self {
             decimals,
@@ -117,7 +118,8 @@ impl Notation {
         let whole = whole.ok_or(Flaw::Unreadable)?;
         let fraction = fraction.trim_end_matches('0');
         let (fraction, excess) = fraction.split_at(fraction.len().min(decimals));
-        let is_noise = |digit| excess.len() > NOISE_DIGITS && excess.bytes().take(NOISE_DIGITS).all(|it| it == digit);
+        let is_noise =
+            |digit| excess.len() > NOISE_DIGITS && excess.bytes().take(NOISE_DIGITS).all(|byte| byte == digit);
         if !excess.is_empty() && !is_noise(b'0') && !is_noise(b'9') {
             return Err(Flaw::TooPrecise);
         }

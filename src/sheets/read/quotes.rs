@@ -130,15 +130,17 @@ fn is_spaced(cells: &[&str]) -> bool {
 
 /// Whether the first line, and one of those that its quotes enclose, would each pass for a row.
 fn holds_rows(record: &str, is_header: bool, columns: &Columns) -> bool {
-    let lines = Vec::from_iter(record.split('\n').map(|line| cells(line, char::from(columns.delimiter))));
+    let lines: Vec<_> = record.split('\n').map(|line| cells(line, char::from(columns.delimiter))).collect();
     let [first, middle @ .., last] = &lines[..] else { return false };
     let width = columns.header.cells.len();
     let has_spaced_cells = is_spaced(&Vec::from_iter(&columns.header.cells));
-    let numbers = Vec::from_iter(columns.fields().filter(|(field, _)| field.holds.is_a_number()));
+    let numbers: Vec<_> = columns.fields().filter(|(field, _)| field.holds.is_a_number()).collect();
     let is_row = |cells: &Vec<&str>| {
-        let given = Vec::from_iter(
-            numbers.iter().filter_map(|(_, column)| cells.get(*column)).filter(|cell| !cell.trim().is_empty()),
-        );
+        let given: Vec<_> = numbers
+            .iter()
+            .filter_map(|(_, column)| cells.get(*column))
+            .filter(|cell| !cell.trim().is_empty())
+            .collect();
         let is_prose = given.is_empty() && is_spaced(cells) && !has_spaced_cells;
         let is_long_enough = cells.len() >= if numbers.is_empty() { 2 } else { width } || !given.is_empty();
         given.iter().all(|cell| is_number(cell)) && !is_prose && is_long_enough

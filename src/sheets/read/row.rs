@@ -149,7 +149,7 @@ impl<'a> Row<'a> {
 
     /// The cell under a heading that is no field.
     pub fn unread_cell(&self, heading: &str) -> Option<&'a str> {
-        let column = self.reader.columns.headings.iter().position(|it| it.written == heading)?;
+        let column = self.reader.columns.headings.iter().position(|other| other.written == heading)?;
         Some(self.record.text(column))
     }
 
@@ -329,7 +329,7 @@ impl<'a> Row<'a> {
     /// Notes each item that this bad row may be a part of.
     pub fn note_shortfalls(&self, previous: Option<&Record>, shortfalls: &mut Shortfalls) {
         let Reader { columns, options, .. } = self.reader;
-        let owners = Vec::from_iter(["cabinet", "tag"].into_iter().filter_map(|field| columns.of(field)));
+        let owners: Vec<_> = ["cabinet", "tag"].into_iter().filter_map(|field| columns.of(field)).collect();
         if owners.is_empty() {
             return;
         }

@@ -24,7 +24,7 @@ pub fn hidden(columns: &Columns, options: &ImportOptions) -> Option<Error> {
     }
     let has_data = |record: &Record| columns.fields().any(|(_, column)| !record.text(column).is_empty());
     let hidden = columns.data().flatten().filter(|record| columns.table.is_hidden(record.row) && has_data(record));
-    let rows = Vec::from_iter(hidden.map(|record| record.row).take(6));
+    let rows: Vec<_> = hidden.map(|record| record.row).take(6).collect();
     let cause =
         format!("the sheet has hidden {} with data. Choose with hidden_rows=read or hidden_rows=skip", listed(&rows));
     (!rows.is_empty()).then(|| Error::invalid("hidden_rows", cause))

@@ -40,7 +40,7 @@ pub struct Shifts {
 impl Shifts {
     pub fn new(columns: &Columns, options: &ImportOptions, has_decimals: bool) -> Self {
         let width = columns.header.cells.len();
-        let sample = Vec::from_iter(columns.data().take(SAMPLE_ROWS).flatten());
+        let sample: Vec<_> = columns.data().take(SAMPLE_ROWS).flatten().collect();
         let may_have_cents = has_decimals && options.decimal != Some(DecimalMark::Point);
         let numbers = columns.fields().filter(|(field, _)| columns.delimiter == b',' && field.holds.is_a_number());
         let holding = |holds| columns.fields().filter(move |(field, _)| field.holds == holds).map(|(_, column)| column);
@@ -68,13 +68,16 @@ impl Shifts {
             return None;
         }
         let is_longer_than_others = self.is_ragged && record.cells.len() >= self.width;
-        let split = |it: &Watched| it.split_number(record, is_longer_than_others).or_else(|| it.split_name(record));
+        let split = |watched: &Watched| {
+            watched.split_number(record, is_longer_than_others).or_else(|| watched.split_name(record))
+        };
         self.watched.iter().find_map(split).or_else(|| self.missing_cell(record))
     }
 
     /// Spare cells are harmless if they are empty, unless `3,50` was split in two and pushed an empty one out.
     fn has_spare_cells(&self, record: &Record) -> bool {
-        let is_split = |it: &Watched| it.may_have_cents && is_a_number_of(1..=2, record.text(it.column + 1));
+        let is_split =
+            |watched: &Watched| watched.may_have_cents && is_a_number_of(1..=2, record.text(watched.column + 1));
         let has_text_in_them = || record.texts().skip(self.width).any(|cell| !cell.is_empty());
         record.cells.len() > self.width && (self.watched.iter().any(is_split) || has_text_in_them())
     }
@@ -113,7 +116,7 @@ impl Watched {
             may_have_cents,
             next: next.map(|next| next.holds),
             is_followed_by_numbers: must_have_numbers || sample.iter().any(has_a_number_of_its_own),
-            is_followed_by_prices: next.is_some_and(|it| it.holds == Holds::Money)
+            is_followed_by_prices: next.is_some_and(|next_field| next_field.holds == Holds::Money)
                 || sample.iter().any(is_before_a_price),
             has_fixed_decimals: sample
                 .iter()

@@ -130,7 +130,7 @@ impl<'a, W: Write> Grid<'a, W> {
         if let Some(wanted) = self.wanted
             && !self.has_found_wanted
         {
-            let names = Vec::from_iter(self.names.iter().map(|name| format!("`{name}`"))).join(", ");
+            let names = self.names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
             let cause = format!("there is no sheet `{wanted:.100}`; the workbook has {names:.2000}");
             return Err(Error::invalid("sheet", cause));
         }

@@ -104,7 +104,7 @@ fn check_size(archive: &mut Archive, packed: usize) -> Result<()> {
 }
 
 fn refuse_other_archives(archive: &Archive) -> Result<()> {
-    let names = Vec::from_iter(archive.file_names().flatten().map(|name| name.to_lowercase()));
+    let names: Vec<_> = archive.file_names().flatten().map(|name| name.to_lowercase()).collect();
     let has_part = |ending: &str| names.iter().any(|name| name.ends_with(ending));
     if has_part("workbook.xml") {
         return Ok(());

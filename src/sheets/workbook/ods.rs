@@ -27,7 +27,9 @@ pub fn read(file: &[u8], archive: &mut Archive, grid: &mut Grid<impl Write>) -> 
         let (top, left) = values.start().unwrap_or_default();
         let no_result = Data::String(NO_RESULT.into());
         let mut cells = BTreeMap::new();
-        cells.extend(values.used_cells().map(|(row, column, it)| ((top as usize + row, left as usize + column), it)));
+        cells.extend(
+            values.used_cells().map(|(row, column, value)| ((top as usize + row, left as usize + column), value)),
+        );
         cells.extend(uncalculated.into_iter().map(|place| (place, &no_result)));
         cells.into_iter().try_for_each(|(place, data)| grid.put(place, data, shown.get(&place).map(String::as_str)))
     })
@@ -88,7 +90,8 @@ impl Scanner {
     fn start(&mut self, element: &BytesStart) -> Result<()> {
         let count = |name| Ok::<_, crate::domain::Error>(number::<usize>(element, name)?.unwrap_or(1));
         let next = |after: usize, count: usize| after..after.saturating_add(count);
-        let is_hidden = || attribute(element, "visibility").map(|it| it.is_some_and(|it| it != "visible"));
+        let is_hidden =
+            || attribute(element, "visibility").map(|visibility| visibility.is_some_and(|shown| shown != "visible"));
         match element.name().as_ref() {
             "table:table" => self.name = attribute(element, "name")?.unwrap_or_default(),
             "table:table-column" => {

@@ -52,7 +52,8 @@ impl Formulas {
 
 fn put_cells(workbook: &mut Workbook, name: &str, formulas: &Formulas, grid: &mut Grid<impl Write>) -> Result<()> {
     let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
-    let codes = cells.styles().iter().map(|style| style.number_format.as_ref().map_or("", |it| &it.format_code));
+    let codes =
+        cells.styles().iter().map(|style| style.number_format.as_ref().map_or("", |format| &format.format_code));
     let formats = Formats::new(codes);
     while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(unreadable)? {
         let (row, column) = cell.get_position();

@@ -40,7 +40,7 @@ pub struct SheetScan {
 pub fn workbook(archive: &mut Archive) -> Result<WorkbookScan> {
     let mut path = String::new();
     each_element(archive, "_rels/.rels", |name, element| {
-        if name == "Relationship" && attribute(element, "Type")?.is_some_and(|it| it.ends_with("/officeDocument")) {
+        if name == "Relationship" && attribute(element, "Type")?.is_some_and(|kind| kind.ends_with("/officeDocument")) {
             path = attribute(element, "Target")?.unwrap_or_default();
         }
         Ok(())
@@ -114,7 +114,9 @@ pub fn sheet(archive: &mut Archive, part: usize) -> Result<SheetScan> {
                         scan.layout.hidden_columns.add(first.saturating_sub(1)..last);
                     }
                 }
-                "mergeCell" => scan.layout.merges.extend(attribute(&element, "ref")?.and_then(|it| merge_of(&it))),
+                "mergeCell" => {
+                    scan.layout.merges.extend(attribute(&element, "ref")?.and_then(|reference| merge_of(&reference)))
+                }
                 "dimension" if !is_a_range(&attribute(&element, "ref")?.unwrap_or_default()) => {
                     odd_dimension_start = Some(position);
                 }

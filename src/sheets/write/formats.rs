@@ -17,16 +17,16 @@ fn placed(place: &Place, more: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
 pub const PRODUCTS: Format<Product> = Format {
     headings: "sku,name,price,barcode,category,image_url,shelf_life_days,unit_cost",
     check: Some(&row_check::PRODUCTS),
-    rows: |it| {
+    rows: |product| {
         vec![vec![
-            text(it.sku),
-            Text(it.name.0),
-            Money(it.price.0),
-            or_empty(it.barcode, |it| Text(it.0)),
-            or_empty(it.category, |it| Text(it.0)),
-            or_empty(it.image_url, |it| Text(it.0)),
-            or_empty(it.shelf_life_days, |it| Number(it.0)),
-            or_empty(it.unit_cost, |it| Money(it.0)),
+            text(product.sku),
+            Text(product.name.0),
+            Money(product.price.0),
+            or_empty(product.barcode, |barcode| Text(barcode.0)),
+            or_empty(product.category, |category| Text(category.0)),
+            or_empty(product.image_url, |url| Text(url.0)),
+            or_empty(product.shelf_life_days, |days| Number(days.0)),
+            or_empty(product.unit_cost, |cost| Money(cost.0)),
         ]]
     },
 };
@@ -34,9 +34,9 @@ pub const PRODUCTS: Format<Product> = Format {
 pub const CABINETS: Format<Cabinet> = Format {
     headings: "cabinet,name,location,tags",
     check: Some(&row_check::CABINETS),
-    rows: |it| {
-        let tags = if it.tags.0.is_empty() { Empty } else { Cell::Tags(it.tags) };
-        vec![vec![Text(it.code), Text(it.name), or_empty(it.location, Text), tags]]
+    rows: |cabinet| {
+        let tags = if cabinet.tags.0.is_empty() { Empty } else { Cell::Tags(cabinet.tags) };
+        vec![vec![Text(cabinet.code), Text(cabinet.name), or_empty(cabinet.location, Text), tags]]
     },
 };
 
@@ -79,8 +79,14 @@ pub fn picks(grouping: Option<PickGrouping>) -> Format<Pick> {
             let figures = [quantity, capacity, pick, pull, fill_to].map(Number);
             vec![placed(&place, [Text(slots.join(" "))].into_iter().chain(figures))]
         }
-        Pick::ForVan(it) => {
-            vec![vec![Text(it.sku), Text(it.name), Number(it.cabinets), Number(it.pick), Number(it.pull)]]
+        Pick::ForVan(total) => {
+            vec![vec![
+                Text(total.sku),
+                Text(total.name),
+                Number(total.cabinets),
+                Number(total.pick),
+                Number(total.pull),
+            ]]
         }
     };
     Format { headings, check: None, rows }
@@ -89,7 +95,7 @@ pub fn picks(grouping: Option<PickGrouping>) -> Format<Pick> {
 pub const EXPIRING: Format<Expiring> = Format {
     headings: "cabinet,cabinet_name,sku,name,expires_on,quantity",
     check: None,
-    rows: |it| vec![placed(&it.place, [Cell::Day(it.expires_on), Number(it.quantity)])],
+    rows: |lot| vec![placed(&lot.place, [Cell::Day(lot.expires_on), Number(lot.quantity)])],
 };
 
 pub fn sales(grouping: Option<SalesGrouping>) -> Format<Sales> {
@@ -98,10 +104,10 @@ pub fn sales(grouping: Option<SalesGrouping>) -> Format<Sales> {
         Some(SalesGrouping::Product) => "sku,name,units,revenue",
         Some(SalesGrouping::Cabinet) => "cabinet,name,units,revenue",
     };
-    let rows = |it: Sales| {
-        let names = [it.sku, it.cabinet, it.name].into_iter().flatten().map(Text);
-        let subject = it.day.map(Cell::Day).into_iter().chain(names);
-        vec![subject.chain([Number(it.units), Money(it.revenue)]).collect()]
+    let rows = |sales: Sales| {
+        let names = [sales.sku, sales.cabinet, sales.name].into_iter().flatten().map(Text);
+        let subject = sales.day.map(Cell::Day).into_iter().chain(names);
+        vec![subject.chain([Number(sales.units), Money(sales.revenue)]).collect()]
     };
     Format { headings, check: None, rows }
 }
@@ -112,9 +118,12 @@ pub fn losses(grouping: Option<LossGrouping>) -> Format<Losses> {
         LossGrouping::Cabinet => "cabinet,name,missing,surplus,waste,missing_cost,waste_cost,uncosted",
         LossGrouping::Recorder => "recorder,name,missing,surplus,waste,missing_cost,waste_cost,uncosted",
     };
-    let rows = |it: Losses| {
-        let units = [it.missing, it.surplus, it.waste].map(Number).into_iter();
-        vec![about(it.subject, units.chain([Money(it.missing_cost), Money(it.waste_cost), Number(it.uncosted)]))]
+    let rows = |losses: Losses| {
+        let units = [losses.missing, losses.surplus, losses.waste].map(Number).into_iter();
+        vec![about(
+            losses.subject,
+            units.chain([Money(losses.missing_cost), Money(losses.waste_cost), Number(losses.uncosted)]),
+        )]
     };
     Format { headings, check: None, rows }
 }
@@ -124,8 +133,11 @@ pub fn valuation(grouping: Option<ValuationGrouping>) -> Format<Valuation> {
         ValuationGrouping::Product => "sku,name,quantity,cost,retail,uncosted",
         ValuationGrouping::Cabinet => "cabinet,name,quantity,cost,retail,uncosted",
     };
-    let rows = |it: Valuation| {
-        vec![about(it.subject, [Number(it.quantity), Money(it.cost), Money(it.retail), Number(it.uncosted)])]
+    let rows = |value: Valuation| {
+        vec![about(
+            value.subject,
+            [Number(value.quantity), Money(value.cost), Money(value.retail), Number(value.uncosted)],
+        )]
     };
     Format { headings, check: None, rows }
 }
@@ -141,21 +153,27 @@ pub const MOVEMENTS: Format<(String, Movement)> = Format {
                voids,voided_by,opening,received_at,reported_at,clock_suspect,recorded_by,recorded_by_name,\
                expires_on,expected,visit,note",
     check: None,
-    rows: |(cabinet, it)| {
+    rows: |(cabinet, movement)| {
         let row = |line: Option<&Line>| {
-            let what = [text(&cabinet), text(&it.id), text(it.kind.name()), Cell::Time(it.occurred_at)];
+            let what =
+                [text(&cabinet), text(&movement.id), text(movement.kind.name()), Cell::Time(movement.occurred_at)];
             let goods = line.map_or([const { Empty }; 5], |line| {
                 let price = or_empty(line.price, Money);
                 [text(&line.sku), Number(line.quantity), price, Number(line.balance), text(line.applied)]
             });
-            let links = [&it.voids, &it.voided_by, &it.opening].map(|id| or_empty(id.as_ref(), text));
-            let when = [Cell::Time(it.received_at), or_empty(it.reported_at, Cell::Time), text(it.clock_suspect)];
-            let who = [text(it.recorded_by.id), or_empty(it.recorded_by.name.as_ref(), text)];
+            let links = [&movement.voids, &movement.voided_by, &movement.opening].map(|id| or_empty(id.as_ref(), text));
+            let when = [
+                Cell::Time(movement.received_at),
+                or_empty(movement.reported_at, Cell::Time),
+                text(movement.clock_suspect),
+            ];
+            let who = [text(movement.recorded_by.id), or_empty(movement.recorded_by.name.as_ref(), text)];
             let expires_on = or_empty(line.and_then(|line| line.expires_on), Cell::Day);
             let expected = or_empty(line.and_then(|line| line.expected.balance()), Number);
-            let more = [expires_on, expected, or_empty(it.visit.as_ref(), text), or_empty(it.note.as_ref(), text)];
+            let more =
+                [expires_on, expected, or_empty(movement.visit.as_ref(), text), or_empty(movement.note.as_ref(), text)];
             what.into_iter().chain(goods).chain(links).chain(when).chain(who).chain(more).collect()
         };
-        it.lines.iter().map(Some).chain(it.lines.is_empty().then_some(None)).map(row).collect()
+        movement.lines.iter().map(Some).chain(movement.lines.is_empty().then_some(None)).map(row).collect()
     },
 };

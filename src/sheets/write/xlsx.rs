@@ -154,7 +154,7 @@ mod tests {
         encoder.rows = ROWS_PER_SHEET;
         encoder.add([vec![Cell::Number(2)]].into_iter()).unwrap();
         let sheets = Xlsx::new(encoder.finish().unwrap()).unwrap().worksheets();
-        let read = Vec::from_iter(sheets.iter().map(|(name, cells)| (name.as_str(), cells[1][0].clone())));
+        let read: Vec<_> = sheets.iter().map(|(name, cells)| (name.as_str(), cells[1][0].clone())).collect();
         assert_eq!(read, [("stock", Data::Float(1.0)), ("stock 2", Data::Float(2.0))]);
     }
 }

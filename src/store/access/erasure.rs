@@ -97,7 +97,7 @@ impl<F: Fn(u64)> Erasure<'_, F> {
             |table, column, ids: &[i64]| sql!(format!("DELETE FROM {table} WHERE {column} IN")).list(ids.to_vec());
         while let ids @ [_, ..] = &self.some_ids("cabinets", "deleted", 200).await?[..] {
             while let movements @ [_, ..] = &self.some_movements(ids).await?[..] {
-                let parts = ["movement_lines", "voids"].map(|it| delete(it, "movement_id", movements));
+                let parts = ["movement_lines", "voids"].map(|table| delete(table, "movement_id", movements));
                 self.run(parts.into_iter().chain([delete("movements", "id", movements)]).collect()).await?;
             }
             self.empty(BY_CABINET, &sql!("cabinet_id IN").list(ids.to_vec())).await?;
@@ -117,8 +117,9 @@ impl<F: Fn(u64)> Erasure<'_, F> {
         let tenant = self.tenant;
         let remove = self.store.write(Writer::Jobs, Timeout::ORDINARY, |tx| async move {
             tx.lock_catalogue(tenant).await?;
-            for table in
-                ["cabinets", "products", "api_keys", "event_outbox"].iter().chain(BY_TENANT.iter().map(|it| &it.0))
+            for table in ["cabinets", "products", "api_keys", "event_outbox"]
+                .iter()
+                .chain(BY_TENANT.iter().map(|table| &table.0))
             {
                 let any = sql!(format!("SELECT tenant_id FROM {table} WHERE tenant_id = ? LIMIT 1"), tenant.0);
                 if any.first::<i64>(&tx.db).await?.is_some() {

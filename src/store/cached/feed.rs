@@ -38,9 +38,11 @@ impl Store {
         // The follower's connection is its own.
         let (pool, reach, among) = match whose {
             Whose::All => (&self.pools.feed, cursor + NUMBERS_PER_POLL, None),
-            Whose::AllBut(tenants) => {
-                (&self.pools.feed, Seq::MAX, Some(sql!("AND tenant_id NOT IN").list(tenants.iter().map(|it| it.0))))
-            }
+            Whose::AllBut(tenants) => (
+                &self.pools.feed,
+                Seq::MAX,
+                Some(sql!("AND tenant_id NOT IN").list(tenants.iter().map(|tenant| tenant.0))),
+            ),
             Whose::Only(tenant) => {
                 (&self.pools.loads, Seq::MAX, Some(sql!("AND tenant_id IN (?, ?)", tenant.0, TenantId::NOBODY.0)))
             }

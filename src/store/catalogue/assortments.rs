@@ -133,7 +133,8 @@ impl Tx {
 
     async fn emit_item_events(&mut self, cabinet: &cabinet::Model, changed: &[Changed]) -> Result<()> {
         let tenant = TenantId(cabinet.tenant_id);
-        let items = changed.iter().map(|it| Ok([it.old.item()?, it.new.item()?])).collect::<Result<Vec<_>>>()?;
+        let items =
+            changed.iter().map(|change| Ok([change.old.item()?, change.new.item()?])).collect::<Result<Vec<_>>>()?;
         let mut events = assortment_updated(&cabinet.code, &items, &self.currency(tenant).await?);
         events.extend(changed.iter().filter_map(Changed::new_level).map(|level| level_entered(&cabinet.code, &level)));
         self.emit(tenant, events).await

@@ -261,15 +261,15 @@ impl Tx {
             return Ok(());
         }
         let rows = Rows::of(cabinets)
-            .number("id", |it| it.id)
-            .number("version", |it| it.version)
-            .number("assortment_revision", |it| it.assortment_revision)
-            .number("items", |it| it.items)
-            .number("capacity", |it| it.capacity)
-            .number("quantity", |it| it.quantity)
-            .number("low_items", |it| it.low_items)
-            .number("empty_items", |it| it.empty_items)
-            .number("deleted", |it| i64::from(it.deleted));
+            .number("id", |cabinet| cabinet.id)
+            .number("version", |cabinet| cabinet.version)
+            .number("assortment_revision", |cabinet| cabinet.assortment_revision)
+            .number("items", |cabinet| cabinet.items)
+            .number("capacity", |cabinet| cabinet.capacity)
+            .number("quantity", |cabinet| cabinet.quantity)
+            .number("low_items", |cabinet| cabinet.low_items)
+            .number("empty_items", |cabinet| cabinet.empty_items)
+            .number("deleted", |cabinet| i64::from(cabinet.deleted));
         rows.update("cabinets", self.dialect).run(&self.db).await?;
         Ok(())
     }

@@ -47,7 +47,7 @@ impl Tx {
 impl Store {
     /// Sets `moved_from` for the items that have left a slot since their cabinet was last restocked.
     pub(in crate::store) async fn note_moves(&self, tenant: TenantId, items: &mut [StockedItem]) -> Result<()> {
-        let mut codes = Vec::from_iter(items.iter().map(|item| item.place.cabinet.as_str()));
+        let mut codes: Vec<_> = items.iter().map(|item| item.place.cabinet.as_str()).collect();
         codes.dedup();
         if codes.is_empty() {
             return Ok(());

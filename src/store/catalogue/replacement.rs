@@ -38,7 +38,7 @@ pub struct Changed {
 impl Replacement {
     /// `items` come with their products' ids. Whatever is `held` and not among them is taken out.
     pub fn new(held: Vec<HeldItem>, items: impl IntoIterator<Item = (i64, AssortmentItem)>) -> Result<Self> {
-        let mut held: BTreeMap<_, _> = held.into_iter().map(|it| (it.row.product_id, it)).collect();
+        let mut held: BTreeMap<_, _> = held.into_iter().map(|item| (item.row.product_id, item)).collect();
         let mut this = Self::default();
         for (product_id, item) in items {
             let row = stock::Model { product_id, ..Default::default() };

@@ -43,7 +43,7 @@ impl From<DbErr> for Error {
         }
         // Only sums of money can get that far.
         let said = driver_error(&error).and_then(SqlxError::as_database_error);
-        if said.is_some_and(|it| it.message() == "integer overflow")
+        if said.is_some_and(|fault| fault.message() == "integer overflow")
             || driver_error(&error).and_then(mysql_number) == Some(MYSQL_OUT_OF_RANGE)
         {
             return sum_too_large();

@@ -141,7 +141,7 @@ async fn migrations_to_apply(
     }
     refuse_leftovers(db, &pending).await?;
     if applied.is_empty() {
-        let database = sqlite_file::path(settings).map_or(settings.url.to_string(), |it| it.display().to_string());
+        let database = sqlite_file::path(settings).map_or(settings.url.to_string(), |path| path.display().to_string());
         tracing::warn!(database, "creating a new, empty database");
     }
     Ok(pending)

@@ -71,9 +71,9 @@ impl Store {
         for webhooks in webhooks.chunks(AT_ONCE) {
             self.background_tx(|tx| async move {
                 let rows = Rows::of(webhooks)
-                    .number("id", |it| it.webhook.id)
-                    .number("number", |it| it.progress.cursor.number)
-                    .text("event_id", |it| it.progress.cursor.id.as_str());
+                    .number("id", |leased| leased.webhook.id)
+                    .number("number", |leased| leased.progress.cursor.number)
+                    .text("event_id", |leased| leased.progress.cursor.id.as_str());
                 let joins = format!(
                     "{} webhooks w ON w.id = j.id LEFT JOIN event_heads h ON h.tenant_id = w.tenant_id
                      LEFT JOIN events e ON e.tenant_id = w.tenant_id AND e.number = j.number
@@ -82,8 +82,9 @@ impl Store {
                 );
                 let ours = sql!("SELECT w.id FROM").then(rows.table(tx.dialect)).then(sql!(joins, holder));
                 let ours = ours.tuples::<WebhookId>(&tx.db).await?;
-                let ours = Vec::from_iter(webhooks.iter().filter(|it| ours.contains(&it.webhook.id)));
-                let saves = Vec::from_iter(ours.iter().map(|it| (it.webhook.id, json!(it.progress).to_string())));
+                let ours: Vec<_> = webhooks.iter().filter(|leased| ours.contains(&leased.webhook.id)).collect();
+                let saves: Vec<_> =
+                    ours.iter().map(|leased| (leased.webhook.id, json!(leased.progress).to_string())).collect();
                 for saves in in_statements(&saves, |(_, progress)| progress.len()) {
                     let rows = Rows::of(saves).number("id", |(id, _)| *id);
                     let rows = rows.long_text("progress", |(_, progress)| progress.as_str());

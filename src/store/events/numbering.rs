@@ -111,10 +111,13 @@ impl Store {
 /// The rows of one round, each tenant's in order. Whoever has had the fewest bytes goes next.
 fn in_turn(waiting: &[Waiting]) -> Vec<&Waiting> {
     let mut had: BTreeMap<i64, i64> = BTreeMap::new();
-    let mut rows = Vec::from_iter(waiting.iter().map(|row| {
-        let had = had.entry(row.tenant_id).or_default();
-        (std::mem::replace(had, *had + row.bytes), row)
-    }));
+    let mut rows: Vec<_> = waiting
+        .iter()
+        .map(|row| {
+            let had = had.entry(row.tenant_id).or_default();
+            (std::mem::replace(had, *had + row.bytes), row)
+        })
+        .collect();
     rows.sort_by_key(|(had, row)| (*had, row.id));
     rows.retain(|(had, _)| *had < TENANTS_BYTES);
     let fit = enough_for(ROUND_BYTES, rows.iter().map(|(_, row)| row.bytes));
@@ -126,7 +129,7 @@ impl Tx {
     async fn number(&self, round: &[&Waiting]) -> Result<bool> {
         let mut heads = self.lock_heads(round).await?;
         let ours = round.iter().filter(|row| heads.contains_key(&TenantId(row.tenant_id)));
-        let ids = Vec::from_iter(ours.map(|row| row.id));
+        let ids: Vec<_> = ours.map(|row| row.id).collect();
         if ids.is_empty() {
             return Ok(false);
         }
@@ -180,7 +183,7 @@ impl Tx {
             .number("bytes", |row| row.event.body.get().len() as i64)
             .long_text("body", |row| row.event.body.get());
         events.insert_into("events", self.dialect).run(&self.db).await?;
-        let skus = Vec::from_iter(rows.iter().flat_map(|row| row.event.skus.iter().map(move |sku| (row, sku))));
+        let skus: Vec<_> = rows.iter().flat_map(|row| row.event.skus.iter().map(move |sku| (row, sku))).collect();
         if !skus.is_empty() {
             let skus = Rows::of(&skus)
                 .number("tenant_id", |(row, _)| row.tenant.0)

@@ -51,7 +51,7 @@ impl Store {
             let mut found = self.find(tenant, search, &head).await?;
             found.cut_at(bytes);
             let short = found.events.iter().filter(|event| event.bytes <= longest_body);
-            let numbers = Vec::from_iter(short.map(|event| event.cursor.number));
+            let numbers: Vec<_> = short.map(|event| event.cursor.number).collect();
             let mut bodies = HashMap::new();
             if !numbers.is_empty() {
                 let by_key = self.dialect.by_key("PRIMARY");
@@ -130,7 +130,8 @@ impl Store {
         numbers: Numbers,
         limit: usize,
     ) -> Option<Sql> {
-        let (types, others): (Vec<_>, Vec<_>) = head.types_after(numbers.0).partition(|it| search.wanted.includes(it));
+        let (types, others): (Vec<_>, Vec<_>) =
+            head.types_after(numbers.0).partition(|name| search.wanted.includes(name));
         let order = if search.order == EventOrder::Newest { "DESC" } else { "" };
         let part = |table: &str, index: String, condition: Option<Sql>| {
             let range = "tenant_id = ? AND number > ? AND number < ?";

@@ -67,12 +67,12 @@ impl Tx {
         );
         let cabinets = sql!(query, after, CABINETS_AT_ONCE as i64).all::<Watched>(&self.db).await?;
         let next = cabinets.get(CABINETS_AT_ONCE - 1).map_or(0, |last| last.id);
-        let threshold = |it: &Watched| now - surely_silent(SilentAfterSecs(it.silent_after_secs));
-        let has_news = |it: &&Watched| match it.silent_since {
-            Some(_) => it.last_seen_at > it.silent_since,
-            None => it.last_seen_at.is_some_and(|at| Time(at) < threshold(it)),
+        let threshold = |cabinet: &Watched| now - surely_silent(SilentAfterSecs(cabinet.silent_after_secs));
+        let has_news = |cabinet: &&Watched| match cabinet.silent_since {
+            Some(_) => cabinet.last_seen_at > cabinet.silent_since,
+            None => cabinet.last_seen_at.is_some_and(|at| Time(at) < threshold(cabinet)),
         };
-        for news in Vec::from_iter(cabinets.iter().filter(has_news)).chunks(ROWS_PER_STATEMENT) {
+        for news in cabinets.iter().filter(has_news).collect::<Vec<_>>().chunks(ROWS_PER_STATEMENT) {
             self.emit_silence_events(news, now).await?;
         }
         Ok(next)
@@ -81,11 +81,11 @@ impl Tx {
     /// A cabinet that is being written to is left for the next look.
     async fn emit_silence_events(&mut self, news: &[&Watched], now: Time) -> Result<()> {
         let ours = sql!(format!("SELECT id FROM cabinets {} WHERE id IN", self.dialect.by_key("PRIMARY")))
-            .list(news.iter().map(|it| it.id))
+            .list(news.iter().map(|cabinet| cabinet.id))
             .then(sql!(format!("AND NOT deleted ORDER BY id {}", self.dialect.lock("FOR UPDATE SKIP LOCKED"))));
         let ours = ours.tuples::<i64>(&self.db).await?;
-        let mut news = Vec::from_iter(news.iter().filter(|it| ours.binary_search(&it.id).is_ok()));
-        news.sort_by_key(|it| it.tenant_id);
+        let mut news: Vec<_> = news.iter().filter(|cabinet| ours.binary_search(&cabinet.id).is_ok()).collect();
+        news.sort_by_key(|cabinet| cabinet.tenant_id);
         for cabinet in &news {
             let last_seen_at = Time(cabinet.last_seen_at.unwrap_or_default());
             let event = match cabinet.silent_since {
@@ -94,12 +94,18 @@ impl Tx {
             };
             self.emit(TenantId(cabinet.tenant_id), [event]).await?;
         }
-        let (back, silent): (Vec<&&Watched>, Vec<_>) = news.into_iter().partition(|it| it.silent_since.is_some());
+        let (back, silent): (Vec<&&Watched>, Vec<_>) =
+            news.into_iter().partition(|cabinet| cabinet.silent_since.is_some());
         if !back.is_empty() {
-            sql!("DELETE FROM silences WHERE cabinet_id IN").list(back.iter().map(|it| it.id)).run(&self.db).await?;
+            sql!("DELETE FROM silences WHERE cabinet_id IN")
+                .list(back.iter().map(|cabinet| cabinet.id))
+                .run(&self.db)
+                .await?;
         }
         if !silent.is_empty() {
-            let rows = Rows::of(&silent).number("cabinet_id", |it| it.id).number("last_seen_at", |it| it.last_seen_at);
+            let rows = Rows::of(&silent)
+                .number("cabinet_id", |cabinet| cabinet.id)
+                .number("last_seen_at", |cabinet| cabinet.last_seen_at);
             rows.insert_into("silences", self.dialect).run(&self.db).await?;
         }
         Ok(())

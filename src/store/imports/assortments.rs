@@ -56,7 +56,7 @@ impl Store {
             let allow_lookalikes = import.options.allow_lookalikes;
             if !allow_lookalikes {
                 let entries = import.content.cabinets.iter().map(|entry| &entry.cabinet);
-                let entries = Vec::from_iter(entries.filter(|entry| !import.leaves_alone(&entry.origin)));
+                let entries: Vec<_> = entries.filter(|entry| !import.leaves_alone(&entry.origin)).collect();
                 tx.reject_lookalike_cabinets(tenant, &entries, &cabinets, "cabinet_name", &mut report).await?;
             }
             let rules =
@@ -86,7 +86,10 @@ impl Tx {
     ) -> Result<Products> {
         let Planogram { mode, cabinets, groups } = &import.content;
         let items = || {
-            let all = cabinets.iter().chain(groups).flat_map(|it| it.items.iter().map(|item| (&it.cabinet.code, item)));
+            let all = cabinets
+                .iter()
+                .chain(groups)
+                .flat_map(|entry| entry.items.iter().map(|item| (&entry.cabinet.code, item)));
             all.filter(|(_, item)| !item.is_left_alone())
         };
         let mut products = self.named_products(tenant, items().map(|(_, item)| &item.sku).collect()).await?;
@@ -124,7 +127,7 @@ impl Tx {
             let tagged = "SELECT t.tag, c.code FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id
                 WHERE t.tenant_id = ? AND NOT c.deleted AND t.tag IN";
             let tagged = sql!(tagged, tenant.0)
-                .list(part.iter().map(|it| it.cabinet.code.as_str()))
+                .list(part.iter().map(|entry| entry.cabinet.code.as_str()))
                 .then(sql!("ORDER BY t.tag"));
             for (tag, code) in tagged.tuples::<(String, String)>(&self.db).await? {
                 let Some(&group) = groups.get(tag.as_str()) else { continue };
@@ -232,14 +235,14 @@ impl Job<'_> {
         let (entries, layout) = loop {
             let entries = combined(code, own, &target.groups, report);
             if let Some(layout) =
-                lay_out(code, &old, &Vec::from_iter(entries.iter().map(AsRef::as_ref)), self.rules, report)
+                lay_out(code, &old, &entries.iter().map(AsRef::as_ref).collect::<Vec<_>>(), self.rules, report)
             {
                 break (entries, layout);
             }
         };
         let origins: HashMap<_, _> = entries.iter().map(|entry| (entry.sku.as_str(), &entry.origin)).collect();
         let Some(place) = origins.values().map(|origin| origin.first_row()).min() else { return Ok(None) };
-        let ids: HashMap<_, _> = held.iter().map(|it| (it.sku.clone(), it.row.product_id)).collect();
+        let ids: HashMap<_, _> = held.iter().map(|item| (item.sku.clone(), item.row.product_id)).collect();
         let items = layout.into_values().filter_map(|item| {
             let product = self.products.get(item.sku.as_str());
             let id = product.map(|product| product.id).or_else(|| ids.get(item.sku.as_str()).copied())?;

@@ -27,7 +27,7 @@ impl Store {
             tx.lock_catalogue(tenant).await?;
             let mut report = import.report.clone();
             let (left_alone, entries): (Vec<_>, Vec<_>) =
-                import.content.iter().partition(|it| import.leaves_alone(&it.origin));
+                import.content.iter().partition(|entry| import.leaves_alone(&entry.origin));
             report.unchanged += left_alone.len() as u64;
             let mut cabinets = tx.named_cabinets(tenant, entries.iter().map(|entry| &entry.code).collect()).await?;
             check_changes(entries.len(), "cabinets")?;
@@ -150,7 +150,7 @@ impl Tx {
         let stored = BTreeSet::from_iter(sql!(TAGS, tenant.0).tuples::<String>(&self.db).await?);
         let new_tags = |entry: &CabinetEntry| {
             let tags = entry.tags.value(false).unwrap_or_default().0;
-            Vec::from_iter(tags.into_iter().filter(|tag| !stored.contains(tag.as_str())))
+            tags.into_iter().filter(|tag| !stored.contains(tag.as_str())).collect::<Vec<_>>()
         };
         let all = BTreeSet::from_iter(entries.iter().flat_map(|entry| new_tags(entry)));
         let new = self.compare_codes(tenant, TAGS, all.iter().collect()).await?;

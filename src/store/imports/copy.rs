@@ -34,7 +34,7 @@ impl Store {
             check_items(targets.len() * layout.len())?;
             let mut report = ImportReport::default();
             for targets in Vec::from_iter(targets).chunks(CABINETS_AT_ONCE) {
-                let ids = Vec::from_iter(targets.iter().map(|(id, _)| *id));
+                let ids: Vec<_> = targets.iter().map(|(id, _)| *id).collect();
                 let cabinets = if copy.dry_run { Vec::new() } else { tx.lock_cabinets(&ids).await? };
                 let mut held = tx.held_by_each(ids, None).await?;
                 let mut replacements = Vec::new();
@@ -90,7 +90,8 @@ impl Tx {
 }
 
 fn with_own_prices(held: Vec<HeldItem>, layout: &Layout) -> Result<Replacement> {
-    let prices: HashMap<_, _> = held.iter().filter_map(|it| Some((it.row.product_id, Price(it.row.price?)))).collect();
+    let prices: HashMap<_, _> =
+        held.iter().filter_map(|item| Some((item.row.product_id, Price(item.row.price?)))).collect();
     let items =
         layout.iter().map(|(id, item)| (*id, AssortmentItem { price: prices.get(id).copied(), ..item.clone() }));
     Replacement::new(held, items)

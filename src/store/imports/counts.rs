@@ -50,8 +50,11 @@ impl Store {
             tx.reject_unknown(tenant, import, &cabinets, &mut report).await?;
             let timed = tx.timed(tenant, import, counted_at, &mut report).await?;
             tx.reject_repeats(&timed, &cabinets, &mut report).await?;
-            let counted = Vec::from_iter(timed.into_iter().filter_map(|items| Counted::new(items, &report)));
-            check_changes(counted.iter().map(|it| it.by_time.len()).sum(), "counts, one for each cabinet and time")?;
+            let counted: Vec<_> = timed.into_iter().filter_map(|items| Counted::new(items, &report)).collect();
+            check_changes(
+                counted.iter().map(|count| count.by_time.len()).sum(),
+                "counts, one for each cabinet and time",
+            )?;
             let is_real = import.is_real(&report);
             if is_real {
                 tx.lock_all(&mut cabinets).await?;
@@ -60,8 +63,8 @@ impl Store {
             while !rest.is_empty() {
                 let fit = enough_for(LINES_AT_ONCE as i64, rest.iter().map(Counted::lines));
                 let part = rest.split_off(..fit).unwrap_or_default();
-                let rows = Vec::from_iter(part.iter().filter_map(|it| cabinets.remove(it.code.as_str())));
-                let requests = part.iter().flat_map(|it| it.requests(by)).collect::<Result<Vec<_>>>()?;
+                let rows: Vec<_> = part.iter().filter_map(|count| cabinets.remove(count.code.as_str())).collect();
+                let requests = part.iter().flat_map(|count| count.requests(by)).collect::<Result<Vec<_>>>()?;
                 let requests = Vec::from_iter(&requests);
                 let mut snapshot = tx.load_snapshot(tenant, &rows, &requests).await?;
                 let now = Time::now();
@@ -191,8 +194,10 @@ impl<'a> Counted<'a> {
 }
 
 fn describe(part: &[Counted], snapshot: &LedgerSnapshot, plan: &Plan, report: &mut ImportReport) {
-    let lines =
-        plan.movements.iter().flat_map(|it| it.movement.lines.iter().map(|line| ((&it.cabinet, &*line.sku), line)));
+    let lines = plan
+        .movements
+        .iter()
+        .flat_map(|planned| planned.movement.lines.iter().map(|line| ((&planned.cabinet, &*line.sku), line)));
     let lines: HashMap<_, _> = lines.collect();
     for Counted { code, by_time } in part {
         for (&at, item) in by_time.iter().flat_map(|(at, items)| items.iter().map(move |item| (at, item))) {

@@ -30,7 +30,7 @@ pub(super) fn note_items<'a>(
 
 /// A replacement resets the fields that have no column, which is worth saying.
 pub(super) fn note_resets(code: &str, replacement: &Replacement, report: &mut ImportReport) {
-    for Changed { old, new } in replacement.changed.iter().filter(|it| it.new.row.carried) {
+    for Changed { old, new } in replacement.changed.iter().filter(|change| change.new.row.carried) {
         let (old, new) = (&old.row, &new.row);
         let fields = [
             ("slot", "slots", old.slots.is_some() && new.slots.is_none()),

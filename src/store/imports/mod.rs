@@ -62,7 +62,8 @@ impl Tx {
 
     /// Locks them in order of id, and reads them again.
     async fn lock_all(&self, cabinets: &mut Cabinets) -> Result<()> {
-        let ids = Vec::from_iter(cabinets.values().map(|cabinet| cabinet.id).collect::<BTreeSet<_>>());
+        let mut ids: Vec<_> = cabinets.values().map(|cabinet| cabinet.id).collect();
+        ids.sort_unstable();
         for ids in ids.chunks(ROWS_PER_STATEMENT) {
             cabinets.extend(self.lock_cabinets(ids).await?.into_iter().map(|row| (row.code.clone(), row)));
         }

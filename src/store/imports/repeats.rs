@@ -28,15 +28,15 @@ impl Tx {
     ) -> Result<()> {
         let is_suspect = |&(at, item): &(Option<Time>, &CountedItem)| at.is_none() || item.has_a_repeated_row;
         let suspects = counted.iter().filter(|(_, items)| items.iter().any(is_suspect));
-        let suspects =
-            Vec::from_iter(suspects.filter_map(|(code, items)| Some((cabinets.get(code.as_str())?.id, items))));
+        let suspects: Vec<_> =
+            suspects.filter_map(|(code, items)| Some((cabinets.get(code.as_str())?.id, items))).collect();
         for part in suspects.chunks(CABINETS_AT_ONCE) {
-            let ids = Vec::from_iter(part.iter().map(|(id, _)| *id));
+            let ids: Vec<_> = part.iter().map(|(id, _)| *id).collect();
             let mut earlier = self.imported_counts(&ids).await?;
             let mut held = self.held_by_each(ids, None).await?;
             for (id, items) in part {
                 let held = held.remove(id).unwrap_or_default();
-                let held: HashMap<_, _> = held.iter().map(|it| (it.sku.as_str(), it)).collect();
+                let held: HashMap<_, _> = held.iter().map(|item| (item.sku.as_str(), item)).collect();
                 reject_pasted_rows(items, &held, report)?;
                 reject_an_old_file(items, &held, &earlier.remove(id).unwrap_or_default(), report);
             }
@@ -110,7 +110,7 @@ fn reject_an_old_file(
 ) {
     let balance_of = |item: &CountedItem| held.get(item.sku.as_str()).map_or(0, |held| held.row.balance);
     let undated = items.iter().filter(|(at, _)| at.is_none());
-    let recounts = Vec::from_iter(undated.map(|&(_, item)| Recount { item, balance: balance_of(item) }));
+    let recounts: Vec<_> = undated.map(|&(_, item)| Recount { item, balance: balance_of(item) }).collect();
     let Some((at, repeats)) = sent_again(&recounts, earlier) else { return };
     let cause = format!(
         "was already imported at {}, and the stock has moved since; importing it again would undo that. \

@@ -108,7 +108,8 @@ impl Tx {
         self.write_plan(tenant, &plan, now).await?;
         let to_recompute = std::mem::take(&mut plan.to_recompute);
         if !to_recompute.is_empty() {
-            let recomputed = self.recompute(tenant, &Vec::from_iter(to_recompute.iter().map(|it| it.range))).await?;
+            let recomputed =
+                self.recompute(tenant, &to_recompute.iter().map(|item| item.range).collect::<Vec<_>>()).await?;
             let expected = recomputed.counts.iter().map(|count| {
                 let ItemToRecompute { cabinet, sku, .. } = &to_recompute[count.place];
                 ((cabinet.as_str(), count.id.as_str(), sku.as_str()), count.expected)

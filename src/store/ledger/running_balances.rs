@@ -25,8 +25,9 @@ pub struct RunningBalance {
 impl RunningBalances {
     /// Of a sale's lines of one product, the last.
     pub fn of(&self, movement_id: i64, product_id: i64) -> Option<&RunningBalance> {
-        let end = self.0.partition_point(|it| (it.movement_id, it.product_id) <= (movement_id, product_id));
-        self.0[..end].last().filter(|it| (it.movement_id, it.product_id) == (movement_id, product_id))
+        let end =
+            self.0.partition_point(|balance| (balance.movement_id, balance.product_id) <= (movement_id, product_id));
+        self.0[..end].last().filter(|balance| (balance.movement_id, balance.product_id) == (movement_id, product_id))
     }
 }
 
@@ -46,7 +47,7 @@ impl Store {
         let mut running_balances = Vec::new();
         for items in items.chunks(ROWS_PER_STATEMENT) {
             let range = |&(cabinet_id, product_id, from, _)| LedgerRange { cabinet_id, product_id, from: Time(from) };
-            let ranges = Vec::from_iter(items.iter().map(range));
+            let ranges: Vec<_> = items.iter().map(range).collect();
             let until = items.iter().map(|(.., last)| Time(*last)).max();
             read_entries(&self.lists, &ranges, until, |place, entries| {
                 let LedgerRange { product_id, from, .. } = ranges[place];
@@ -65,7 +66,7 @@ impl Store {
             })
             .await?;
         }
-        running_balances.sort_by_key(|it| (it.movement_id, it.product_id));
+        running_balances.sort_by_key(|balance| (balance.movement_id, balance.product_id));
         Ok(RunningBalances(running_balances))
     }
 }

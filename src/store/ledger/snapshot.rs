@@ -96,8 +96,10 @@ impl Tx {
         for (cabinet_id, earlier) in earlier {
             snapshot.entry(cabinet_id).or_default().movements.insert(ClientId::stored(&earlier.movement.id), earlier);
         }
-        let has_shelf_life =
-            snapshot.values().flat_map(|state| state.holdings.values()).any(|it| it.shelf_life_days.is_some());
+        let has_shelf_life = snapshot
+            .values()
+            .flat_map(|state| state.holdings.values())
+            .any(|holding| holding.shelf_life_days.is_some());
         let needs_zone = has_waste || (has_restock && has_shelf_life);
         let zone = if needs_zone { settings_of(&self.db, tenant).await?.timezone } else { Zone::default() };
         let by_code = cabinets.iter().filter_map(|row| Some((Ident::stored(&row.code), snapshot.remove(&row.id)?)));

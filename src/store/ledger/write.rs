@@ -19,8 +19,8 @@ use crate::store::db::tx::Tx;
 impl Tx {
     pub(super) async fn write_plan(&mut self, tenant: TenantId, plan: &Plan, now: Time) -> Result<()> {
         let voids: Vec<_> = plan.movements.iter().filter(|row| row.movement.voids.is_some()).collect();
-        let leaving_lots = Vec::from_iter(plan.lines.iter().filter(|line| !line.lots_left.is_empty()));
-        let varying = Vec::from_iter(plan.lines.iter().filter(|line| line.variance.units != 0));
+        let leaving_lots: Vec<_> = plan.lines.iter().filter(|line| !line.lots_left.is_empty()).collect();
+        let varying: Vec<_> = plan.lines.iter().filter(|line| line.variance.units != 0).collect();
         if !plan.movements.is_empty() {
             self.insert_movements(&plan.movements).run(&self.db).await?;
         }

@@ -27,7 +27,8 @@ impl Tx {
         let differences = sql!(query).list(ids).tuples::<(i64, i64)>(&self.db).await?;
         let insert = "INSERT INTO discrepant_cabinets SELECT id FROM cabinets WHERE id IN";
         for (statement, wanted) in [(insert, 1), ("DELETE FROM discrepant_cabinets WHERE cabinet_id IN", -1)] {
-            let ids = Vec::from_iter(differences.iter().filter(|(_, it)| *it == wanted).map(|(id, _)| *id));
+            let ids: Vec<_> =
+                differences.iter().filter(|(_, difference)| *difference == wanted).map(|(id, _)| *id).collect();
             if !ids.is_empty() {
                 sql!(statement).list(ids).run(&self.db).await?;
             }

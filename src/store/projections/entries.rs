@@ -79,7 +79,7 @@ pub async fn read_entries(
 /// Each range with its place, and moved back to where its entries begin.
 async fn starts_of(db: &impl ConnectionTrait, ranges: &[LedgerRange]) -> Result<Vec<(usize, LedgerRange)>> {
     let dialect = Dialect::from(db.get_database_backend());
-    let mut ranges = Vec::from_iter(ranges.iter().copied().enumerate());
+    let mut ranges: Vec<_> = ranges.iter().copied().enumerate().collect();
     let query = sql!(format!(
         "SELECT j.place, (SELECT l.occurred_at FROM movement_lines l {} WHERE {OF_ITEM} AND l.kind = 'count'
             AND l.occurred_at < j.since AND {STANDS} ORDER BY l.occurred_at DESC LIMIT 1) FROM",
@@ -95,9 +95,9 @@ async fn starts_of(db: &impl ConnectionTrait, ranges: &[LedgerRange]) -> Result<
 fn numbered(ranges: &[(usize, LedgerRange)]) -> Rows<'_, (usize, LedgerRange)> {
     Rows::of(ranges)
         .number("place", |(place, _)| *place as i64)
-        .number("cabinet_id", |(_, it)| it.cabinet_id)
-        .number("product_id", |(_, it)| it.product_id)
-        .number("since", |(_, it)| it.from.0)
+        .number("cabinet_id", |(_, range)| range.cabinet_id)
+        .number("product_id", |(_, range)| range.product_id)
+        .number("since", |(_, range)| range.from.0)
 }
 
 fn entry_of(row: EntryRow) -> Result<Entry> {

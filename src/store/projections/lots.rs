@@ -56,7 +56,8 @@ impl Tx {
         &self,
         items: &[LedgerRange],
     ) -> Result<BTreeMap<(i64, i64), (Lots, Option<Time>)>> {
-        let items = Rows::of(items).number("cabinet_id", |it| it.cabinet_id).number("product_id", |it| it.product_id);
+        let items =
+            Rows::of(items).number("cabinet_id", |item| item.cabinet_id).number("product_id", |item| item.product_id);
         let lots = format!(
             "{} lots o {} ON o.cabinet_id = j.cabinet_id AND o.product_id = j.product_id",
             self.dialect.ordered_join(),

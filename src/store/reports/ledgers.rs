@@ -44,7 +44,8 @@ impl Store {
                 let is_full = fit < rows.len() || fit == wanted || (room <= 0 && fit > 0);
                 rows.truncate(fit);
                 let full_at = if is_full { rows.last().map(MovementRow::position) } else { None };
-                let counts = rows.iter().map(|row| &row.movement).filter(|it| it.kind == MovementKind::Count.name());
+                let counts =
+                    rows.iter().map(|row| &row.movement).filter(|movement| movement.kind == MovementKind::Count.name());
                 let running_balances = self.running_balances(counts.map(|count| count.id).collect()).await?;
                 let movements = with_lines(db, rows, |_| true, &running_balances).await?;
                 items.extend(movements.into_iter().map(|movement| (code.clone(), movement)));

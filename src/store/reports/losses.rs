@@ -112,7 +112,7 @@ impl Store {
         }
         let keys = sql!("SELECT id, name FROM api_keys WHERE tenant_id = ? AND name IS NOT NULL", tenant.0);
         let is_found = |(_, name): &(i64, String)| words.iter().all(|word| fold(name).contains(&word.folded));
-        let found = Vec::from_iter(keys.tuples(&self.lists).await?.into_iter().filter(is_found).map(|(id, _)| id));
+        let found: Vec<_> = keys.tuples(&self.lists).await?.into_iter().filter(is_found).map(|(id, _)| id).collect();
         at_most("q", found.len(), MOST_KEYS_FOUND)?;
         Ok(Some(if found.is_empty() { sql!("WHERE 1 = 0") } else { sql!("WHERE t.subject IN").list(found) }))
     }
@@ -128,7 +128,7 @@ impl Store {
             let [missing_cost, waste_cost] = [missing, waste].map(|units| format!("{units} * p.unit_cost"));
             let figures =
                 [missing, surplus, waste, &missing_cost, &waste_cost, &uncosted].into_iter().zip(figures::LOSSES);
-            let figures = Vec::from_iter(figures.map(|(figure, name)| format!("SUM({figure}) AS {name}")));
+            let figures: Vec<_> = figures.map(|(figure, name)| format!("SUM({figure}) AS {name}")).collect();
             sql!(format!("SELECT {subject} AS subject, {}", figures.join(", ")))
         };
         let variances = format!(
@@ -141,7 +141,8 @@ impl Store {
                 .then(sql!(variances, ids.tenant.0, times.start.0, times.end.0))
                 .then(ids.covers("l"));
         let wasted = select("0", "0", "l.quantity").then(self.ledger_lines(ids, "'waste'", times, &joins));
-        let totals = Vec::from_iter(figures::LOSSES.iter().map(|name| format!("{} AS {name}", sum(name)))).join(", ");
+        let totals =
+            figures::LOSSES.iter().map(|name| format!("{} AS {name}", sum(name))).collect::<Vec<_>>().join(", ");
         sql!(format!("SELECT subject, {totals} FROM ("))
             .then(Sql::union_all([counted, wasted].map(|part| part.then(sql!("GROUP BY subject")))))
             .then(sql!(") parts GROUP BY subject"))

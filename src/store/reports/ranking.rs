@@ -45,6 +45,8 @@ impl Store {
             let keys = keys.iter().map(|key| row.try_get("", key)).collect::<Result<_, _>>()?;
             ranked.push(Ranked { row: T::from_query_result(&row, "")?, rank: row.try_get("", "ranked")?, keys });
         }
-        Ok(paging.page(ranked, |it| (it.rank, it.keys.clone())).map(|it| it.row))
+        Ok(paging
+            .page(ranked, |ranked_row| (ranked_row.rank, ranked_row.keys.clone()))
+            .map(|ranked_row| ranked_row.row))
     }
 }

@@ -177,10 +177,14 @@ impl Store {
         };
         let parts = match grain_for(ids, grouping, times.start) {
             None => vec![from_ledger(&times)],
-            Some(grain) => Vec::from_iter(summed.split(times.clone(), grain.span()).iter().map(|part| match part {
-                Part::Ledger(times) => from_ledger(times),
-                Part::Sums(times) => from_sums(grain, times),
-            })),
+            Some(grain) => summed
+                .split(times.clone(), grain.span())
+                .iter()
+                .map(|part| match part {
+                    Part::Ledger(times) => from_ledger(times),
+                    Part::Sums(times) => from_sums(grain, times),
+                })
+                .collect::<Vec<_>>(),
         };
         let (units, revenue) = (sum("units"), sum("revenue"));
         sql!(format!("SELECT CAST(subject AS SIGNED) AS subject, {units} AS units, {revenue} AS revenue FROM ("))
