@@ -45,21 +45,51 @@ impl Instance {
         let metrics = Arc::new(Metrics::new());
         let emptied = Arc::<Notify>::default();
         let loading = store.clone();
-        let loader: Loader = Box::new(move |keys, purpose| Box::pin(loading.clone().load(keys, purpose)));
+        let loader: Loader =
+            Box::new(move |keys, purpose| Box::pin(loading.clone().load(keys, purpose)));
         let secret = store.cache_secret().await?;
-        let cache = Cache::new(settings, &secret, loader, store.load_connections(), tasks.clone(), metrics.clone())?;
+        let cache = Cache::new(
+            settings,
+            &secret,
+            loader,
+            store.load_connections(),
+            tasks.clone(),
+            metrics.clone(),
+        )?;
 
-        let heartbeat = Arc::new(Heartbeat::start(store.clone()).await.context("cannot write to the database")?);
-        let mut jobs = Jobs { running: JoinSet::new(), metrics: metrics.clone() };
-        let backend = Backend { store, cache, tasks };
+        let heartbeat = Arc::new(
+            Heartbeat::start(store.clone())
+                .await
+                .context("cannot write to the database")?,
+        );
+        let mut jobs = Jobs {
+            running: JoinSet::new(),
+            metrics: metrics.clone(),
+        };
+        let backend = Backend {
+            store,
+            cache,
+            tasks,
+        };
         let id = heartbeat.instance.clone();
         jobs.start("heartbeat", heartbeat, Heartbeat::run);
         // Before the feed is followed: a long backlog can be read only once it has been numbered.
-        jobs.start("sequencer", backend.clone(), |backend| jobs::sequencer::run(backend.store, backend.cache));
+        jobs.start("sequencer", backend.clone(), |backend| {
+            jobs::sequencer::run(backend.store, backend.cache)
+        });
         backend.cache.tend_redis().await;
-        let feed = follow_feed(backend.clone(), emptied.clone(), metrics.job_panics.clone()).await?;
+        let feed =
+            follow_feed(backend.clone(), emptied.clone(), metrics.job_panics.clone()).await?;
         jobs.start("redis", backend.cache.clone(), jobs::redis::run);
-        Ok(Self { backend, metrics, emptied, id, heads: Heads::default(), jobs, _feed: feed })
+        Ok(Self {
+            backend,
+            metrics,
+            emptied,
+            id,
+            heads: Heads::default(),
+            jobs,
+            _feed: feed,
+        })
     }
 
     pub fn redis_errors(&self) -> u64 {
@@ -67,27 +97,56 @@ impl Instance {
     }
 
     fn start_deliveries(&mut self, sender: Arc<Sender>) -> Arc<Dispatcher> {
-        let Self { backend, heads, metrics, id, .. } = &*self;
-        let deliveries = WorkerContext::new(backend.store.clone(), heads.clone(), sender, metrics.clone(), id.clone());
+        let Self {
+            backend,
+            heads,
+            metrics,
+            id,
+            ..
+        } = &*self;
+        let deliveries = WorkerContext::new(
+            backend.store.clone(),
+            heads.clone(),
+            sender,
+            metrics.clone(),
+            id.clone(),
+        );
         let dispatcher = Dispatcher::new(deliveries);
-        self.jobs.start("webhooks", dispatcher.clone(), Dispatcher::run);
+        self.jobs
+            .start("webhooks", dispatcher.clone(), Dispatcher::run);
         dispatcher
     }
 
     fn start_jobs(&mut self, settings: &Settings, usage: &Arc<Usage>, limits: &RateLimits) {
-        let Self { backend, jobs, emptied, heads, .. } = self;
+        let Self {
+            backend,
+            jobs,
+            emptied,
+            heads,
+            ..
+        } = self;
         let event_life = Duration::from_secs(settings.events.keep_days * 24 * 3600);
         let longest_life = settings.cache.longest_life();
         let audit_rate = settings.cache.audit_keys_per_sec as usize;
-        jobs.start("prune", backend.store.clone(), move |store| jobs::prune::run(store, longest_life, event_life));
-        jobs.start("events", (backend.store.clone(), heads.clone()), |(store, heads)| jobs::events::run(store, heads));
+        jobs.start("prune", backend.store.clone(), move |store| {
+            jobs::prune::run(store, longest_life, event_life)
+        });
+        jobs.start(
+            "events",
+            (backend.store.clone(), heads.clone()),
+            |(store, heads)| jobs::events::run(store, heads),
+        );
         jobs.start("outbox", backend.store.clone(), jobs::events::watch_outbox);
         jobs.start("silences", backend.store.clone(), jobs::silences::run);
         jobs.start("books", backend.store.clone(), jobs::sales_sums::run);
-        jobs.start("bloom", backend.clone(), |backend| jobs::bloom::run(backend.store, backend.cache));
-        jobs.start("last-used", (backend.store.clone(), usage.clone()), |(store, usage)| {
-            jobs::last_used::run(store, usage)
+        jobs.start("bloom", backend.clone(), |backend| {
+            jobs::bloom::run(backend.store, backend.cache)
         });
+        jobs.start(
+            "last-used",
+            (backend.store.clone(), usage.clone()),
+            |(store, usage)| jobs::last_used::run(store, usage),
+        );
         jobs.start("rate-limits", limits.clone(), RateLimits::forget_idle_keys);
         if audit_rate > 0 {
             jobs.start("audit", backend.clone(), move |backend| {
@@ -95,9 +154,11 @@ impl Instance {
             });
         }
         if settings.cache.warm_up {
-            jobs.start("warm-up", (backend.clone(), emptied.clone()), |(backend, emptied)| {
-                warm_up::run(backend.store, backend.cache, emptied)
-            });
+            jobs.start(
+                "warm-up",
+                (backend.clone(), emptied.clone()),
+                |(backend, emptied)| warm_up::run(backend.store, backend.cache, emptied),
+            );
         }
     }
 }
@@ -114,14 +175,24 @@ impl Jobs {
         T: Clone + Send + 'static,
         F: Future<Output = ()> + Send + 'static,
     {
-        self.running.spawn(jobs::supervise(name, self.metrics.job_panics.clone(), move || run(needs.clone())));
+        self.running.spawn(jobs::supervise(
+            name,
+            self.metrics.job_panics.clone(),
+            move || run(needs.clone()),
+        ));
     }
 }
 
 /// Follows the feed on a thread of its own, which requests cannot starve. Returns once it has caught up.
-async fn follow_feed(backend: Backend, emptied: Arc<Notify>, panics: Counter) -> anyhow::Result<DropGuard> {
+async fn follow_feed(
+    backend: Backend,
+    emptied: Arc<Notify>,
+    panics: Counter,
+) -> anyhow::Result<DropGuard> {
     let Backend { store, cache, .. } = backend;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let stop = CancellationToken::new();
     let (report, caught_up) = oneshot::channel();
     let follow = stop.clone().run_until_cancelled_owned(async move {
@@ -129,18 +200,35 @@ async fn follow_feed(backend: Backend, emptied: Arc<Notify>, panics: Counter) ->
         let _ = report.send(follower.catch_up().await);
         let mut first = Some(follower);
         let next = || Follower::after_a_failure(store.clone(), cache.clone());
-        jobs::supervise("feed", panics, || first.take().unwrap_or_else(next).run(emptied.clone())).await;
+        jobs::supervise("feed", panics, || {
+            first.take().unwrap_or_else(next).run(emptied.clone())
+        })
+        .await;
     });
-    std::thread::Builder::new().name("feed".into()).spawn(move || runtime.block_on(follow))?;
+    std::thread::Builder::new()
+        .name("feed".into())
+        .spawn(move || runtime.block_on(follow))?;
     let guard = stop.drop_guard();
     caught_up.await?.context("cannot read the change feed")?;
     Ok(guard)
 }
 
 /// Serves until SIGTERM or SIGINT. `on_ready` is called once the cache is warm.
-pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(SocketAddr)) -> anyhow::Result<()> {
-    let Files { per_worker, for_webhooks } = http::share_files(settings)?;
-    let sender = Arc::new(Sender::new(Reach { allow_private: settings.webhooks.allow_private }, for_webhooks)?);
+pub async fn serve(
+    settings: &Settings,
+    store: Store,
+    on_ready: impl FnOnce(SocketAddr),
+) -> anyhow::Result<()> {
+    let Files {
+        per_worker,
+        for_webhooks,
+    } = http::share_files(settings)?;
+    let sender = Arc::new(Sender::new(
+        Reach {
+            allow_private: settings.webhooks.allow_private,
+        },
+        for_webhooks,
+    )?);
     let mut instance = Instance::start(settings, store).await?;
     let usage = Arc::default();
     let limits = RateLimits::new(&settings.limits)?;
@@ -157,7 +245,12 @@ pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(Sock
         instance.heads.clone(),
         sender,
     ));
-    let shared = Shared::new(backend.clone(), services.clone(), instance.metrics.clone(), limits);
+    let shared = Shared::new(
+        backend.clone(),
+        services.clone(),
+        instance.metrics.clone(),
+        limits,
+    );
 
     let (api, address) = http::api_server(settings, shared.clone(), per_worker)?;
     if let Some(listen) = &settings.metrics.listen {
@@ -170,7 +263,11 @@ pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(Sock
             warm_up::warm_or_warn(&backend.store, &backend.cache).await;
         }
         services.health.note_warm();
-        let redis = settings.redis.url.as_ref().map_or("none".into(), ToString::to_string);
+        let redis = settings
+            .redis
+            .url
+            .as_ref()
+            .map_or("none".into(), ToString::to_string);
         let max_clients = per_worker as u64 * settings.http.workers;
         tracing::info!(%address, database = %settings.database.url, %redis, max_clients, "ready");
         on_ready(address);
@@ -182,7 +279,12 @@ pub async fn serve(settings: &Settings, store: Store, on_ready: impl FnOnce(Sock
 
     tracing::info!("stopping");
     api_handle.stop(true).await;
-    let last_writes = async { tokio::join!(dispatcher.hand_back(), jobs::last_used::flush(&backend.store, &usage)) };
+    let last_writes = async {
+        tokio::join!(
+            dispatcher.hand_back(),
+            jobs::last_used::flush(&backend.store, &usage)
+        )
+    };
     let _ = tokio::time::timeout(Duration::from_secs(1), last_writes).await;
     backend.tasks.finish(DETACHED_WORK_TIMEOUT).await;
     Ok(())
@@ -193,10 +295,16 @@ fn shut_down_on_signal(drain: Duration) -> std::io::Result<Shutdown> {
     #[cfg(unix)]
     let (mut terminate, mut interrupt) = {
         use tokio::signal::unix::{SignalKind, signal};
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?)
+        (
+            signal(SignalKind::terminate())?,
+            signal(SignalKind::interrupt())?,
+        )
     };
     #[cfg(windows)]
-    let (mut terminate, mut interrupt) = (tokio::signal::windows::ctrl_close()?, tokio::signal::windows::ctrl_c()?);
+    let (mut terminate, mut interrupt) = (
+        tokio::signal::windows::ctrl_close()?,
+        tokio::signal::windows::ctrl_c()?,
+    );
     let shutdown = Shutdown::default();
     let Shutdown { draining, stopping } = shutdown.clone();
     tokio::spawn(async move {

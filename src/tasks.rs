@@ -15,10 +15,16 @@ pub struct Tasks {
 
 impl Tasks {
     pub fn on_this_runtime() -> Self {
-        Self { runtime: Handle::current(), tracker: TaskTracker::new() }
+        Self {
+            runtime: Handle::current(),
+            tracker: TaskTracker::new(),
+        }
     }
 
-    pub fn spawn<T: Send + 'static>(&self, work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
+    pub fn spawn<T: Send + 'static>(
+        &self,
+        work: impl Future<Output = T> + Send + 'static,
+    ) -> JoinHandle<T> {
         self.tracker.spawn_on(work, &self.runtime)
     }
 

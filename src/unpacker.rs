@@ -19,22 +19,38 @@ const TOO_LARGE: u8 = 11;
 
 /// What the child may allocate.
 pub fn memory_for(file: &[u8]) -> usize {
-    if workbook::is_read_whole(file) { MOST_MEMORY } else { (16 * file.len() + (48 << 20)).min(MOST_MEMORY) }
+    if workbook::is_read_whole(file) {
+        MOST_MEMORY
+    } else {
+        (16 * file.len() + (48 << 20)).min(MOST_MEMORY)
+    }
 }
 
 /// Blocks until the child has ended.
 pub fn unpack(file: &[u8], sheet: Option<&str>) -> Result<String> {
     if file.len() > WORKBOOK_BYTES {
-        return Err(Code::TooLarge.because(format!("a workbook is over the limit of {} MiB", WORKBOOK_BYTES >> 20)));
+        return Err(Code::TooLarge.because(format!(
+            "a workbook is over the limit of {} MiB",
+            WORKBOOK_BYTES >> 20
+        )));
     }
     // Unlike its path, this is still the running program after an upgrade has replaced the file.
-    let program = if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() };
+    let program = if cfg!(target_os = "linux") {
+        Ok("/proc/self/exe".into())
+    } else {
+        std::env::current_exe()
+    };
     let mut command = Command::new(program.map_err(Error::internal)?);
-    command.arg(COMMAND).args(sheet.map(|name| format!("--sheet={:.200}", name.replace('\0', ""))));
+    command
+        .arg(COMMAND)
+        .args(sheet.map(|name| format!("--sheet={:.200}", name.replace('\0', ""))));
     command.arg(format!("--bytes={}", file.len()));
     // It needs no secret. The allocator would reserve a gigabyte at once, which counts against the cap.
     command.env_clear().env("MIMALLOC_ARENA_RESERVE", "32MiB");
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut child = command.spawn().map_err(Error::internal)?;
     // It reads all before it writes. If it dies first, its status says so.
     let _ = child.stdin.take().map(|mut input| input.write_all(file));
@@ -59,16 +75,26 @@ pub fn run(bytes: usize, sheet: Option<&str>) -> anyhow::Result<ExitCode> {
     #[cfg(unix)]
     {
         use rlimit::Resource;
-        for (resource, most) in
-            [(Resource::CORE, 0), (Resource::CPU, CPU_SECS), (Resource::DATA, memory_for(&file) as u64)]
-        {
+        for (resource, most) in [
+            (Resource::CORE, 0),
+            (Resource::CPU, CPU_SECS),
+            (Resource::DATA, memory_for(&file) as u64),
+        ] {
             let most = most.min(resource.get_hard()?);
             resource.set(most, most)?;
         }
     }
-    let Err(error) = workbook::unpack(&file, sheet, BufWriter::with_capacity(64 << 10, io::stdout().lock())) else {
+    let Err(error) = workbook::unpack(
+        &file,
+        sheet,
+        BufWriter::with_capacity(64 << 10, io::stdout().lock()),
+    ) else {
         return Ok(ExitCode::SUCCESS);
     };
     write!(io::stderr(), "{error}")?;
-    Ok(ExitCode::from(if error.code == Code::TooLarge { TOO_LARGE } else { INVALID }))
+    Ok(ExitCode::from(if error.code == Code::TooLarge {
+        TOO_LARGE
+    } else {
+        INVALID
+    }))
 }

@@ -5,7 +5,9 @@ use actix_web::web::{self, Bytes, Data, Path};
 use actix_web::{App, HttpRequest, HttpResponse, HttpServer};
 use ahash::HashMap;
 use fred::prelude::{Builder, Client, ClientLike, Config, Expiration, KeysInterface};
-use sea_orm::{ConnectOptions, ConnectionTrait, Database, DatabaseConnection, DbBackend, Statement};
+use sea_orm::{
+    ConnectOptions, ConnectionTrait, Database, DatabaseConnection, DbBackend, Statement,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::rig::listening;
@@ -38,8 +40,14 @@ struct Item {
 /// `kind` is `bare`, `recipe` or `mysql`.
 pub fn serve(kind: &str, workers: usize, port: u16, database: &str, redis: &str) {
     let (kind, database, redis) = (kind.to_owned(), database.to_owned(), redis.to_owned());
-    let bodies: HashMap<String, String> = serde_json::from_slice(&std::fs::read("bodies.json").unwrap()).unwrap();
-    let bodies: Data<Bodies> = Data::new(bodies.into_iter().map(|(code, body)| (code, body.into())).collect());
+    let bodies: HashMap<String, String> =
+        serde_json::from_slice(&std::fs::read("bodies.json").unwrap()).unwrap();
+    let bodies: Data<Bodies> = Data::new(
+        bodies
+            .into_iter()
+            .map(|(code, body)| (code, body.into()))
+            .collect(),
+    );
     let app = move || {
         let handler = match &*kind {
             "bare" => web::route().to(bare),
@@ -51,19 +59,26 @@ pub fn serve(kind: &str, workers: usize, port: u16, database: &str, redis: &str)
             .app_data(bodies.clone())
             .data_factory(move || {
                 Database::connect(
-                    ConnectOptions::new(&database).max_connections(16).test_before_acquire(false).to_owned(),
+                    ConnectOptions::new(&database)
+                        .max_connections(16)
+                        .test_before_acquire(false)
+                        .to_owned(),
                 )
             })
             .data_factory(move || connect_redis(redis.clone()))
             .route("/v1/cabinets/{code}/stock", handler)
-            .default_service(web::to(|_: Bytes| async { HttpResponse::Created().json("recorded") }))
+            .default_service(web::to(|_: Bytes| async {
+                HttpResponse::Created().json("recorded")
+            }))
     };
     let server = HttpServer::new(app)
         .workers(workers)
         .tcp_nodelay(true)
         .keep_alive(std::time::Duration::from_secs(75))
         .backlog(4_096);
-    actix_web::rt::System::new().block_on(async { server.bind(("127.0.0.1", port))?.run().await }).unwrap();
+    actix_web::rt::System::new()
+        .block_on(async { server.bind(("127.0.0.1", port))?.run().await })
+        .unwrap();
 }
 
 async fn connect_redis(url: String) -> Result<Client, fred::error::Error> {
@@ -74,18 +89,32 @@ async fn connect_redis(url: String) -> Result<Client, fred::error::Error> {
 }
 
 async fn bare(request: HttpRequest, bodies: Data<Bodies>) -> HttpResponse {
-    HttpResponse::Ok().insert_header(ContentType::json()).body(bodies[request.match_info().query("code")].clone())
+    HttpResponse::Ok()
+        .insert_header(ContentType::json())
+        .body(bodies[request.match_info().query("code")].clone())
 }
 
 /// Redis GET, parse, serialise.
-async fn recipe(code: Path<String>, redis: Data<Client>, db: Data<DatabaseConnection>) -> HttpResponse {
+async fn recipe(
+    code: Path<String>,
+    redis: Data<Client>,
+    db: Data<DatabaseConnection>,
+) -> HttpResponse {
     let key = format!("recipe:{code}");
     if let Some(json) = redis.get::<Option<Bytes>, _>(&key).await.unwrap() {
         return HttpResponse::Ok().json(serde_json::from_slice::<Stock>(&json).unwrap());
     }
     let stock = load(&db, &code).await;
-    let () =
-        redis.set(key, serde_json::to_string(&stock).unwrap(), Some(Expiration::EX(3_600)), None, false).await.unwrap();
+    let () = redis
+        .set(
+            key,
+            serde_json::to_string(&stock).unwrap(),
+            Some(Expiration::EX(3_600)),
+            None,
+            false,
+        )
+        .await
+        .unwrap();
     HttpResponse::Ok().json(stock)
 }
 
@@ -94,16 +123,34 @@ async fn mysql(code: Path<String>, db: Data<DatabaseConnection>) -> HttpResponse
 }
 
 async fn load(db: &DatabaseConnection, code: &str) -> Stock {
-    let mut stock = Stock { cabinet: code.into(), version: 0, currency: "USD".into(), items: Vec::new() };
-    for row in
-        db.query_all_raw(Statement::from_sql_and_values(DbBackend::MySql, STOCK_QUERY, [code.into()])).await.unwrap()
+    let mut stock = Stock {
+        cabinet: code.into(),
+        version: 0,
+        currency: "USD".into(),
+        items: Vec::new(),
+    };
+    for row in db
+        .query_all_raw(Statement::from_sql_and_values(
+            DbBackend::MySql,
+            STOCK_QUERY,
+            [code.into()],
+        ))
+        .await
+        .unwrap()
     {
         let (version, sku, name, price, quantity, capacity, slots): (_, _, _, _, _, _, String) =
             row.try_get_many_by_index().unwrap();
         stock.version = version;
         // The fourth piece between quotes is the name of a seeded item's only slot.
         let slots = slots.split('"').skip(3).take(1).map(String::from).collect();
-        stock.items.push(Item { sku, name, price, quantity, capacity, slots });
+        stock.items.push(Item {
+            sku,
+            name,
+            price,
+            quantity,
+            capacity,
+            slots,
+        });
     }
     stock
 }
@@ -111,8 +158,9 @@ async fn load(db: &DatabaseConnection, code: &str) -> Stock {
 /// `proxy_cache` in front of another port, tuned as for production: open files cached, no access log.
 pub async fn nginx(folder: &std::path::Path, upstream: u16) -> (Process, u16) {
     let (port, path) = (free_port(), folder.display());
-    let temporary: String =
-        ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map(|use_| format!("{use_}_temp_path {path}/t;")).concat();
+    let temporary: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
+        .map(|use_| format!("{use_}_temp_path {path}/t;"))
+        .concat();
     let config = format!(
         "daemon off; master_process off; pid {path}/nginx.pid; error_log stderr;
          events {{ worker_connections 4096; }}
@@ -128,5 +176,8 @@ pub async fn nginx(folder: &std::path::Path, upstream: u16) -> (Process, u16) {
     std::fs::write(folder.join("nginx.conf"), config).unwrap();
     let mut command = Process::command(folder, "nginx");
     command.args(["-e", "stderr", "-c", &format!("{path}/nginx.conf")]);
-    (listening(Process::start(&mut command, folder.join("nginx.log")), port).await, port)
+    (
+        listening(Process::start(&mut command, folder.join("nginx.log")), port).await,
+        port,
+    )
 }

@@ -10,7 +10,10 @@ pub async fn run(rig: &Rig) {
     let (released, current) = (old.setup.serve().await, new.setup.serve().await);
     let url = |instance: &Instance| format!("http://127.0.0.1:{}", instance.port);
     let mut node = Command::new("node");
-    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/console/timing.js"));
+    node.arg(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/console/timing.js"
+    ));
     node.envs([
         ("URL", url(&current)),
         ("KEY", new.admin_key),

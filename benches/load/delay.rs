@@ -10,16 +10,24 @@ use std::time::{Duration, Instant};
 pub fn in_front_of(server_port: u16, round_trip: Duration) -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
-    spawn(move || listener.incoming().try_for_each(|client| relay(client?, server_port, round_trip)));
+    spawn(move || {
+        listener
+            .incoming()
+            .try_for_each(|client| relay(client?, server_port, round_trip))
+    });
     port
 }
 
 fn relay(mut to_client: TcpStream, server_port: u16, round_trip: Duration) -> std::io::Result<()> {
     let mut to_server = TcpStream::connect(("127.0.0.1", server_port))?;
-    to_client.set_nodelay(true).and(to_server.set_nodelay(true))?;
+    to_client
+        .set_nodelay(true)
+        .and(to_server.set_nodelay(true))?;
     let (mut from_client, mut from_server) = (to_client.try_clone()?, to_server.try_clone()?);
     let (replies, on_their_way) = mpsc::channel();
-    spawn(move || std::io::copy(&mut from_client, &mut to_server).and(to_server.shutdown(Shutdown::Both)));
+    spawn(move || {
+        std::io::copy(&mut from_client, &mut to_server).and(to_server.shutdown(Shutdown::Both))
+    });
     spawn(move || {
         let mut buffer = vec![0; 1 << 16];
         while let Ok(length @ 1..) = from_server.read(&mut buffer) {

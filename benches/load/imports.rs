@@ -17,7 +17,9 @@ pub async fn run(rig: &Rig) {
     beside_polls(&fleet, &instance).await;
     search(&admin).await;
 
-    println!("\n| Planogram | Rows | Dry run | Import | Peak memory so far |\n|---|--:|--:|--:|--:|");
+    println!(
+        "\n| Planogram | Rows | Dry run | Import | Peak memory so far |\n|---|--:|--:|--:|--:|"
+    );
     for kind in ["CSV", "xlsx", "ods"] {
         for (size, cabinets) in [("S", 1_000), ("L", 10_000)] {
             // The larger one is over the limit of that kind of workbook.
@@ -25,7 +27,13 @@ pub async fn run(rig: &Rig) {
                 continue;
             }
             let file = planogram(kind, &format!("{size}{kind}"), cabinets);
-            let dry = import(&admin, "assortments?dry_run=true", file.clone(), 50 * cabinets).await;
+            let dry = import(
+                &admin,
+                "assortments?dry_run=true",
+                file.clone(),
+                50 * cabinets,
+            )
+            .await;
             let real = import(&admin, "assortments", file, 50 * cabinets).await;
             println!(
                 "| {kind} | {} | {dry:.1} s | {real:.1} s | {:.0} MB |",
@@ -40,11 +48,22 @@ pub async fn run(rig: &Rig) {
 async fn beside_polls(fleet: &Fleet, instance: &Instance) {
     let polls = fleet.polls("", instance);
     let alone = polls.at_lunch_rate("5s");
-    let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let runtime = || {
+        tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap()
+    };
     let file = planogram("CSV", "BUSY", 1_000);
     let (beside, secs) = std::thread::scope(|scope| {
-        let importing =
-            scope.spawn(|| runtime().block_on(import(&instance.client(&fleet.admin_key), "assortments", file, 50_000)));
+        let importing = scope.spawn(|| {
+            runtime().block_on(import(
+                &instance.client(&fleet.admin_key),
+                "assortments",
+                file,
+                50_000,
+            ))
+        });
         (polls.at_lunch_rate("5s"), importing.join().unwrap())
     });
     let stale = instance.metric("reads_total{source=\"stale\"}").await;
@@ -66,12 +85,20 @@ async fn search(admin: &Client) {
     )
     .await;
     println!("\n| Search in 50,000 products | Median of 9 |\n|---|--:|");
-    for (q, found) in [("", 100), ("49999 creme cafe", 1), ("0049000049999", 1), ("nothing", 0)] {
+    for (q, found) in [
+        ("", 100),
+        ("49999 creme cafe", 1),
+        ("0049000049999", 1),
+        ("nothing", 0),
+    ] {
         let mut millis = Vec::new();
         for _ in 0..9 {
             let began = Instant::now();
             assert_eq!(
-                admin.get(&format!("/v1/products?q={q}")).await.expect(200)["items"].as_array().unwrap().len(),
+                admin.get(&format!("/v1/products?q={q}")).await.expect(200)["items"]
+                    .as_array()
+                    .unwrap()
+                    .len(),
                 found
             );
             millis.push(began.elapsed().as_millis());
@@ -93,7 +120,10 @@ async fn exports(rig: &Rig) {
         let file = admin.get(&format!("/v1/exports/stock.{kind}")).await.body;
         let (megabytes, exported) = (file.len() >> 20, began.elapsed().as_secs_f64());
         let began = Instant::now();
-        assert_eq!(admin.import("counts", file).await.expect(200)["unchanged"], 500_000);
+        assert_eq!(
+            admin.import("counts", file).await.expect(200)["unchanged"],
+            500_000
+        );
         let imported = began.elapsed().as_secs_f64();
         let peak = resident_mb(&instance.process, "VmHWM");
         println!("| {kind} | {megabytes} MB | {exported:.1} s | {imported:.1} s | {peak:.0} MB |");
@@ -103,7 +133,8 @@ async fn exports(rig: &Rig) {
 /// For new cabinets of 50 items each.
 fn planogram(kind: &str, prefix: &str, cabinets: usize) -> Vec<u8> {
     let row = |n: usize| format!("{prefix}-{}|S{}|SKU-{:04}|10\n", n / 50, n % 50, n % 500);
-    let rows = "cabinet|slot|sku|capacity\n".to_owned() + &(0..50 * cabinets).map(row).collect::<String>();
+    let rows =
+        "cabinet|slot|sku|capacity\n".to_owned() + &(0..50 * cabinets).map(row).collect::<String>();
     match kind {
         "xlsx" => xlsx(&[(r#"name="One""#, &xlsx_sheet(&rows))]),
         "ods" => ods(&rows),
@@ -114,6 +145,9 @@ fn planogram(kind: &str, prefix: &str, cabinets: usize) -> Vec<u8> {
 /// Returns the seconds that it took.
 async fn import(admin: &Client, route: &str, file: Vec<u8>, created: usize) -> f64 {
     let began = Instant::now();
-    assert_eq!(admin.import(route, file).await.expect(200)["created"], created);
+    assert_eq!(
+        admin.import(route, file).await.expect(200)["created"],
+        created
+    );
     began.elapsed().as_secs_f64()
 }

@@ -32,13 +32,26 @@ pub struct Round {
 
 pub async fn run(rig: &Rig) {
     let (released, fleet) = (rig.released_fleet(DEVICES).await, rig.fleet(DEVICES).await);
-    let ((old, old_keys), (new, keys)) = (with_devices(&released).await, with_devices(&fleet).await);
+    let ((old, old_keys), (new, keys)) =
+        (with_devices(&released).await, with_devices(&fleet).await);
     fleet.save_bodies(&new).await;
     let (bare, bare_port) = rig.baseline("bare", 1, &fleet).await;
     let servers = [
         ("Stockade", &new.process, new.port, &keys, &fleet.admin_key),
-        ("Last release", &old.process, old.port, &old_keys, &released.admin_key),
-        ("Bare actix-web handler", &bare, bare_port, &keys, &fleet.admin_key),
+        (
+            "Last release",
+            &old.process,
+            old.port,
+            &old_keys,
+            &released.admin_key,
+        ),
+        (
+            "Bare actix-web handler",
+            &bare,
+            bare_port,
+            &keys,
+            &fleet.admin_key,
+        ),
     ];
     let mut rounds: [Vec<Round>; 3] = Default::default();
     for _ in 0..ROUNDS {
@@ -60,8 +73,18 @@ pub async fn run(rig: &Rig) {
             resident_mb(process, "VmHWM"),
         );
     }
-    let p99_against = |other: usize| median(rounds[0].iter().zip(&rounds[other]).map(|(ours, it)| ours.p99 / it.p99));
-    let (loaded, polls) = (new.metric("missed_keys").await, rounds[0].iter().map(|round| round.polls).sum::<usize>());
+    let p99_against = |other: usize| {
+        median(
+            rounds[0]
+                .iter()
+                .zip(&rounds[other])
+                .map(|(ours, it)| ours.p99 / it.p99),
+        )
+    };
+    let (loaded, polls) = (
+        new.metric("missed_keys").await,
+        rounds[0].iter().map(|round| round.polls).sum::<usize>(),
+    );
     println!(
         "\np99 is {:.2} × the last release's, and {:.2} × bare. {loaded} keys were loaded: {:.3}% of polls needed no SQL.",
         p99_against(1),
@@ -75,7 +98,12 @@ pub async fn with_devices(fleet: &Fleet) -> (Instance, Vec<String>) {
     let mut instance = fleet.setup.serve().await;
     let (admin, mut keys) = (instance.client(&fleet.admin_key), Vec::new());
     for number in 0..DEVICES {
-        keys.push(admin.new_key(json!({ "role": "device", "cabinet": format!("CAB-{number:04}") })).await.1);
+        keys.push(
+            admin
+                .new_key(json!({ "role": "device", "cabinet": format!("CAB-{number:04}") }))
+                .await
+                .1,
+        );
     }
     // So that the keys are warm, as they would be by lunch.
     instance.restart().await;
@@ -85,27 +113,47 @@ pub async fn with_devices(fleet: &Fleet) -> (Instance, Vec<String>) {
 pub async fn peak(server: &Process, port: u16, keys: &[String], till_key: &str) -> Round {
     let devices = join_all(keys.iter().map(|key| Wire::connect(port, key))).await;
     let tills = join_all((0..TILLS).map(|_| Wire::connect(port, till_key))).await;
-    let (start, cpu_before) = (Instant::now() + Duration::from_millis(100), cpu_micros(server));
+    let (start, cpu_before) = (
+        Instant::now() + Duration::from_millis(100),
+        cpu_micros(server),
+    );
 
     let pollers = devices.into_iter().enumerate().map(|(number, mut wire)| {
-        let (first, path) = (start + POLL_EVERY * number as u32 / DEVICES as u32, stock_path(number));
-        tokio::task::spawn_local(on_schedule(first, POLL_EVERY, async move || wire.poll(&path).await == 200))
+        let (first, path) = (
+            start + POLL_EVERY * number as u32 / DEVICES as u32,
+            stock_path(number),
+        );
+        tokio::task::spawn_local(on_schedule(first, POLL_EVERY, async move || {
+            wire.poll(&path).await == 200
+        }))
     });
     // Sales have connections of their own, so that a poll never queues behind a commit on the client's side.
     let sellers = tills.into_iter().enumerate().map(|(till, mut wire)| {
-        let (first, every) =
-            (start + SELL_EVERY * till as u32 / DEVICES as u32, SELL_EVERY * TILLS as u32 / DEVICES as u32);
+        let (first, every) = (
+            start + SELL_EVERY * till as u32 / DEVICES as u32,
+            SELL_EVERY * TILLS as u32 / DEVICES as u32,
+        );
         tokio::task::spawn_local(on_schedule(first, every, async move || {
             wire.sell(rand::random_range(0..DEVICES)).await == 201
         }))
     });
     let run = async { tokio::join!(join_all(pollers), join_all(sellers)) };
     let (polls, sales) = tokio::task::LocalSet::new().run_until(run).await;
-    let [polls, sales] = [polls, sales].map(|tasks| tasks.into_iter().flat_map(Result::unwrap).collect::<Vec<_>>());
+    let [polls, sales] = [polls, sales].map(|tasks| {
+        tasks
+            .into_iter()
+            .flat_map(Result::unwrap)
+            .collect::<Vec<_>>()
+    });
 
-    let errors = polls.iter().chain(&sales).filter(|(is_ok, _)| !is_ok).count();
-    let percentile =
-        |of: &[(bool, f64)], share: usize| sorted(of.iter().map(|request| request.1))[of.len() * share / 100];
+    let errors = polls
+        .iter()
+        .chain(&sales)
+        .filter(|(is_ok, _)| !is_ok)
+        .count();
+    let percentile = |of: &[(bool, f64)], share: usize| {
+        sorted(of.iter().map(|request| request.1))[of.len() * share / 100]
+    };
     Round {
         polls: polls.len(),
         errors,
@@ -117,7 +165,11 @@ pub async fn peak(server: &Process, port: u16, keys: &[String], till_key: &str) 
 }
 
 /// Latency counts from when a request was due, not from when it was sent: no coordinated omission.
-async fn on_schedule(first: Instant, every: Duration, mut request: impl AsyncFnMut() -> bool) -> Vec<(bool, f64)> {
+async fn on_schedule(
+    first: Instant,
+    every: Duration,
+    mut request: impl AsyncFnMut() -> bool,
+) -> Vec<(bool, f64)> {
     let mut outcomes = Vec::new();
     for turn in 0..(DURATION.as_millis() / every.as_millis()) as usize {
         let due = first + every * turn as u32;

@@ -42,17 +42,34 @@ const PARTS: [&str; 14] = [
 ];
 
 fn main() {
-    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let arguments: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|argument| argument != "--bench")
+        .collect();
     if let [first, kind, workers, port, database, redis] = &arguments[..]
         && first == "baseline"
     {
-        return baselines::serve(kind, workers.parse().unwrap(), port.parse().unwrap(), database, redis);
+        return baselines::serve(
+            kind,
+            workers.parse().unwrap(),
+            port.parse().unwrap(),
+            database,
+            redis,
+        );
     }
-    assert!(arguments.iter().all(|part| PARTS.contains(&&**part)), "the parts are {PARTS:?}");
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    assert!(
+        arguments.iter().all(|part| PARTS.contains(&&**part)),
+        "the parts are {PARTS:?}"
+    );
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .unwrap();
     runtime.block_on(async {
         let rig = rig::Rig::start().await;
-        for part in PARTS.into_iter().filter(|part| arguments.is_empty() || arguments.iter().any(|asked| asked == part))
+        for part in PARTS
+            .into_iter()
+            .filter(|part| arguments.is_empty() || arguments.iter().any(|asked| asked == part))
         {
             println!("\n## {part}\n");
             match part {

@@ -59,11 +59,20 @@ impl<'a> Target<'a> {
     }
 
     pub fn with_keys(self, keys: &[String]) -> Self {
-        Self { keys: keys.to_vec(), ..self }
+        Self {
+            keys: keys.to_vec(),
+            ..self
+        }
     }
 
     pub fn with_headers(self, headers: &[String]) -> Self {
-        Self { headers: headers.iter().map(|header| format!("{header}\r\n")).collect(), ..self }
+        Self {
+            headers: headers
+                .iter()
+                .map(|header| format!("{header}\r\n"))
+                .collect(),
+            ..self
+        }
     }
 
     pub fn expecting(self, status: u16) -> Self {
@@ -79,7 +88,10 @@ impl<'a> Target<'a> {
                 format!("GET {path} HTTP/1.1\r\nHost: bench\r\nAuthorization: Bearer {key}\r\n{headers}\r\n")
             )
         });
-        let script = file_of(&format!("requests = {{{}}}{WRK_SCRIPT}", String::from_iter(requests)));
+        let script = file_of(&format!(
+            "requests = {{{}}}{WRK_SCRIPT}",
+            String::from_iter(requests)
+        ));
         let mut wrk = Command::new("taskset");
         wrk.args(["2", "wrk", "-t1", "-c64", "-d1s", "-s"])
             .arg(script.path())
@@ -87,9 +99,21 @@ impl<'a> Target<'a> {
         let cpu_before = cpu_micros(self.server);
         let printed = output_of(&mut wrk);
         let cpu = cpu_micros(self.server) - cpu_before;
-        let figures: Vec<f64> = printed.lines().last().unwrap().split('\t').map(|it| it.parse().unwrap()).collect();
-        let [answered, micros, p99_micros, refused, broken] = figures[..] else { panic!("wrk failed: {printed}") };
-        let unexpected = if self.status < 400 { refused } else { answered - refused };
+        let figures: Vec<f64> = printed
+            .lines()
+            .last()
+            .unwrap()
+            .split('\t')
+            .map(|it| it.parse().unwrap())
+            .collect();
+        let [answered, micros, p99_micros, refused, broken] = figures[..] else {
+            panic!("wrk failed: {printed}")
+        };
+        let unexpected = if self.status < 400 {
+            refused
+        } else {
+            answered - refused
+        };
         Sample {
             per_sec: answered / micros * 1e6,
             cpu_micros: cpu / answered,
@@ -101,18 +125,51 @@ impl<'a> Target<'a> {
     /// 5,000 requests a second with the first key, from oha on the second core.
     pub fn at_lunch_rate(&self, duration: &str) -> Sample {
         let urls = file_of(&String::from_iter(
-            self.paths.iter().map(|path| format!("http://127.0.0.1:{}{path}\n", self.port)),
+            self.paths
+                .iter()
+                .map(|path| format!("http://127.0.0.1:{}{path}\n", self.port)),
         ));
         let mut oha = Command::new("taskset");
-        oha.args(["2", "oha", "--no-tui", "--output-format", "json", "-w", "--disable-compression"]);
-        oha.args(["-z", duration, "-q", "5000", "-c", "64", "--latency-correction"]);
-        oha.args(["-H", &format!("Authorization: Bearer {}", self.keys[0]), "--urls-from-file"]).arg(urls.path());
+        oha.args([
+            "2",
+            "oha",
+            "--no-tui",
+            "--output-format",
+            "json",
+            "-w",
+            "--disable-compression",
+        ]);
+        oha.args([
+            "-z",
+            duration,
+            "-q",
+            "5000",
+            "-c",
+            "64",
+            "--latency-correction",
+        ]);
+        oha.args([
+            "-H",
+            &format!("Authorization: Bearer {}", self.keys[0]),
+            "--urls-from-file",
+        ])
+        .arg(urls.path());
         let cpu_before = cpu_micros(self.server);
         let output = oha.output().unwrap();
         let cpu = cpu_micros(self.server) - cpu_before;
-        let report: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("oha failed: {output:?}"));
-        let total = |table: &str| report[table].as_object().unwrap().values().filter_map(Value::as_u64).sum::<u64>();
-        let good = report["statusCodeDistribution"][self.status.to_string()].as_u64().unwrap_or(0);
+        let report: Value = serde_json::from_slice(&output.stdout)
+            .unwrap_or_else(|_| panic!("oha failed: {output:?}"));
+        let total = |table: &str| {
+            report[table]
+                .as_object()
+                .unwrap()
+                .values()
+                .filter_map(Value::as_u64)
+                .sum::<u64>()
+        };
+        let good = report["statusCodeDistribution"][self.status.to_string()]
+            .as_u64()
+            .unwrap_or(0);
         Sample {
             per_sec: report["summary"]["requestsPerSec"].as_f64().unwrap(),
             cpu_micros: cpu / good as f64,
@@ -132,15 +189,26 @@ fn file_of(text: &str) -> NamedTempFile {
 pub fn compare(targets: &[Target]) {
     let round = || targets.iter().map(Target::flat_out).collect::<Vec<_>>();
     let rounds: Vec<_> = (0..ROUNDS).map(|_| round()).collect();
-    let of = |index: usize, figure: fn(&Sample) -> f64| median(rounds.iter().map(|round| figure(&round[index])));
-    let ratio = |index: usize, figure: fn(&Sample) -> f64| {
-        median(rounds.iter().map(|round| figure(&round[index]) / figure(&round[0])))
+    let of = |index: usize, figure: fn(&Sample) -> f64| {
+        median(rounds.iter().map(|round| figure(&round[index])))
     };
-    println!("| Server | Requests/s | Spread | Ratio | CPU per request | Ratio by CPU | Core busy | Errors |");
+    let ratio = |index: usize, figure: fn(&Sample) -> f64| {
+        median(
+            rounds
+                .iter()
+                .map(|round| figure(&round[index]) / figure(&round[0])),
+        )
+    };
+    println!(
+        "| Server | Requests/s | Spread | Ratio | CPU per request | Ratio by CPU | Core busy | Errors |"
+    );
     println!("|---|--:|--:|--:|--:|--:|--:|--:|");
     for (index, target) in targets.iter().enumerate() {
         let rates = sorted(rounds.iter().map(|round| round[index].per_sec));
-        let (per_sec, cpu) = (of(index, |sample| sample.per_sec), of(index, |sample| sample.cpu_micros));
+        let (per_sec, cpu) = (
+            of(index, |sample| sample.per_sec),
+            of(index, |sample| sample.cpu_micros),
+        );
         println!(
             "| {} | {per_sec:.0} | ±{:.0}% | {:.2} | {cpu:.1} µs | {:.2} | {:.0}% | {} |",
             target.name,
@@ -167,8 +235,14 @@ pub fn median(values: impl Iterator<Item = f64>) -> f64 {
 /// User and system time, over all threads.
 pub fn cpu_micros(process: &Process) -> f64 {
     let stat = std::fs::read_to_string(format!("/proc/{}/stat", process.id())).unwrap();
-    let ticks =
-        stat.rsplit_once(") ").unwrap().1.split(' ').skip(11).take(2).map(|ticks| ticks.parse::<f64>().unwrap());
+    let ticks = stat
+        .rsplit_once(") ")
+        .unwrap()
+        .1
+        .split(' ')
+        .skip(11)
+        .take(2)
+        .map(|ticks| ticks.parse::<f64>().unwrap());
     ticks.sum::<f64>() * 10_000.0
 }
 
@@ -176,5 +250,10 @@ pub fn cpu_micros(process: &Process) -> f64 {
 pub fn resident_mb(process: &Process, field: &str) -> f64 {
     let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap();
     let line = status.lines().find(|line| line.starts_with(field)).unwrap();
-    line.split_whitespace().nth(1).unwrap().parse::<f64>().unwrap() / 1_024.0
+    line.split_whitespace()
+        .nth(1)
+        .unwrap()
+        .parse::<f64>()
+        .unwrap()
+        / 1_024.0
 }

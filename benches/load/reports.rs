@@ -43,22 +43,47 @@ pub async fn run(rig: &Rig) {
     let db = fleet.setup.database.session().await;
     add_history(&db).await;
     let neighbour_key = fleet.setup.seed("neighbour", 10, 50);
-    db.run("ANALYZE TABLE cabinets, stock, movements, movement_lines").await;
-    println!("{} ledger rows.\n", db.rows::<i64>("SELECT COUNT(*) FROM movement_lines").await[0]);
-    let released = fleet.setup.clone().with("cache.warm_up", false).serve().await;
+    db.run("ANALYZE TABLE cabinets, stock, movements, movement_lines")
+        .await;
+    println!(
+        "{} ledger rows.\n",
+        db.rows::<i64>("SELECT COUNT(*) FROM movement_lines").await[0]
+    );
+    let released = fleet
+        .setup
+        .clone()
+        .with("cache.warm_up", false)
+        .serve()
+        .await;
     await_sums(&db).await;
     let mut before = Vec::new();
     for report in RELEASED_REPORTS {
-        before.push(cost(&db, &released.client(&fleet.viewer_key), report).await.0);
+        before.push(
+            cost(&db, &released.client(&fleet.viewer_key), report)
+                .await
+                .0,
+        );
     }
 
-    let setup = fleet.setup.clone().with("cache.warm_up", false).with_binary(this_build());
+    let setup = fleet
+        .setup
+        .clone()
+        .with("cache.warm_up", false)
+        .with_binary(this_build());
     drop(released);
     let instance = upgrade(&setup, &db).await;
-    let (large, small) = (instance.client(&fleet.viewer_key), instance.client(&neighbour_key));
-    println!("| First page of | Last release | Stockade | Rows read | For the neighbour |\n|---|--:|--:|--:|--:|");
+    let (large, small) = (
+        instance.client(&fleet.viewer_key),
+        instance.client(&neighbour_key),
+    );
+    println!(
+        "| First page of | Last release | Stockade | Rows read | For the neighbour |\n|---|--:|--:|--:|--:|"
+    );
     let row = async |report: &str, before: Option<f64>| {
-        let ((millis, rows), (_, neighbours_rows)) = (cost(&db, &large, report).await, cost(&db, &small, report).await);
+        let ((millis, rows), (_, neighbours_rows)) = (
+            cost(&db, &large, report).await,
+            cost(&db, &small, report).await,
+        );
         let before = before.map_or(String::new(), |millis| format!("{millis:.0} ms"));
         println!("| `{report}` | {before} | {millis:.0} ms | {rows} | {neighbours_rows} |");
     };
@@ -72,7 +97,14 @@ pub async fn run(rig: &Rig) {
     for days in [30, 60] {
         let at = Timestamp::now() - Duration::from_secs(days * 86_400);
         for grouping in ["product", "cabinet"] {
-            row(&format!("reports/valuation?group_by={grouping}&at={}", at.strftime("%FT00:00:00Z")), None).await;
+            row(
+                &format!(
+                    "reports/valuation?group_by={grouping}&at={}",
+                    at.strftime("%FT00:00:00Z")
+                ),
+                None,
+            )
+            .await;
         }
     }
 }
@@ -83,7 +115,9 @@ async fn upgrade(setup: &Setup, db: &Session) -> Instance {
     let migrated = began.elapsed();
     let instance = setup.serve().await;
     let summed = await_sums(db).await;
-    println!("The upgrade took {migrated:.0?}. The sales were summed again {summed:.0?} after the start.\n");
+    println!(
+        "The upgrade took {migrated:.0?}. The sales were summed again {summed:.0?} after the start.\n"
+    );
     instance
 }
 
@@ -108,7 +142,12 @@ async fn add_history(db: &Session) {
          UPDATE stock SET counted_at = counted_at - {opened}"
     ))
     .await;
-    let copy = async |number: i64, kind: &str, later: &str, quantity: &str, of_cabinets: &str, of_lines: &str| {
+    let copy = async |number: i64,
+                      kind: &str,
+                      later: &str,
+                      quantity: &str,
+                      of_cabinets: &str,
+                      of_lines: &str| {
         let ids = 10_000 * number;
         db.run(&format!(
             "INSERT INTO movements
@@ -123,11 +162,35 @@ async fn add_history(db: &Session) {
     };
     for day in 1..=DAYS {
         let later = format!("{day} * {DAY} - cabinet_id * {}", DAY / 10_001);
-        copy(day, "sale", &later, "1", "TRUE", &format!("position % 10 = {day} % 10")).await;
+        copy(
+            day,
+            "sale",
+            &later,
+            "1",
+            "TRUE",
+            &format!("position % 10 = {day} % 10"),
+        )
+        .await;
     }
     let (later, visited) = (((DAYS - 10) * DAY).to_string(), "cabinet_id % 3 = 0");
-    copy(DAYS + 1, "count", &later, "quantity - 8 - (position % 10 = 3)", visited, "TRUE").await;
-    copy(DAYS + 2, "waste", &format!("{later} + 1"), "1", visited, "position % 10 = 3").await;
+    copy(
+        DAYS + 1,
+        "count",
+        &later,
+        "quantity - 8 - (position % 10 = 3)",
+        visited,
+        "TRUE",
+    )
+    .await;
+    copy(
+        DAYS + 2,
+        "waste",
+        &format!("{later} + 1"),
+        "1",
+        visited,
+        "position % 10 = 3",
+    )
+    .await;
 }
 
 /// Every product has a cost, and three in ten are fresh, with a date within the week in every cabinet.
@@ -146,7 +209,13 @@ async fn cost(db: &Session, client: &Client, report: &str) -> (f64, usize) {
     for _ in 0..3 {
         let (before, began) = (db.rows_read().await, Instant::now());
         client.get(&format!("/v1/{report}")).await.expect(200);
-        runs.push((began.elapsed().as_secs_f64() * 1_000.0, db.rows_read().await - before));
+        runs.push((
+            began.elapsed().as_secs_f64() * 1_000.0,
+            db.rows_read().await - before,
+        ));
     }
-    (median(runs.iter().map(|run| run.0)), runs.iter().map(|run| run.1).min().unwrap())
+    (
+        median(runs.iter().map(|run| run.0)),
+        runs.iter().map(|run| run.1).min().unwrap(),
+    )
 }

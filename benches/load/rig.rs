@@ -6,10 +6,16 @@ use std::process::Command;
 use tokio::sync::OnceCell;
 
 use crate::measure::Target;
-use crate::support::{Flavour, Instance, MySql, Process, Redis, Setup, cabinet, eventually, free_port, last_release};
+use crate::support::{
+    Flavour, Instance, MySql, Process, Redis, Setup, cabinet, eventually, free_port, last_release,
+};
 
 /// Commits are flushed to disk, as by default.
-const MYSQL: &[&str] = &["--skip-log-bin", "--innodb-buffer-pool-size=4G", "--loose-innodb-redo-log-capacity=2G"];
+const MYSQL: &[&str] = &[
+    "--skip-log-bin",
+    "--innodb-buffer-pool-size=4G",
+    "--loose-innodb-redo-log-capacity=2G",
+];
 
 pub struct Rig {
     pub mysql: MySql,
@@ -44,14 +50,24 @@ impl Rig {
 
     /// The same, made and served by the last release, which `scripts/bench` builds.
     pub async fn released_fleet(&self, cabinets: usize) -> Fleet {
-        self.seed(Setup::on(self.mysql.new_database().await).with_binary(last_release()), cabinets)
+        self.seed(
+            Setup::on(self.mysql.new_database().await).with_binary(last_release()),
+            cabinets,
+        )
     }
 
     fn seed(&self, setup: Setup, cabinets: usize) -> Fleet {
-        let setup = setup.with("redis.url", &self.redis.url).with("limits.key_per_sec", 1_000_000);
+        let setup = setup
+            .with("redis.url", &self.redis.url)
+            .with("limits.key_per_sec", 1_000_000);
         let seeded = setup.run(&format!("seed --cabinets {cabinets}"));
         let key = |name: &str| seeded[name].as_str().unwrap().to_owned();
-        Fleet { setup, cabinets, admin_key: key("admin_key"), viewer_key: key("viewer_key") }
+        Fleet {
+            setup,
+            cabinets,
+            admin_key: key("admin_key"),
+            viewer_key: key("viewer_key"),
+        }
     }
 
     /// 100,000 cabinets, and so 5 million rows of stock and of ledger.
@@ -65,14 +81,26 @@ impl Rig {
         let mut command = Process::command(folder, std::env::current_exe().unwrap());
         command.args(["baseline", kind, &workers.to_string(), &port.to_string()]);
         command.args([&fleet.setup.database.url, &self.redis.url]);
-        (listening(Process::start(&mut command, folder.join(format!("{kind}.log"))), port).await, port)
+        (
+            listening(
+                Process::start(&mut command, folder.join(format!("{kind}.log"))),
+                port,
+            )
+            .await,
+            port,
+        )
     }
 }
 
 impl Fleet {
     /// Polls of all its cabinets, at random.
     pub fn polls<'a>(&self, name: &'a str, instance: &'a Instance) -> Target<'a> {
-        Target::new(name, (&instance.process, instance.port), &self.viewer_key, (0..self.cabinets).map(stock_path))
+        Target::new(
+            name,
+            (&instance.process, instance.port),
+            &self.viewer_key,
+            (0..self.cabinets).map(stock_path),
+        )
     }
 
     /// Every cabinet's poll, for the bare handler to serve.
@@ -83,7 +111,11 @@ impl Fleet {
             let body = viewer.poll(&code).await.text();
             bodies.insert(code, body);
         }
-        std::fs::write(self.setup.folder().join("bodies.json"), serde_json::to_vec(&bodies).unwrap()).unwrap();
+        std::fs::write(
+            self.setup.folder().join("bodies.json"),
+            serde_json::to_vec(&bodies).unwrap(),
+        )
+        .unwrap();
     }
 
     /// With one worker, and every thread on the first core.
@@ -105,6 +137,11 @@ pub async fn listening(mut process: Process, port: u16) -> Process {
 
 pub fn pin_to_first_core(process: &Process) {
     assert!(
-        Command::new("taskset").args(["-a", "-p", "1", &process.id().to_string()]).output().unwrap().status.success()
+        Command::new("taskset")
+            .args(["-a", "-p", "1", &process.id().to_string()])
+            .output()
+            .unwrap()
+            .status
+            .success()
     );
 }

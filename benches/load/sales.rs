@@ -34,14 +34,42 @@ struct Build {
 }
 
 pub async fn run(rig: &Rig) {
-    let crowd = Load::Clients { clients: 200, cabinets: CABINETS };
+    let crowd = Load::Clients {
+        clients: 200,
+        cabinets: CABINETS,
+    };
     let cases = [
-        ("One client", Load::Clients { clients: 1, cabinets: CABINETS }, false),
-        ("16 clients", Load::Clients { clients: 16, cabinets: CABINETS }, false),
+        (
+            "One client",
+            Load::Clients {
+                clients: 1,
+                cabinets: CABINETS,
+            },
+            false,
+        ),
+        (
+            "16 clients",
+            Load::Clients {
+                clients: 16,
+                cabinets: CABINETS,
+            },
+            false,
+        ),
         ("200 clients over 1,000 cabinets", crowd, false),
         ("The same, with the database 5 ms away", crowd, true),
-        ("The same, near, with every cabinet being polled", Load::Polled, false),
-        ("200 clients on one cabinet", Load::Clients { clients: 200, cabinets: 1 }, false),
+        (
+            "The same, near, with every cabinet being polled",
+            Load::Polled,
+            false,
+        ),
+        (
+            "200 clients on one cabinet",
+            Load::Clients {
+                clients: 200,
+                cabinets: 1,
+            },
+            false,
+        ),
         ("Offline queues of 500, one at a time", Load::Queue, false),
     ];
     let builds = [
@@ -56,13 +84,17 @@ pub async fn run(rig: &Rig) {
             for (case, (_, load, is_far)) in cases.iter().enumerate() {
                 if matches!(load, Load::Polled) == is_polled {
                     let [released, ours] = &builds;
-                    samples[case]
-                        .push([released.sell(*load, *is_far, &sql).await, ours.sell(*load, *is_far, &sql).await]);
+                    samples[case].push([
+                        released.sell(*load, *is_far, &sql).await,
+                        ours.sell(*load, *is_far, &sql).await,
+                    ]);
                 }
             }
         }
     }
-    println!("| Sales a second | Last release | Stockade | Ratio | Statements a sale, then and now |");
+    println!(
+        "| Sales a second | Last release | Stockade | Ratio | Statements a sale, then and now |"
+    );
     println!("|---|--:|--:|--:|--:|");
     for ((name, ..), rounds) in cases.iter().zip(&samples) {
         let of = |figure: fn(&[Sample; 2]) -> f64| median(rounds.iter().map(figure));
@@ -76,15 +108,31 @@ pub async fn run(rig: &Rig) {
         );
     }
     let against = |case: usize, other: usize| {
-        median(samples[case].iter().zip(&samples[other]).map(|(one, other)| one[1].per_sec / other[1].per_sec))
+        median(
+            samples[case]
+                .iter()
+                .zip(&samples[other])
+                .map(|(one, other)| one[1].per_sec / other[1].per_sec),
+        )
     };
-    println!("\n200 clients sell {:.1} × as much as one, and {:.2} of that at 5 ms.", against(2, 0), against(3, 2));
+    println!(
+        "\n200 clients sell {:.1} × as much as one, and {:.2} of that at 5 ms.",
+        against(2, 0),
+        against(3, 2)
+    );
 }
 
 /// Whether the ledger's size matters.
 pub async fn with_a_long_ledger(rig: &Rig) {
     let fleets = [&rig.fleet(CABINETS).await, rig.huge_fleet().await];
-    let cold = |fleet: &Fleet| fleet.setup.clone().with("cache.warm_up", false).launch("serve").ready();
+    let cold = |fleet: &Fleet| {
+        fleet
+            .setup
+            .clone()
+            .with("cache.warm_up", false)
+            .launch("serve")
+            .ready()
+    };
     let (short, long) = (cold(fleets[0]).await, cold(fleets[1]).await);
     let mut ratios = Vec::new();
     for _ in 0..ROUNDS {
@@ -92,7 +140,10 @@ pub async fn with_a_long_ledger(rig: &Rig) {
         let (sold_beside, took_beside) = crowd(&long, fleets[1], 200, CABINETS).await;
         ratios.push(sold_beside / took_beside / (sold / took));
     }
-    println!("- With 5 million ledger rows, sales run at {:.2} of their rate with 50,000.", median(ratios.into_iter()));
+    println!(
+        "- With 5 million ledger rows, sales run at {:.2} of their rate with 50,000.",
+        median(ratios.into_iter())
+    );
 }
 
 #[derive(Clone)]
@@ -104,9 +155,22 @@ struct Sample {
 impl Build {
     async fn start(rig: &Rig, fleet: Fleet) -> Self {
         let far_port = delay::in_front_of(rig.mysql.port, ROUND_TRIP);
-        let far_url = fleet.setup.database.url.replace(&format!(":{}/", rig.mysql.port), &format!(":{far_port}/"));
+        let far_url = fleet
+            .setup
+            .database
+            .url
+            .replace(&format!(":{}/", rig.mysql.port), &format!(":{far_port}/"));
         let near = fleet.setup.serve().await;
-        Self { far: fleet.setup.clone().with("database.url", far_url).serve().await, near, fleet }
+        Self {
+            far: fleet
+                .setup
+                .clone()
+                .with("database.url", far_url)
+                .serve()
+                .await,
+            near,
+            fleet,
+        }
     }
 
     async fn sell(&self, load: Load, is_far: bool, sql: &Session) -> Sample {
@@ -119,24 +183,38 @@ impl Build {
         }
         let before = sql.statements().await;
         let (sold, took) = match load {
-            Load::Clients { clients, cabinets } => crowd(instance, &self.fleet, clients, cabinets).await,
+            Load::Clients { clients, cabinets } => {
+                crowd(instance, &self.fleet, clients, cabinets).await
+            }
             Load::Polled => crowd(instance, &self.fleet, 200, CABINETS).await,
             Load::Queue => {
                 let line = json!([{ "sku": "SKU-0000", "quantity": 1 }]);
                 let sale = |_| json!({ "id": uuid::Uuid::new_v4().to_string(), "kind": "sale", "lines": line });
                 let queue = json!({ "movements": Vec::from_iter((0..500).map(sale)) });
                 let began = Instant::now();
-                admin.post("/v1/cabinets/CAB-0007/movements/batch", queue).await.expect(200);
+                admin
+                    .post("/v1/cabinets/CAB-0007/movements/batch", queue)
+                    .await
+                    .expect(200);
                 (500.0, began.elapsed().as_secs_f64())
             }
         };
-        Sample { per_sec: sold / took, statements: (sql.statements().await - before) as f64 / sold }
+        Sample {
+            per_sec: sold / took,
+            statements: (sql.statements().await - before) as f64 / sold,
+        }
     }
 }
 
 /// Each client sells as fast as it can. Returns how many they sold, and in how many seconds.
-pub async fn crowd(instance: &Instance, fleet: &Fleet, clients: usize, cabinets: usize) -> (f64, f64) {
-    let wires = join_all((0..clients).map(|_| Wire::connect(instance.port, &fleet.admin_key))).await;
+pub async fn crowd(
+    instance: &Instance,
+    fleet: &Fleet,
+    clients: usize,
+    cabinets: usize,
+) -> (f64, f64) {
+    let wires =
+        join_all((0..clients).map(|_| Wire::connect(instance.port, &fleet.admin_key))).await;
     let began = Instant::now();
     let sold = wires.into_iter().map(async |mut wire| {
         let mut sold = 0.0;
@@ -146,5 +224,8 @@ pub async fn crowd(instance: &Instance, fleet: &Fleet, clients: usize, cabinets:
         }
         sold
     });
-    (join_all(sold).await.iter().sum(), began.elapsed().as_secs_f64())
+    (
+        join_all(sold).await.iter().sum(),
+        began.elapsed().as_secs_f64(),
+    )
 }

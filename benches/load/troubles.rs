@@ -10,7 +10,11 @@ use crate::support::{Client, Database, Setup};
 const POLLS_PER_SEC: u32 = 2_000;
 
 fn case<'a>(fleet: &'a Fleet, setup: &'a Setup) -> avalanches::Fleet<'a> {
-    avalanches::Fleet { setup, admin_key: &fleet.admin_key, cabinets: fleet.cabinets }
+    avalanches::Fleet {
+        setup,
+        admin_key: &fleet.admin_key,
+        cabinets: fleet.cabinets,
+    }
 }
 
 pub async fn avalanches(rig: &Rig) {
@@ -25,14 +29,26 @@ pub async fn avalanches(rig: &Rig) {
             edit.queries
         );
     }
-    let report = |name: &str, Cold { answered, refused, idle, busy }| {
+    let report = |name: &str,
+                  Cold {
+                      answered,
+                      refused,
+                      idle,
+                      busy,
+                  }| {
         println!(
             "- {name}: warm after {busy:.1?}, or {idle:.1?} when idle; {answered} polls answered, {refused} refused."
         );
     };
     let without_redis = whole.setup.clone().with("redis.url", "");
-    report("A restart without Redis", avalanches::restart(case(&whole, &without_redis), POLLS_PER_SEC).await);
-    report("A flush", avalanches::flush(case(&whole, &whole.setup), POLLS_PER_SEC).await);
+    report(
+        "A restart without Redis",
+        avalanches::restart(case(&whole, &without_redis), POLLS_PER_SEC).await,
+    );
+    report(
+        "A flush",
+        avalanches::flush(case(&whole, &whole.setup), POLLS_PER_SEC).await,
+    );
 
     let fleet = rig.fleet(1_000).await;
     for rows in [0, 400_000] {
@@ -45,26 +61,53 @@ pub async fn avalanches(rig: &Rig) {
 }
 
 pub async fn neighbours(rig: &Rig) {
-    println!("| Median wait (and longest), in ms | {} | Failed or stale |", Business::KINDS.join(" | "));
+    println!(
+        "| Median wait (and longest), in ms | {} | Failed or stale |",
+        Business::KINDS.join(" | ")
+    );
     println!("|---|--:|--:|--:|--:|--:|--:|");
     let row = |name: &str, Business { failed, waits }| {
         let millis = |waits: &[std::time::Duration], at: usize| waits[at].as_secs_f64() * 1_000.0;
-        let cells = waits.map(|it| format!("{:.1} ({:.0})", millis(&it, it.len() / 2), millis(&it, it.len() - 1)));
+        let cells = waits.map(|it| {
+            format!(
+                "{:.1} ({:.0})",
+                millis(&it, it.len() / 2),
+                millis(&it, it.len() - 1)
+            )
+        });
         println!("| {name} | {} | {} |", cells.join(" | "), failed.len());
     };
     let setup = Setup::on(rig.mysql.new_database().await).with("redis.url", &rig.redis.url);
     let street = Street::new(&setup, "--cabinets 30000 --items 10 --products 50000").await;
     row("As usual", street.usual().await);
-    row("Beside 50,000 new prices in 30,000 cabinets", street.beside_new_prices(50_000).await);
+    row(
+        "Beside 50,000 new prices in 30,000 cabinets",
+        street.beside_new_prices(50_000).await,
+    );
     row("Beside locked fleets", street.beside_locks().await);
-    row("Beside stalled uploads", street.beside_stalled_uploads().await);
-    row("Beside abandoned reports", street.beside_abandoned_reports().await);
-    row("Beside the deletion of 30,000 cabinets", street.beside_the_large_tenants_deletion().await);
+    row(
+        "Beside stalled uploads",
+        street.beside_stalled_uploads().await,
+    );
+    row(
+        "Beside abandoned reports",
+        street.beside_abandoned_reports().await,
+    );
+    row(
+        "Beside the deletion of 30,000 cabinets",
+        street.beside_the_large_tenants_deletion().await,
+    );
     drop(street);
     let street = Street::new(&Setup::on(Database::sqlite()), "--cabinets 10000").await;
     row("On SQLite, as usual", street.usual().await);
-    row("On SQLite, beside a stocktake of 500,000 rows", street.beside_a_stocktake(500_000).await);
-    row("On SQLite, beside the deletion of that tenant", street.beside_the_large_tenants_deletion().await);
+    row(
+        "On SQLite, beside a stocktake of 500,000 rows",
+        street.beside_a_stocktake(500_000).await,
+    );
+    row(
+        "On SQLite, beside the deletion of that tenant",
+        street.beside_the_large_tenants_deletion().await,
+    );
 }
 
 pub async fn bounds(rig: &Rig) {
@@ -73,18 +116,32 @@ pub async fn bounds(rig: &Rig) {
     let batches = async |admin: &Client| bounds::batches(admin, 100).await;
     let imports = async |admin: &Client| bounds::refused_imports(admin, 500_000).await;
     println!("| Work | Peak resident |\n|---|--:|");
-    peak(fleet, "1,000 sales of 500 lines", async |admin| bounds::record_long_sales(admin, 1_000).await).await;
+    peak(fleet, "1,000 sales of 500 lines", async |admin| {
+        bounds::record_long_sales(admin, 1_000).await
+    })
+    .await;
     peak(fleet, "Three pages of them", pages).await;
     peak(fleet, "100 batches of 1 MiB", batches).await;
     peak(fleet, "Two refused imports of 500,000 rows", imports).await;
-    peak(fleet, "The last three at once", async |it| _ = tokio::join!(pages(it), batches(it), imports(it))).await;
+    peak(fleet, "The last three at once", async |it| {
+        _ = tokio::join!(pages(it), batches(it), imports(it))
+    })
+    .await;
     let large = &rig.fleet(10_000).await;
-    peak(large, "A stocktake of 500,000 rows, in which every item sells out", bounds::empty_every_shelf).await;
+    peak(
+        large,
+        "A stocktake of 500,000 rows, in which every item sells out",
+        bounds::empty_every_shelf,
+    )
+    .await;
 }
 
 /// Each on a new instance.
 async fn peak(fleet: &Fleet, name: &str, work: impl AsyncFnOnce(&Client)) {
     let instance = fleet.setup.serve().await;
     work(&instance.client(&fleet.admin_key)).await;
-    println!("| {name} | {:.0} MB |", resident_mb(&instance.process, "VmHWM"));
+    println!(
+        "| {name} | {:.0} MB |",
+        resident_mb(&instance.process, "VmHWM")
+    );
 }

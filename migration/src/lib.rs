@@ -36,5 +36,9 @@ pub fn empty_before(migration: &str) -> Vec<&'static str> {
         "m0004_corrections" => m0004_corrections::TABLES.to_vec(),
         _ => Vec::new(),
     };
-    created.into_iter().map(|(name, _)| name).filter(|name| !FILLED_BY_MIGRATIONS.contains(name)).collect()
+    created
+        .into_iter()
+        .map(|(name, _)| name)
+        .filter(|name| !FILLED_BY_MIGRATIONS.contains(name))
+        .collect()
 }

@@ -79,8 +79,16 @@ const INDEXES: &[(&str, &str, &str)] = &[
     ("keys_by_maker", "api_keys", "created_by, role"),
     ("keys_by_expiry", "api_keys", "expires_at"),
     ("stock_by_product", "stock", "product_id"),
-    ("movements_by_time", "movements", "cabinet_id, occurred_at, id"),
-    ("lines_by_item", "movement_lines", "cabinet_id, product_id, kind, occurred_at"),
+    (
+        "movements_by_time",
+        "movements",
+        "cabinet_id, occurred_at, id",
+    ),
+    (
+        "lines_by_item",
+        "movement_lines",
+        "cabinet_id, product_id, kind, occurred_at",
+    ),
     // Covers the sales report, which then never reads the table itself.
     (
         "lines_by_time",
@@ -100,16 +108,28 @@ impl MigrationTrait for Migration {
         let db = manager.get_connection();
         let is_mysql = manager.get_database_backend() == DbBackend::MySql;
         for (name, columns) in TABLES {
-            let sql = if is_mysql { mysql_table(name, columns) } else { sqlite_table(name, columns) };
+            let sql = if is_mysql {
+                mysql_table(name, columns)
+            } else {
+                sqlite_table(name, columns)
+            };
             db.execute_unprepared(&sql).await?;
         }
         for (name, table, columns) in INDEXES {
             if !manager.has_index(table, name).await? {
-                db.execute_unprepared(&format!("CREATE INDEX {name} ON {table} ({columns})")).await?;
+                db.execute_unprepared(&format!("CREATE INDEX {name} ON {table} ({columns})"))
+                    .await?;
             }
         }
-        let random = if is_mysql { "FLOOR(RAND() * 281474976710656)" } else { "random() & 281474976710655" };
-        db.execute_unprepared(&format!("REPLACE INTO feed_head VALUES (1, {random}, 0, 0)")).await?;
+        let random = if is_mysql {
+            "FLOOR(RAND() * 281474976710656)"
+        } else {
+            "random() & 281474976710655"
+        };
+        db.execute_unprepared(&format!(
+            "REPLACE INTO feed_head VALUES (1, {random}, 0, 0)"
+        ))
+        .await?;
         Ok(())
     }
 }
@@ -117,11 +137,17 @@ impl MigrationTrait for Migration {
 /// The binary collation makes MySQL tell identifiers apart as SQLite, Redis and the Bloom filter do.
 fn mysql_table(name: &str, columns: &str) -> String {
     let columns = columns.replace("SERIAL", "BIGINT NOT NULL AUTO_INCREMENT PRIMARY KEY");
-    format!("CREATE TABLE IF NOT EXISTS {name} ({columns}) ENGINE=InnoDB CHARSET=utf8mb4 COLLATE=utf8mb4_bin")
+    format!(
+        "CREATE TABLE IF NOT EXISTS {name} ({columns}) ENGINE=InnoDB CHARSET=utf8mb4 COLLATE=utf8mb4_bin"
+    )
 }
 
 fn sqlite_table(name: &str, columns: &str) -> String {
-    let layout = if columns.contains("SERIAL") { "" } else { "WITHOUT ROWID" };
+    let layout = if columns.contains("SERIAL") {
+        ""
+    } else {
+        "WITHOUT ROWID"
+    };
     let columns = columns.replace("SERIAL", "INTEGER PRIMARY KEY AUTOINCREMENT");
     format!("CREATE TABLE IF NOT EXISTS {name} ({columns}) {layout}")
 }

@@ -39,8 +39,16 @@ pub const TABLES: Tables = &[
 
 const INDEXES: Indexes = &[
     ("events_by_type", "events", "tenant_id, type, number"),
-    ("events_by_cabinet", "events", "tenant_id, cabinet, type, number"),
-    ("events_by_sku", "event_skus", "tenant_id, sku, type, number"),
+    (
+        "events_by_cabinet",
+        "events",
+        "tenant_id, cabinet, type, number",
+    ),
+    (
+        "events_by_sku",
+        "event_skus",
+        "tenant_id, sku, type, number",
+    ),
     ("webhooks_by_tenant", "webhooks", "tenant_id, id"),
 ];
 
@@ -51,7 +59,10 @@ pub struct Migration;
 impl MigrationTrait for Migration {
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
         tables::add(manager, TABLES, INDEXES).await?;
-        manager.get_connection().execute_unprepared("REPLACE INTO silence_watch VALUES (1, 0, NULL, NULL)").await?;
+        manager
+            .get_connection()
+            .execute_unprepared("REPLACE INTO silence_watch VALUES (1, 0, NULL, NULL)")
+            .await?;
         Ok(())
     }
 }

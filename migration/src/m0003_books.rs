@@ -86,9 +86,13 @@ impl MigrationTrait for Migration {
         tables::add(manager, FACTS, INDEXES).await?;
         tables::add(manager, DERIVED, &[]).await?;
         let db = manager.get_connection();
-        let any_tenant = Statement::from_string(manager.get_database_backend(), "SELECT id FROM tenants LIMIT 1");
+        let any_tenant = Statement::from_string(
+            manager.get_database_backend(),
+            "SELECT id FROM tenants LIMIT 1",
+        );
         if db.query_one_raw(any_tenant).await?.is_some() {
-            db.execute_unprepared("REPLACE INTO pending_rebuild VALUES (1)").await?;
+            db.execute_unprepared("REPLACE INTO pending_rebuild VALUES (1)")
+                .await?;
         }
         Ok(())
     }

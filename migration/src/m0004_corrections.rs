@@ -9,7 +9,11 @@ const COLUMNS: &[(&str, &str, &str)] = &[
     ("openings", "is_closed", "BOOLEAN NOT NULL DEFAULT FALSE"),
     ("webhooks", "format", "VARCHAR(8) NOT NULL DEFAULT 'event'"),
     ("webhooks", "created_at", "BIGINT NOT NULL DEFAULT 0"),
-    ("feed_head", "cache_secret", "VARCHAR(64) NOT NULL DEFAULT ''"),
+    (
+        "feed_head",
+        "cache_secret",
+        "VARCHAR(64) NOT NULL DEFAULT ''",
+    ),
 ];
 
 pub const TABLES: Tables = &[(
@@ -39,9 +43,27 @@ const REFERENCES: &[(&str, &str, &[&str])] = &[
             "late_sales",
         ],
     ),
-    ("products", "product_id", &["product_details", "fill_levels", "lots"]),
-    ("cabinets", "cabinet_id", &["cabinet_tags", "fill_levels", "lots", "silences", "discrepant_cabinets"]),
-    ("movements", "movement_id", &["movement_notes", "line_dates", "counted_lots", "variances"]),
+    (
+        "products",
+        "product_id",
+        &["product_details", "fill_levels", "lots"],
+    ),
+    (
+        "cabinets",
+        "cabinet_id",
+        &[
+            "cabinet_tags",
+            "fill_levels",
+            "lots",
+            "silences",
+            "discrepant_cabinets",
+        ],
+    ),
+    (
+        "movements",
+        "movement_id",
+        &["movement_notes", "line_dates", "counted_lots", "variances"],
+    ),
 ];
 
 const STATEMENTS: &[&str] = &[
@@ -67,7 +89,10 @@ impl MigrationTrait for Migration {
             db.execute_unprepared(statement).await?;
         }
         let secret = hex::encode(rand::random::<[u8; 32]>());
-        let set_secret = Query::update().table("feed_head").value("cache_secret", secret).to_owned();
+        let set_secret = Query::update()
+            .table("feed_head")
+            .value("cache_secret", secret)
+            .to_owned();
         manager.exec_stmt(set_secret).await
     }
 }
@@ -77,7 +102,9 @@ impl MigrationTrait for Migration {
 async fn remove_leftovers(manager: &SchemaManager<'_>) -> Result<(), DbErr> {
     for (parent, column, children) in REFERENCES {
         for child in *children {
-            let delete = format!("DELETE FROM {child} WHERE {column} > (SELECT COALESCE(MAX(id), 0) FROM {parent})");
+            let delete = format!(
+                "DELETE FROM {child} WHERE {column} > (SELECT COALESCE(MAX(id), 0) FROM {parent})"
+            );
             manager.get_connection().execute_unprepared(&delete).await?;
         }
     }

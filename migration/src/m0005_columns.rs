@@ -54,10 +54,16 @@ const SIDE_TABLES: [SideTable; 5] = [
 ];
 
 /// Work that needs the service's own rules, and that it does before it serves. A step's row goes when it is done.
-pub const TABLES: Tables =
-    &[("upgrade_steps", "name VARCHAR(32) NOT NULL, done_to_id BIGINT NOT NULL, PRIMARY KEY (name)")];
+pub const TABLES: Tables = &[(
+    "upgrade_steps",
+    "name VARCHAR(32) NOT NULL, done_to_id BIGINT NOT NULL, PRIMARY KEY (name)",
+)];
 
-const STEPS: [&str; 3] = ["fold_search_texts", "empty_deleted_cabinets", "rebuild_books"];
+const STEPS: [&str; 3] = [
+    "fold_search_texts",
+    "empty_deleted_cabinets",
+    "rebuild_books",
+];
 
 #[derive(DeriveMigrationName)]
 pub struct Migration;
@@ -72,11 +78,14 @@ impl MigrationTrait for Migration {
         tables::add(manager, TABLES, &[]).await?;
         for step in STEPS {
             // A new database has no tenant, and needs none of them.
-            db.execute_unprepared(&format!("REPLACE INTO upgrade_steps SELECT '{step}', 0 FROM tenants LIMIT 1"))
-                .await?;
+            db.execute_unprepared(&format!(
+                "REPLACE INTO upgrade_steps SELECT '{step}', 0 FROM tenants LIMIT 1"
+            ))
+            .await?;
         }
         for table in ["pending_rebuild", "rebuilt_cabinets"] {
-            db.execute_unprepared(&format!("DROP TABLE IF EXISTS {table}")).await?;
+            db.execute_unprepared(&format!("DROP TABLE IF EXISTS {table}"))
+                .await?;
         }
         Ok(())
     }
@@ -84,7 +93,12 @@ impl MigrationTrait for Migration {
 
 impl SideTable {
     async fn move_columns(&self, manager: &SchemaManager<'_>) -> Result<(), DbErr> {
-        let Self { name, into, join, columns } = self;
+        let Self {
+            name,
+            into,
+            join,
+            columns,
+        } = self;
         for (column, of_type) in *columns {
             tables::add_column(manager, into, column, of_type).await?;
         }
@@ -92,14 +106,22 @@ impl SideTable {
             return Ok(());
         }
         let assignments = |prefix: &str| {
-            let each = columns.iter().map(|(column, _)| format!("{prefix}{column} = side.{column}"));
+            let each = columns
+                .iter()
+                .map(|(column, _)| format!("{prefix}{column} = side.{column}"));
             each.collect::<Vec<_>>().join(", ")
         };
         let copy = match manager.get_database_backend() {
             DbBackend::MySql => {
-                format!("UPDATE {name} side STRAIGHT_JOIN {into} main ON {join} SET {}", assignments("main."))
+                format!(
+                    "UPDATE {name} side STRAIGHT_JOIN {into} main ON {join} SET {}",
+                    assignments("main.")
+                )
             }
-            _ => format!("UPDATE {into} AS main SET {} FROM {name} AS side WHERE {join}", assignments("")),
+            _ => format!(
+                "UPDATE {into} AS main SET {} FROM {name} AS side WHERE {join}",
+                assignments("")
+            ),
         };
         let db = manager.get_connection();
         db.execute_unprepared(&copy).await?;

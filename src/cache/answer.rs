@@ -15,14 +15,22 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub(super) const FILTERED: Self = Self { source: Source::Bloom, entry: None };
+    pub(super) const FILTERED: Self = Self {
+        source: Source::Bloom,
+        entry: None,
+    };
 
     pub(super) fn new(entry: Arc<Entry>, source: Source) -> Self {
-        Self { source, entry: Some(entry) }
+        Self {
+            source,
+            entry: Some(entry),
+        }
     }
 
     pub fn value(&self) -> &Value {
-        self.entry.as_ref().map_or(&Value::Absent, |entry| &entry.snapshot.value)
+        self.entry
+            .as_ref()
+            .map_or(&Value::Absent, |entry| &entry.snapshot.value)
     }
 
     /// None if the thing is absent.

@@ -43,30 +43,56 @@ impl Cache {
     /// The entries are taken before the query, and judged only after a poll of the feed that began after it. So a
     /// write in between has raised its minimum version, and what it outdated no longer counts.
     pub async fn audit(&self, keys: &[CacheKey]) -> Result<Findings> {
-        let held = keys.iter().zip(join_all(keys.iter().map(|key| self.entries_of(key))).await);
-        let held: Vec<_> = held.filter(|(key, entries)| !entries.is_empty() || !self.filter.may_hold(key)).collect();
+        let held = keys
+            .iter()
+            .zip(join_all(keys.iter().map(|key| self.entries_of(key))).await);
+        let held: Vec<_> = held
+            .filter(|(key, entries)| !entries.is_empty() || !self.filter.may_hold(key))
+            .collect();
         let mut findings = Findings::default();
-        let Some((first, _)) = held.first() else { return Ok(findings) };
-        let permit = self.acquire_load_permit(first.tenant(), Purpose::Audit).await?;
-        let stored = self.load(permit, held.iter().map(|(key, _)| (*key).clone()).collect(), Purpose::Audit).await?;
+        let Some((first, _)) = held.first() else {
+            return Ok(findings);
+        };
+        let permit = self
+            .acquire_load_permit(first.tenant(), Purpose::Audit)
+            .await?;
+        let stored = self
+            .load(
+                permit,
+                held.iter().map(|(key, _)| (*key).clone()).collect(),
+                Purpose::Audit,
+            )
+            .await?;
         let confirmed = Consistency::confirmed(Instant::now());
 
         for ((key, entries), stored) in held.into_iter().zip(stored) {
             let criteria = self.freshness.await_criteria(key, confirmed).await?;
             let verdict = if self.filter.may_hold(key) {
                 let served = entries.iter().filter(|entry| criteria.accepts(entry));
-                served.map(|entry| judge(&entry.snapshot, &stored)).max().unwrap_or(Verdict::Right)
+                served
+                    .map(|entry| judge(&entry.snapshot, &stored))
+                    .max()
+                    .unwrap_or(Verdict::Right)
             } else {
                 // It may have been deleted since the query, and left out of a new filter.
                 let is_lost = !stored.value.is_absent() && stored.version >= criteria.min_version;
-                if is_lost { Verdict::Wrong } else { Verdict::Right }
+                if is_lost {
+                    Verdict::Wrong
+                } else {
+                    Verdict::Right
+                }
             };
             findings.checked += 1;
             self.count_verdict(key, verdict);
             match verdict {
                 Verdict::Right => {}
                 Verdict::Wrong => findings.wrong.push(key.clone()),
-                Verdict::FromTheFuture => findings.from_the_future.get_or_insert((0, criteria.epoch)).0 += 1,
+                Verdict::FromTheFuture => {
+                    findings
+                        .from_the_future
+                        .get_or_insert((0, criteria.epoch))
+                        .0 += 1
+                }
             }
         }
         Ok(findings)
@@ -75,8 +101,10 @@ impl Cache {
     /// A renewal that brings hand-made SQL in leaves nothing for a sample to find, and clients on the old ETag.
     pub(super) fn note_if_altered(&self, key: &CacheKey, new: &Entry) {
         let is_altered = |held: &Entry| {
-            matches!((&held.snapshot.value, &new.snapshot.value), (Value::Json(_), Value::Json(_)))
-                && (held.epoch, held.snapshot.version) == (new.epoch, new.snapshot.version)
+            matches!(
+                (&held.snapshot.value, &new.snapshot.value),
+                (Value::Json(_), Value::Json(_))
+            ) && (held.epoch, held.snapshot.version) == (new.epoch, new.snapshot.version)
                 && judge(&held.snapshot, &new.snapshot) == Verdict::Wrong
         };
         if self.l1.get(key, is_altered).is_some() {
@@ -89,16 +117,30 @@ impl Cache {
 
     pub fn take_altered(&self) -> Vec<CacheKey> {
         let altered = std::mem::take(&mut *self.altered.lock());
-        altered.iter().for_each(|key| self.count_verdict(key, Verdict::Wrong));
+        altered
+            .iter()
+            .for_each(|key| self.count_verdict(key, Verdict::Wrong));
         altered
     }
 
     fn count_verdict(&self, key: &CacheKey, verdict: Verdict) {
-        let outcome = if verdict == Verdict::Right { "right" } else { "wrong" };
-        self.metrics.audited_keys.get_or_create(&[("outcome", outcome)]).inc();
+        let outcome = if verdict == Verdict::Right {
+            "right"
+        } else {
+            "wrong"
+        };
+        self.metrics
+            .audited_keys
+            .get_or_create(&[("outcome", outcome)])
+            .inc();
         if verdict != Verdict::Right {
             let (kind, tenant) = (key.kind().name(), key.tenant().0);
-            tracing::warn!(kind, tenant, name = key.name(), "the cache disagrees with the database");
+            tracing::warn!(
+                kind,
+                tenant,
+                name = key.name(),
+                "the cache disagrees with the database"
+            );
         }
     }
 
@@ -106,7 +148,9 @@ impl Cache {
         let criteria = self.freshness.criteria(key);
         let mut entries = Vec::from_iter(self.l1.get(key, |entry| criteria.accepts(entry)));
         if let Some(redis) = &self.redis {
-            let entry = self.get_from_redis(redis, key, &criteria, Trigger::Read).await;
+            let entry = self
+                .get_from_redis(redis, key, &criteria, Trigger::Read)
+                .await;
             entries.extend(entry.ok().flatten().map(Arc::new));
         }
         entries
@@ -118,7 +162,12 @@ impl Cache {
 
     pub async fn keys_in_redis(&self) -> Result<Vec<CacheKey>> {
         let unusable = || Code::Unavailable.because("Redis is not answering");
-        self.redis.as_ref().ok_or_else(unusable)?.keys(self.epoch()).await.map_err(|_| unusable())
+        self.redis
+            .as_ref()
+            .ok_or_else(unusable)?
+            .keys(self.epoch())
+            .await
+            .map_err(|_| unusable())
     }
 }
 

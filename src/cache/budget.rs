@@ -47,13 +47,19 @@ impl Budget {
     /// Waits until one query is paid for.
     pub async fn pay(&self) -> Result<()> {
         let _first = self.first_in_line.lock().await;
-        while let Err(refusal) = self.limiter.check_n(self.price()).map_err(Error::internal)? {
+        while let Err(refusal) = self
+            .limiter
+            .check_n(self.price())
+            .map_err(Error::internal)?
+        {
             tokio::time::sleep(refusal.wait_time_from(self.limiter.clock().now())).await;
         }
         Ok(())
     }
 
     fn price(&self) -> NonZeroU32 {
-        NonZeroU32::new(self.instances.load(Relaxed)).unwrap_or(NonZeroU32::MIN).min(self.per_sec)
+        NonZeroU32::new(self.instances.load(Relaxed))
+            .unwrap_or(NonZeroU32::MIN)
+            .min(self.per_sec)
     }
 }

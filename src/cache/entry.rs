@@ -51,7 +51,11 @@ pub struct ReadyTag {
 
 impl ReadyTag {
     fn new(tag: ETag) -> Self {
-        Self { tag, plain: tag.to_string().into(), gzip: tag.gzipped().to_string().into() }
+        Self {
+            tag,
+            plain: tag.to_string().into(),
+            gzip: tag.gzipped().to_string().into(),
+        }
     }
 }
 
@@ -106,7 +110,11 @@ impl Entry {
     /// True for one caller once a refresh is due, and then once a second until the entry is replaced.
     pub fn claim_refresh(&self, now: Instant) -> bool {
         let due = self.refresh_at.load(Relaxed);
-        due <= now.0 && self.refresh_at.compare_exchange(due, (now + REFRESH_RETRY).0, Relaxed, Relaxed).is_ok()
+        due <= now.0
+            && self
+                .refresh_at
+                .compare_exchange(due, (now + REFRESH_RETRY).0, Relaxed, Relaxed)
+                .is_ok()
     }
 }
 
@@ -144,9 +152,16 @@ impl Lifetimes {
 
     /// The jitter keeps entries that were filled together from expiring together.
     pub fn record(&self, snapshot: Snapshot, filled_at_seq: Seq) -> Record {
-        let life =
-            if snapshot.value.is_absent() { self.null_ttl } else { self.ttl + self.jitter.mul_f64(rand::random()) };
-        Record { snapshot, filled_at_seq, expires_at: Time::now() + life }
+        let life = if snapshot.value.is_absent() {
+            self.null_ttl
+        } else {
+            self.ttl + self.jitter.mul_f64(rand::random())
+        };
+        Record {
+            snapshot,
+            filled_at_seq,
+            expires_at: Time::now() + life,
+        }
     }
 
     /// How much longer the record may be served, which is also its TTL in Redis.
@@ -167,7 +182,11 @@ impl Lifetimes {
             refresh_at = refresh_at.min(Instant::now() + (life - life / REFRESH_SHARE));
         }
         let tag = match &record.snapshot.value {
-            Value::Json(body) => Some(ETag::new(Resource::of_key(epoch, key), record.snapshot.version, body.digest)),
+            Value::Json(body) => Some(ETag::new(
+                Resource::of_key(epoch, key),
+                record.snapshot.version,
+                body.digest,
+            )),
             Value::Grant(_) | Value::Absent => None,
         };
         Entry {
@@ -187,7 +206,11 @@ impl Lifetimes {
     /// How long past its expiry a record is served while it is being refreshed.
     fn grace(&self, record: &Record) -> Duration {
         let is_logical = self.rebuild == Rebuild::Logical && !record.snapshot.value.is_absent();
-        if is_logical { self.max_stale } else { Duration::ZERO }
+        if is_logical {
+            self.max_stale
+        } else {
+            Duration::ZERO
+        }
     }
 
     fn refresh_at(&self, record: &Record) -> Instant {

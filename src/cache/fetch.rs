@@ -35,7 +35,11 @@ enum Next {
 }
 
 impl Cache {
-    pub(super) async fn fetch_shared(self: &Arc<Self>, key: &CacheKey, criteria: &Criteria) -> Result<Answer> {
+    pub(super) async fn fetch_shared(
+        self: &Arc<Self>,
+        key: &CacheKey,
+        criteria: &Criteria,
+    ) -> Result<Answer> {
         for _ in 0..ROUNDS {
             let (flight, leader) = self.flights.join(key, criteria.epoch)?;
             if let Some(leader) = leader {
@@ -45,16 +49,25 @@ impl Cache {
                     .unwrap_or(*criteria);
                 let cache = self.clone();
                 let key = key.clone();
-                self.tasks.spawn(async move { leader.finish(cache.fetch(&key, &criteria, Trigger::Read).await) });
+                self.tasks.spawn(async move {
+                    leader.finish(cache.fetch(&key, &criteria, Trigger::Read).await)
+                });
             } else {
                 self.metrics.joined_flights.inc();
             }
-            let Some(answer) = flight.outcome().await.transpose()? else { continue };
-            if answer.entry.as_ref().is_some_and(|entry| criteria.accepts(entry)) {
+            let Some(answer) = flight.outcome().await.transpose()? else {
+                continue;
+            };
+            if answer
+                .entry
+                .as_ref()
+                .is_some_and(|entry| criteria.accepts(entry))
+            {
                 return Ok(answer);
             }
         }
-        Err(Code::Unavailable.because("the database is failing, or has gone back in time; try again"))
+        Err(Code::Unavailable
+            .because("the database is failing, or has gone back in time; try again"))
     }
 
     pub(super) async fn fetch(
@@ -64,12 +77,15 @@ impl Cache {
         trigger: Trigger,
     ) -> Result<Answer> {
         // Another flight may have finished since this reader looked in L1.
-        let is_good =
-            |entry: &Entry| trigger == Trigger::Read && entry.is_live(Instant::now()) && criteria.accepts(entry);
+        let is_good = |entry: &Entry| {
+            trigger == Trigger::Read && entry.is_live(Instant::now()) && criteria.accepts(entry)
+        };
         if let Some(entry) = self.l1.get(key, is_good) {
             return Ok(Answer::new(entry, Source::L1));
         }
-        let Some(redis) = &self.redis else { return self.load_within_budget(key, criteria, None).await };
+        let Some(redis) = &self.redis else {
+            return self.load_within_budget(key, criteria, None).await;
+        };
         match self.find_or_lock(redis, key, criteria, trigger).await {
             Ok(Next::Found(entry)) => Ok(Answer::new(self.keep_in_l1(key, entry), Source::Redis)),
             Ok(Next::Load(lock)) => {
@@ -77,7 +93,9 @@ impl Cache {
                 redis.unlock(lock).await;
                 answer
             }
-            Ok(Next::Leave) => Err(Code::Unavailable.because("another instance is refreshing this")),
+            Ok(Next::Leave) => {
+                Err(Code::Unavailable.because("another instance is refreshing this"))
+            }
             Err(Unusable) => self.load_within_budget(key, criteria, None).await,
         }
     }
@@ -97,7 +115,8 @@ impl Cache {
             }
             if let Some(lock) = redis.lock(criteria.epoch, key).await? {
                 // The second check: the last holder may have filled it since the first.
-                let Ok(Some(entry)) = self.get_from_redis(redis, key, criteria, trigger).await else {
+                let Ok(Some(entry)) = self.get_from_redis(redis, key, criteria, trigger).await
+                else {
                     return Ok(Next::Load(Some(lock)));
                 };
                 redis.unlock(Some(lock)).await;
@@ -129,9 +148,15 @@ impl Cache {
             Trigger::Read => !self.lifetimes.remaining(record).is_zero(),
             Trigger::Refresh => !self.lifetimes.is_due_for_refresh(record),
         };
-        let record = redis.get(criteria.epoch, key).await?.filter(is_young_enough);
+        let record = redis
+            .get(criteria.epoch, key)
+            .await?
+            .filter(is_young_enough);
         Ok(record
-            .map(|record| self.lifetimes.entry(key, record, criteria.epoch, criteria.as_of))
+            .map(|record| {
+                self.lifetimes
+                    .entry(key, record, criteria.epoch, criteria.as_of)
+            })
             .filter(|entry| criteria.accepts(entry)))
     }
 
@@ -155,14 +180,28 @@ impl Cache {
         keys: &[CacheKey],
         purpose: Purpose,
     ) -> Result<Vec<Answer>> {
-        let criteria: Vec<_> = keys.iter().map(|key| self.freshness.criteria(key)).collect();
-        let loaded = keys.iter().zip(&criteria).zip(self.load(permit, keys.to_vec(), purpose).await?);
-        let fills = loaded.map(|((key, criteria), snapshot)| self.fill(key, criteria, snapshot, self.redis.as_ref()));
+        let criteria: Vec<_> = keys
+            .iter()
+            .map(|key| self.freshness.criteria(key))
+            .collect();
+        let loaded = keys
+            .iter()
+            .zip(&criteria)
+            .zip(self.load(permit, keys.to_vec(), purpose).await?);
+        let fills = loaded.map(|((key, criteria), snapshot)| {
+            self.fill(key, criteria, snapshot, self.redis.as_ref())
+        });
         Ok(join_all(fills).await)
     }
 
     /// `criteria` must have been taken before the snapshot was loaded.
-    async fn fill(&self, key: &CacheKey, criteria: &Criteria, mut snapshot: Snapshot, redis: Option<&Redis>) -> Answer {
+    async fn fill(
+        &self,
+        key: &CacheKey,
+        criteria: &Criteria,
+        mut snapshot: Snapshot,
+        redis: Option<&Redis>,
+    ) -> Answer {
         if snapshot.value.is_absent() && key.kind() == Kind::Credential {
             // An expired token leaves no tombstone to carry its version.
             snapshot.version = snapshot.version.max(criteria.min_version);
@@ -171,9 +210,20 @@ impl Cache {
             *self.gone_back_in.lock() = Some(criteria.epoch);
         }
         let record = self.lifetimes.record(snapshot, criteria.cursor);
-        let entry = self.keep_in_l1(key, self.lifetimes.entry(key, record.clone(), criteria.epoch, criteria.as_of));
+        let entry = self.keep_in_l1(
+            key,
+            self.lifetimes
+                .entry(key, record.clone(), criteria.epoch, criteria.as_of),
+        );
         if let Some(redis) = redis {
-            redis.fill(criteria.epoch, key, &record, self.lifetimes.remaining(&record)).await;
+            redis
+                .fill(
+                    criteria.epoch,
+                    key,
+                    &record,
+                    self.lifetimes.remaining(&record),
+                )
+                .await;
         }
         Answer::new(entry, Source::Sql)
     }
@@ -181,6 +231,10 @@ impl Cache {
     /// An entry from before a flush still answers those who asked before it, but is not kept.
     pub(super) fn keep_in_l1(&self, key: &CacheKey, entry: Entry) -> Arc<Entry> {
         self.note_if_altered(key, &entry);
-        if entry.epoch == self.freshness.epoch() { self.l1.fill(key, entry) } else { Arc::new(entry) }
+        if entry.epoch == self.freshness.epoch() {
+            self.l1.fill(key, entry)
+        } else {
+            Arc::new(entry)
+        }
     }
 }

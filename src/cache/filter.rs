@@ -32,8 +32,13 @@ struct Generation {
 
 impl Generation {
     fn new(capacity: usize, false_positive_rate: f64) -> Result<Self> {
-        let bits = Bloom::new_for_fp_rate(capacity, false_positive_rate).map_err(Error::internal)?;
-        Ok(Self { bits, capacity, count: 0 })
+        let bits =
+            Bloom::new_for_fp_rate(capacity, false_positive_rate).map_err(Error::internal)?;
+        Ok(Self {
+            bits,
+            capacity,
+            count: 0,
+        })
     }
 
     fn add(&mut self, hash: u64) {
@@ -43,14 +48,26 @@ impl Generation {
 
 impl Filter {
     pub fn new(false_positive_rate: f64) -> Result<Self> {
-        let generations = Generations { current: Generation::new(MIN_CAPACITY, false_positive_rate)?, next: None };
+        let generations = Generations {
+            current: Generation::new(MIN_CAPACITY, false_positive_rate)?,
+            next: None,
+        };
         let generations = ReadMostly::new(generations);
         let one_rebuild_at_a_time = Mutex::new(());
-        Ok(Self { generations, hasher: RandomState::new(), false_positive_rate, one_rebuild_at_a_time })
+        Ok(Self {
+            generations,
+            hasher: RandomState::new(),
+            false_positive_rate,
+            one_rebuild_at_a_time,
+        })
     }
 
     pub fn may_hold(&self, key: &CacheKey) -> bool {
-        self.generations.read().current.bits.check(&self.hasher.hash_one(key))
+        self.generations
+            .read()
+            .current
+            .bits
+            .check(&self.hasher.hash_one(key))
     }
 
     pub fn add<'a>(&self, keys: impl Iterator<Item = &'a CacheKey>) {
@@ -74,9 +91,15 @@ impl Filter {
     /// Starts a filter with room for twice `keys`. Scan only after this returns, or a create could be lost.
     pub async fn rebuild(&self, keys: u64) -> Result<NextFilter<'_>> {
         let lock = self.one_rebuild_at_a_time.lock().await;
-        let next = Generation::new((2 * keys as usize).max(MIN_CAPACITY), self.false_positive_rate)?;
+        let next = Generation::new(
+            (2 * keys as usize).max(MIN_CAPACITY),
+            self.false_positive_rate,
+        )?;
         self.generations.write().next = Some(next);
-        Ok(NextFilter { filter: self, _lock: lock })
+        Ok(NextFilter {
+            filter: self,
+            _lock: lock,
+        })
     }
 }
 

@@ -57,7 +57,11 @@ impl Flights {
     /// Starts a flight that later readers join in place of any that is under way.
     pub fn replace(&self, key: &CacheKey, epoch: Epoch) -> Leader {
         let (flight, leader) = self.new_flight(key, epoch);
-        self.by_tenant.lock().entry(key.tenant()).or_default().insert(key.clone(), flight);
+        self.by_tenant
+            .lock()
+            .entry(key.tenant())
+            .or_default()
+            .insert(key.clone(), flight);
         leader
     }
 
@@ -65,7 +69,12 @@ impl Flights {
         let (sender, outcome) = watch::channel(None);
         (
             Flight { epoch, outcome },
-            Leader { by_tenant: self.by_tenant.clone(), key: key.clone(), epoch, outcome: sender },
+            Leader {
+                by_tenant: self.by_tenant.clone(),
+                key: key.clone(),
+                epoch,
+                outcome: sender,
+            },
         )
     }
 }
@@ -73,13 +82,20 @@ impl Flights {
 impl Flight {
     /// None if it was given up.
     pub async fn outcome(mut self) -> Outcome {
-        self.outcome.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone())
+        self.outcome
+            .wait_for(Option::is_some)
+            .await
+            .ok()
+            .and_then(|outcome| outcome.clone())
     }
 }
 
 impl Leader {
     pub fn flight(&self) -> Flight {
-        Flight { epoch: self.epoch, outcome: self.outcome.subscribe() }
+        Flight {
+            epoch: self.epoch,
+            outcome: self.outcome.subscribe(),
+        }
     }
 
     pub fn finish(self, outcome: Result<Answer>) {
@@ -93,8 +109,13 @@ impl Leader {
 impl Drop for Leader {
     fn drop(&mut self) {
         let mut by_tenant = self.by_tenant.lock();
-        let Some(flights) = by_tenant.get_mut(&self.key.tenant()) else { return };
-        if flights.get(&self.key).is_some_and(|flight| flight.outcome.same_channel(&self.outcome.subscribe())) {
+        let Some(flights) = by_tenant.get_mut(&self.key.tenant()) else {
+            return;
+        };
+        if flights
+            .get(&self.key)
+            .is_some_and(|flight| flight.outcome.same_channel(&self.outcome.subscribe()))
+        {
             flights.remove(&self.key);
         }
         if flights.is_empty() {

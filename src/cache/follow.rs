@@ -50,7 +50,8 @@ impl Cache {
     }
 
     pub fn note_scanned(&self, keys: &[StoredKey]) {
-        self.freshness.note_scanned(keys.iter().map(|stored| (&stored.key, stored.version)));
+        self.freshness
+            .note_scanned(keys.iter().map(|stored| (&stored.key, stored.version)));
     }
 
     pub fn take_unnumbered(&self) -> Vec<(CacheKey, Version)> {

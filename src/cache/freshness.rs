@@ -28,21 +28,36 @@ pub struct Consistency {
 
 impl Consistency {
     pub fn fresh(arrived: Instant) -> Self {
-        Self { arrived, as_of: arrived - FRESH_WITHIN, stale_ok: false }
+        Self {
+            arrived,
+            as_of: arrived - FRESH_WITHIN,
+            stale_ok: false,
+        }
     }
 
     pub fn fresh_or_stale(arrived: Instant) -> Self {
-        Self { stale_ok: true, ..Self::fresh(arrived) }
+        Self {
+            stale_ok: true,
+            ..Self::fresh(arrived)
+        }
     }
 
     /// Met by the first poll of the feed that begins after the request arrived.
     pub fn confirmed(arrived: Instant) -> Self {
-        Self { arrived, as_of: arrived, stale_ok: false }
+        Self {
+            arrived,
+            as_of: arrived,
+            stale_ok: false,
+        }
     }
 
     /// For a request that has been parked: as fresh as a new one, and no less sure than it was.
     pub fn renewed(self, now: Instant) -> Self {
-        Self { arrived: now, as_of: self.as_of.max(now - FRESH_WITHIN), ..self }
+        Self {
+            arrived: now,
+            as_of: self.as_of.max(now - FRESH_WITHIN),
+            ..self
+        }
     }
 }
 
@@ -68,9 +83,14 @@ impl Criteria {
     ///
     /// A start leaves no minimum version for a key at its first version, so null markers from before it are refused as well.
     pub fn accepts(&self, entry: &Entry) -> bool {
-        let oldest =
-            if entry.snapshot.value.is_absent() { self.pruned_seq.max(self.started_at) } else { self.pruned_seq };
-        entry.epoch == self.epoch && entry.snapshot.version >= self.min_version && entry.filled_at_seq >= oldest
+        let oldest = if entry.snapshot.value.is_absent() {
+            self.pruned_seq.max(self.started_at)
+        } else {
+            self.pruned_seq
+        };
+        entry.epoch == self.epoch
+            && entry.snapshot.version >= self.min_version
+            && entry.filled_at_seq >= oldest
     }
 }
 
@@ -111,16 +131,34 @@ pub struct Freshness {
 
 impl Freshness {
     pub fn new() -> Self {
-        let nowhere = FeedHead { epoch: Epoch::default(), last: 0, pruned: 0 };
-        Self { state: ReadMostly::new(State::at(nowhere, Instant::now())), polls: watch::Sender::new(()) }
+        let nowhere = FeedHead {
+            epoch: Epoch::default(),
+            last: 0,
+            pruned: 0,
+        };
+        Self {
+            state: ReadMostly::new(State::at(nowhere, Instant::now())),
+            polls: watch::Sender::new(()),
+        }
     }
 
     pub fn criteria(&self, key: &CacheKey) -> Criteria {
         let state = self.state.read();
-        let State { epoch, cursor, pruned_seq, started_at, as_of, is_following, .. } = *state;
+        let State {
+            epoch,
+            cursor,
+            pruned_seq,
+            started_at,
+            as_of,
+            is_following,
+            ..
+        } = *state;
         Criteria {
             epoch,
-            min_version: state.min_versions.get(key).map_or(0, |min_version| min_version.version),
+            min_version: state
+                .min_versions
+                .get(key)
+                .map_or(0, |min_version| min_version.version),
             cursor,
             as_of: state.behind.get(&key.tenant()).copied().unwrap_or(as_of),
             pruned_seq,
@@ -130,7 +168,11 @@ impl Freshness {
     }
 
     /// Waits for a poll that is recent enough.
-    pub async fn await_criteria(&self, key: &CacheKey, consistency: Consistency) -> Result<Criteria> {
+    pub async fn await_criteria(
+        &self,
+        key: &CacheKey,
+        consistency: Consistency,
+    ) -> Result<Criteria> {
         let mut polls = self.polls.subscribe();
         let limit = Instant::now() + super::READ_DEADLINE;
         loop {
@@ -139,8 +181,13 @@ impl Freshness {
                 return Ok(criteria);
             }
             let timeout = limit.min(criteria.as_of + LOST_AFTER).remaining();
-            if timeout.is_zero() || tokio::time::timeout(timeout, polls.changed()).await.is_err() {
-                return Err(Code::Unavailable.because("this instance cannot confirm the answer with the database"));
+            if timeout.is_zero()
+                || tokio::time::timeout(timeout, polls.changed())
+                    .await
+                    .is_err()
+            {
+                return Err(Code::Unavailable
+                    .because("this instance cannot confirm the answer with the database"));
             }
         }
     }
@@ -161,9 +208,17 @@ impl Freshness {
     pub fn note_scanned<'a>(&self, versions: impl Iterator<Item = (&'a CacheKey, Version)>) {
         let mut state = self.state.write();
         if state.pruned_seq < state.started_at {
-            versions.filter(|(_, version)| *version > 1).for_each(|(key, version)| {
-                state.raise(key, MinVersion { version, heard: Heard::InTheScan });
-            });
+            versions
+                .filter(|(_, version)| *version > 1)
+                .for_each(|(key, version)| {
+                    state.raise(
+                        key,
+                        MinVersion {
+                            version,
+                            heard: Heard::InTheScan,
+                        },
+                    );
+                });
         }
     }
 
@@ -192,10 +247,9 @@ impl Freshness {
         let mut state = self.state.write();
         let mut changes = std::mem::take(&mut state.unnumbered);
         changes.retain(|(key, version)| {
-            state
-                .min_versions
-                .get(key)
-                .is_some_and(|min_version| (min_version.version, min_version.heard) == (*version, Heard::Unnumbered))
+            state.min_versions.get(key).is_some_and(|min_version| {
+                (min_version.version, min_version.heard) == (*version, Heard::Unnumbered)
+            })
         });
         changes
     }
@@ -207,11 +261,13 @@ impl Freshness {
         if page.head.pruned > state.pruned_seq {
             state.pruned_seq = page.head.pruned;
             let started_at = state.started_at;
-            state.min_versions.retain(|_, min_version| match min_version.heard {
-                Heard::InTheScan => started_at > page.head.pruned,
-                Heard::Unnumbered => true,
-                Heard::Numbered(seq) => seq > page.head.pruned,
-            });
+            state
+                .min_versions
+                .retain(|_, min_version| match min_version.heard {
+                    Heard::InTheScan => started_at > page.head.pruned,
+                    Heard::Unnumbered => true,
+                    Heard::Numbered(seq) => seq > page.head.pruned,
+                });
         }
         if page.complete {
             state.as_of = began;
@@ -226,8 +282,10 @@ impl Freshness {
     pub fn advance_all_but(&self, busy: &[TenantId], began: Instant) {
         let mut state = self.state.write();
         let as_of = std::mem::replace(&mut state.as_of, began);
-        state.behind =
-            busy.iter().map(|tenant| (*tenant, state.behind.get(tenant).copied().unwrap_or(as_of))).collect();
+        state.behind = busy
+            .iter()
+            .map(|tenant| (*tenant, state.behind.get(tenant).copied().unwrap_or(as_of)))
+            .collect();
         drop(state);
         self.polls.send_replace(());
     }
@@ -285,7 +343,10 @@ impl State {
             }
             _ => {
                 // What the scan leaves no minimum version for may lie before the start, and then never shows in the feed.
-                if min_version.heard == Heard::Unnumbered && self.is_following && min_version.version > 1 {
+                if min_version.heard == Heard::Unnumbered
+                    && self.is_following
+                    && min_version.version > 1
+                {
                     self.unnumbered.push((key.clone(), min_version.version));
                 }
                 self.min_versions.insert(key.clone(), min_version);

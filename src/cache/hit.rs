@@ -25,7 +25,9 @@ pub struct Bookmark {
 
 impl Bookmark {
     fn entry(&self, now: Instant) -> Option<Arc<Entry>> {
-        self.entry.upgrade().filter(|entry| now < self.until && !entry.is_replaced())
+        self.entry
+            .upgrade()
+            .filter(|entry| now < self.until && !entry.is_replaced())
     }
 }
 
@@ -60,11 +62,17 @@ impl Cache {
         let now = consistency.arrived;
         let is_good = |entry: &Entry| entry.is_live(now) && criteria.accepts(entry);
         let bookmark = bookmark();
-        let entry = bookmark.entry(now).filter(|entry| is_good(entry)).or_else(|| {
-            let entry = self.l1.get(key, is_good)?;
-            *bookmark = Bookmark { entry: Arc::downgrade(&entry), until: now + BOOKMARK_LIFE };
-            Some(entry)
-        })?;
+        let entry = bookmark
+            .entry(now)
+            .filter(|entry| is_good(entry))
+            .or_else(|| {
+                let entry = self.l1.get(key, is_good)?;
+                *bookmark = Bookmark {
+                    entry: Arc::downgrade(&entry),
+                    until: now + BOOKMARK_LIFE,
+                };
+                Some(entry)
+            })?;
         entry.note_read(criteria.as_of);
         self.refresh_if_due(key, &entry, now);
         Some(Answer::new(entry, Source::L1))

@@ -27,8 +27,13 @@ impl L1 {
     pub fn new(max_bytes: u64, lifetimes: &Lifetimes) -> Self {
         // LRU, because moka's default policy may refuse the entry that a reader has just paid for.
         let partition = |bytes, kept_for| {
-            let sized = Cache::builder().max_capacity(bytes).weigher(|_, entry: &Arc<Entry>| weigh(entry));
-            sized.eviction_policy(EvictionPolicy::lru()).time_to_live(kept_for).build_with_hasher(RandomState::new())
+            let sized = Cache::builder()
+                .max_capacity(bytes)
+                .weigher(|_, entry: &Arc<Entry>| weigh(entry));
+            sized
+                .eviction_policy(EvictionPolicy::lru())
+                .time_to_live(kept_for)
+                .build_with_hasher(RandomState::new())
         };
         let for_markers = max_bytes / MARKERS_SHARE;
         Self {
@@ -46,12 +51,13 @@ impl L1 {
     pub fn fill(&self, key: &CacheKey, mut entry: Entry) -> Arc<Entry> {
         let held = self.values.get(key);
         held.iter().for_each(|held| entry.succeed(held));
-        if let Some(held) =
-            held.filter(|held| held.epoch == entry.epoch && held.snapshot.version == entry.snapshot.version)
-        {
+        if let Some(held) = held.filter(|held| {
+            held.epoch == entry.epoch && held.snapshot.version == entry.snapshot.version
+        }) {
             // Or the held `filled_at_seq` would turn away this renewal from Redis, and every later one.
             entry.filled_at_seq = entry.filled_at_seq.max(held.filled_at_seq);
-            if let (Value::Json(held), Value::Json(new)) = (&held.snapshot.value, &mut entry.snapshot.value)
+            if let (Value::Json(held), Value::Json(new)) =
+                (&held.snapshot.value, &mut entry.snapshot.value)
                 && held.json == new.json
             {
                 // Keeps the gzip that has been made of it.
@@ -61,7 +67,11 @@ impl L1 {
         let entry = Arc::new(entry);
         let is_newer = |held: &Entry| held.epoch == entry.epoch && held.rank() > entry.rank();
         let is_marker = entry.snapshot.value.is_absent();
-        let (own, other) = if is_marker { (&self.markers, &self.values) } else { (&self.values, &self.markers) };
+        let (own, other) = if is_marker {
+            (&self.markers, &self.values)
+        } else {
+            (&self.values, &self.markers)
+        };
         own.entry_by_ref(key).and_compute_with(|held| match held {
             Some(held) if is_newer(held.value()) => Op::Nop,
             held => {
@@ -77,7 +87,11 @@ impl L1 {
     }
 
     pub fn keys(&self) -> Vec<CacheKey> {
-        self.values.iter().chain(&self.markers).map(|(key, _)| (*key).clone()).collect()
+        self.values
+            .iter()
+            .chain(&self.markers)
+            .map(|(key, _)| (*key).clone())
+            .collect()
     }
 
     pub fn clear(&self) {
@@ -91,12 +105,19 @@ impl L1 {
     }
 
     pub fn is_nearly_full(&self) -> bool {
-        self.values.policy().max_capacity().is_some_and(|capacity| self.bytes() > capacity / 10 * 9)
+        self.values
+            .policy()
+            .max_capacity()
+            .is_some_and(|capacity| self.bytes() > capacity / 10 * 9)
     }
 }
 
 /// A body counts a quarter more, for the gzip that may be made of it.
 fn weigh(entry: &Entry) -> u32 {
-    let body = if let Value::Json(document) = &entry.snapshot.value { document.bytes() } else { 0 };
+    let body = if let Value::Json(document) = &entry.snapshot.value {
+        document.bytes()
+    } else {
+        0
+    };
     u32::try_from(ENTRY_OVERHEAD_BYTES + body + body / 4).unwrap_or(u32::MAX)
 }

@@ -32,25 +32,42 @@ pub struct Miss {
 impl Cache {
     pub(super) async fn load_missed(self: &Arc<Self>, key: &CacheKey) -> Result<Snapshot> {
         let (admitted, admission) = oneshot::channel();
-        let miss = Miss { key: key.clone(), admitted };
-        let _ = Batcher::join(&self.misses, &Misses(self.clone()), (key.tenant(), key.kind()), [miss]);
+        let miss = Miss {
+            key: key.clone(),
+            admitted,
+        };
+        let _ = Batcher::join(
+            &self.misses,
+            &Misses(self.clone()),
+            (key.tenant(), key.kind()),
+            [miss],
+        );
         let Ok(Ok(loaded)) = tokio::time::timeout(LONGEST_MISS_WAIT, admission).await else {
             self.metrics.fallback_rejected.inc();
-            return Err(Code::Unavailable.because("the budget for cache misses is spent; try again"));
+            return Err(
+                Code::Unavailable.because("the budget for cache misses is spent; try again")
+            );
         };
         loaded.await.map_err(Error::internal)?
     }
 
     /// The connection comes first, so that a query starts at the moment it is paid for.
-    pub(super) async fn acquire_load_permit(&self, tenant: TenantId, purpose: Purpose) -> Result<LoadPermit> {
+    pub(super) async fn acquire_load_permit(
+        &self,
+        tenant: TenantId,
+        purpose: Purpose,
+    ) -> Result<LoadPermit> {
         let permit = match self.load_permits.try_acquire((tenant, purpose), 1) {
             Ok(permit) => Ok(permit),
             Err(NoPermit) => {
                 self.metrics.connection_waits.inc();
-                self.load_permits.acquire((tenant, purpose), LONGEST_WAIT).await
+                self.load_permits
+                    .acquire((tenant, purpose), LONGEST_WAIT)
+                    .await
             }
         };
-        let permit = permit.map_err(|NoPermit| Code::Unavailable.because("the database is too slow; try again"))?;
+        let permit = permit
+            .map_err(|NoPermit| Code::Unavailable.because("the database is too slow; try again"))?;
         if purpose != Purpose::AfterWrite {
             self.budget.pay().await?;
         }
@@ -58,14 +75,26 @@ impl Cache {
     }
 
     /// A snapshot for each key, in order. The keys share one kind and one tenant.
-    pub(super) async fn load(&self, _: LoadPermit, keys: Vec<CacheKey>, purpose: Purpose) -> Result<Vec<Snapshot>> {
+    pub(super) async fn load(
+        &self,
+        _: LoadPermit,
+        keys: Vec<CacheKey>,
+        purpose: Purpose,
+    ) -> Result<Vec<Snapshot>> {
         match (purpose, keys.first()) {
             (_, None) => return Ok(Vec::new()),
             (Purpose::Miss, Some(key)) => {
                 self.metrics.missed_keys.inc_by(keys.len() as u64);
-                self.metrics.sql_loads.get_or_create(&[("kind", key.kind().name())]).inc()
+                self.metrics
+                    .sql_loads
+                    .get_or_create(&[("kind", key.kind().name())])
+                    .inc()
             }
-            _ => self.metrics.background_loads.get_or_create(&[("purpose", purpose.name())]).inc(),
+            _ => self
+                .metrics
+                .background_loads
+                .get_or_create(&[("purpose", purpose.name())])
+                .inc(),
         };
         (self.loader)(keys, purpose).await
     }
@@ -97,7 +126,12 @@ impl BatchHandler for Misses {
         self.0.acquire_load_permit(tenant, Purpose::Miss).await
     }
 
-    async fn run(&self, _: Self::QueueKey, misses: Vec<Miss>, permit: Self::Permit) -> Option<Retry<Miss>> {
+    async fn run(
+        &self,
+        _: Self::QueueKey,
+        misses: Vec<Miss>,
+        permit: Self::Permit,
+    ) -> Option<Retry<Miss>> {
         let permit = permit.ok()?;
         let admit = |Miss { key, admitted }| {
             let (reply, loaded) = oneshot::channel();
@@ -105,10 +139,13 @@ impl BatchHandler for Misses {
         };
         let (keys, replies): (Vec<_>, Vec<_>) = misses.into_iter().filter_map(admit).unzip();
         match self.0.load(permit, keys, Purpose::Miss).await {
-            Ok(snapshots) => {
-                replies.into_iter().zip(snapshots).for_each(|(reply, snapshot)| drop(reply.send(Ok(snapshot))))
-            }
-            Err(error) => replies.into_iter().for_each(|reply| drop(reply.send(Err(error.clone())))),
+            Ok(snapshots) => replies
+                .into_iter()
+                .zip(snapshots)
+                .for_each(|(reply, snapshot)| drop(reply.send(Ok(snapshot)))),
+            Err(error) => replies
+                .into_iter()
+                .for_each(|reply| drop(reply.send(Err(error.clone())))),
         }
         None
     }

@@ -46,13 +46,16 @@ pub const LOAD_BATCH: usize = 100;
 const READ_DEADLINE: Duration = Duration::from_secs(2);
 
 /// Loads keys of one kind and tenant in one query, and returns a snapshot for each, in order.
-pub type Loader = Box<dyn Fn(Vec<CacheKey>, Purpose) -> BoxFuture<'static, Result<Vec<Snapshot>>> + Send + Sync>;
+pub type Loader =
+    Box<dyn Fn(Vec<CacheKey>, Purpose) -> BoxFuture<'static, Result<Vec<Snapshot>>> + Send + Sync>;
 
 /// Sorts the keys, and cuts them into lists that one query can load.
 pub fn in_batches(keys: &mut [CacheKey]) -> Vec<&[CacheKey]> {
     let queue_key = |key: &CacheKey| (key.kind(), key.tenant());
     keys.sort_by_key(queue_key);
-    keys.chunk_by(|a, b| queue_key(a) == queue_key(b)).flat_map(|keys| keys.chunks(LOAD_BATCH)).collect()
+    keys.chunk_by(|a, b| queue_key(a) == queue_key(b))
+        .flat_map(|keys| keys.chunks(LOAD_BATCH))
+        .collect()
 }
 
 pub struct Cache {
@@ -87,8 +90,11 @@ impl Cache {
         metrics: Arc<Metrics>,
     ) -> anyhow::Result<Arc<Self>> {
         let lifetimes = entry::Lifetimes::new(&settings.cache);
-        let redis =
-            settings.redis.url.as_ref().map(|url| redis::Redis::new(url, secret, &settings.cache, metrics.clone()));
+        let redis = settings
+            .redis
+            .url
+            .as_ref()
+            .map(|url| redis::Redis::new(url, secret, &settings.cache, metrics.clone()));
         Ok(Arc::new(Self {
             freshness: freshness::Freshness::new(),
             waiters: waiters::Waiters::default(),
@@ -122,7 +128,9 @@ impl Cache {
         if !self.filter.may_hold(key) {
             return Ok(Answer::FILTERED);
         }
-        let answer = match self.l1.get(key, |entry| entry.is_live(consistency.arrived) && criteria.accepts(entry)) {
+        let answer = match self.l1.get(key, |entry| {
+            entry.is_live(consistency.arrived) && criteria.accepts(entry)
+        }) {
             Some(entry) => Answer::new(entry, Source::L1),
             None => Box::pin(self.miss(key, &criteria, consistency)).await?,
         };
@@ -137,15 +145,26 @@ impl Cache {
 
     /// The filter's refusal alone, if it has one that can be relied on.
     pub fn filter_out(&self, key: &CacheKey, consistency: Consistency) -> Option<Answer> {
-        (self.freshness.criteria(key).meets(consistency) && !self.filter.may_hold(key)).then_some(Answer::FILTERED)
+        (self.freshness.criteria(key).meets(consistency) && !self.filter.may_hold(key))
+            .then_some(Answer::FILTERED)
     }
 
-    async fn miss(self: &Arc<Self>, key: &CacheKey, criteria: &Criteria, consistency: Consistency) -> Result<Answer> {
-        let too_slow = |_| Code::Unavailable.because("neither the cache nor the database answered in time");
-        let fetched = tokio::time::timeout(READ_DEADLINE, self.fetch_shared(key, criteria)).await.map_err(too_slow);
+    async fn miss(
+        self: &Arc<Self>,
+        key: &CacheKey,
+        criteria: &Criteria,
+        consistency: Consistency,
+    ) -> Result<Answer> {
+        let too_slow =
+            |_| Code::Unavailable.because("neither the cache nor the database answered in time");
+        let fetched = tokio::time::timeout(READ_DEADLINE, self.fetch_shared(key, criteria))
+            .await
+            .map_err(too_slow);
         fetched.flatten().or_else(|error| {
             // An entry that has merely expired is still right, as long as the feed vouches for it.
-            let expired = self.l1.get(key, |entry| entry.is_kept(Instant::now()) && criteria.accepts(entry));
+            let expired = self.l1.get(key, |entry| {
+                entry.is_kept(Instant::now()) && criteria.accepts(entry)
+            });
             expired
                 .map(|entry| Answer::new(entry, Source::L1))
                 .or_else(|| self.stale(key, criteria, consistency))
@@ -154,11 +173,18 @@ impl Cache {
     }
 
     /// The last value that L1 held, if it may stand in for the truth.
-    fn stale(&self, key: &CacheKey, criteria: &Criteria, consistency: Consistency) -> Option<Answer> {
+    fn stale(
+        &self,
+        key: &CacheKey,
+        criteria: &Criteria,
+        consistency: Consistency,
+    ) -> Option<Answer> {
         if !consistency.stale_ok {
             return None;
         }
-        let entry = self.l1.get(key, |entry| entry.epoch == criteria.epoch && entry.is_kept(Instant::now()))?;
+        let entry = self.l1.get(key, |entry| {
+            entry.epoch == criteria.epoch && entry.is_kept(Instant::now())
+        })?;
         if criteria.accepts(&entry) {
             entry.note_good_at(criteria.as_of);
         } else if key.kind() == Kind::Credential {
@@ -187,12 +213,24 @@ impl Cache {
 
     pub fn update_gauges(&self) {
         let gauge = |value: u64| i64::try_from(value).unwrap_or(i64::MAX);
-        self.metrics.feed_lag.set(self.freshness.lag().as_secs_f64());
-        self.metrics.redis_configured.set(self.redis.is_some().into());
-        self.metrics.redis_up.set(self.is_redis_up().unwrap_or(false).into());
-        self.metrics.floors.set(gauge(self.freshness.min_version_count() as u64));
+        self.metrics
+            .feed_lag
+            .set(self.freshness.lag().as_secs_f64());
+        self.metrics
+            .redis_configured
+            .set(self.redis.is_some().into());
+        self.metrics
+            .redis_up
+            .set(self.is_redis_up().unwrap_or(false).into());
+        self.metrics
+            .floors
+            .set(gauge(self.freshness.min_version_count() as u64));
         self.metrics.l1_bytes.set(gauge(self.l1.bytes()));
-        self.metrics.bloom_capacity.set(gauge(self.filter.capacity() as u64));
-        self.metrics.long_polls.set(gauge(self.waiters.count() as u64));
+        self.metrics
+            .bloom_capacity
+            .set(gauge(self.filter.capacity() as u64));
+        self.metrics
+            .long_polls
+            .set(gauge(self.waiters.count() as u64));
     }
 }

@@ -31,7 +31,11 @@ impl Credentials {
     /// Wait for this before answering the write: a new token is used at once, on any instance.
     pub async fn cached(self) {
         if !self.0.is_empty() {
-            let _ = tokio::time::timeout(LONGEST_HOLD, join_all(self.0.into_iter().map(Flight::outcome))).await;
+            let _ = tokio::time::timeout(
+                LONGEST_HOLD,
+                join_all(self.0.into_iter().map(Flight::outcome)),
+            )
+            .await;
         }
     }
 }
@@ -40,16 +44,27 @@ impl Cache {
     /// Takes in a write of this instance's own.
     pub fn apply_own(self: &Arc<Self>, changes: &[Change]) -> Credentials {
         let mut flights: HashMap<(TenantId, Kind), Vec<Leader>> = HashMap::default();
-        for Change { key, .. } in changes.iter().filter(|change| self.is_worth_refilling(&change.key, changes.len())) {
-            flights.entry((key.tenant(), key.kind())).or_default().push(self.flights.replace(key, self.epoch()));
+        for Change { key, .. } in changes
+            .iter()
+            .filter(|change| self.is_worth_refilling(&change.key, changes.len()))
+        {
+            flights
+                .entry((key.tenant(), key.kind()))
+                .or_default()
+                .push(self.flights.replace(key, self.epoch()));
         }
-        let credentials = flights.get(&(TenantId::NOBODY, Kind::Credential)).into_iter().flatten();
+        let credentials = flights
+            .get(&(TenantId::NOBODY, Kind::Credential))
+            .into_iter()
+            .flatten();
         let credentials = Credentials(credentials.map(Leader::flight).collect());
         // After the flights have begun, so that the readers whom this wakes find them to join.
         self.apply(changes);
         for (queue_key, leaders) in flights {
             // What finds no room is a miss later.
-            let _ = self.refills.join(&Refills(self.clone()), queue_key, leaders);
+            let _ = self
+                .refills
+                .join(&Refills(self.clone()), queue_key, leaders);
         }
         credentials
     }
@@ -58,7 +73,10 @@ impl Cache {
         match key.kind() {
             Kind::Credential => true,
             Kind::Stock if changes <= FEW_CHANGES || self.waiters.has_any(key) => true,
-            _ => self.l1.get(key, |entry| entry.was_read_within(READ_LATELY)).is_some(),
+            _ => self
+                .l1
+                .get(key, |entry| entry.was_read_within(READ_LATELY))
+                .is_some(),
         }
     }
 }
@@ -82,14 +100,25 @@ impl BatchHandler for Refills {
     }
 
     async fn acquire_permit(&self, (tenant, _): Self::QueueKey) -> Self::Permit {
-        self.0.acquire_load_permit(tenant, Purpose::AfterWrite).await
+        self.0
+            .acquire_load_permit(tenant, Purpose::AfterWrite)
+            .await
     }
 
-    async fn run(&self, _: Self::QueueKey, leaders: Vec<Leader>, permit: Self::Permit) -> Option<Retry<Leader>> {
+    async fn run(
+        &self,
+        _: Self::QueueKey,
+        leaders: Vec<Leader>,
+        permit: Self::Permit,
+    ) -> Option<Retry<Leader>> {
         // A key's repeats lie side by side, and one load does for them all.
         let mut keys: Vec<CacheKey> = leaders.iter().map(|leader| leader.key.clone()).collect();
         keys.dedup();
-        let answers = self.0.load_and_fill(permit.ok()?, &keys, Purpose::AfterWrite).await.ok()?;
+        let answers = self
+            .0
+            .load_and_fill(permit.ok()?, &keys, Purpose::AfterWrite)
+            .await
+            .ok()?;
         let answers: HashMap<_, _> = keys.iter().zip(answers).collect();
         for leader in leaders {
             let answer = answers[&leader.key].clone();

@@ -33,12 +33,16 @@ impl Cache {
         if !entry.claim_refresh(now) {
             return;
         }
-        let Some(place) = self.refreshes.place() else { return };
+        let Some(place) = self.refreshes.place() else {
+            return;
+        };
         let cache = self.clone();
         let key = key.clone();
         self.tasks.spawn(async move {
             // If this fails the entry stays as it is, and a later read tries again.
-            let _ = cache.fetch(&key, &cache.freshness.criteria(&key), Trigger::Refresh).await;
+            let _ = cache
+                .fetch(&key, &cache.freshness.criteria(&key), Trigger::Refresh)
+                .await;
             drop(place);
         });
     }

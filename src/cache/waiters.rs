@@ -20,8 +20,17 @@ pub struct Subscription<'a> {
 
 impl Waiters {
     pub fn subscribe(&self, key: &CacheKey) -> Subscription<'_> {
-        let changes = self.by_key.lock().entry(key.clone()).or_default().subscribe();
-        Subscription { waiters: self, key: key.clone(), changes: Some(changes) }
+        let changes = self
+            .by_key
+            .lock()
+            .entry(key.clone())
+            .or_default()
+            .subscribe();
+        Subscription {
+            waiters: self,
+            key: key.clone(),
+            changes: Some(changes),
+        }
     }
 
     pub fn has_any(&self, key: &CacheKey) -> bool {
@@ -30,15 +39,24 @@ impl Waiters {
 
     pub fn wake(&self, keys: Vec<&CacheKey>) {
         let by_key = self.by_key.lock();
-        keys.into_iter().filter_map(|key| by_key.get(key)).for_each(|changes| changes.send_replace(()));
+        keys.into_iter()
+            .filter_map(|key| by_key.get(key))
+            .for_each(|changes| changes.send_replace(()));
     }
 
     pub fn wake_all(&self) {
-        self.by_key.lock().values().for_each(|changes| changes.send_replace(()));
+        self.by_key
+            .lock()
+            .values()
+            .for_each(|changes| changes.send_replace(()));
     }
 
     pub fn count(&self) -> usize {
-        self.by_key.lock().values().map(watch::Sender::receiver_count).sum()
+        self.by_key
+            .lock()
+            .values()
+            .map(watch::Sender::receiver_count)
+            .sum()
     }
 }
 

@@ -12,11 +12,21 @@ impl Cache {
     /// Fills up to `LOAD_BATCH` keys of one kind and tenant. Those that Redis lacks cost one query of the budget.
     pub async fn warm(&self, keys: &[CacheKey]) -> Result<()> {
         let are_cold = join_all(keys.iter().map(|key| self.is_cold(key))).await;
-        let cold: Vec<_> =
-            keys.iter().zip(are_cold).filter(|(_, is_cold)| *is_cold).map(|(key, _)| key.clone()).collect();
-        let Some(first) = cold.first() else { return Ok(()) };
-        let permit = self.acquire_load_permit(first.tenant(), Purpose::WarmUp).await?;
-        self.load_and_fill(permit, &cold, Purpose::WarmUp).await.map(drop)
+        let cold: Vec<_> = keys
+            .iter()
+            .zip(are_cold)
+            .filter(|(_, is_cold)| *is_cold)
+            .map(|(key, _)| key.clone())
+            .collect();
+        let Some(first) = cold.first() else {
+            return Ok(());
+        };
+        let permit = self
+            .acquire_load_permit(first.tenant(), Purpose::WarmUp)
+            .await?;
+        self.load_and_fill(permit, &cold, Purpose::WarmUp)
+            .await
+            .map(drop)
     }
 
     /// Without Redis, warming more than L1 holds would only push out what was warmed before.
@@ -27,8 +37,13 @@ impl Cache {
     /// What Redis has is taken into L1.
     async fn is_cold(&self, key: &CacheKey) -> bool {
         let criteria = self.freshness.criteria(key);
-        let Some(redis) = &self.redis else { return self.l1.get(key, |entry| criteria.accepts(entry)).is_none() };
-        if let Ok(Some(entry)) = self.get_from_redis(redis, key, &criteria, Trigger::Refresh).await {
+        let Some(redis) = &self.redis else {
+            return self.l1.get(key, |entry| criteria.accepts(entry)).is_none();
+        };
+        if let Ok(Some(entry)) = self
+            .get_from_redis(redis, key, &criteria, Trigger::Refresh)
+            .await
+        {
             self.keep_in_l1(key, entry);
             return false;
         }

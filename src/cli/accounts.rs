@@ -17,7 +17,12 @@ pub async fn create_tenant(store: Store, new: NewTenant) -> anyhow::Result<()> {
     print(json!({ "tenant": created.tenant.name, "admin_key": created.admin_key }))
 }
 
-pub async fn delete_tenant(settings: &Settings, store: Store, name: TenantName, yes: bool) -> anyhow::Result<()> {
+pub async fn delete_tenant(
+    settings: &Settings,
+    store: Store,
+    name: TenantName,
+    yes: bool,
+) -> anyhow::Result<()> {
     let (id, Tenant { name, .. }) = find_tenant(settings, &store, name).await?;
     ensure!(
         yes,
@@ -35,8 +40,19 @@ pub async fn delete_tenant(settings: &Settings, store: Store, name: TenantName, 
 }
 
 pub async fn create_key(settings: &Settings, store: Store, args: KeyArgs) -> anyhow::Result<()> {
-    let KeyArgs { tenant, role, cabinet, name, expires_at } = args;
-    let new = NewKey { role, name, cabinet, expires_at };
+    let KeyArgs {
+        tenant,
+        role,
+        cabinet,
+        name,
+        expires_at,
+    } = args;
+    let new = NewKey {
+        role,
+        name,
+        cabinet,
+        expires_at,
+    };
     new.validate(Time::now())?;
     let (tenant, _) = find_tenant(settings, &store, tenant)
         .await
@@ -44,7 +60,11 @@ pub async fn create_key(settings: &Settings, store: Store, args: KeyArgs) -> any
     print(json!(store.create_key(tenant, new, None).await?.value))
 }
 
-pub async fn find_tenant(settings: &Settings, store: &Store, name: TenantName) -> anyhow::Result<(TenantId, Tenant)> {
+pub async fn find_tenant(
+    settings: &Settings,
+    store: &Store,
+    name: TenantName,
+) -> anyhow::Result<(TenantId, Tenant)> {
     let missing = format!("there is no tenant {} in {}", name.0, settings.database.url);
     store.clone().find_tenant(name).await?.context(missing)
 }

@@ -14,11 +14,17 @@ use crate::store::Store;
 
 /// Joins the running instances for the while, so that they share one budget.
 async fn join(settings: &Settings, store: &Store, in_order_to: &str) -> anyhow::Result<Instance> {
-    let url =
-        settings.redis.url.as_ref().with_context(|| format!("there is no Redis to {in_order_to}; set redis.url"))?;
+    let url = settings
+        .redis
+        .url
+        .as_ref()
+        .with_context(|| format!("there is no Redis to {in_order_to}; set redis.url"))?;
     let instance = Instance::start(settings, store.clone()).await?;
     let is_up = instance.backend.cache.is_redis_up() == Some(true);
-    ensure!(is_up, "cannot reach {url}; check that it is running, and redis.url");
+    ensure!(
+        is_up,
+        "cannot reach {url}; check that it is running, and redis.url"
+    );
     Ok(instance)
 }
 
@@ -30,7 +36,8 @@ pub async fn warm(settings: &Settings, store: Store) -> anyhow::Result<()> {
         bar.inc(keys);
         match instance.redis_errors() {
             0 if cache.is_redis_up() == Some(true) => Ok(()),
-            _ => Err(Code::Unavailable.because("Redis is down or full; run this again to go on from here")),
+            _ => Err(Code::Unavailable
+                .because("Redis is down or full; run this again to go on from here")),
         }
     };
     let warmed = warm_up::warm(&store, cache, on_batch).await;
@@ -56,9 +63,14 @@ pub async fn audit(settings: &Settings, store: Store) -> anyhow::Result<()> {
     for findings in &found {
         audit::put_right(&store, cache, findings).await?;
     }
-    ensure!(is_whole, "Redis failed on the way, so not all of it was checked; run this again");
+    ensure!(
+        is_whole,
+        "Redis failed on the way, so not all of it was checked; run this again"
+    );
     let checked: u64 = found.iter().map(|findings| findings.checked).sum();
-    print(json!({ "checked": checked, "wrong": found.iter().map(Findings::wrong_count).sum::<u64>() }))
+    print(
+        json!({ "checked": checked, "wrong": found.iter().map(Findings::wrong_count).sum::<u64>() }),
+    )
 }
 
 pub async fn flush(settings: &Settings, store: &Store) -> anyhow::Result<()> {

@@ -11,7 +11,12 @@ use crate::domain::access::tenant::TenantName;
 use crate::domain::imports::sample::SampleFleet;
 use crate::store::Store;
 
-const FLEET: SampleFleet = SampleFleet { cabinets: 1_000, items: 50, products: 500, has_books: true };
+const FLEET: SampleFleet = SampleFleet {
+    cabinets: 1_000,
+    items: 50,
+    products: 500,
+    has_books: true,
+};
 
 pub async fn run(mut settings: Settings, store: Store) -> anyhow::Result<()> {
     // The load test polls the whole fleet with one key.
@@ -27,8 +32,15 @@ async fn fresh_keys(store: &Store) -> anyhow::Result<(IssuedKey, IssuedKey)> {
     let Some((tenant, _)) = store.clone().find_tenant(name.clone()).await? else {
         return seed::seed(store, &name, FLEET).await;
     };
-    let issue = |role| store.clone().create_key(tenant, NewKey::named(role, "Demo"), None);
-    Ok((issue(Role::Admin).await?.value, issue(Role::Viewer).await?.value))
+    let issue = |role| {
+        store
+            .clone()
+            .create_key(tenant, NewKey::named(role, "Demo"), None)
+    };
+    Ok((
+        issue(Role::Admin).await?.value,
+        issue(Role::Viewer).await?.value,
+    ))
 }
 
 fn greeting(mut address: SocketAddr, admin: &str, viewer: &str) -> String {

@@ -29,11 +29,24 @@ use crate::domain::{Result, TenantId, Time};
 use crate::sheets::write::{Export, FileType, Format, Locale, formats};
 use crate::store::Store;
 
-pub async fn run(settings: &Settings, store: Store, name: TenantName, path: &Path) -> anyhow::Result<()> {
+pub async fn run(
+    settings: &Settings,
+    store: Store,
+    name: TenantName,
+    path: &Path,
+) -> anyhow::Result<()> {
     let (id, tenant) = find_tenant(settings, &store, name).await?;
-    fs::create_dir_all(path).with_context(|| format!("cannot make the folder {}", path.display()))?;
-    ensure!(fs::read_dir(path)?.next().is_none(), "{} is not empty; name a new folder", path.display());
-    let folder = Folder { path, decimals: Currency(tenant.currency.clone()).decimals() };
+    fs::create_dir_all(path)
+        .with_context(|| format!("cannot make the folder {}", path.display()))?;
+    ensure!(
+        fs::read_dir(path)?.next().is_none(),
+        "{} is not empty; name a new folder",
+        path.display()
+    );
+    let folder = Folder {
+        path,
+        decimals: Currency(tenant.currency.clone()).decimals(),
+    };
     let write = async {
         // No instance may be running to number the latest events.
         store.number_events_of(id).await?;
@@ -41,13 +54,14 @@ pub async fn run(settings: &Settings, store: Store, name: TenantName, path: &Pat
         // Stock, ledger and catalogue then agree, however much is sold meanwhile.
         let snapshot = store.begin_snapshot(&settings.database).await?;
         folder.write_all(&snapshot, id).await?;
-        let about =
-            json!({ "tenant": tenant, "settings": snapshot.clone().get_settings(id).await?, "exported_at": began_at });
+        let about = json!({ "tenant": tenant, "settings": snapshot.clone().get_settings(id).await?, "exported_at": began_at });
         snapshot.end_snapshot().await?;
         // Last, so that a folder which has it is complete.
         anyhow::Ok(fs::write(path.join("tenant.json"), format!("{about:#}\n"))?)
     };
-    write.await.with_context(|| format!("the export in {} is incomplete", path.display()))?;
+    write
+        .await
+        .with_context(|| format!("the export in {} is incomplete", path.display()))?;
     print(json!({ "tenant": tenant.name, "folder": path.display().to_string() }))
 }
 
@@ -61,41 +75,89 @@ impl Folder<'_> {
         let store = || store.clone();
         let all = Scope::default;
         for (prefix, deleted) in [("", false), ("deleted-", true)] {
-            let products = |page| store().list_products(id, ProductFilter { deleted, q: None }, page);
-            self.sheet(&format!("{prefix}products"), formats::PRODUCTS, products).await?;
-            let cabinets = |page| store().list_cabinets(id, CabinetFilter { deleted, ..Default::default() }, page);
-            self.sheet(&format!("{prefix}cabinets"), formats::CABINETS, cabinets).await?;
+            let products =
+                |page| store().list_products(id, ProductFilter { deleted, q: None }, page);
+            self.sheet(&format!("{prefix}products"), formats::PRODUCTS, products)
+                .await?;
+            let cabinets = |page| {
+                store().list_cabinets(
+                    id,
+                    CabinetFilter {
+                        deleted,
+                        ..Default::default()
+                    },
+                    page,
+                )
+            };
+            self.sheet(&format!("{prefix}cabinets"), formats::CABINETS, cabinets)
+                .await?;
         }
         self.sheet("assortments", formats::ASSORTMENTS, |page| {
             store().list_stock(id, all(), Selection::Carried, None, page)
         })
         .await?;
-        self.sheet("stock", formats::STOCK, |page| store().list_stock(id, all(), Selection::Held(None), None, page))
-            .await?;
-        let ever = ExpiringQuery { by: Some(Day::LAST) };
-        self.sheet("expiring", formats::EXPIRING, |page| store().list_expiring(id, all(), ever, None, page)).await?;
-        self.sheet("movements", formats::MOVEMENTS, |page| store().list_ledgers(id, all(), Default::default(), page))
-            .await?;
+        self.sheet("stock", formats::STOCK, |page| {
+            store().list_stock(id, all(), Selection::Held(None), None, page)
+        })
+        .await?;
+        let ever = ExpiringQuery {
+            by: Some(Day::LAST),
+        };
+        self.sheet("expiring", formats::EXPIRING, |page| {
+            store().list_expiring(id, all(), ever, None, page)
+        })
+        .await?;
+        self.sheet("movements", formats::MOVEMENTS, |page| {
+            store().list_ledgers(id, all(), Default::default(), page)
+        })
+        .await?;
         for (name, revoked) in [("keys", false), ("revoked-keys", true)] {
-            self.lines(name, |page| store().list_keys(id, KeyFilter { revoked, ..Default::default() }, page)).await?;
+            self.lines(name, |page| {
+                store().list_keys(
+                    id,
+                    KeyFilter {
+                        revoked,
+                        ..Default::default()
+                    },
+                    page,
+                )
+            })
+            .await?;
         }
-        let webhooks = async |page| Ok(store().list_webhooks(id, page).await?.map(Webhook::without_secrets));
+        let webhooks = async |page| {
+            Ok(store()
+                .list_webhooks(id, page)
+                .await?
+                .map(Webhook::without_secrets))
+        };
         self.lines("webhooks", webhooks).await?;
         self.events(&store(), id).await
     }
 
-    async fn sheet<T, F>(&self, name: &str, format: Format<T>, list: impl Fn(Paging) -> F) -> anyhow::Result<()>
+    async fn sheet<T, F>(
+        &self,
+        name: &str,
+        format: Format<T>,
+        list: impl Fn(Paging) -> F,
+    ) -> anyhow::Result<()>
     where
         F: Future<Output = Result<Page<T>>>,
     {
         let mut file = File::create(self.path.join(format!("{name}.csv")))?;
-        let locale = Locale { decimals: self.decimals, zone: Zone::default() };
+        let locale = Locale {
+            decimals: self.decimals,
+            zone: Zone::default(),
+        };
         let mut export = Export::new(name, format, FileType::Csv, locale);
         each_page(list, |items| Ok(file.write_all(&export.add(items)?)?)).await?;
         Ok(file.sync_all()?)
     }
 
-    async fn lines<T: Serialize, F>(&self, name: &str, list: impl Fn(Paging) -> F) -> anyhow::Result<()>
+    async fn lines<T: Serialize, F>(
+        &self,
+        name: &str,
+        list: impl Fn(Paging) -> F,
+    ) -> anyhow::Result<()>
     where
         F: Future<Output = Result<Page<T>>>,
     {
@@ -135,7 +197,11 @@ where
 {
     let mut after = None;
     loop {
-        let Page { items, next } = list(Paging { limit: Some(PageSize(PAGE_ROWS)), after }).await?;
+        let Page { items, next } = list(Paging {
+            limit: Some(PageSize(PAGE_ROWS)),
+            after,
+        })
+        .await?;
         take(items)?;
         if next.is_none() {
             return Ok(());

@@ -54,15 +54,25 @@ fn start(args: Args) -> anyhow::Result<()> {
 
 fn open_options(command: &DatabaseCommand, settings: &Settings) -> OpenOptions {
     match command {
-        DatabaseCommand::Serve | DatabaseCommand::Demo => {
-            OpenOptions { create: true, upgrade: settings.database.auto_migrate }
-        }
-        DatabaseCommand::Migrate { .. } => OpenOptions { create: true, upgrade: true },
+        DatabaseCommand::Serve | DatabaseCommand::Demo => OpenOptions {
+            create: true,
+            upgrade: settings.database.auto_migrate,
+        },
+        DatabaseCommand::Migrate { .. } => OpenOptions {
+            create: true,
+            upgrade: true,
+        },
         DatabaseCommand::Seed(_) | DatabaseCommand::Tenant(TenantCommand::Create { .. }) => {
-            OpenOptions { create: true, upgrade: false }
+            OpenOptions {
+                create: true,
+                upgrade: false,
+            }
         }
         DatabaseCommand::Tenant(_) | DatabaseCommand::Key(_) | DatabaseCommand::Cache(_) => {
-            OpenOptions { create: false, upgrade: false }
+            OpenOptions {
+                create: false,
+                upgrade: false,
+            }
         }
     }
 }
@@ -72,8 +82,20 @@ async fn execute(command: DatabaseCommand, settings: Settings, store: Store) -> 
         DatabaseCommand::Serve => app::serve(&settings, store, |_| {}).await,
         DatabaseCommand::Demo => demo::run(settings, store).await,
         DatabaseCommand::Seed(fleet) => seed::run(&store, fleet).await,
-        DatabaseCommand::Tenant(TenantCommand::Create { name, currency, timezone }) => {
-            accounts::create_tenant(store, NewTenant { name, currency: Some(currency), timezone }).await
+        DatabaseCommand::Tenant(TenantCommand::Create {
+            name,
+            currency,
+            timezone,
+        }) => {
+            accounts::create_tenant(
+                store,
+                NewTenant {
+                    name,
+                    currency: Some(currency),
+                    timezone,
+                },
+            )
+            .await
         }
         DatabaseCommand::Tenant(TenantCommand::Export { name, folder }) => {
             export::run(&settings, store, name, &folder).await
@@ -81,7 +103,9 @@ async fn execute(command: DatabaseCommand, settings: Settings, store: Store) -> 
         DatabaseCommand::Tenant(TenantCommand::Delete { name, yes }) => {
             accounts::delete_tenant(&settings, store, name, yes).await
         }
-        DatabaseCommand::Key(KeyCommand::Create(key)) => accounts::create_key(&settings, store, key).await,
+        DatabaseCommand::Key(KeyCommand::Create(key)) => {
+            accounts::create_key(&settings, store, key).await
+        }
         DatabaseCommand::Cache(CacheCommand::Warm) => cache::warm(&settings, store).await,
         DatabaseCommand::Cache(CacheCommand::Audit) => cache::audit(&settings, store).await,
         DatabaseCommand::Cache(CacheCommand::Flush) => cache::flush(&settings, &store).await,

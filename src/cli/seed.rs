@@ -10,8 +10,19 @@ use crate::domain::access::tenant::{NewTenant, TenantName};
 use crate::domain::imports::sample::SampleFleet;
 use crate::store::Store;
 
-pub async fn run(store: &Store, SeedArgs { tenant, cabinets, items, products }: SeedArgs) -> anyhow::Result<()> {
-    ensure!(items <= products, "--items is {items}, but --products gives only {products} to choose from");
+pub async fn run(
+    store: &Store,
+    SeedArgs {
+        tenant,
+        cabinets,
+        items,
+        products,
+    }: SeedArgs,
+) -> anyhow::Result<()> {
+    ensure!(
+        items <= products,
+        "--items is {items}, but --products gives only {products} to choose from"
+    );
     let fleet = SampleFleet {
         cabinets: cabinets as usize,
         items: items as usize,
@@ -23,10 +34,23 @@ pub async fn run(store: &Store, SeedArgs { tenant, cabinets, items, products }: 
 }
 
 /// Returns the admin key and the viewer key.
-pub async fn seed(store: &Store, name: &TenantName, fleet: SampleFleet) -> anyhow::Result<(IssuedKey, IssuedKey)> {
+pub async fn seed(
+    store: &Store,
+    name: &TenantName,
+    fleet: SampleFleet,
+) -> anyhow::Result<(IssuedKey, IssuedKey)> {
     let bar = progress_bar("Seeding cabinets", fleet.cabinets as u64)?;
-    let keys =
-        store.seed(&NewTenant { name: name.clone(), currency: None, timezone: None }, fleet, || bar.inc(1)).await;
+    let keys = store
+        .seed(
+            &NewTenant {
+                name: name.clone(),
+                currency: None,
+                timezone: None,
+            },
+            fleet,
+            || bar.inc(1),
+        )
+        .await;
     bar.finish_and_clear();
     let keys = keys?;
     // No instance may be running to do it, and the next to start would have to wait.

@@ -72,10 +72,21 @@ section!(CacheSettings {
     bloom_fp_rate: f64 = 0.001,
     audit_keys_per_sec: u64 = 10,
 });
-section!(LimitSettings { fallback_per_sec: u32 = 500, key_per_sec: u32 = 10_000, key_sql_per_sec: u32 = 200 });
-section!(EventSettings { keep_days: u64 = 90 });
-section!(WebhookSettings { allow_private: bool = false });
-section!(LogSettings { level: LogLevel = LogLevel::Info, format: LogFormat = LogFormat::Text });
+section!(LimitSettings {
+    fallback_per_sec: u32 = 500,
+    key_per_sec: u32 = 10_000,
+    key_sql_per_sec: u32 = 200
+});
+section!(EventSettings {
+    keep_days: u64 = 90
+});
+section!(WebhookSettings {
+    allow_private: bool = false
+});
+section!(LogSettings {
+    level: LogLevel = LogLevel::Info,
+    format: LogFormat = LogFormat::Text
+});
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -112,14 +123,17 @@ impl DatabaseSettings {
 
     /// Whether it is MySQL on another machine, and the URL leaves `ssl-mode` open.
     pub fn verifies_tls_by_default(&self) -> bool {
-        !self.is_sqlite() && url::Url::parse(&self.url.0).is_ok_and(|url| mysql_url::verifies_by_default(&url))
+        !self.is_sqlite()
+            && url::Url::parse(&self.url.0).is_ok_and(|url| mysql_url::verifies_by_default(&url))
     }
 }
 
 impl CacheSettings {
     /// No entry is served longer than this after it was loaded.
     pub fn longest_life(&self) -> Duration {
-        Duration::from_secs((self.ttl_secs + self.ttl_jitter_secs).max(self.null_ttl_secs) + self.max_stale_secs)
+        Duration::from_secs(
+            (self.ttl_secs + self.ttl_jitter_secs).max(self.null_ttl_secs) + self.max_stale_secs,
+        )
     }
 }
 
@@ -128,13 +142,26 @@ impl Settings {
         let path = file.unwrap_or(Path::new("stockade.toml"));
         let mut sources = Config::builder();
         if file.is_some() || path.exists() {
-            let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let text = std::fs::read_to_string(path)
+                .with_context(|| format!("cannot read {}", path.display()))?;
             check_syntax(&text).with_context(|| format!("{} is not valid TOML", path.display()))?;
             sources = sources.add_source(File::from_str(&text, FileFormat::Toml));
         }
-        let environment = Environment::with_prefix("STOCKADE").prefix_separator("_").separator("__").ignore_empty(true);
-        let settings: Self = serde_path_to_error::deserialize(sources.add_source(environment).build()?)
-            .map_err(|error| anyhow!("setting {}: {}{}", error.path(), error.inner(), variable_note(error.path())))?;
+        let environment = Environment::with_prefix("STOCKADE")
+            .prefix_separator("_")
+            .separator("__")
+            .ignore_empty(true);
+        let settings: Self = serde_path_to_error::deserialize(
+            sources.add_source(environment).build()?,
+        )
+        .map_err(|error| {
+            anyhow!(
+                "setting {}: {}{}",
+                error.path(),
+                error.inner(),
+                variable_note(error.path())
+            )
+        })?;
         settings.check_ranges()?;
         settings.check_addresses()?;
         Ok(settings)
@@ -143,13 +170,27 @@ impl Settings {
 
 /// Names the variable behind a setting, since a platform may have set one that nobody typed.
 fn variable_note(setting: &serde_path_to_error::Path) -> String {
-    let variable = format!("STOCKADE_{}", setting.to_string().replace('.', "__").to_uppercase());
-    std::env::var_os(&variable).map(|_| format!(" (set by {variable})")).unwrap_or_default()
+    let variable = format!(
+        "STOCKADE_{}",
+        setting.to_string().replace('.', "__").to_uppercase()
+    );
+    std::env::var_os(&variable)
+        .map(|_| format!(" (set by {variable})"))
+        .unwrap_or_default()
 }
 
 /// The parser's own message quotes the line, which may hold a password.
 fn check_syntax(text: &str) -> anyhow::Result<()> {
-    let Err(error) = text.parse::<toml::Table>() else { return Ok(()) };
-    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-    bail!("line {}: {}", before.matches('\n').count() + 1, error.message())
+    let Err(error) = text.parse::<toml::Table>() else {
+        return Ok(());
+    };
+    let before = error
+        .span()
+        .and_then(|span| text.get(..span.start))
+        .unwrap_or_default();
+    bail!(
+        "line {}: {}",
+        before.matches('\n').count() + 1,
+        error.message()
+    )
 }

@@ -15,22 +15,43 @@ pub fn check_parameters(url: &Url) -> anyhow::Result<()> {
     let mut has_authority = false;
     let mut is_verified = None;
     for (name, value) in url.query_pairs() {
-        let is_known = KNOWN.split(", ").chain(OTHER_SPELLINGS.split(", ")).any(|known| known == name);
-        ensure!(is_known, "has the unknown parameter {name:?}; the known ones are {KNOWN}");
+        let is_known = KNOWN
+            .split(", ")
+            .chain(OTHER_SPELLINGS.split(", "))
+            .any(|known| known == name);
+        ensure!(
+            is_known,
+            "has the unknown parameter {name:?}; the known ones are {KNOWN}"
+        );
         let value = value.to_ascii_lowercase();
         match &*name {
             "ssl-ca" | "sslca" => has_authority = true,
             "ssl-mode" | "sslmode" => {
-                ensure!(MODES.split(", ").any(|known| known == value), "{name} must be one of {MODES}");
-                ensure!(is_verified.replace(value.starts_with("verify_")).is_none(), "has {name} twice");
+                ensure!(
+                    MODES.split(", ").any(|known| known == value),
+                    "{name} must be one of {MODES}"
+                );
+                ensure!(
+                    is_verified.replace(value.starts_with("verify_")).is_none(),
+                    "has {name} twice"
+                );
             }
-            "charset" => ensure!(value == "utf8mb4", "charset must be utf8mb4, the only one that holds all text"),
-            "collation" => ensure!(value.starts_with("utf8mb4_"), "collation must be one of the charset utf8mb4"),
+            "charset" => ensure!(
+                value == "utf8mb4",
+                "charset must be utf8mb4, the only one that holds all text"
+            ),
+            "collation" => ensure!(
+                value.starts_with("utf8mb4_"),
+                "collation must be one of the charset utf8mb4"
+            ),
             _ => {}
         }
     }
     let is_verified = is_verified.unwrap_or_else(|| verifies_by_default(url));
-    ensure!(is_verified || !has_authority, "ssl-ca checks nothing unless you add ssl-mode=verify_identity");
+    ensure!(
+        is_verified || !has_authority,
+        "ssl-ca checks nothing unless you add ssl-mode=verify_identity"
+    );
     Ok(())
 }
 
@@ -57,13 +78,28 @@ mod tests {
 
     #[test]
     fn only_another_machine_without_a_mode_is_verified_by_default() {
-        for remote in ["db.example/d", "10.0.0.5:3306/d", "[2001:db8::1]/d", "localhost.example/d", "db/d?ssl-ca=ca"] {
+        for remote in [
+            "db.example/d",
+            "10.0.0.5:3306/d",
+            "[2001:db8::1]/d",
+            "localhost.example/d",
+            "db/d?ssl-ca=ca",
+        ] {
             assert!(verifies(remote), "{remote}");
         }
-        for local in ["localhost/d", "127.0.0.1:3306/d", "127.9.0.1/d", "[::1]/d", "db/d?socket=/run/mysqld.sock"] {
+        for local in [
+            "localhost/d",
+            "127.0.0.1:3306/d",
+            "127.9.0.1/d",
+            "[::1]/d",
+            "db/d?socket=/run/mysqld.sock",
+        ] {
             assert!(!verifies(local), "{local}");
         }
-        for chosen in ["db.example/d?ssl-mode=disabled", "db.example/d?sslmode=required"] {
+        for chosen in [
+            "db.example/d?ssl-mode=disabled",
+            "db.example/d?sslmode=required",
+        ] {
             assert!(!verifies(chosen), "{chosen}");
         }
     }

@@ -38,7 +38,9 @@ impl fmt::Display for SecretUrl {
         if self.0.starts_with("sqlite:") {
             return f.write_str(&self.0);
         }
-        let Ok(mut url) = Url::parse(&self.0) else { return f.write_str(MASK) };
+        let Ok(mut url) = Url::parse(&self.0) else {
+            return f.write_str(MASK);
+        };
         if url.password().is_some() {
             let _ = url.set_password(Some(MASK));
         }
@@ -46,7 +48,9 @@ impl fmt::Display for SecretUrl {
             Some((name, _)) if name.to_lowercase().contains("password") => format!("{name}={MASK}"),
             _ => pair.to_owned(),
         };
-        let query = url.query().map(|query| query.split('&').map(mask).collect::<Vec<_>>().join("&"));
+        let query = url
+            .query()
+            .map(|query| query.split('&').map(mask).collect::<Vec<_>>().join("&"));
         url.set_query(query.as_deref());
         url.fmt(f)
     }

@@ -22,7 +22,8 @@ pub trait Setting: Sized {
 }
 
 pub fn read<'de, T: Setting, D: Deserializer<'de>>(input: D) -> Result<T, D::Error> {
-    T::from_written(RawSetting::deserialize(input)?).map_err(|wanted| D::Error::custom(format!("must be {wanted}")))
+    T::from_written(RawSetting::deserialize(input)?)
+        .map_err(|wanted| D::Error::custom(format!("must be {wanted}")))
 }
 
 impl Setting for u64 {
@@ -73,7 +74,11 @@ impl Setting for bool {
 
 impl Setting for String {
     fn from_written(value: RawSetting) -> Result<Self, String> {
-        if let RawSetting::Text(text) = value { Ok(text) } else { Err("text, in quotes".into()) }
+        if let RawSetting::Text(text) = value {
+            Ok(text)
+        } else {
+            Err("text, in quotes".into())
+        }
     }
 }
 
@@ -81,9 +86,11 @@ impl Setting for Vec<String> {
     fn from_written(value: RawSetting) -> Result<Self, String> {
         match value {
             RawSetting::List(list) => Ok(list),
-            RawSetting::Text(text) => {
-                Ok(text.split([',', ' ']).filter(|part| !part.is_empty()).map(Into::into).collect())
-            }
+            RawSetting::Text(text) => Ok(text
+                .split([',', ' '])
+                .filter(|part| !part.is_empty())
+                .map(Into::into)
+                .collect()),
             _ => Err("a list of texts".into()),
         }
     }
@@ -115,7 +122,15 @@ impl Setting for Rebuild {
 
 impl Setting for LogLevel {
     fn from_written(value: RawSetting) -> Result<Self, String> {
-        one_of(value, &[("error", Self::Error), ("warn", Self::Warn), ("info", Self::Info), ("debug", Self::Debug)])
+        one_of(
+            value,
+            &[
+                ("error", Self::Error),
+                ("warn", Self::Warn),
+                ("info", Self::Info),
+                ("debug", Self::Debug),
+            ],
+        )
     }
 }
 
@@ -127,6 +142,18 @@ impl Setting for LogFormat {
 
 fn one_of<T: Copy>(value: RawSetting, choices: &[(&str, T)]) -> Result<T, String> {
     let word = String::from_written(value).unwrap_or_default();
-    let chosen = choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word)).map(|(_, choice)| *choice);
-    chosen.ok_or_else(|| format!("one of {}", choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ")))
+    let chosen = choices
+        .iter()
+        .find(|(name, _)| name.eq_ignore_ascii_case(&word))
+        .map(|(_, choice)| *choice);
+    chosen.ok_or_else(|| {
+        format!(
+            "one of {}",
+            choices
+                .iter()
+                .map(|(name, _)| *name)
+                .collect::<Vec<_>>()
+                .join(", ")
+        )
+    })
 }

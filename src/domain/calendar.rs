@@ -36,7 +36,10 @@ impl Day {
     }
 
     pub fn through(self, last: Self) -> impl Iterator<Item = Self> {
-        self.0.series(1.day()).map(Self).take_while(move |day| *day <= last)
+        self.0
+            .series(1.day())
+            .map(Self)
+            .take_while(move |day| *day <= last)
     }
 }
 
@@ -52,7 +55,9 @@ impl FromStr for Day {
     /// A time of day is refused, because it would be dropped without a word. So is a year such as `26`.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let has_whole_year = text.find('-') == Some(4);
-        let date = Date::strptime("%Y-%m-%d", text).ok().filter(|date| has_whole_year && date.year() > 0);
+        let date = Date::strptime("%Y-%m-%d", text)
+            .ok()
+            .filter(|date| has_whole_year && date.year() > 0);
         date.map(Self).ok_or("must be a day, such as 2026-03-01")
     }
 }
@@ -98,12 +103,20 @@ impl Zone {
 
     /// None if the clocks showed that time twice, or skipped it.
     pub fn time_of(&self, local: DateTime) -> Option<Time> {
-        self.0.to_ambiguous_timestamp(local).unambiguous().ok().map(Time::from)
+        self.0
+            .to_ambiguous_timestamp(local)
+            .unambiguous()
+            .ok()
+            .map(Time::from)
     }
 
     /// Not always 24 hours, nor always from midnight. None at the very end of the calendar.
     pub fn times_of(&self, Day(date): Day) -> Option<Range<Time>> {
-        let start = |date: Date| Some(Time::from(date.to_zoned_datetime(self.0.clone()).ok()?.timestamp()));
+        let start = |date: Date| {
+            Some(Time::from(
+                date.to_zoned_datetime(self.0.clone()).ok()?.timestamp(),
+            ))
+        };
         Some(start(date)?..start(date.tomorrow().ok()?)?)
     }
 }
@@ -118,7 +131,9 @@ impl FromStr for Zone {
     type Err = &'static str;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        TimeZone::get(name.trim()).map(Self).map_err(|_| "must be a time zone's IANA name, such as Asia/Shanghai")
+        TimeZone::get(name.trim())
+            .map(Self)
+            .map_err(|_| "must be a time zone's IANA name, such as Asia/Shanghai")
     }
 }
 

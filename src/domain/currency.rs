@@ -13,7 +13,9 @@ pub struct Currency(pub String);
 
 impl Currency {
     pub fn decimals(&self) -> u32 {
-        iso_currency::Currency::from_code(&self.0).and_then(|currency| currency.exponent()).map_or(0, u32::from)
+        iso_currency::Currency::from_code(&self.0)
+            .and_then(|currency| currency.exponent())
+            .map_or(0, u32::from)
     }
 
     /// 350 is `3.50 USD`.
@@ -22,7 +24,9 @@ impl Currency {
     }
 
     pub fn symbol(&self) -> String {
-        iso_currency::Currency::from_code(&self.0).map(|currency| currency.symbol().to_string()).unwrap_or_default()
+        iso_currency::Currency::from_code(&self.0)
+            .map(|currency| currency.symbol().to_string())
+            .unwrap_or_default()
     }
 }
 
@@ -30,7 +34,11 @@ impl Currency {
 pub fn major_units(minor: i64, decimals: u32) -> String {
     let unit = 10_i64.pow(decimals);
     let width = decimals as usize;
-    if decimals == 0 { minor.to_string() } else { format!("{}.{:0width$}", minor / unit, minor % unit) }
+    if decimals == 0 {
+        minor.to_string()
+    } else {
+        format!("{}.{:0width$}", minor / unit, minor % unit)
+    }
 }
 
 impl Default for Currency {
@@ -44,7 +52,9 @@ impl FromStr for Currency {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let code = text.trim().to_ascii_uppercase();
-        iso_currency::Currency::from_code(&code).map(|_| Self(code)).ok_or("must be an ISO 4217 code, such as USD")
+        iso_currency::Currency::from_code(&code)
+            .map(|_| Self(code))
+            .ok_or("must be an ISO 4217 code, such as USD")
     }
 }
 

@@ -62,7 +62,11 @@ pub struct Error {
 
 impl Code {
     pub fn because(self, detail: impl Into<String>) -> Error {
-        Error { code: self, detail: detail.into(), cause: None }
+        Error {
+            code: self,
+            detail: detail.into(),
+            cause: None,
+        }
     }
 }
 

@@ -52,7 +52,10 @@ impl utoipa::ToSchema for Ident {}
 
 impl utoipa::PartialSchema for Ident {
     fn schema() -> RefOr<Schema> {
-        text_schema(IDENT_CHARS, "A SKU, cabinet code or slot. Trimmed, with ASCII letters upper-cased.")
+        text_schema(
+            IDENT_CHARS,
+            "A SKU, cabinet code or slot. Trimmed, with ASCII letters upper-cased.",
+        )
     }
 }
 
@@ -79,7 +82,10 @@ impl ClientId {
     /// The ids of the imports since then lie between these two.
     pub fn of_imports_since(time: Time) -> (String, String) {
         // An id begins with the milliseconds in hexadecimal, whose last four digits follow a dash.
-        (format!("import-{:08x}", (time.0 / 1_000) >> 16), "import-g".into())
+        (
+            format!("import-{:08x}", (time.0 / 1_000) >> 16),
+            "import-g".into(),
+        )
     }
 
     /// For text that was parsed before it was stored.
@@ -114,7 +120,10 @@ impl utoipa::ToSchema for ClientId {}
 
 impl utoipa::PartialSchema for ClientId {
     fn schema() -> RefOr<Schema> {
-        text_schema(CLIENT_ID_CHARS, "The caller's own id: case-sensitive, and unique per cabinet.")
+        text_schema(
+            CLIENT_ID_CHARS,
+            "The caller's own id: case-sensitive, and unique per cabinet.",
+        )
     }
 }
 

@@ -40,7 +40,10 @@ pub const SILENT_SECS: i64 = 366 * 24 * 3600;
 
 pub fn at_most(field: &str, count: usize, limit: usize) -> Result<()> {
     if count > limit {
-        return Err(Error::invalid(field, format!("has {count} entries; the limit is {limit}")));
+        return Err(Error::invalid(
+            field,
+            format!("has {count} entries; the limit is {limit}"),
+        ));
     }
     Ok(())
 }

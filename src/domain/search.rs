@@ -17,11 +17,19 @@ pub struct Word {
 
 pub fn words(q: &str) -> Vec<Word> {
     let folded = fold(q);
-    let mut words: Vec<_> =
-        folded.split(|c: char| c == ' ' || c.is_control()).filter(|word| !word.is_empty()).collect();
+    let mut words: Vec<_> = folded
+        .split(|c: char| c == ' ' || c.is_control())
+        .filter(|word| !word.is_empty())
+        .collect();
     let phrase = words.split_off(words.len().min(MOST_WORDS - 1)).join(" ");
     words.extend(Some(phrase.as_str()).filter(|phrase| !phrase.is_empty()));
-    words.into_iter().map(|word| Word { folded: word.into(), barcodes: barcode::spellings(word) }).collect()
+    words
+        .into_iter()
+        .map(|word| Word {
+            folded: word.into(),
+            barcodes: barcode::spellings(word),
+        })
+        .collect()
 }
 
 /// What the words are looked for in.
@@ -35,7 +43,12 @@ pub fn fold(text: &str) -> String {
         return text.to_ascii_lowercase();
     }
     let mut plain = String::with_capacity(text.len());
-    for letter in text.nfkd().default_case_fold().nfkd().filter(|&c| !is_accent(c) && !is_invisible(c)) {
+    for letter in text
+        .nfkd()
+        .default_case_fold()
+        .nfkd()
+        .filter(|&c| !is_accent(c) && !is_invisible(c))
+    {
         match letter {
             'æ' => plain.push_str("ae"),
             'œ' => plain.push_str("oe"),
@@ -84,7 +97,9 @@ mod tests {
 
     #[test]
     fn case_accents_and_look_alike_marks_are_folded_away() {
-        ALIKE.iter().for_each(|(text, folded)| assert_eq!(fold(text), *folded));
+        ALIKE
+            .iter()
+            .for_each(|(text, folded)| assert_eq!(fold(text), *folded));
     }
 
     #[test]

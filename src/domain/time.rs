@@ -62,7 +62,12 @@ impl TryFrom<String> for Time {
     fn try_from(text: String) -> Result<Self, Self::Error> {
         // Broken clocks favour the last day of the last year, which lies just beyond a `Timestamp`.
         let last_day = || text.starts_with("9999-12-31T").then_some(Timestamp::MAX);
-        let time = text.parse().ok().or_else(last_day).map(Self::from).filter(|time| *time >= YEAR_ZERO);
+        let time = text
+            .parse()
+            .ok()
+            .or_else(last_day)
+            .map(Self::from)
+            .filter(|time| *time >= YEAR_ZERO);
         time.ok_or("must be an RFC 3339 time with an offset, such as 2026-03-01T12:04:05+08:00 (in a URL, + is %2B)")
     }
 }

@@ -17,13 +17,19 @@ pub struct Delivery {
 
 /// One for each event. `bodies` are by number.
 pub fn of_events(events: Vec<Listed>, mut bodies: HashMap<i64, String>) -> VecDeque<Delivery> {
-    let delivery =
-        |Listed { cursor, .. }| Delivery { body: bodies.remove(&cursor.number), event: cursor, joined: Vec::new() };
+    let delivery = |Listed { cursor, .. }| Delivery {
+        body: bodies.remove(&cursor.number),
+        event: cursor,
+        joined: Vec::new(),
+    };
     events.into_iter().map(delivery).collect()
 }
 
 /// As few chat messages as hold the events.
-pub fn of_messages(events: Vec<Listed>, bodies: &HashMap<i64, String>) -> Result<VecDeque<Delivery>> {
+pub fn of_messages(
+    events: Vec<Listed>,
+    bodies: &HashMap<i64, String>,
+) -> Result<VecDeque<Delivery>> {
     let mut cursors = Vec::new();
     let mut lines = Vec::new();
     for Listed { cursor, .. } in events {
@@ -38,7 +44,11 @@ pub fn of_messages(events: Vec<Listed>, bodies: &HashMap<i64, String>) -> Result
         let body = message::body_of(&lines.drain(..fit).collect::<Vec<_>>());
         let mut joined: Vec<_> = cursors.drain(..fit).collect();
         if let Some(event) = joined.pop() {
-            deliveries.push_back(Delivery { event, joined, body: Some(body) });
+            deliveries.push_back(Delivery {
+                event,
+                joined,
+                body: Some(body),
+            });
         }
     }
     Ok(deliveries)

@@ -29,17 +29,27 @@ impl Heads {
         let known: Vec<(TenantId, String)> = {
             let mut heads = self.0.lock();
             heads.retain(|_, head| !head.is_closed());
-            let last_id = |head: &watch::Sender<Known>| Some(head.borrow().as_ref()?.last.id.clone());
-            heads.iter().map(|(tenant, head)| (*tenant, last_id(head).unwrap_or_default())).collect()
+            let last_id =
+                |head: &watch::Sender<Known>| Some(head.borrow().as_ref()?.last.id.clone());
+            heads
+                .iter()
+                .map(|(tenant, head)| (*tenant, last_id(head).unwrap_or_default()))
+                .collect()
         };
         if known.is_empty() {
             return Ok(());
         }
         let mut moved = HashMap::from_iter(store.moved_heads(&known).await?);
         let heads = self.0.lock();
-        for (tenant, head) in known.iter().filter_map(|(tenant, _)| Some((tenant, heads.get(tenant)?))) {
+        for (tenant, head) in known
+            .iter()
+            .filter_map(|(tenant, _)| Some((tenant, heads.get(tenant)?)))
+        {
             let is_unread = head.borrow().is_none();
-            if let Some(new) = moved.remove(tenant).or_else(|| is_unread.then(EventHead::default)) {
+            if let Some(new) = moved
+                .remove(tenant)
+                .or_else(|| is_unread.then(EventHead::default))
+            {
                 head.send_replace(Some(Arc::new(new)));
             }
         }

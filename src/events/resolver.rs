@@ -31,7 +31,10 @@ pub struct UnknownName;
 
 impl CheckingResolver {
     pub fn new(reach: Reach) -> Self {
-        Self { reach, lookups: FairSemaphore::new(LOOKUPS).into() }
+        Self {
+            reach,
+            lookups: FairSemaphore::new(LOOKUPS).into(),
+        }
     }
 }
 
@@ -40,14 +43,21 @@ impl Resolve for CheckingResolver {
         let Self { reach, lookups } = self.clone();
         let tenant = ON_BEHALF_OF.try_get().unwrap_or(TenantId::NOBODY);
         Box::pin(async move {
-            let permit = lookups.acquire(tenant, LONGEST_WAIT).await.map_err(|_| UnknownName)?;
+            let permit = lookups
+                .acquire(tenant, LONGEST_WAIT)
+                .await
+                .map_err(|_| UnknownName)?;
             let look_up = move || {
                 let _permit = permit;
                 (name.as_str(), 0).to_socket_addrs()
             };
-            let addresses: Vec<SocketAddr> =
-                tokio::task::spawn_blocking(look_up).await?.map_err(|_| UnknownName)?.collect();
-            addresses.iter().try_for_each(|address| reach.check(address.ip()))?;
+            let addresses: Vec<SocketAddr> = tokio::task::spawn_blocking(look_up)
+                .await?
+                .map_err(|_| UnknownName)?
+                .collect();
+            addresses
+                .iter()
+                .try_for_each(|address| reach.check(address.ip()))?;
             Ok(Box::new(addresses.into_iter()) as Addrs)
         })
     }

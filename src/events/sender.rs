@@ -54,8 +54,13 @@ impl Sender {
             deprecated,
             reason = "the SQL and Redis drivers use ring, and a second provider would make them panic"
         )]
-        let tls = rustls::ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
-        let tls = tls.with_safe_default_protocol_versions()?.with_root_certificates(roots).with_no_client_auth();
+        let tls = rustls::ClientConfig::builder_with_provider(
+            rustls::crypto::ring::default_provider().into(),
+        );
+        let tls = tls
+            .with_safe_default_protocol_versions()?
+            .with_root_certificates(roots)
+            .with_no_client_auth();
         let resolver = CheckingResolver::new(reach);
         let client = |idle_per_host| {
             Client::builder()
@@ -83,9 +88,17 @@ impl Sender {
         })
     }
 
-    pub async fn permit(&self, webhook: &Subscription, within: Duration) -> Result<SendPermit, NoPermit> {
-        let share =
-            self.shares.lock().entry(webhook.tenant).or_insert_with(|| FairSemaphore::new(self.share).into()).clone();
+    pub async fn permit(
+        &self,
+        webhook: &Subscription,
+        within: Duration,
+    ) -> Result<SendPermit, NoPermit> {
+        let share = self
+            .shares
+            .lock()
+            .entry(webhook.tenant)
+            .or_insert_with(|| FairSemaphore::new(self.share).into())
+            .clone();
         Ok(SendPermit {
             _of_share: share.acquire(webhook.id, within).await?,
             _of_whole: self.connections.acquire(webhook.tenant, within).await?,
@@ -93,11 +106,25 @@ impl Sender {
     }
 
     /// Returns the status of an answer that accepts it.
-    pub async fn send(&self, _: SendPermit, webhook: &Subscription, id: &str, body: String) -> Result<u16, Failure> {
+    pub async fn send(
+        &self,
+        _: SendPermit,
+        webhook: &Subscription,
+        id: &str,
+        body: String,
+    ) -> Result<u16, Failure> {
         let (url, host, now) = (&webhook.url.0, webhook.url.host(), Time::now());
-        let unsent = |cause: String| Failure { cause: format!("{host} {cause}"), ..Failure::default() };
-        url.host().map_or(Ok(()), |host| self.reach.check_host(host)).map_err(|cause| unsent(cause.to_string()))?;
-        let signature = webhook.secrets.sign(id, &body, now).map_err(|error| unsent(error.detail))?;
+        let unsent = |cause: String| Failure {
+            cause: format!("{host} {cause}"),
+            ..Failure::default()
+        };
+        url.host()
+            .map_or(Ok(()), |host| self.reach.check_host(host))
+            .map_err(|cause| unsent(cause.to_string()))?;
+        let signature = webhook
+            .secrets
+            .sign(id, &body, now)
+            .map_err(|error| unsent(error.detail))?;
         let request = self
             .client_for(url.origin().ascii_serialization())
             .post(url.clone())
@@ -105,17 +132,29 @@ impl Sender {
             .header("webhook-id", id)
             .header("webhook-timestamp", now.timestamp().as_second())
             .header("webhook-signature", signature);
-        let response = ON_BEHALF_OF.scope(webhook.tenant, request.body(body).send()).await;
+        let response = ON_BEHALF_OF
+            .scope(webhook.tenant, request.body(body).send())
+            .await;
         let response = response.map_err(|error| unsent(explain(&error)))?;
 
         let status = response.status();
-        let retry_after = response.headers().get(RETRY_AFTER).and_then(|value| retry_after(value.to_str().ok()?));
+        let retry_after = response
+            .headers()
+            .get(RETRY_AFTER)
+            .and_then(|value| retry_after(value.to_str().ok()?));
         let said = start_of_body(response).await;
         if status.is_success() {
             return Ok(status.as_u16());
         }
-        let cause = format!("{host} answered {status}{}", elaborate(status, &webhook.secrets.hidden_in(&said)));
-        Err(Failure { cause, status: Some(status.as_u16()), retry_after })
+        let cause = format!(
+            "{host} answered {status}{}",
+            elaborate(status, &webhook.secrets.hidden_in(&said))
+        );
+        Err(Failure {
+            cause,
+            status: Some(status.as_u16()),
+            retry_after,
+        })
     }
 
     /// reqwest bounds idle connections for each receiver, but not in all.
@@ -143,10 +182,18 @@ fn explain(error: &reqwest::Error) -> String {
 }
 
 fn elaborate(status: StatusCode, said: &str) -> String {
-    let said = said.split(|char: char| char.is_whitespace() || char.is_control()).filter(|word| !word.is_empty());
-    let said: String = Vec::from_iter(said).join(" ").chars().take(QUOTED_CHARS).collect();
+    let said = said
+        .split(|char: char| char.is_whitespace() || char.is_control())
+        .filter(|word| !word.is_empty());
+    let said: String = Vec::from_iter(said)
+        .join(" ")
+        .chars()
+        .take(QUOTED_CHARS)
+        .collect();
     match () {
-        () if status.is_redirection() => "; redirects are not followed, so give the webhook the final URL".into(),
+        () if status.is_redirection() => {
+            "; redirects are not followed, so give the webhook the final URL".into()
+        }
         () if said.is_empty() => said,
         () => format!(": {said}"),
     }
@@ -168,6 +215,12 @@ async fn start_of_body(mut response: Response) -> String {
 
 /// Seconds, or a date.
 fn retry_after(header: &str) -> Option<Duration> {
-    let until_date = || Some(Time::from(jiff::fmt::rfc2822::parse(header).ok()?.timestamp()).since(Time::now()));
-    header.trim().parse().ok().map(Duration::from_secs).or_else(until_date)
+    let until_date =
+        || Some(Time::from(jiff::fmt::rfc2822::parse(header).ok()?.timestamp()).since(Time::now()));
+    header
+        .trim()
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(until_date)
 }

@@ -48,8 +48,21 @@ pub struct WorkerContext {
 }
 
 impl WorkerContext {
-    pub fn new(store: Store, heads: Heads, sender: Arc<Sender>, metrics: Arc<Metrics>, holder: String) -> Self {
-        Self { store, metrics, holder, heads, sender, long_bodies: FairSemaphore::new(LONG_BODIES_BYTES) }
+    pub fn new(
+        store: Store,
+        heads: Heads,
+        sender: Arc<Sender>,
+        metrics: Arc<Metrics>,
+        holder: String,
+    ) -> Self {
+        Self {
+            store,
+            metrics,
+            holder,
+            heads,
+            sender,
+            long_bodies: FairSemaphore::new(LONG_BODIES_BYTES),
+        }
     }
 }
 
@@ -84,18 +97,30 @@ enum Body {
 }
 
 impl WebhookWorker {
-    pub fn new(shared: Arc<WorkerContext>, LeasedWebhook { webhook, mut progress }: LeasedWebhook) -> Self {
+    pub fn new(
+        shared: Arc<WorkerContext>,
+        LeasedWebhook {
+            webhook,
+            mut progress,
+        }: LeasedWebhook,
+    ) -> Self {
         progress.note_revision(webhook.revision);
         if webhook.format == WebhookFormat::Event {
             progress.split_messages();
         }
-        Self { webhook, progress: Mutex::new(progress), last_number: AtomicI64::new(0), shared }
+        Self {
+            webhook,
+            progress: Mutex::new(progress),
+            last_number: AtomicI64::new(0),
+            shared,
+        }
     }
 
     /// With `types`, this also counts events that it will leave out.
     pub fn backlog(&self) -> i64 {
         let progress = self.progress.lock();
-        (self.last_number.load(Relaxed) - progress.cursor.number).max(0) + progress.pending_events() as i64
+        (self.last_number.load(Relaxed) - progress.cursor.number).max(0)
+            + progress.pending_events() as i64
     }
 
     fn is_chat(&self) -> bool {
@@ -105,16 +130,22 @@ impl WebhookWorker {
     /// Ends only if the database has gone back to before its cursor. The stored one has then gone back too.
     pub async fn run(self: Arc<Self>) {
         let start = self.progress.lock().cursor.clone();
-        let mut page = Page { next: start.clone(), ..Page::default() };
+        let mut page = Page {
+            next: start.clone(),
+            ..Page::default()
+        };
         let head = self.shared.heads.watch(self.webhook.tenant);
-        let mut pages = pin!(stream::unfold((head, start, false), |(mut head, after, more)| {
-            let worker = &self;
-            async move {
-                let page = worker.next_page(&mut head, after, more).await?;
-                let state = (head, page.next.clone(), page.more);
-                Some((page, state))
+        let mut pages = pin!(stream::unfold(
+            (head, start, false),
+            |(mut head, after, more)| {
+                let worker = &self;
+                async move {
+                    let page = worker.next_page(&mut head, after, more).await?;
+                    let state = (head, page.next.clone(), page.more);
+                    Some((page, state))
+                }
             }
-        }));
+        ));
         let mut gauge = self.shared.heads.watch(self.webhook.tenant);
         let mut in_flight = FuturesUnordered::new();
         loop {
@@ -138,7 +169,11 @@ impl WebhookWorker {
         while let Some(events) = progress.skip_refused(now) {
             self.count("skipped", events.len() as u64);
             for event in events {
-                tracing::warn!(webhook = self.webhook.id, event = event.id, "skipped an event that was always refused");
+                tracing::warn!(
+                    webhook = self.webhook.id,
+                    event = event.id,
+                    "skipped an event that was always refused"
+                );
             }
         }
         loop {
@@ -154,7 +189,11 @@ impl WebhookWorker {
                 Step::SendAgain(event) => {
                     let mut joined = progress.events_with(&event);
                     joined.pop();
-                    start(Delivery { event, joined, body: None });
+                    start(Delivery {
+                        event,
+                        joined,
+                        body: None,
+                    });
                 }
                 Step::SendNew => {
                     if let Some(delivery) = page.deliveries.pop_front() {
@@ -175,7 +214,12 @@ impl WebhookWorker {
             }
             Attempt::Sent(Err(failure)) => {
                 self.count("failed", 1);
-                tracing::debug!(webhook = self.webhook.id, event = event.id, failure.status, "a delivery failed");
+                tracing::debug!(
+                    webhook = self.webhook.id,
+                    event = event.id,
+                    failure.status,
+                    "a delivery failed"
+                );
                 progress.note_failure(event, &failure, now, rand::random());
             }
             Attempt::Pruned => {
@@ -189,14 +233,24 @@ impl WebhookWorker {
     }
 
     /// Waits until the log has more. None if the cursor is gone for good.
-    async fn next_page(&self, watched: &mut WatchedHead, after: Cursor, more: bool) -> Option<Page> {
+    async fn next_page(
+        &self,
+        watched: &mut WatchedHead,
+        after: Cursor,
+        more: bool,
+    ) -> Option<Page> {
         let wanted = self.webhook.wanted();
         if !more {
             let head = watched.next().await;
             // An edit may have changed what is wanted, and only a read would find that out.
             let matters = |name| wanted.includes(name) || name == EventType::WebhookUpdated.name();
-            if head.last == after || (head.last.number > after.number && !head.types_after(after.number).any(matters)) {
-                return Some(Page { next: head.last.clone(), ..Page::default() });
+            if head.last == after
+                || (head.last.number > after.number && !head.types_after(after.number).any(matters))
+            {
+                return Some(Page {
+                    next: head.last.clone(),
+                    ..Page::default()
+                });
             }
         }
         if !more && self.is_chat() {
@@ -210,7 +264,11 @@ impl WebhookWorker {
             Err(error) if error.code == Code::CursorGone => None,
             Err(_) => {
                 tokio::time::sleep(OWN_PAUSE).await;
-                Some(Page { next: after, more: true, ..Page::default() })
+                Some(Page {
+                    next: after,
+                    more: true,
+                    ..Page::default()
+                })
             }
         }
     }
@@ -227,15 +285,28 @@ impl WebhookWorker {
             limit: PAGE_EVENTS,
         };
         let reader = self.shared.store.reader(tenant).await?;
-        let (bytes, longest_body) =
-            if self.is_chat() { (CHAT_PAGE_BYTES, usize::MAX) } else { (PAGE_BYTES, SHORT_BODY_BYTES) };
-        let (mut found, bodies) = match reader.store.read_events(tenant, &search, bytes, longest_body).await {
+        let (bytes, longest_body) = if self.is_chat() {
+            (CHAT_PAGE_BYTES, usize::MAX)
+        } else {
+            (PAGE_BYTES, SHORT_BODY_BYTES)
+        };
+        let (mut found, bodies) = match reader
+            .store
+            .read_events(tenant, &search, bytes, longest_body)
+            .await
+        {
             Err(error) if error.code == Code::CursorGone => {
                 let pruned = reader.store.event_head(tenant).await?.pruned;
-                let lost = Some(pruned.number - after.number).filter(|lost| *lost > 0).ok_or(error)?;
+                let lost = Some(pruned.number - after.number)
+                    .filter(|lost| *lost > 0)
+                    .ok_or(error)?;
                 self.count("skipped", lost.unsigned_abs());
                 self.progress.lock().note_pruned(lost, Time::now());
-                return Ok(Page { next: pruned, more: true, ..Page::default() });
+                return Ok(Page {
+                    next: pruned,
+                    more: true,
+                    ..Page::default()
+                });
             }
             read => read?,
         };
@@ -246,12 +317,18 @@ impl WebhookWorker {
             WebhookFormat::Event => delivery::of_events(found.events, bodies),
             WebhookFormat::Chat => delivery::of_messages(found.events, &bodies)?,
         };
-        Ok(Page { deliveries, next: found.next, more: found.more })
+        Ok(Page {
+            deliveries,
+            next: found.next,
+            more: found.more,
+        })
     }
 
     /// After each read, so that an event which follows an edit is never sent by the old settings.
     async fn check_lease(&self, store: &Store) -> Result<()> {
-        let is_held = store.is_still_held(&self.shared.holder, &self.webhook).await?;
+        let is_held = store
+            .is_still_held(&self.shared.holder, &self.webhook)
+            .await?;
         if !is_held {
             return Err(Code::Unavailable.because("the webhook has been edited, or taken over"));
         }
@@ -269,9 +346,17 @@ impl WebhookWorker {
     }
 
     async fn attempt(&self, delivery: &Delivery, body: Option<String>) -> Result<Attempt> {
-        let WorkerContext { sender, long_bodies, .. } = &*self.shared;
-        let busy = |NoPermit| -> Error { Code::Unavailable.because("too many deliveries are under way") };
-        let permit = sender.permit(&self.webhook, LONGEST_WAIT).await.map_err(busy)?;
+        let WorkerContext {
+            sender,
+            long_bodies,
+            ..
+        } = &*self.shared;
+        let busy =
+            |NoPermit| -> Error { Code::Unavailable.because("too many deliveries are under way") };
+        let permit = sender
+            .permit(&self.webhook, LONGEST_WAIT)
+            .await
+            .map_err(busy)?;
         let mut body = match body {
             Some(text) => Body::Text(text),
             None => self.read_body(delivery).await?,
@@ -283,11 +368,20 @@ impl WebhookWorker {
             // It is let go while it waits for memory, or the waiting ones alone could use it all.
             let bytes = text.len().min(LONG_BODIES_BYTES / 3);
             drop(body);
-            _memory = Some(long_bodies.acquire_many(self.webhook.tenant, bytes, LONGEST_WAIT).await.map_err(busy)?);
+            _memory = Some(
+                long_bodies
+                    .acquire_many(self.webhook.tenant, bytes, LONGEST_WAIT)
+                    .await
+                    .map_err(busy)?,
+            );
             body = self.read_body(delivery).await?;
         }
         Ok(match body {
-            Body::Text(text) => Attempt::Sent(sender.send(permit, &self.webhook, &delivery.event.id, text).await),
+            Body::Text(text) => Attempt::Sent(
+                sender
+                    .send(permit, &self.webhook, &delivery.event.id, text)
+                    .await,
+            ),
             Body::Pruned => Attempt::Pruned,
             Body::Unwanted => Attempt::Unwanted,
         })
@@ -296,7 +390,10 @@ impl WebhookWorker {
     async fn read_body(&self, delivery: &Delivery) -> Result<Body> {
         let events = [&delivery.joined[..], std::slice::from_ref(&delivery.event)].concat();
         let reader = self.shared.store.reader(self.webhook.tenant).await?;
-        let mut stored = reader.store.read_each_event(self.webhook.tenant, &events).await?;
+        let mut stored = reader
+            .store
+            .read_each_event(self.webhook.tenant, &events)
+            .await?;
         self.check_lease(&reader.store).await?;
         if stored.is_empty() {
             return Ok(Body::Pruned);
@@ -311,6 +408,10 @@ impl WebhookWorker {
     }
 
     fn count(&self, outcome: &'static str, events: u64) {
-        self.shared.metrics.webhook_deliveries.get_or_create(&[("outcome", outcome)]).inc_by(events);
+        self.shared
+            .metrics
+            .webhook_deliveries
+            .get_or_create(&[("outcome", outcome)])
+            .inc_by(events);
     }
 }

@@ -35,7 +35,10 @@ pub trait BatchHandler: Clone + Send + Sync + 'static {
     fn is_abandoned(_: &Self::Item) -> bool {
         false
     }
-    fn acquire_permit(&self, queue_key: Self::QueueKey) -> impl Future<Output = Self::Permit> + Send;
+    fn acquire_permit(
+        &self,
+        queue_key: Self::QueueKey,
+    ) -> impl Future<Output = Self::Permit> + Send;
     fn run(
         &self,
         queue_key: Self::QueueKey,
@@ -71,7 +74,10 @@ struct Waiting<T> {
 
 impl<H: BatchHandler> Batcher<H> {
     pub fn new(tasks: Tasks) -> Arc<Self> {
-        Arc::new(Self { queues: Mutex::default(), tasks })
+        Arc::new(Self {
+            queues: Mutex::default(),
+            tasks,
+        })
     }
 
     /// Adds the items all at once, so that they can go together. Those that find no room are dropped.
@@ -81,17 +87,25 @@ impl<H: BatchHandler> Batcher<H> {
         queue_key: H::QueueKey,
         items: impl IntoIterator<Item = H::Item>,
     ) -> Result<(), NoPermit> {
-        self.update(handler, queue_key, |queue| items.into_iter().try_for_each(|item| queue.push(item)))
+        self.update(handler, queue_key, |queue| {
+            items.into_iter().try_for_each(|item| queue.push(item))
+        })
     }
 
     /// Changes a queue, and asks for a permit if it then has something to send.
-    fn update<T>(self: &Arc<Self>, handler: &H, queue_key: H::QueueKey, change: impl FnOnce(&mut Queue<H>) -> T) -> T {
+    fn update<T>(
+        self: &Arc<Self>,
+        handler: &H,
+        queue_key: H::QueueKey,
+        change: impl FnOnce(&mut Queue<H>) -> T,
+    ) -> T {
         let mut queues = self.queues.lock();
         let queue = queues.entry(queue_key).or_insert_with(Queue::new);
         let result = change(queue);
         if !queue.ready.is_empty() && !queue.awaits_permit {
             queue.awaits_permit = true;
-            self.tasks.spawn(self.clone().send_batch(handler.clone(), queue_key).boxed());
+            self.tasks
+                .spawn(self.clone().send_batch(handler.clone(), queue_key).boxed());
         } else if queue.subjects.is_empty() {
             queues.remove(&queue_key);
         }
@@ -102,12 +116,17 @@ impl<H: BatchHandler> Batcher<H> {
         let permit = handler.acquire_permit(queue_key).await;
         let (subjects, batch) = self.update(&handler, queue_key, Queue::take_batch);
         // A panic must not leave the batch's subjects out for ever.
-        let retry = AssertUnwindSafe(handler.run(queue_key, batch, permit)).catch_unwind().await.ok().flatten();
+        let retry = AssertUnwindSafe(handler.run(queue_key, batch, permit))
+            .catch_unwind()
+            .await
+            .ok()
+            .flatten();
         let Some(Retry { items, after }) = retry else {
             return self.update(&handler, queue_key, |queue| queue.release(subjects));
         };
-        let (paused, done) =
-            subjects.into_iter().partition(|subject| items.iter().any(|item| H::subject(item) == subject));
+        let (paused, done) = subjects
+            .into_iter()
+            .partition(|subject| items.iter().any(|item| H::subject(item) == subject));
         self.update(&handler, queue_key, |queue| {
             queue.put_back(items);
             queue.release(done);
@@ -119,7 +138,12 @@ impl<H: BatchHandler> Batcher<H> {
 
 impl<H: BatchHandler> Queue<H> {
     fn new() -> Self {
-        Self { subjects: HashMap::default(), ready: VecDeque::new(), size: 0, awaits_permit: false }
+        Self {
+            subjects: HashMap::default(),
+            ready: VecDeque::new(),
+            size: 0,
+            awaits_permit: false,
+        }
     }
 
     fn push(&mut self, item: H::Item) -> Result<(), NoPermit> {
@@ -131,7 +155,10 @@ impl<H: BatchHandler> Queue<H> {
         }
         let waiting = self.subjects.entry(subject.clone()).or_insert_with(|| {
             self.ready.push_back(subject.clone());
-            Waiting { items: VecDeque::new(), size: 0 }
+            Waiting {
+                items: VecDeque::new(),
+                size: 0,
+            }
         });
         waiting.items.push_back(item);
         waiting.size += size;
@@ -176,7 +203,11 @@ impl<H: BatchHandler> Queue<H> {
 
     fn release(&mut self, subjects: Vec<H::Subject>) {
         for subject in subjects {
-            if self.subjects.get(&subject).is_some_and(|waiting| !waiting.items.is_empty()) {
+            if self
+                .subjects
+                .get(&subject)
+                .is_some_and(|waiting| !waiting.items.is_empty())
+            {
                 self.ready.push_back(subject);
             } else {
                 self.subjects.remove(&subject);

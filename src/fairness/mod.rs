@@ -54,29 +54,55 @@ struct Waiter<L: QueueKey> {
 
 impl<L: QueueKey> FairSemaphore<L> {
     pub fn new(capacity: usize) -> Self {
-        Self(Arc::new(Mutex::new(State { free: capacity as isize, queues: VecDeque::new() })))
+        Self(Arc::new(Mutex::new(State {
+            free: capacity as isize,
+            queues: VecDeque::new(),
+        })))
     }
 
     pub async fn acquire(&self, queue_key: L, within: Duration) -> Result<Permit<L>, NoPermit> {
         self.acquire_many(queue_key, 1, within).await
     }
 
-    pub async fn acquire_many(&self, queue_key: L, size: usize, within: Duration) -> Result<Permit<L>, NoPermit> {
+    pub async fn acquire_many(
+        &self,
+        queue_key: L,
+        size: usize,
+        within: Duration,
+    ) -> Result<Permit<L>, NoPermit> {
         acquire_permit(self.join(queue_key, size, false)?, within).await
     }
 
     /// Waits until the key's earlier permits have been dropped.
-    pub async fn acquire_alone(&self, queue_key: L, within: Duration) -> Result<Permit<L>, NoPermit> {
+    pub async fn acquire_alone(
+        &self,
+        queue_key: L,
+        within: Duration,
+    ) -> Result<Permit<L>, NoPermit> {
         acquire_permit(self.join(queue_key, 1, true)?, within).await
     }
 
     pub fn try_acquire(&self, queue_key: L, size: usize) -> Result<Permit<L>, NoPermit> {
-        self.join(queue_key, size, false)?.try_recv().map_err(|_| NoPermit)
+        self.join(queue_key, size, false)?
+            .try_recv()
+            .map_err(|_| NoPermit)
     }
 
-    fn join(&self, queue_key: L, size: usize, is_alone: bool) -> Result<oneshot::Receiver<Permit<L>>, NoPermit> {
+    fn join(
+        &self,
+        queue_key: L,
+        size: usize,
+        is_alone: bool,
+    ) -> Result<oneshot::Receiver<Permit<L>>, NoPermit> {
         let (reply, permit) = oneshot::channel();
-        self.0.lock().join(queue_key, Waiter { size: size.max(1) as isize, is_alone, reply })?;
+        self.0.lock().join(
+            queue_key,
+            Waiter {
+                size: size.max(1) as isize,
+                is_alone,
+                reply,
+            },
+        )?;
         hand_out(&self.0);
         Ok(permit)
     }
@@ -86,7 +112,11 @@ async fn acquire_permit<L: QueueKey>(
     permit: oneshot::Receiver<Permit<L>>,
     within: Duration,
 ) -> Result<Permit<L>, NoPermit> {
-    tokio::time::timeout(within, permit).await.ok().and_then(Result::ok).ok_or(NoPermit)
+    tokio::time::timeout(within, permit)
+        .await
+        .ok()
+        .and_then(Result::ok)
+        .ok_or(NoPermit)
 }
 
 impl<L: QueueKey> Drop for Permit<L> {
@@ -98,27 +128,48 @@ impl<L: QueueKey> Drop for Permit<L> {
 
 fn hand_out<L: QueueKey>(state: &Arc<Mutex<State<L>>>) {
     loop {
-        let Some((queue_key, Waiter { size, reply, .. })) = state.lock().next_waiter() else { return };
+        let Some((queue_key, Waiter { size, reply, .. })) = state.lock().next_waiter() else {
+            return;
+        };
         // Outside the lock: if the waiter has just left, this drops the permit.
-        let _ = reply.send(Permit { state: state.clone(), queue_key, size });
+        let _ = reply.send(Permit {
+            state: state.clone(),
+            queue_key,
+            size,
+        });
     }
 }
 
 impl<L: QueueKey> State<L> {
     fn join(&mut self, queue_key: L, waiter: Waiter<L>) -> Result<(), NoPermit> {
-        match self.queues.iter_mut().find(|queue| queue.queue_key == queue_key) {
+        match self
+            .queues
+            .iter_mut()
+            .find(|queue| queue.queue_key == queue_key)
+        {
             Some(queue) if queue.waiting.len() >= WAITING_PER_QUEUE => return Err(NoPermit),
             Some(queue) => queue.waiting.push_back(waiter),
-            None => self.queues.push_back(Queue { queue_key, held: 0, waiting: VecDeque::from([waiter]) }),
+            None => self.queues.push_back(Queue {
+                queue_key,
+                held: 0,
+                waiting: VecDeque::from([waiter]),
+            }),
         }
         Ok(())
     }
 
     /// Also sends the key's queue to the back.
     fn change_held(&mut self, queue_key: L, by: isize) {
-        let place = self.queues.iter().position(|queue| queue.queue_key == queue_key);
+        let place = self
+            .queues
+            .iter()
+            .position(|queue| queue.queue_key == queue_key);
         let queue = place.and_then(|place| self.queues.remove(place));
-        let mut queue = queue.unwrap_or(Queue { queue_key, held: 0, waiting: VecDeque::new() });
+        let mut queue = queue.unwrap_or(Queue {
+            queue_key,
+            held: 0,
+            waiting: VecDeque::new(),
+        });
         queue.held += by;
         self.free -= by;
         self.queues.push_back(queue);
@@ -126,10 +177,17 @@ impl<L: QueueKey> State<L> {
 
     fn next_waiter(&mut self) -> Option<(L, Waiter<L>)> {
         self.queues.retain_mut(|queue| {
-            while queue.waiting.pop_front_if(|waiter| waiter.reply.is_closed()).is_some() {}
+            while queue
+                .waiting
+                .pop_front_if(|waiter| waiter.reply.is_closed())
+                .is_some()
+            {}
             queue.held > 0 || !queue.waiting.is_empty()
         });
-        let queue = self.queues.iter_mut().find(|queue| queue.may_go(self.free))?;
+        let queue = self
+            .queues
+            .iter_mut()
+            .find(|queue| queue.may_go(self.free))?;
         let (queue_key, waiter) = (queue.queue_key, queue.waiting.pop_front()?);
         self.change_held(queue_key, waiter.size);
         Some((queue_key, waiter))
@@ -138,9 +196,15 @@ impl<L: QueueKey> State<L> {
 
 impl<L: QueueKey> Queue<L> {
     fn may_go(&self, free: isize) -> bool {
-        let Some(Waiter { size, is_alone, .. }) = self.waiting.front() else { return false };
+        let Some(Waiter { size, is_alone, .. }) = self.waiting.front() else {
+            return false;
+        };
         let left = free - size;
-        if self.held == 0 { left >= 0 } else { !is_alone && self.held + size <= left }
+        if self.held == 0 {
+            left >= 0
+        } else {
+            !is_alone && self.held + size <= left
+        }
     }
 }
 
@@ -169,8 +233,13 @@ mod tests {
     async fn a_newcomer_goes_before_a_long_queue() {
         let semaphore = FairSemaphore::new(1);
         let first = acquire_all(&semaphore, 'a');
-        let mut waiting = ['a', 'a', 'b'].map(|queue_key| Box::pin(semaphore.acquire(queue_key, LONG)));
-        assert!(waiting.iter_mut().all(|permit| permit.now_or_never().is_none()));
+        let mut waiting =
+            ['a', 'a', 'b'].map(|queue_key| Box::pin(semaphore.acquire(queue_key, LONG)));
+        assert!(
+            waiting
+                .iter_mut()
+                .all(|permit| permit.now_or_never().is_none())
+        );
         drop(first);
         let served = waiting.each_mut().map(|permit| permit.now_or_never());
         assert_eq!(served.each_ref().map(Option::is_some), [false, false, true]);

@@ -82,7 +82,8 @@ impl Authentication {
         let consistency = match self.policy {
             Policy::Open => return Ok(()),
             Policy::Root => {
-                Box::pin(auth.authenticate_root(bearer(request), Consistency::fresh(arrived))).await?;
+                Box::pin(auth.authenticate_root(bearer(request), Consistency::fresh(arrived)))
+                    .await?;
                 return self.check_shape(request);
             }
             _ if wants_confirmation(request) => Consistency::confirmed(arrived),
@@ -90,7 +91,9 @@ impl Authentication {
             Policy::Sql => Consistency::fresh(arrived),
         };
         let grant = auth.authenticate(bearer(request)?, consistency).await?;
-        request.extensions_mut().insert(Caller { grant, consistency });
+        request
+            .extensions_mut()
+            .insert(Caller { grant, consistency });
         self.check_shape(request)
     }
 
@@ -106,5 +109,6 @@ impl Authentication {
 }
 
 pub fn wants_confirmation(request: &HttpRequest) -> bool {
-    listed(request, header::CACHE_CONTROL).any(|directive| directive.eq_ignore_ascii_case("no-cache"))
+    listed(request, header::CACHE_CONTROL)
+        .any(|directive| directive.eq_ignore_ascii_case("no-cache"))
 }

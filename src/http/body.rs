@@ -41,42 +41,65 @@ impl<T: DeserializeOwned + 'static> FromRequest for Json<T> {
         let request = request.clone();
         let payload = payload.take();
         Box::pin(async move {
-            let Body { bytes, reserved } = read(&request, payload, JSON_BODY_BYTES, (Use::Body, PARSED_FACTOR)).await?;
+            let Body { bytes, reserved } = read(
+                &request,
+                payload,
+                JSON_BODY_BYTES,
+                (Use::Body, PARSED_FACTOR),
+            )
+            .await?;
             // What was parsed lives as long as the request.
             reserved.map(|reserved| request.extensions_mut().insert(reserved));
             // No body is an empty object, so the error names the missing field, or all is optional.
             if bytes.is_empty() {
                 return parse_json("{}").map(Self);
             }
-            if !request.content_type().to_ascii_lowercase().ends_with("json") {
-                return Err(Code::UnsupportedMediaType.because("send `Content-Type: application/json`"));
+            if !request
+                .content_type()
+                .to_ascii_lowercase()
+                .ends_with("json")
+            {
+                return Err(
+                    Code::UnsupportedMediaType.because("send `Content-Type: application/json`")
+                );
             }
-            let text = str::from_utf8(&bytes).map_err(|_| Code::Malformed.because("the body is not UTF-8"))?;
+            let text = str::from_utf8(&bytes)
+                .map_err(|_| Code::Malformed.because("the body is not UTF-8"))?;
             parse_json(text.trim_start_matches('\u{feff}')).map(Self)
         })
     }
 }
 
 pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
-    let malformed = |cause: &dyn Display| Code::Malformed.because(format!("the body is not valid JSON: {cause}"));
+    let malformed = |cause: &dyn Display| {
+        Code::Malformed.because(format!("the body is not valid JSON: {cause}"))
+    };
     // Syntax first: a type's own message would otherwise hide a body that was cut short.
     serde_json::from_str::<serde::de::IgnoredAny>(text).map_err(|error| malformed(&error))?;
     if !text.trim_start().starts_with('{') {
         return Err(Error::invalid("body", "must be a JSON object"));
     }
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(|error| {
-        let message = error.inner().to_string();
-        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        match error.inner().classify() {
-            Category::Syntax if error.path().iter().len() == 0 => malformed(&message),
-            _ => invalid(error.path(), "body", cause),
-        }
-    })
+    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text)).map_err(
+        |error| {
+            let message = error.inner().to_string();
+            let cause = message
+                .rsplit_once(" at line ")
+                .map_or(&*message, |(cause, _)| cause);
+            match error.inner().classify() {
+                Category::Syntax if error.path().iter().len() == 0 => malformed(&message),
+                _ => invalid(error.path(), "body", cause),
+            }
+        },
+    )
 }
 
 /// serde quotes what it was given, which may be a megabyte long.
 pub fn invalid(path: &serde_path_to_error::Path, whole: &str, cause: impl Display) -> Error {
-    let field = if path.iter().len() == 0 { whole.to_owned() } else { path.to_string() };
+    let field = if path.iter().len() == 0 {
+        whole.to_owned()
+    } else {
+        path.to_string()
+    };
     let clip = |text: String| text.chars().take(LONGEST_DETAIL_CHARS).collect::<String>();
     Error::invalid(clip(field), clip(cause.to_string()))
 }
@@ -88,32 +111,46 @@ pub async fn read(
     limit: usize,
     (of, factor): (Use, usize),
 ) -> Result<Body> {
-    let too_large = || Code::TooLarge.because(format!("the body is over the limit of {} MiB", limit >> 20));
-    let header = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
+    let too_large =
+        || Code::TooLarge.because(format!("the body is over the limit of {} MiB", limit >> 20));
+    let header = |name| {
+        request
+            .headers()
+            .get(name)
+            .and_then(|value| value.to_str().ok())
+    };
     let declared = header(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok());
     if declared > Some(limit) {
         return Err(too_large());
     }
     if header(header::CONTENT_ENCODING).is_some_and(|encoding| encoding != "identity") {
-        return Err(Code::UnsupportedMediaType.because("Content-Encoding: send the body uncompressed"));
+        return Err(
+            Code::UnsupportedMediaType.because("Content-Encoding: send the body uncompressed")
+        );
     }
-    let too_slow = |_| Code::RequestTimeout.because("the body stalled, or took too long; send less at once");
+    let too_slow =
+        |_| Code::RequestTimeout.because("the body stalled, or took too long; send less at once");
     let mut began = Instant::now();
     let mut bytes = Vec::new();
     let mut reserved = None;
     loop {
         let earned = LONGEST_UPLOAD.min(Duration::from_millis(bytes.len() as u64));
         let deadline = (began + earned).min(Instant::now()) + PAUSE;
-        let Some(chunk) = timeout_at(deadline, payload.next()).await.map_err(too_slow)? else {
+        let Some(chunk) = timeout_at(deadline, payload.next())
+            .await
+            .map_err(too_slow)?
+        else {
             return Ok(Body { bytes, reserved });
         };
-        let chunk = chunk.map_err(|error| Code::Malformed.because(format!("the body broke off: {error}")))?;
+        let chunk = chunk
+            .map_err(|error| Code::Malformed.because(format!("the body broke off: {error}")))?;
         if bytes.len() + chunk.len() > limit {
             return Err(too_large());
         }
         if bytes.len() + chunk.len() > SMALL_BYTES && reserved.is_none() {
             let asked_at = Instant::now();
-            reserved = Some(memory::reserve(request, of, factor * declared.unwrap_or(limit)).await?);
+            reserved =
+                Some(memory::reserve(request, of, factor * declared.unwrap_or(limit)).await?);
             bytes.reserve_exact(declared.unwrap_or(limit).saturating_sub(bytes.len()));
             began += asked_at.elapsed();
         }

@@ -33,7 +33,10 @@ impl Caller {
     }
 
     pub fn read_options(&self, request: &HttpRequest) -> ReadOptions {
-        ReadOptions { consistency: self.consistency, seen: if_none_match(request) }
+        ReadOptions {
+            consistency: self.consistency,
+            seen: if_none_match(request),
+        }
     }
 }
 
@@ -49,15 +52,23 @@ impl Poll {
     pub fn check(request: &HttpRequest, caller: Caller, code: Ident) -> Result<Self> {
         caller.grant.allow(Permission::Poll(&code))?;
         let options = caller.read_options(request);
-        Ok(Self { grant: caller.grant, code, options })
+        Ok(Self {
+            grant: caller.grant,
+            code,
+            options,
+        })
     }
 }
 
 pub fn bearer(request: &HttpRequest) -> Result<&str> {
-    let value = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
+    let value = request
+        .headers()
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok());
     match value.and_then(|value| value.split_once(' ')) {
         Some((scheme, secret)) if scheme.eq_ignore_ascii_case("Bearer") => Ok(secret.trim_ascii()),
-        _ => Err(Code::Unauthenticated.because("send your key in the header `Authorization: Bearer KEY`")),
+        _ => Err(Code::Unauthenticated
+            .because("send your key in the header `Authorization: Bearer KEY`")),
     }
 }
 
@@ -78,7 +89,9 @@ macro_rules! authority {
     };
 }
 
-authority!(Admin(Arc<Grant>), |request| Ok(Self(Caller::allowed(request, Permission::Administer)?.grant)));
+authority!(Admin(Arc<Grant>), |request| Ok(Self(
+    Caller::allowed(request, Permission::Administer)?.grant
+)));
 authority!(
     /// An admin, staff or a viewer.
     Reader(Arc<Grant>),
@@ -94,8 +107,14 @@ authority!(
     ShelfReader(Arc<Grant>),
     |request| Ok(Self(Caller::allowed(request, Permission::ReadShelves)?.grant))
 );
-authority!(ProductReader(Caller), |request| Caller::allowed(request, Permission::ReadProducts).map(Self));
-authority!(KeyHolder(Arc<Grant>), |request| Ok(Self(Caller::allowed(request, Permission::Identify)?.grant)));
+authority!(ProductReader(Caller), |request| Caller::allowed(
+    request,
+    Permission::ReadProducts
+)
+.map(Self));
+authority!(KeyHolder(Arc<Grant>), |request| Ok(Self(
+    Caller::allowed(request, Permission::Identify)?.grant
+)));
 authority!(
     /// May poll the cabinet that the path names.
     Poller(Poll),

@@ -11,7 +11,11 @@ use crate::domain::{Code, Result};
 pub fn if_none_match(request: &HttpRequest) -> Option<ETags> {
     Some(match sent(request)? {
         IfNoneMatch::Any => ETags::Any,
-        IfNoneMatch::Items(tags) => ETags::Listed(tags.iter().filter_map(|tag| ETag::parse(tag.tag())).collect()),
+        IfNoneMatch::Items(tags) => ETags::Listed(
+            tags.iter()
+                .filter_map(|tag| ETag::parse(tag.tag()))
+                .collect(),
+        ),
     })
 }
 
@@ -27,17 +31,23 @@ fn if_match(request: &HttpRequest) -> Option<ETags> {
 
 /// For an edit of something that has an ETag.
 pub fn precondition(request: &HttpRequest, resource: Resource) -> Precondition {
-    Precondition { resource, if_match: if_match(request), if_none_match: if_none_match(request) }
+    Precondition {
+        resource,
+        if_match: if_match(request),
+        if_none_match: if_none_match(request),
+    }
 }
 
 /// For any other write. Its conditions cannot hold, and passing over them would overwrite what the caller meant to spare.
 pub fn check_untagged_write(request: &HttpRequest) -> Result<()> {
     if let Some(IfMatch::Items(_)) = sent(request) {
-        return Err(Code::PreconditionFailed.because("If-Match: this has no ETag to compare; send it without"));
+        return Err(Code::PreconditionFailed
+            .because("If-Match: this has no ETag to compare; send it without"));
     }
     // A POST makes something new, which is what `*` asks for.
     if sent(request) == Some(IfNoneMatch::Any) && request.method() != Method::POST {
-        return Err(Code::PreconditionFailed.because("If-None-Match: this changes only what exists; send it without"));
+        return Err(Code::PreconditionFailed
+            .because("If-None-Match: this changes only what exists; send it without"));
     }
     Ok(())
 }
@@ -50,7 +60,9 @@ pub fn apply_to_read(request: &HttpRequest, response: &mut HttpResponse) {
     if let Some(IfMatch::Items(tags)) = sent(request)
         && !tag_of(response).is_some_and(|current| tags.iter().any(|tag| tag.strong_eq(&current)))
     {
-        *response = HttpResponse::from_error(Code::PreconditionFailed.because("If-Match: this has another ETag"));
+        *response = HttpResponse::from_error(
+            Code::PreconditionFailed.because("If-Match: this has another ETag"),
+        );
         return;
     }
     let is_held = match sent(request) {
@@ -63,7 +75,11 @@ pub fn apply_to_read(request: &HttpRequest, response: &mut HttpResponse) {
     if is_held && response.status() == StatusCode::OK {
         let mut unchanged = HttpResponse::new(StatusCode::NOT_MODIFIED);
         *unchanged.headers_mut() = std::mem::take(response.headers_mut());
-        for name in [header::CONTENT_TYPE, header::CONTENT_ENCODING, header::CONTENT_DISPOSITION] {
+        for name in [
+            header::CONTENT_TYPE,
+            header::CONTENT_ENCODING,
+            header::CONTENT_DISPOSITION,
+        ] {
             unchanged.headers_mut().remove(name);
         }
         *response = unchanged;
@@ -71,10 +87,20 @@ pub fn apply_to_read(request: &HttpRequest, response: &mut HttpResponse) {
 }
 
 fn tag_of(response: &HttpResponse) -> Option<EntityTag> {
-    response.headers().get(header::ETAG)?.to_str().ok()?.parse().ok()
+    response
+        .headers()
+        .get(header::ETAG)?
+        .to_str()
+        .ok()?
+        .parse()
+        .ok()
 }
 
 /// actix reads a missing header as an empty list, which is a condition that never holds.
 fn sent<H: Header>(request: &HttpRequest) -> Option<H> {
-    if request.headers().contains_key(H::name()) { request.get_header() } else { None }
+    if request.headers().contains_key(H::name()) {
+        request.get_header()
+    } else {
+        None
+    }
 }

@@ -27,8 +27,13 @@ struct Files;
 
 /// Scripts and styles are loaded from a folder of this name, so that a page can never mix the files of two releases.
 static RELEASE: LazyLock<String> = LazyLock::new(|| {
-    let hashes = Files::iter().filter_map(|name| Files::get(&name)).flat_map(|file| file.metadata.sha256_hash());
-    format!("{RELEASE_PREFIX}{}", hex::encode(&Sha256::digest(Vec::from_iter(hashes))[..8]))
+    let hashes = Files::iter()
+        .filter_map(|name| Files::get(&name))
+        .flat_map(|file| file.metadata.sha256_hash());
+    format!(
+        "{RELEASE_PREFIX}{}",
+        hex::encode(&Sha256::digest(Vec::from_iter(hashes))[..8])
+    )
 });
 
 /// Stands in front of the worker. It lists the files that the worker keeps, each with its digest.
@@ -40,15 +45,29 @@ static WORKER_PREAMBLE: LazyLock<String> = LazyLock::new(|| {
             Some((_, "js" | "css")) => format!("console/{}/{name}", *RELEASE),
             _ => format!("console/{name}"),
         };
-        let Some(file) = Files::get(&name) else { continue };
-        files.insert(address, format!("sha256-{}", BASE64_STANDARD.encode(Sha256::digest(body_of(&name, file.data)))));
+        let Some(file) = Files::get(&name) else {
+            continue;
+        };
+        files.insert(
+            address,
+            format!(
+                "sha256-{}",
+                BASE64_STANDARD.encode(Sha256::digest(body_of(&name, file.data)))
+            ),
+        );
     }
-    format!("self.RELEASE = {};\n", json!({ "id": *RELEASE, "files": files }))
+    format!(
+        "self.RELEASE = {};\n",
+        json!({ "id": *RELEASE, "files": files })
+    )
 });
 
 fn body_of(name: &str, data: Cow<'static, [u8]>) -> Cow<'static, [u8]> {
     match name {
-        PAGE => String::from_utf8_lossy(&data).replace("RELEASE", &RELEASE).into_bytes().into(),
+        PAGE => String::from_utf8_lossy(&data)
+            .replace("RELEASE", &RELEASE)
+            .into_bytes()
+            .into(),
         WORKER => [WORKER_PREAMBLE.as_bytes(), &data].concat().into(),
         _ => data,
     }
@@ -63,12 +82,19 @@ pub async fn file(request: HttpRequest) -> HttpResponse {
     };
     let body = body_of(name, file.data);
     let tag = EntityTag::new_strong(hex::encode(&Sha256::digest(&body)[..8]));
-    let is_cached =
-        matches!(request.get_header(), Some(IfNoneMatch::Items(seen)) if seen.iter().any(|held| held.weak_eq(&tag)));
-    let mut response = if is_cached { HttpResponse::NotModified() } else { HttpResponse::Ok() };
+    let is_cached = matches!(request.get_header(), Some(IfNoneMatch::Items(seen)) if seen.iter().any(|held| held.weak_eq(&tag)));
+    let mut response = if is_cached {
+        HttpResponse::NotModified()
+    } else {
+        HttpResponse::Ok()
+    };
     let media_type = file.metadata.mimetype();
     response
-        .content_type(if name.ends_with(".png") { media_type.into() } else { format!("{media_type}; charset=utf-8") })
+        .content_type(if name.ends_with(".png") {
+            media_type.into()
+        } else {
+            format!("{media_type}; charset=utf-8")
+        })
         .insert_header(ETag(tag))
         .insert_header((header::CACHE_CONTROL, "no-cache"))
         .insert_header((header::CONTENT_SECURITY_POLICY, POLICY))
@@ -77,11 +103,21 @@ pub async fn file(request: HttpRequest) -> HttpResponse {
     if name == WORKER {
         response.insert_header(("service-worker-allowed", "../"));
     }
-    if is_cached { response.finish() } else { response.body(body.into_owned()) }
+    if is_cached {
+        response.finish()
+    } else {
+        response.body(body.into_owned())
+    }
 }
 
 /// For those who guess the address. It is relative, so that it holds under a proxy's prefix.
 pub async fn to_its_page(request: HttpRequest) -> HttpResponse {
-    let page = if request.path().ends_with('/') { "../" } else { "./" };
-    HttpResponse::Found().insert_header((header::LOCATION, page)).finish()
+    let page = if request.path().ends_with('/') {
+        "../"
+    } else {
+        "./"
+    };
+    HttpResponse::Found()
+        .insert_header((header::LOCATION, page))
+        .finish()
 }

@@ -20,7 +20,10 @@ const PIECE_BYTES: usize = 32 << 10;
 /// What a download holds between two pages.
 const STREAM_BYTES: usize = 1 << 20;
 
-pub async fn handle_disconnects(request: ServiceRequest, next: Next<BoxBody>) -> actix_web::Result<ServiceResponse> {
+pub async fn handle_disconnects(
+    request: ServiceRequest,
+    next: Next<BoxBody>,
+) -> actix_web::Result<ServiceResponse> {
     let http = request.request().clone();
     let is_read = http.method().is_safe();
     let handling = async move { next.call(request).await }.instrument(request_id::span_of(&http));
@@ -35,7 +38,9 @@ pub async fn handle_disconnects(request: ServiceRequest, next: Next<BoxBody>) ->
         }
     } else {
         // A write goes on if its client hangs up, and so must its hold on memory.
-        actix_web::rt::spawn(handling).await.map_err(Error::internal)??
+        actix_web::rt::spawn(handling)
+            .await
+            .map_err(Error::internal)??
     };
     let bytes = match response.response().body().size() {
         BodySize::Sized(bytes) if bytes as usize > PIECE_BYTES => bytes as usize,
@@ -49,7 +54,14 @@ pub async fn handle_disconnects(request: ServiceRequest, next: Next<BoxBody>) ->
         Ok(http.extensions_mut().remove::<Reserved>())
     };
     Ok(match reserved {
-        Ok(reserved) => response.map_body(|_, body| Counted { body, rest: Bytes::new(), _reserved: reserved }.boxed()),
+        Ok(reserved) => response.map_body(|_, body| {
+            Counted {
+                body,
+                rest: Bytes::new(),
+                _reserved: reserved,
+            }
+            .boxed()
+        }),
         Err(error) => response.error_response(error),
     })
 }
@@ -68,7 +80,10 @@ impl MessageBody for Counted {
         self.body.size()
     }
 
-    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Result<Bytes, Self::Error>>> {
+    fn poll_next(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+    ) -> Poll<Option<Result<Bytes, Self::Error>>> {
         if self.rest.is_empty() {
             match ready!(self.body.as_pin_mut().poll_next(context)) {
                 Some(Ok(bytes)) => self.rest = bytes,

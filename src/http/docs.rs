@@ -18,17 +18,24 @@ pub async fn document() -> HttpResponse {
 }
 
 pub async fn to_its_page() -> HttpResponse {
-    HttpResponse::TemporaryRedirect().insert_header((header::LOCATION, "docs/")).finish()
+    HttpResponse::TemporaryRedirect()
+        .insert_header((header::LOCATION, "docs/"))
+        .finish()
 }
 
 pub async fn file(request: HttpRequest) -> Result<HttpResponse> {
     // By default the page sends the document's address to an online validator.
     let config = Arc::new(Config::from("../openapi.json").validator_url("none"));
-    let file = utoipa_swagger_ui::serve(request.match_info().query("file"), config).map_err(Error::internal)?;
-    let Some(file) = file else { return Ok(no_such_route().await) };
+    let file = utoipa_swagger_ui::serve(request.match_info().query("file"), config)
+        .map_err(Error::internal)?;
+    let Some(file) = file else {
+        return Ok(no_such_route().await);
+    };
     let mut response = HttpResponse::Ok();
     if file.gzpipped {
         response.insert_header(ContentEncoding::Gzip);
     }
-    Ok(response.content_type(file.content_type).body(file.bytes.into_owned()))
+    Ok(response
+        .content_type(file.content_type)
+        .body(file.bytes.into_owned()))
 }

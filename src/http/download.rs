@@ -34,7 +34,11 @@ pub struct Title {
 
 /// What is left to send.
 enum Rest<T> {
-    Pages { export: Export<T>, after: Option<String>, reserved: Option<Reserved> },
+    Pages {
+        export: Export<T>,
+        after: Option<String>,
+        reserved: Option<Reserved>,
+    },
     File(File),
     Nothing,
 }
@@ -44,9 +48,19 @@ impl FromRequest for Download {
     type Future = Ready<Result<Self>>;
 
     fn from_request(request: &HttpRequest, _: &mut Payload) -> Self::Future {
-        let is_workbook = request.match_info().as_str().ends_with(FileType::Xlsx.extension());
-        let file_type = if is_workbook { FileType::Xlsx } else { FileType::Csv };
-        ready(Ok(Self { request: request.clone(), file_type }))
+        let is_workbook = request
+            .match_info()
+            .as_str()
+            .ends_with(FileType::Xlsx.extension());
+        let file_type = if is_workbook {
+            FileType::Xlsx
+        } else {
+            FileType::Csv
+        };
+        ready(Ok(Self {
+            request: request.clone(),
+            file_type,
+        }))
     }
 }
 
@@ -70,8 +84,16 @@ impl Download {
         let export = Export::new(title.report, format, file_type, locale);
         let step = async move |rest| {
             let done = match rest {
-                Rest::Pages { export, after, reserved } => {
-                    let page = page(Paging { limit: Some(size), after }).await?;
+                Rest::Pages {
+                    export,
+                    after,
+                    reserved,
+                } => {
+                    let page = page(Paging {
+                        limit: Some(size),
+                        after,
+                    })
+                    .await?;
                     web::block(|| encode(export, page, reserved)).await
                 }
                 Rest::File(file) => web::block(|| read_on(file)).await,
@@ -79,24 +101,48 @@ impl Download {
             };
             done.map_err(Error::internal)?.map(Some)
         };
-        let (first, rest) =
-            step(Rest::Pages { export, after: None, reserved }).await?.unwrap_or((Bytes::new(), Rest::Nothing));
+        let (first, rest) = step(Rest::Pages {
+            export,
+            after: None,
+            reserved,
+        })
+        .await?
+        .unwrap_or((Bytes::new(), Rest::Nothing));
         let others = stream::try_unfold((step, rest), async |(step, rest)| {
             Ok::<_, Error>(step(rest).await?.map(|(bytes, rest)| (bytes, (step, rest))))
         });
         // An empty chunk would end the body.
-        let parts =
-            stream::iter([Ok(first)]).chain(others).filter(|part| ready(!part.as_ref().is_ok_and(Bytes::is_empty)));
-        let period = title.period.map(|period| format!("-{period}")).unwrap_or_default();
-        let attachment = ContentDisposition::attachment(format!("{}{period}.{}", title.report, file_type.extension()));
-        Ok(HttpResponse::Ok().content_type(file_type.media_type()).insert_header(attachment).streaming(parts))
+        let parts = stream::iter([Ok(first)])
+            .chain(others)
+            .filter(|part| ready(!part.as_ref().is_ok_and(Bytes::is_empty)));
+        let period = title
+            .period
+            .map(|period| format!("-{period}"))
+            .unwrap_or_default();
+        let attachment = ContentDisposition::attachment(format!(
+            "{}{period}.{}",
+            title.report,
+            file_type.extension()
+        ));
+        Ok(HttpResponse::Ok()
+            .content_type(file_type.media_type())
+            .insert_header(attachment)
+            .streaming(parts))
     }
 }
 
-fn encode<T>(mut export: Export<T>, page: Page<T>, reserved: Option<Reserved>) -> Result<(Bytes, Rest<T>)> {
+fn encode<T>(
+    mut export: Export<T>,
+    page: Page<T>,
+    reserved: Option<Reserved>,
+) -> Result<(Bytes, Rest<T>)> {
     let bytes = export.add(page.items)?.into();
     let rest = match page.next {
-        Some(after) => Rest::Pages { export, after: Some(after), reserved },
+        Some(after) => Rest::Pages {
+            export,
+            after: Some(after),
+            reserved,
+        },
         None => export.finish()?.map_or(Rest::Nothing, Rest::File),
     };
     Ok((bytes, rest))
@@ -104,7 +150,14 @@ fn encode<T>(mut export: Export<T>, page: Page<T>, reserved: Option<Reserved>) -
 
 fn read_on<T>(file: File) -> Result<(Bytes, Rest<T>)> {
     let mut bytes = Vec::new();
-    (&file).take(CHUNK_BYTES).read_to_end(&mut bytes).map_err(Error::internal)?;
-    let rest = if bytes.is_empty() { Rest::Nothing } else { Rest::File(file) };
+    (&file)
+        .take(CHUNK_BYTES)
+        .read_to_end(&mut bytes)
+        .map_err(Error::internal)?;
+    let rest = if bytes.is_empty() {
+        Rest::Nothing
+    } else {
+        Rest::File(file)
+    };
     Ok((bytes.into(), rest))
 }

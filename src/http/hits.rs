@@ -39,13 +39,24 @@ impl Hits {
 
     pub fn answer(&self, request: &HttpRequest) -> Option<HttpResponse> {
         let (code, sku) = plain_poll(request)?;
-        let Shared { services, metrics, limits, .. } = &self.shared;
+        let Shared {
+            services,
+            metrics,
+            limits,
+            ..
+        } = &self.shared;
         let consistency = Consistency::fresh(Instant::now());
         let bookmarks = &mut self.bookmarks.borrow_mut();
 
         let last = &mut request.conn_data::<RefCell<LastCredential>>()?.borrow_mut();
-        let grant = services.auth.recognise(bearer(request).ok()?, consistency, last, bookmarks)?;
-        let Poll { grant, code, options } = Poll::check(request, Caller { grant, consistency }, code).ok()?;
+        let grant = services
+            .auth
+            .recognise(bearer(request).ok()?, consistency, last, bookmarks)?;
+        let Poll {
+            grant,
+            code,
+            options,
+        } = Poll::check(request, Caller { grant, consistency }, code).ok()?;
         let answer = services.polls.hit(&grant, &code, &options, bookmarks)?;
         let item = match &sku {
             Some(sku) => Some(answer.value().item_of_stock(sku)?),
@@ -54,7 +65,11 @@ impl Hits {
         // Last, because a request that is left to the route is counted there.
         limits.take_cached(grant.key_id)?;
 
-        let cached = Cached { answer: &answer, options: &options, metrics };
+        let cached = Cached {
+            answer: &answer,
+            options: &options,
+            metrics,
+        };
         let missing = || Error::not_found("cabinet", &code);
         let (response, latency) = match item {
             Some(item) => (cached.part(item), &self.item_latency),
@@ -67,10 +82,15 @@ impl Hits {
 
 /// The cabinet, and perhaps the SKU, of a poll that has no query and no `If-Match`, and needs no confirming.
 fn plain_poll(request: &HttpRequest) -> Option<(Ident, Option<Ident>)> {
-    let (code, rest) = request.path().strip_prefix("/v1/cabinets/")?.split_once('/')?;
+    let (code, rest) = request
+        .path()
+        .strip_prefix("/v1/cabinets/")?
+        .split_once('/')?;
     let sku = match rest.strip_prefix("stock")? {
         "" => None,
-        rest => Some(ident(rest.strip_prefix('/').filter(|sku| !sku.contains('/'))?)?),
+        rest => Some(ident(
+            rest.strip_prefix('/').filter(|sku| !sku.contains('/'))?,
+        )?),
     };
     let is_plain = request.method() == Method::GET
         && request.query_string().is_empty()
@@ -80,7 +100,9 @@ fn plain_poll(request: &HttpRequest) -> Option<(Ident, Option<Ident>)> {
 }
 
 fn ident(segment: &str) -> Option<Ident> {
-    let text = percent_encoding::percent_decode_str(segment).decode_utf8().ok();
+    let text = percent_encoding::percent_decode_str(segment)
+        .decode_utf8()
+        .ok();
     // A stray `%` is left to the router, which has its own way with it.
     Ident::parse(&text.filter(|text| !text.contains('%'))?).ok()
 }

@@ -39,8 +39,15 @@ struct Part {
 }
 
 impl Use {
-    const ALL: [Self; 7] =
-        [Self::Body, Self::Batch, Self::Upload, Self::Workbook, Self::Import, Self::Export, Self::Answer];
+    const ALL: [Self; 7] = [
+        Self::Body,
+        Self::Batch,
+        Self::Upload,
+        Self::Workbook,
+        Self::Import,
+        Self::Export,
+        Self::Answer,
+    ];
 
     fn part(self) -> Part {
         let (bytes, most, wait_secs, too_many) = match self {
@@ -52,7 +59,12 @@ impl Use {
             Self::Export => (64 * MB, 16 * MB, 120, "exports of workbooks"),
             Self::Answer => (32 * MB, 12 * MB, 0, "unread answers"),
         };
-        Part { bytes, most, wait: Duration::from_secs(wait_secs), too_many }
+        Part {
+            bytes,
+            most,
+            wait: Duration::from_secs(wait_secs),
+            too_many,
+        }
     }
 }
 
@@ -68,9 +80,23 @@ impl Default for Memory {
 }
 
 pub async fn reserve(request: &HttpRequest, of: Use, bytes: usize) -> Result<Reserved> {
-    let memory = request.app_data::<Data<Memory>>().ok_or_else(|| Error::internal("memory is not being counted"))?;
-    let tenant = request.extensions().get::<Caller>().map_or(TenantId::NOBODY, |caller| caller.grant.tenant);
-    let Part { most, wait, too_many, .. } = of.part();
-    let permit = memory.0[of as usize].acquire_many(tenant, bytes.min(most), wait).await;
-    permit.map_err(|NoPermit| Code::Unavailable.because(format!("too many {too_many} are under way; try again")))
+    let memory = request
+        .app_data::<Data<Memory>>()
+        .ok_or_else(|| Error::internal("memory is not being counted"))?;
+    let tenant = request
+        .extensions()
+        .get::<Caller>()
+        .map_or(TenantId::NOBODY, |caller| caller.grant.tenant);
+    let Part {
+        most,
+        wait,
+        too_many,
+        ..
+    } = of.part();
+    let permit = memory.0[of as usize]
+        .acquire_many(tenant, bytes.min(most), wait)
+        .await;
+    permit.map_err(|NoPermit| {
+        Code::Unavailable.because(format!("too many {too_many} are under way; try again"))
+    })
 }

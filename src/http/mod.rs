@@ -50,7 +50,11 @@ use crate::service::LastCredential;
 const BACKLOG: u32 = 4_096;
 const SHUTDOWN_SECS: u64 = 15;
 
-pub fn api_server(settings: &Settings, shared: Shared, per_worker: usize) -> anyhow::Result<(Server, SocketAddr)> {
+pub fn api_server(
+    settings: &Settings,
+    shared: Shared,
+    per_worker: usize,
+) -> anyhow::Result<(Server, SocketAddr)> {
     let origins = settings.http.cors_origins.clone();
     let with_metrics = settings.metrics.listen.is_none();
     let memory = Data::new(memory::Memory::default());
@@ -64,13 +68,22 @@ pub fn api_server(settings: &Settings, shared: Shared, per_worker: usize) -> any
             .app_data(memory.clone())
             .configure(|config| routes::api(config, &shared, with_metrics))
             .default_service(actix_web::web::to(problem::no_such_route))
-            .wrap_fn(move |request, routes| match hits.answer(request.request()) {
-                Some(response) => Either::Left(ready(Ok(request.into_response(response)))),
-                None => Either::Right(routes.call(request)),
-            })
+            .wrap_fn(
+                move |request, routes| match hits.answer(request.request()) {
+                    Some(response) => Either::Left(ready(Ok(request.into_response(response)))),
+                    None => Either::Right(routes.call(request)),
+                },
+            )
             .wrap(Condition::new(has_origins, cors(&origins)))
-            .wrap(Condition::new(has_origins, ErrorHandlers::new().default_handler(problem::from_plain_text)))
-            .wrap_fn(|request, app| app.call(request).inspect_ok(problem::count).map_ok(request_id::mark_and_log))
+            .wrap(Condition::new(
+                has_origins,
+                ErrorHandlers::new().default_handler(problem::from_plain_text),
+            ))
+            .wrap_fn(|request, app| {
+                app.call(request)
+                    .inspect_ok(problem::count)
+                    .map_ok(request_id::mark_and_log)
+            })
     };
     let server = HttpServer::new(app)
         .workers(settings.http.workers as usize)
@@ -95,19 +108,31 @@ pub fn metrics_server(listen: &str, shared: Shared) -> anyhow::Result<Server> {
         App::new()
             .app_data(shared.services.clone())
             .app_data(shared.metrics.clone())
-            .route("/metrics", actix_web::web::get().to(handlers::status::metrics))
+            .route(
+                "/metrics",
+                actix_web::web::get().to(handlers::status::metrics),
+            )
             .default_service(actix_web::web::to(problem::no_such_route))
     };
-    let server = HttpServer::new(app).workers(1).disable_signals().bind(listen);
-    Ok(server.map_err(|error| cannot_listen("metrics.listen", listen, &error))?.run())
+    let server = HttpServer::new(app)
+        .workers(1)
+        .disable_signals()
+        .bind(listen);
+    Ok(server
+        .map_err(|error| cannot_listen("metrics.listen", listen, &error))?
+        .run())
 }
 
 fn cannot_listen(setting: &str, address: &str, error: &std::io::Error) -> anyhow::Error {
-    anyhow!("cannot listen on {address}: {error}; stop whatever uses it, or set {setting} to another address")
+    anyhow!(
+        "cannot listen on {address}: {error}; stop whatever uses it, or set {setting} to another address"
+    )
 }
 
 fn cors(origins: &[String]) -> Cors {
-    let cors = origins.iter().fold(Cors::default(), |cors, origin| cors.allowed_origin(origin));
+    let cors = origins
+        .iter()
+        .fold(Cors::default(), |cors, origin| cors.allowed_origin(origin));
     cors.allowed_methods(["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"])
         .allowed_headers([
             header::AUTHORIZATION,
@@ -119,6 +144,12 @@ fn cors(origins: &[String]) -> Cors {
             header::HeaderName::from_static("prefer"),
             request_id::X_REQUEST_ID,
         ])
-        .expose_headers([header::AGE, header::ETAG, header::RETRY_AFTER, render::X_CACHE, request_id::X_REQUEST_ID])
+        .expose_headers([
+            header::AGE,
+            header::ETAG,
+            header::RETRY_AFTER,
+            render::X_CACHE,
+            request_id::X_REQUEST_ID,
+        ])
         .max_age(7_200)
 }

@@ -4,13 +4,14 @@ use actix_web::http::Method;
 use utoipa::openapi::path::{Parameter, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{
-    self, AllOf, Array, Content, HttpMethod, KnownFormat, ObjectBuilder, PathItem, Ref, RefOr, ResponseBuilder, Schema,
-    SchemaFormat, Type,
+    self, AllOf, Array, Content, HttpMethod, KnownFormat, ObjectBuilder, PathItem, Ref, RefOr,
+    ResponseBuilder, Schema, SchemaFormat, Type,
 };
 use utoipa::{Modify, OpenApi};
 
 use super::handlers::{
-    cabinets, events, exports, imports, keys, movements, products, reports, settings, status, stock, tenants, webhooks,
+    cabinets, events, exports, imports, keys, movements, products, reports, settings, status,
+    stock, tenants, webhooks,
 };
 use super::problem::{PROBLEM_JSON, Problem};
 use crate::domain::Code;
@@ -55,7 +56,11 @@ const ANY_FILE: &str = "application/octet-stream";
 
 fn bytes() -> Content {
     let binary = SchemaFormat::KnownFormat(KnownFormat::Binary);
-    Content::new(Some(ObjectBuilder::new().schema_type(Type::String).format(Some(binary))))
+    Content::new(Some(
+        ObjectBuilder::new()
+            .schema_type(Type::String)
+            .format(Some(binary)),
+    ))
 }
 
 /// Every import takes workbooks, and every export has a twin that gives one.
@@ -67,11 +72,15 @@ impl Modify for Workbooks {
         let file = bytes();
         let mut twins = Vec::new();
         for (path, item) in &mut api.paths.paths {
-            let body = item.post.as_mut().and_then(|post| post.request_body.as_mut());
+            let body = item
+                .post
+                .as_mut()
+                .and_then(|post| post.request_body.as_mut());
             if path.starts_with("/v1/imports/")
                 && let Some(RefOr::T(body)) = body
             {
-                body.description = Some("The file itself: CSV, or an .xlsx, .xls or .ods workbook".into());
+                body.description =
+                    Some("The file itself: CSV, or an .xlsx, .xls or .ods workbook".into());
                 body.content.insert(ANY_FILE.into(), file.clone().into());
             }
             if let Some((name, mut export)) = path.strip_suffix(".csv").zip(item.get.clone()) {
@@ -80,8 +89,14 @@ impl Modify for Workbooks {
                 let workbook = ResponseBuilder::new()
                     .description("As the CSV file, with text as text")
                     .content(xlsx, file.clone());
-                export.responses.responses.insert("200".into(), workbook.into());
-                twins.push((format!("{name}.xlsx"), PathItem::new(HttpMethod::Get, export)));
+                export
+                    .responses
+                    .responses
+                    .insert("200".into(), workbook.into());
+                twins.push((
+                    format!("{name}.xlsx"),
+                    PathItem::new(HttpMethod::Get, export),
+                ));
             }
         }
         api.paths.paths.extend(twins);
@@ -96,14 +111,22 @@ impl Modify for Generics {
         for (name, schema) in &mut api.components.get_or_insert_default().schemas {
             match (name.split_once('_'), schema) {
                 (Some(("Page", item)), RefOr::T(Schema::Object(page))) => {
-                    page.properties.insert("items".into(), Array::new(Ref::from_schema_name(item)).into());
+                    page.properties.insert(
+                        "items".into(),
+                        Array::new(Ref::from_schema_name(item)).into(),
+                    );
                 }
                 // As `allOf`, a `T` that allows no other field would refuse `revived`.
                 (Some(("Created", _)), RefOr::T(created)) => {
                     if let Schema::AllOf(AllOf { items, .. }) = created
-                        && let [RefOr::T(Schema::Object(thing)), RefOr::T(Schema::Object(more))] = &mut items[..]
+                        && let [
+                            RefOr::T(Schema::Object(thing)),
+                            RefOr::T(Schema::Object(more)),
+                        ] = &mut items[..]
                     {
-                        thing.properties.extend(std::mem::take(&mut more.properties));
+                        thing
+                            .properties
+                            .extend(std::mem::take(&mut more.properties));
                         *created = Schema::Object(std::mem::take(thing));
                     }
                 }
@@ -120,7 +143,9 @@ impl Modify for Conventions {
     fn modify(&self, api: &mut openapi::OpenApi) {
         api.info.license = None;
         let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-        api.components.get_or_insert_default().add_security_scheme("key", bearer);
+        api.components
+            .get_or_insert_default()
+            .add_security_scheme("key", bearer);
         for (path, item) in &mut api.paths.paths {
             let is_api = path.starts_with("/v1/");
             // actix-http refuses this before any of our code runs. With no identifier or body, there is no other 400.
@@ -128,20 +153,33 @@ impl Modify for Conventions {
                 && !path.contains('{')
                 && let Some(list) = &mut item.get
             {
-                let too_long = openapi::Response::new("The URL is over the limit of 64 KiB. There is no body");
-                list.responses.responses.insert("400".into(), too_long.into());
+                let too_long =
+                    openapi::Response::new("The URL is over the limit of 64 KiB. There is no body");
+                list.responses
+                    .responses
+                    .insert("400".into(), too_long.into());
             }
-            let operations = [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
+            let operations = [
+                &mut item.get,
+                &mut item.post,
+                &mut item.put,
+                &mut item.patch,
+                &mut item.delete,
+            ];
             for operation in operations.into_iter().flatten() {
                 let is_conditional = operation.parameters.iter().flatten().any(is_condition);
                 let responses = &mut operation.responses.responses;
                 for (status, response) in responses.iter_mut() {
                     if let RefOr::T(response) = response {
-                        complete(response, is_conditional && matches!(&**status, "200" | "304"));
+                        complete(
+                            response,
+                            is_conditional && matches!(&**status, "200" | "304"),
+                        );
                     }
                 }
                 if is_api {
-                    responses.extend([4, 5].map(|class| (format!("{class}XX"), problems(class).into())));
+                    responses
+                        .extend([4, 5].map(|class| (format!("{class}XX"), problems(class).into())));
                 }
             }
         }
@@ -153,19 +191,30 @@ fn is_condition(param: &RefOr<Parameter>) -> bool {
 }
 
 fn complete(response: &mut openapi::Response, has_etag: bool) {
-    if response.content.keys().any(|kind| kind != "application/json" && !kind.starts_with("text/")) {
+    if response
+        .content
+        .keys()
+        .any(|kind| kind != "application/json" && !kind.starts_with("text/"))
+    {
         response.content.insert(ANY_FILE.into(), bytes().into());
     }
     if has_etag {
-        response.headers.insert("ETag".into(), openapi::Header::default().into());
+        response
+            .headers
+            .insert("ETag".into(), openapi::Header::default().into());
     }
 }
 
 fn problems(class: u16) -> openapi::Response {
     let codes = Code::ALL.iter().filter(|code| code.status() / 100 == class);
-    let codes: Vec<_> = codes.map(|code| format!("{} `{}`", code.status(), code.name())).collect();
+    let codes: Vec<_> = codes
+        .map(|code| format!("{} `{}`", code.status(), code.name()))
+        .collect();
     let problem = Content::new(Some(Ref::from_schema_name("Problem")));
-    ResponseBuilder::new().description(codes.join(", ")).content(PROBLEM_JSON, problem).build()
+    ResponseBuilder::new()
+        .description(codes.join(", "))
+        .content(PROBLEM_JSON, problem)
+        .build()
 }
 
 pub fn document() -> openapi::OpenApi {
@@ -173,15 +222,26 @@ pub fn document() -> openapi::OpenApi {
 }
 
 /// The names of a route's parameters, of those that are in the query, or in headers.
-pub fn param_names(document: &openapi::OpenApi, path: &str, method: &Method, place: ParameterIn) -> Vec<String> {
-    let operation = document.paths.paths.get(path).and_then(|item| match *method {
-        Method::POST => item.post.as_ref(),
-        Method::PUT => item.put.as_ref(),
-        Method::PATCH => item.patch.as_ref(),
-        Method::DELETE => item.delete.as_ref(),
-        _ => item.get.as_ref(),
-    });
-    let params = operation.into_iter().flat_map(|operation| operation.parameters.iter().flatten());
+pub fn param_names(
+    document: &openapi::OpenApi,
+    path: &str,
+    method: &Method,
+    place: ParameterIn,
+) -> Vec<String> {
+    let operation = document
+        .paths
+        .paths
+        .get(path)
+        .and_then(|item| match *method {
+            Method::POST => item.post.as_ref(),
+            Method::PUT => item.put.as_ref(),
+            Method::PATCH => item.patch.as_ref(),
+            Method::DELETE => item.delete.as_ref(),
+            _ => item.get.as_ref(),
+        });
+    let params = operation
+        .into_iter()
+        .flat_map(|operation| operation.parameters.iter().flatten());
     let name_if_there = |param: &RefOr<Parameter>| match param {
         RefOr::T(param) if param.parameter_in == place => Some(param.name.clone()),
         _ => None,

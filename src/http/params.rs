@@ -25,21 +25,38 @@ pub fn ident_at(request: &HttpRequest, name: &str) -> Result<Ident> {
 /// The number in the route's `{id}` segment.
 pub fn id_at(request: &HttpRequest, thing: &str) -> Result<i64> {
     let id = request.match_info().query("id").parse();
-    id.map_err(|_| Error::invalid("id", format!("must be the {thing}'s number, as GET /v1/{thing}s lists it")))
+    id.map_err(|_| {
+        Error::invalid(
+            "id",
+            format!("must be the {thing}'s number, as GET /v1/{thing}s lists it"),
+        )
+    })
 }
 
 /// The items of a header that is a list, which may come in several lines.
 pub fn listed(request: &HttpRequest, name: HeaderName) -> impl Iterator<Item = &str> {
-    let lines = request.headers().get_all(name).filter_map(|line| line.to_str().ok());
+    let lines = request
+        .headers()
+        .get_all(name)
+        .filter_map(|line| line.to_str().ok());
     lines.flat_map(|line| line.split(',')).map(str::trim)
 }
 
 /// A misspelt filter would otherwise give the whole fleet's figures.
 pub fn refuse_unknown(request: &HttpRequest, known: &[String]) -> Result<()> {
     let unknown = names_sent(request).find(|name| known.iter().all(|known| known != name));
-    let Some(unknown) = unknown else { return Ok(()) };
-    let known = if known.is_empty() { "none".into() } else { known.join(", ") };
-    Err(Error::invalid(format!("{unknown:.64}"), format!("is not a parameter of this route, which takes {known}")))
+    let Some(unknown) = unknown else {
+        return Ok(());
+    };
+    let known = if known.is_empty() {
+        "none".into()
+    } else {
+        known.join(", ")
+    };
+    Err(Error::invalid(
+        format!("{unknown:.64}"),
+        format!("is not a parameter of this route, which takes {known}"),
+    ))
 }
 
 fn names_sent(request: &HttpRequest) -> impl Iterator<Item = Cow<'_, str>> {
@@ -58,13 +75,18 @@ impl<T: DeserializeOwned> FromRequest for Query<T> {
 }
 
 pub fn query<T: DeserializeOwned>(request: &HttpRequest) -> Result<T> {
-    let parsed =
-        serde_path_to_error::deserialize(serde_html_form::Deserializer::from_bytes(request.query_string().as_bytes()));
+    let parsed = serde_path_to_error::deserialize(serde_html_form::Deserializer::from_bytes(
+        request.query_string().as_bytes(),
+    ));
     parsed.map_err(|error| {
         // A parameter that may be repeated fails as `name[index]`, and so is not counted here.
         let failed = error.path().to_string();
         let is_repeated = names_sent(request).filter(|name| *name == failed).count() > 1;
-        let cause = if is_repeated { "may be given only once".into() } else { error.inner().to_string() };
+        let cause = if is_repeated {
+            "may be given only once".into()
+        } else {
+            error.inner().to_string()
+        };
         super::body::invalid(error.path(), "query", cause)
     })
 }

@@ -10,5 +10,8 @@ pub fn mark(headers: &mut HeaderMap) {
         const { HeaderValue::from_static("private, no-store") }
     };
     headers.insert(header::CACHE_CONTROL, rule);
-    headers.insert(header::VARY, const { HeaderValue::from_static("accept-encoding, authorization") });
+    headers.insert(
+        header::VARY,
+        const { HeaderValue::from_static("accept-encoding, authorization") },
+    );
 }

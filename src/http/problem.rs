@@ -29,7 +29,12 @@ pub struct Problem {
 impl From<&Error> for Problem {
     fn from(error: &Error) -> Self {
         let title = error.status_code().canonical_reason().unwrap_or_default();
-        Self { status: error.code.status(), title, code: error.code.name(), detail: error.detail.clone() }
+        Self {
+            status: error.code.status(),
+            title,
+            code: error.code.name(),
+            detail: error.detail.clone(),
+        }
     }
 }
 
@@ -53,7 +58,9 @@ pub fn respond(error: &Error, body: impl Serialize) -> HttpResponse {
     };
     // Not every response keeps its error: actix-governor's loses it, and an import's never had one.
     response.extensions_mut().insert(error.code);
-    let mut response = response.content_type(HeaderValue::from_static(PROBLEM_JSON)).json(body);
+    let mut response = response
+        .content_type(HeaderValue::from_static(PROBLEM_JSON))
+        .json(body);
     privacy::mark(response.headers_mut());
     response
 }
@@ -75,7 +82,9 @@ pub async fn no_such_route() -> HttpResponse {
 }
 
 pub async fn wrong_method(allowed: String) -> HttpResponse {
-    let mut response = HttpResponse::from_error(Code::MethodNotAllowed.because(format!("this route takes {allowed}")));
+    let mut response = HttpResponse::from_error(
+        Code::MethodNotAllowed.because(format!("this route takes {allowed}")),
+    );
     if let Ok(allowed) = HeaderValue::try_from(allowed) {
         response.headers_mut().insert(header::ALLOW, allowed);
     }
@@ -83,9 +92,22 @@ pub async fn wrong_method(allowed: String) -> HttpResponse {
 }
 
 /// Restates actix-cors's refusals, which are plain text.
-pub fn from_plain_text<B>(response: ServiceResponse<B>) -> actix_web::Result<ErrorHandlerResponse<B>> {
-    let refusal = response.response().error().and_then(|error| error.as_error::<actix_cors::CorsError>());
-    let Some(refusal) = refusal else { return Ok(ErrorHandlerResponse::Response(response.map_into_left_body())) };
-    let problem = Code::Forbidden.because(format!("{refusal}; see the setting http.cors_origins")).error_response();
-    Ok(ErrorHandlerResponse::Response(response.into_response(problem).map_into_right_body()))
+pub fn from_plain_text<B>(
+    response: ServiceResponse<B>,
+) -> actix_web::Result<ErrorHandlerResponse<B>> {
+    let refusal = response
+        .response()
+        .error()
+        .and_then(|error| error.as_error::<actix_cors::CorsError>());
+    let Some(refusal) = refusal else {
+        return Ok(ErrorHandlerResponse::Response(
+            response.map_into_left_body(),
+        ));
+    };
+    let problem = Code::Forbidden
+        .because(format!("{refusal}; see the setting http.cors_origins"))
+        .error_response();
+    Ok(ErrorHandlerResponse::Response(
+        response.into_response(problem).map_into_right_body(),
+    ))
 }

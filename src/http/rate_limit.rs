@@ -27,11 +27,17 @@ pub struct RateLimits {
 
 impl RateLimits {
     pub fn new(settings: &LimitSettings) -> anyhow::Result<Self> {
-        let cached = limit(PerKey { per_sec: settings.key_per_sec, of: "cached reads" })?;
+        let cached = limit(PerKey {
+            per_sec: settings.key_per_sec,
+            of: "cached reads",
+        })?;
         Ok(Self {
             cached_limiter: cached.limiter(),
             cached,
-            sql: limit(PerKey { per_sec: settings.key_sql_per_sec, of: "writes, lists and reports" })?,
+            sql: limit(PerKey {
+                per_sec: settings.key_sql_per_sec,
+                of: "writes, lists and reports",
+            })?,
         })
     }
 
@@ -54,8 +60,13 @@ impl RateLimits {
 
 fn limit(rule: PerKey) -> anyhow::Result<Limit> {
     let mut builder = GovernorConfigBuilder::default();
-    let builder = builder.period(Duration::from_secs(1) / rule.per_sec).burst_size(rule.per_sec);
-    builder.key_extractor(rule).finish().context("a rate limit of zero")
+    let builder = builder
+        .period(Duration::from_secs(1) / rule.per_sec)
+        .burst_size(rule.per_sec);
+    builder
+        .key_extractor(rule)
+        .finish()
+        .context("a rate limit of zero")
 }
 
 #[derive(Clone)]
@@ -69,12 +80,22 @@ impl KeyExtractor for PerKey {
     type KeyExtractionError = Error;
 
     fn extract(&self, request: &ServiceRequest) -> Result<KeyId> {
-        let key = request.extensions().get::<Caller>().map(|caller| caller.grant.key_id);
+        let key = request
+            .extensions()
+            .get::<Caller>()
+            .map(|caller| caller.grant.key_id);
         key.ok_or_else(|| Error::internal("a rate limit stands before its gate"))
     }
 
-    fn exceed_rate_limit_response(&self, _: &NotUntil<QuantaInstant>, _: HttpResponseBuilder) -> HttpResponse {
-        let detail = format!("this key is limited to {} {} a second", self.per_sec, self.of);
+    fn exceed_rate_limit_response(
+        &self,
+        _: &NotUntil<QuantaInstant>,
+        _: HttpResponseBuilder,
+    ) -> HttpResponse {
+        let detail = format!(
+            "this key is limited to {} {} a second",
+            self.per_sec, self.of
+        );
         HttpResponse::from_error(Code::RateLimited.because(detail))
     }
 }

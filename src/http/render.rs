@@ -27,7 +27,10 @@ pub fn with_etag(
 ) -> Result<HttpResponse> {
     let body = serde_json::to_vec(&thing).map_err(Error::internal)?;
     let tag = ETag::new(resource, version, Digest::of(&body)).to_string();
-    Ok(HttpResponse::build(status).insert_header((header::ETAG, tag)).content_type("application/json").body(body))
+    Ok(HttpResponse::build(status)
+        .insert_header((header::ETAG, tag))
+        .content_type("application/json")
+        .body(body))
 }
 
 /// A page that may be too large to hold. `part` may stop short of its limit, and is then asked to go on.
@@ -42,21 +45,39 @@ pub async fn long_page<T: Serialize + 'static>(
     }
     let (head, left) = encode_part(br#"{"items":["#, first, wanted)?;
     let rest = stream::try_unfold((part, left), async |(part, left): (_, Option<Paging>)| {
-        let Some(paging) = left else { return Ok::<_, Error>(None) };
+        let Some(paging) = left else {
+            return Ok::<_, Error>(None);
+        };
         let wanted = paging.size();
         let (bytes, left) = encode_part(b",", part(paging).await?, wanted)?;
         Ok(Some((bytes, (part, left))))
     });
-    Ok(HttpResponse::Ok().content_type("application/json").streaming(stream::iter([Ok(head)]).chain(rest)))
+    Ok(HttpResponse::Ok()
+        .content_type("application/json")
+        .streaming(stream::iter([Ok(head)]).chain(rest)))
 }
 
 /// Returns the items as JSON, and what is left to ask for. With nothing left, the JSON also ends the page.
-fn encode_part<T: Serialize>(before: &[u8], part: Page<T>, wanted: usize) -> Result<(Bytes, Option<Paging>)> {
+fn encode_part<T: Serialize>(
+    before: &[u8],
+    part: Page<T>,
+    wanted: usize,
+) -> Result<(Bytes, Option<Paging>)> {
     let list = serde_json::to_vec(&part.items).map_err(Error::internal)?;
-    let mut json = if part.items.is_empty() { Vec::new() } else { [before, &list[1..list.len() - 1]].concat() };
+    let mut json = if part.items.is_empty() {
+        Vec::new()
+    } else {
+        [before, &list[1..list.len() - 1]].concat()
+    };
     let left = wanted - part.items.len();
     if part.next.is_some() && left > 0 {
-        return Ok((json.into(), Some(Paging { limit: Some(PageSize(left as i64)), after: part.next })));
+        return Ok((
+            json.into(),
+            Some(Paging {
+                limit: Some(PageSize(left as i64)),
+                after: part.next,
+            }),
+        ));
     }
     json.extend(format!(r#"],"next":{}}}"#, serde_json::Value::from(part.next)).bytes());
     Ok((json.into(), None))
@@ -78,35 +99,61 @@ pub struct Cached<'a> {
 
 impl Cached<'_> {
     /// The cached body as it is, or `missing`.
-    pub fn whole(self, request: &HttpRequest, grant: &Grant, missing: impl FnOnce() -> Error) -> HttpResponse {
+    pub fn whole(
+        self,
+        request: &HttpRequest,
+        grant: &Grant,
+        missing: impl FnOnce() -> Error,
+    ) -> HttpResponse {
         let (Value::Json(document), Some(tag)) = (self.answer.value(), self.answer.tag()) else {
             return self.missing(missing());
         };
         // A product with its cost is another body, so a shared tablet never shows a driver what it kept for an admin.
         let document = document.shown_to(grant);
-        let plain = ETag { digest: document.digest, ..tag };
-        let holds = |tag| self.options.seen.as_ref().is_some_and(|seen| seen.contains(tag));
+        let plain = ETag {
+            digest: document.digest,
+            ..tag
+        };
+        let holds = |tag| {
+            self.options
+                .seen
+                .as_ref()
+                .is_some_and(|seen| seen.contains(tag))
+        };
         // A 304 names the coding that the caller holds. If it holds both, that is the one that it asks for.
         match (holds(plain), holds(plain.gzipped())) {
             (true, false) => self.unchanged(plain),
             (false, true) => self.unchanged(plain.gzipped()),
-            (true, true) if gzip_for(request, document).is_some() => self.unchanged(plain.gzipped()),
+            (true, true) if gzip_for(request, document).is_some() => {
+                self.unchanged(plain.gzipped())
+            }
             (true, true) => self.unchanged(plain),
             (false, false) => self.encoded(request, document, plain),
         }
     }
 
     fn encoded(self, request: &HttpRequest, document: &Document, tag: ETag) -> HttpResponse {
-        let Some(gzip) = gzip_for(request, document) else { return self.found(json(document.json.clone()), tag) };
+        let Some(gzip) = gzip_for(request, document) else {
+            return self.found(json(document.json.clone()), tag);
+        };
         let mut response = json(gzip.clone());
-        response.headers_mut().insert(header::CONTENT_ENCODING, const { HeaderValue::from_static("gzip") });
+        response.headers_mut().insert(
+            header::CONTENT_ENCODING,
+            const { HeaderValue::from_static("gzip") },
+        );
         self.found(response, tag.gzipped())
     }
 
     /// Something that was cut from the cached body.
     pub fn part(self, part: Bytes) -> HttpResponse {
-        let Some(tag) = self.answer.tag() else { return self.missing(Error::internal("a part of nothing")) };
-        if self.options.has_seen(self.answer) { self.unchanged(tag) } else { self.found(json(part), tag) }
+        let Some(tag) = self.answer.tag() else {
+            return self.missing(Error::internal("a part of nothing"));
+        };
+        if self.options.has_seen(self.answer) {
+            self.unchanged(tag)
+        } else {
+            self.found(json(part), tag)
+        }
     }
 
     fn unchanged(self, tag: ETag) -> HttpResponse {
@@ -142,7 +189,10 @@ impl Cached<'_> {
 
 fn json(body: Bytes) -> HttpResponse {
     let mut response = HttpResponse::with_body(StatusCode::OK, body).map_into_boxed_body();
-    response.headers_mut().insert(header::CONTENT_TYPE, const { HeaderValue::from_static("application/json") });
+    response.headers_mut().insert(
+        header::CONTENT_TYPE,
+        const { HeaderValue::from_static("application/json") },
+    );
     response
 }
 
@@ -151,12 +201,19 @@ fn gzip_for<'a>(request: &HttpRequest, document: &'a Document) -> Option<&'a Byt
 }
 
 fn accepts_gzip(request: &HttpRequest) -> bool {
-    let Some(Ok(accepted)) = request.headers().get(header::ACCEPT_ENCODING).map(HeaderValue::to_str) else {
+    let Some(Ok(accepted)) = request
+        .headers()
+        .get(header::ACCEPT_ENCODING)
+        .map(HeaderValue::to_str)
+    else {
         return false;
     };
     accepted.split(',').any(|coding| {
         let (name, weight) = coding.split_once(';').unwrap_or((coding, "q=1"));
         name.trim().eq_ignore_ascii_case("gzip")
-            && weight.trim().split_once('=').is_none_or(|(_, q)| q.parse() != Ok(0.0))
+            && weight
+                .trim()
+                .split_once('=')
+                .is_none_or(|(_, q)| q.parse() != Ok(0.0))
     })
 }

@@ -24,10 +24,18 @@ pub fn span_of(request: &HttpRequest) -> Span {
 
 fn id_of(request: &HttpRequest) -> String {
     let new_id = || {
-        let sent = request.headers().get(X_REQUEST_ID).and_then(|id| id.to_str().ok()).filter(|id| is_sane(id));
+        let sent = request
+            .headers()
+            .get(X_REQUEST_ID)
+            .and_then(|id| id.to_str().ok())
+            .filter(|id| is_sane(id));
         RequestId(sent.map_or_else(|| uuid::Uuid::new_v4().to_string(), str::to_owned))
     };
-    request.extensions_mut().get_or_insert_with(new_id).0.clone()
+    request
+        .extensions_mut()
+        .get_or_insert_with(new_id)
+        .0
+        .clone()
 }
 
 pub fn mark_and_log<B>(mut response: ServiceResponse<B>) -> ServiceResponse<B> {
@@ -40,11 +48,24 @@ pub fn mark_and_log<B>(mut response: ServiceResponse<B>) -> ServiceResponse<B> {
 
     let method = request.method().as_str();
     let path = request.path();
-    let error = response.response().error().and_then(|error| error.as_error::<Error>());
+    let error = response
+        .response()
+        .error()
+        .and_then(|error| error.as_error::<Error>());
     let code = code_of(&response).map(Code::name);
     match error.and_then(|error| error.cause.as_deref()) {
-        Some(cause) => tracing::error!(request_id, method, path, status, code, cause, "a request failed"),
-        None if status >= 400 => tracing::debug!(request_id, method, path, status, code, "refused a request"),
+        Some(cause) => tracing::error!(
+            request_id,
+            method,
+            path,
+            status,
+            code,
+            cause,
+            "a request failed"
+        ),
+        None if status >= 400 => {
+            tracing::debug!(request_id, method, path, status, code, "refused a request")
+        }
         None => tracing::debug!(request_id, method, path, status, "answered a write"),
     }
     if let Ok(id) = HeaderValue::try_from(request_id) {
@@ -56,5 +77,7 @@ pub fn mark_and_log<B>(mut response: ServiceResponse<B>) -> ServiceResponse<B> {
 /// What proxies and tracing systems make, and nothing that could forge a line of the log.
 fn is_sane(id: &str) -> bool {
     (1..=LONGEST_ID).contains(&id.len())
-        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:/+=@".contains(&byte))
+        && id
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.:/+=@".contains(&byte))
 }

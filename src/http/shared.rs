@@ -17,7 +17,17 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn new(backend: Backend, services: Arc<Services>, metrics: Arc<Metrics>, limits: RateLimits) -> Self {
-        Self { backend: Data::new(backend), services: services.into(), metrics: metrics.into(), limits }
+    pub fn new(
+        backend: Backend,
+        services: Arc<Services>,
+        metrics: Arc<Metrics>,
+        limits: RateLimits,
+    ) -> Self {
+        Self {
+            backend: Data::new(backend),
+            services: services.into(),
+            metrics: metrics.into(),
+            limits,
+        }
     }
 }

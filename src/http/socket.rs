@@ -31,8 +31,14 @@ pub fn share_files(settings: &Settings) -> anyhow::Result<Files> {
     let spare = limit.saturating_sub(kept);
     let for_webhooks = WEBHOOK_FILES.min(spare / 8);
     let per_worker = (spare - for_webhooks) / workers;
-    ensure!(per_worker > 0, "the limit on open files is {limit}, and Stockade needs {kept} for itself; raise it");
-    Ok(Files { per_worker: per_worker as usize, for_webhooks: for_webhooks as usize })
+    ensure!(
+        per_worker > 0,
+        "the limit on open files is {limit}, and Stockade needs {kept} for itself; raise it"
+    );
+    Ok(Files {
+        per_worker: per_worker as usize,
+        for_webhooks: for_webhooks as usize,
+    })
 }
 
 #[cfg(unix)]

@@ -34,28 +34,52 @@ impl FromRequest for Upload {
         Box::pin(async move {
             // Browsers and curl give a CSV file many types, so only those that are surely wrong are refused.
             let media_type = request.mime_type().ok().flatten();
-            if media_type.as_ref().is_some_and(|media| media.type_() == "multipart" || media.subtype() == "json") {
-                return Err(
-                    Code::UnsupportedMediaType.because("send the file itself as the body: `text/csv`, or a workbook")
-                );
+            if media_type
+                .as_ref()
+                .is_some_and(|media| media.type_() == "multipart" || media.subtype() == "json")
+            {
+                return Err(Code::UnsupportedMediaType
+                    .because("send the file itself as the body: `text/csv`, or a workbook"));
             }
             let mut options: ImportOptions = query(&request)?;
-            options.charset = options.charset.or_else(|| Some(media_type?.get_param("charset")?.to_string()));
-            Ok(Self { body: body::read(&request, payload, FILE_BYTES, (Use::Upload, 1)).await?, options, request })
+            options.charset = options
+                .charset
+                .or_else(|| Some(media_type?.get_param("charset")?.to_string()));
+            Ok(Self {
+                body: body::read(&request, payload, FILE_BYTES, (Use::Upload, 1)).await?,
+                options,
+                request,
+            })
         })
     }
 }
 
 impl Upload {
     /// Parses off the HTTP worker, which has polls to answer. Keep the reservation until the rows are stored.
-    pub async fn read<K: Kind>(self, kind: K, currency: Currency) -> Result<(Read<K::Content>, Reserved)> {
-        let Self { request, body: Body { bytes, reserved: uploaded }, options } = self;
+    pub async fn read<K: Kind>(
+        self,
+        kind: K,
+        currency: Currency,
+    ) -> Result<(Read<K::Content>, Reserved)> {
+        let Self {
+            request,
+            body: Body {
+                bytes,
+                reserved: uploaded,
+            },
+            options,
+        } = self;
         let (file, unpacked) = if is_workbook(&bytes) {
-            let permit = memory::reserve(&request, Use::Workbook, unpacker::memory_for(&bytes)).await?;
+            let permit =
+                memory::reserve(&request, Use::Workbook, unpacker::memory_for(&bytes)).await?;
             let sheet = options.sheet.clone();
             // The permit goes along, so that it lasts as long as the process even if the client leaves.
-            let unpack =
-                move || Ok::<_, Error>((File::Workbook(unpacker::unpack(&bytes, sheet.as_deref())?), Some(permit)));
+            let unpack = move || {
+                Ok::<_, Error>((
+                    File::Workbook(unpacker::unpack(&bytes, sheet.as_deref())?),
+                    Some(permit),
+                ))
+            };
             web::block(unpack).await.map_err(Error::internal)??
         } else {
             (File::Csv(bytes), None)
@@ -63,7 +87,8 @@ impl Upload {
         let bytes = file.bytes();
         let count = |end: u8| bytes.iter().filter(|&&byte| byte == end).count();
         let rows = count(b'\n').max(count(b'\r'));
-        let reserved = memory::reserve(&request, Use::Import, ROW_BYTES * rows + 2 * bytes.len()).await?;
+        let reserved =
+            memory::reserve(&request, Use::Import, ROW_BYTES * rows + 2 * bytes.len()).await?;
         drop(unpacked);
         let parse = move || {
             let _uploaded = uploaded;

@@ -21,7 +21,12 @@ struct Sampler {
 }
 
 pub async fn run(store: Store, cache: Arc<Cache>, keys_per_sec: usize) {
-    let sampler = Sampler { scan: store.scan_keys(), from_l1: Vec::new(), from_sql: Vec::new(), is_l1_next: true };
+    let sampler = Sampler {
+        scan: store.scan_keys(),
+        from_l1: Vec::new(),
+        from_sql: Vec::new(),
+        is_l1_next: true,
+    };
     let sampler = Mutex::new(sampler);
     let step = || async {
         for altered in in_batches(&mut cache.take_altered()) {
@@ -30,7 +35,14 @@ pub async fn run(store: Store, cache: Arc<Cache>, keys_per_sec: usize) {
         let mut sampler = sampler.lock().await;
         let mut how_many = keys_per_sec;
         // A wrong entry seldom comes alone, so the audit goes on without a pause for as long as it finds any.
-        while cache.is_current() && check(&store, &cache, sampler.take(&store, &cache, how_many).await?).await? {
+        while cache.is_current()
+            && check(
+                &store,
+                &cache,
+                sampler.take(&store, &cache, how_many).await?,
+            )
+            .await?
+        {
             sampler.is_l1_next = !sampler.is_l1_next;
             how_many = how_many.max(LOAD_BATCH);
         }
@@ -64,7 +76,12 @@ pub async fn put_right(store: &Store, cache: &Arc<Cache>, findings: &Findings) -
 }
 
 impl Sampler {
-    async fn take(&mut self, store: &Store, cache: &Cache, how_many: usize) -> Result<Vec<CacheKey>> {
+    async fn take(
+        &mut self,
+        store: &Store,
+        cache: &Cache,
+        how_many: usize,
+    ) -> Result<Vec<CacheKey>> {
         let is_from_l1 = self.is_l1_next;
         self.is_l1_next = !is_from_l1;
         if is_from_l1 && self.from_l1.is_empty() {
@@ -74,11 +91,21 @@ impl Sampler {
         }
         if !is_from_l1 && self.from_sql.is_empty() {
             match self.scan.next_page().await? {
-                Some(page) => self.from_sql = page.into_iter().filter(|row| row.is_live).map(|row| row.key).collect(),
+                Some(page) => {
+                    self.from_sql = page
+                        .into_iter()
+                        .filter(|row| row.is_live)
+                        .map(|row| row.key)
+                        .collect()
+                }
                 None => self.scan = store.scan_keys(),
             }
         }
-        let keys = if is_from_l1 { &mut self.from_l1 } else { &mut self.from_sql };
+        let keys = if is_from_l1 {
+            &mut self.from_l1
+        } else {
+            &mut self.from_sql
+        };
         Ok(keys.split_off(keys.len().saturating_sub(how_many)))
     }
 }

@@ -10,7 +10,13 @@ use crate::domain::cached::key::StoredKey;
 use crate::store::Store;
 
 pub async fn run(store: Store, cache: Arc<Cache>) {
-    let step = || async { if cache.is_filter_full() { rebuild(&store, &cache, |_| {}).await } else { Ok(()) } };
+    let step = || async {
+        if cache.is_filter_full() {
+            rebuild(&store, &cache, |_| {}).await
+        } else {
+            Ok(())
+        }
+    };
     repeat("bloom", Duration::from_secs(1), step).await;
 }
 
@@ -19,7 +25,11 @@ pub async fn rebuild(store: &Store, cache: &Cache, on_page: impl Fn(&[StoredKey]
     let filter = cache.rebuild_filter(keys).await?;
     let mut scan = store.scan_keys();
     while let Some(page) = scan.next_page().await? {
-        filter.add(page.iter().filter(|stored| stored.is_live).map(|stored| &stored.key));
+        filter.add(
+            page.iter()
+                .filter(|stored| stored.is_live)
+                .map(|stored| &stored.key),
+        );
         on_page(&page);
     }
     filter.finish();

@@ -30,12 +30,21 @@ pub struct Follower {
 
 impl Follower {
     pub fn new(store: Store, cache: Arc<Cache>) -> Self {
-        Self { store, cache, must_start_over: true, has_started_over: false, unnumbered: HashSet::default() }
+        Self {
+            store,
+            cache,
+            must_start_over: true,
+            has_started_over: false,
+            unnumbered: HashSet::default(),
+        }
     }
 
     /// Takes over from a follower that may have stopped anywhere.
     pub fn after_a_failure(store: Store, cache: Arc<Cache>) -> Self {
-        Self { has_started_over: true, ..Self::new(store, cache) }
+        Self {
+            has_started_over: true,
+            ..Self::new(store, cache)
+        }
     }
 
     /// Polls until the cache knows of every committed write.
@@ -48,11 +57,16 @@ impl Follower {
             // This instance's latest writes may be lost before any poll has shown them.
             self.unnumbered.extend(self.cache.take_unnumbered());
             let began = Instant::now();
-            let page = self.store.poll_feed(self.cache.cursor(), Whose::All).await?;
+            let page = self
+                .store
+                .poll_feed(self.cache.cursor(), Whose::All)
+                .await?;
             if self.has_gone_back(&page) {
                 self.leave(page.head.epoch).await?;
             } else if !self.cache.follow(&page, began) {
-                tracing::warn!("the cache was flushed, or the feed has moved on without us; starting over");
+                tracing::warn!(
+                    "the cache was flushed, or the feed has moved on without us; starting over"
+                );
                 self.must_start_over = true;
                 self.has_started_over = true;
             } else if page.complete {
@@ -68,7 +82,12 @@ impl Follower {
     async fn start_over(&mut self) -> Result<()> {
         let mut head = self.store.feed_head().await?;
         // Redis remembers how far the feed had come, even if it went back while no instance ran.
-        if let Some(furthest) = self.cache.furthest_head(head.epoch).await.filter(|&furthest| furthest > head.last) {
+        if let Some(furthest) = self
+            .cache
+            .furthest_head(head.epoch)
+            .await
+            .filter(|&furthest| furthest > head.last)
+        {
             if self.store.feed_head().await?.last < furthest {
                 self.leave(head.epoch).await?;
             }
@@ -77,7 +96,10 @@ impl Follower {
         // The cursor is set before the scan, so whatever the scan misses is still ahead in the feed.
         self.cache.start_over(head);
         self.unnumbered.clear();
-        bloom::rebuild(&self.store, &self.cache, |keys| self.cache.note_scanned(keys)).await?;
+        bloom::rebuild(&self.store, &self.cache, |keys| {
+            self.cache.note_scanned(keys)
+        })
+        .await?;
         self.must_start_over = false;
         Ok(())
     }
@@ -88,13 +110,18 @@ impl Follower {
         if page.head.epoch != self.cache.epoch() || page.head.pruned > cursor {
             return false;
         }
-        let rows = || page.changes.iter().map(|change| (change.seq, (change.key.clone(), change.version)));
+        let rows = || {
+            page.changes
+                .iter()
+                .map(|change| (change.seq, (change.key.clone(), change.version)))
+        };
         rows().for_each(|(_, row)| _ = self.unnumbered.remove(&row));
         let has_lost_rows = page.complete && !self.unnumbered.is_empty();
         if has_lost_rows || page.head.last < cursor || self.cache.has_loaded_from_the_past() {
             return true;
         }
-        self.unnumbered.extend(rows().filter(|(seq, _)| seq.is_none()).map(|(_, row)| row));
+        self.unnumbered
+            .extend(rows().filter(|(seq, _)| seq.is_none()).map(|(_, row)| row));
         false
     }
 
@@ -110,7 +137,10 @@ impl Follower {
     async fn look_past(&self, busy: &mut Vec<TenantId>) -> Result<()> {
         if !busy.is_empty() {
             let began = Instant::now();
-            let page = self.store.poll_feed(self.cache.cursor(), Whose::AllBut(busy)).await?;
+            let page = self
+                .store
+                .poll_feed(self.cache.cursor(), Whose::AllBut(busy))
+                .await?;
             self.cache.follow_all_but(busy, &page, began);
             note_busy(busy, &page);
         }
@@ -133,7 +163,9 @@ impl Follower {
                 was_current = !was_current;
                 match result {
                     _ if was_current => tracing::info!("following the change feed again"),
-                    Err(error) => tracing::warn!(%error, "cannot follow the change feed; answers are stale"),
+                    Err(error) => {
+                        tracing::warn!(%error, "cannot follow the change feed; answers are stale")
+                    }
                     Ok(()) => tracing::warn!("the change feed is slow; answers are stale"),
                 }
                 self.cache.wake_all();
@@ -144,7 +176,11 @@ impl Follower {
 
 fn note_busy(busy: &mut Vec<TenantId>, page: &FeedPage) {
     let mut rows: HashMap<TenantId, usize> = HashMap::default();
-    page.changes.iter().for_each(|change| *rows.entry(change.key.tenant()).or_default() += 1);
-    rows.retain(|tenant, rows| !page.complete && *rows >= BUSY_TENANTS_ROWS && !busy.contains(tenant));
+    page.changes
+        .iter()
+        .for_each(|change| *rows.entry(change.key.tenant()).or_default() += 1);
+    rows.retain(|tenant, rows| {
+        !page.complete && *rows >= BUSY_TENANTS_ROWS && !busy.contains(tenant)
+    });
     busy.extend(rows.into_keys());
 }

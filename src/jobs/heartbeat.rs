@@ -22,7 +22,11 @@ impl Heartbeat {
     pub async fn start(store: Store) -> Result<Self> {
         let instance = Store::new_instance_id();
         store.note_alive(&instance).await?;
-        Ok(Self { store, instance, beats_in_a_row: AtomicU64::new(0) })
+        Ok(Self {
+            store,
+            instance,
+            beats_in_a_row: AtomicU64::new(0),
+        })
     }
 
     pub async fn run(self: Arc<Self>) {

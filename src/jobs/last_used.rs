@@ -13,5 +13,7 @@ pub async fn run(store: Store, usage: Arc<Usage>) {
 
 /// A batch that fails is dropped: a key still in use is reported again within a minute.
 pub async fn flush(store: &Store, usage: &Usage) -> Result<()> {
-    store.note_keys_used(&usage.take_unreported(), Time::now()).await
+    store
+        .note_keys_used(&usage.take_unreported(), Time::now())
+        .await
 }

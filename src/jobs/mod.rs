@@ -23,12 +23,18 @@ use prometheus_client::metrics::counter::Counter;
 use crate::domain::Result;
 
 /// Runs `step` for ever, pausing between runs. A failure is logged when it begins, not every time.
-pub async fn repeat<F: Future<Output = Result<()>>>(job: &'static str, pause: Duration, step: impl Fn() -> F) {
+pub async fn repeat<F: Future<Output = Result<()>>>(
+    job: &'static str,
+    pause: Duration,
+    step: impl Fn() -> F,
+) {
     let mut was_failing = false;
     loop {
         let result = step().await;
         match &result {
-            Err(error) if !was_failing => tracing::warn!(job, %error, "a background job is failing"),
+            Err(error) if !was_failing => {
+                tracing::warn!(job, %error, "a background job is failing")
+            }
             Ok(()) if was_failing => tracing::info!(job, "a background job has recovered"),
             _ => {}
         }
@@ -38,7 +44,11 @@ pub async fn repeat<F: Future<Output = Result<()>>>(job: &'static str, pause: Du
 }
 
 /// Starts a job again whenever it panics.
-pub async fn supervise<F: Future<Output = ()>>(job: &'static str, panics: Counter, mut start: impl FnMut() -> F) {
+pub async fn supervise<F: Future<Output = ()>>(
+    job: &'static str,
+    panics: Counter,
+    mut start: impl FnMut() -> F,
+) {
     while AssertUnwindSafe(start()).catch_unwind().await.is_err() {
         panics.inc();
         tracing::error!(job, "a background job panicked, and is being started again");

@@ -26,7 +26,9 @@ async fn sum_sales(store: &Store, tenant: TenantId) -> Result<()> {
     for _ in 0..DAYS_AT_ONCE {
         let reader = store.reader(TenantId::NOBODY).await?;
         let sum = async move { reader.store.clone().sum_a_day(tenant, from).await };
-        let Some(end) = at_half_speed(sum).await? else { break };
+        let Some(end) = at_half_speed(sum).await? else {
+            break;
+        };
         from = end;
     }
     Ok(())

@@ -28,10 +28,18 @@ pub async fn warm_or_warn(store: &Store, cache: &Cache) -> bool {
 }
 
 /// `on_batch` is told how many keys each batch held, and may stop the warm-up.
-pub async fn warm(store: &Store, cache: &Cache, on_batch: impl Fn(u64) -> Result<()>) -> Result<()> {
+pub async fn warm(
+    store: &Store,
+    cache: &Cache,
+    on_batch: impl Fn(u64) -> Result<()>,
+) -> Result<()> {
     let mut scan = store.scan_keys();
     while let Some(page) = scan.next_page().await? {
-        let mut keys: Vec<_> = page.into_iter().filter(|stored| stored.is_live).map(|stored| stored.key).collect();
+        let mut keys: Vec<_> = page
+            .into_iter()
+            .filter(|stored| stored.is_live)
+            .map(|stored| stored.key)
+            .collect();
         for batch in in_batches(&mut keys) {
             if batch[0].kind() == Kind::Credential || cache.has_room_to_warm() {
                 cache.warm(batch).await?;

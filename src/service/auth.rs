@@ -30,22 +30,34 @@ pub struct LastCredential {
 
 impl Auth {
     pub fn new(cache: Arc<Cache>, root_key: Option<&Secret>, usage: Arc<Usage>) -> Self {
-        Self { cache, root: root_key.map(|key| SecretHash::of(key.expose())), usage }
+        Self {
+            cache,
+            root: root_key.map(|key| SecretHash::of(key.expose())),
+            usage,
+        }
     }
 
     pub async fn authenticate(&self, secret: &str, consistency: Consistency) -> Result<Arc<Grant>> {
         let hash = SecretHash::of(secret);
         if self.root == Some(hash) {
-            return Err(Code::Forbidden.because("the root key only manages tenants; use one of a tenant's keys"));
+            return Err(Code::Forbidden
+                .because("the root key only manages tenants; use one of a tenant's keys"));
         }
         if !secret::is_well_formed(secret) {
-            return Err(Code::Unauthenticated.because("this is not a Stockade key; was all of it copied?"));
+            return Err(
+                Code::Unauthenticated.because("this is not a Stockade key; was all of it copied?")
+            );
         }
         let key = CacheKey::Credential(hash);
         let grant = match admit(self.cache.get(&key, consistency).await?.value()) {
             Ok(grant) => grant,
             // It may have been made, or let back in, on another instance a moment ago.
-            Err(_) => admit(self.cache.get(&key, Consistency::confirmed(consistency.arrived)).await?.value())?,
+            Err(_) => admit(
+                self.cache
+                    .get(&key, Consistency::confirmed(consistency.arrived))
+                    .await?
+                    .value(),
+            )?,
         };
         self.note_use(&grant, consistency.arrived);
         Ok(grant)
@@ -61,7 +73,8 @@ impl Auth {
     ) -> Option<Arc<Grant>> {
         // A proxy's connection carries many callers' keys, so the time that this takes must tell nothing.
         let answer = if constant_time_eq(secret.as_bytes(), last.secret.as_bytes()) {
-            self.cache.hit(last.key.as_ref()?, consistency, || &mut last.bookmark)?
+            self.cache
+                .hit(last.key.as_ref()?, consistency, || &mut last.bookmark)?
         } else {
             let hash = secret::is_well_formed(secret).then(|| SecretHash::of(secret));
             let key = CacheKey::Credential(hash.filter(|hash| self.root != Some(*hash))?);
@@ -81,8 +94,14 @@ impl Auth {
         }
     }
 
-    pub async fn authenticate_root(&self, secret: Result<&str>, consistency: Consistency) -> Result<()> {
-        let root = self.root.ok_or_else(|| Code::NotFound.because("the tenant routes are off; set auth.root_key"))?;
+    pub async fn authenticate_root(
+        &self,
+        secret: Result<&str>,
+        consistency: Consistency,
+    ) -> Result<()> {
+        let root = self.root.ok_or_else(|| {
+            Code::NotFound.because("the tenant routes are off; set auth.root_key")
+        })?;
         let secret = secret?;
         if SecretHash::of(secret) == root {
             return Ok(());
@@ -95,10 +114,16 @@ impl Auth {
 fn admit(value: &Value) -> Result<Arc<Grant>> {
     match value {
         Value::Grant(grant) if grant.has_expired() => {
-            let what = if grant.role == Role::Shopper { "token" } else { "key" };
+            let what = if grant.role == Role::Shopper {
+                "token"
+            } else {
+                "key"
+            };
             Err(Code::Unauthenticated.because(format!("this {what} has expired")))
         }
-        Value::Grant(grant) if grant.suspended => Err(Code::TenantSuspended.because("this key's tenant is suspended")),
+        Value::Grant(grant) if grant.suspended => {
+            Err(Code::TenantSuspended.because("this key's tenant is suspended"))
+        }
         Value::Grant(grant) => Ok(grant.clone()),
         _ => Err(Code::Unauthenticated.because("this key is unknown, or has been revoked")),
     }

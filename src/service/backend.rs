@@ -23,7 +23,10 @@ pub struct ReadOptions {
 
 impl ReadOptions {
     pub fn has_seen(&self, answer: &Answer) -> bool {
-        self.seen.as_ref().zip(answer.tag()).is_some_and(|(seen, tag)| seen.covers(tag))
+        self.seen
+            .as_ref()
+            .zip(answer.tag())
+            .is_some_and(|(seen, tag)| seen.covers(tag))
     }
 
     /// Whether the caller may know of a write that this instance has yet to hear of.
@@ -44,10 +47,17 @@ pub struct Backend {
 
 impl Backend {
     /// Asks again, confirmed, if the caller may know more than the answer does.
-    pub async fn read(&self, grant: &Grant, key: &CacheKey, options: &ReadOptions) -> Result<Answer> {
+    pub async fn read(
+        &self,
+        grant: &Grant,
+        key: &CacheKey,
+        options: &ReadOptions,
+    ) -> Result<Answer> {
         let answer = self.cache.get(key, options.consistency).await?;
         if options.may_know_more(grant, &answer) {
-            self.cache.get(key, Consistency::confirmed(options.consistency.arrived)).await
+            self.cache
+                .get(key, Consistency::confirmed(options.consistency.arrived))
+                .await
         } else {
             Ok(answer)
         }
@@ -59,7 +69,9 @@ impl Backend {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        let reader = self.unless_database_lost(self.store.reader(tenant)).await??;
+        let reader = self
+            .unless_database_lost(self.store.reader(tenant))
+            .await??;
         let query = query(reader.store.clone()).in_current_span();
         let (mut reply, result) = oneshot::channel();
         self.tasks.spawn(async move {
@@ -67,13 +79,17 @@ impl Backend {
                 result = query => Some(result),
                 () = reply.closed() => None,
             };
-            let may_be_running = result.as_ref().is_none_or(|result| result.as_ref().is_err_and(Error::is_retryable));
+            let may_be_running = result
+                .as_ref()
+                .is_none_or(|result| result.as_ref().is_err_and(Error::is_retryable));
             let _ = result.map(|result| reply.send(result));
             if may_be_running {
                 reader.stop_query().await;
             }
         });
-        self.unless_database_lost(result).await?.map_err(Error::internal)?
+        self.unless_database_lost(result)
+            .await?
+            .map_err(Error::internal)?
     }
 
     /// Commits and tells this instance's cache, even if the caller is dropped in between. `by` is None for the root key.
@@ -95,7 +111,9 @@ impl Backend {
             }
             Ok(written?.value)
         });
-        self.unless_database_lost(task).await?.map_err(Error::internal)?
+        self.unless_database_lost(task)
+            .await?
+            .map_err(Error::internal)?
     }
 
     /// Learns of every write of the tenant's that has committed.
@@ -104,7 +122,10 @@ impl Backend {
     /// that, this one must not serve anything older.
     pub(super) async fn catch_up(&self, tenant: TenantId) {
         let known_anyway = Instant::now() + FRESH_WITHIN;
-        let page = self.store.poll_feed(self.cache.cursor(), Whose::Only(tenant)).await;
+        let page = self
+            .store
+            .poll_feed(self.cache.cursor(), Whose::Only(tenant))
+            .await;
         if !page.is_ok_and(|page| self.cache.apply_ahead(&page)) {
             tokio::time::sleep(known_anyway.remaining()).await;
         }

@@ -42,18 +42,35 @@ struct Waiting {
 
 impl Commits {
     pub fn new(backend: Backend, metrics: Arc<Metrics>) -> Self {
-        Self { batcher: Batcher::new(backend.tasks.clone()), committer: Committer { backend, metrics } }
+        Self {
+            batcher: Batcher::new(backend.tasks.clone()),
+            committer: Committer { backend, metrics },
+        }
     }
 
     /// Returns once the requests, which are for one cabinet, have committed. They go on if the caller hangs up.
     pub async fn commit(&self, tenant: TenantId, requests: Vec<Request>) -> Result<Vec<Outcome>> {
-        let Some(cabinet) = requests.first().map(|request| request.cabinet.clone()) else { return Ok(Vec::new()) };
+        let Some(cabinet) = requests.first().map(|request| request.cabinet.clone()) else {
+            return Ok(Vec::new());
+        };
         let (reply, outcomes) = oneshot::channel();
-        let waiting = Waiting { cabinet, requests, arrived: Instant::now(), reply };
-        let is_full = |NoPermit| Code::Contended.because("too many writes are waiting already; try again");
-        self.batcher.join(&self.committer, tenant, [waiting]).map_err(is_full)?;
+        let waiting = Waiting {
+            cabinet,
+            requests,
+            arrived: Instant::now(),
+            reply,
+        };
+        let is_full =
+            |NoPermit| Code::Contended.because("too many writes are waiting already; try again");
+        self.batcher
+            .join(&self.committer, tenant, [waiting])
+            .map_err(is_full)?;
         self.committer.note_waiting(1);
-        self.committer.backend.unless_database_lost(outcomes).await?.map_err(Error::internal)
+        self.committer
+            .backend
+            .unless_database_lost(outcomes)
+            .await?
+            .map_err(Error::internal)
     }
 }
 
@@ -79,13 +96,22 @@ impl BatchHandler for Committer {
         self.backend.store.ledger_permit(tenant).await
     }
 
-    async fn run(&self, tenant: TenantId, group: Vec<Waiting>, permit: Result<WritePermit>) -> Option<Retry<Waiting>> {
+    async fn run(
+        &self,
+        tenant: TenantId,
+        group: Vec<Waiting>,
+        permit: Result<WritePermit>,
+    ) -> Option<Retry<Waiting>> {
         self.note_waiting(-(group.len() as i64));
         // An undated count must not land long after its caller gave up.
         let longest_wait = self.backend.store.longest_write_wait();
-        let (overdue, group): (Vec<_>, Vec<_>) =
-            group.into_iter().partition(|waiting| waiting.arrived.elapsed() > longest_wait);
-        for Waiting { requests, reply, .. } in overdue {
+        let (overdue, group): (Vec<_>, Vec<_>) = group
+            .into_iter()
+            .partition(|waiting| waiting.arrived.elapsed() > longest_wait);
+        for Waiting {
+            requests, reply, ..
+        } in overdue
+        {
             let error = Code::Contended.because("earlier writes are still under way; try again");
             let _ = reply.send(vec![Err(error); requests.len()]);
         }
@@ -102,7 +128,10 @@ impl BatchHandler for Committer {
             let own: Vec<Outcome> = outcomes.by_ref().take(waiting.requests.len()).collect();
             if own.iter().any(is_contended) && waiting.arrived.elapsed() < LONGEST_CONTENTION {
                 again.push(waiting);
-            } else if own.iter().any(|outcome| matches!(outcome, Ok(Recorded::Replayed(_)))) {
+            } else if own
+                .iter()
+                .any(|outcome| matches!(outcome, Ok(Recorded::Replayed(_))))
+            {
                 replays.push((waiting.reply, own));
             } else {
                 let _ = waiting.reply.send(own);
@@ -112,14 +141,22 @@ impl BatchHandler for Committer {
             let backend = self.backend.clone();
             self.backend.tasks.spawn(async move {
                 backend.catch_up(tenant).await;
-                replays.into_iter().for_each(|(reply, own)| drop(reply.send(own)));
+                replays
+                    .into_iter()
+                    .for_each(|(reply, own)| drop(reply.send(own)));
             });
         }
         self.note_waiting(again.len() as i64);
         self.metrics.deferred_writes.inc_by(again.len() as u64);
         // Another instance's group is gone in a moment. A lock that has lasted is likely to last.
-        let waited = again.iter().map(|waiting| waiting.arrived.elapsed()).min()?;
-        Some(Retry { items: again, after: (waited / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE) })
+        let waited = again
+            .iter()
+            .map(|waiting| waiting.arrived.elapsed())
+            .min()?;
+        Some(Retry {
+            items: again,
+            after: (waited / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE),
+        })
     }
 }
 
@@ -133,7 +170,12 @@ impl Committer {
     ///
     /// Normally that takes one commit. If it fails for what may be one request's sake, each half is tried by itself,
     /// and so on, until only that request fails.
-    async fn record(&self, permit: WritePermit, tenant: TenantId, requests: &[&Request]) -> Vec<Outcome> {
+    async fn record(
+        &self,
+        permit: WritePermit,
+        tenant: TenantId,
+        requests: &[&Request],
+    ) -> Vec<Outcome> {
         let began = Instant::now();
         let mut outcomes: Vec<Outcome> = Vec::with_capacity(requests.len());
         let mut cache_fills = Vec::new();
@@ -174,14 +216,25 @@ impl Committer {
 /// A cabinet's requests keep their order. So if the last outcome says to try again later, the same holds for the
 /// requests of that cabinet which follow it.
 fn defer_behind_contended(requests: &[&Request], outcomes: &mut Vec<Outcome>) {
-    let Some(last) = outcomes.last().filter(|outcome| is_contended(outcome)).cloned() else { return };
+    let Some(last) = outcomes
+        .last()
+        .filter(|outcome| is_contended(outcome))
+        .cloned()
+    else {
+        return;
+    };
     let locked_cabinet = &requests[outcomes.len() - 1].cabinet;
-    let behind = requests[outcomes.len()..].iter().take_while(|request| request.cabinet == *locked_cabinet).count();
+    let behind = requests[outcomes.len()..]
+        .iter()
+        .take_while(|request| request.cabinet == *locked_cabinet)
+        .count();
     outcomes.resize(outcomes.len() + behind, last);
 }
 
 fn is_contended(outcome: &Outcome) -> bool {
-    outcome.as_ref().is_err_and(|error| error.code == Code::Contended)
+    outcome
+        .as_ref()
+        .is_err_and(|error| error.code == Code::Contended)
 }
 
 /// Each further half would wait as long again.

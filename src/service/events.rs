@@ -46,7 +46,9 @@ impl Events {
                 break;
             }
             // The key may have been revoked while the request was parked.
-            key.0.authenticate(key.1, Consistency::fresh(Instant::now())).await?;
+            key.0
+                .authenticate(key.1, Consistency::fresh(Instant::now()))
+                .await?;
             search.start = Start::After(page.next);
             page = self.read(tenant, &search).await?;
         }
@@ -63,7 +65,9 @@ impl Events {
 
     async fn await_numbered(&self, tenant: TenantId, row: i64) -> Result<()> {
         let (mut head, until) = (self.heads.watch(tenant), Instant::now() + LONGEST_NUMBERING);
-        while tokio::time::timeout(until.remaining(), head.next()).await.is_ok()
+        while tokio::time::timeout(until.remaining(), head.next())
+            .await
+            .is_ok()
             && self.last_unnumbered(tenant, Some(row)).await?.is_some()
             && Instant::now() < until
         {}
@@ -71,12 +75,23 @@ impl Events {
     }
 
     /// Costs no query. Returns whether the log has grown past the page.
-    async fn park(&self, tenant: TenantId, search: &Search, page: &EventPage, until: Instant) -> bool {
+    async fn park(
+        &self,
+        tenant: TenantId,
+        search: &Search,
+        page: &EventPage,
+        until: Instant,
+    ) -> bool {
         let mut watched = self.heads.watch(tenant);
         let mut has_grown = false;
         // The head knows types alone, so these wake for others' events too. The more there are, the less often.
-        let is_sifting = search.cabinet.is_some() || search.sku.is_some() || !search.tags.is_empty();
-        let others = if is_sifting { self.metrics.waiting_followers.get().unsigned_abs() } else { 0 };
+        let is_sifting =
+            search.cabinet.is_some() || search.sku.is_some() || !search.tags.is_empty();
+        let others = if is_sifting {
+            self.metrics.waiting_followers.get().unsigned_abs()
+        } else {
+            0
+        };
         let wanted_arrives = async {
             tokio::time::sleep(Duration::from_millis(2 * others).min(until.remaining() / 2)).await;
             loop {
@@ -88,16 +103,22 @@ impl Events {
             }
         };
         let _parked = Parked::counted_in(&self.metrics);
-        self.stopping.run_until_cancelled(tokio::time::timeout(until.remaining(), wanted_arrives)).await;
+        self.stopping
+            .run_until_cancelled(tokio::time::timeout(until.remaining(), wanted_arrives))
+            .await;
         has_grown
     }
 
     async fn read(&self, tenant: TenantId, search: &Search) -> Result<EventPage> {
-        self.backend.query(tenant, |store| store.list_events(tenant, search.clone())).await
+        self.backend
+            .query(tenant, |store| store.list_events(tenant, search.clone()))
+            .await
     }
 
     async fn last_unnumbered(&self, tenant: TenantId, up_to: Option<i64>) -> Result<Option<i64>> {
-        self.backend.query(tenant, |store| store.last_unnumbered(tenant, up_to)).await
+        self.backend
+            .query(tenant, |store| store.last_unnumbered(tenant, up_to))
+            .await
     }
 }
 

@@ -37,7 +37,12 @@ pub struct Readiness {
 
 impl Health {
     pub fn new(backend: Backend, metrics: Arc<Metrics>, draining: CancellationToken) -> Self {
-        Self { backend, metrics, is_warm: AtomicBool::new(false), draining }
+        Self {
+            backend,
+            metrics,
+            is_warm: AtomicBool::new(false),
+            draining,
+        }
     }
 
     pub fn note_warm(&self) {
@@ -54,18 +59,34 @@ impl Health {
             () if self.draining.is_cancelled() => (false, "stopping"),
             () if !self.is_warm.load(Relaxed) => (false, "warming"),
             () if !database && !self.backend.cache.can_serve_stale() => (false, "unavailable"),
-            () if !database || !is_writable || redis == Some(false) || is_outbox_stuck => (true, "degraded"),
+            () if !database || !is_writable || redis == Some(false) || is_outbox_stuck => {
+                (true, "degraded")
+            }
             () => (true, "ok"),
         };
         let state = |is_up| if is_up { "up" } else { "down" };
-        let database = if database && !is_writable { "unwritable" } else { state(database) };
+        let database = if database && !is_writable {
+            "unwritable"
+        } else {
+            state(database)
+        };
         let events = if is_outbox_stuck { "stuck" } else { "up" };
-        Readiness { ready, status, database, redis: redis.map_or("off", state), events }
+        Readiness {
+            ready,
+            status,
+            database,
+            redis: redis.map_or("off", state),
+            events,
+        }
     }
 
     pub fn update_gauges(&self) {
         self.backend.cache.update_gauges();
-        self.metrics.outbox_lag.set(self.backend.store.outbox_lag().as_secs_f64());
-        self.metrics.database_writable.set(self.backend.store.is_writable().into());
+        self.metrics
+            .outbox_lag
+            .set(self.backend.store.outbox_lag().as_secs_f64());
+        self.metrics
+            .database_writable
+            .set(self.backend.store.is_writable().into());
     }
 }

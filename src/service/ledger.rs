@@ -22,12 +22,25 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn new(backend: &Backend, metrics: Arc<Metrics>) -> Self {
-        Self { backend: backend.clone(), commits: Commits::new(backend.clone(), metrics) }
+        Self {
+            backend: backend.clone(),
+            commits: Commits::new(backend.clone(), metrics),
+        }
     }
 
-    pub async fn record(&self, grant: &Grant, code: &Ident, movement: NewMovement) -> Result<Recorded<Movement>> {
+    pub async fn record(
+        &self,
+        grant: &Grant,
+        code: &Ident,
+        movement: NewMovement,
+    ) -> Result<Recorded<Movement>> {
         let request = admit(grant, code, movement)?;
-        recorded_movement(self.commits.commit(grant.tenant, vec![request]).await?.pop())
+        recorded_movement(
+            self.commits
+                .commit(grant.tenant, vec![request])
+                .await?
+                .pop(),
+        )
     }
 
     /// An outcome for each, in order. An outage ends the batch, which is safe to send again.
@@ -45,28 +58,48 @@ impl Ledger {
         }
         if requests.is_empty() {
             // Even with nothing to store, an unknown cabinet is a 404.
-            self.backend.query(grant.tenant, |store| store.get_cabinet(grant.tenant, code.clone())).await?;
+            self.backend
+                .query(grant.tenant, |store| {
+                    store.get_cabinet(grant.tenant, code.clone())
+                })
+                .await?;
         }
         let mut outcomes = Vec::new();
         for part in request::in_parts(requests, GROUP_ROWS) {
             for outcome in self.commits.commit(grant.tenant, part).await? {
                 match outcome {
-                    Err(error) if error.code == Code::NotFound || error.is_retryable() => return Err(error),
+                    Err(error) if error.code == Code::NotFound || error.is_retryable() => {
+                        return Err(error);
+                    }
                     outcome => outcomes.push(outcome),
                 }
             }
         }
         let mut outcomes = outcomes.into_iter();
-        Ok(admissions.into_iter().map(|admitted| admitted.and_then(|()| recorded_movement(outcomes.next()))).collect())
+        Ok(admissions
+            .into_iter()
+            .map(|admitted| admitted.and_then(|()| recorded_movement(outcomes.next())))
+            .collect())
     }
 
-    pub async fn record_visit(&self, grant: &Grant, code: Ident, visit: NewVisit) -> Result<Recorded<Visit>> {
+    pub async fn record_visit(
+        &self,
+        grant: &Grant,
+        code: Ident,
+        visit: NewVisit,
+    ) -> Result<Recorded<Visit>> {
         visit.validate()?;
         let request = Request::visit(code, grant.into(), visit)?;
-        receipt(self.commits.commit(grant.tenant, vec![request]).await?.pop(), |receipt| match receipt {
-            Receipt::Visit(visit) => Some(visit),
-            _ => None,
-        })
+        receipt(
+            self.commits
+                .commit(grant.tenant, vec![request])
+                .await?
+                .pop(),
+            |receipt| match receipt {
+                Receipt::Visit(visit) => Some(visit),
+                _ => None,
+            },
+        )
     }
 
     pub async fn open_door(
@@ -77,11 +110,21 @@ impl Ledger {
         new: NewOpening,
     ) -> Result<Recorded<Opening>> {
         let door = NewDoor::new(new.id.unwrap_or_else(ClientId::random), secret);
-        let request = Request { cabinet: code, by: grant.into(), action: request::Operation::Open(door) };
-        receipt(self.commits.commit(grant.tenant, vec![request]).await?.pop(), |receipt| match receipt {
-            Receipt::Door(door) => Some(door.opening(secret)),
-            _ => None,
-        })
+        let request = Request {
+            cabinet: code,
+            by: grant.into(),
+            action: request::Operation::Open(door),
+        };
+        receipt(
+            self.commits
+                .commit(grant.tenant, vec![request])
+                .await?
+                .pop(),
+            |receipt| match receipt {
+                Receipt::Door(door) => Some(door.opening(secret)),
+                _ => None,
+            },
+        )
     }
 }
 
@@ -100,7 +143,10 @@ fn recorded_movement(outcome: Option<Outcome>) -> Result<Recorded<Movement>> {
     })
 }
 
-fn receipt<T>(outcome: Option<Outcome>, expected: impl FnOnce(Receipt) -> Option<T>) -> Result<Recorded<T>> {
+fn receipt<T>(
+    outcome: Option<Outcome>,
+    expected: impl FnOnce(Receipt) -> Option<T>,
+) -> Result<Recorded<T>> {
     let recorded = match outcome.transpose()? {
         Some(Recorded::Created(receipt)) => expected(receipt).map(Recorded::Created),
         Some(Recorded::Replayed(receipt)) => expected(receipt).map(Recorded::Replayed),

@@ -55,12 +55,24 @@ impl Services {
         sender: Arc<Sender>,
     ) -> Self {
         let stopping = shutdown.stopping.clone();
-        let events = events::Events { backend: backend.clone(), heads, metrics: metrics.clone(), stopping };
+        let events = events::Events {
+            backend: backend.clone(),
+            heads,
+            metrics: metrics.clone(),
+            stopping,
+        };
         Self {
             auth: Auth::new(backend.cache.clone(), root_key, usage),
-            polls: polls::Polls { backend: backend.clone(), stopping: shutdown.stopping.clone() },
+            polls: polls::Polls {
+                backend: backend.clone(),
+                stopping: shutdown.stopping.clone(),
+            },
             ledger: ledger::Ledger::new(backend, metrics.clone()),
-            webhooks: webhooks::Webhooks { backend: backend.clone(), events: events.clone(), sender },
+            webhooks: webhooks::Webhooks {
+                backend: backend.clone(),
+                events: events.clone(),
+                sender,
+            },
             events,
             health: health::Health::new(backend.clone(), metrics, shutdown.draining.clone()),
         }

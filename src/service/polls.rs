@@ -32,13 +32,24 @@ enum Verdict {
 
 impl Polls {
     pub async fn poll(&self, grant: &Grant, code: &Ident, options: &ReadOptions) -> Result<Answer> {
-        self.backend.read(grant, &CacheKey::Stock(grant.tenant, code.clone()), options).await
+        self.backend
+            .read(grant, &CacheKey::Stock(grant.tenant, code.clone()), options)
+            .await
     }
 
     /// What `poll` would return at once. None where it would wait.
-    pub fn hit(&self, grant: &Grant, code: &Ident, options: &ReadOptions, bookmarks: &mut Bookmarks) -> Option<Answer> {
+    pub fn hit(
+        &self,
+        grant: &Grant,
+        code: &Ident,
+        options: &ReadOptions,
+        bookmarks: &mut Bookmarks,
+    ) -> Option<Answer> {
         let key = CacheKey::Stock(grant.tenant, code.clone());
-        let answer = self.backend.cache.hit(&key, options.consistency, || bookmarks.of(&key));
+        let answer = self
+            .backend
+            .cache
+            .hit(&key, options.consistency, || bookmarks.of(&key));
         answer.filter(|answer| !options.may_know_more(grant, answer))
     }
 
@@ -77,7 +88,10 @@ impl Polls {
             }
             // The whole path again: the key may have been revoked while the request was parked.
             let consistency = options.consistency.renewed(Instant::now());
-            let options = ReadOptions { consistency, seen: options.seen.clone() };
+            let options = ReadOptions {
+                consistency,
+                seen: options.seen.clone(),
+            };
             read = match auth.authenticate(secret, consistency).await {
                 Ok(_) => self.backend.read(grant, &key, &options).await,
                 Err(error) => Err(error),
@@ -95,11 +109,16 @@ impl Polls {
         healthy_until: Instant,
     ) -> Verdict {
         // With the database there, a load or the feed is only late, which is not worth passing on at once.
-        let may_recover = || !self.backend.cache.is_feed_lost() && healthy_until.elapsed() < LONGEST_LOAD;
+        let may_recover =
+            || !self.backend.cache.is_feed_lost() && healthy_until.elapsed() < LONGEST_LOAD;
         match read {
             Ok(answer) if answer.is_stale() => {
                 let is_as_before = began_stale && options.has_seen(answer);
-                if is_as_before || may_recover() { Verdict::TryAgain } else { Verdict::Answer }
+                if is_as_before || may_recover() {
+                    Verdict::TryAgain
+                } else {
+                    Verdict::Answer
+                }
             }
             Ok(answer) if options.has_seen(answer) && !began_stale => Verdict::WaitForAChange,
             Err(error) if error.is_retryable() && may_recover() => Verdict::TryAgain,
@@ -121,11 +140,15 @@ impl Polls {
     ) -> Result<(Answer, Option<Bytes>)> {
         let (answer, item) = self.find_item(grant, code, sku, options).await?;
         // A stale body cannot show that something is not there.
-        let must_confirm_absence = grant.role.confirms_absence() || options.seen.is_some() || answer.is_stale();
+        let must_confirm_absence =
+            grant.role.confirms_absence() || options.seen.is_some() || answer.is_stale();
         if item.is_some() || !must_confirm_absence {
             return Ok((answer, item));
         }
-        let confirmed = ReadOptions { consistency: Consistency::confirmed(options.consistency.arrived), seen: None };
+        let confirmed = ReadOptions {
+            consistency: Consistency::confirmed(options.consistency.arrived),
+            seen: None,
+        };
         self.find_item(grant, code, sku, &confirmed).await
     }
 
@@ -136,9 +159,10 @@ impl Polls {
         sku: &Ident,
         options: &ReadOptions,
     ) -> Result<(Answer, Option<Bytes>)> {
-        if let Some(refusal) =
-            self.backend.cache.filter_out(&CacheKey::Product(grant.tenant, sku.clone()), options.consistency)
-        {
+        if let Some(refusal) = self.backend.cache.filter_out(
+            &CacheKey::Product(grant.tenant, sku.clone()),
+            options.consistency,
+        ) {
             return Ok((refusal, None));
         }
         let answer = self.poll(grant, code, options).await?;

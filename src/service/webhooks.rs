@@ -7,7 +7,9 @@ use super::Backend;
 use super::events::Events;
 use crate::domain::access::grant::Grant;
 use crate::domain::events::access::webhook_test;
-use crate::domain::events::webhook::{NewWebhook, TestResult, Webhook, WebhookId, WebhookPatch, WebhookWithSecret};
+use crate::domain::events::webhook::{
+    NewWebhook, TestResult, Webhook, WebhookId, WebhookPatch, WebhookWithSecret,
+};
 use crate::domain::{Code, Result, Time};
 use crate::events::Sender;
 use crate::fairness::NoPermit;
@@ -24,25 +26,50 @@ impl Webhooks {
     pub async fn create(&self, grant: &Grant, new: NewWebhook) -> Result<WebhookWithSecret> {
         new.url.check(self.sender.reach)?;
         self.events.settle(grant.tenant).await?;
-        self.backend.write(Some(grant), |store| store.create_webhook(grant.tenant, new)).await
+        self.backend
+            .write(Some(grant), |store| store.create_webhook(grant.tenant, new))
+            .await
     }
 
     pub async fn edit(&self, grant: &Grant, id: WebhookId, patch: WebhookPatch) -> Result<Webhook> {
-        patch.url.iter().try_for_each(|url| url.check(self.sender.reach))?;
-        self.backend.write(Some(grant), |store| store.edit_webhook(grant.tenant, id, patch)).await
+        patch
+            .url
+            .iter()
+            .try_for_each(|url| url.check(self.sender.reach))?;
+        self.backend
+            .write(Some(grant), |store| {
+                store.edit_webhook(grant.tenant, id, patch)
+            })
+            .await
     }
 
     /// Stores nothing, and works on a disabled webhook too.
     pub async fn test(&self, grant: &Grant, id: WebhookId) -> Result<TestResult> {
-        let webhook = self.backend.query(grant.tenant, |store| store.get_subscription(grant.tenant, id)).await?;
+        let webhook = self
+            .backend
+            .query(grant.tenant, |store| {
+                store.get_subscription(grant.tenant, id)
+            })
+            .await?;
         let event = webhook_test(id).seal(Some(&grant.into()), Time::now())?;
         let body = webhook.format.body_of(vec![event.body.get().into()])?;
         let permit = self.sender.permit(&webhook, LONGEST_WAIT).await;
-        let permit =
-            permit.map_err(|NoPermit| Code::Unavailable.because("too many deliveries are under way; try again"))?;
-        Ok(match self.sender.send(permit, &webhook, &event.id, body).await {
-            Ok(status) => TestResult { ok: true, status: Some(status), error: None },
-            Err(failure) => TestResult { ok: false, status: failure.status, error: Some(failure.cause) },
-        })
+        let permit = permit.map_err(|NoPermit| {
+            Code::Unavailable.because("too many deliveries are under way; try again")
+        })?;
+        Ok(
+            match self.sender.send(permit, &webhook, &event.id, body).await {
+                Ok(status) => TestResult {
+                    ok: true,
+                    status: Some(status),
+                    error: None,
+                },
+                Err(failure) => TestResult {
+                    ok: false,
+                    status: failure.status,
+                    error: Some(failure.cause),
+                },
+            },
+        )
     }
 }

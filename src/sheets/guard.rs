@@ -11,19 +11,29 @@ pub const NO_RESULT: &str = "#NO-RESULT!";
 
 /// For CSV, where a spreadsheet decides for itself what is a formula.
 pub fn guarded(text: &str) -> Cow<'_, str> {
-    if needs_guard(text) { format!("'{text}").into() } else { text.into() }
+    if needs_guard(text) {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
 }
 
 /// For a workbook, where text is never a formula, so that only an import could misread it.
 pub fn guarded_from_imports(text: &str) -> Cow<'_, str> {
-    if unguarded(text) != text || damage(text).is_some() || is_null(text) { guarded(text) } else { text.into() }
+    if unguarded(text) != text || damage(text).is_some() || is_null(text) {
+        guarded(text)
+    } else {
+        text.into()
+    }
 }
 
 /// Also trims, and opens `="00731"`, which other programs export to keep leading zeros.
 pub fn unguarded(cell: &str) -> &str {
     let cell = cell.trim();
     let guarded = cell.strip_prefix('\'').filter(|text| needs_guard(text));
-    guarded.or_else(|| cell.strip_prefix("=\"")?.strip_suffix('"')).unwrap_or(cell)
+    guarded
+        .or_else(|| cell.strip_prefix("=\"")?.strip_suffix('"'))
+        .unwrap_or(cell)
 }
 
 /// Text that only looks guarded is guarded again, so that it too comes back as it was.
@@ -34,23 +44,44 @@ fn needs_guard(text: &str) -> bool {
 
 /// What databases and their tools write for nothing, and nobody would call a thing.
 pub fn is_null(cell: &str) -> bool {
-    let is_bracketed = ["(null)", "<null>", "[null]"].iter().any(|word| cell.eq_ignore_ascii_case(word));
+    let is_bracketed = ["(null)", "<null>", "[null]"]
+        .iter()
+        .any(|word| cell.eq_ignore_ascii_case(word));
     is_bracketed || ["NULL", "null", "\\N", "NaN", "NaT", "<NA>"].contains(&cell)
 }
 
 /// What people and programs also write for nothing. It may still be a name.
 pub fn may_be_null(cell: &str) -> bool {
-    let words =
-        ["null", "none", "nil", "nan", "na", "n/a", "n.a.", "n/d", "k.a.", "undefined", "-", "--", "–", "—", "无"];
+    let words = [
+        "null",
+        "none",
+        "nil",
+        "nan",
+        "na",
+        "n/a",
+        "n.a.",
+        "n/d",
+        "k.a.",
+        "undefined",
+        "-",
+        "--",
+        "–",
+        "—",
+        "无",
+    ];
     words.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
-pub const LOST_DIGITS: &str =
-    "a spreadsheet turned this into a number and lost digits; format the column as text, and enter it again";
+pub const LOST_DIGITS: &str = "a spreadsheet turned this into a number and lost digits; format the column as text, and enter it again";
 
 /// What a spreadsheet did to this cell, if it shows the signs.
 pub fn damage(cell: &str) -> Option<&'static str> {
-    let is_number = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_ascii_digit() || c == '.' || c == ',');
+    let is_number = |text: &str| {
+        !text.is_empty()
+            && text
+                .chars()
+                .all(|c| c.is_ascii_digit() || c == '.' || c == ',')
+    };
     let is_scientific = |(digits, power): (&str, &str)| {
         // `12E3` may well be a code.
         let unsigned = digits.contains(['.', ',']).then_some(power);
@@ -76,9 +107,10 @@ mod tests {
 
     #[test]
     fn any_text_comes_back_as_it_was() {
-        for text in
-            ["=1+1", "'=1+1", "''@a", "-5", "'tis", "'", "=\"7\"", "6.9E+12", "#N/A", "Cola", "＝1", "NULL", "'NULL"]
-        {
+        for text in [
+            "=1+1", "'=1+1", "''@a", "-5", "'tis", "'", "=\"7\"", "6.9E+12", "#N/A", "Cola", "＝1",
+            "NULL", "'NULL",
+        ] {
             assert!(!guarded(text).starts_with(FORMULA_STARTS), "{text}");
             for written in [guarded(text), guarded_from_imports(text)] {
                 assert!(damage(&written).is_none() && !is_null(&written), "{text}");

@@ -9,7 +9,9 @@ const SEPARATORS: [char; 7] = [',', ';', '|', '\n', '，', '、', '；'];
 
 pub fn joined(tags: &Tags) -> String {
     let written = |tag: &Ident| match tag.as_str() {
-        tag if tag.contains(SEPARATORS) || tag.contains('"') => format!("\"{}\"", tag.replace('"', "\"\"")),
+        tag if tag.contains(SEPARATORS) || tag.contains('"') => {
+            format!("\"{}\"", tag.replace('"', "\"\""))
+        }
         tag => tag.to_owned(),
     };
     tags.0.iter().map(written).collect::<Vec<_>>().join(", ")
@@ -24,10 +26,17 @@ pub fn parsed(cell: &str) -> Result<Tags, String> {
     if is_quoted {
         return Err("has a quote that is never closed".into());
     }
-    let tag = |part: &str| match part.strip_prefix('"').and_then(|part| part.strip_suffix('"')) {
+    let tag = |part: &str| match part
+        .strip_prefix('"')
+        .and_then(|part| part.strip_suffix('"'))
+    {
         Some(quoted) => Ident::parse(&quoted.replace("\"\"", "\"")),
         None => Ident::parse(part),
     };
-    let tags = parts.into_iter().map(str::trim).filter(|part| !part.is_empty()).map(tag);
+    let tags = parts
+        .into_iter()
+        .map(str::trim)
+        .filter(|part| !part.is_empty())
+        .map(tag);
     tags.collect::<Result<BTreeSet<_>, _>>()?.try_into()
 }

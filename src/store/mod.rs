@@ -62,14 +62,20 @@ impl Store {
             waiting_writes: Arc::default(),
             actor: None,
         };
-        store.finish_upgrade().await.context("cannot finish the upgrade; run this again to go on")?;
+        store
+            .finish_upgrade()
+            .await
+            .context("cannot finish the upgrade; run this again to go on")?;
         lock.release().await?;
         Ok(store)
     }
 
     /// The events of its writes name this key.
     pub fn acting_as(&self, actor: Option<Recorder>) -> Self {
-        Self { actor, ..self.clone() }
+        Self {
+            actor,
+            ..self.clone()
+        }
     }
 
     /// How many loads can run at once without waiting for a connection.

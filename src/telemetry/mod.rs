@@ -29,17 +29,28 @@ pub fn start_logging(settings: &LogSettings) {
         LogLevel::Info => Level::INFO,
         LogLevel::Debug => Level::DEBUG,
     };
-    let lines = tracing_subscriber::fmt::layer().with_writer(stderr).with_target(false);
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(stderr)
+        .with_target(false);
     let lines = match settings.format {
         LogFormat::Text => lines.with_ansi(stderr().is_terminal()).boxed(),
-        LogFormat::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
+        LogFormat::Json => lines
+            .json()
+            .flatten_event(true)
+            .with_span_list(false)
+            .boxed(),
     };
-    let targets = Targets::new().with_default(Level::ERROR).with_target("stockade", level);
+    let targets = Targets::new()
+        .with_default(Level::ERROR)
+        .with_target("stockade", level);
     // actix logs an error for each malformed request, with which any client could fill the disk.
     let targets = targets.with_target("actix_http", LevelFilter::OFF);
     // sqlx does so for each try at a server that is read-only, which the feed reports once.
     let targets = targets.with_target("sqlx_core::pool", LevelFilter::OFF);
-    tracing_subscriber::registry().with(lines).with(targets).init();
+    tracing_subscriber::registry()
+        .with(lines)
+        .with(targets)
+        .init();
 }
 
 pub type Label = [(&'static str, &'static str); 1];
@@ -94,23 +105,59 @@ impl Metrics {
         let kinds = Kind::ALL.map(Kind::name);
         Self {
             reads: Source::NAMES.map(|source| reads.get_or_create(&[("source", source)]).clone()),
-            sql_loads: by("kind", &kinds, add(r, "sql_loads", "Queries caused by misses and refreshes")),
-            background_loads: add(r, "background_loads", "Queries for warm-up, the audit, and after writes"),
-            missed_keys: add(r, "missed_keys", "Keys that the queries for misses and refreshes loaded"),
+            sql_loads: by(
+                "kind",
+                &kinds,
+                add(r, "sql_loads", "Queries caused by misses and refreshes"),
+            ),
+            background_loads: add(
+                r,
+                "background_loads",
+                "Queries for warm-up, the audit, and after writes",
+            ),
+            missed_keys: add(
+                r,
+                "missed_keys",
+                "Keys that the queries for misses and refreshes loaded",
+            ),
             audited_keys: by(
                 "outcome",
                 &["right", "wrong"],
                 add(r, "audited_keys", "Cached keys that were compared with SQL"),
             ),
-            job_panics: add(r, "job_panics", "Times that a background job panicked and was started again"),
+            job_panics: add(
+                r,
+                "job_panics",
+                "Times that a background job panicked and was started again",
+            ),
             absent_loads: add(r, "absent_loads", "Misses that SQL answered with nothing"),
-            joined_flights: add(r, "joined_flights", "Misses that waited for another request's lookup"),
+            joined_flights: add(
+                r,
+                "joined_flights",
+                "Misses that waited for another request's lookup",
+            ),
             lock_waits: add(r, "lock_waits", "Lookups that found the rebuild lock taken"),
-            connection_waits: add(r, "connection_waits", "Loads that waited for a free connection"),
-            fallback_rejected: add(r, "fallback_rejected", "Loads that the fallback budget refused"),
+            connection_waits: add(
+                r,
+                "connection_waits",
+                "Loads that waited for a free connection",
+            ),
+            fallback_rejected: add(
+                r,
+                "fallback_rejected",
+                "Loads that the fallback budget refused",
+            ),
             redis_errors: add(r, "redis_errors", "Redis commands that failed"),
-            write_groups: add(r, "write_groups", "Transactions that movements and openings went in"),
-            grouped_writes: add(r, "grouped_writes", "Movements and openings that went in a group"),
+            write_groups: add(
+                r,
+                "write_groups",
+                "Transactions that movements and openings went in",
+            ),
+            grouped_writes: add(
+                r,
+                "grouped_writes",
+                "Movements and openings that went in a group",
+            ),
             deferred_writes: add(
                 r,
                 "deferred_writes",
@@ -119,30 +166,67 @@ impl Metrics {
             webhook_deliveries: by(
                 "outcome",
                 &["delivered", "failed", "skipped"],
-                add(r, "webhook_deliveries", "Attempts to deliver an event, and events that were given up"),
+                add(
+                    r,
+                    "webhook_deliveries",
+                    "Attempts to deliver an event, and events that were given up",
+                ),
             ),
-            errors: Code::ALL.iter().map(|code| errors.get_or_create(&[("code", code.name())]).clone()).collect(),
+            errors: Code::ALL
+                .iter()
+                .map(|code| errors.get_or_create(&[("code", code.name())]).clone())
+                .collect(),
             latency,
-            feed_lag: add(r, "feed_lag_seconds", "Time since the last complete poll of the change feed began"),
-            outbox_lag: add(r, "outbox_lag_seconds", "Time that the oldest events have waited to reach their log"),
-            database_writable: add(r, "database_writable", "0 while writes fail for the database's sake"),
+            feed_lag: add(
+                r,
+                "feed_lag_seconds",
+                "Time since the last complete poll of the change feed began",
+            ),
+            outbox_lag: add(
+                r,
+                "outbox_lag_seconds",
+                "Time that the oldest events have waited to reach their log",
+            ),
+            database_writable: add(
+                r,
+                "database_writable",
+                "0 while writes fail for the database's sake",
+            ),
             redis_configured: add(r, "redis_configured", "1 if redis.url is set"),
             redis_up: add(r, "redis_up", "1 while Redis is in use"),
             instances: add(r, "instances", "Instances that share the fallback budget"),
             floors: add(r, "floors", "Keys whose recent changes are remembered"),
             l1_bytes: add(r, "l1_bytes", "Estimated size of L1"),
-            bloom_capacity: add(r, "bloom_capacity", "Keys that the Bloom filter is sized for"),
+            bloom_capacity: add(
+                r,
+                "bloom_capacity",
+                "Keys that the Bloom filter is sized for",
+            ),
             long_polls: add(r, "long_polls", "Long polls that are parked"),
             waiting_writes: add(r, "waiting_writes", "Writes that are waiting for a group"),
-            waiting_followers: add(r, "waiting_followers", "Requests for events that are parked"),
-            webhook_backlog: add(r, "webhook_backlog", "Events that this instance's webhooks have yet to deliver"),
-            failing_webhooks: add(r, "failing_webhooks", "This instance's webhooks whose state is failing"),
+            waiting_followers: add(
+                r,
+                "waiting_followers",
+                "Requests for events that are parked",
+            ),
+            webhook_backlog: add(
+                r,
+                "webhook_backlog",
+                "Events that this instance's webhooks have yet to deliver",
+            ),
+            failing_webhooks: add(
+                r,
+                "failing_webhooks",
+                "This instance's webhooks whose state is failing",
+            ),
             registry,
         }
     }
 
     pub fn latency_of(&self, method: &str, route: &str) -> Latencies {
-        self.latency.get_or_create(&[("route", route.to_owned()), ("method", method.to_owned())]).clone()
+        self.latency
+            .get_or_create(&[("route", route.to_owned()), ("method", method.to_owned())])
+            .clone()
     }
 
     pub fn count_error(&self, code: Code) {
@@ -163,7 +247,13 @@ fn add<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &
 }
 
 /// A series that starts at zero lets `rate()` see its first event.
-fn by(label: &'static str, values: &[&'static str], family: Family<Label, Counter>) -> Family<Label, Counter> {
-    values.iter().for_each(|value| drop(family.get_or_create(&[(label, value)])));
+fn by(
+    label: &'static str,
+    values: &[&'static str],
+    family: Family<Label, Counter>,
+) -> Family<Label, Counter> {
+    values
+        .iter()
+        .for_each(|value| drop(family.get_or_create(&[(label, value)])));
     family
 }

@@ -11,8 +11,10 @@ use prometheus_client::metrics::{MetricType, TypedMetric};
 use thread_local::ThreadLocal;
 
 /// The upper bounds of the buckets, in microseconds.
-const BOUNDS: [u64; 12] =
-    [100, 500, 1_000, 5_000, 10_000, 25_000, 100_000, 250_000, 1_000_000, 2_500_000, 10_000_000, 60_000_000];
+const BOUNDS: [u64; 12] = [
+    100, 500, 1_000, 5_000, 10_000, 25_000, 100_000, 250_000, 1_000_000, 2_500_000, 10_000_000,
+    60_000_000,
+];
 
 type PerThread<T> = Arc<ThreadLocal<CachePadded<T>>>;
 
@@ -67,9 +69,18 @@ impl EncodeMetric for Latencies {
     fn encode(&self, mut encoder: MetricEncoder) -> fmt::Result {
         let secs = |micros: u64| micros as f64 / 1e6;
         let bounds = BOUNDS.into_iter().map(secs).chain([f64::INFINITY]);
-        let count_of = |bucket: usize| self.0.iter().map(|buckets| buckets.counts[bucket].load(Relaxed)).sum();
+        let count_of = |bucket: usize| {
+            self.0
+                .iter()
+                .map(|buckets| buckets.counts[bucket].load(Relaxed))
+                .sum()
+        };
         let buckets: Vec<(f64, u64)> = bounds.zip((0..).map(count_of)).collect();
-        let total = self.0.iter().map(|buckets| buckets.total_micros.load(Relaxed)).sum();
+        let total = self
+            .0
+            .iter()
+            .map(|buckets| buckets.total_micros.load(Relaxed))
+            .sum();
         let count = buckets.iter().map(|(_, count)| count).sum();
         encoder.encode_histogram::<NoLabelSet>(secs(total), count, &buckets, None)
     }

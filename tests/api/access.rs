@@ -14,13 +14,28 @@ on_every_database!(
 );
 
 const ROUTES: &[(&str, &str)] = &[
-    ("GET /v1/cabinets/{code}/stock", "admin staff viewer driver device shopper"),
-    ("GET /v1/cabinets/{code}/stock/{sku}", "admin staff viewer driver device shopper"),
-    ("POST /v1/cabinets/{code}/movements", "admin staff driver device"),
-    ("POST /v1/cabinets/{code}/movements/batch", "admin staff driver device"),
+    (
+        "GET /v1/cabinets/{code}/stock",
+        "admin staff viewer driver device shopper",
+    ),
+    (
+        "GET /v1/cabinets/{code}/stock/{sku}",
+        "admin staff viewer driver device shopper",
+    ),
+    (
+        "POST /v1/cabinets/{code}/movements",
+        "admin staff driver device",
+    ),
+    (
+        "POST /v1/cabinets/{code}/movements/batch",
+        "admin staff driver device",
+    ),
     ("GET /v1/cabinets/{code}/movements", "admin staff viewer"),
     ("POST /v1/cabinets/{code}/openings", "admin staff device"),
-    ("GET /v1/cabinets/{code}/assortment", "admin staff viewer driver"),
+    (
+        "GET /v1/cabinets/{code}/assortment",
+        "admin staff viewer driver",
+    ),
     ("PUT /v1/cabinets/{code}/assortment", "admin"),
     ("POST /v1/cabinets", "admin"),
     ("GET /v1/cabinets", "admin staff viewer driver"),
@@ -45,15 +60,27 @@ const ROUTES: &[(&str, &str)] = &[
     ("GET /v1/exports/products.xlsx", "admin staff viewer"),
     ("GET /v1/exports/cabinets.csv", "admin staff viewer driver"),
     ("GET /v1/exports/cabinets.xlsx", "admin staff viewer driver"),
-    ("GET /v1/exports/assortments.csv", "admin staff viewer driver"),
-    ("GET /v1/exports/assortments.xlsx", "admin staff viewer driver"),
+    (
+        "GET /v1/exports/assortments.csv",
+        "admin staff viewer driver",
+    ),
+    (
+        "GET /v1/exports/assortments.xlsx",
+        "admin staff viewer driver",
+    ),
     ("GET /v1/exports/stock.csv", "admin staff viewer driver"),
     ("GET /v1/exports/stock.xlsx", "admin staff viewer driver"),
     ("GET /v1/exports/movements.csv", "admin staff viewer"),
     ("GET /v1/exports/movements.xlsx", "admin staff viewer"),
     ("GET /v1/exports/pick-list.csv", "admin staff viewer driver"),
-    ("GET /v1/exports/pick-list.xlsx", "admin staff viewer driver"),
-    ("POST /v1/cabinets/{code}/visits", "admin staff driver device"),
+    (
+        "GET /v1/exports/pick-list.xlsx",
+        "admin staff viewer driver",
+    ),
+    (
+        "POST /v1/cabinets/{code}/visits",
+        "admin staff driver device",
+    ),
     ("POST /v1/assortments/copy", "admin"),
     ("GET /v1/tags", "admin staff viewer driver"),
     ("GET /v1/settings", "admin staff viewer"),
@@ -63,7 +90,10 @@ const ROUTES: &[(&str, &str)] = &[
     ("GET /v1/reports/losses", "admin staff viewer"),
     ("GET /v1/reports/valuation", "admin staff viewer"),
     ("GET /v1/reports/expiring", "admin staff viewer driver"),
-    ("GET /v1/reports/expiring-by-day", "admin staff viewer driver"),
+    (
+        "GET /v1/reports/expiring-by-day",
+        "admin staff viewer driver",
+    ),
     ("GET /v1/exports/sales.csv", "admin staff viewer"),
     ("GET /v1/exports/sales.xlsx", "admin staff viewer"),
     ("GET /v1/exports/losses.csv", "admin staff viewer"),
@@ -94,27 +124,56 @@ const ROUTES: &[(&str, &str)] = &[
 
 async fn call(client: &Client, route: &str, cabinet: &str, body: Value) -> u16 {
     let (method, path) = route.split_once(' ').unwrap();
-    let path =
-        path.replace("{code}", cabinet).replace("{sku}", "COLA").replace("{id}", "999").replace("{name}", "acme");
-    let reply = client.send(method, &path, matches!(method, "POST" | "PUT" | "PATCH").then_some(body)).await;
-    assert!(reply.status < 500 && reply.status != 405 && !reply.text().contains("no such route"), "{route}: {reply:?}");
+    let path = path
+        .replace("{code}", cabinet)
+        .replace("{sku}", "COLA")
+        .replace("{id}", "999")
+        .replace("{name}", "acme");
+    let reply = client
+        .send(
+            method,
+            &path,
+            matches!(method, "POST" | "PUT" | "PATCH").then_some(body),
+        )
+        .await;
+    assert!(
+        reply.status < 500 && reply.status != 405 && !reply.text().contains("no such route"),
+        "{route}: {reply:?}"
+    );
     reply.status
 }
 
 async fn every_route_admits_exactly_its_roles(setup: Setup) {
     let shop = Shop::stocked(setup).await;
     let document = shop.admin.get("/openapi.json").await.expect(200);
-    let paths = document["paths"].as_object().unwrap().iter().filter(|(path, _)| path.starts_with("/v1/"));
+    let paths = document["paths"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(path, _)| path.starts_with("/v1/"));
     let documented: BTreeSet<String> = paths
         .flat_map(|(path, item)| {
-            item.as_object().unwrap().keys().map(move |method| format!("{} {path}", method.to_uppercase()))
+            item.as_object()
+                .unwrap()
+                .keys()
+                .map(move |method| format!("{} {path}", method.to_uppercase()))
         })
         .collect();
-    assert_eq!(documented, ROUTES.iter().map(|(route, _)| route.to_string()).collect());
+    assert_eq!(
+        documented,
+        ROUTES.iter().map(|(route, _)| route.to_string()).collect()
+    );
 
-    let opening = shop.admin.post("/v1/cabinets/LOBBY/openings", json!({})).await.expect(201);
+    let opening = shop
+        .admin
+        .post("/v1/cabinets/LOBBY/openings", json!({}))
+        .await
+        .expect(201);
     let callers = [
-        ("shopper", shop.instance.client(opening["token"].as_str().unwrap())),
+        (
+            "shopper",
+            shop.instance.client(opening["token"].as_str().unwrap()),
+        ),
         ("device", shop.as_role("device").await),
         ("driver", shop.as_role("driver").await),
         ("viewer", shop.as_role("viewer").await),
@@ -122,30 +181,50 @@ async fn every_route_admits_exactly_its_roles(setup: Setup) {
         ("root", shop.instance.client(ROOT_KEY)),
         ("admin", shop.admin.clone()),
     ];
-    let strangers =
-        [shop.instance.anonymous(), shop.instance.client("junk"), shop.instance.client(&format!("stk_{:040}", 0))];
+    let strangers = [
+        shop.instance.anonymous(),
+        shop.instance.client("junk"),
+        shop.instance.client(&format!("stk_{:040}", 0)),
+    ];
     for (route, roles) in ROUTES {
         for stranger in &strangers {
-            assert_eq!(call(stranger, route, "LOBBY", json!({})).await, 401, "{route}");
+            assert_eq!(
+                call(stranger, route, "LOBBY", json!({})).await,
+                401,
+                "{route}"
+            );
         }
         for (role, client) in &callers {
             let status = call(client, route, "LOBBY", json!({})).await;
-            assert!(status != 401 && (status != 403) == roles.contains(role), "{route} as {role}: {status}");
+            assert!(
+                status != 401 && (status != 403) == roles.contains(role),
+                "{route} as {role}: {status}"
+            );
         }
     }
 }
 
 async fn a_device_reaches_its_own_cabinet_only(setup: Setup) {
     let shop = Shop::stocked(setup).await;
-    shop.admin.post("/v1/cabinets", json!({ "code": "GYM", "name": "Gym" })).await.expect(201);
+    shop.admin
+        .post("/v1/cabinets", json!({ "code": "GYM", "name": "Gym" }))
+        .await
+        .expect(201);
     let device = shop.as_role("device").await;
     for (route, _) in ROUTES.iter().filter(|(route, _)| route.contains("{code}")) {
         for cabinet in ["GYM", "NOWHERE"] {
-            assert_eq!(call(&device, route, cabinet, json!({})).await, 403, "{route} for {cabinet}");
+            assert_eq!(
+                call(&device, route, cabinet, json!({})).await,
+                403,
+                "{route} for {cabinet}"
+            );
         }
     }
     let void = json!({ "id": "v", "kind": "void", "voids": "opening-stock" });
-    device.record("LOBBY", void).await.expect_problem(403, "forbidden", "device");
+    device
+        .record("LOBBY", void)
+        .await
+        .expect_problem(403, "forbidden", "device");
 }
 
 async fn tenants_with_the_same_identifiers_never_meet(setup: Setup) {
@@ -153,7 +232,9 @@ async fn tenants_with_the_same_identifiers_never_meet(setup: Setup) {
     let rival_key = new_tenant(&shop.instance, "rival", "EUR").await;
     let rival = shop.instance.client(&rival_key);
     let body_for = |route: &str| match route.rsplit('/').next().unwrap() {
-        "movements" => json!({ "id": "1", "kind": "sale", "lines": [{ "sku": "COLA", "quantity": 1 }] }),
+        "movements" => {
+            json!({ "id": "1", "kind": "sale", "lines": [{ "sku": "COLA", "quantity": 1 }] })
+        }
         "visits" => json!({ "id": "1", "lines": [{ "sku": "COLA", "found": 1 }] }),
         "batch" => json!({ "movements": [] }),
         "assortment" => json!({ "items": [] }),
@@ -161,24 +242,56 @@ async fn tenants_with_the_same_identifiers_never_meet(setup: Setup) {
     };
     let acmes_stock = shop.admin.poll("LOBBY").await.expect(200);
     shop.admin.get("/v1/products/COLA").await.expect(200);
-    for (route, _) in ROUTES.iter().filter(|(route, roles)| route.contains('{') && *roles != "root") {
-        assert_eq!(call(&rival, route, "LOBBY", body_for(route)).await, 404, "{route}");
+    for (route, _) in ROUTES
+        .iter()
+        .filter(|(route, roles)| route.contains('{') && *roles != "root")
+    {
+        assert_eq!(
+            call(&rival, route, "LOBBY", body_for(route)).await,
+            404,
+            "{route}"
+        );
     }
     let acmes_key = shop.admin.get("/v1/me").await.json()["id"].clone();
-    rival.delete(&format!("/v1/keys/{acmes_key}")).await.expect(404);
-    rival.post("/v1/keys", json!({ "role": "device", "cabinet": "LOBBY" })).await.expect(422);
-    assert!(rival.list("/v1/products").await.is_empty() && rival.list("/v1/cabinets").await.is_empty());
-    assert!(!column(&rival.list("/v1/keys").await, "id").as_array().unwrap().contains(&acmes_key));
+    rival
+        .delete(&format!("/v1/keys/{acmes_key}"))
+        .await
+        .expect(404);
+    rival
+        .post("/v1/keys", json!({ "role": "device", "cabinet": "LOBBY" }))
+        .await
+        .expect(422);
+    assert!(
+        rival.list("/v1/products").await.is_empty() && rival.list("/v1/cabinets").await.is_empty()
+    );
+    assert!(
+        !column(&rival.list("/v1/keys").await, "id")
+            .as_array()
+            .unwrap()
+            .contains(&acmes_key)
+    );
 
     stock_up(&rival).await;
-    rival.patch("/v1/products/COLA", json!({ "price": 999 })).await.expect(200);
-    rival.record_one("LOBBY", "sale", "COLA", 3).await.expect(201);
+    rival
+        .patch("/v1/products/COLA", json!({ "price": 999 }))
+        .await
+        .expect(200);
+    rival
+        .record_one("LOBBY", "sale", "COLA", 3)
+        .await
+        .expect(201);
     // The restart empties L1, so the second round is answered by Redis or SQL.
     for _ in 0..2 {
-        let (acme, rival) = (shop.instance.client(&shop.admin_key), shop.instance.client(&rival_key));
+        let (acme, rival) = (
+            shop.instance.client(&shop.admin_key),
+            shop.instance.client(&rival_key),
+        );
         assert_eq!(acme.poll("LOBBY").await.expect(200), acmes_stock);
         let rivals = rival.poll("LOBBY").await;
-        assert_eq!((rivals.quantity("COLA"), &rivals.json()["currency"]), (4, &json!("EUR")));
+        assert_eq!(
+            (rivals.quantity("COLA"), &rivals.json()["currency"]),
+            (4, &json!("EUR"))
+        );
         assert_eq!(acme.get("/v1/products/COLA").await.json()["price"], 350);
         assert_eq!(rival.get("/v1/products/COLA").await.json()["price"], 999);
         assert_eq!(acme.list("/v1/cabinets/LOBBY/movements").await.len(), 1);

@@ -7,41 +7,81 @@ use crate::cases::bounds;
 use crate::shop::{Shop, sqlite_setup};
 use crate::support::{Flavour, MySql, Setup, Wire, eventually};
 
-on_every_database!(large_requests_at_once_are_each_answered_whole, a_sum_is_exact_or_refused);
+on_every_database!(
+    large_requests_at_once_are_each_answered_whole,
+    a_sum_is_exact_or_refused
+);
 
 async fn large_requests_at_once_are_each_answered_whole(setup: Setup) {
-    let seeded = setup.run(&format!("seed --cabinets 3 --items 2 --products {}", bounds::LINES));
+    let seeded = setup.run(&format!(
+        "seed --cabinets 3 --items 2 --products {}",
+        bounds::LINES
+    ));
     let instance = setup.serve().await;
     let admin = &instance.client(seeded["admin_key"].as_str().unwrap());
     bounds::record_long_sales(admin, 20).await;
-    tokio::join!(bounds::ledger_pages(admin, 20), bounds::batches(admin, 1), bounds::refused_imports(admin, 2_000));
+    tokio::join!(
+        bounds::ledger_pages(admin, 20),
+        bounds::batches(admin, 1),
+        bounds::refused_imports(admin, 2_000)
+    );
 }
 
 async fn a_sum_is_exact_or_refused(setup: Setup) {
     let key = setup.seed("demo", 1, 500);
     let instance = setup.serve().await;
     let admin = instance.client(&key);
-    let line = |n| json!({ "sku": format!("SKU-{n:04}"), "quantity": 1_000_000, "price": 1_000_000_000 });
+    let line =
+        |n| json!({ "sku": format!("SKU-{n:04}"), "quantity": 1_000_000, "price": 1_000_000_000 });
     let lines = Vec::from_iter((0..500).map(line));
     let sell = async |id: i64| {
-        admin.record("CAB-0000", json!({ "id": id.to_string(), "kind": "sale", "lines": lines })).await.expect(201)
+        admin
+            .record(
+                "CAB-0000",
+                json!({ "id": id.to_string(), "kind": "sale", "lines": lines }),
+            )
+            .await
+            .expect(201)
     };
     for id in 0..18 {
         sell(id).await;
     }
     let by_cabinet = "/v1/reports/sales?group_by=cabinet";
-    assert_eq!(admin.list(by_cabinet).await[0]["revenue"], 9_000_000_000_000_000_000_i64);
+    assert_eq!(
+        admin.list(by_cabinet).await[0]["revenue"],
+        9_000_000_000_000_000_000_i64
+    );
     sell(18).await;
-    admin.get(by_cabinet).await.expect_problem(422, "invalid", "revenue");
-    assert_eq!(admin.list("/v1/reports/sales?group_by=product").await[0]["revenue"], 19_000_000_000_000_000_i64);
+    admin
+        .get(by_cabinet)
+        .await
+        .expect_problem(422, "invalid", "revenue");
+    assert_eq!(
+        admin.list("/v1/reports/sales?group_by=product").await[0]["revenue"],
+        19_000_000_000_000_000_i64
+    );
 }
 
 #[tokio::test]
 async fn the_soft_limit_on_open_files_is_raised() {
     let shop = Shop::stocked(sqlite_setup().after("ulimit -Sn 64")).await;
-    let mut wires = join_all((0..200).map(|_| Wire::connect(shop.instance.port, &shop.admin_key))).await;
-    assert_eq!(join_all(wires.iter_mut().map(|wire| wire.poll("/v1/cabinets/LOBBY/stock"))).await, [200; 200]);
-    assert!(sqlite_setup().after("ulimit -n 64").refusal("serve").contains("open files"));
+    let mut wires =
+        join_all((0..200).map(|_| Wire::connect(shop.instance.port, &shop.admin_key))).await;
+    assert_eq!(
+        join_all(
+            wires
+                .iter_mut()
+                .map(|wire| wire.poll("/v1/cabinets/LOBBY/stock"))
+        )
+        .await,
+        [200; 200]
+    );
+    assert!(
+        sqlite_setup()
+            .after("ulimit -n 64")
+            .refusal("serve")
+            .contains("open files")
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -50,21 +90,28 @@ async fn clients_cannot_take_the_files_that_the_database_needs() {
     let shop = Shop::stocked(sqlite_setup().after("ulimit -n 256")).await;
     let mut early = Wire::connect(shop.instance.port, &shop.admin_key).await;
     assert_eq!(early.poll("/v1/me").await, 200);
-    let mut crowd = join_all((0..300).map(|_| Wire::connect(shop.instance.port, &shop.admin_key))).await;
+    let mut crowd =
+        join_all((0..300).map(|_| Wire::connect(shop.instance.port, &shop.admin_key))).await;
     assert_eq!(crowd[0].poll("/v1/me").await, 200);
     assert_eq!(early.poll("/v1/products").await, 200);
-    let open = std::fs::read_dir(format!("/proc/{}/fd", shop.instance.process.id())).unwrap().count();
+    let open = std::fs::read_dir(format!("/proc/{}/fd", shop.instance.process.id()))
+        .unwrap()
+        .count();
     assert!(open < 200, "{open} of 256 files are open");
     drop(crowd);
-    eventually("newcomers are served again", async || shop.instance.anonymous().get("/healthz").await.status == 200)
-        .await;
+    eventually("newcomers are served again", async || {
+        shop.instance.anonymous().get("/healthz").await.status == 200
+    })
+    .await;
 }
 
 #[tokio::test]
 #[ignore = "needs MySQL or MariaDB: run scripts/test"]
 async fn imports_of_many_sizes_prepare_few_statements() {
     let mysql = MySql::start(Flavour::best()).await;
-    let shop = Shop::empty(Setup::on(mysql.new_database().await).with("database.max_connections", 5)).await;
+    let shop =
+        Shop::empty(Setup::on(mysql.new_database().await).with("database.max_connections", 5))
+            .await;
     let sql = shop.instance.setup.database.session().await;
     let mut prepared = Vec::new();
     for rows in 70..100 {
@@ -73,9 +120,17 @@ async fn imports_of_many_sizes_prepare_few_statements() {
         };
         let products = file("sku,name,price\n", |n, rows| format!("P{n},Tea,{rows}\n"));
         shop.admin.import("products", products).await.expect(200);
-        let layout = file("cabinet,sku,capacity\n", |n, rows| format!("C,P{n},{rows}\n"));
+        let layout = file("cabinet,sku,capacity\n", |n, rows| {
+            format!("C,P{n},{rows}\n")
+        });
         shop.admin.import("assortments", layout).await.expect(200);
-        shop.admin.import("counts", file("cabinet,sku,quantity\n", |n, _| format!("C,P{n},1\n"))).await.expect(200);
+        shop.admin
+            .import(
+                "counts",
+                file("cabinet,sku,quantity\n", |n, _| format!("C,P{n},1\n")),
+            )
+            .await
+            .expect(200);
         prepared.push(sql.status("Prepared_stmt_count").await);
     }
     assert!(prepared[29] < prepared[4] + 20, "{prepared:?}");
@@ -88,7 +143,10 @@ async fn sales_are_refused_in_time_while_another_process_holds_sqlite() {
     sql.run("BEGIN IMMEDIATE").await;
     let sale = |n: usize| json!({ "id": n.to_string(), "kind": "sale", "lines": [{ "sku": "COLA", "quantity": 1 }] });
     let queue = json!({ "movements": Vec::from_iter((0..100).map(sale)) });
-    shop.admin.post("/v1/cabinets/LOBBY/movements/batch", queue).await.expect_problem(503, "contended", "try again");
+    shop.admin
+        .post("/v1/cabinets/LOBBY/movements/batch", queue)
+        .await
+        .expect_problem(503, "contended", "try again");
     sql.run("ROLLBACK").await;
     shop.admin.record("LOBBY", sale(0)).await.expect(201);
 }

@@ -13,15 +13,25 @@ const PRODUCTS: &str = "sku;name;price;barcode;category\n\
 
 async fn found(client: &Client, list: &str, q: &str) -> Value {
     let q: String = url::form_urlencoded::byte_serialize(q.as_bytes()).collect();
-    column(&client.list(&format!("/v1/{list}?limit=1&q={q}")).await, if list == "products" { "sku" } else { "code" })
+    column(
+        &client.list(&format!("/v1/{list}?limit=1&q={q}")).await,
+        if list == "products" { "sku" } else { "code" },
+    )
 }
 
 async fn words_are_found_in_any_case_script_and_order(setup: Setup) {
-    let Shop { admin, instance: _instance, .. } = Shop::empty(setup).await;
+    let Shop {
+        admin,
+        instance: _instance,
+        ..
+    } = Shop::empty(setup).await;
     admin.import("products", PRODUCTS).await.expect(200);
     let many_words = "creme ".repeat(15) + "cafe creme";
     let searches = [
-        ("creme|CRÈME|cre\u{300}me|crème  cafe|boissons cre|0049000006346|00049000006346|04963406", json!(["A"])),
+        (
+            "creme|CRÈME|cre\u{300}me|crème  cafe|boissons cre|0049000006346|00049000006346|04963406",
+            json!(["A"]),
+        ),
         (&many_words, json!(["A"])),
         ("cafe|ＣＡＦÉ", json!(["A", "CAFé"])),
         ("WEISSBIER|οδός|οδοσ|5049000006346", json!(["B"])),
@@ -36,6 +46,15 @@ async fn words_are_found_in_any_case_script_and_order(setup: Setup) {
             assert_eq!(found(&admin, "products", q).await, skus, "{q}");
         }
     }
-    admin.import("cabinets", "cabinet;name;location\nZ1;Gare;Zürich HB\nZ2;Gare;Genève\n").await.expect(200);
-    assert_eq!(found(&admin, "cabinets", "zurich GARE").await, json!(["Z1"]));
+    admin
+        .import(
+            "cabinets",
+            "cabinet;name;location\nZ1;Gare;Zürich HB\nZ2;Gare;Genève\n",
+        )
+        .await
+        .expect(200);
+    assert_eq!(
+        found(&admin, "cabinets", "zurich GARE").await,
+        json!(["Z1"])
+    );
 }

@@ -9,7 +9,11 @@ pub fn sqlite_setup() -> Setup {
 }
 
 pub async fn mysql_setup(flavour: Flavour) -> Setup {
-    let redis = if flavour == Flavour::MySql { Redis::shared_cluster().await } else { Redis::shared_single().await };
+    let redis = if flavour == Flavour::MySql {
+        Redis::shared_cluster().await
+    } else {
+        Redis::shared_single().await
+    };
     Setup::on(MySql::shared(flavour).await.new_database().await).with("redis.url", &redis.url)
 }
 
@@ -23,7 +27,11 @@ impl Shop {
     pub async fn empty(setup: Setup) -> Self {
         let instance = setup.serve().await;
         let admin_key = new_tenant(&instance, "acme", "USD").await;
-        Self { admin: instance.client(&admin_key), admin_key, instance }
+        Self {
+            admin: instance.client(&admin_key),
+            admin_key,
+            instance,
+        }
     }
 
     /// Cabinet LOBBY holds 7 of 10 COLA at 350, and 5 of 5 NUTS at 200.
@@ -42,7 +50,13 @@ impl Shop {
 
     pub async fn as_role(&self, role: &str) -> Client {
         let cabinet = (role == "device").then_some("LOBBY");
-        self.instance.client(&self.admin.new_key(json!({ "role": role, "cabinet": cabinet })).await.1)
+        self.instance.client(
+            &self
+                .admin
+                .new_key(json!({ "role": role, "cabinet": cabinet }))
+                .await
+                .1,
+        )
     }
 
     pub async fn quantity(&self, sku: &str) -> i64 {
@@ -52,24 +66,46 @@ impl Shop {
 
 /// Returns its admin key.
 pub async fn new_tenant(instance: &Instance, name: &str, currency: &str) -> String {
-    let made = instance.client(ROOT_KEY).post("/v1/tenants", json!({ "name": name, "currency": currency })).await;
+    let made = instance
+        .client(ROOT_KEY)
+        .post("/v1/tenants", json!({ "name": name, "currency": currency }))
+        .await;
     made.expect(201)["admin_key"].as_str().unwrap().into()
 }
 
 pub async fn stock_up(admin: &Client) {
-    admin.post("/v1/products", json!({ "sku": "COLA", "name": "Cola", "price": 350 })).await.expect(201);
-    admin.post("/v1/products", json!({ "sku": "NUTS", "name": "Nuts", "price": 200 })).await.expect(201);
-    admin.post("/v1/cabinets", json!({ "code": "LOBBY", "name": "Lobby" })).await.expect(201);
-    let items =
-        json!([{ "sku": "COLA", "slots": [{ "slot": "A1", "capacity": 10 }] }, { "sku": "NUTS", "capacity": 5 }]);
-    admin.put("/v1/cabinets/LOBBY/assortment", json!({ "items": items })).await.expect(200);
+    admin
+        .post(
+            "/v1/products",
+            json!({ "sku": "COLA", "name": "Cola", "price": 350 }),
+        )
+        .await
+        .expect(201);
+    admin
+        .post(
+            "/v1/products",
+            json!({ "sku": "NUTS", "name": "Nuts", "price": 200 }),
+        )
+        .await
+        .expect(201);
+    admin
+        .post("/v1/cabinets", json!({ "code": "LOBBY", "name": "Lobby" }))
+        .await
+        .expect(201);
+    let items = json!([{ "sku": "COLA", "slots": [{ "slot": "A1", "capacity": 10 }] }, { "sku": "NUTS", "capacity": 5 }]);
+    admin
+        .put("/v1/cabinets/LOBBY/assortment", json!({ "items": items }))
+        .await
+        .expect(200);
     let lines = json!([{ "sku": "COLA", "quantity": 7 }, { "sku": "NUTS", "quantity": 5 }]);
     let count = json!({ "id": "opening-stock", "kind": "count", "occurred_at": minutes_ago(24 * 60), "lines": lines });
     admin.record("LOBBY", count).await.expect(201);
 }
 
 pub fn minutes_ago(minutes: i64) -> String {
-    jiff::Timestamp::from_second(jiff::Timestamp::now().as_second() - 60 * minutes).unwrap().to_string()
+    jiff::Timestamp::from_second(jiff::Timestamp::now().as_second() - 60 * minutes)
+        .unwrap()
+        .to_string()
 }
 
 /// One field of every item.
@@ -80,8 +116,17 @@ pub fn column(items: &[Value], field: &str) -> Value {
 /// Some fields of each row, read two rows to a page.
 pub async fn report(client: &Client, route: &str, fields: &str) -> Value {
     let joint = if route.contains('?') { '&' } else { '?' };
-    let rows = client.list(&format!("/v1/reports/{route}{joint}limit=2")).await;
-    rows.iter().map(|row| fields.split(' ').map(|field| row[field].clone()).collect::<Value>()).collect()
+    let rows = client
+        .list(&format!("/v1/reports/{route}{joint}limit=2"))
+        .await;
+    rows.iter()
+        .map(|row| {
+            fields
+                .split(' ')
+                .map(|field| row[field].clone())
+                .collect::<Value>()
+        })
+        .collect()
 }
 
 /// A movement, whose lines are written as `"COLA 2"`, or as `"COLA 2 2026-03-04"` with a date.
@@ -98,7 +143,11 @@ pub fn void(id: &str) -> Value {
 }
 
 /// Each must be recorded.
-pub async fn record_all(client: &Client, cabinet: &str, movements: impl IntoIterator<Item = Value>) {
+pub async fn record_all(
+    client: &Client,
+    cabinet: &str,
+    movements: impl IntoIterator<Item = Value>,
+) {
     for movement in movements {
         client.record(cabinet, movement).await.expect(201);
     }
@@ -108,7 +157,10 @@ pub async fn record_all(client: &Client, cabinet: &str, movements: impl IntoIter
 pub fn as_answered(listed: &Value) -> Value {
     let mut movement = listed.clone();
     for line in movement["lines"].as_array_mut().unwrap() {
-        line.as_object_mut().unwrap().remove("running_balance").unwrap();
+        line.as_object_mut()
+            .unwrap()
+            .remove("running_balance")
+            .unwrap();
     }
     movement
 }

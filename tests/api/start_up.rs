@@ -19,10 +19,26 @@ async fn only_commands_that_set_up_a_database_create_one(setup: Setup) {
     }
     match setup.database.file() {
         Some(file) => assert!(!file.exists()),
-        None => assert_eq!(setup.database.session().await.rows::<String>("SHOW TABLES").await.len(), 0),
+        None => assert_eq!(
+            setup
+                .database
+                .session()
+                .await
+                .rows::<String>("SHOW TABLES")
+                .await
+                .len(),
+            0
+        ),
     }
     let first = setup.serve().await;
-    assert!(first.process.log().contains("creating a new, empty database"), "{}", first.process.log());
+    assert!(
+        first
+            .process
+            .log()
+            .contains("creating a new, empty database"),
+        "{}",
+        first.process.log()
+    );
     assert!(!setup.serve().await.process.log().contains("creating"));
 }
 
@@ -30,15 +46,24 @@ async fn only_commands_that_set_up_a_database_create_one(setup: Setup) {
 fn expect_refusal(setup: &Setup, cause: &str, remedy: &str) {
     let complaint = setup.refusal("serve");
     assert_eq!(complaint.lines().count(), 1, "{complaint}");
-    assert!(complaint.contains(cause) && complaint.contains(remedy) && !complaint.contains("pa55word"), "{complaint}");
+    assert!(
+        complaint.contains(cause) && complaint.contains(remedy) && !complaint.contains("pa55word"),
+        "{complaint}"
+    );
 }
 
 async fn a_database_from_a_newer_release_is_left_alone(setup: Setup) {
     setup.run("migrate");
-    setup.database.run("INSERT INTO seaql_migrations VALUES ('m9999_from_the_future', 0)").await;
+    setup
+        .database
+        .run("INSERT INTO seaql_migrations VALUES ('m9999_from_the_future', 0)")
+        .await;
     expect_refusal(&setup, "from a newer Stockade", "install that release");
     assert!(setup.refusal("tenant create acme").contains("newer"));
-    assert_eq!(setup.database.number("SELECT COUNT(*) FROM tenants").await, 0);
+    assert_eq!(
+        setup.database.number("SELECT COUNT(*) FROM tenants").await,
+        0
+    );
 }
 
 async fn a_large_seed_does_not_hold_up_the_first_start(setup: Setup) {
@@ -46,7 +71,10 @@ async fn a_large_seed_does_not_hold_up_the_first_start(setup: Setup) {
     // As much news as a seed of that many cabinets leaves, and more than one poll of the feed takes in.
     while db.number("SELECT COUNT(*) FROM changes").await < 60_000 {
         let columns = "kind, tenant_id, name, version, created_at";
-        db.run(&format!("INSERT INTO changes ({columns}) SELECT {columns} FROM changes")).await;
+        db.run(&format!(
+            "INSERT INTO changes ({columns}) SELECT {columns} FROM changes"
+        ))
+        .await;
     }
     let instance = setup.serve().await;
     instance.client(&key).poll("CAB-0000").await.expect(200);
@@ -58,8 +86,14 @@ fn a_port_in_use_is_named_with_its_setting() {
     let address = taken.local_addr().unwrap();
     let setup = sqlite_setup();
     setup.run("migrate");
-    expect_refusal(&setup.clone().with("http.listen", address), "in use", "set http.listen");
-    let setup = setup.with("http.listen", "127.0.0.1:0").with("metrics.listen", address);
+    expect_refusal(
+        &setup.clone().with("http.listen", address),
+        "in use",
+        "set http.listen",
+    );
+    let setup = setup
+        .with("http.listen", "127.0.0.1:0")
+        .with("metrics.listen", address);
     expect_refusal(&setup, "in use", "set metrics.listen");
 }
 
@@ -67,10 +101,20 @@ fn a_port_in_use_is_named_with_its_setting() {
 fn a_file_that_cannot_be_a_database_is_named() {
     // Not a read-only folder, which root could write to.
     let setup = Setup::bare().with("database.url", "sqlite://missing/stockade.db");
-    expect_refusal(&setup, "missing/stockade.db", "can write to that file and its folder");
+    expect_refusal(
+        &setup,
+        "missing/stockade.db",
+        "can write to that file and its folder",
+    );
     let setup = Setup::bare();
     setup.run("migrate");
-    expect_refusal(&setup.clone().with("database.url", "sqlite://stockade.db?mode=ro"), "readonly", "can write to");
+    expect_refusal(
+        &setup
+            .clone()
+            .with("database.url", "sqlite://stockade.db?mode=ro"),
+        "readonly",
+        "can write to",
+    );
     std::fs::write(setup.folder().join("stockade.db"), "sku,name\n".repeat(100)).unwrap();
     expect_refusal(&setup, "not a database", "restore it from a backup");
 }
@@ -78,21 +122,42 @@ fn a_file_that_cannot_be_a_database_is_named() {
 #[test]
 fn an_unreachable_database_is_named() {
     let url = format!("mysql://tester:pa55word@127.0.0.1:{}/stockade", free_port());
-    expect_refusal(&Setup::on(Database::at(url)), "no server answered", "check that the server is running");
+    expect_refusal(
+        &Setup::on(Database::at(url)),
+        "no server answered",
+        "check that the server is running",
+    );
 }
 
 #[tokio::test]
 #[ignore = "needs MySQL or MariaDB: run scripts/test"]
 async fn a_wrong_password_or_database_is_named() {
-    let url = MySql::shared(Flavour::best()).await.new_database().await.url;
+    let url = MySql::shared(Flavour::best())
+        .await
+        .new_database()
+        .await
+        .url;
     let with_url = |from, to| Setup::on(Database::at(url.replace(from, to)));
-    expect_refusal(&with_url("sql-pa55word", "wrong-pa55word"), "Access denied", "check the user, password");
-    expect_refusal(&with_url("/test_", "/missing_"), "Unknown database", "create that database");
+    expect_refusal(
+        &with_url("sql-pa55word", "wrong-pa55word"),
+        "Access denied",
+        "check the user, password",
+    );
+    expect_refusal(
+        &with_url("/test_", "/missing_"),
+        "Unknown database",
+        "create that database",
+    );
 }
 
 #[test]
 fn a_charset_that_cannot_hold_all_text_is_named() {
-    let with = |parameter| Setup::bare().with("database.url", format!("mysql://tester@127.0.0.1/stockade?{parameter}"));
+    let with = |parameter| {
+        Setup::bare().with(
+            "database.url",
+            format!("mysql://tester@127.0.0.1/stockade?{parameter}"),
+        )
+    };
     expect_refusal(&with("charset=utf8"), "charset", "utf8mb4");
     expect_refusal(&with("charset=latin1"), "charset", "utf8mb4");
     expect_refusal(&with("collation=utf8_general_ci"), "collation", "utf8mb4");
@@ -115,21 +180,41 @@ async fn a_binary_log_of_statements_is_named() {
 async fn a_server_on_another_machine_must_show_a_certificate_for_its_name() {
     let folder = tempfile::tempdir().unwrap();
     make_certificate(folder.path(), "DNS:elsewhere.example");
-    let [cert, key] = ["cert", "key"].map(|name| format!("--ssl-{name}={}/{name}.pem", folder.path().display()));
+    let [cert, key] =
+        ["cert", "key"].map(|name| format!("--ssl-{name}={}/{name}.pem", folder.path().display()));
     let with_tls = MySql::start_with(Flavour::best(), &[&cert, &key, "--skip-log-bin"]).await;
     // This leads to loopback, but Stockade cannot tell that from the URL.
-    let as_remote = |url: String| url.replace("127.0.0.1", "0x7f000001").replace("?ssl-mode=disabled", "");
+    let as_remote = |url: String| {
+        url.replace("127.0.0.1", "0x7f000001")
+            .replace("?ssl-mode=disabled", "")
+    };
     let with_url = |url: String| Setup::on(Database::at(url));
 
     let url = as_remote(with_tls.new_database().await.url);
     let called = |name| format!("{url}?tls-sni-servername={name}");
     let authority = format!("&ssl-ca={}/cert.pem", folder.path().display());
-    expect_refusal(&with_url(called("elsewhere.example")), "UnknownIssuer", "ssl-ca=FILE");
-    expect_refusal(&with_url(called("other.example") + &authority), "not valid for name", "ssl-mode=verify_ca");
+    expect_refusal(
+        &with_url(called("elsewhere.example")),
+        "UnknownIssuer",
+        "ssl-ca=FILE",
+    );
+    expect_refusal(
+        &with_url(called("other.example") + &authority),
+        "not valid for name",
+        "ssl-mode=verify_ca",
+    );
     with_url(called("elsewhere.example") + &authority).run("migrate");
     with_url(called("other.example") + "&ssl-mode=required").run("migrate");
 
-    let without_tls = MySql::shared(Flavour::MariaDb).await.new_database().await.url;
-    expect_refusal(&with_url(as_remote(without_tls.clone())), "verify_identity", "disabled");
+    let without_tls = MySql::shared(Flavour::MariaDb)
+        .await
+        .new_database()
+        .await
+        .url;
+    expect_refusal(
+        &with_url(as_remote(without_tls.clone())),
+        "verify_identity",
+        "disabled",
+    );
     with_url(without_tls.replace("?ssl-mode=disabled", "")).run("migrate");
 }

@@ -22,7 +22,9 @@ pub const FILTERS: [&str; 9] = [
 /// Repeats the first tenant's events under new numbers, until it has this many. MySQL only.
 pub async fn lengthen_log(database: &Database, events: i64) {
     loop {
-        let last = database.number("SELECT last_number FROM event_heads WHERE tenant_id = 1").await;
+        let last = database
+            .number("SELECT last_number FROM event_heads WHERE tenant_id = 1")
+            .await;
         let copied = last.min(events - last).min(250_000);
         if copied <= 0 {
             return;
@@ -44,16 +46,28 @@ pub async fn lengthen_log(database: &Database, events: i64) {
 pub async fn quiet_crowd(instance: &Instance, admin_key: &str, receiver: &Receiver) -> Vec<Wire> {
     let admin = instance.client(admin_key);
     let webhook = json!({ "url": receiver.url(), "types": ["product.deleted"] });
-    let made = send_many(MANY + 1, 4, async |_| admin.post("/v1/webhooks", webhook.clone()).await).await;
+    let made = send_many(MANY + 1, 4, async |_| {
+        admin.post("/v1/webhooks", webhook.clone()).await
+    })
+    .await;
     assert_eq!((count(&made, 201), count(&made, 422)), (MANY, 1));
-    let path = format!("/v1/events?after={}&type=product.deleted&wait=60", admin.latest().await);
+    let path = format!(
+        "/v1/events?after={}&type=product.deleted&wait=60",
+        admin.latest().await
+    );
     let mut wires = Vec::new();
     for _ in 0..MANY {
         wires.push(Wire::connect(instance.port, admin_key).await);
         wires.last_mut().unwrap().send("GET", &path, "", "").await;
     }
-    eventually("all are parked", async || instance.metric("waiting_followers").await as usize == MANY).await;
+    eventually("all are parked", async || {
+        instance.metric("waiting_followers").await as usize == MANY
+    })
+    .await;
     let unheld = "SELECT COUNT(*) FROM webhooks WHERE holder IS NULL";
-    eventually("all are held", async || instance.setup.database.number(unheld).await == 0).await;
+    eventually("all are held", async || {
+        instance.setup.database.number(unheld).await == 0
+    })
+    .await;
     wires
 }

@@ -23,43 +23,86 @@ drills!(
 
 async fn short_lived(rebuild: &str, ttl_secs: u64) -> (Stage, &'static Redis) {
     let redis = Redis::shared_cluster().await;
-    let stage = Stage::new(redis, 1).await.cold().with("cache.rebuild", rebuild);
-    (stage.with("cache.ttl_secs", ttl_secs).with("cache.ttl_jitter_secs", 0), redis)
+    let stage = Stage::new(redis, 1)
+        .await
+        .cold()
+        .with("cache.rebuild", rebuild);
+    (
+        stage
+            .with("cache.ttl_secs", ttl_secs)
+            .with("cache.ttl_jitter_secs", 0),
+        redis,
+    )
 }
 
 fn expiry_in_value(redis: &Redis, key: &str) -> jiff::Timestamp {
-    serde_json::from_str::<Value>(&redis.run(&["GET", key])).unwrap()["expires_at"].as_str().unwrap().parse().unwrap()
+    serde_json::from_str::<Value>(&redis.run(&["GET", key])).unwrap()["expires_at"]
+        .as_str()
+        .unwrap()
+        .parse()
+        .unwrap()
 }
 
 async fn with_a_mutex_it_is_loaded_once() {
     let (stage, redis) = short_lived("mutex", 3).await;
-    let (nodes, key) = (two_instances(&stage).await, stage.redis_key("stock", HOT).await);
+    let (nodes, key) = (
+        two_instances(&stage).await,
+        stage.redis_key("stock", HOT).await,
+    );
     send_many(2, 1, |n| nodes[n].1.poll(HOT)).await;
-    eventually("the entry expires", async || redis.run(&["EXISTS", &key]) == "0").await;
+    eventually("the entry expires", async || {
+        redis.run(&["EXISTS", &key]) == "0"
+    })
+    .await;
     // The key's own entry has expired too. Loading it now leaves the cabinet's as the only lock to wait for.
     send_many(2, 1, |n| nodes[n].1.get("/v1/me")).await;
 
     let log = shared_mysql().await.log_loads().await;
     let replies = stampede(&nodes, stage.hold_stock_loads().await).await;
-    fault_row("Hot key expires, `mutex`", &History::of(&replies), log.misses("stock"), None);
+    fault_row(
+        "Hot key expires, `mutex`",
+        &History::of(&replies),
+        log.misses("stock"),
+        None,
+    );
     assert_eq!((count(&replies, 200), log.misses("stock")), (500, 1));
 }
 
 async fn with_logical_expiry_readers_are_answered_while_it_is_loaded_once() {
     let (stage, redis) = short_lived("logical", 3).await;
-    let (nodes, key) = (two_instances(&stage).await, stage.redis_key("stock", HOT).await);
+    let (nodes, key) = (
+        two_instances(&stage).await,
+        stage.redis_key("stock", HOT).await,
+    );
     send_many(2, 1, |n| nodes[n].1.poll(HOT)).await;
     let expiry = expiry_in_value(redis, &key);
-    eventually("the entry expires", async || jiff::Timestamp::now() > expiry).await;
+    eventually("the entry expires", async || {
+        jiff::Timestamp::now() > expiry
+    })
+    .await;
     assert!((590..=600).contains(&redis.run(&["TTL", &key]).parse::<i64>().unwrap()));
 
-    let (log, hold) = (shared_mysql().await.log_loads().await, stage.hold_stock_loads().await);
+    let (log, hold) = (
+        shared_mysql().await.log_loads().await,
+        stage.hold_stock_loads().await,
+    );
     let replies = send_many(500, 500, |n| nodes[n % 2].1.poll(HOT)).await;
     await_lock(redis, &format!("{key}:lock")).await;
-    assert!(replies.iter().all(|reply| reply.source() == (200, "l1")) && expiry_in_value(redis, &key) == expiry);
+    assert!(
+        replies.iter().all(|reply| reply.source() == (200, "l1"))
+            && expiry_in_value(redis, &key) == expiry
+    );
     hold.run("UNLOCK TABLES").await;
-    eventually("the entry is refreshed", async || expiry_in_value(redis, &key) > expiry).await;
-    fault_row("Hot key expires, `logical`", &History::of(&replies), log.misses("stock"), None);
+    eventually("the entry is refreshed", async || {
+        expiry_in_value(redis, &key) > expiry
+    })
+    .await;
+    fault_row(
+        "Hot key expires, `logical`",
+        &History::of(&replies),
+        log.misses("stock"),
+        None,
+    );
     assert_eq!(log.misses("stock"), 1);
 }
 
@@ -68,8 +111,13 @@ async fn a_logical_entry_that_cannot_be_refreshed_is_served_only_so_long() {
     let stage = stage.with("cache.max_stale_secs", 3);
     let (_instance, admin) = stage.start().await;
     admin.poll(HOT).await.expect(200);
-    let limit = expiry_in_value(redis, &stage.redis_key("stock", HOT).await) + Duration::from_secs(3);
-    stage.setup.database.run("RENAME TABLE stock TO elsewhere").await;
+    let limit =
+        expiry_in_value(redis, &stage.redis_key("stock", HOT).await) + Duration::from_secs(3);
+    stage
+        .setup
+        .database
+        .run("RENAME TABLE stock TO elsewhere")
+        .await;
     eventually("it stops being served", async || {
         let (sent, reply) = (jiff::Timestamp::now(), admin.poll(HOT).await);
         let is_on_time = if reply.status == 200 {
@@ -89,7 +137,10 @@ async fn a_key_that_is_being_read_never_expires() {
         let (stage, redis) = short_lived(rebuild, 10).await;
         let (_instance, admin) = stage.start().await;
         admin.poll(HOT).await.expect(200);
-        let (key, log) = (stage.redis_key("stock", HOT).await, shared_mysql().await.log_loads().await);
+        let (key, log) = (
+            stage.redis_key("stock", HOT).await,
+            shared_mysql().await.log_loads().await,
+        );
         let first_expiry = expiry_in_value(redis, &key);
         eventually("its first life is over", async || {
             assert_eq!(admin.poll(HOT).await.source(), (200, "l1"));
@@ -107,7 +158,10 @@ async fn a_key_that_is_being_read_never_expires() {
 async fn a_lock_holder_killed_mid_load_delays_the_others_briefly() {
     let (stage, redis) = short_lived("mutex", 3_600).await;
     let [(mut holder, doomed), (_survivor, others)] = two_instances(&stage).await;
-    let (lock, hold) = (stage.redis_key("stock", HOT).await + ":lock", stage.hold_stock_loads().await);
+    let (lock, hold) = (
+        stage.redis_key("stock", HOT).await + ":lock",
+        stage.hold_stock_loads().await,
+    );
     let log = shared_mysql().await.log_loads().await;
     let kill = async {
         await_lock(redis, &lock).await;
@@ -119,8 +173,16 @@ async fn a_lock_holder_killed_mid_load_delays_the_others_briefly() {
     let began = Instant::now();
     let replies = send_many(250, 250, |_| others.poll(HOT)).await;
     let delay = began.elapsed();
-    fault_row("Lock holder killed mid-load", &History::of(&replies), log.misses("stock"), Some(delay));
-    assert_eq!((count(&replies, 200), redis.run(&["EXISTS", &lock])), (250, "1".into()));
+    fault_row(
+        "Lock holder killed mid-load",
+        &History::of(&replies),
+        log.misses("stock"),
+        Some(delay),
+    );
+    assert_eq!(
+        (count(&replies, 200), redis.run(&["EXISTS", &lock])),
+        (250, "1".into())
+    );
     timed("Lock holder killed: the others are answered", delay, 2);
 }
 
@@ -129,15 +191,31 @@ async fn keys_expire_and_lock_holders_die_among_polls_and_sales() {
     for rebuild in ["mutex", "logical"] {
         let redis = Redis::shared_cluster().await;
         let stage = Stage::new(redis, 40).await.with("cache.rebuild", rebuild);
-        let stage = stage.with("cache.ttl_secs", 1).with("cache.ttl_jitter_secs", 0);
+        let stage = stage
+            .with("cache.ttl_secs", 1)
+            .with("cache.ttl_jitter_secs", 0);
         let ((_first, here), (_second, there)) = (stage.start().await, stage.start().await);
         let traffic = Traffic::start(&[&here, &there], 40).await;
         let log = shared_mysql().await.log_loads().await;
         // What a holder leaves behind when it dies.
-        redis.run(&["SET", &(stage.redis_key("stock", HOT).await + ":lock"), "dead", "EX", "10"]);
-        eventually("many entries have been rebuilt", async || log.misses("stock") > 80).await;
+        redis.run(&[
+            "SET",
+            &(stage.redis_key("stock", HOT).await + ":lock"),
+            "dead",
+            "EX",
+            "10",
+        ]);
+        eventually("many entries have been rebuilt", async || {
+            log.misses("stock") > 80
+        })
+        .await;
         let history = traffic.finish(&stage).await;
-        fault_row(&format!("Keys expire each second, `{rebuild}`"), &history, log.budgeted(), None);
+        fault_row(
+            &format!("Keys expire each second, `{rebuild}`"),
+            &history,
+            log.budgeted(),
+            None,
+        );
         history.assert_nothing_failed();
     }
 }
@@ -148,13 +226,23 @@ async fn an_outdated_value_ages_while_its_load_fails() {
     let (_instance, admin) = stage.start().await;
     admin.poll(HOT).await.expect(200);
     // A sale reads no tenant, and the refill that follows it does.
-    stage.setup.database.run("RENAME TABLE tenants TO elsewhere").await;
+    stage
+        .setup
+        .database
+        .run("RENAME TABLE tenants TO elsewhere")
+        .await;
     admin.record_one(HOT, "sale", SKU, 1).await.expect(201);
     let changed = Instant::now();
     assert_eq!(admin.poll(HOT).await.source(), (200, "stale"));
     eventually("it is too old to serve", async || {
         let (outdated_for, reply) = (changed.elapsed().as_secs(), admin.poll(HOT).await);
-        assert!(reply.header("age").parse().map_or(true, |age: u64| age > outdated_for), "{reply:?}");
+        assert!(
+            reply
+                .header("age")
+                .parse()
+                .map_or(true, |age: u64| age > outdated_for),
+            "{reply:?}"
+        );
         reply.status == 503
     })
     .await;
@@ -166,7 +254,10 @@ async fn l1_is_renewed_from_redis_after_a_fill_that_bypassed_it() {
     let (_instance, admin) = stage.start().await;
     redis.nodes[0].process.freeze();
     // Moves the feed on, so that L1 gets a later stamp than the one in Redis.
-    admin.record_one("CAB-0001", "sale", SKU, 1).await.expect(201);
+    admin
+        .record_one("CAB-0001", "sale", SKU, 1)
+        .await
+        .expect(201);
     // Asked this seldom, the entry expires rather than being refreshed ahead of time.
     let seldom = async || {
         tokio::time::sleep(Duration::from_millis(1_600)).await;
@@ -180,5 +271,8 @@ async fn l1_is_renewed_from_redis_after_a_fill_that_bypassed_it() {
     .await;
     redis.nodes[0].process.thaw();
     eventually("Redis answers again", async || seldom().await == "redis").await;
-    eventually("L1 answers again", async || admin.poll(HOT).await.source() == (200, "l1")).await;
+    eventually("L1 answers again", async || {
+        admin.poll(HOT).await.source() == (200, "l1")
+    })
+    .await;
 }

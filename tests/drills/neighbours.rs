@@ -16,7 +16,8 @@ drills!(
 );
 
 async fn on_mysql() -> Setup {
-    Setup::on(shared_mysql().await.new_database().await).with("redis.url", &Redis::shared_cluster().await.url)
+    Setup::on(shared_mysql().await.new_database().await)
+        .with("redis.url", &Redis::shared_cluster().await.url)
 }
 
 #[track_caller]
@@ -25,11 +26,21 @@ fn expect_untouched(business: Business) {
 }
 
 async fn two_tenants_hold_their_cabinets_locked() {
-    expect_untouched(Street::new(&on_mysql().await, SMALL).await.beside_locks().await);
+    expect_untouched(
+        Street::new(&on_mysql().await, SMALL)
+            .await
+            .beside_locks()
+            .await,
+    );
 }
 
 async fn two_tenants_stall_their_uploads() {
-    expect_untouched(Street::new(&on_mysql().await, SMALL).await.beside_stalled_uploads().await);
+    expect_untouched(
+        Street::new(&on_mysql().await, SMALL)
+            .await
+            .beside_stalled_uploads()
+            .await,
+    );
 }
 
 async fn a_tenant_changes_more_prices_than_one_poll_of_the_feed_takes_in() {
@@ -40,17 +51,31 @@ async fn a_tenant_changes_more_prices_than_one_poll_of_the_feed_takes_in() {
 
 async fn two_tenants_abandon_endless_reports() {
     for setup in [on_mysql().await, Setup::on(Database::sqlite())] {
-        expect_untouched(Street::new(&setup, SMALL).await.beside_abandoned_reports().await);
+        expect_untouched(
+            Street::new(&setup, SMALL)
+                .await
+                .beside_abandoned_reports()
+                .await,
+        );
     }
 }
 
 async fn a_sale_on_sqlite_outlasts_a_stocktake() {
-    let street = Street::new(&Setup::on(Database::sqlite()).with("cache.warm_up", false), "--cabinets 1000").await;
+    let street = Street::new(
+        &Setup::on(Database::sqlite()).with("cache.warm_up", false),
+        "--cabinets 1000",
+    )
+    .await;
     expect_untouched(street.beside_a_stocktake(50_000).await);
 }
 
 async fn a_tenant_is_deleted() {
     for setup in [on_mysql().await, Setup::on(Database::sqlite())] {
-        expect_untouched(Street::new(&setup, "--cabinets 300").await.beside_the_large_tenants_deletion().await);
+        expect_untouched(
+            Street::new(&setup, "--cabinets 300")
+                .await
+                .beside_the_large_tenants_deletion()
+                .await,
+        );
     }
 }

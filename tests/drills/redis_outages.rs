@@ -33,16 +33,27 @@ struct Outage {
 impl Outage {
     /// L1 lives for a second, so that reads keep depending on Redis.
     async fn prepare(redis: &Redis) -> Self {
-        let stage =
-            Stage::new(redis, CABINETS).await.with("cache.l1_ttl_secs", 1).with("limits.fallback_per_sec", BUDGET);
+        let stage = Stage::new(redis, CABINETS)
+            .await
+            .with("cache.l1_ttl_secs", 1)
+            .with("limits.fallback_per_sec", BUDGET);
         let nodes = [stage.start().await, stage.start().await];
         let traffic = Traffic::start(&[&nodes[0].1, &nodes[1].1], CABINETS).await;
-        Self { stage, nodes, traffic, log: shared_mysql().await.log_loads().await, began: Instant::now() }
+        Self {
+            stage,
+            nodes,
+            traffic,
+            log: shared_mysql().await.log_loads().await,
+            began: Instant::now(),
+        }
     }
 
     async fn await_noticed(&self) {
         for (instance, _) in &self.nodes {
-            eventually("the instance stops using Redis", async || instance.metric("redis_up").await == 0.0).await;
+            eventually("the instance stops using Redis", async || {
+                instance.metric("redis_up").await == 0.0
+            })
+            .await;
             assert_eq!(instance.anonymous().get("/readyz").await.status, 200);
         }
     }
@@ -53,7 +64,13 @@ impl Outage {
         let recovery = eventually("Redis is in use again", async || {
             // Twelve new keys in a row, each way, are all but sure to cross every shard.
             for number in products.by_ref().take(12) {
-                if !passes_through_redis(&self.nodes[number % 2].1, &self.nodes[(number + 1) % 2].1, number).await {
+                if !passes_through_redis(
+                    &self.nodes[number % 2].1,
+                    &self.nodes[(number + 1) % 2].1,
+                    number,
+                )
+                .await
+                {
                     return false;
                 }
             }
@@ -66,13 +83,22 @@ impl Outage {
         fault_row(fault, &history, loads, Some(recovery));
         timed(&format!("{fault}: Redis is in use again"), recovery, 15);
         history.assert_nothing_failed();
-        assert!(loads as f64 <= BUDGET as f64 * (seconds + 1.0), "{loads} loads in {seconds} s");
+        assert!(
+            loads as f64 <= BUDGET as f64 * (seconds + 1.0),
+            "{loads} loads in {seconds} s"
+        );
     }
 }
 
 /// Whether one instance finds in Redis what the other has just loaded.
 async fn passes_through_redis(filler: &Client, reader: &Client, number: usize) -> bool {
-    filler.post("/v1/products", json!({ "sku": format!("NEW-{number}"), "name": "New", "price": 1 })).await.expect(201);
+    filler
+        .post(
+            "/v1/products",
+            json!({ "sku": format!("NEW-{number}"), "name": "New", "price": 1 }),
+        )
+        .await
+        .expect(201);
     let path = format!("/v1/products/NEW-{number}");
     filler.get(&path).await.expect(200);
     reader.get(&path).await.source() == (200, "redis")
@@ -80,8 +106,10 @@ async fn passes_through_redis(filler: &Client, reader: &Client, number: usize) -
 
 async fn await_failover(survivors: &[RedisNode]) {
     let has_failed_over = || survivors.iter().filter(|node| node.is_master()).count() == 3;
-    eventually("a replica takes over", async || has_failed_over() && survivors.iter().all(RedisNode::sees_cluster_up))
-        .await;
+    eventually("a replica takes over", async || {
+        has_failed_over() && survivors.iter().all(RedisNode::sees_cluster_up)
+    })
+    .await;
 }
 
 async fn a_cluster_master_is_killed() {
@@ -105,9 +133,15 @@ async fn a_sentinel_master_is_killed() {
     let outage = Outage::prepare(&redis).await;
     redis.nodes[0].process.kill();
     let heir = redis.nodes[1].port.to_string();
-    let names_heir =
-        |sentinel: &RedisNode| sentinel.run(&["SENTINEL", "get-master-addr-by-name", "main"]).ends_with(&heir);
-    eventually("the sentinels promote the replica", async || redis.sentinels.iter().all(names_heir)).await;
+    let names_heir = |sentinel: &RedisNode| {
+        sentinel
+            .run(&["SENTINEL", "get-master-addr-by-name", "main"])
+            .ends_with(&heir)
+    };
+    eventually("the sentinels promote the replica", async || {
+        redis.sentinels.iter().all(names_heir)
+    })
+    .await;
     outage.conclude("Sentinel master killed").await;
 }
 
@@ -120,36 +154,61 @@ async fn all_of_redis_is_killed_and_restarted_empty() {
     for node in &mut redis.nodes {
         node.restart().await;
     }
-    eventually("the cluster is back", async || redis.nodes.iter().all(RedisNode::sees_cluster_up)).await;
-    outage.conclude("All of Redis killed, restarted empty").await;
+    eventually("the cluster is back", async || {
+        redis.nodes.iter().all(RedisNode::sees_cluster_up)
+    })
+    .await;
+    outage
+        .conclude("All of Redis killed, restarted empty")
+        .await;
 }
 
 async fn redis_is_flushed() {
     let redis = Redis::cluster().await;
     let outage = Outage::prepare(&redis).await;
-    redis.masters().iter().for_each(|master| assert_eq!(master.run(&["FLUSHALL"]), "OK"));
+    redis
+        .masters()
+        .iter()
+        .for_each(|master| assert_eq!(master.run(&["FLUSHALL"]), "OK"));
     outage.conclude("FLUSHALL").await;
 }
 
 async fn a_replica_that_missed_writes_is_promoted() {
     let mut redis = Redis::sentinel().await;
     let outage = Outage::prepare(&redis).await;
-    let (master, replica, key) = (&redis.nodes[0], &redis.nodes[1], outage.stage.redis_key("stock", &cabinet(0)).await);
+    let (master, replica, key) = (
+        &redis.nodes[0],
+        &redis.nodes[1],
+        outage.stage.redis_key("stock", &cabinet(0)).await,
+    );
     // With a wrong password it cannot sync again, yet the sentinels still think it fit to promote.
     replica.run(&["CONFIG", "SET", "masterauth", "wrong"]);
     master.run(&["CLIENT", "KILL", "TYPE", "replica"]);
     let version = |node: &RedisNode| node.run(&["GETRANGE", &key, "0", "14"]);
-    eventually("the replica falls behind", async || version(master) != version(replica)).await;
+    eventually("the replica falls behind", async || {
+        version(master) != version(replica)
+    })
+    .await;
 
     redis.nodes[0].process.kill();
-    eventually("the replica is promoted", async || redis.nodes[1].has_been_promoted()).await;
+    eventually("the replica is promoted", async || {
+        redis.nodes[1].has_been_promoted()
+    })
+    .await;
     outage.conclude("Replica that missed writes promoted").await;
 }
 
 async fn redis_runs_out_of_memory() {
     let redis = Redis::single().await;
     let outage = Outage::prepare(&redis).await;
-    redis.run(&["CONFIG", "SET", "maxmemory", "1", "maxmemory-policy", "noeviction"]);
+    redis.run(&[
+        "CONFIG",
+        "SET",
+        "maxmemory",
+        "1",
+        "maxmemory-policy",
+        "noeviction",
+    ]);
     outage.traffic.await_sales(100).await;
     assert!(outage.nodes[0].0.metric("redis_errors_total").await > 0.0);
     redis.run(&["CONFIG", "SET", "maxmemory", "0"]);

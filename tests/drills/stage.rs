@@ -29,13 +29,20 @@ impl Stage {
 
     /// Cabinets carry two products, which keeps the drills quick.
     pub async fn on(mysql: &MySql, redis: &Redis, cabinets: usize) -> Self {
-        let setup =
-            Setup::on(mysql.new_database().await).with("redis.url", &redis.url).with("limits.key_per_sec", 1_000_000);
-        Self { admin_key: setup.seed("demo", cabinets, 2), setup }
+        let setup = Setup::on(mysql.new_database().await)
+            .with("redis.url", &redis.url)
+            .with("limits.key_per_sec", 1_000_000);
+        Self {
+            admin_key: setup.seed("demo", cabinets, 2),
+            setup,
+        }
     }
 
     pub fn with(self, setting: &str, value: impl ToString) -> Self {
-        Self { setup: self.setup.with(setting, value), ..self }
+        Self {
+            setup: self.setup.with(setting, value),
+            ..self
+        }
     }
 
     pub fn cold(self) -> Self {
@@ -48,13 +55,20 @@ impl Stage {
     }
 
     pub fn going_back(self) -> Self {
-        Self { setup: self.setup.going_back(), ..self }
+        Self {
+            setup: self.setup.going_back(),
+            ..self
+        }
     }
 
     /// The same stage, with its database behind a proxy.
     pub async fn behind_a_proxy(&self, port: u16) -> (Self, Proxy) {
         let proxy = Proxy::to(port).await;
-        let url = self.setup.database.url.replace(&format!(":{port}/"), &format!(":{}/", proxy.port));
+        let url = self
+            .setup
+            .database
+            .url
+            .replace(&format!(":{port}/"), &format!(":{}/", proxy.port));
         (self.clone().with("database.url", url), proxy)
     }
 
@@ -75,6 +89,12 @@ impl Stage {
 
     /// The name in Redis of the first tenant's `stock` or `product` entry.
     pub async fn redis_key(&self, kind: &str, name: &str) -> String {
-        format!("stockade:v1:{:x}:{kind}:{{1:{name}}}", self.setup.database.number("SELECT epoch FROM feed_head").await)
+        format!(
+            "stockade:v1:{:x}:{kind}:{{1:{name}}}",
+            self.setup
+                .database
+                .number("SELECT epoch FROM feed_head")
+                .await
+        )
     }
 }

@@ -11,7 +11,8 @@ use tokio_util::sync::CancellationToken;
 use crate::report::fault_row;
 use crate::stage::{Stage, cabinet, shared_mysql};
 use crate::support::{
-    Client, Database, Redis, Setup, await_books, eventually, last_release, rebuild_books, this_build,
+    Client, Database, Redis, Setup, await_books, eventually, last_release, rebuild_books,
+    this_build,
 };
 use crate::traffic::Traffic;
 
@@ -43,8 +44,13 @@ drills!(from_the_last_release_loses_and_misstates_nothing);
 
 async fn from_the_last_release_loses_and_misstates_nothing() {
     let setup = Setup::on(shared_mysql().await.new_database().await).with_binary(last_release());
-    let setup = setup.with("redis.url", &Redis::shared_cluster().await.url).with("limits.key_per_sec", 1_000_000);
-    let stage = Stage { admin_key: setup.seed("demo", CABINETS, 2), setup };
+    let setup = setup
+        .with("redis.url", &Redis::shared_cluster().await.url)
+        .with("limits.key_per_sec", 1_000_000);
+    let stage = Stage {
+        admin_key: setup.seed("demo", CABINETS, 2),
+        setup,
+    };
     let database = &stage.setup.database;
     backdate_opening_stock(database).await;
     let ((mut first, here), (mut second, there)) = (stage.start().await, stage.start().await);
@@ -56,14 +62,21 @@ async fn from_the_last_release_loses_and_misstates_nothing() {
         traffic.await_sales(400).await;
         let new = stage.setup.clone().with_binary(this_build());
         let too_early = new.clone();
-        let complaint = tokio::task::spawn_blocking(move || too_early.refusal("migrate")).await.unwrap();
+        let complaint = tokio::task::spawn_blocking(move || too_early.refusal("migrate"))
+            .await
+            .unwrap();
         assert!(complaint.contains("still running"), "{complaint}");
         for instance in [&mut first, &mut second] {
             instance.process.signal(Signal::SIGTERM);
-            eventually("the old process ends", async || instance.process.exit_status().is_some()).await;
+            eventually("the old process ends", async || {
+                instance.process.exit_status().is_some()
+            })
+            .await;
         }
         let in_time = new.clone();
-        tokio::task::spawn_blocking(move || in_time.run("migrate")).await.unwrap();
+        tokio::task::spawn_blocking(move || in_time.run("migrate"))
+            .await
+            .unwrap();
         for instance in [&mut first, &mut second] {
             instance.setup = new.clone();
             instance.restart().await;
@@ -72,29 +85,63 @@ async fn from_the_last_release_loses_and_misstates_nothing() {
         traffic.await_sales(400).await;
         is_over.cancel();
     };
-    let (late, ()) = tokio::join!(record_late_movements([&here, &there], &is_upgraded, &is_over), upgrade);
+    let (late, ()) = tokio::join!(
+        record_late_movements([&here, &there], &is_upgraded, &is_over),
+        upgrade
+    );
 
     let history = traffic.finish(&stage).await;
-    fault_row("Upgrade: stop, migrate, start", &history, log.budgeted(), None);
-    let failures = history.failed_polls.keys().chain(history.failed_sales.keys());
-    assert!(failures.into_iter().all(|status| *status == 0), "{:?} {:?}", history.failed_polls, history.failed_sales);
-    assert_eq!(database.number("SELECT COUNT(*) FROM movements WHERE client_id LIKE 'late-%'").await, late);
+    fault_row(
+        "Upgrade: stop, migrate, start",
+        &history,
+        log.budgeted(),
+        None,
+    );
+    let failures = history
+        .failed_polls
+        .keys()
+        .chain(history.failed_sales.keys());
+    assert!(
+        failures.into_iter().all(|status| *status == 0),
+        "{:?} {:?}",
+        history.failed_polls,
+        history.failed_sales
+    );
+    assert_eq!(
+        database
+            .number("SELECT COUNT(*) FROM movements WHERE client_id LIKE 'late-%'")
+            .await,
+        late
+    );
 
     await_books(database).await;
     let kept = figures(database, &here).await;
-    assert!(kept[..4].iter().all(|rows| !rows.is_empty()), "the movements left a table empty");
+    assert!(
+        kept[..4].iter().all(|rows| !rows.is_empty()),
+        "the movements left a table empty"
+    );
     rebuild_books(&first.setup).await;
     for (kept, rebuilt) in kept.iter().zip(figures(database, &there).await) {
         assert_eq!(*kept, rebuilt);
     }
-    println!("{} sales and {late} late movements; {} derived rows.", history.writes.len(), kept.concat().len());
+    println!(
+        "{} sales and {late} late movements; {} derived rows.",
+        history.writes.len(),
+        kept.concat().len()
+    );
 }
 
 /// So that late movements fall after it.
 async fn backdate_opening_stock(database: &Database) {
     let ten_days = Duration::from_secs(10 * 86_400).as_micros();
-    for (table, time) in [("movements", "occurred_at"), ("movement_lines", "occurred_at"), ("stock", "counted_at")] {
-        database.run(&format!("UPDATE {table} SET {time} = {time} - {ten_days}")).await;
+    for (table, time) in [
+        ("movements", "occurred_at"),
+        ("movement_lines", "occurred_at"),
+        ("stock", "counted_at"),
+    ] {
+        database
+            .run(&format!("UPDATE {table} SET {time} = {time} - {ten_days}"))
+            .await;
     }
 }
 
@@ -107,8 +154,15 @@ async fn record_late_movements(
     let mut random = StdRng::seed_from_u64(5);
     let mut sales = Vec::new();
     let mut recorded = 0;
-    while is_over.run_until_cancelled(tokio::time::sleep(Duration::from_millis(30))).await.is_some() {
-        let (id, kind) = (format!("late-{recorded}"), KINDS[random.random_range(0..KINDS.len())]);
+    while is_over
+        .run_until_cancelled(tokio::time::sleep(Duration::from_millis(30)))
+        .await
+        .is_some()
+    {
+        let (id, kind) = (
+            format!("late-{recorded}"),
+            KINDS[random.random_range(0..KINDS.len())],
+        );
         let at = jiff::Timestamp::now() - Duration::from_secs(random.random_range(0..5 * 86_400));
         let mut lines = json!([{ "sku": LATE_SKU, "quantity": random.random_range(1..9) }]);
         if is_upgraded.is_cancelled() && kind == "restock" {
@@ -119,13 +173,19 @@ async fn record_late_movements(
         if kind == "sale" {
             sales.push((code.clone(), id));
         } else if kind == "void" {
-            let Some((sold_in, sale)) = sales.pop() else { continue };
+            let Some((sold_in, sale)) = sales.pop() else {
+                continue;
+            };
             (code, movement) = (sold_in, json!({ "id": id, "kind": kind, "voids": sale }));
         }
         let path = format!("/v1/cabinets/{code}/movements");
         eventually("an instance takes the movement", async || {
-            let reply = clients[random.random_range(0..2)].try_send("POST", &path, Some(movement.clone())).await;
-            reply.inspect(|reply| assert!(matches!(reply.status, 200 | 201), "{reply:?}")).is_some()
+            let reply = clients[random.random_range(0..2)]
+                .try_send("POST", &path, Some(movement.clone()))
+                .await;
+            reply
+                .inspect(|reply| assert!(matches!(reply.status, 200 | 201), "{reply:?}"))
+                .is_some()
         })
         .await;
         recorded += 1;
@@ -137,7 +197,9 @@ async fn figures(database: &Database, admin: &Client) -> Vec<Vec<Value>> {
     let sql = database.session().await;
     let mut figures = Vec::new();
     for table in DERIVED {
-        let rows = sql.rows::<String>(&format!("SELECT CONCAT_WS(' ', {table} ORDER BY 1")).await;
+        let rows = sql
+            .rows::<String>(&format!("SELECT CONCAT_WS(' ', {table} ORDER BY 1"))
+            .await;
         figures.push(rows.into_iter().map(Value::from).collect());
     }
     for report in REPORTS {

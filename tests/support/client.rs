@@ -20,9 +20,16 @@ impl Client {
         #[expect(deprecated, reason = "it is the provider that Stockade has")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // It speaks plain HTTP, and so need not load the system's certificates.
-        let http = reqwest::Client::builder().tls_certs_only([]).no_proxy().timeout(Duration::from_secs(90));
+        let http = reqwest::Client::builder()
+            .tls_certs_only([])
+            .no_proxy()
+            .timeout(Duration::from_secs(90));
         let http = http.build().unwrap();
-        Self { http, port, headers: HeaderMap::new() }
+        Self {
+            http,
+            port,
+            headers: HeaderMap::new(),
+        }
     }
 
     pub fn with_key(&self, key: &str) -> Self {
@@ -31,14 +38,20 @@ impl Client {
 
     pub fn with_header(&self, name: &'static str, value: &str) -> Self {
         let mut client = self.clone();
-        client.headers.insert(HeaderName::from_static(name), HeaderValue::from_str(value).unwrap());
+        client.headers.insert(
+            HeaderName::from_static(name),
+            HeaderValue::from_str(value).unwrap(),
+        );
         client
     }
 
     /// Keeps the lines of that name which it has already.
     pub fn with_another_line(&self, name: &'static str, value: &str) -> Self {
         let mut client = self.clone();
-        client.headers.append(HeaderName::from_static(name), HeaderValue::from_str(value).unwrap());
+        client.headers.append(
+            HeaderName::from_static(name),
+            HeaderValue::from_str(value).unwrap(),
+        );
         client
     }
 
@@ -75,27 +88,48 @@ impl Client {
     }
 
     pub async fn send(&self, method: &str, path: &str, body: Option<Value>) -> Reply {
-        self.try_send(method, path, body).await.unwrap_or_else(|| panic!("no reply to {method} {path}"))
+        self.try_send(method, path, body)
+            .await
+            .unwrap_or_else(|| panic!("no reply to {method} {path}"))
     }
 
     /// None if the connection failed.
     pub async fn try_send(&self, method: &str, path: &str, body: Option<Value>) -> Option<Reply> {
         let request = self.request(method, path);
-        Reply::to(if let Some(body) = body { request.json(&body) } else { request }).await
+        Reply::to(if let Some(body) = body {
+            request.json(&body)
+        } else {
+            request
+        })
+        .await
     }
 
-    pub async fn post_bytes(&self, path: &str, content_type: &str, body: impl Into<Vec<u8>>) -> Reply {
-        Reply::to(self.request("POST", path).header("content-type", content_type).body(body.into())).await.unwrap()
+    pub async fn post_bytes(
+        &self,
+        path: &str,
+        content_type: &str,
+        body: impl Into<Vec<u8>>,
+    ) -> Reply {
+        Reply::to(
+            self.request("POST", path)
+                .header("content-type", content_type)
+                .body(body.into()),
+        )
+        .await
+        .unwrap()
     }
 
     /// `route` is such as `products?dry_run=true`.
     pub async fn import(&self, route: &str, file: impl Into<Vec<u8>>) -> Reply {
-        self.post_bytes(&format!("/v1/imports/{route}"), "text/csv", file).await
+        self.post_bytes(&format!("/v1/imports/{route}"), "text/csv", file)
+            .await
     }
 
     fn request(&self, method: &str, path: &str) -> reqwest::RequestBuilder {
         let url = format!("http://127.0.0.1:{}{path}", self.port);
-        self.http.request(method.parse().unwrap(), url).headers(self.headers.clone())
+        self.http
+            .request(method.parse().unwrap(), url)
+            .headers(self.headers.clone())
     }
 
     /// Every item of a list, across its pages.
@@ -103,23 +137,34 @@ impl Client {
         let (mut items, mut after) = (Vec::new(), String::new());
         loop {
             let joint = if path.contains('?') { '&' } else { '?' };
-            let page = self.get(&format!("{path}{joint}after={after}")).await.expect(200);
+            let page = self
+                .get(&format!("{path}{joint}after={after}"))
+                .await
+                .expect(200);
             items.extend(page["items"].as_array().unwrap().iter().cloned());
-            let Some(next) = page["next"].as_str() else { return items };
+            let Some(next) = page["next"].as_str() else {
+                return items;
+            };
             after = next.into();
         }
     }
 
     /// The cursor from which `events_after` gives what happens from now on.
     pub async fn latest(&self) -> String {
-        self.get("/v1/events?after=latest").await.expect(200)["next"].as_str().unwrap().into()
+        self.get("/v1/events?after=latest").await.expect(200)["next"]
+            .as_str()
+            .unwrap()
+            .into()
     }
 
     /// Follows to the end, and moves the cursor there. `filter` is such as `type=stock.out`.
     pub async fn events_after(&self, cursor: &mut String, filter: &str) -> Vec<Value> {
         let mut events = Vec::new();
         loop {
-            let page = self.get(&format!("/v1/events?after={cursor}&{filter}")).await.expect(200);
+            let page = self
+                .get(&format!("/v1/events?after={cursor}&{filter}"))
+                .await
+                .expect(200);
             events.extend(page["items"].as_array().unwrap().iter().cloned());
             *cursor = page["next"].as_str().unwrap().into();
             if page["more"] == false {
@@ -135,7 +180,10 @@ impl Client {
     /// Makes a key with this client's authority, and returns its id and its secret.
     pub async fn new_key(&self, body: Value) -> (i64, String) {
         let made = self.post("/v1/keys", body).await.expect(201);
-        (made["id"].as_i64().unwrap(), made["key"].as_str().unwrap().into())
+        (
+            made["id"].as_i64().unwrap(),
+            made["key"].as_str().unwrap().into(),
+        )
     }
 
     pub async fn poll(&self, cabinet: &str) -> Reply {
@@ -143,13 +191,18 @@ impl Client {
     }
 
     pub async fn record(&self, cabinet: &str, movement: Value) -> Reply {
-        self.post(&format!("/v1/cabinets/{cabinet}/movements"), movement).await
+        self.post(&format!("/v1/cabinets/{cabinet}/movements"), movement)
+            .await
     }
 
     /// Records a movement of one line, under a new id.
     pub async fn record_one(&self, cabinet: &str, kind: &str, sku: &str, quantity: i64) -> Reply {
         let id = uuid::Uuid::new_v4().to_string();
-        self.record(cabinet, json!({ "id": id, "kind": kind, "lines": [{ "sku": sku, "quantity": quantity }] })).await
+        self.record(
+            cabinet,
+            json!({ "id": id, "kind": kind, "lines": [{ "sku": sku, "quantity": quantity }] }),
+        )
+        .await
     }
 }
 
@@ -172,7 +225,9 @@ impl Reply {
 
     /// Empty if it is missing.
     pub fn header(&self, name: &str) -> &str {
-        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+        self.headers
+            .get(name)
+            .map_or("", |value| value.to_str().unwrap())
     }
 
     /// The status and `X-Cache`.
@@ -208,15 +263,29 @@ impl Reply {
             (Some(code), Some(status.into())),
             "{problem}"
         );
-        assert!(problem["detail"].as_str().unwrap().contains(cause), "{problem} does not mention {cause}");
-        assert_eq!(self.header("retry-after").parse::<u32>().is_ok_and(|secs| secs >= 1), matches!(status, 429 | 503));
+        assert!(
+            problem["detail"].as_str().unwrap().contains(cause),
+            "{problem} does not mention {cause}"
+        );
+        assert_eq!(
+            self.header("retry-after")
+                .parse::<u32>()
+                .is_ok_and(|secs| secs >= 1),
+            matches!(status, 429 | 503)
+        );
     }
 
     /// One item of a poll.
     #[track_caller]
     pub fn item(&self, sku: &str) -> Value {
         let stock = self.expect(200);
-        stock["items"].as_array().unwrap().iter().find(|item| item["sku"] == sku).cloned().unwrap_or(Value::Null)
+        stock["items"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|item| item["sku"] == sku)
+            .cloned()
+            .unwrap_or(Value::Null)
     }
 
     #[track_caller]
@@ -243,5 +312,8 @@ pub async fn send_many<F: Future<Output = Reply>>(
 }
 
 pub fn count(replies: &[Reply], status: u16) -> usize {
-    replies.iter().filter(|reply| reply.status == status).count()
+    replies
+        .iter()
+        .filter(|reply| reply.status == status)
+        .count()
 }

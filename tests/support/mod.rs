@@ -1,5 +1,9 @@
 //! Real servers, the real binary and an HTTP client, for the API suite, the drills and the benchmark.
-#![allow(dead_code, unused_imports, reason = "each of the three uses its own part")]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "each of the three uses its own part"
+)]
 
 mod client;
 mod database;

@@ -14,7 +14,10 @@ use super::{Database, Process, Session, eventually, free_port};
 
 const PASSWORD: &str = "sql-pa55word";
 /// A killed server loses nothing without fsync, as long as the machine stays up.
-const QUICK: [&str; 2] = ["--innodb-flush-log-at-trx-commit=2", "--performance-schema=OFF"];
+const QUICK: [&str; 2] = [
+    "--innodb-flush-log-at-trx-commit=2",
+    "--performance-schema=OFF",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flavour {
@@ -25,12 +28,18 @@ pub enum Flavour {
 impl Flavour {
     /// MySQL 8.4 where there is one.
     pub fn best() -> Self {
-        if std::env::var_os("TEST_MYSQLD").is_some() { Self::MySql } else { Self::MariaDb }
+        if std::env::var_os("TEST_MYSQLD").is_some() {
+            Self::MySql
+        } else {
+            Self::MariaDb
+        }
     }
 
     fn server(self) -> PathBuf {
         match self {
-            Self::MySql => std::env::var_os("TEST_MYSQLD").expect("TEST_MYSQLD is unset; run scripts/test").into(),
+            Self::MySql => std::env::var_os("TEST_MYSQLD")
+                .expect("TEST_MYSQLD is unset; run scripts/test")
+                .into(),
             Self::MariaDb => "mariadbd".into(),
         }
     }
@@ -47,7 +56,9 @@ pub struct MySql {
 impl MySql {
     pub async fn shared(flavour: Flavour) -> &'static Self {
         static SERVERS: [OnceCell<MySql>; 2] = [const { OnceCell::const_new() }; 2];
-        SERVERS[flavour as usize].get_or_init(|| Self::start(flavour)).await
+        SERVERS[flavour as usize]
+            .get_or_init(|| Self::start(flavour))
+            .await
     }
 
     pub async fn start(flavour: Flavour) -> Self {
@@ -59,7 +70,11 @@ impl MySql {
         let options = format!(
             "--server-id={server_id} --log-bin=binlog --sync-binlog=0 --loose-gtid-mode=ON --loose-enforce-gtid-consistency=ON"
         );
-        Self::start_with(Flavour::best(), &Vec::from_iter(options.split(' ').chain(QUICK))).await
+        Self::start_with(
+            Flavour::best(),
+            &Vec::from_iter(options.split(' ').chain(QUICK)),
+        )
+        .await
     }
 
     pub async fn follow(&self, primary: &Self) {
@@ -70,12 +85,17 @@ impl MySql {
         );
         let source = match self.flavour {
             Flavour::MySql => {
-                source.replace("MASTER", "SOURCE").replace("CHANGE", "CHANGE REPLICATION")
+                source
+                    .replace("MASTER", "SOURCE")
+                    .replace("CHANGE", "CHANGE REPLICATION")
                     + ", GET_SOURCE_PUBLIC_KEY = 1"
             }
             Flavour::MariaDb => source + ", MASTER_USE_GTID = no",
         };
-        self.run(&format!("{source}; SET GLOBAL read_only = ON; START REPLICA")).await;
+        self.run(&format!(
+            "{source}; SET GLOBAL read_only = ON; START REPLICA"
+        ))
+        .await;
     }
 
     pub async fn run(&self, sql: &str) {
@@ -90,8 +110,16 @@ impl MySql {
             options.push("--user=root".into());
         }
         match flavour {
-            Flavour::MySql => output_of(Command::new(flavour.server()).args(&options).arg("--initialize-insecure")),
-            Flavour::MariaDb => output_of(Command::new("mariadb-install-db").args(&options).arg("--skip-test-db")),
+            Flavour::MySql => output_of(
+                Command::new(flavour.server())
+                    .args(&options)
+                    .arg("--initialize-insecure"),
+            ),
+            Flavour::MariaDb => output_of(
+                Command::new("mariadb-install-db")
+                    .args(&options)
+                    .arg("--skip-test-db"),
+            ),
         };
         let grants = format!(
             "CREATE USER IF NOT EXISTS tester IDENTIFIED BY '{PASSWORD}';\nGRANT ALL ON *.* TO tester WITH GRANT OPTION;\n"
@@ -101,8 +129,19 @@ impl MySql {
             "--port={port} --bind-address=127.0.0.1 --socket={path}/socket --init-file={path}/init.sql \
              --general-log-file={path}/general.log --max-connections=1000 --skip-name-resolve --loose-mysqlx=OFF"
         );
-        options.extend(serving.split(' ').chain(tuning.iter().copied()).map(String::from));
-        let mut server = Self { process: launch(flavour, &options, &folder), port, flavour, options, folder };
+        options.extend(
+            serving
+                .split(' ')
+                .chain(tuning.iter().copied())
+                .map(String::from),
+        );
+        let mut server = Self {
+            process: launch(flavour, &options, &folder),
+            port,
+            flavour,
+            options,
+            folder,
+        };
         server.await_ready().await;
         server
     }
@@ -117,14 +156,18 @@ impl MySql {
         let url = self.url("mysql");
         eventually("the database starts", async || {
             self.process.assert_running();
-            self.process.log().contains("ready for connections") && Session::try_open(&url).await.is_some()
+            self.process.log().contains("ready for connections")
+                && Session::try_open(&url).await.is_some()
         })
         .await;
     }
 
     /// Without TLS, so that MySQL 8's RSA password exchange is tested and a proxy can read the replies.
     fn url(&self, database: &str) -> String {
-        format!("mysql://tester:{PASSWORD}@127.0.0.1:{}/{database}?ssl-mode=disabled", self.port)
+        format!(
+            "mysql://tester:{PASSWORD}@127.0.0.1:{}/{database}?ssl-mode=disabled",
+            self.port
+        )
     }
 
     pub async fn new_database(&self) -> Database {
@@ -138,7 +181,10 @@ impl MySql {
     pub async fn service_database(&self) -> Database {
         let database = self.new_database().await;
         let name = database.name();
-        self.run(&format!("CREATE USER {name} IDENTIFIED BY '{PASSWORD}'; GRANT ALL ON {name}.* TO {name}")).await;
+        self.run(&format!(
+            "CREATE USER {name} IDENTIFIED BY '{PASSWORD}'; GRANT ALL ON {name}.* TO {name}"
+        ))
+        .await;
         Database::at(database.url.replace("//tester:", &format!("//{name}:")))
     }
 
@@ -146,7 +192,10 @@ impl MySql {
     pub async fn log_loads(&self) -> LoadLog {
         self.run("SET GLOBAL general_log = ON").await;
         let file = self.folder.path().join("general.log");
-        LoadLog { start: file.metadata().unwrap().len(), file }
+        LoadLog {
+            start: file.metadata().unwrap().len(),
+            file,
+        }
     }
 
     pub async fn stop_logging(&self) {
@@ -155,7 +204,10 @@ impl MySql {
 }
 
 fn launch(flavour: Flavour, options: &[String], folder: &TempDir) -> Process {
-    Process::start(Process::command(folder.path(), flavour.server()).args(options), folder.path().join("server.log"))
+    Process::start(
+        Process::command(folder.path(), flavour.server()).args(options),
+        folder.path().join("server.log"),
+    )
 }
 
 /// The server's own record of the statements it ran. Each load names its purpose and kind in a comment.
@@ -176,12 +228,16 @@ impl LoadLog {
     }
 
     pub fn count(&self, comment: &str) -> usize {
-        self.text().matches(&format!("Execute\t/* {comment}")).count()
+        self.text()
+            .matches(&format!("Execute\t/* {comment}"))
+            .count()
     }
 
     fn text(&self) -> String {
         let (mut file, mut bytes) = (std::fs::File::open(&self.file).unwrap(), Vec::new());
-        file.seek(SeekFrom::Start(self.start)).and_then(|_| file.read_to_end(&mut bytes)).unwrap();
+        file.seek(SeekFrom::Start(self.start))
+            .and_then(|_| file.read_to_end(&mut bytes))
+            .unwrap();
         String::from_utf8_lossy(&bytes).into_owned()
     }
 }

@@ -13,8 +13,7 @@ use nix::unistd::Pid;
 
 /// Becomes the program, and leaves a watchdog on its stdin. If that pipe closes without a word, because the
 /// tests were killed or the server was a static, the watchdog kills the program and removes its folder, `$0`.
-const WATCHDOG: &str =
-    r#"exec 3<&0; (read -r _ <&3 || { kill -9 $$; sleep 1; rm -rf "$0"; }) & exec "$@" 3<&- </dev/null"#;
+const WATCHDOG: &str = r#"exec 3<&0; (read -r _ <&3 || { kill -9 $$; sleep 1; rm -rf "$0"; }) & exec "$@" 3<&- </dev/null"#;
 
 pub struct Process {
     child: Child,
@@ -24,14 +23,23 @@ pub struct Process {
 impl Process {
     pub fn command(folder: &Path, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new("sh");
-        command.args(["-c", WATCHDOG]).arg(folder).arg(program).current_dir(folder);
+        command
+            .args(["-c", WATCHDOG])
+            .arg(folder)
+            .arg(program)
+            .current_dir(folder);
         command
     }
 
     /// Starts what `Process::command` made, with its output in `log`.
     pub fn start(command: &mut Command, log: PathBuf) -> Self {
         let file = File::create(&log).unwrap();
-        let child = command.stdin(Stdio::piped()).stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap();
+        let child = command
+            .stdin(Stdio::piped())
+            .stdout(file.try_clone().unwrap())
+            .stderr(file)
+            .spawn()
+            .unwrap();
         Self { child, log }
     }
 
@@ -52,7 +60,11 @@ impl Process {
     }
 
     pub fn assert_running(&mut self) {
-        assert!(self.exit_status().is_none(), "the process ended:\n{}", self.log());
+        assert!(
+            self.exit_status().is_none(),
+            "the process ended:\n{}",
+            self.log()
+        );
     }
 
     pub fn freeze(&self) {
@@ -90,7 +102,8 @@ impl Drop for Process {
 pub fn free_port() -> u16 {
     static TAKEN: AtomicU32 = AtomicU32::new(0);
     loop {
-        let port = (12_000 + (std::process::id() * 997 + TAKEN.fetch_add(1, Relaxed)) % 20_000) as u16;
+        let port =
+            (12_000 + (std::process::id() * 997 + TAKEN.fetch_add(1, Relaxed)) % 20_000) as u16;
         if TcpListener::bind(("127.0.0.1", port)).is_ok() {
             return port;
         }
@@ -99,9 +112,15 @@ pub fn free_port() -> u16 {
 
 /// Runs a program to its end, and returns its stdout.
 pub fn output_of(command: &mut Command) -> String {
-    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}; scripts/test installs servers"));
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("{command:?}: {error}; scripts/test installs servers"));
     let text = String::from_utf8_lossy(&output.stdout).into_owned();
-    assert!(output.status.success(), "{command:?} failed:\n{text}{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{command:?} failed:\n{text}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     text
 }
 
@@ -111,5 +130,9 @@ pub fn make_certificate(folder: &Path, name: &str) {
         "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=test \
          -addext subjectAltName={name} -addext basicConstraints=critical,CA:FALSE"
     );
-    output_of(Command::new("openssl").args(request.split(' ')).current_dir(folder));
+    output_of(
+        Command::new("openssl")
+            .args(request.split(' '))
+            .current_dir(folder),
+    );
 }

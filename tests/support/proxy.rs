@@ -26,7 +26,10 @@ pub struct Proxy {
 impl Proxy {
     pub async fn to(server_port: u16) -> Self {
         let socket = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (port, trap) = (socket.local_addr().unwrap().port(), Arc::new(watch::Sender::new(Trap::Off)));
+        let (port, trap) = (
+            socket.local_addr().unwrap().port(),
+            Arc::new(watch::Sender::new(Trap::Off)),
+        );
         let server_port = Arc::new(AtomicU16::new(server_port));
         let (shared_trap, target) = (trap.clone(), server_port.clone());
         let listener = tokio::spawn(async move {
@@ -35,7 +38,12 @@ impl Proxy {
                 connections.spawn(relay(client, target.load(Relaxed), shared_trap.clone()));
             }
         });
-        Self { port, server_port, trap, listener }
+        Self {
+            port,
+            server_port,
+            trap,
+            listener,
+        }
     }
 
     /// Open connections stay where they are.
@@ -49,7 +57,10 @@ impl Proxy {
     }
 
     pub async fn await_held(&self) {
-        super::eventually("the proxy catches the reply", async || *self.trap.borrow() == Trap::Holding).await;
+        super::eventually("the proxy catches the reply", async || {
+            *self.trap.borrow() == Trap::Holding
+        })
+        .await;
     }
 
     pub fn release(&self) {
@@ -63,10 +74,15 @@ impl Drop for Proxy {
     }
 }
 
-async fn relay(mut client: TcpStream, server_port: u16, trap: Arc<watch::Sender<Trap>>) -> std::io::Result<()> {
+async fn relay(
+    mut client: TcpStream,
+    server_port: u16,
+    trap: Arc<watch::Sender<Trap>>,
+) -> std::io::Result<()> {
     let mut server = TcpStream::connect(("127.0.0.1", server_port)).await?;
     client.set_nodelay(true).and(server.set_nodelay(true))?;
-    let ((mut from_client, mut to_client), (mut from_server, mut to_server)) = (client.split(), server.split());
+    let ((mut from_client, mut to_client), (mut from_server, mut to_server)) =
+        (client.split(), server.split());
     let replies = async {
         let mut buffer = vec![0; 1 << 16];
         while let length @ 1.. = from_server.read(&mut buffer).await? {

@@ -47,9 +47,17 @@ impl Delivery {
     pub fn verify_all(deliveries: &[Self], secrets: &[&str]) {
         assert!(!deliveries.is_empty() && deliveries.iter().all(|it| it.event()["id"] == it.id()));
         let file = tempfile::NamedTempFile::new().unwrap();
-        let all: Value = deliveries.iter().map(|it| json!({ "body": it.body, "headers": it.headers })).collect();
+        let all: Value = deliveries
+            .iter()
+            .map(|it| json!({ "body": it.body, "headers": it.headers }))
+            .collect();
         std::fs::write(&file, all.to_string()).unwrap();
-        output_of(Command::new(python()).args(["-c", VERIFIER]).arg(file.path()).args(secrets));
+        output_of(
+            Command::new(python())
+                .args(["-c", VERIFIER])
+                .arg(file.path())
+                .args(secrets),
+        );
     }
 }
 
@@ -81,7 +89,11 @@ impl Receiver {
     pub async fn answering(answer: Answer) -> Self {
         let socket = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let port = socket.local_addr().unwrap().port();
-        let state = State { temper: Box::new(move |_| answer.clone()), deliveries: Vec::new(), connections: 0 };
+        let state = State {
+            temper: Box::new(move |_| answer.clone()),
+            deliveries: Vec::new(),
+            connections: 0,
+        };
         let state = Arc::new(Mutex::new(state));
         let shared = state.clone();
         let listener = tokio::spawn(async move {
@@ -91,7 +103,11 @@ impl Receiver {
                 connections.spawn(serve(BufReader::new(socket), shared.clone()));
             }
         });
-        Self { port, state, listener }
+        Self {
+            port,
+            state,
+            listener,
+        }
     }
 
     pub async fn start() -> Self {
@@ -108,8 +124,14 @@ impl Receiver {
 
     /// Makes a webhook for these types, and returns its path and its secret.
     pub async fn subscribe(&self, admin: &Client, types: &[&str]) -> (String, String) {
-        let made = admin.post("/v1/webhooks", json!({ "url": self.url(), "types": types })).await.expect(201);
-        (format!("/v1/webhooks/{}", made["id"]), made["secret"].as_str().unwrap().into())
+        let made = admin
+            .post("/v1/webhooks", json!({ "url": self.url(), "types": types }))
+            .await
+            .expect(201);
+        (
+            format!("/v1/webhooks/{}", made["id"]),
+            made["secret"].as_str().unwrap().into(),
+        )
     }
 
     pub fn deliveries(&self) -> Vec<Delivery> {
@@ -126,11 +148,20 @@ impl Receiver {
 
     /// The events' ids.
     pub fn accepted(&self) -> BTreeSet<String> {
-        self.state.lock().deliveries.iter().filter(|it| it.is_accepted).map(|it| it.id().to_owned()).collect()
+        self.state
+            .lock()
+            .deliveries
+            .iter()
+            .filter(|it| it.is_accepted)
+            .map(|it| it.id().to_owned())
+            .collect()
     }
 
     pub async fn await_accepted(&self, events: usize) {
-        eventually(&format!("{events} events are accepted"), async || self.accepted().len() >= events).await;
+        eventually(&format!("{events} events are accepted"), async || {
+            self.accepted().len() >= events
+        })
+        .await;
     }
 
     pub fn verify(&self, secret: &str) {
@@ -153,11 +184,18 @@ async fn serve(mut socket: BufReader<TcpStream>, state: Arc<Mutex<State>>) -> st
             }
         }
         let headers = head.lines().filter_map(|line| line.split_once(": "));
-        let headers: BTreeMap<_, _> = headers.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+        let headers: BTreeMap<_, _> = headers
+            .map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .collect();
         let mut body = vec![0; headers["content-length"].parse().unwrap()];
         socket.read_exact(&mut body).await?;
         let body = String::from_utf8(body).unwrap();
-        let mut delivery = Delivery { headers, body, arrived: Instant::now(), is_accepted: false };
+        let mut delivery = Delivery {
+            headers,
+            body,
+            arrived: Instant::now(),
+            is_accepted: false,
+        };
         let answer = (state.lock().temper)(&delivery);
         delivery.is_accepted = matches!(answer, Answer::Status(200..300) | Answer::After(_));
         state.lock().deliveries.push(delivery);

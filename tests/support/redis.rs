@@ -20,13 +20,24 @@ pub struct RedisNode {
 
 impl RedisNode {
     pub async fn start(settings: &str) -> Self {
-        let (folder, port) = (TempDir::with_prefix("stockade-redis-").unwrap(), free_port());
+        let (folder, port) = (
+            TempDir::with_prefix("stockade-redis-").unwrap(),
+            free_port(),
+        );
         let is_sentinel = settings.starts_with("sentinel");
-        let data = format!("masterauth {PASSWORD}\nsave \"\"\nrepl-diskless-sync-delay 0\nrepl-diskless-load swapdb");
+        let data = format!(
+            "masterauth {PASSWORD}\nsave \"\"\nrepl-diskless-sync-delay 0\nrepl-diskless-load swapdb"
+        );
         let data = if is_sentinel { "" } else { &data };
-        let config = format!("port {port}\nbind 127.0.0.1\nrequirepass {PASSWORD}\n{data}\n{settings}\n");
+        let config =
+            format!("port {port}\nbind 127.0.0.1\nrequirepass {PASSWORD}\n{data}\n{settings}\n");
         std::fs::write(folder.path().join("redis.conf"), config).unwrap();
-        let mut node = Self { process: launch(&folder, is_sentinel), port, folder, is_sentinel };
+        let mut node = Self {
+            process: launch(&folder, is_sentinel),
+            port,
+            folder,
+            is_sentinel,
+        };
         node.await_ready().await;
         node
     }
@@ -49,7 +60,9 @@ impl RedisNode {
 
     fn cli(&self) -> Command {
         let mut command = Command::new("redis-cli");
-        command.env("REDISCLI_AUTH", PASSWORD).args(["-c", "--raw", "-p", &self.port.to_string()]);
+        command
+            .env("REDISCLI_AUTH", PASSWORD)
+            .args(["-c", "--raw", "-p", &self.port.to_string()]);
         command
     }
 
@@ -58,14 +71,26 @@ impl RedisNode {
     }
 
     pub fn keys(&self, pattern: &str) -> Vec<String> {
-        self.run(&["KEYS", pattern]).lines().map(String::from).collect()
+        self.run(&["KEYS", pattern])
+            .lines()
+            .map(String::from)
+            .collect()
     }
 
     /// In milliseconds, for keys that this node holds.
     pub fn ttls(&self, keys: &[String]) -> Vec<i64> {
-        let mut cli = self.cli().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut cli = self
+            .cli()
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
         let commands: String = keys.iter().map(|key| format!("PTTL {key}\n")).collect();
-        cli.stdin.take().unwrap().write_all(commands.as_bytes()).unwrap();
+        cli.stdin
+            .take()
+            .unwrap()
+            .write_all(commands.as_bytes())
+            .unwrap();
         String::from_utf8(cli.wait_with_output().unwrap().stdout)
             .unwrap()
             .lines()
@@ -79,11 +104,17 @@ impl RedisNode {
 
     /// For waiting on Sentinel, which disconnects every client as it promotes a node.
     pub fn has_been_promoted(&self) -> bool {
-        self.cli().arg("ROLE").output().unwrap().stdout.starts_with(b"master")
+        self.cli()
+            .arg("ROLE")
+            .output()
+            .unwrap()
+            .stdout
+            .starts_with(b"master")
     }
 
     pub fn is_synced_replica(&self) -> bool {
-        self.run(&["INFO", "replication"]).contains("master_link_status:up")
+        self.run(&["INFO", "replication"])
+            .contains("master_link_status:up")
     }
 
     pub fn sees_cluster_up(&self) -> bool {
@@ -93,7 +124,9 @@ impl RedisNode {
 
 fn launch(folder: &TempDir, is_sentinel: bool) -> Process {
     let mut command = Process::command(folder.path(), "redis-server");
-    command.arg("redis.conf").args(is_sentinel.then_some("--sentinel"));
+    command
+        .arg("redis.conf")
+        .args(is_sentinel.then_some("--sentinel"));
     Process::start(&mut command, folder.path().join("server.log"))
 }
 
@@ -118,7 +151,11 @@ impl Redis {
 
     pub async fn single() -> Self {
         let node = RedisNode::start("").await;
-        Self { url: Self::url_of("redis", node.port), nodes: vec![node], sentinels: Vec::new() }
+        Self {
+            url: Self::url_of("redis", node.port),
+            nodes: vec![node],
+            sentinels: Vec::new(),
+        }
     }
 
     pub fn url_of(scheme: &str, port: u16) -> String {
@@ -136,18 +173,24 @@ impl Redis {
             nodes.push(RedisNode::start(&settings).await);
         }
         let addresses = nodes.iter().map(|node| format!("127.0.0.1:{}", node.port));
-        output_of(nodes[0].cli().args(["--cluster", "create"]).args(addresses).args([
-            "--cluster-replicas",
-            "1",
-            "--cluster-yes",
-        ]));
+        output_of(
+            nodes[0]
+                .cli()
+                .args(["--cluster", "create"])
+                .args(addresses)
+                .args(["--cluster-replicas", "1", "--cluster-yes"]),
+        );
         let is_formed = |node: &RedisNode| {
             node.sees_cluster_up()
                 && (node.is_master() || node.is_synced_replica())
                 && node.run(&["CLUSTER", "NODES"]).matches("slave").count() == 3
         };
         eventually("the cluster forms", async || nodes.iter().all(is_formed)).await;
-        Self { url: Self::url_of("redis-cluster", nodes[0].port), nodes, sentinels: Vec::new() }
+        Self {
+            url: Self::url_of("redis-cluster", nodes[0].port),
+            nodes,
+            sentinels: Vec::new(),
+        }
     }
 
     /// A master, a replica and three sentinels.
@@ -164,14 +207,24 @@ impl Redis {
         for _ in 0..3 {
             sentinels.push(RedisNode::start(&settings).await);
         }
-        let knows_all = |node: &RedisNode| node.run(&["INFO", "sentinel"]).contains("slaves=1,sentinels=3");
-        eventually("the sentinels meet", async || sentinels.iter().all(knows_all)).await;
+        let knows_all = |node: &RedisNode| {
+            node.run(&["INFO", "sentinel"])
+                .contains("slaves=1,sentinels=3")
+        };
+        eventually("the sentinels meet", async || {
+            sentinels.iter().all(knows_all)
+        })
+        .await;
         let url = format!(
             "{}/0?sentinelServiceName=main&sentinelPassword={PASSWORD}&node=127.0.0.1:{}",
             Self::url_of("redis-sentinel", sentinels[0].port),
             sentinels[1].port
         );
-        Self { url, nodes: vec![master, replica], sentinels }
+        Self {
+            url,
+            nodes: vec![master, replica],
+            sentinels,
+        }
     }
 
     /// Reshards a cluster, from its first master to its second.

@@ -8,10 +8,17 @@ pub async fn eventually(what: &str, condition: impl AsyncFnMut() -> bool) -> Dur
 }
 
 /// Returns how long it took.
-pub async fn within(limit: Duration, what: &str, mut condition: impl AsyncFnMut() -> bool) -> Duration {
+pub async fn within(
+    limit: Duration,
+    what: &str,
+    mut condition: impl AsyncFnMut() -> bool,
+) -> Duration {
     let began = Instant::now();
     while !condition().await {
-        assert!(began.elapsed() < limit, "waited {limit:?} for this in vain: {what}");
+        assert!(
+            began.elapsed() < limit,
+            "waited {limit:?} for this in vain: {what}"
+        );
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
     began.elapsed()

@@ -13,7 +13,10 @@ impl Wire {
     pub async fn connect(port: u16, key: &str) -> Self {
         let socket = TcpStream::connect(("127.0.0.1", port)).await.unwrap();
         socket.set_nodelay(true).unwrap();
-        let mut wire = Self { socket: BufReader::new(socket), authorization: String::new() };
+        let mut wire = Self {
+            socket: BufReader::new(socket),
+            authorization: String::new(),
+        };
         wire.present(key);
         wire
     }
@@ -25,7 +28,10 @@ impl Wire {
 
     /// `headers` end with CRLF each.
     pub async fn send(&mut self, method: &str, path: &str, headers: &str, body: &str) {
-        let request = format!("{method} {path} HTTP/1.1\r\n{}{headers}\r\n{body}", self.authorization);
+        let request = format!(
+            "{method} {path} HTTP/1.1\r\n{}{headers}\r\n{body}",
+            self.authorization
+        );
         self.socket.write_all(request.as_bytes()).await.unwrap();
     }
 
@@ -35,10 +41,21 @@ impl Wire {
     }
 
     pub async fn sell(&mut self, cabinet: usize) -> u16 {
-        let sale =
-            format!(r#"{{"id":"{}","kind":"sale","lines":[{{"sku":"SKU-0000","quantity":1}}]}}"#, uuid::Uuid::new_v4());
-        let headers = format!("Content-Type: application/json\r\nContent-Length: {}\r\n", sale.len());
-        self.send("POST", &format!("/v1/cabinets/CAB-{cabinet:04}/movements"), &headers, &sale).await;
+        let sale = format!(
+            r#"{{"id":"{}","kind":"sale","lines":[{{"sku":"SKU-0000","quantity":1}}]}}"#,
+            uuid::Uuid::new_v4()
+        );
+        let headers = format!(
+            "Content-Type: application/json\r\nContent-Length: {}\r\n",
+            sale.len()
+        );
+        self.send(
+            "POST",
+            &format!("/v1/cabinets/CAB-{cabinet:04}/movements"),
+            &headers,
+            &sale,
+        )
+        .await;
         self.status().await
     }
 
@@ -59,10 +76,15 @@ impl Wire {
     pub async fn reply(&mut self) -> (String, Vec<u8>) {
         let mut head = String::new();
         while !head.ends_with("\r\n\r\n") {
-            assert!(self.socket.read_line(&mut head).await.unwrap() > 0, "the server hung up");
+            assert!(
+                self.socket.read_line(&mut head).await.unwrap() > 0,
+                "the server hung up"
+            );
         }
         let is_length = |(name, _): &(&str, &str)| name.eq_ignore_ascii_case("content-length");
-        let length = head.lines().find_map(|line| line.split_once(": ").filter(is_length));
+        let length = head
+            .lines()
+            .find_map(|line| line.split_once(": ").filter(is_length));
         let mut body = vec![0; length.map_or(0, |(_, length)| length.parse().unwrap())];
         self.socket.read_exact(&mut body).await.unwrap();
         (head, body)

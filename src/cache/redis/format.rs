@@ -32,7 +32,13 @@ struct Stored<'a> {
 /// The braces put an entry and its lock in one hash slot, even if the identifier holds a brace itself.
 /// An entry's name ends with one and a lock's never does, so no identifier can pose as a lock.
 pub fn name(epoch: Epoch, key: &CacheKey) -> String {
-    format!("{}{}:{{{}:{}}}", prefix(epoch), key.kind().name(), key.tenant().0, key.name())
+    format!(
+        "{}{}:{{{}:{}}}",
+        prefix(epoch),
+        key.kind().name(),
+        key.tenant().0,
+        key.name()
+    )
 }
 
 pub fn prefix(epoch: Epoch) -> String {
@@ -51,8 +57,12 @@ pub fn encode(record: &Record) -> Option<Bytes> {
     let mut with_cost = None;
     let value = match &record.snapshot.value {
         Value::Json(document) => {
-            with_cost =
-                document.with_cost.as_ref().map(|document| serde_json::from_slice(&document.json)).transpose().ok()?;
+            with_cost = document
+                .with_cost
+                .as_ref()
+                .map(|document| serde_json::from_slice(&document.json))
+                .transpose()
+                .ok()?;
             serde_json::from_slice(&document.json).ok()?
         }
         Value::Grant(held) => {
@@ -61,21 +71,42 @@ pub fn encode(record: &Record) -> Option<Bytes> {
         }
         Value::Absent => RawValue::NULL,
     };
-    let &Record { filled_at_seq, expires_at, .. } = record;
-    let stored = Stored { version: record.snapshot.version, filled_at_seq, expires_at, value, with_cost };
+    let &Record {
+        filled_at_seq,
+        expires_at,
+        ..
+    } = record;
+    let stored = Stored {
+        version: record.snapshot.version,
+        filled_at_seq,
+        expires_at,
+        value,
+        with_cost,
+    };
     serde_json::to_vec(&stored).ok().map(Bytes::from)
 }
 
 pub fn decode(kind: Kind, stored: &[u8]) -> Option<Record> {
     let stored = serde_json::from_slice::<Stored>(stored).ok()?;
-    let Stored { version, filled_at_seq, expires_at, value, with_cost } = stored;
+    let Stored {
+        version,
+        filled_at_seq,
+        expires_at,
+        value,
+        with_cost,
+    } = stored;
     let value = match (value.get(), kind) {
         ("null", _) => Value::Absent,
         (json, Kind::Credential) => Value::Grant(Arc::new(serde_json::from_str(json).ok()?)),
-        (json, _) if json.starts_with('{') => {
-            Value::Json(Arc::new(Document::new(json.as_bytes(), with_cost.map(|raw| raw.get().as_bytes()))))
-        }
+        (json, _) if json.starts_with('{') => Value::Json(Arc::new(Document::new(
+            json.as_bytes(),
+            with_cost.map(|raw| raw.get().as_bytes()),
+        ))),
         _ => return None,
     };
-    Some(Record { snapshot: Snapshot { version, value }, filled_at_seq, expires_at })
+    Some(Record {
+        snapshot: Snapshot { version, value },
+        filled_at_seq,
+        expires_at,
+    })
 }

@@ -13,7 +13,8 @@ use anyhow::anyhow;
 use fred::error::Error;
 use fred::interfaces::ClusterInterface;
 use fred::prelude::{
-    Builder, Client, ClientLike, Config, Expiration, KeysInterface, LuaInterface, Server, ServerConfig,
+    Builder, Client, ClientLike, Config, Expiration, KeysInterface, LuaInterface, Server,
+    ServerConfig,
 };
 use fred::types::ConnectHandle;
 use fred::types::config::{ClusterDiscoveryPolicy, HostMapping, TlsHostMapping};
@@ -31,8 +32,7 @@ const QUEUED_COMMANDS: usize = 50_000;
 /// fred counts each redirect of a reshard as an attempt. Without a reconnect policy it repeats nothing else.
 const ATTEMPTS: u32 = 4;
 /// Uses each command that the real scripts do, so that a user who may not is found out before the link is trusted.
-const PROBE_SCRIPT: &str =
-    "redis.call('GETRANGE', KEYS[1], 0, 0) redis.call('GET', KEYS[1]) return redis.call('DEL', KEYS[1])";
+const PROBE_SCRIPT: &str = "redis.call('GETRANGE', KEYS[1], 0, 0) redis.call('GET', KEYS[1]) return redis.call('DEL', KEYS[1])";
 /// Counted in a window and not in a row, so that one bad shard among healthy ones trips the breaker.
 const FAILURES_TO_TRIP: u32 = 3;
 const FAILURE_WINDOW: Duration = Duration::from_secs(2);
@@ -65,12 +65,18 @@ impl Drop for Connection {
 
 impl Link {
     pub fn new(url: &SecretUrl, metrics: Arc<Metrics>) -> anyhow::Result<Self> {
-        let mut config =
-            Config::from_url(url.expose()).map_err(|error| anyhow!("setting redis.url: {}", error.details()))?;
+        let mut config = Config::from_url(url.expose())
+            .map_err(|error| anyhow!("setting redis.url: {}", error.details()))?;
         // A connection begins in database 0, and fred would send a SELECT that the user may have no right to.
         config.database.take_if(|database| *database == 0);
         let (connection, known_masters, has_reported_outage) = Default::default();
-        Ok(Self { config, connection, known_masters, has_reported_outage, metrics })
+        Ok(Self {
+            config,
+            connection,
+            known_masters,
+            has_reported_outage,
+            metrics,
+        })
     }
 
     pub fn is_up(&self) -> bool {
@@ -116,7 +122,9 @@ impl Link {
 
     async fn connect(&self, config: Config) -> Result<Connection, Error> {
         let client = Builder::from_config(config)
-            .with_performance_config(|performance| performance.default_command_timeout = COMMAND_TIMEOUT)
+            .with_performance_config(|performance| {
+                performance.default_command_timeout = COMMAND_TIMEOUT
+            })
             .with_connection_config(|connection| {
                 connection.connection_timeout = COMMAND_TIMEOUT;
                 connection.internal_command_timeout = COMMAND_TIMEOUT;
@@ -127,9 +135,16 @@ impl Link {
             .build()?;
         // Without a reconnect policy, the driver of a client that fails to connect ends by itself.
         let driver = client.init().await?;
-        let connection = Connection { client: client.clone(), driver, failures: Mutex::new((Instant::now(), 0)) };
+        let connection = Connection {
+            client: client.clone(),
+            driver,
+            failures: Mutex::new((Instant::now(), 0)),
+        };
         probe(&client).await?;
-        client.eval::<(), _, _, _>(PROBE_SCRIPT, "stockade:probe:0", ()).await.or_else(unless_refusal)?;
+        client
+            .eval::<(), _, _, _>(PROBE_SCRIPT, "stockade:probe:0", ())
+            .await
+            .or_else(unless_refusal)?;
         if let Some(routing) = client.cached_cluster_state() {
             *self.known_masters.lock() = routing.unique_primary_nodes();
         }
@@ -143,7 +158,9 @@ impl Link {
             *policy = ClusterDiscoveryPolicy::UseCache;
             hosts.extend(self.known_masters.lock().iter().cloned());
         }
-        if let ServerConfig::Clustered { hosts, .. } | ServerConfig::Sentinel { hosts, .. } = &mut config.server {
+        if let ServerConfig::Clustered { hosts, .. } | ServerConfig::Sentinel { hosts, .. } =
+            &mut config.server
+        {
             hosts.shuffle(&mut rand::rng());
         }
         config
@@ -151,19 +168,33 @@ impl Link {
 
     /// A cluster's nodes announce addresses, while their certificates are often for the name in the URL.
     fn config_by_name(&self) -> Option<Config> {
-        let name = self.config.server.hosts().into_iter().map(|server| server.host).find(|host| !is_address(host))?;
+        let name = self
+            .config
+            .server
+            .hosts()
+            .into_iter()
+            .map(|server| server.host)
+            .find(|host| !is_address(host))?;
         let mut config = self.next_config();
-        let ServerConfig::Clustered { hosts, .. } = &mut config.server else { return None };
+        let ServerConfig::Clustered { hosts, .. } = &mut config.server else {
+            return None;
+        };
         hosts
             .iter_mut()
             .filter(|server| is_address(&server.host))
             .for_each(|server| server.tls_server_name = Some(name.clone()));
-        config.tls.as_mut()?.hostnames = TlsHostMapping::Custom(Arc::new(SameName(name.to_string())));
+        config.tls.as_mut()?.hostnames =
+            TlsHostMapping::Custom(Arc::new(SameName(name.to_string())));
         Some(config)
     }
 
     fn trip(&self, failed: &Arc<Connection>, error: &Error) {
-        if self.connection.write().take_if(|in_use| Arc::ptr_eq(in_use, failed)).is_some() {
+        if self
+            .connection
+            .write()
+            .take_if(|in_use| Arc::ptr_eq(in_use, failed))
+            .is_some()
+        {
             self.report_outage(error);
         }
     }
@@ -201,11 +232,17 @@ impl Connection {
 
 /// Redis is there and said no to this one command. When it is full it still serves what it holds.
 fn is_refusal(error: &Error) -> bool {
-    ["OOM ", "WRONGTYPE ", "TRYAGAIN "].iter().any(|code| error.details().contains(code))
+    ["OOM ", "WRONGTYPE ", "TRYAGAIN "]
+        .iter()
+        .any(|code| error.details().contains(code))
 }
 
 fn unless_refusal(error: Error) -> Result<(), Error> {
-    if is_refusal(&error) { Ok(()) } else { Err(error) }
+    if is_refusal(&error) {
+        Ok(())
+    } else {
+        Err(error)
+    }
 }
 
 /// Writes a key to every master. PING would also be answered by a demoted master or a cluster that is down.
@@ -216,14 +253,22 @@ async fn probe(client: &Client) -> Result<(), Error> {
         let masters = routing.unique_primary_nodes().len();
         names.clear();
         for name in (0..100_000).map(name) {
-            names.entry(routing.get_server(fred::util::redis_keyslot(name.as_bytes())).cloned()).or_insert(name);
+            names
+                .entry(
+                    routing
+                        .get_server(fred::util::redis_keyslot(name.as_bytes()))
+                        .cloned(),
+                )
+                .or_insert(name);
             if names.len() >= masters {
                 break;
             }
         }
     }
     let write = |name| async move {
-        let written: Result<(), Error> = client.set(name, 1, Some(Expiration::PX(100)), None, false).await;
+        let written: Result<(), Error> = client
+            .set(name, 1, Some(Expiration::PX(100)), None, false)
+            .await;
         written.or_else(unless_refusal)
     };
     try_join_all(names.into_values().map(write)).await.map(drop)

@@ -10,7 +10,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use fred::prelude::{Client, ClientLike, Expiration, KeysInterface, LuaInterface, SetOptions, Value};
+use fred::prelude::{
+    Client, ClientLike, Expiration, KeysInterface, LuaInterface, SetOptions, Value,
+};
 use futures_util::{StreamExt, TryStreamExt};
 
 pub use link::Unusable;
@@ -33,7 +35,8 @@ redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[4])
 return 1"#;
 
 /// A lock that has expired may be somebody else's by now.
-const UNLOCK: &str = "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0";
+const UNLOCK: &str =
+    "if redis.call('GET', KEYS[1]) == ARGV[1] then return redis.call('DEL', KEYS[1]) end return 0";
 
 pub struct Redis {
     link: link::Link,
@@ -48,17 +51,32 @@ pub struct Lock {
 }
 
 impl Redis {
-    pub fn new(url: &SecretUrl, secret: &str, settings: &CacheSettings, metrics: Arc<Metrics>) -> anyhow::Result<Self> {
+    pub fn new(
+        url: &SecretUrl,
+        secret: &str,
+        settings: &CacheSettings,
+        metrics: Arc<Metrics>,
+    ) -> anyhow::Result<Self> {
         let lock_ttl = Expiration::PX(settings.lock_ttl_secs as i64 * 1_000);
         let head_ttl = Expiration::EX(settings.longest_life().as_secs() as i64);
-        Ok(Self { link: link::Link::new(url, metrics)?, signer: signer::Signer::new(secret)?, lock_ttl, head_ttl })
+        Ok(Self {
+            link: link::Link::new(url, metrics)?,
+            signer: signer::Signer::new(secret)?,
+            lock_ttl,
+            head_ttl,
+        })
     }
 
     /// A record that cannot be read is a miss, and so is a key's record that Stockade did not write.
     pub async fn get(&self, epoch: Epoch, key: &CacheKey) -> Result<Option<Record>, Unusable> {
         let name = &format::name(epoch, key);
-        let stored: Option<Bytes> = self.link.run(|client| async move { client.get(name).await }).await?;
-        let Some(stored) = stored else { return Ok(None) };
+        let stored: Option<Bytes> = self
+            .link
+            .run(|client| async move { client.get(name).await })
+            .await?;
+        let Some(stored) = stored else {
+            return Ok(None);
+        };
         if key.kind() == Kind::Credential && !self.signer.has_signed(name, &stored) {
             return Ok(None);
         }
@@ -68,23 +86,36 @@ impl Redis {
     /// Best effort: the reader has its answer either way.
     pub async fn fill(&self, epoch: Epoch, key: &CacheKey, record: &Record, ttl: Duration) {
         let name = format::name(epoch, key);
-        let Some(mut stored) = format::encode(record) else { return };
+        let Some(mut stored) = format::encode(record) else {
+            return;
+        };
         if key.kind() == Kind::Credential {
             stored = self.signer.sign(&name, &stored);
         }
         let ttl_millis = (ttl.as_millis() as i64).max(1);
-        let arguments =
-            vec![stored.into(), record.snapshot.version.into(), record.filled_at_seq.into(), ttl_millis.into()];
+        let arguments = vec![
+            stored.into(),
+            record.snapshot.version.into(),
+            record.filled_at_seq.into(),
+            ttl_millis.into(),
+        ];
         self.eval(FILL, name, arguments).await;
     }
 
     /// None if somebody else holds it.
     pub async fn lock(&self, epoch: Epoch, key: &CacheKey) -> Result<Option<Lock>, Unusable> {
-        let lock = Lock { name: format::name(epoch, key) + ":lock", token: uuid::Uuid::new_v4().to_string() };
+        let lock = Lock {
+            name: format::name(epoch, key) + ":lock",
+            token: uuid::Uuid::new_v4().to_string(),
+        };
         let name = &lock.name;
         let token = &lock.token;
         let ttl = Some(self.lock_ttl.clone());
-        let set = |client: Client| async move { client.set(name, token, ttl, Some(SetOptions::NX), false).await };
+        let set = |client: Client| async move {
+            client
+                .set(name, token, ttl, Some(SetOptions::NX), false)
+                .await
+        };
         let reply: Option<String> = self.link.run(set).await?;
         Ok(reply.map(|_| lock))
     }
@@ -98,21 +129,28 @@ impl Redis {
 
     /// Not EVALSHA: after NOSCRIPT, fred's reload waits on every node with no timeout.
     async fn eval(&self, script: &'static str, name: String, arguments: Vec<Value>) {
-        let _: Result<Value, Unusable> =
-            self.link.run(|client| async move { client.eval(script, name, arguments).await }).await;
+        let _: Result<Value, Unusable> = self
+            .link
+            .run(|client| async move { client.eval(script, name, arguments).await })
+            .await;
     }
 
     /// Best effort. It outlives every entry, so that a database which went back while no instance ran is noticed.
     pub async fn note_head(&self, (epoch, head): (Epoch, Seq)) {
         if head > 0 {
             let (name, ttl) = (format::prefix(epoch) + "head", Some(self.head_ttl.clone()));
-            let set = |client: Client| async move { client.set::<(), _, _>(name, head, ttl, None, false).await };
+            let set = |client: Client| async move {
+                client.set::<(), _, _>(name, head, ttl, None, false).await
+            };
             let _ = self.link.run(set).await;
         }
     }
 
     pub async fn furthest_head(&self, epoch: Epoch) -> Option<Seq> {
-        self.link.run(|client| async move { client.get(format::prefix(epoch) + "head").await }).await.ok()?
+        self.link
+            .run(|client| async move { client.get(format::prefix(epoch) + "head").await })
+            .await
+            .ok()?
     }
 
     /// Of every entry, each once.
@@ -120,11 +158,18 @@ impl Redis {
         let scan = |client: Client| async move {
             let pattern = format::prefix(epoch) + "*";
             let names = match client.is_clustered() {
-                true => client.scan_cluster_buffered(pattern, Some(1_000), None).left_stream(),
-                false => client.scan_buffered(pattern, Some(1_000), None).right_stream(),
+                true => client
+                    .scan_cluster_buffered(pattern, Some(1_000), None)
+                    .left_stream(),
+                false => client
+                    .scan_buffered(pattern, Some(1_000), None)
+                    .right_stream(),
             };
-            let keys =
-                names.try_filter_map(|name| ready(Ok(name.as_str().and_then(|text| format::key_of(epoch, text)))));
+            let keys = names.try_filter_map(|name| {
+                ready(Ok(name
+                    .as_str()
+                    .and_then(|text| format::key_of(epoch, text))))
+            });
             keys.try_collect::<HashSet<_>>().await
         };
         Ok(self.link.run(scan).await?.into_iter().collect())

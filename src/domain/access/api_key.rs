@@ -20,7 +20,12 @@ pub struct NewKey {
 
 impl NewKey {
     pub fn named(role: Role, name: &str) -> Self {
-        Self { role, name: Some(Name(name.into())), cabinet: None, expires_at: None }
+        Self {
+            role,
+            name: Some(Name(name.into())),
+            cabinet: None,
+            expires_at: None,
+        }
     }
 
     pub fn validate(&self, now: Time) -> Result<()> {
@@ -28,7 +33,10 @@ impl NewKey {
             return Err(Error::invalid("expires_at", "has passed already"));
         }
         match (self.role, &self.cabinet) {
-            (Role::Shopper, _) => Err(Error::invalid("role", "a shopper's token comes from an opening")),
+            (Role::Shopper, _) => Err(Error::invalid(
+                "role",
+                "a shopper's token comes from an opening",
+            )),
             (Role::Device, None) => Err(Error::invalid("cabinet", "a device key needs one")),
             (Role::Device, Some(_)) | (_, None) => Ok(()),
             (_, Some(_)) => Err(Error::invalid("cabinet", "only a device key has one")),
@@ -37,10 +45,14 @@ impl NewKey {
 
     /// Temporary access must not make itself permanent. A device's key may last, as an installer leaves it behind.
     pub fn check_maker(&self, maker: &Grant) -> Result<()> {
-        let Some(limit) = maker.expires_at else { return Ok(()) };
+        let Some(limit) = maker.expires_at else {
+            return Ok(());
+        };
         let outlasts_maker = self.expires_at.is_none_or(|expiry| expiry > limit);
         if outlasts_maker && self.role != Role::Device {
-            let detail = format!("expires_at: your key expires at {limit}, so it cannot make one that lasts longer");
+            let detail = format!(
+                "expires_at: your key expires at {limit}, so it cannot make one that lasts longer"
+            );
             return Err(Code::Forbidden.because(detail));
         }
         Ok(())

@@ -34,8 +34,17 @@ impl Role {
     }
 
     pub fn stored(name: &str) -> Result<Self> {
-        let all = [Self::Admin, Self::Staff, Self::Viewer, Self::Driver, Self::Device, Self::Shopper];
-        all.into_iter().find(|role| role.name() == name).ok_or_else(|| Error::internal(format!("unknown role {name}")))
+        let all = [
+            Self::Admin,
+            Self::Staff,
+            Self::Viewer,
+            Self::Driver,
+            Self::Device,
+            Self::Shopper,
+        ];
+        all.into_iter()
+            .find(|role| role.name() == name)
+            .ok_or_else(|| Error::internal(format!("unknown role {name}")))
     }
 
     /// A writer may just have created, on another instance, the thing that it now asks for.
@@ -87,14 +96,19 @@ impl Grant {
             (Role::Viewer, Read | ReadShelves | ReadProducts | Identify | Poll(_)) => true,
             (Role::Driver, ReadShelves | ReadProducts | Identify | Poll(_) | Record(_)) => true,
             (Role::Device, ReadProducts | Identify) => true,
-            (Role::Device, Poll(code) | Record(code) | Sell(code)) | (Role::Shopper, Poll(code)) => is_own(code),
+            (Role::Device, Poll(code) | Record(code) | Sell(code))
+            | (Role::Shopper, Poll(code)) => is_own(code),
             _ => false,
         };
         if allowed { Ok(()) } else { Err(self.refusal()) }
     }
 
     fn refusal(&self) -> Error {
-        let scope = self.cabinet.as_ref().map(|code| format!(" of cabinet {code}")).unwrap_or_default();
+        let scope = self
+            .cabinet
+            .as_ref()
+            .map(|code| format!(" of cabinet {code}"))
+            .unwrap_or_default();
         Code::Forbidden.because(format!("a {} key{scope} may not do this", self.role.name()))
     }
 

@@ -24,17 +24,25 @@ impl SecretHash {
 }
 
 pub fn new_key() -> String {
-    format!("{KEY_PREFIX}{}", hex::encode(rand::random::<[u8; RANDOM_BYTES]>()))
+    format!(
+        "{KEY_PREFIX}{}",
+        hex::encode(rand::random::<[u8; RANDOM_BYTES]>())
+    )
 }
 
 /// Derived and not drawn, so that a retry gets the same token although only its hash is stored.
 pub fn shopper_token(opener_key: &str, salt: &str) -> String {
-    let digest = Sha256::new().chain_update(salt).chain_update(opener_key).finalize();
+    let digest = Sha256::new()
+        .chain_update(salt)
+        .chain_update(opener_key)
+        .finalize();
     format!("{TOKEN_PREFIX}{}", hex::encode(&digest[..RANDOM_BYTES]))
 }
 
 /// Whether this could be a key or a token. What could not is refused without a lookup.
 pub fn is_well_formed(secret: &str) -> bool {
-    let random = secret.strip_prefix(KEY_PREFIX).or_else(|| secret.strip_prefix(TOKEN_PREFIX));
+    let random = secret
+        .strip_prefix(KEY_PREFIX)
+        .or_else(|| secret.strip_prefix(TOKEN_PREFIX));
     random.is_some_and(|random| random.len() == 2 * RANDOM_BYTES)
 }

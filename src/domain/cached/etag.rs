@@ -42,7 +42,10 @@ pub struct Resource {
 
 impl Resource {
     pub fn new(epoch: Epoch, tenant: TenantId, kind: &str, name: &str) -> Self {
-        Self { epoch, identity: Digest::of(format!("{}:{kind}:{name}", tenant.0).as_bytes()) }
+        Self {
+            epoch,
+            identity: Digest::of(format!("{}:{kind}:{name}", tenant.0).as_bytes()),
+        }
     }
 
     pub fn of_key(epoch: Epoch, key: &CacheKey) -> Self {
@@ -62,29 +65,52 @@ pub struct ETag {
 
 impl ETag {
     pub fn new(resource: Resource, version: Version, digest: Digest) -> Self {
-        Self { resource, version, digest, is_gzip: false }
+        Self {
+            resource,
+            version,
+            digest,
+            is_gzip: false,
+        }
     }
 
     pub fn gzipped(self) -> Self {
-        Self { is_gzip: true, ..self }
+        Self {
+            is_gzip: true,
+            ..self
+        }
     }
 
     /// From the text between the quotes. None if it is not one of ours.
     pub fn parse(text: &str) -> Option<Self> {
         let (epoch, rest) = text.split_once('-')?;
-        let (rest, is_gzip) = rest.strip_suffix(".gzip").map_or((rest, false), |rest| (rest, true));
+        let (rest, is_gzip) = rest
+            .strip_suffix(".gzip")
+            .map_or((rest, false), |rest| (rest, true));
         let (version, rest) = rest.split_once('.')?;
         let (identity, digest) = rest.split_once('.')?;
         let epoch = Epoch(i64::from_str_radix(epoch, 16).ok()?);
-        let resource = Resource { epoch, identity: Digest::parse(identity)? };
-        Some(Self { resource, version: version.parse().ok()?, digest: Digest::parse(digest)?, is_gzip })
+        let resource = Resource {
+            epoch,
+            identity: Digest::parse(identity)?,
+        };
+        Some(Self {
+            resource,
+            version: version.parse().ok()?,
+            digest: Digest::parse(digest)?,
+            is_gzip,
+        })
     }
 }
 
 /// With its quotes.
 impl fmt::Display for ETag {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { resource: Resource { epoch, identity }, version, digest, is_gzip } = self;
+        let Self {
+            resource: Resource { epoch, identity },
+            version,
+            digest,
+            is_gzip,
+        } = self;
         let coding = if *is_gzip { ".gzip" } else { "" };
         write!(f, "\"{epoch}-{version}.{identity}.{digest}{coding}\"")
     }
@@ -111,7 +137,9 @@ impl ETags {
     pub fn is_ahead_of(&self, tag: ETag) -> bool {
         match self {
             Self::Any => false,
-            Self::Listed(tags) => tags.iter().any(|seen| seen.resource == tag.resource && seen.version > tag.version),
+            Self::Listed(tags) => tags
+                .iter()
+                .any(|seen| seen.resource == tag.resource && seen.version > tag.version),
         }
     }
 
@@ -133,13 +161,15 @@ pub struct Precondition {
 
 impl Precondition {
     pub fn check(&self, version: Version) -> Result<()> {
-        let names_it = |tags: &ETags| tags.any(|tag| tag.resource == self.resource && tag.version == version);
+        let names_it =
+            |tags: &ETags| tags.any(|tag| tag.resource == self.resource && tag.version == version);
         if self.if_match.as_ref().is_some_and(|tags| !names_it(tags)) {
             let detail = "If-Match: this has changed since you read it, or the tag is weak (W/); read it again";
             return Err(Code::PreconditionFailed.because(detail));
         }
         if self.if_none_match.as_ref().is_some_and(names_it) {
-            return Err(Code::PreconditionFailed.because("If-None-Match: this exists already, and was left as it is"));
+            return Err(Code::PreconditionFailed
+                .because("If-None-Match: this exists already, and was left as it is"));
         }
         Ok(())
     }

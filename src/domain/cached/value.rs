@@ -27,7 +27,9 @@ pub enum Value {
 
 impl Value {
     pub fn json(body: &impl Serialize) -> Result<Self> {
-        Ok(Self::raw_json(&serde_json::to_vec(body).map_err(Error::internal)?))
+        Ok(Self::raw_json(
+            &serde_json::to_vec(body).map_err(Error::internal)?,
+        ))
     }
 
     pub fn raw_json(json: &[u8]) -> Self {
@@ -37,12 +39,17 @@ impl Value {
     pub fn product(product: Product) -> Result<Self> {
         let encode = |product: &Product| serde_json::to_vec(product).map_err(Error::internal);
         let with_cost = product.unit_cost.map(|_| encode(&product)).transpose()?;
-        Ok(Self::Json(Arc::new(Document::new(&encode(&product.without_cost())?, with_cost.as_deref()))))
+        Ok(Self::Json(Arc::new(Document::new(
+            &encode(&product.without_cost())?,
+            with_cost.as_deref(),
+        ))))
     }
 
     /// The body of the poll of one item.
     pub fn item_of_stock(&self, sku: &Ident) -> Option<Bytes> {
-        let Self::Json(document) = self else { return None };
+        let Self::Json(document) = self else {
+            return None;
+        };
         cut_item(&document.json, sku).map(Bytes::from)
     }
 
@@ -71,7 +78,12 @@ impl Document {
     /// Copies, so that the cache holds exactly the bytes it accounts for.
     pub fn new(json: &[u8], with_cost: Option<&[u8]>) -> Self {
         let with_cost = with_cost.map(|json| Box::new(Self::new(json, None)));
-        Self { json: Bytes::copy_from_slice(json), digest: Digest::of(json), with_cost, gzip: OnceLock::new() }
+        Self {
+            json: Bytes::copy_from_slice(json),
+            digest: Digest::of(json),
+            with_cost,
+            gzip: OnceLock::new(),
+        }
     }
 
     pub fn shown_to(&self, grant: &Grant) -> &Self {
@@ -89,7 +101,10 @@ impl Document {
     pub fn gzip(&self) -> Option<&Bytes> {
         let compress = || {
             let mut encoder = GzEncoder::new(Vec::new(), Compression::new(2));
-            let gzip = encoder.write_all(&self.json).and_then(|()| encoder.finish()).ok()?;
+            let gzip = encoder
+                .write_all(&self.json)
+                .and_then(|()| encoder.finish())
+                .ok()?;
             (gzip.len() < self.json.len()).then(|| Bytes::copy_from_slice(&gzip))
         };
         self.gzip.get_or_init(compress).as_ref()
@@ -104,7 +119,10 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
-    pub const NEVER_EXISTED: Self = Self { version: 0, value: Value::Absent };
+    pub const NEVER_EXISTED: Self = Self {
+        version: 0,
+        value: Value::Absent,
+    };
 }
 
 /// Who answered: the `X-Cache` header.

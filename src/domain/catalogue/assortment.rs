@@ -46,13 +46,19 @@ impl Assortment {
         let mut skus = HashSet::new();
         let mut slots = HashSet::new();
         for (index, item) in self.items.iter().enumerate() {
-            let refuse = |field: &str, cause: String| Error::invalid(format!("items[{index}].{field}"), cause);
-            item.validate().map_err(|(field, cause)| refuse(field, cause))?;
+            let refuse = |field: &str, cause: String| {
+                Error::invalid(format!("items[{index}].{field}"), cause)
+            };
+            item.validate()
+                .map_err(|(field, cause)| refuse(field, cause))?;
             if !skus.insert(&item.sku) {
                 return Err(refuse("sku", format!("{} is listed twice", item.sku)));
             }
             if let Some(taken) = item.slots().iter().find(|slot| !slots.insert(&slot.slot)) {
-                return Err(refuse("slots", format!("{} is listed twice; a slot holds one SKU", taken.slot)));
+                return Err(refuse(
+                    "slots",
+                    format!("{} is listed twice; a slot holds one SKU", taken.slot),
+                ));
             }
         }
         Ok(())
@@ -65,7 +71,8 @@ impl AssortmentItem {
     }
 
     pub fn total_capacity(&self) -> i64 {
-        self.capacity.map_or_else(|| self.slot_capacity(), |capacity| capacity.0)
+        self.capacity
+            .map_or_else(|| self.slot_capacity(), |capacity| capacity.0)
     }
 
     fn slot_capacity(&self) -> i64 {
@@ -77,13 +84,22 @@ impl AssortmentItem {
         let capacity = self.total_capacity();
         let in_slots = self.slot_capacity();
         if self.slots().len() > limits::ITEM_SLOTS {
-            Err(("slots", format!("an item may lie in at most {} slots", limits::ITEM_SLOTS)))
+            Err((
+                "slots",
+                format!("an item may lie in at most {} slots", limits::ITEM_SLOTS),
+            ))
         } else if capacity == 0 {
             Err(("capacity", "is required unless `slots` is given".into()))
         } else if in_slots > 0 && capacity != in_slots {
-            Err(("capacity", format!("is {capacity}, but the slots add up to {in_slots}")))
+            Err((
+                "capacity",
+                format!("is {capacity}, but the slots add up to {in_slots}"),
+            ))
         } else if capacity > limits::QUANTITY {
-            Err(("capacity", format!("adds up to {capacity}; the limit is {}", limits::QUANTITY)))
+            Err((
+                "capacity",
+                format!("adds up to {capacity}; the limit is {}", limits::QUANTITY),
+            ))
         } else if self.low_at.is_some_and(|low_at| low_at.0 > capacity) {
             Err(("low_at", format!("is above the capacity of {capacity}")))
         } else if self.fill_to.is_some_and(|fill_to| fill_to.0 > capacity) {

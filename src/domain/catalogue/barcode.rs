@@ -7,7 +7,9 @@ pub fn spellings(text: &str) -> Vec<String> {
     if !is_digits(text) || !LENGTHS.contains(&text.len()) {
         return Vec::new();
     }
-    let numbers = [Some(text.to_owned()), expanded(text)].into_iter().flatten();
+    let numbers = [Some(text.to_owned()), expanded(text)]
+        .into_iter()
+        .flatten();
     let mut spellings = Vec::new();
     for number in numbers {
         let digits = number.trim_start_matches('0');
@@ -23,27 +25,52 @@ pub fn lacks_its_zero(text: &str) -> bool {
     let weighted = text.bytes().rev().zip([1, 3].into_iter().cycle());
     text.len() == 11
         && is_digits(text)
-        && weighted.map(|(digit, by)| u32::from(digit - b'0') * by).sum::<u32>() % 10 == 0
+        && weighted
+            .map(|(digit, by)| u32::from(digit - b'0') * by)
+            .sum::<u32>()
+            % 10
+            == 0
 }
 
 /// UPC-E as UPC-A.
 fn expanded(short: &str) -> Option<String> {
-    let [system @ (b'0' | b'1'), a, b, c, d, e, form, check] = *short.as_bytes() else { return None };
+    let [system @ (b'0' | b'1'), a, b, c, d, e, form, check] = *short.as_bytes() else {
+        return None;
+    };
     let middle = match form {
         b'0'..=b'2' => [form, b'0', b'0', b'0', b'0', c, d, e],
         b'3' => [c, b'0', b'0', b'0', b'0', b'0', d, e],
         b'4' => [c, d, b'0', b'0', b'0', b'0', b'0', e],
         _ => [c, d, e, b'0', b'0', b'0', b'0', form],
     };
-    Some([system, a, b].into_iter().chain(middle).chain([check]).map(char::from).collect())
+    Some(
+        [system, a, b]
+            .into_iter()
+            .chain(middle)
+            .chain([check])
+            .map(char::from)
+            .collect(),
+    )
 }
 
 /// UPC-A as UPC-E.
 fn compressed(long: &str) -> Option<String> {
-    let [system, a, b, c, d, e, _, _, x, y, z, check] = *long.as_bytes() else { return None };
+    let [system, a, b, c, d, e, _, _, x, y, z, check] = *long.as_bytes() else {
+        return None;
+    };
     let forms = [[x, y, z, c], [c, y, z, b'3'], [c, d, z, b'4'], [c, d, e, z]];
-    let written = |form| [system, a, b].into_iter().chain(form).chain([check]).map(char::from).collect::<String>();
-    forms.into_iter().map(written).find(|short| expanded(short).as_deref() == Some(long))
+    let written = |form| {
+        [system, a, b]
+            .into_iter()
+            .chain(form)
+            .chain([check])
+            .map(char::from)
+            .collect::<String>()
+    };
+    forms
+        .into_iter()
+        .map(written)
+        .find(|short| expanded(short).as_deref() == Some(long))
 }
 
 fn is_digits(text: &str) -> bool {
@@ -56,9 +83,19 @@ mod tests {
 
     #[test]
     fn each_spelling_leads_to_the_others() {
-        let pairs = [("04963406", "049000006346"), ("01234531", "0012300000451"), ("01234565", "00012345000065")];
-        for (one, other) in pairs.into_iter().chain([("96385074", "0000096385074"), ("49000006346", "049000006346")]) {
-            assert!(spellings(one).contains(&other.into()) && spellings(other).contains(&one.into()), "{one}");
+        let pairs = [
+            ("04963406", "049000006346"),
+            ("01234531", "0012300000451"),
+            ("01234565", "00012345000065"),
+        ];
+        for (one, other) in pairs.into_iter().chain([
+            ("96385074", "0000096385074"),
+            ("49000006346", "049000006346"),
+        ]) {
+            assert!(
+                spellings(one).contains(&other.into()) && spellings(other).contains(&one.into()),
+                "{one}"
+            );
         }
         assert!(spellings("731").is_empty() && spellings("COLA-330").is_empty());
     }

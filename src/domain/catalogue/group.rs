@@ -20,7 +20,10 @@ impl TryFrom<BTreeSet<Ident>> for Tags {
 
     fn try_from(tags: BTreeSet<Ident>) -> Result<Self, String> {
         if tags.len() > CABINET_TAGS {
-            return Err(format!("has {} entries; the limit is {CABINET_TAGS}", tags.len()));
+            return Err(format!(
+                "has {} entries; the limit is {CABINET_TAGS}",
+                tags.len()
+            ));
         }
         Ok(Self(tags))
     }
@@ -53,7 +56,10 @@ pub struct LayoutCopy {
 impl LayoutCopy {
     pub fn validate(&self) -> Result<()> {
         if self.tags.is_empty() && self.cabinets.is_empty() {
-            return Err(Error::invalid("tags", "name at least one, or some `cabinets`"));
+            return Err(Error::invalid(
+                "tags",
+                "name at least one, or some `cabinets`",
+            ));
         }
         Ok(())
     }

@@ -39,7 +39,10 @@ impl Product {
     }
 
     pub fn without_cost(self) -> Self {
-        Self { unit_cost: None, ..self }
+        Self {
+            unit_cost: None,
+            ..self
+        }
     }
 
     pub fn patched(&self, patch: &ProductPatch) -> Self {
@@ -65,7 +68,12 @@ impl Product {
     pub fn search_text(&self) -> String {
         let barcode = self.barcode.as_ref().map(|barcode| barcode.0.as_str());
         let category = self.category.as_ref().map(|category| category.0.as_str());
-        search_text([self.sku.as_str(), &self.name.0].into_iter().chain(barcode).chain(category))
+        search_text(
+            [self.sku.as_str(), &self.name.0]
+                .into_iter()
+                .chain(barcode)
+                .chain(category),
+        )
     }
 }
 

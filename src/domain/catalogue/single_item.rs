@@ -43,11 +43,24 @@ mod tests {
     use super::*;
     use crate::domain::catalogue::stock::Stock;
 
-    const PIECES: [&str; 11] =
-        ["A", "B", "\"", "\\", ",{", "sku\":", "\"items\":[{\"sku\":", "]}", "茶", "{\"sku\":\"A\"", ","];
+    const PIECES: [&str; 11] = [
+        "A",
+        "B",
+        "\"",
+        "\\",
+        ",{",
+        "sku\":",
+        "\"items\":[{\"sku\":",
+        "]}",
+        "茶",
+        "{\"sku\":\"A\"",
+        ",",
+    ];
 
     fn awkward_text(random: &mut StdRng) -> String {
-        (0..random.random_range(1..4)).map(|_| PIECES[random.random_range(0..PIECES.len())]).collect()
+        (0..random.random_range(1..4))
+            .map(|_| PIECES[random.random_range(0..PIECES.len())])
+            .collect()
     }
 
     #[test]
@@ -58,19 +71,46 @@ mod tests {
             for price in 0..random.random_range(0..5) {
                 let sku = awkward_text(random);
                 if items.iter().all(|item| item.sku != sku) {
-                    let (name, slots) = (awkward_text(random), vec![awkward_text(random), awkward_text(random)]);
-                    items.push(StockItem { sku, name, price, quantity: 1, capacity: 2, slots, expires_on: None });
+                    let (name, slots) = (
+                        awkward_text(random),
+                        vec![awkward_text(random), awkward_text(random)],
+                    );
+                    items.push(StockItem {
+                        sku,
+                        name,
+                        price,
+                        quantity: 1,
+                        capacity: 2,
+                        slots,
+                        expires_on: None,
+                    });
                 }
             }
-            let stock = Stock { cabinet: awkward_text(random), version: 7, currency: "EUR".into(), items };
+            let stock = Stock {
+                cabinet: awkward_text(random),
+                version: 7,
+                currency: "EUR".into(),
+                items,
+            };
             let json = serde_json::to_vec(&stock).unwrap();
             let other = awkward_text(random);
             let is_carried = stock.items.iter().any(|item| item.sku == other);
-            assert_eq!(cut_item(&json, &Ident::stored(&other)).is_some(), is_carried);
+            assert_eq!(
+                cut_item(&json, &Ident::stored(&other)).is_some(),
+                is_carried
+            );
             for item in stock.items {
                 let cut = cut_item(&json, &Ident::stored(&item.sku)).unwrap();
-                let whole = SingleItem { cabinet: stock.cabinet.clone(), version: 7, currency: "EUR".into(), item };
-                assert_eq!(String::from_utf8(cut).unwrap(), serde_json::to_string(&whole).unwrap());
+                let whole = SingleItem {
+                    cabinet: stock.cabinet.clone(),
+                    version: 7,
+                    currency: "EUR".into(),
+                    item,
+                };
+                assert_eq!(
+                    String::from_utf8(cut).unwrap(),
+                    serde_json::to_string(&whole).unwrap()
+                );
             }
         }
     }

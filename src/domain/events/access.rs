@@ -28,14 +28,25 @@ pub fn key_revoked(key: &KeyFacts) -> Draft {
 }
 
 fn of_key(kind: EventType, verb: &str, key: &KeyFacts) -> Draft {
-    let name = key.name.map_or_else(|| key.id.to_string(), |name| format!("“{name}”"));
-    let place = key.cabinet.map(|code| format!(" of {code}")).unwrap_or_default();
+    let name = key
+        .name
+        .map_or_else(|| key.id.to_string(), |name| format!("“{name}”"));
+    let place = key
+        .cabinet
+        .map(|code| format!(" of {code}"))
+        .unwrap_or_default();
     let headline = format!("The {} key {name}{place} was {verb}", key.role.name());
-    Draft { cabinet: key.cabinet.map(Into::into), ..Draft::new(kind, headline, json!(key)) }
+    Draft {
+        cabinet: key.cabinet.map(Into::into),
+        ..Draft::new(kind, headline, json!(key))
+    }
 }
 
 /// `before` is None for a new one, and `after` for a deleted one.
-pub fn webhook_changed(before: Option<&Subscription>, after: Option<&Subscription>) -> Option<Draft> {
+pub fn webhook_changed(
+    before: Option<&Subscription>,
+    after: Option<&Subscription>,
+) -> Option<Draft> {
     // A chat service's address holds its secret in the path.
     let fields = |webhook: &Subscription| {
         json!({
@@ -51,8 +62,14 @@ pub fn webhook_changed(before: Option<&Subscription>, after: Option<&Subscriptio
     let mut verb = change.choose(["added", "changed", "deleted"]);
     if let Some((old, new)) = before.zip(after) {
         if old.url != new.url {
-            change.before.get_or_insert_default().insert("url".into(), old.url.abridged().into());
-            change.after.get_or_insert_default().insert("url".into(), new.url.abridged().into());
+            change
+                .before
+                .get_or_insert_default()
+                .insert("url".into(), old.url.abridged().into());
+            change
+                .after
+                .get_or_insert_default()
+                .insert("url".into(), new.url.abridged().into());
         }
         if old.disabled != new.disabled {
             verb = if new.disabled { "disabled" } else { "enabled" };
@@ -68,5 +85,9 @@ pub fn webhook_changed(before: Option<&Subscription>, after: Option<&Subscriptio
 }
 
 pub fn webhook_test(id: WebhookId) -> Draft {
-    Draft::new(WebhookTest, "A test was sent to this webhook".into(), json!({ "id": id }))
+    Draft::new(
+        WebhookTest,
+        "A test was sent to this webhook".into(),
+        json!({ "id": id }),
+    )
 }

@@ -20,7 +20,9 @@ enum Network {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Unreachable {
-    #[error("leads to a loopback or private address, and the setting webhooks.allow_private is off")]
+    #[error(
+        "leads to a loopback or private address, and the setting webhooks.allow_private is off"
+    )]
     Private,
     #[error("leads to a link-local or reserved address, which no webhook may reach")]
     Special,
@@ -55,20 +57,23 @@ fn network_of_v4(address: Ipv4Addr) -> Network {
         [100, 100, 100, 200] | [168, 63, 129, 16] => Network::Special,
         [0 | 224.., ..] | [169, 254, ..] | [192, 0, 0, _] | [192, 88, 99, _] => Network::Special,
         _ if address.is_documentation() => Network::Special,
-        [10 | 127, ..] | [100, 64..=127, ..] | [172, 16..=31, ..] | [192, 168, ..] | [198, 18 | 19, ..] => {
-            Network::Private
-        }
+        [10 | 127, ..]
+        | [100, 64..=127, ..]
+        | [172, 16..=31, ..]
+        | [192, 168, ..]
+        | [198, 18 | 19, ..] => Network::Private,
         _ => Network::Public,
     }
 }
 
 fn network_of_v6(address: Ipv6Addr) -> Network {
-    let inner = |high: u16, low: u16| network_of_v4(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)));
+    let inner =
+        |high: u16, low: u16| network_of_v4(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)));
     match address.segments() {
         // An IPv4 address inside: mapped, NAT64 and 6to4
-        [0, 0, 0, 0, 0, 0xffff, high, low] | [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => {
-            inner(high, low)
-        }
+        [0, 0, 0, 0, 0, 0xffff, high, low]
+        | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
+        | [0x2002, high, low, ..] => inner(high, low),
         // Amazon's and Google's metadata services
         [0xfd00, 0xec2, ..] | [0xfd20, 0xce, 0, 0, 0, 0, 0, 0x254] => Network::Special,
         [0, 0, 0, 0, 0, 0, 0, 1] | [0xfc00..=0xfdff, ..] => Network::Private,
@@ -98,7 +103,11 @@ mod tests {
                      [::1] [0:0:0:0:0:0:0:1] [::ffff:127.0.0.1] [::ffff:a00:1] [64:ff9b::10.0.0.1] [2002:c0a8:101::] \
                      [fc00::1] [fdff::1]";
         for host in hosts.split(' ') {
-            assert_eq!(verdicts(host), [Err(Unreachable::Private), Ok(())], "{host}");
+            assert_eq!(
+                verdicts(host),
+                [Err(Unreachable::Private), Ok(())],
+                "{host}"
+            );
         }
     }
 
@@ -109,7 +118,11 @@ mod tests {
                      [::ffff:169.254.169.254] [64:ff9b::a9fe:a9fe] [64:ff9b:1::1] [2002:a9fe:a9fe::] [2001::1] \
                      [2001:db8::1] [fd00:ec2::254] [::ffff:0:7f00:1]";
         for host in hosts.split(' ') {
-            assert_eq!(verdicts(host), [Err(Unreachable::Special), Err(Unreachable::Special)], "{host}");
+            assert_eq!(
+                verdicts(host),
+                [Err(Unreachable::Special), Err(Unreachable::Special)],
+                "{host}"
+            );
         }
     }
 

@@ -14,14 +14,22 @@ use crate::domain::page::enough_for;
 
 const VERBS: [&str; 3] = ["added", "changed", "deleted"];
 
-pub fn product_changed(before: Option<&Product>, after: Option<&Product>, currency: &Currency) -> Option<Draft> {
+pub fn product_changed(
+    before: Option<&Product>,
+    after: Option<&Product>,
+    currency: &Currency,
+) -> Option<Draft> {
     let Product { sku, name, .. } = after.or(before)?;
     let change = Difference::between(before.map(without_sku), after.map(without_sku));
     let kind = change.choose([ProductCreated, ProductUpdated, ProductDeleted]);
     let headline = format!("Product {} ({sku}) was {}", name.0, change.choose(VERBS));
     let data = json!({ "sku": sku, "before": change.before, "after": change.after });
     let details = change.details(|price| currency.words(price));
-    Some(Draft { skus: vec![sku.to_string()], details, ..Draft::new(kind, headline, data) })
+    Some(Draft {
+        skus: vec![sku.to_string()],
+        details,
+        ..Draft::new(kind, headline, data)
+    })
 }
 
 /// A cabinet's own fields.
@@ -32,17 +40,32 @@ pub struct Description<'a> {
     pub tags: &'a Tags,
 }
 
-pub fn cabinet_changed(code: &str, before: Option<Description>, after: Option<Description>) -> Draft {
-    let change = Difference::between(before.map(|value| json!(value)), after.map(|value| json!(value)));
+pub fn cabinet_changed(
+    code: &str,
+    before: Option<Description>,
+    after: Option<Description>,
+) -> Draft {
+    let change = Difference::between(
+        before.map(|value| json!(value)),
+        after.map(|value| json!(value)),
+    );
     let kind = change.choose([CabinetCreated, CabinetUpdated, CabinetDeleted]);
     let headline = format!("Cabinet {code} was {}", change.choose(VERBS));
     let data = json!({ "cabinet": code, "before": change.before, "after": change.after });
     let details = change.details(|number| number.to_string());
-    Draft { cabinet: Some(code.into()), details, ..Draft::new(kind, headline, data) }
+    Draft {
+        cabinet: Some(code.into()),
+        details,
+        ..Draft::new(kind, headline, data)
+    }
 }
 
 /// Each item comes as it was, and as it is. Changes that are too large for one event are spread over several.
-pub fn assortment_updated(code: &str, mut items: &[[Option<AssortmentItem>; 2]], currency: &Currency) -> Vec<Draft> {
+pub fn assortment_updated(
+    code: &str,
+    mut items: &[[Option<AssortmentItem>; 2]],
+    currency: &Currency,
+) -> Vec<Draft> {
     let mut events = Vec::new();
     while !items.is_empty() {
         // Half, because the last item may go past it.
@@ -61,7 +84,11 @@ fn most_bytes_of(change: &[Option<AssortmentItem>; 2]) -> i64 {
     let mut bytes = 0;
     for item in change.iter().flatten() {
         bytes += ITEM_BYTES + 2 * item.sku.as_str().len();
-        bytes += item.slots().iter().map(|slot| SLOT_BYTES + 2 * slot.slot.as_str().len()).sum::<usize>();
+        bytes += item
+            .slots()
+            .iter()
+            .map(|slot| SLOT_BYTES + 2 * slot.slot.as_str().len())
+            .sum::<usize>();
     }
     bytes as i64
 }
@@ -71,16 +98,29 @@ fn items_changed(code: &str, items: &[[Option<AssortmentItem>; 2]], currency: &C
     let mut skus = Vec::new();
     let mut changes = Vec::new();
     for [before, after] in items {
-        let Some(AssortmentItem { sku, .. }) = after.as_ref().or(before.as_ref()) else { continue };
-        let change = Difference::between(before.as_ref().map(without_sku), after.as_ref().map(without_sku));
+        let Some(AssortmentItem { sku, .. }) = after.as_ref().or(before.as_ref()) else {
+            continue;
+        };
+        let change = Difference::between(
+            before.as_ref().map(without_sku),
+            after.as_ref().map(without_sku),
+        );
         let fields = change.details(|price| currency.words(price)).join(" and ");
-        details.push(format!("{sku} {}", change.choose(["added", &fields, "removed"])));
+        details.push(format!(
+            "{sku} {}",
+            change.choose(["added", &fields, "removed"])
+        ));
         skus.push(sku.to_string());
         changes.push(json!({ "sku": sku, "before": change.before, "after": change.after }));
     }
     let headline = format!("The assortment of {code} was changed");
     let data = json!({ "cabinet": code, "changes": changes });
-    Draft { cabinet: Some(code.into()), skus, details, ..Draft::new(AssortmentUpdated, headline, data) }
+    Draft {
+        cabinet: Some(code.into()),
+        skus,
+        details,
+        ..Draft::new(AssortmentUpdated, headline, data)
+    }
 }
 
 fn without_sku(thing: &impl Serialize) -> Value {

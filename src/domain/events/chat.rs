@@ -5,7 +5,9 @@
 
 pub fn plain(text: &str) -> String {
     let chars: Vec<char> = text.chars().filter(|&char| !steers_layout(char)).collect();
-    (0..chars.len()).map(|at| lookalike(&chars[..at], chars[at], &chars[at + 1..]).unwrap_or(chars[at])).collect()
+    (0..chars.len())
+        .map(|at| lookalike(&chars[..at], chars[at], &chars[at + 1..]).unwrap_or(chars[at]))
+        .collect()
 }
 
 fn lookalike(before: &[char], char: char, after: &[char]) -> Option<char> {
@@ -53,7 +55,11 @@ mod tests {
 
     #[test]
     fn ordinary_names_are_left_alone() {
-        for text in ["M&M's 1.5 l (2 × 330 ml) is low in HALL_2: 3 left", "Dr. Pepper, 50% off!", "绿茶 Café"] {
+        for text in [
+            "M&M's 1.5 l (2 × 330 ml) is low in HALL_2: 3 left",
+            "Dr. Pepper, 50% off!",
+            "绿茶 Café",
+        ] {
             assert_eq!(plain(text), text);
         }
     }
@@ -61,10 +67,22 @@ mod tests {
     #[test]
     fn mentions_links_and_markup_lose_their_meaning() {
         let cases = [
-            ("<!channel> @here <@U12> #general ~town", "‹!channel› ＠here ‹＠U12› ＃general ∼town"),
-            ("<https://a.example|pay> [pay](//a.example)", "‹https꞉//a․example¦pay› ［pay］(//a․example)"),
-            ("www.1.example mailto:a@b.example", "www․1․example mailto꞉a＠b․example"),
-            ("*bold* _it_ __b__ `code` :smile: $x$", "∗bold∗ ＿it＿ ＿＿b＿＿ ʼcodeʼ ꞉smile: ＄x＄"),
+            (
+                "<!channel> @here <@U12> #general ~town",
+                "‹!channel› ＠here ‹＠U12› ＃general ∼town",
+            ),
+            (
+                "<https://a.example|pay> [pay](//a.example)",
+                "‹https꞉//a․example¦pay› ［pay］(//a․example)",
+            ),
+            (
+                "www.1.example mailto:a@b.example",
+                "www․1․example mailto꞉a＠b․example",
+            ),
+            (
+                "*bold* _it_ __b__ `code` :smile: $x$",
+                "∗bold∗ ＿it＿ ＿＿b＿＿ ʼcodeʼ ꞉smile: ＄x＄",
+            ),
             ("&lt;!here&gt; &#64;all", "＆lt;!here＆gt; &＃64;all"),
             ("- Cola", "-\u{a0}Cola"),
             ("12. Cola", "12.\u{a0}Cola"),

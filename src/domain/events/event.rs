@@ -57,18 +57,35 @@ const DETAILS_NAMED: usize = 3;
 
 impl Draft {
     pub fn new(kind: EventType, headline: String, data: impl Serialize) -> Self {
-        Self { kind, cabinet: None, skus: Vec::new(), headline, details: Vec::new(), data: to_raw_value(&data) }
+        Self {
+            kind,
+            cabinet: None,
+            skus: Vec::new(),
+            headline,
+            details: Vec::new(),
+            data: to_raw_value(&data),
+        }
     }
 
     pub fn seal(self, actor: Option<&Recorder>, now: Time) -> Result<Sealed> {
         let id = hex::encode(rand::random::<[u8; 16]>());
         let text = self.text(actor);
         let data = self.data.map_err(Error::internal)?;
-        let event = Event { id: &id, kind: self.kind, timestamp: now, actor, text, data: &data };
+        let event = Event {
+            id: &id,
+            kind: self.kind,
+            timestamp: now,
+            actor,
+            text,
+            data: &data,
+        };
         let body = to_raw_value(&event).map_err(Error::internal)?;
         if body.get().len() > EVENT_BYTES {
             // No request within the limits gets here. One that did would fail alone, before anything is stored.
-            return Err(Error::internal(format!("a {} event is over the limit on its size", self.kind.name())));
+            return Err(Error::internal(format!(
+                "a {} event is over the limit on its size",
+                self.kind.name()
+            )));
         }
         Ok(Sealed {
             id,
@@ -82,9 +99,15 @@ impl Draft {
 
     fn text(&self, actor: Option<&Recorder>) -> String {
         let mut text = self.headline.clone();
-        let actor = if self.kind.is_stock_level() { None } else { actor };
+        let actor = if self.kind.is_stock_level() {
+            None
+        } else {
+            actor
+        };
         match actor {
-            Some(Recorder { name: Some(name), .. }) => text += &format!(" by {name}"),
+            Some(Recorder {
+                name: Some(name), ..
+            }) => text += &format!(" by {name}"),
             Some(Recorder { id, role, .. }) => text += &format!(" by {} key {id}", role.name()),
             None => {}
         }
@@ -109,10 +132,21 @@ pub struct Difference {
 impl Difference {
     /// Between two JSON objects. A field that only one of them has is null in the other.
     pub fn between(before: Option<Value>, after: Option<Value>) -> Self {
-        let fields = |object| if let Some(Value::Object(fields)) = object { Some(fields) } else { None };
+        let fields = |object| {
+            if let Some(Value::Object(fields)) = object {
+                Some(fields)
+            } else {
+                None
+            }
+        };
         let (mut before, mut after) = (fields(before), fields(after));
         if let (Some(before), Some(after)) = (&mut before, &mut after) {
-            for name in before.keys().chain(after.keys()).cloned().collect::<Vec<_>>() {
+            for name in before
+                .keys()
+                .chain(after.keys())
+                .cloned()
+                .collect::<Vec<_>>()
+            {
                 before.entry(&name).or_insert(Value::Null);
                 after.entry(name).or_insert(Value::Null);
             }
@@ -133,11 +167,15 @@ impl Difference {
 
     /// Each changed field in words, such as "price from 3.50 USD to 3.80 USD". `money` words a price.
     pub fn details(&self, money: impl Fn(i64) -> String) -> Vec<String> {
-        let Some((before, after)) = self.before.as_ref().zip(self.after.as_ref()) else { return Vec::new() };
+        let Some((before, after)) = self.before.as_ref().zip(self.after.as_ref()) else {
+            return Vec::new();
+        };
         let detail = |(name, old): (&String, &Value)| {
             let words = |value: &Value| match value {
                 Value::Null => Some("none".into()),
-                Value::Number(price) if name == "price" || name == "unit_cost" => price.as_i64().map(&money),
+                Value::Number(price) if name == "price" || name == "unit_cost" => {
+                    price.as_i64().map(&money)
+                }
                 Value::Number(number) => Some(number.to_string()),
                 Value::String(text) if !name.ends_with("url") => Some(format!("“{text}”")),
                 _ => None,

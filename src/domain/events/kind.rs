@@ -56,7 +56,10 @@ impl utoipa::ToSchema for EventType {}
 // The derive would not see the names that a macro gives.
 impl utoipa::PartialSchema for EventType {
     fn schema() -> RefOr<Schema> {
-        ObjectBuilder::new().schema_type(Type::String).enum_values(Some(Self::NAMES.iter().copied())).into()
+        ObjectBuilder::new()
+            .schema_type(Type::String)
+            .enum_values(Some(Self::NAMES.iter().copied()))
+            .into()
     }
 }
 
@@ -71,7 +74,11 @@ pub enum Wanted {
 impl Wanted {
     /// No types means all.
     pub fn types(types: &BTreeSet<EventType>) -> Self {
-        if types.is_empty() { Self::All } else { Self::Only(types.clone()) }
+        if types.is_empty() {
+            Self::All
+        } else {
+            Self::Only(types.clone())
+        }
     }
 
     /// Of those that this key may see.
@@ -79,8 +86,14 @@ impl Wanted {
         if grant.allow(Permission::Administer).is_ok() {
             return Ok(Self::types(types));
         }
-        match types.iter().map(|kind| kind.name()).find(|name| is_for_admins(name)) {
-            Some(name) => Err(Code::Forbidden.because(format!("type: only an admin key sees {name}"))),
+        match types
+            .iter()
+            .map(|kind| kind.name())
+            .find(|name| is_for_admins(name))
+        {
+            Some(name) => {
+                Err(Code::Forbidden.because(format!("type: only an admin key sees {name}")))
+            }
             None if types.is_empty() => Ok(Self::AllButAdmins),
             None => Ok(Self::types(types)),
         }

@@ -23,9 +23,16 @@ pub struct Cursor {
 impl Cursor {
     fn parse(text: &str) -> Option<Self> {
         let (number, id) = text.split_once('-')?;
-        let number = number.parse().ok().filter(|number| (0..i64::MAX).contains(number))?;
-        let is_id = id.len() == if number == 0 { 0 } else { 32 } && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        is_id.then(|| Self { number, id: id.into() })
+        let number = number
+            .parse()
+            .ok()
+            .filter(|number| (0..i64::MAX).contains(number))?;
+        let is_id = id.len() == if number == 0 { 0 } else { 32 }
+            && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_id.then(|| Self {
+            number,
+            id: id.into(),
+        })
     }
 }
 
@@ -48,7 +55,10 @@ pub struct EventHead {
 impl EventHead {
     /// The types that have an event after this number.
     pub fn types_after(&self, number: i64) -> impl Iterator<Item = &str> {
-        self.last_by_type.iter().filter(move |(_, last)| **last > number).map(|(name, _)| name.as_str())
+        self.last_by_type
+            .iter()
+            .filter(move |(_, last)| **last > number)
+            .map(|(name, _)| name.as_str())
     }
 
     pub fn has_any_after(&self, number: i64, wanted: &Wanted) -> bool {
@@ -64,7 +74,9 @@ impl EventHead {
         } else {
             "the database has been restored to before it, or it is another tenant's"
         };
-        Err(Code::CursorGone.because(format!("after: {cause}; take a new copy, and follow from there")))
+        Err(Code::CursorGone.because(format!(
+            "after: {cause}; take a new copy, and follow from there"
+        )))
     }
 }
 
@@ -126,7 +138,12 @@ pub struct Search {
 
 impl EventQuery {
     pub fn search(self, wanted: Wanted) -> Result<Search> {
-        let unknown = || Error::invalid("after", "is neither `latest` nor a `next` that this list gave");
+        let unknown = || {
+            Error::invalid(
+                "after",
+                "is neither `latest` nor a `next` that this list gave",
+            )
+        };
         let start = match self.after.as_deref() {
             None | Some("") => Start::First,
             Some("latest") => Start::Latest,
@@ -134,7 +151,15 @@ impl EventQuery {
         };
         let limit = self.limit.unwrap_or_default().0 as usize;
         let order = self.order.unwrap_or_default();
-        Ok(Search { start, order, wanted, cabinet: self.cabinet, tags: self.tag, sku: self.sku, limit })
+        Ok(Search {
+            start,
+            order,
+            wanted,
+            cabinet: self.cabinet,
+            tags: self.tag,
+            sku: self.sku,
+            limit,
+        })
     }
 }
 
@@ -156,7 +181,10 @@ pub struct Found {
 impl Found {
     /// Stops short once the events add up to that many bytes.
     pub fn cut_at(&mut self, bytes: usize) {
-        let fit = enough_for(bytes as i64, self.events.iter().map(|event| event.bytes as i64));
+        let fit = enough_for(
+            bytes as i64,
+            self.events.iter().map(|event| event.bytes as i64),
+        );
         if fit < self.events.len() {
             self.events.truncate(fit);
             self.next = self.events[fit - 1].cursor.clone();

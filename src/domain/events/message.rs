@@ -14,7 +14,9 @@ pub fn line_of(event: &str) -> Result<String> {
     struct WithText {
         text: String,
     }
-    Ok(serde_json::from_str::<WithText>(event).map_err(Error::internal)?.text)
+    Ok(serde_json::from_str::<WithText>(event)
+        .map_err(Error::internal)?
+        .text)
 }
 
 /// How many of the lines, from the first on, go into one message. It is at least one, if there is any.

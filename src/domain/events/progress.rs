@@ -98,7 +98,11 @@ pub struct Failure {
 
 impl Progress {
     pub fn starting_after(cursor: Cursor, own_event: String) -> Self {
-        Self { cursor, own_event, ..Self::default() }
+        Self {
+            cursor,
+            own_event,
+            ..Self::default()
+        }
     }
 
     /// An edit may have mended it, so all is tried again at once.
@@ -109,7 +113,11 @@ impl Progress {
             self.must_disable = false;
             for pending in &mut self.pending {
                 let Pending { event, joined, .. } = std::mem::take(pending);
-                *pending = Pending { event, joined, ..Pending::default() };
+                *pending = Pending {
+                    event,
+                    joined,
+                    ..Pending::default()
+                };
             }
         }
     }
@@ -118,34 +126,55 @@ impl Progress {
     pub fn split_messages(&mut self) {
         let mut pending = Vec::new();
         for mut delivery in std::mem::take(&mut self.pending) {
-            pending.extend(delivery.joined.drain(..).map(|event| Pending { event, ..Pending::default() }));
+            pending.extend(delivery.joined.drain(..).map(|event| Pending {
+                event,
+                ..Pending::default()
+            }));
             pending.push(delivery);
         }
         self.pending = pending;
     }
 
     pub fn pending_events(&self) -> usize {
-        self.pending.iter().map(|pending| 1 + pending.joined.len()).sum()
+        self.pending
+            .iter()
+            .map(|pending| 1 + pending.joined.len())
+            .sum()
     }
 
     /// All the events of the pending delivery that ends with this one.
     pub fn events_with(&self, event: &Cursor) -> Vec<Cursor> {
         let delivery = self.pending.iter().find(|pending| pending.event == *event);
-        delivery.into_iter().flat_map(Pending::events).cloned().collect()
+        delivery
+            .into_iter()
+            .flat_map(Pending::events)
+            .cloned()
+            .collect()
     }
 
     pub fn in_flight(&self) -> usize {
-        self.pending.iter().filter(|pending| pending.is_in_flight).count()
+        self.pending
+            .iter()
+            .filter(|pending| pending.is_in_flight)
+            .count()
     }
 
     /// Whether it has done more than pass over events that it does not want.
     pub fn has_news_since(&self, saved: &Self) -> bool {
-        *self != Self { cursor: self.cursor.clone(), ..saved.clone() }
+        *self
+            != Self {
+                cursor: self.cursor.clone(),
+                ..saved.clone()
+            }
     }
 
     pub fn next_step(&mut self, has_new: bool, now: Time) -> Step {
         let in_flight = self.in_flight();
-        let window = if self.is_down() { 1 } else { self.window.max(FIRST_WINDOW) };
+        let window = if self.is_down() {
+            1
+        } else {
+            self.window.max(FIRST_WINDOW)
+        };
         if self.must_disable || in_flight >= window {
             return Step::Wait(None);
         }
@@ -157,7 +186,10 @@ impl Progress {
         if may_take_new && self.is_down() {
             return Step::SendNew;
         }
-        let waiting = self.pending.iter_mut().filter(|pending| !pending.is_in_flight);
+        let waiting = self
+            .pending
+            .iter_mut()
+            .filter(|pending| !pending.is_in_flight);
         match waiting.min_by_key(|pending| pending.due_at) {
             Some(pending) if pending.due_at <= Some(now) => {
                 pending.is_in_flight = true;
@@ -171,23 +203,39 @@ impl Progress {
     /// `joined` are the earlier events of the same chat message.
     pub fn take(&mut self, event: Cursor, joined: Vec<Cursor>) {
         self.cursor = event.clone();
-        self.pending.push(Pending { event, joined, is_in_flight: true, ..Pending::default() });
+        self.pending.push(Pending {
+            event,
+            joined,
+            is_in_flight: true,
+            ..Pending::default()
+        });
     }
 
     pub fn note_success(&mut self, event: &Cursor, now: Time) {
         // An event's own arrival after a failure shows that the receiver was at fault, as a row of failures does.
-        let was_down =
-            self.is_down() || self.pending.iter().any(|pending| pending.event == *event && pending.failed_at.is_some());
+        let was_down = self.is_down()
+            || self
+                .pending
+                .iter()
+                .any(|pending| pending.event == *event && pending.failed_at.is_some());
         let since = self.last_success_at;
         self.forget(event);
         self.last_success_at = Some(now);
         self.window = (self.window.max(FIRST_WINDOW) + 1).min(WIDEST_WINDOW);
         self.failing_since = None;
         if was_down {
-            let lately = self.pending.iter_mut().filter(|pending| pending.failed_at > since);
+            let lately = self
+                .pending
+                .iter_mut()
+                .filter(|pending| pending.failed_at > since);
             lately.for_each(|pending| pending.due_at = None);
         }
-        if self.is_error_mendable && self.pending.iter().all(|pending| pending.failed_at.is_none()) {
+        if self.is_error_mendable
+            && self
+                .pending
+                .iter()
+                .all(|pending| pending.failed_at.is_none())
+        {
             self.last_error = None;
             self.last_error_at = None;
         }
@@ -196,15 +244,31 @@ impl Progress {
     /// `jitter` is from 0 to 1.
     pub fn note_failure(&mut self, event: &Cursor, failure: &Failure, now: Time, jitter: f64) {
         let last_success_at = self.last_success_at;
-        let Some(pending) = self.pending.iter_mut().find(|pending| pending.event == *event) else { return };
+        let Some(pending) = self
+            .pending
+            .iter_mut()
+            .find(|pending| pending.event == *event)
+        else {
+            return;
+        };
         let since = *pending.failing_since.get_or_insert(now);
         let failed_before = pending.failed_at.replace(now);
         if failed_before.is_some() && last_success_at >= failed_before {
             pending.refused_since.get_or_insert(now);
         }
         let is_refused = pending.refused_since.is_some();
-        let longest = if is_refused { LONGEST_PAUSE_FOR_REFUSED } else { LONGEST_PAUSE };
-        pending.due_at = Some(now + pause(now.since(pending.refused_since.unwrap_or(since)), longest, jitter));
+        let longest = if is_refused {
+            LONGEST_PAUSE_FOR_REFUSED
+        } else {
+            LONGEST_PAUSE
+        };
+        pending.due_at = Some(
+            now + pause(
+                now.since(pending.refused_since.unwrap_or(since)),
+                longest,
+                jitter,
+            ),
+        );
         pending.is_in_flight = false;
         self.note_error(format!("{} (event {})", failure.cause, event.id), now);
 
@@ -213,12 +277,19 @@ impl Progress {
             let failing_for = now.since(*self.failing_since.get_or_insert(now));
             if self.is_down() {
                 // These blame the event, so one further on may well be taken.
-                let longest = if matches!(failure.status, Some(400 | 413 | 422)) { BRIEF_PAUSE } else { LONGEST_PAUSE };
+                let longest = if matches!(failure.status, Some(400 | 413 | 422)) {
+                    BRIEF_PAUSE
+                } else {
+                    LONGEST_PAUSE
+                };
                 self.pause_until(now + pause(failing_for, longest, jitter));
             }
             // One event that fails for days may be the only one there is, and says nothing of the receiver.
             if failing_for >= PATIENCE && (failed_before.is_none() || self.is_down()) {
-                self.disable(format!("nothing was delivered for three days: {}", failure.cause), now);
+                self.disable(
+                    format!("nothing was delivered for three days: {}", failure.cause),
+                    now,
+                );
             }
         }
         if let Some(asked) = failure.retry_after {
@@ -232,28 +303,44 @@ impl Progress {
     /// Gives up the oldest delivery that the receiver has refused while it took others, if that has gone on for days or
     /// its place is needed. Returns its events.
     pub fn skip_refused(&mut self, now: Time) -> Option<Vec<Cursor>> {
-        let refused = self.pending.iter().filter(|pending| pending.refused_since.is_some());
+        let refused = self
+            .pending
+            .iter()
+            .filter(|pending| pending.refused_since.is_some());
         let is_full = refused.flat_map(Pending::events).count() > MOST_REFUSED;
         let is_hopeless = |pending: &&Pending| {
-            let Some((since, failed_at)) = pending.refused_since.zip(pending.failed_at) else { return false };
-            let is_judged =
-                !pending.is_in_flight && pending.due_at.is_some() && self.last_success_at >= Some(failed_at);
+            let Some((since, failed_at)) = pending.refused_since.zip(pending.failed_at) else {
+                return false;
+            };
+            let is_judged = !pending.is_in_flight
+                && pending.due_at.is_some()
+                && self.last_success_at >= Some(failed_at);
             is_judged && (is_full || failed_at.since(since) >= PATIENCE)
         };
         let event = self.pending.iter().find(is_hopeless)?.event.clone();
         let events = self.events_with(&event);
         self.forget(&event);
         self.skipped += events.len() as i64;
-        self.refused.extend(events.iter().map(|event| event.id.clone()));
-        self.refused.drain(..self.refused.len().saturating_sub(REFUSED_KEPT));
-        self.note_loss(format!("event {} was skipped, because the receiver kept refusing it", event.id), now);
+        self.refused
+            .extend(events.iter().map(|event| event.id.clone()));
+        self.refused
+            .drain(..self.refused.len().saturating_sub(REFUSED_KEPT));
+        self.note_loss(
+            format!(
+                "event {} was skipped, because the receiver kept refusing it",
+                event.id
+            ),
+            now,
+        );
         Some(events)
     }
 
     pub fn note_pruned(&mut self, events: i64, now: Time) {
         self.skipped += events;
         self.note_loss(
-            format!("up to {events} events grew older than events.keep_days before they could be sent"),
+            format!(
+                "up to {events} events grew older than events.keep_days before they could be sent"
+            ),
             now,
         );
     }
@@ -263,8 +350,14 @@ impl Progress {
     }
 
     fn is_down(&self) -> bool {
-        let Some(since) = self.failing_since else { return false };
-        self.pending.iter().filter(|pending| pending.failing_since >= Some(since)).count() >= FAILURES_WHEN_DOWN
+        let Some(since) = self.failing_since else {
+            return false;
+        };
+        self.pending
+            .iter()
+            .filter(|pending| pending.failing_since >= Some(since))
+            .count()
+            >= FAILURES_WHEN_DOWN
     }
 
     fn pause_until(&mut self, until: Time) {
@@ -273,7 +366,12 @@ impl Progress {
 
     fn disable(&mut self, cause: String, now: Time) {
         self.must_disable = true;
-        self.note_error(format!("{cause}; the webhook was disabled, and PATCH {{\"disabled\":false}} resumes it"), now);
+        self.note_error(
+            format!(
+                "{cause}; the webhook was disabled, and PATCH {{\"disabled\":false}} resumes it"
+            ),
+            now,
+        );
     }
 
     fn note_error(&mut self, error: String, now: Time) {
@@ -290,5 +388,7 @@ impl Progress {
 
 /// Each pause is over half as long again as the last.
 fn pause(failing_for: Duration, longest: Duration, jitter: f64) -> Duration {
-    (Duration::from_secs(1) + failing_for).min(longest).mul_f64(0.6 + 0.4 * jitter)
+    (Duration::from_secs(1) + failing_for)
+        .min(longest)
+        .mul_f64(0.6 + 0.4 * jitter)
 }

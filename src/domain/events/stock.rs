@@ -21,7 +21,13 @@ struct MovementData<'a> {
 
 /// The movement, and then the levels that it brought about.
 pub fn movement_recorded(planned: &PlannedMovement) -> impl Iterator<Item = Draft> {
-    let PlannedMovement { cabinet, movement, names, levels, .. } = planned;
+    let PlannedMovement {
+        cabinet,
+        movement,
+        names,
+        levels,
+        ..
+    } = planned;
     let what = match movement.kind {
         MovementKind::Sale => "A sale",
         MovementKind::Waste => "Waste",
@@ -35,36 +41,78 @@ pub fn movement_recorded(planned: &PlannedMovement) -> impl Iterator<Item = Draf
     let recorded = Draft {
         cabinet: Some(cabinet.to_string()),
         skus: skus.into_iter().collect(),
-        details: movement.lines.iter().zip(names).map(|(line, name)| format!("{} × {name}", line.quantity)).collect(),
-        ..Draft::new(EventType::MovementRecorded, headline, MovementData { cabinet, movement })
+        details: movement
+            .lines
+            .iter()
+            .zip(names)
+            .map(|(line, name)| format!("{} × {name}", line.quantity))
+            .collect(),
+        ..Draft::new(
+            EventType::MovementRecorded,
+            headline,
+            MovementData { cabinet, movement },
+        )
     };
-    std::iter::once(recorded).chain(levels.iter().map(|item| level_entered(cabinet.as_str(), item)))
+    std::iter::once(recorded).chain(
+        levels
+            .iter()
+            .map(|item| level_entered(cabinet.as_str(), item)),
+    )
 }
 
 pub fn level_entered(cabinet: &str, item: &NewLevel) -> Draft {
-    let NewLevel { sku, name, balance, low_at } = item;
+    let NewLevel {
+        sku,
+        name,
+        balance,
+        low_at,
+    } = item;
     let quantity = balance.max(&0);
     let (kind, headline) = match Level::of(*balance, *low_at) {
-        Level::Out => (EventType::StockOut, format!("{name} is sold out in {cabinet}")),
-        Level::Low => (EventType::StockLow, format!("{name} is low in {cabinet}, with {quantity} left")),
-        Level::Enough => {
-            (EventType::StockRecovered, format!("{name} is in stock in {cabinet}, with {quantity} inside"))
-        }
+        Level::Out => (
+            EventType::StockOut,
+            format!("{name} is sold out in {cabinet}"),
+        ),
+        Level::Low => (
+            EventType::StockLow,
+            format!("{name} is low in {cabinet}, with {quantity} left"),
+        ),
+        Level::Enough => (
+            EventType::StockRecovered,
+            format!("{name} is in stock in {cabinet}, with {quantity} inside"),
+        ),
     };
     let data = json!({ "cabinet": cabinet, "sku": sku, "name": name, "quantity": quantity, "low_at": low_at });
-    Draft { cabinet: Some(cabinet.into()), skus: vec![sku.clone()], ..Draft::new(kind, headline, data) }
+    Draft {
+        cabinet: Some(cabinet.into()),
+        skus: vec![sku.clone()],
+        ..Draft::new(kind, headline, data)
+    }
 }
 
 pub fn cabinet_silent(cabinet: &str, last_seen_at: Time, now: Time) -> Draft {
-    let headline = format!("Cabinet {cabinet} has not been heard from for {}", span(last_seen_at, now));
+    let headline = format!(
+        "Cabinet {cabinet} has not been heard from for {}",
+        span(last_seen_at, now)
+    );
     let data = json!({ "cabinet": cabinet, "last_seen_at": last_seen_at });
-    Draft { cabinet: Some(cabinet.into()), ..Draft::new(EventType::CabinetSilent, headline, data) }
+    Draft {
+        cabinet: Some(cabinet.into()),
+        ..Draft::new(EventType::CabinetSilent, headline, data)
+    }
 }
 
 pub fn cabinet_back(cabinet: &str, silent_since: Time, last_seen_at: Time) -> Draft {
-    let headline = format!("Cabinet {cabinet} is back after {}", span(silent_since, last_seen_at));
-    let data = json!({ "cabinet": cabinet, "last_seen_at": last_seen_at, "silent_since": silent_since });
-    Draft { cabinet: Some(cabinet.into()), ..Draft::new(EventType::CabinetBack, headline, data) }
+    let headline = format!(
+        "Cabinet {cabinet} is back after {}",
+        span(silent_since, last_seen_at)
+    );
+    let data =
+        json!({ "cabinet": cabinet, "last_seen_at": last_seen_at, "silent_since": silent_since });
+    Draft {
+        cabinet: Some(cabinet.into()),
+        ..Draft::new(EventType::CabinetBack, headline, data)
+    }
 }
 
 fn span(from: Time, to: Time) -> String {

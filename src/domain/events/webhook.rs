@@ -30,10 +30,14 @@ impl TryFrom<String> for WebhookUrl {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let url = Url::parse(clean_text(&text, URL_CHARS)?).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = Url::parse(clean_text(&text, URL_CHARS)?)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"));
         let url = url.ok_or("must be an http:// or https:// address")?;
         if !url.username().is_empty() || url.password().is_some() {
-            return Err("must not hold a user or a password; have the receiver check the signature".into());
+            return Err(
+                "must not hold a user or a password; have the receiver check the signature".into(),
+            );
         }
         Ok(Self(url))
     }
@@ -41,7 +45,10 @@ impl TryFrom<String> for WebhookUrl {
 
 impl WebhookUrl {
     pub fn check(&self, reach: Reach) -> Result<()> {
-        self.0.host().map_or(Ok(()), |host| reach.check_host(host)).map_err(|cause| Error::invalid("url", cause))
+        self.0
+            .host()
+            .map_or(Ok(()), |host| reach.check_host(host))
+            .map_err(|cause| Error::invalid("url", cause))
     }
 
     pub fn host(&self) -> &str {
@@ -71,16 +78,23 @@ impl WebhookFormat {
     }
 
     pub fn stored(name: &str) -> Result<Self> {
-        let format = [Self::Event, Self::Chat].into_iter().find(|format| format.name() == name);
+        let format = [Self::Event, Self::Chat]
+            .into_iter()
+            .find(|format| format.name() == name);
         format.ok_or_else(|| Error::internal(format!("unknown format {name}")))
     }
 
     /// What is sent for these events' JSON. Only a chat message is of more than one.
     pub fn body_of(self, mut events: Vec<String>) -> Result<String> {
         match self {
-            Self::Event => events.pop().ok_or_else(|| Error::internal("a delivery without an event")),
+            Self::Event => events
+                .pop()
+                .ok_or_else(|| Error::internal("a delivery without an event")),
             Self::Chat => {
-                let lines = events.iter().map(|event| message::line_of(event)).collect::<Result<Vec<_>>>()?;
+                let lines = events
+                    .iter()
+                    .map(|event| message::line_of(event))
+                    .collect::<Result<Vec<_>>>()?;
                 Ok(message::body_of(&lines))
             }
         }
@@ -154,7 +168,10 @@ impl Subscription {
         Self {
             url: patch.url.clone().unwrap_or(old.url),
             format: patch.format.unwrap_or(old.format),
-            types: patch.types.clone().map_or(old.types, Option::unwrap_or_default),
+            types: patch
+                .types
+                .clone()
+                .map_or(old.types, Option::unwrap_or_default),
             disabled: patch.disabled.unwrap_or(old.disabled),
             ..old
         }
@@ -206,7 +223,10 @@ impl Webhook {
             Some(_) => WebhookState::Failing,
             None => WebhookState::Active,
         };
-        let retrying = progress.pending.iter().filter(|pending| pending.failing_since.is_some());
+        let retrying = progress
+            .pending
+            .iter()
+            .filter(|pending| pending.failing_since.is_some());
         let retrying = retrying.flat_map(Pending::events).take(RETRIES_SHOWN);
         Self {
             id: subscription.id,
@@ -227,8 +247,14 @@ impl Webhook {
 
     /// A chat service's address holds its secret after the host, and a receiver's complaint may quote that address.
     pub fn without_secrets(self) -> Self {
-        let url = Url::parse(&self.url).map(|url| WebhookUrl(url).abridged()).unwrap_or_default();
-        Self { url, last_error: None, ..self }
+        let url = Url::parse(&self.url)
+            .map(|url| WebhookUrl(url).abridged())
+            .unwrap_or_default();
+        Self {
+            url,
+            last_error: None,
+            ..self
+        }
     }
 }
 

@@ -29,18 +29,34 @@ pub struct CabinetFields {
 impl CabinetEntry {
     /// It says nothing yet.
     pub fn new(code: Ident) -> Self {
-        Self { origin: Origin::default(), code, name: Given::Nothing, location: Given::Nothing, tags: Given::Nothing }
+        Self {
+            origin: Origin::default(),
+            code,
+            name: Given::Nothing,
+            location: Given::Nothing,
+            tags: Given::Nothing,
+        }
     }
 
     /// A new cabinet without a name is called by its code.
     pub fn applied(&self, stored: Option<&CabinetFields>) -> CabinetFields {
         let is_stored = stored.is_some();
-        let blank = || CabinetFields { name: Name(self.code.to_string()), location: None, tags: Tags::default() };
+        let blank = || CabinetFields {
+            name: Name(self.code.to_string()),
+            location: None,
+            tags: Tags::default(),
+        };
         let old = stored.cloned().unwrap_or_else(blank);
         CabinetFields {
             name: self.name.value(is_stored).unwrap_or(old.name),
-            location: self.location.optional_value(is_stored).unwrap_or(old.location),
-            tags: self.tags.optional_value(is_stored).map_or(old.tags, Option::unwrap_or_default),
+            location: self
+                .location
+                .optional_value(is_stored)
+                .unwrap_or(old.location),
+            tags: self
+                .tags
+                .optional_value(is_stored)
+                .map_or(old.tags, Option::unwrap_or_default),
         }
     }
 }
@@ -48,16 +64,26 @@ impl CabinetEntry {
 impl CabinetFields {
     /// Refuses what a spreadsheet has made of the stored text.
     pub fn check_texts(&self, stored: &Self, name_field: &'static str) -> Result<(), Flaw> {
-        let [was_at, is_at] = [stored, self].map(|entry| entry.location.as_ref().map(|location| location.0.as_str()));
+        let [was_at, is_at] =
+            [stored, self].map(|entry| entry.location.as_ref().map(|location| location.0.as_str()));
         check_unmangled(name_field, Some(&stored.name.0), Some(&self.name.0))?;
         check_unmangled("location", was_at, is_at)
     }
 
     pub fn into_new(self, code: Ident) -> NewCabinet {
-        NewCabinet { code, name: self.name, location: self.location, tags: Some(self.tags) }
+        NewCabinet {
+            code,
+            name: self.name,
+            location: self.location,
+            tags: Some(self.tags),
+        }
     }
 
     pub fn into_patch(self) -> CabinetPatch {
-        CabinetPatch { name: Some(self.name), location: Some(self.location), tags: Some(Some(self.tags)) }
+        CabinetPatch {
+            name: Some(self.name),
+            location: Some(self.location),
+            tags: Some(Some(self.tags)),
+        }
     }
 }

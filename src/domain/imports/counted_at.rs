@@ -11,8 +11,17 @@ use crate::domain::Time;
 use crate::domain::calendar::Zone;
 use crate::domain::ledger::dating::INNOCENT_CLOCK_LEAD;
 
-const EXAMPLE: &str = "must be a day and a time, such as 2026-03-01 09:00 (in a URL, an offset's + is %2B)";
-const CLOCKS: [&str; 7] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%I %p", "%H.%M", "%HH%M"];
+const EXAMPLE: &str =
+    "must be a day and a time, such as 2026-03-01 09:00 (in a URL, an offset's + is %2B)";
+const CLOCKS: [&str; 7] = [
+    "%H:%M:%S%.f",
+    "%H:%M",
+    "%I:%M:%S %p",
+    "%I:%M %p",
+    "%I %p",
+    "%H.%M",
+    "%HH%M",
+];
 /// Anything older is a slip of the year.
 const OLDEST: Duration = Duration::from_secs(20 * 366 * 24 * 3600);
 
@@ -33,7 +42,9 @@ impl CountedAt {
             })?,
         };
         if time >= now + INNOCENT_CLOCK_LEAD {
-            Err(format!("{time} is in the future; a time without an offset is in the tenant's zone, {name}"))
+            Err(format!(
+                "{time} is in the future; a time without an offset is in the tenant's zone, {name}"
+            ))
         } else if time < now - OLDEST {
             Err(format!("{time} is more than 20 years ago"))
         } else {
@@ -50,14 +61,25 @@ impl CountedAt {
         let written = WrittenDate::parse(text).map_err(|_| EXAMPLE)?;
         let day = written.day(order, this_year)?;
         if written.clock.is_empty() {
-            return Err("needs a time of day, which decides the sales that came after the count".into());
+            return Err(
+                "needs a time of day, which decides the sales that came after the count".into(),
+            );
         }
         let clock = written.clock.to_uppercase();
-        if let Some(local) = CLOCKS.iter().find_map(|format| civil::Time::strptime(format, &clock).ok()) {
+        if let Some(local) = CLOCKS
+            .iter()
+            .find_map(|format| civil::Time::strptime(format, &clock).ok())
+        {
             return Ok(Self::Local(day.to_datetime(local)));
         }
-        let with_offset = clock.replace(" UTC", "Z").replace(" GMT", "Z").replace(" +", "+").replace(" -", "-");
-        let exact: Timestamp = format!("{day}T{with_offset}").parse().map_err(|_| EXAMPLE)?;
+        let with_offset = clock
+            .replace(" UTC", "Z")
+            .replace(" GMT", "Z")
+            .replace(" +", "+")
+            .replace(" -", "-");
+        let exact: Timestamp = format!("{day}T{with_offset}")
+            .parse()
+            .map_err(|_| EXAMPLE)?;
         Ok(Self::Exact(exact.into()))
     }
 }
@@ -77,16 +99,37 @@ mod tests {
     fn in_berlin(text: &str) -> Result<String, String> {
         let now = Time::try_from("2026-12-01T00:00:00Z".to_owned()).unwrap();
         let counted_at = CountedAt::parse(text, ColumnOrder::Unknown, now.year())?;
-        Ok(counted_at.resolve(&"Europe/Berlin".parse().unwrap(), now)?.to_string())
+        Ok(counted_at
+            .resolve(&"Europe/Berlin".parse().unwrap(), now)?
+            .to_string())
     }
 
     #[test]
     fn a_time_is_read_as_people_write_it() {
-        let iso = ["2026-03-14T09:00", "2026-03-14 9:00:00", "2026/3/14 9:00", "2026-03-14 16:00+08:00"];
-        let local = ["14.03.2026 09:00", "14.03.26, 9.00", "14/03/2026 9h00", "3/14/2026 9:00 AM"];
-        let worded = ["14 Mar 2026 09:00", "March 14, 2026 at 9am", "14. März 2026, 9:00 Uhr", "14 Mar 2026 08:00 UTC"];
+        let iso = [
+            "2026-03-14T09:00",
+            "2026-03-14 9:00:00",
+            "2026/3/14 9:00",
+            "2026-03-14 16:00+08:00",
+        ];
+        let local = [
+            "14.03.2026 09:00",
+            "14.03.26, 9.00",
+            "14/03/2026 9h00",
+            "3/14/2026 9:00 AM",
+        ];
+        let worded = [
+            "14 Mar 2026 09:00",
+            "March 14, 2026 at 9am",
+            "14. März 2026, 9:00 Uhr",
+            "14 Mar 2026 08:00 UTC",
+        ];
         for text in iso.into_iter().chain(local).chain(worded) {
-            assert_eq!(in_berlin(text).as_deref(), Ok("2026-03-14T08:00:00Z"), "{text}");
+            assert_eq!(
+                in_berlin(text).as_deref(),
+                Ok("2026-03-14T08:00:00Z"),
+                "{text}"
+            );
         }
     }
 
@@ -106,7 +149,10 @@ mod tests {
             ("0026-03-14 09:00", "20 years"),
         ];
         for (text, cause) in refusals {
-            assert!(in_berlin(text).is_err_and(|said| said.contains(cause)), "{text}");
+            assert!(
+                in_berlin(text).is_err_and(|said| said.contains(cause)),
+                "{text}"
+            );
         }
     }
 }

@@ -46,17 +46,29 @@ pub struct Recount<'a> {
 ///
 /// `earlier` has the latest first. Only the items that have moved since the latest tell anything: a new count follows
 /// the books there, and an old file does not. If half of them or more repeat one earlier count, that is no chance.
-pub fn sent_again<'a>(recounts: &[Recount<'a>], earlier: &[EarlierCount]) -> Option<(Time, Vec<&'a CountedItem>)> {
-    let last_imported = |sku: &Ident| earlier.iter().find_map(|count| count.quantities.get(sku.as_str()).copied());
-    let has_moved =
-        |recount: &&Recount| last_imported(&recount.item.sku).is_some_and(|quantity| quantity != recount.balance);
+pub fn sent_again<'a>(
+    recounts: &[Recount<'a>],
+    earlier: &[EarlierCount],
+) -> Option<(Time, Vec<&'a CountedItem>)> {
+    let last_imported = |sku: &Ident| {
+        earlier
+            .iter()
+            .find_map(|count| count.quantities.get(sku.as_str()).copied())
+    };
+    let has_moved = |recount: &&Recount| {
+        last_imported(&recount.item.sku).is_some_and(|quantity| quantity != recount.balance)
+    };
     let moved: Vec<_> = recounts.iter().filter(has_moved).collect();
     for count in earlier {
         let is_a_repeat = |recount: &&&Recount| {
             recount.item.quantity != recount.balance
                 && count.quantities.get(recount.item.sku.as_str()) == Some(&recount.item.quantity)
         };
-        let repeats: Vec<_> = moved.iter().filter(is_a_repeat).map(|recount| recount.item).collect();
+        let repeats: Vec<_> = moved
+            .iter()
+            .filter(is_a_repeat)
+            .map(|recount| recount.item)
+            .collect();
         if !repeats.is_empty() && 2 * repeats.len() >= moved.len() {
             return Some((count.at, repeats));
         }
@@ -67,8 +79,16 @@ pub fn sent_again<'a>(recounts: &[Recount<'a>], earlier: &[EarlierCount]) -> Opt
 impl CountedItem {
     /// One for each date, and one for the units that have none.
     pub fn lines(&self) -> Vec<NewLine> {
-        let line = |units, expires_on| NewLine { expires_on, ..NewLine::new(self.sku.clone(), Quantity(units)) };
-        let mut lines: Vec<_> = self.dates.0.iter().map(|(&day, &units)| line(units, Some(day))).collect();
+        let line = |units, expires_on| NewLine {
+            expires_on,
+            ..NewLine::new(self.sku.clone(), Quantity(units))
+        };
+        let mut lines: Vec<_> = self
+            .dates
+            .0
+            .iter()
+            .map(|(&day, &units)| line(units, Some(day)))
+            .collect();
         let undated = self.quantity - self.dates.units();
         if undated > 0 || lines.is_empty() {
             lines.push(line(undated, None));
@@ -77,19 +97,36 @@ impl CountedItem {
     }
 
     /// `holding` is the item before the count, and `line` what the ledger makes of it.
-    pub fn report(&self, code: &Ident, at: Option<Time>, holding: &Holding, line: &Line, report: &mut ImportReport) {
-        let Self { origin, sku, quantity, .. } = self;
+    pub fn report(
+        &self,
+        code: &Ident,
+        at: Option<Time>,
+        holding: &Holding,
+        line: &Line,
+        report: &mut ImportReport,
+    ) {
+        let Self {
+            origin,
+            sku,
+            quantity,
+            ..
+        } = self;
         let row = origin.first_row();
         match holding.capacity {
-            None => report.warn(row, format!("{code} does not carry {sku}, so it cannot be sold from there")),
-            Some(capacity) if *quantity >= (2 * capacity).max(capacity + 3) => {
-                report.warn(row, format!("{quantity} of {sku} is far above its capacity of {capacity} in {code}"))
-            }
+            None => report.warn(
+                row,
+                format!("{code} does not carry {sku}, so it cannot be sold from there"),
+            ),
+            Some(capacity) if *quantity >= (2 * capacity).max(capacity + 3) => report.warn(
+                row,
+                format!("{quantity} of {sku} is far above its capacity of {capacity} in {code}"),
+            ),
             Some(_) => {}
         }
         if !line.applied && at.is_some() && holding.counted_at == at {
-            let cause =
-                format!("{sku} has another count at that very time, which stands; void it, or give a later time");
+            let cause = format!(
+                "{sku} has another count at that very time, which stands; void it, or give a later time"
+            );
             return report.reject(&origin.rows, "counted_at", &cause);
         }
         if let Some(reason) = &line.reason {
@@ -111,12 +148,20 @@ impl CountedItem {
                 Some(json!({ "quantity": line.balance })),
             );
             if let Some((after, at)) = change.after.as_mut().zip(at) {
-                after.extend([("counted".into(), json!(quantity)), ("counted_at".into(), json!(at))]);
+                after.extend([
+                    ("counted".into(), json!(quantity)),
+                    ("counted_at".into(), json!(at)),
+                ]);
             }
             if has_new_dates && let Some(after) = &mut change.after {
-                after.insert("expires_on".into(), json!(self.dates.0.keys().collect::<Vec<_>>()));
+                after.insert(
+                    "expires_on".into(),
+                    json!(self.dates.0.keys().collect::<Vec<_>>()),
+                );
             }
-            Change { action, ..change }.in_cabinet(code.as_str()).of_product(sku.as_str())
+            Change { action, ..change }
+                .in_cabinet(code.as_str())
+                .of_product(sku.as_str())
         });
     }
 }

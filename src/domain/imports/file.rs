@@ -39,7 +39,9 @@ pub type Flaw = (&'static str, String);
 impl<T> Import<T> {
     /// Whether, for all that is known so far, it is to be stored.
     pub fn is_real(&self, report: &ImportReport) -> bool {
-        !self.options.dry_run && report.doubt.is_none() && (report.skipped == 0 || self.options.skip_invalid)
+        !self.options.dry_run
+            && report.doubt.is_none()
+            && (report.skipped == 0 || self.options.skip_invalid)
     }
 
     pub fn leaves_alone(&self, origin: &Origin) -> bool {
@@ -50,19 +52,34 @@ impl<T> Import<T> {
     pub fn objection_to_renaming(&self, origin: &Origin) -> Option<String> {
         let cause = "has been changed since the export, but an import renames nothing. \
             To add it beside the old one, empty the row's row_check";
-        origin.rows.iter().any(|row| self.recoded_rows.contains(row)).then(|| cause.into())
+        origin
+            .rows
+            .iter()
+            .any(|row| self.recoded_rows.contains(row))
+            .then(|| cause.into())
     }
 
     pub fn outcome(&self, report: ImportReport) -> Imported {
-        let first = if self.options.skip_invalid { None } else { report.errors.listed().into_iter().next() };
+        let first = if self.options.skip_invalid {
+            None
+        } else {
+            report.errors.listed().into_iter().next()
+        };
         let bad_rows = first.map(|first| {
-            let column = first.column.as_ref().map(|column| format!(", column {column}")).unwrap_or_default();
+            let column = first
+                .column
+                .as_ref()
+                .map(|column| format!(", column {column}"))
+                .unwrap_or_default();
             Code::InvalidRows.because(format!(
                 "nothing was stored; bad rows: {}, the first being row {}{column}: {}",
                 report.skipped, first.row, first.detail
             ))
         });
-        Imported { refusal: report.doubt.clone().or(bad_rows), report }
+        Imported {
+            refusal: report.doubt.clone().or(bad_rows),
+            report,
+        }
     }
 }
 
@@ -84,13 +101,24 @@ impl Origin {
 
 pub fn listed(rows: &[RowNumber]) -> String {
     let first: Vec<_> = rows.iter().take(5).map(ToString::to_string).collect();
-    format!("rows {}{}", first.join(", "), if rows.len() > first.len() { " and more" } else { "" })
+    format!(
+        "rows {}{}",
+        first.join(", "),
+        if rows.len() > first.len() {
+            " and more"
+        } else {
+            ""
+        }
+    )
 }
 
 /// One transaction holds all that an import changes, and every instance must hear of it within a second.
 pub fn check_changes(count: usize, what: &str) -> Result<()> {
     if count > IMPORT_CHANGES {
-        return Err(Error::invalid("body", format!("sets {count} {what}; the limit is {IMPORT_CHANGES}, so split it")));
+        return Err(Error::invalid(
+            "body",
+            format!("sets {count} {what}; the limit is {IMPORT_CHANGES}, so split it"),
+        ));
     }
     Ok(())
 }
@@ -98,7 +126,10 @@ pub fn check_changes(count: usize, what: &str) -> Result<()> {
 /// For a layout that goes to many cabinets.
 pub fn check_items(count: usize) -> Result<()> {
     if count > COPIED_ITEMS {
-        return Err(Error::invalid("body", format!("sets {count} items; the limit is {COPIED_ITEMS}, so split it")));
+        return Err(Error::invalid(
+            "body",
+            format!("sets {count} items; the limit is {COPIED_ITEMS}, so split it"),
+        ));
     }
     Ok(())
 }

@@ -11,7 +11,8 @@ use crate::domain::Ident;
 use crate::domain::catalogue::assortment::{AssortmentItem, Slot};
 use crate::domain::scalar::{Capacity, Price, Quantity};
 
-const REMEDY: &str = "since the export; export again, or empty the row's row_check to bring it back";
+const REMEDY: &str =
+    "since the export; export again, or empty the row's row_check to bring it back";
 
 #[derive(Clone)]
 pub struct ItemEntry {
@@ -47,7 +48,9 @@ pub type Claims<'a> = HashMap<&'a Ident, &'a ItemEntry>;
 
 impl Place {
     fn has_left(&self, slot: &Slot) -> bool {
-        self.moved_from.as_ref().is_some_and(|exported| exported.is(Some(&slot.slot)))
+        self.moved_from
+            .as_ref()
+            .is_some_and(|exported| exported.is(Some(&slot.slot)))
     }
 }
 
@@ -65,20 +68,39 @@ impl ItemEntry {
     }
 
     pub fn claims(&self) -> impl Iterator<Item = &Ident> {
-        self.places.iter().filter(|place| !place.is_as_exported).filter_map(|place| place.slot.as_ref())
+        self.places
+            .iter()
+            .filter(|place| !place.is_as_exported)
+            .filter_map(|place| place.slot.as_ref())
     }
 
     pub fn says_the_same_as(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
-            || (&self.sku, &self.places, &self.low_at, &self.fill_to, &self.price)
-                == (&other.sku, &other.places, &other.low_at, &other.fill_to, &other.price)
+            || (
+                &self.sku,
+                &self.places,
+                &self.low_at,
+                &self.fill_to,
+                &self.price,
+            ) == (
+                &other.sku,
+                &other.places,
+                &other.low_at,
+                &other.fill_to,
+                &other.price,
+            )
     }
 
     /// A cabinet's own entry, with what it leaves open taken from its tag's.
     pub fn over(&self, general: &Self) -> Self {
         let mut own = self.clone();
         own.origin.is_unedited = false;
-        if own.claims().next().is_none() && own.places.iter().all(|place| place.capacity.value(true).is_none()) {
+        if own.claims().next().is_none()
+            && own
+                .places
+                .iter()
+                .all(|place| place.capacity.value(true).is_none())
+        {
             own.places = general.places.clone();
         }
         own.low_at.absorb(general.low_at.clone());
@@ -95,7 +117,10 @@ impl ItemEntry {
         rules: Rules,
     ) -> Result<Option<AssortmentItem>, Flaw> {
         let is_merge = rules.mode == Mode::Merge;
-        let is_from_an_export = self.places.iter().all(|place| place.is_as_exported || place.moved_from.is_some());
+        let is_from_an_export = self
+            .places
+            .iter()
+            .all(|place| place.is_as_exported || place.moved_from.is_some());
         if held.is_none() && is_from_an_export {
             return if self.is_left_alone() {
                 Ok(None)
@@ -116,9 +141,12 @@ impl ItemEntry {
             slots: Some(slots),
         };
         if !is_merge && !rules.has_fill_to_column {
-            item.fill_to = held.and_then(|held| held.fill_to).filter(|level| level.0 <= item.total_capacity());
+            item.fill_to = held
+                .and_then(|held| held.fill_to)
+                .filter(|level| level.0 <= item.total_capacity());
         }
-        item.validate().map_err(|(field, cause)| (if field == "slots" { "slot" } else { field }, cause))?;
+        item.validate()
+            .map_err(|(field, cause)| (if field == "slots" { "slot" } else { field }, cause))?;
         Ok(Some(item))
     }
 
@@ -139,28 +167,50 @@ impl ItemEntry {
     ) -> Result<(Option<Capacity>, Vec<Slot>), Flaw> {
         let sku = &self.sku;
         let old = held.map(AssortmentItem::slots).unwrap_or_default();
-        let is_taken = |slot: &Slot| claims.get(&slot.slot).is_some_and(|claimer| claimer.sku != *sku);
-        let is_listed = |slot: &Slot| self.places.iter().any(|place| place.slot.as_ref() == Some(&slot.slot));
+        let is_taken = |slot: &Slot| {
+            claims
+                .get(&slot.slot)
+                .is_some_and(|claimer| claimer.sku != *sku)
+        };
+        let is_listed = |slot: &Slot| {
+            self.places
+                .iter()
+                .any(|place| place.slot.as_ref() == Some(&slot.slot))
+        };
         // An item that has moved since the export stays where it is.
         let keeps_all = is_merge || (self.is_as_exported() && !old.iter().any(is_listed));
         let is_kept = |slot: &&Slot| match self.claims().next() {
             None => keeps_all || is_listed(slot),
             Some(_) => keeps_all && !is_taken(slot),
         };
-        let is_left = |slot: &Slot| !is_listed(slot) && self.places.iter().any(|place| place.has_left(slot));
-        let mut slots: Vec<_> = old.iter().filter(is_kept).filter(|slot| !is_left(slot)).cloned().collect();
+        let is_left =
+            |slot: &Slot| !is_listed(slot) && self.places.iter().any(|place| place.has_left(slot));
+        let mut slots: Vec<_> = old
+            .iter()
+            .filter(is_kept)
+            .filter(|slot| !is_left(slot))
+            .cloned()
+            .collect();
         for place in &self.places {
             let Some(name) = &place.slot else { continue };
-            let stored = old.iter().find(|slot| slot.slot == *name).map(|slot| slot.capacity);
+            let stored = old
+                .iter()
+                .find(|slot| slot.slot == *name)
+                .map(|slot| slot.capacity);
             if place.is_as_exported && stored.is_none() {
                 match place.capacity.value(true) {
-                    Some(_) => return Err(("slot", format!("{sku} has left slot {name} {REMEDY}"))),
+                    Some(_) => {
+                        return Err(("slot", format!("{sku} has left slot {name} {REMEDY}")));
+                    }
                     None => continue,
                 }
             }
             if let Some(exported) = &place.moved_from {
-                let was_there =
-                    if old.is_empty() { exported.is(None) } else { old.iter().any(|slot| place.has_left(slot)) };
+                let was_there = if old.is_empty() {
+                    exported.is(None)
+                } else {
+                    old.iter().any(|slot| place.has_left(slot))
+                };
                 if is_merge && !was_there && stored.is_none() {
                     return Err(("slot", format!("{sku} has moved to another slot {REMEDY}")));
                 }
@@ -172,12 +222,23 @@ impl ItemEntry {
             };
             // A row that moves takes its capacity along.
             let keeps_its_capacity = place.moved_from.is_none() && stored.or(whole).is_some();
-            let capacity = place.capacity.value(keeps_its_capacity).or(stored).or(whole);
-            let capacity =
-                capacity.ok_or_else(|| ("capacity", format!("is needed, as slot {name} of {sku} is new")))?;
+            let capacity = place
+                .capacity
+                .value(keeps_its_capacity)
+                .or(stored)
+                .or(whole);
+            let capacity = capacity.ok_or_else(|| {
+                (
+                    "capacity",
+                    format!("is needed, as slot {name} of {sku} is new"),
+                )
+            })?;
             match slots.iter_mut().find(|slot| slot.slot == *name) {
                 Some(slot) => slot.capacity = capacity,
-                None => slots.push(Slot { slot: name.clone(), capacity }),
+                None => slots.push(Slot {
+                    slot: name.clone(),
+                    capacity,
+                }),
             }
         }
         let capacity = match held {
@@ -197,7 +258,8 @@ impl ItemEntry {
         let given = &self.places[0].capacity;
         let held_capacity = held.and_then(|held| held.capacity);
         let capacity = given.value(held.is_some()).or(held_capacity);
-        let capacity = capacity.ok_or_else(|| ("capacity", format!("is needed, as {sku} is new")))?;
+        let capacity =
+            capacity.ok_or_else(|| ("capacity", format!("is needed, as {sku} is new")))?;
         let kept = match held {
             Some(held) if is_merge || self.is_as_exported() => held.slots(),
             _ => &[],
@@ -206,13 +268,25 @@ impl ItemEntry {
         let slots = match kept {
             _ if has_emptied_its_slot && kept.len() <= self.origin.rows.len() => Vec::new(),
             _ if has_emptied_its_slot => {
-                return Err(("slot", format!("is emptied for only some of the {} slots of {sku}", kept.len())));
+                return Err((
+                    "slot",
+                    format!(
+                        "is emptied for only some of the {} slots of {sku}",
+                        kept.len()
+                    ),
+                ));
             }
-            [only] => vec![Slot { capacity, ..only.clone() }],
+            [only] => vec![Slot {
+                capacity,
+                ..only.clone()
+            }],
             [_, _, ..] if Some(capacity) != held_capacity => {
                 return Err((
                     "capacity",
-                    format!("needs a row for each slot, as {sku} lies in {} of them", kept.len()),
+                    format!(
+                        "needs a row for each slot, as {sku} lies in {} of them",
+                        kept.len()
+                    ),
                 ));
             }
             _ => kept.to_vec(),
@@ -222,7 +296,11 @@ impl ItemEntry {
 }
 
 /// `held` is None if the item is new. Where the file gives no value, a replacement resets the field.
-fn settled<T: Clone + PartialEq>(given: &Given<T>, held: Option<Option<T>>, is_merge: bool) -> Option<T> {
+fn settled<T: Clone + PartialEq>(
+    given: &Given<T>,
+    held: Option<Option<T>>,
+    is_merge: bool,
+) -> Option<T> {
     match given.optional_value(held.is_some()) {
         Some(value) => value,
         None if is_merge || given.is_unedited() => held.flatten(),

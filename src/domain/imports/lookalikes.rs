@@ -10,7 +10,9 @@ use crate::domain::search::{is_dash, is_invisible};
 const REMEDY: &str = "If it is meant, send allow_lookalikes=true";
 /// A spreadsheet keeps no more of a number.
 pub const KEPT_DIGITS: usize = 15;
-const MONTHS: [&str; 12] = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"];
+const MONTHS: [&str; 12] = [
+    "JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC",
+];
 /// Cyrillic and Greek capitals, and the Latin ones that they look like.
 const FOREIGN: &str = "АВЕКМНОРСТХУІЈЅΑΒΕΖΗΙΚΜΝΟΡΤΥΧ";
 const LATIN: &str = "ABEKMHOPCTXYIJSABEZHIKMNOPTYX";
@@ -29,7 +31,9 @@ impl NewCodes {
         let mut this = Self::default();
         for code in codes {
             this.twins.insert(likeness(code.as_str()), None);
-            this.firsts.entry(look(code.as_str())).or_insert_with(|| code.clone());
+            this.firsts
+                .entry(look(code.as_str()))
+                .or_insert_with(|| code.clone());
         }
         this
     }
@@ -53,7 +57,11 @@ impl NewCodes {
 
     /// The end of a message about a code that must exist.
     pub fn hint(&self, code: &Ident) -> Option<String> {
-        Some(format!("; {} only looks like the stored {}", spelt(code.as_str()), spelt(self.twin(code)?)))
+        Some(format!(
+            "; {} only looks like the stored {}",
+            spelt(code.as_str()),
+            spelt(self.twin(code)?)
+        ))
     }
 
     /// Why one of the codes should not be created, if that is because of a stored code or another new one.
@@ -61,7 +69,11 @@ impl NewCodes {
         let text = code.as_str();
         let first = self.firsts.get(&look(text))?;
         let cause = if let Some(twin) = self.twin(code) {
-            format!("looks like the stored {}{}", spelt(twin), how_they_differ(text))
+            format!(
+                "looks like the stored {}{}",
+                spelt(twin),
+                how_they_differ(text)
+            )
         } else if first != code {
             format!("looks like {}, which is new too", spelt(first.as_str()))
         } else {
@@ -91,11 +103,24 @@ impl NewCodes {
 }
 
 /// Refuses a value that is the stored one, after a spreadsheet has taken it for a number.
-pub fn check_unmangled(field: &'static str, stored: Option<&str>, new: Option<&str>) -> Result<(), Flaw> {
-    let Some((stored, new)) = stored.zip(new).filter(|(stored, new)| stored != new) else { return Ok(()) };
-    let is_mangled = !new.starts_with('0') && number(new).is_some_and(|new| likenesses(stored).contains(&new));
+pub fn check_unmangled(
+    field: &'static str,
+    stored: Option<&str>,
+    new: Option<&str>,
+) -> Result<(), Flaw> {
+    let Some((stored, new)) = stored.zip(new).filter(|(stored, new)| stored != new) else {
+        return Ok(());
+    };
+    let is_mangled =
+        !new.starts_with('0') && number(new).is_some_and(|new| likenesses(stored).contains(&new));
     if is_mangled {
-        return Err((field, format!("`{new}` looks like the stored `{stored}`{}. {REMEDY}", how_they_differ(new))));
+        return Err((
+            field,
+            format!(
+                "`{new}` looks like the stored `{stored}`{}. {REMEDY}",
+                how_they_differ(new)
+            ),
+        ));
     }
     Ok(())
 }
@@ -112,9 +137,16 @@ fn spelt(code: &str) -> String {
     let is_mixed = code.chars().any(|c| c.is_ascii_alphabetic());
     let is_deceptive = |c: char| {
         let is_foreign = is_mixed && FOREIGN.contains(c);
-        !c.is_ascii() && (is_invisible(c) || is_dash(c) || c.is_whitespace() || is_combining(c) || is_foreign)
+        !c.is_ascii()
+            && (is_invisible(c) || is_dash(c) || c.is_whitespace() || is_combining(c) || is_foreign)
     };
-    let spell = |c: char| if is_deceptive(c) { format!("<U+{:04X}>", c as u32) } else { c.into() };
+    let spell = |c: char| {
+        if is_deceptive(c) {
+            format!("<U+{:04X}>", c as u32)
+        } else {
+            c.into()
+        }
+    };
     format!("`{}`", code.chars().map(spell).collect::<String>())
 }
 
@@ -126,13 +158,17 @@ fn is_combining(c: char) -> bool {
 fn has_stray_invisibles(code: &str) -> bool {
     let may_belong = |c: char| matches!(c, '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}');
     let is_otherwise_ascii = code.chars().all(|c| c.is_ascii() || is_invisible(c));
-    code.chars().any(|c| is_invisible(c) && (is_otherwise_ascii || !may_belong(c)))
+    code.chars()
+        .any(|c| is_invisible(c) && (is_otherwise_ascii || !may_belong(c)))
 }
 
 /// As `1-2` becomes `02-Jan`.
 fn is_date(code: &str) -> bool {
-    let is_day = |text: &str| (1..=2).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit());
-    code.split_once('-').is_some_and(|(day, month)| is_day(day) && MONTHS.contains(&month))
+    let is_day = |text: &str| {
+        (1..=2).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    code.split_once('-')
+        .is_some_and(|(day, month)| is_day(day) && MONTHS.contains(&month))
 }
 
 /// The same for codes that cannot be told apart on a screen. A spreadsheet hides a leading apostrophe.
@@ -145,9 +181,18 @@ fn look(code: &str) -> String {
     };
     let visible: String = match code.is_ascii() {
         true => code.to_ascii_uppercase(),
-        false => code.nfkd().filter(|&c| !is_invisible(c)).flat_map(char::to_uppercase).map(plain).collect(),
+        false => code
+            .nfkd()
+            .filter(|&c| !is_invisible(c))
+            .flat_map(char::to_uppercase)
+            .map(plain)
+            .collect(),
     };
-    visible.trim_start_matches('\'').split_whitespace().collect::<Vec<_>>().join(" ")
+    visible
+        .trim_start_matches('\'')
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn likeness(code: &str) -> String {
@@ -162,7 +207,9 @@ fn likenesses(stored: &str) -> Vec<String> {
     if digits.len() > KEPT_DIGITS && digits.bytes().all(|byte| byte.is_ascii_digit()) {
         let kept: u64 = digits[..KEPT_DIGITS].parse().unwrap_or_default();
         all.extend(
-            [kept, kept + 1].iter().filter_map(|kept| number(&format!("{kept}E{}", digits.len() - KEPT_DIGITS))),
+            [kept, kept + 1]
+                .iter()
+                .filter_map(|kept| number(&format!("{kept}E{}", digits.len() - KEPT_DIGITS))),
         );
     }
     all
@@ -172,7 +219,8 @@ fn likenesses(stored: &str) -> Vec<String> {
 fn number(text: &str) -> Option<String> {
     let text = text.strip_prefix('+').unwrap_or(text);
     let (digits, power) = text.split_once(['E', 'e']).unwrap_or((text, "0"));
-    let is_grouped = digits.contains(',') && digits.split(',').skip(1).all(|group| group.len() == 3);
+    let is_grouped =
+        digits.contains(',') && digits.split(',').skip(1).all(|group| group.len() == 3);
     let digits = digits.replace(',', if is_grouped { "" } else { "." });
     let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
     let all = format!("{whole}{fraction}");
@@ -180,10 +228,15 @@ fn number(text: &str) -> Option<String> {
         return None;
     }
     let significant = all.trim_end_matches('0');
-    let power = i64::from(power.parse::<i8>().ok()?) - fraction.len() as i64 + (all.len() - significant.len()) as i64;
+    let power = i64::from(power.parse::<i8>().ok()?) - fraction.len() as i64
+        + (all.len() - significant.len()) as i64;
     let significant = significant.trim_start_matches('0');
     // In lower case, which no look is.
-    Some(if significant.is_empty() { "zero".into() } else { format!("{significant}e{power}") })
+    Some(if significant.is_empty() {
+        "zero".into()
+    } else {
+        format!("{significant}e{power}")
+    })
 }
 
 #[cfg(test)]
@@ -222,22 +275,38 @@ mod tests {
             ("CAFÉ", "café"),
         ];
         for (new, stored) in twins {
-            assert!(objection(new, stored).is_some_and(|said| said.contains("looks like the stored")), "{new}");
+            assert!(
+                objection(new, stored).is_some_and(|said| said.contains("looks like the stored")),
+                "{new}"
+            );
         }
     }
 
     #[test]
     fn codes_that_differ_to_the_eye_are_not() {
-        let others =
-            [("7310", "731"), ("A731", "A0731"), ("CAFE", "CAFÉ"), ("C0LA", "COLA"), ("1.1", "11"), ("绿茶", "红茶")];
-        for (new, stored) in others.into_iter().chain([("123456789012345679", "123456789012345678")]) {
+        let others = [
+            ("7310", "731"),
+            ("A731", "A0731"),
+            ("CAFE", "CAFÉ"),
+            ("C0LA", "COLA"),
+            ("1.1", "11"),
+            ("绿茶", "红茶"),
+        ];
+        for (new, stored) in others
+            .into_iter()
+            .chain([("123456789012345679", "123456789012345678")])
+        {
             assert_eq!(objection(new, stored), None, "{new}");
         }
     }
 
     #[test]
     fn some_codes_are_suspect_without_a_twin() {
-        assert!(objection("TEA\u{200b}", "COLA").unwrap().contains("`TEA<U+200B>`"));
+        assert!(
+            objection("TEA\u{200b}", "COLA")
+                .unwrap()
+                .contains("`TEA<U+200B>`")
+        );
         assert!(objection("02-Jan", "1-2").unwrap().contains("date"));
     }
 }

@@ -102,7 +102,9 @@ impl TryFrom<String> for Separator {
             b"semicolon" => Ok(Self(b';')),
             b"tab" | b"\\t" | b"\t" => Ok(Self(b'\t')),
             b"pipe" => Ok(Self(b'|')),
-            &[mark] if mark == b' ' || (mark.is_ascii_punctuation() && mark != b'"') => Ok(Self(mark)),
+            &[mark] if mark == b' ' || (mark.is_ascii_punctuation() && mark != b'"') => {
+                Ok(Self(mark))
+            }
             _ => Err("must be comma, semicolon, tab, pipe, or one mark such as ~"),
         }
     }

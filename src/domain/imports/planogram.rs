@@ -43,12 +43,21 @@ pub fn lay_out(
     if !rules.allow_lookalikes {
         reject_lookalike_slots(held, entries, report);
     }
-    let claims: Claims = entries.iter().flat_map(|&entry| entry.claims().map(move |slot| (slot, entry))).collect();
-    let mut layout = if rules.mode == Mode::Merge { held.clone() } else { Layout::new() };
+    let claims: Claims = entries
+        .iter()
+        .flat_map(|&entry| entry.claims().map(move |slot| (slot, entry)))
+        .collect();
+    let mut layout = if rules.mode == Mode::Merge {
+        held.clone()
+    } else {
+        Layout::new()
+    };
     for entry in entries {
         match entry.applied(held.get(&entry.sku), &claims, rules) {
             Ok(item) => layout.extend(item.map(|item| (entry.sku.clone(), item))),
-            Err((field, cause)) => report.reject(&entry.origin.rows, field, &format!("{cause} ({code})")),
+            Err((field, cause)) => {
+                report.reject(&entry.origin.rows, field, &format!("{cause} ({code})"))
+            }
         }
     }
     if report.skipped == skipped {
@@ -69,10 +78,19 @@ pub fn combined<'a>(
     if general.is_empty() {
         return own.into_iter().map(Cow::Borrowed).collect();
     }
-    let owners: Claims = own.iter().flat_map(|&entry| entry.claims().map(move |slot| (slot, entry))).collect();
-    general.retain(|_, entry| entry.claims().all(|slot| owners.get(slot).is_none_or(|owner| owner.sku == entry.sku)));
+    let owners: Claims = own
+        .iter()
+        .flat_map(|&entry| entry.claims().map(move |slot| (slot, entry)))
+        .collect();
+    general.retain(|_, entry| {
+        entry
+            .claims()
+            .all(|slot| owners.get(slot).is_none_or(|owner| owner.sku == entry.sku))
+    });
     let over_general = |entry: &'a ItemEntry| {
-        general.remove(&entry.sku).map_or(Cow::Borrowed(entry), |below| Cow::Owned(entry.over(below)))
+        general
+            .remove(&entry.sku)
+            .map_or(Cow::Borrowed(entry), |below| Cow::Owned(entry.over(below)))
     };
     let mut entries: Vec<_> = own.into_iter().map(over_general).collect();
     entries.extend(general.into_values().map(Cow::Borrowed));
@@ -87,13 +105,31 @@ fn of_all_tags<'a>(
 ) -> BTreeMap<&'a Ident, &'a ItemEntry> {
     let mut by_sku = BTreeMap::new();
     let mut claims = Claims::default();
-    for entry in groups.iter().flat_map(|group| &group.items).filter(|entry| entry.is_good(report)).collect::<Vec<_>>()
+    for entry in groups
+        .iter()
+        .flat_map(|group| &group.items)
+        .filter(|entry| entry.is_good(report))
+        .collect::<Vec<_>>()
     {
         let first = *by_sku.entry(&entry.sku).or_insert(entry);
-        let claimers: Vec<_> = entry.claims().map(|slot| *claims.entry(slot).or_insert(entry)).collect();
-        if let Some(rival) = claimers.into_iter().chain([first]).find(|other| !other.says_the_same_as(entry)) {
+        let claimers: Vec<_> = entry
+            .claims()
+            .map(|slot| *claims.entry(slot).or_insert(entry))
+            .collect();
+        if let Some(rival) = claimers
+            .into_iter()
+            .chain([first])
+            .find(|other| !other.says_the_same_as(entry))
+        {
             let rows = [&rival.origin.rows[..], &entry.origin.rows].concat();
-            report.reject(&rows, "tag", &format!("{} disagree about {code}, which has both tags", listed(&rows)));
+            report.reject(
+                &rows,
+                "tag",
+                &format!(
+                    "{} disagree about {code}, which has both tags",
+                    listed(&rows)
+                ),
+            );
         }
     }
     by_sku.retain(|_, entry| entry.is_good(report));
@@ -101,7 +137,11 @@ fn of_all_tags<'a>(
 }
 
 fn reject_lookalike_slots(held: &Layout, entries: &[&ItemEntry], report: &mut ImportReport) {
-    let stored: HashSet<_> = held.values().flat_map(|item| item.slots()).map(|slot| &slot.slot).collect();
+    let stored: HashSet<_> = held
+        .values()
+        .flat_map(|item| item.slots())
+        .map(|slot| &slot.slot)
+        .collect();
     if stored.is_empty() {
         return;
     }
@@ -110,7 +150,9 @@ fn reject_lookalike_slots(held: &Layout, entries: &[&ItemEntry], report: &mut Im
     if codes.is_empty() {
         return;
     }
-    stored.iter().for_each(|slot| codes.compare_with(slot.as_str()));
+    stored
+        .iter()
+        .for_each(|slot| codes.compare_with(slot.as_str()));
     for entry in entries {
         if let Some(cause) = new_slots(entry).find_map(|slot| codes.objection(slot)) {
             report.reject(&entry.origin.rows, "slot", &cause);
@@ -129,14 +171,22 @@ fn reject_what_has_no_room(
     for (holder, item) in layout {
         for Slot { slot, .. } in item.slots() {
             if let Some(claimer) = claims.get(slot).filter(|claimer| claimer.sku != *holder) {
-                let cause = format!("slot {slot} of {code} holds {holder}, which the file does not move to another");
+                let cause = format!(
+                    "slot {slot} of {code} holds {holder}, which the file does not move to another"
+                );
                 report.reject(&claimer.origin.rows, "slot", &cause);
             }
         }
     }
     if layout.len() > ASSORTMENT_ITEMS {
-        let cause = format!("{code} would have {} products; the limit is {ASSORTMENT_ITEMS}", layout.len());
-        for entry in entries.iter().filter(|entry| !held.contains_key(&entry.sku)) {
+        let cause = format!(
+            "{code} would have {} products; the limit is {ASSORTMENT_ITEMS}",
+            layout.len()
+        );
+        for entry in entries
+            .iter()
+            .filter(|entry| !held.contains_key(&entry.sku))
+        {
             report.reject(&entry.origin.rows, "sku", &cause);
         }
     }

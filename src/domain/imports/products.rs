@@ -35,10 +35,15 @@ impl ProductCells {
             ("barcode", self.barcode.absorb(other.barcode)),
             ("category", self.category.absorb(other.category)),
             ("image_url", self.image_url.absorb(other.image_url)),
-            ("shelf_life_days", self.shelf_life_days.absorb(other.shelf_life_days)),
+            (
+                "shelf_life_days",
+                self.shelf_life_days.absorb(other.shelf_life_days),
+            ),
             ("unit_cost", self.unit_cost.absorb(other.unit_cost)),
         ];
-        agreement.into_iter().find_map(|(field, agrees)| (!agrees).then_some(field))
+        agreement
+            .into_iter()
+            .find_map(|(field, agrees)| (!agrees).then_some(field))
     }
 
     fn patch(&self, is_stored: bool) -> ProductPatch {
@@ -55,13 +60,25 @@ impl ProductCells {
 }
 
 impl ProductEntry {
-    pub fn applied(&self, stored: Option<&Product>, report: &ImportReport) -> Result<Product, Flaw> {
+    pub fn applied(
+        &self,
+        stored: Option<&Product>,
+        report: &ImportReport,
+    ) -> Result<Product, Flaw> {
         let patch = self.cells.patch(stored.is_some());
         if let Some(stored) = stored {
             return Ok(stored.patched(&patch));
         }
-        let needs =
-            |field| (field, format!("{} is new, so it needs a {field}{}", self.sku, report.mapping_hint(field)));
+        let needs = |field| {
+            (
+                field,
+                format!(
+                    "{} is new, so it needs a {field}{}",
+                    self.sku,
+                    report.mapping_hint(field)
+                ),
+            )
+        };
         let name = patch.name.clone().ok_or_else(|| needs("name"))?;
         let price = patch.price.ok_or_else(|| needs("price"))?;
         Ok(Product::new(self.sku.clone(), name, price).patched(&patch))
@@ -73,13 +90,30 @@ pub fn check_texts(stored: Option<&Product>, new: &Product) -> Result<(), Flaw> 
     let is_new_barcode = |barcode: &&str| Some(*barcode) != stored.and_then(barcode_of);
     if let Some(barcode) = barcode_of(new).filter(is_new_barcode) {
         // As a program writes a number that it has read as a float.
-        let whole = barcode.split_once(['.', ',']).map(|(whole, _)| whole).filter(|whole| whole.len() >= 8);
-        if check_unmangled("barcode", whole.map(|whole| whole.trim_start_matches('0')), Some(barcode)).is_err() {
-            return Err(("barcode", format!("`{barcode}` was taken for a number, and may have lost zeros in front")));
+        let whole = barcode
+            .split_once(['.', ','])
+            .map(|(whole, _)| whole)
+            .filter(|whole| whole.len() >= 8);
+        if check_unmangled(
+            "barcode",
+            whole.map(|whole| whole.trim_start_matches('0')),
+            Some(barcode),
+        )
+        .is_err()
+        {
+            return Err((
+                "barcode",
+                format!("`{barcode}` was taken for a number, and may have lost zeros in front"),
+            ));
         }
-        let is_a_number = barcode.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
+        let is_a_number = barcode
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.');
         if is_a_number && barcode.contains('.') && barcode.len() < 8 {
-            return Err(("barcode", format!("`{barcode}` looks like a price; a comma may have shifted the row")));
+            return Err((
+                "barcode",
+                format!("`{barcode}` looks like a price; a comma may have shifted the row"),
+            ));
         }
     }
     let Some(stored) = stored else { return Ok(()) };
@@ -90,9 +124,11 @@ pub fn check_texts(stored: Option<&Product>, new: &Product) -> Result<(), Flaw> 
 
 /// What is odd about a barcode that is to be stored.
 pub fn barcode_warning(stored: Option<&Product>, new: &Product) -> Option<String> {
-    let barcode = barcode_of(new).filter(|&barcode| Some(barcode) != stored.and_then(barcode_of))?;
-    lacks_its_zero(barcode)
-        .then(|| format!("the barcode {barcode} may have lost a zero in front, as it does in a spreadsheet"))
+    let barcode =
+        barcode_of(new).filter(|&barcode| Some(barcode) != stored.and_then(barcode_of))?;
+    lacks_its_zero(barcode).then(|| {
+        format!("the barcode {barcode} may have lost a zero in front, as it does in a spreadsheet")
+    })
 }
 
 fn barcode_of(product: &Product) -> Option<&str> {
@@ -100,5 +136,8 @@ fn barcode_of(product: &Product) -> Option<&str> {
 }
 
 fn category_of(product: &Product) -> Option<&str> {
-    product.category.as_ref().map(|category| category.0.as_str())
+    product
+        .category
+        .as_ref()
+        .map(|category| category.0.as_str())
 }

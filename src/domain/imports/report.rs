@@ -112,24 +112,48 @@ pub struct Column {
 
 impl Change {
     pub fn between(before: Option<impl Serialize>, after: Option<impl Serialize>) -> Self {
-        let difference = Difference::between(before.map(|value| json!(value)), after.map(|value| json!(value)));
+        let difference = Difference::between(
+            before.map(|value| json!(value)),
+            after.map(|value| json!(value)),
+        );
         let action = difference.choose([Action::Created, Action::Updated, Action::Removed]);
-        Self { row: None, action, cabinet: None, sku: None, before: difference.before, after: difference.after }
+        Self {
+            row: None,
+            action,
+            cabinet: None,
+            sku: None,
+            before: difference.before,
+            after: difference.after,
+        }
     }
 
     pub fn of_product(self, sku: &str) -> Self {
-        Self { sku: Some(sku.into()), ..self }
+        Self {
+            sku: Some(sku.into()),
+            ..self
+        }
     }
 
     pub fn in_cabinet(self, code: &str) -> Self {
-        Self { cabinet: Some(code.into()), ..self }
+        Self {
+            cabinet: Some(code.into()),
+            ..self
+        }
     }
 }
 
 impl ImportReport {
     /// `is_unedited` says that the row is as it was exported, so that what is stored must be newer.
-    pub fn note_change(&mut self, row: RowNumber, is_unedited: bool, change: impl FnOnce() -> Change) {
-        self.changes.add(row, || Change { row: Some(row), ..change() });
+    pub fn note_change(
+        &mut self,
+        row: RowNumber,
+        is_unedited: bool,
+        change: impl FnOnce() -> Change,
+    ) {
+        self.changes.add(row, || Change {
+            row: Some(row),
+            ..change()
+        });
         if is_unedited {
             self.warn(row, "was not edited, and undoes a change since the export; only_edited=false asks for that");
         }
@@ -146,8 +170,16 @@ impl ImportReport {
 
     pub fn note_error(&mut self, row: RowNumber, field: Option<&str>, detail: &str) {
         self.skipped += u64::from(self.bad_rows.insert(row));
-        let heading = |field| column_of(&self.columns, field).map_or(field, |column| &column.name).to_owned();
-        self.errors.add(row, || RowError { row, column: field.map(heading), detail: detail.into() });
+        let heading = |field| {
+            column_of(&self.columns, field)
+                .map_or(field, |column| &column.name)
+                .to_owned()
+        };
+        self.errors.add(row, || RowError {
+            row,
+            column: field.map(heading),
+            detail: detail.into(),
+        });
     }
 
     pub fn is_bad(&self, row: RowNumber) -> bool {
@@ -156,15 +188,28 @@ impl ImportReport {
 
     /// Keeps the errors that a trial found, and nothing else of it.
     pub fn take_errors(&mut self, trial: Self) {
-        Self { skipped: self.skipped, errors: self.errors, bad_rows: self.bad_rows, .. } = trial;
+        Self {
+            skipped: self.skipped,
+            errors: self.errors,
+            bad_rows: self.bad_rows,
+            ..
+        } = trial;
     }
 
     pub fn warn(&mut self, row: RowNumber, detail: impl Into<String>) {
-        self.warnings.add(row, || Warning { row, detail: detail.into() });
+        self.warnings.add(row, || Warning {
+            row,
+            detail: detail.into(),
+        });
     }
 
     /// For what would be said of every row of a column, and crowd out the other warnings.
-    pub fn warn_once(&mut self, row: RowNumber, topic: (&'static str, &'static str), detail: impl FnOnce() -> String) {
+    pub fn warn_once(
+        &mut self,
+        row: RowNumber,
+        topic: (&'static str, &'static str),
+        detail: impl FnOnce() -> String,
+    ) {
         if self.warned_of.insert(topic) {
             self.warn(row, detail());
         }
@@ -176,9 +221,22 @@ impl ImportReport {
 
     /// The end of a message about a field that is missing, if that is because no column fills it.
     pub fn mapping_hint(&self, field: &str) -> String {
-        let found = self.columns.iter().take(HINTED_COLUMNS).map(|column| format!("`{}`", column.map_as));
-        let hint = || format!("; the file has {}. Name it with map={field}:COLUMN", Vec::from_iter(found).join(", "));
-        if self.has_column(field) { String::new() } else { hint() }
+        let found = self
+            .columns
+            .iter()
+            .take(HINTED_COLUMNS)
+            .map(|column| format!("`{}`", column.map_as));
+        let hint = || {
+            format!(
+                "; the file has {}. Name it with map={field}:COLUMN",
+                Vec::from_iter(found).join(", ")
+            )
+        };
+        if self.has_column(field) {
+            String::new()
+        } else {
+            hint()
+        }
     }
 }
 
@@ -196,7 +254,10 @@ pub struct Firsts<T> {
 
 impl<T> Default for Firsts<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), too_late: RowNumber::MAX }
+        Self {
+            items: Vec::new(),
+            too_late: RowNumber::MAX,
+        }
     }
 }
 
@@ -215,7 +276,11 @@ impl<T> Firsts<T> {
     pub fn listed(&self) -> Vec<&T> {
         let mut items = Vec::from_iter(&self.items);
         items.sort_by_key(|(row, _)| *row);
-        items.into_iter().take(LISTED_ROWS).map(|(_, item)| item).collect()
+        items
+            .into_iter()
+            .take(LISTED_ROWS)
+            .map(|(_, item)| item)
+            .collect()
     }
 }
 

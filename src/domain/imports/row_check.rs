@@ -30,7 +30,15 @@ pub const PRODUCTS: RowCheck = RowCheck {
     export: "an export of products",
     import: "products",
     codes: &["sku"],
-    fields: &["name", "price", "barcode", "category", "image_url", "shelf_life_days", "unit_cost"],
+    fields: &[
+        "name",
+        "price",
+        "barcode",
+        "category",
+        "image_url",
+        "shelf_life_days",
+        "unit_cost",
+    ],
     needed: &[HEADING],
 };
 pub const CABINETS: RowCheck = RowCheck {
@@ -46,7 +54,14 @@ pub const ASSORTMENTS: RowCheck = RowCheck {
     export: "an export of a planogram",
     import: "assortments",
     codes: &["cabinet", "sku"],
-    fields: &[OF_THE_CABINET, "slot", "capacity", "low_at", "price", "fill_to"],
+    fields: &[
+        OF_THE_CABINET,
+        "slot",
+        "capacity",
+        "low_at",
+        "price",
+        "fill_to",
+    ],
     needed: &[HEADING, "cabinet", "slot"],
 };
 pub const STOCK: RowCheck = RowCheck {
@@ -63,7 +78,9 @@ pub const OF_THE_CABINET: &str = "cabinet_name";
 
 /// The kind of export that wrote this check.
 pub fn kind_of(check: &str) -> Option<&'static RowCheck> {
-    [&PRODUCTS, &CABINETS, &ASSORTMENTS, &STOCK].into_iter().find(|kind| kind.is_well_formed(check))
+    [&PRODUCTS, &CABINETS, &ASSORTMENTS, &STOCK]
+        .into_iter()
+        .find(|kind| kind.is_well_formed(check))
 }
 
 /// The slot that a planogram's row had when it was exported. Only its hash is known, so it can be recognised but not read.
@@ -96,9 +113,19 @@ impl RowHasher {
     }
 
     fn hash(&self, field: &str, value: &impl Serialize) -> [u8; HASH_CHARS] {
-        let codes = if field == OF_THE_CABINET { &self.first_code } else { &self.all_codes };
-        let digest = codes.clone().chain_update(field).chain_update(json(value)).finalize();
-        let mut number = digest[..8].iter().fold(0, |number, &byte| number << 8 | u64::from(byte));
+        let codes = if field == OF_THE_CABINET {
+            &self.first_code
+        } else {
+            &self.all_codes
+        };
+        let digest = codes
+            .clone()
+            .chain_update(field)
+            .chain_update(json(value))
+            .finalize();
+        let mut number = digest[..8]
+            .iter()
+            .fold(0, |number, &byte| number << 8 | u64::from(byte));
         [0; HASH_CHARS].map(|_| {
             let digit = ALPHABET[(number % 62) as usize];
             number /= 62;
@@ -109,9 +136,20 @@ impl RowHasher {
 
 impl RowCheck {
     /// `values` are in the order of `fields`.
-    pub fn write(&self, hasher: &RowHasher, values: impl Iterator<Item = impl Serialize>) -> String {
-        let hashes = self.fields.iter().zip(values).flat_map(|(field, value)| hasher.hash(field, &value));
-        [self.letter].into_iter().chain(hashes.map(char::from)).collect()
+    pub fn write(
+        &self,
+        hasher: &RowHasher,
+        values: impl Iterator<Item = impl Serialize>,
+    ) -> String {
+        let hashes = self
+            .fields
+            .iter()
+            .zip(values)
+            .flat_map(|(field, value)| hasher.hash(field, &value));
+        [self.letter]
+            .into_iter()
+            .chain(hashes.map(char::from))
+            .collect()
     }
 
     pub fn is_well_formed(&self, check: &str) -> bool {
@@ -119,7 +157,13 @@ impl RowCheck {
     }
 
     /// None if the field is not checked.
-    pub fn matches(&self, check: &str, hasher: &RowHasher, field: &str, value: &impl Serialize) -> Option<bool> {
+    pub fn matches(
+        &self,
+        check: &str,
+        hasher: &RowHasher,
+        field: &str,
+        value: &impl Serialize,
+    ) -> Option<bool> {
         let start = 1 + HASH_CHARS * self.fields.iter().position(|checked| *checked == field)?;
         Some(check.as_bytes().get(start..start + HASH_CHARS)? == hasher.hash(field, value))
     }

@@ -28,8 +28,18 @@ const GOODS: &[(&str, &str, &str, i64)] = &[
     ("Energy Drink", "Drinks", "ml", 310),
     ("Muffin", "Fresh", "g", 270),
 ];
-const FLAVOURS: &[&str] =
-    &["Lemon", "Peach", "Mango", "Cherry", "Coconut", "Apple", "Ginger", "Vanilla", "Orange", "Blueberry"];
+const FLAVOURS: &[&str] = &[
+    "Lemon",
+    "Peach",
+    "Mango",
+    "Cherry",
+    "Coconut",
+    "Apple",
+    "Ginger",
+    "Vanilla",
+    "Orange",
+    "Blueberry",
+];
 const SITES: &[&str] = &[
     "Harbour Tower",
     "Central Station",
@@ -45,7 +55,15 @@ const SITES: &[&str] = &[
 ];
 const ROUTES: usize = 25;
 const FRESH_DAYS: i64 = 5;
-const SPOTS: &[&str] = &["Lobby", "Canteen", "East Wing", "Reception", "Lounge", "West Entrance", "Atrium"];
+const SPOTS: &[&str] = &[
+    "Lobby",
+    "Canteen",
+    "East Wing",
+    "Reception",
+    "Lounge",
+    "West Entrance",
+    "Atrium",
+];
 
 #[derive(Clone, Copy, Debug)]
 pub struct SampleFleet {
@@ -69,7 +87,11 @@ impl SampleFleet {
         let (good, category, unit, price) = GOODS[number % GOODS.len()];
         let flavour = FLAVOURS[number / GOODS.len() % FLAVOURS.len()];
         let size = (number / (GOODS.len() * FLAVOURS.len()) % 5) as i64;
-        let amount = if unit == "ml" { 250 + 125 * size } else { 40 + 20 * size };
+        let amount = if unit == "ml" {
+            250 + 125 * size
+        } else {
+            40 + 20 * size
+        };
         Product {
             sku: sku(number),
             name: Name(format!("{flavour} {good} {amount} {unit}")),
@@ -78,44 +100,76 @@ impl SampleFleet {
             barcode: Some(Barcode(format!("2{number:012}"))),
             category: Some(Name(category.into())),
             image_url: None,
-            shelf_life_days: (self.has_books && category == "Fresh").then_some(ShelfLife(FRESH_DAYS)),
-            unit_cost: self.has_books.then_some(Price((price + 40 * size) * 45 / 100)),
+            shelf_life_days: (self.has_books && category == "Fresh")
+                .then_some(ShelfLife(FRESH_DAYS)),
+            unit_cost: self
+                .has_books
+                .then_some(Price((price + 40 * size) * 45 / 100)),
         }
     }
 
     /// `driver` makes the visits, and `by` records the rest.
-    pub fn cabinet(&self, number: usize, [by, driver]: [&Recorder; 2], now: Time) -> Result<SampleCabinet> {
+    pub fn cabinet(
+        &self,
+        number: usize,
+        [by, driver]: [&Recorder; 2],
+        now: Time,
+    ) -> Result<SampleCabinet> {
         let mut rng = StdRng::seed_from_u64(number as u64);
         let site = SITES[number % SITES.len()];
         let spot = SPOTS[number % SPOTS.len()];
         let floor = 1 + number / (SITES.len() * SPOTS.len()) % 20;
-        let tags = [format!("ROUTE-{:02}", 1 + number % ROUTES), spot.to_ascii_uppercase().replace(' ', "-")];
+        let tags = [
+            format!("ROUTE-{:02}", 1 + number % ROUTES),
+            spot.to_ascii_uppercase().replace(' ', "-"),
+        ];
         let cabinet = NewCabinet {
             code: Ident::stored(&format!("CAB-{number:04}")),
             name: Name(format!("{site} {spot}")),
             location: Some(Name(format!("{site}, floor {floor}"))),
-            tags: self.has_books.then(|| Tags(tags.iter().map(|tag| Ident::stored(tag)).collect())),
+            tags: self
+                .has_books
+                .then(|| Tags(tags.iter().map(|tag| Ident::stored(tag)).collect())),
         };
         // The first product is in every cabinet, so that examples can name it.
-        let others = index::sample(&mut rng, self.products - 1, self.items - 1).into_iter().map(|other| other + 1);
+        let others = index::sample(&mut rng, self.products - 1, self.items - 1)
+            .into_iter()
+            .map(|other| other + 1);
         let products: Vec<usize> = std::iter::once(0).chain(others).collect();
-        let items: Vec<_> =
-            products.iter().enumerate().map(|(place, &product)| item(place, product, &mut rng)).collect();
+        let items: Vec<_> = products
+            .iter()
+            .enumerate()
+            .map(|(place, &product)| item(place, product, &mut rng))
+            .collect();
         let usual_level = rng.random_range(0.25..1.0);
         let lines = items.iter().map(|item| {
             let level: f64 = usual_level + rng.random_range(-0.35..0.35);
-            let quantity = Quantity((item.total_capacity() as f64 * level.clamp(0.0, 1.0)).round() as i64);
+            let quantity =
+                Quantity((item.total_capacity() as f64 * level.clamp(0.0, 1.0)).round() as i64);
             NewLine::new(item.sku.clone(), quantity)
         });
         let count = NewMovement::count(None, lines.collect());
         let ledger = if self.has_books {
-            let shelves =
-                products.iter().zip(&items).map(|(&product, item)| (self.product(product), item.total_capacity()));
-            sample_week::ledger(number, &cabinet.code, shelves.collect(), count, [by, driver], now)?
+            let shelves = products
+                .iter()
+                .zip(&items)
+                .map(|(&product, item)| (self.product(product), item.total_capacity()));
+            sample_week::ledger(
+                number,
+                &cabinet.code,
+                shelves.collect(),
+                count,
+                [by, driver],
+                now,
+            )?
         } else {
             vec![Request::record(cabinet.code.clone(), by.clone(), count)?]
         };
-        Ok(SampleCabinet { cabinet, assortment: Assortment { items }, ledger })
+        Ok(SampleCabinet {
+            cabinet,
+            assortment: Assortment { items },
+            ledger,
+        })
     }
 }
 
@@ -126,8 +180,10 @@ fn sku(number: usize) -> Ident {
 fn item(place: usize, product: usize, rng: &mut StdRng) -> AssortmentItem {
     let shelf = char::from(b'A' + (place / 10 % 26) as u8);
     let column = place % 10 + 1 + place / 260 * 10;
-    let slot =
-        Slot { slot: Ident::stored(&format!("{shelf}{column}")), capacity: Capacity(2 * rng.random_range(4..=10)) };
+    let slot = Slot {
+        slot: Ident::stored(&format!("{shelf}{column}")),
+        capacity: Capacity(2 * rng.random_range(4..=10)),
+    };
     AssortmentItem {
         sku: sku(product),
         capacity: None,

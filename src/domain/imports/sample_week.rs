@@ -37,15 +37,29 @@ pub fn ledger(
     now: Time,
 ) -> Result<Vec<Request>> {
     let mut rng = StdRng::seed_from_u64(number as u64);
-    let hours = if number < CABINETS_WITH_A_PAST { HOURS } else { 0 };
+    let hours = if number < CABINETS_WITH_A_PAST {
+        HOURS
+    } else {
+        0
+    };
     let hours_ago = |hours: u64| now - Duration::from_secs(3_600 * hours);
     count.occurred_at = Some(hours_ago(hours));
     let opening_day = Zone::default().day_of(hours_ago(hours));
     let shelf = |((product, capacity), line): ((Product, i64), &mut NewLine)| {
-        line.expires_on = product.shelf_life_days.map(|days| opening_day.plus(rng.random_range(0..=days.0)));
-        Shelf { product, capacity, held: line.quantity.0 }
+        line.expires_on = product
+            .shelf_life_days
+            .map(|days| opening_day.plus(rng.random_range(0..=days.0)));
+        Shelf {
+            product,
+            capacity,
+            held: line.quantity.0,
+        }
     };
-    let mut shelves: Vec<_> = shelves.into_iter().zip(&mut count.lines).map(shelf).collect();
+    let mut shelves: Vec<_> = shelves
+        .into_iter()
+        .zip(&mut count.lines)
+        .map(shelf)
+        .collect();
 
     let mut ledger = vec![Request::record(code.clone(), by.clone(), count)?];
     for hour in 1..hours {
@@ -53,12 +67,22 @@ pub fn ledger(
         let id = ClientId::stored(&format!("hour-{hour}"));
         let chosen = rng.random_range(0..shelves.len());
         if hour % HOURS_BETWEEN_VISITS == 0 {
-            let lines = shelves.iter_mut().map(|shelf| shelf.visit(at, &mut rng)).collect();
+            let lines = shelves
+                .iter_mut()
+                .map(|shelf| shelf.visit(at, &mut rng))
+                .collect();
             let note = rng.random_bool(0.2).then(|| Note("Door sticks".into()));
-            ledger.push(Request::visit(code.clone(), driver.clone(), NewVisit { id, note, lines })?);
+            ledger.push(Request::visit(
+                code.clone(),
+                driver.clone(),
+                NewVisit { id, note, lines },
+            )?);
         } else if rng.random_bool(0.5) && shelves[chosen].held > 0 {
             shelves[chosen].held -= 1;
-            let lines = vec![NewLine::new(shelves[chosen].product.sku.clone(), Quantity(1))];
+            let lines = vec![NewLine::new(
+                shelves[chosen].product.sku.clone(),
+                Quantity(1),
+            )];
             let sale = NewMovement::new(id, MovementKind::Sale, Some(at), lines);
             ledger.push(Request::record(code.clone(), by.clone(), sale)?);
         }

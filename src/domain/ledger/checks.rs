@@ -23,46 +23,83 @@ pub fn recorded_before(
 ) -> Result<Option<Movement>> {
     match state.movements.get(id) {
         Some(earlier) if earlier.fingerprint != fingerprint => {
-            let what = if id.as_str() == reused { "movement" } else { "visit" };
-            Err(Code::IdReused.because(format!("id: {reused} was already used for a different {what}")))
+            let what = if id.as_str() == reused {
+                "movement"
+            } else {
+                "visit"
+            };
+            Err(Code::IdReused.because(format!(
+                "id: {reused} was already used for a different {what}"
+            )))
         }
         earlier => Ok(earlier.map(|earlier| earlier.movement.clone())),
     }
 }
 
-pub fn movement_to_void(state: &CabinetState, id: &ClientId, by: &Recorder, now: Time) -> Result<Movement> {
+pub fn movement_to_void(
+    state: &CabinetState,
+    id: &ClientId,
+    by: &Recorder,
+    now: Time,
+) -> Result<Movement> {
     let target = state.movements.get(id).map(|earlier| &earlier.movement);
     let is_own_recent_sale = |sale: &Movement| {
-        sale.kind == MovementKind::Sale && sale.recorded_by.id == by.id && now.since(sale.received_at) <= JAM_WINDOW
+        sale.kind == MovementKind::Sale
+            && sale.recorded_by.id == by.id
+            && now.since(sale.received_at) <= JAM_WINDOW
     };
     if by.role == Role::Device && !target.is_some_and(is_own_recent_sale) {
-        return Err(Code::Forbidden.because("a device key may void only a sale that it recorded in the last hour"));
+        return Err(Code::Forbidden
+            .because("a device key may void only a sale that it recorded in the last hour"));
     }
-    let target =
-        target.ok_or_else(|| Code::UnknownMovement.because(format!("voids: this cabinet has no movement {id}")))?;
+    let target = target.ok_or_else(|| {
+        Code::UnknownMovement.because(format!("voids: this cabinet has no movement {id}"))
+    })?;
     if let Some(void) = &target.voided_by {
-        return Err(Code::AlreadyVoided.because(format!("voids: {id} was already voided by {void}")));
+        return Err(
+            Code::AlreadyVoided.because(format!("voids: {id} was already voided by {void}"))
+        );
     }
     if target.kind == MovementKind::Void {
-        return Err(Error::invalid("voids", "a void cannot be voided; record the movement again"));
+        return Err(Error::invalid(
+            "voids",
+            "a void cannot be voided; record the movement again",
+        ));
     }
     Ok(target.clone())
 }
 
 /// `skus` are those of a request's `lines`.
 pub fn check_skus<'a>(state: &CabinetState, skus: impl Iterator<Item = &'a Ident>) -> Result<()> {
-    let unknown = skus.enumerate().find(|(_, sku)| !state.holdings.contains_key(*sku));
-    let Some((index, sku)) = unknown else { return Ok(()) };
-    Err(Code::UnknownSku.because(format!("lines[{index}].sku: there has never been a product {sku}")))
+    let unknown = skus
+        .enumerate()
+        .find(|(_, sku)| !state.holdings.contains_key(*sku));
+    let Some((index, sku)) = unknown else {
+        return Ok(());
+    };
+    Err(Code::UnknownSku.because(format!(
+        "lines[{index}].sku: there has never been a product {sku}"
+    )))
 }
 
 /// Dated on arrival, an old count would overwrite all that has moved since. `field` names where the time was given.
-pub fn check_count_time(field: &str, reported: Option<Time>, by: &Recorder, now: Time) -> Result<()> {
-    let Some(reported) = reported else { return Ok(()) };
-    let Some(fault) = clock_fault(reported, by, now) else { return Ok(()) };
+pub fn check_count_time(
+    field: &str,
+    reported: Option<Time>,
+    by: &Recorder,
+    now: Time,
+) -> Result<()> {
+    let Some(reported) = reported else {
+        return Ok(());
+    };
+    let Some(fault) = clock_fault(reported, by, now) else {
+        return Ok(());
+    };
     Err(Error::invalid(
         field,
-        format!("{reported} {fault}, so the count cannot be placed; set the clock, and count again"),
+        format!(
+            "{reported} {fault}, so the count cannot be placed; set the clock, and count again"
+        ),
     ))
 }
 
@@ -73,7 +110,8 @@ pub fn check_lines(state: &CabinetState, new: &NewMovement) -> Result<()> {
         for NewLine { sku, .. } in &new.lines {
             let held = state.holdings[sku].balance.max(0);
             if totals[sku] > held {
-                return Err(Code::InsufficientStock.because(format!("{sku}: {} wanted, {held} in stock", totals[sku])));
+                return Err(Code::InsufficientStock
+                    .because(format!("{sku}: {} wanted, {held} in stock", totals[sku])));
             }
         }
     }

@@ -39,16 +39,30 @@ pub struct Dating {
 
 impl Dating {
     /// `opened_at` is when the server heard of the door's opening, which for a device that was offline is too late.
-    pub fn decide(new: &NewMovement, opened_at: Option<Time>, by: &Recorder, now: Time, latest: Option<Time>) -> Self {
-        let clock_suspect = new.occurred_at.is_some_and(|at| clock_fault(at, by, now).is_some());
+    pub fn decide(
+        new: &NewMovement,
+        opened_at: Option<Time>,
+        by: &Recorder,
+        now: Time,
+        latest: Option<Time>,
+    ) -> Self {
+        let clock_suspect = new
+            .occurred_at
+            .is_some_and(|at| clock_fault(at, by, now).is_some());
         let arrival = on_arrival(now, latest);
         if new.require_stock {
             // It was checked against the balance as it is now. Dated before a count, it would not lower that balance.
-            return Self { occurred_at: arrival, clock_suspect };
+            return Self {
+                occurred_at: arrival,
+                clock_suspect,
+            };
         }
         let believed = new.occurred_at.filter(|&at| !clock_suspect && at <= now);
         let earliest = believed.into_iter().chain(opened_at).min();
-        Self { occurred_at: earliest.unwrap_or(arrival), clock_suspect }
+        Self {
+            occurred_at: earliest.unwrap_or(arrival),
+            clock_suspect,
+        }
     }
 }
 
@@ -66,16 +80,29 @@ mod tests {
     }
 
     fn key(role: Role, age_secs: i64) -> Recorder {
-        Recorder { id: 1, role, name: None, created_at: Some(secs_from_now(-age_secs)) }
+        Recorder {
+            id: 1,
+            role,
+            name: None,
+            created_at: Some(secs_from_now(-age_secs)),
+        }
     }
 
     fn sale(occurred_at: Option<Time>) -> NewMovement {
-        NewMovement::new(ClientId::stored("a"), MovementKind::Sale, occurred_at, Vec::new())
+        NewMovement::new(
+            ClientId::stored("a"),
+            MovementKind::Sale,
+            occurred_at,
+            Vec::new(),
+        )
     }
 
     fn dated(offset_secs: i64, by: &Recorder) -> (i64, bool) {
         let dating = Dating::decide(&sale(Some(secs_from_now(offset_secs))), None, by, NOW, None);
-        ((dating.occurred_at.0 - NOW.0) / 1_000_000, dating.clock_suspect)
+        (
+            (dating.occurred_at.0 - NOW.0) / 1_000_000,
+            dating.clock_suspect,
+        )
     }
 
     #[test]
@@ -97,7 +124,13 @@ mod tests {
 
     #[test]
     fn an_undated_movement_follows_the_latest_even_if_another_instances_clock_ran_ahead() {
-        let dating = Dating::decide(&sale(None), None, &key(Role::Device, 0), NOW, Some(Time(NOW.0 + 70)));
+        let dating = Dating::decide(
+            &sale(None),
+            None,
+            &key(Role::Device, 0),
+            NOW,
+            Some(Time(NOW.0 + 70)),
+        );
         assert_eq!(dating.occurred_at, Time(NOW.0 + 71));
     }
 }

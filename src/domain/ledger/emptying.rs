@@ -21,10 +21,16 @@ pub fn movements_that_empty(balances: BTreeMap<Ident, i64>, at: Time) -> Vec<New
         }
     }
     let mut movements = Vec::new();
-    for (kind, lines) in [(MovementKind::Remove, removed), (MovementKind::Count, counted)] {
+    for (kind, lines) in [
+        (MovementKind::Remove, removed),
+        (MovementKind::Count, counted),
+    ] {
         for lines in lines.chunks(MOVEMENT_LINES) {
             let movement = NewMovement::new(ClientId::ascending(), kind, Some(at), lines.to_vec());
-            movements.push(NewMovement { note: Some(Note("The cabinet was deleted".into())), ..movement });
+            movements.push(NewMovement {
+                note: Some(Note("The cabinet was deleted".into())),
+                ..movement
+            });
         }
     }
     movements

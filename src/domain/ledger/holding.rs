@@ -66,7 +66,9 @@ pub enum Question {
 
 impl Holding {
     pub fn fill(&self) -> Fill {
-        self.capacity.map(|capacity| Fill::of_item(self.balance, capacity, self.low_at)).unwrap_or_default()
+        self.capacity
+            .map(|capacity| Fill::of_item(self.balance, capacity, self.low_at))
+            .unwrap_or_default()
     }
 
     pub fn is_discrepant(&self) -> bool {
@@ -76,21 +78,42 @@ impl Holding {
     /// None unless it is carried, and that balance lay at another level.
     pub fn new_level(&self, sku: &Ident, balance_before: i64) -> Option<NewLevel> {
         let low_at = low_threshold(self.capacity?, self.low_at);
-        let entered = || NewLevel { sku: sku.to_string(), name: self.name.clone(), balance: self.balance, low_at };
+        let entered = || NewLevel {
+            sku: sku.to_string(),
+            name: self.name.clone(),
+            balance: self.balance,
+            low_at,
+        };
         (Level::of(balance_before, low_at) != Level::of(self.balance, low_at)).then(entered)
     }
 
     /// Moves the balance, or returns the time of the count that already covers the line.
     ///
     /// `is_latest` says that nothing else in the cabinet's ledger is dated as late.
-    pub fn post(&mut self, line: Posting, dates: &Lots, zone: &Zone, is_latest: bool) -> Option<Time> {
+    pub fn post(
+        &mut self,
+        line: Posting,
+        dates: &Lots,
+        zone: &Zone,
+        is_latest: bool,
+    ) -> Option<Time> {
         let is_first = std::mem::take(&mut self.is_new);
         if !is_first && !self.follows_all_known_lines(&line, is_latest) {
             self.recompute(line.at);
         }
-        let Posting { kind, at, quantity, .. } = line;
+        let Posting {
+            kind, at, quantity, ..
+        } = line;
         let superseded_at = self.move_balance(line, is_first || is_latest);
-        self.lots.follow(&DatedLine { kind, quantity, dates, day: zone.day_of(at) }, self.balance);
+        self.lots.follow(
+            &DatedLine {
+                kind,
+                quantity,
+                dates,
+                day: zone.day_of(at),
+            },
+            self.balance,
+        );
         if kind != MovementKind::Sale && (self.stocked_at.is_some() || !self.lots.is_empty()) {
             self.stocked_at = self.stocked_at.max(Some(at));
         }
@@ -110,7 +133,10 @@ impl Holding {
     }
 
     pub fn recompute(&mut self, from: Time) {
-        self.recompute_from = Some(self.recompute_from.map_or(from, |earlier| earlier.min(from)));
+        self.recompute_from = Some(
+            self.recompute_from
+                .map_or(from, |earlier| earlier.min(from)),
+        );
     }
 
     fn move_balance(&mut self, line: Posting, is_latest: bool) -> Option<Time> {
@@ -123,7 +149,9 @@ impl Holding {
         } else if is_latest {
             self.balance = line.quantity;
             self.counted_at = Some(line.at);
-        } else if self.counted_at == Some(line.at) && self.history.latest_count()?.movement != line.movement {
+        } else if self.counted_at == Some(line.at)
+            && self.history.latest_count()?.movement != line.movement
+        {
             // Of two counts at one instant, the one with the greater id stands.
             return Some(line.at);
         } else {
@@ -149,13 +177,15 @@ impl Holding {
     }
 
     fn count_that_covers(&self, line: &Posting) -> Option<Time> {
-        self.counted_at.filter(|&counted_at| line.kind.precedes_count(line.at, counted_at))
+        self.counted_at
+            .filter(|&counted_at| line.kind.precedes_count(line.at, counted_at))
     }
 
     /// Starts the balance again from a count, or from nothing, and adds what the ledger has after it.
     fn start_from(&mut self, count: Option<&Posting>) {
         self.counted_at = count.map(|count| count.at);
-        self.balance = count.map_or(0, |count| count.quantity) + self.history.moved_since(self.counted_at);
+        self.balance =
+            count.map_or(0, |count| count.quantity) + self.history.moved_since(self.counted_at);
     }
 }
 
@@ -167,15 +197,27 @@ impl History {
         if *asked_for < enough {
             self.questions.push(Question::LatestCounts(enough));
         }
-        let stands = |count: &&Posting| self.voided.iter().all(|voided| voided.movement != count.movement);
-        let counts = stored.iter().chain(self.added.iter().filter(is_count)).filter(stands);
-        counts.max_by_key(|count| (count.at, &count.movement)).cloned()
+        let stands = |count: &&Posting| {
+            self.voided
+                .iter()
+                .all(|voided| voided.movement != count.movement)
+        };
+        let counts = stored
+            .iter()
+            .chain(self.added.iter().filter(is_count))
+            .filter(stands);
+        counts
+            .max_by_key(|count| (count.at, &count.movement))
+            .cloned()
     }
 
     fn moved_since(&mut self, counted_at: Option<Time>) -> i64 {
         let stored = self.moved_since.get(&counted_at).copied();
         // While the counts are unknown, `counted_at` is a guess, and its sum is not worth reading.
-        let are_counts_known = !self.questions.iter().any(|question| matches!(question, Question::LatestCounts(_)));
+        let are_counts_known = !self
+            .questions
+            .iter()
+            .any(|question| matches!(question, Question::LatestCounts(_)));
         if stored.is_none() && are_counts_known {
             self.questions.push(Question::MovedSince(counted_at));
         }
@@ -185,6 +227,11 @@ impl History {
 
 /// The sum of the lines that a count at `counted_at` does not cover.
 pub fn moved(lines: &[Posting], counted_at: Option<Time>) -> i64 {
-    let is_after = |line: &&Posting| counted_at.is_none_or(|at| !line.kind.precedes_count(line.at, at));
-    lines.iter().filter(is_after).map(|line| line.kind.delta(line.quantity)).sum()
+    let is_after =
+        |line: &&Posting| counted_at.is_none_or(|at| !line.kind.precedes_count(line.at, at));
+    lines
+        .iter()
+        .filter(is_after)
+        .map(|line| line.kind.delta(line.quantity))
+        .sum()
 }

@@ -31,8 +31,17 @@ impl MovementKind {
     }
 
     pub fn stored(name: &str) -> Result<Self> {
-        let all = [Self::Sale, Self::Waste, Self::Remove, Self::Restock, Self::Count, Self::Void];
-        all.into_iter().find(|kind| kind.name() == name).ok_or_else(|| Error::internal(format!("unknown kind {name}")))
+        let all = [
+            Self::Sale,
+            Self::Waste,
+            Self::Remove,
+            Self::Restock,
+            Self::Count,
+            Self::Void,
+        ];
+        all.into_iter()
+            .find(|kind| kind.name() == name)
+            .ok_or_else(|| Error::internal(format!("unknown kind {name}")))
     }
 
     pub fn subtracts(self) -> bool {

@@ -80,7 +80,11 @@ impl Lots {
             && let Some(mut earliest) = self.0.first_entry()
         {
             *earliest.get_mut() -= excess;
-            excess = if *earliest.get() > 0 { 0 } else { -earliest.remove() };
+            excess = if *earliest.get() > 0 {
+                0
+            } else {
+                -earliest.remove()
+            };
         }
     }
 }

@@ -87,7 +87,13 @@ impl Expected {
 
 impl Line {
     /// `superseded_at` is the time of the count that already covered it.
-    pub fn new(sku: String, quantity: i64, price: Option<i64>, balance: i64, superseded_at: Option<Time>) -> Self {
+    pub fn new(
+        sku: String,
+        quantity: i64,
+        price: Option<i64>,
+        balance: i64,
+        superseded_at: Option<Time>,
+    ) -> Self {
         let reason = superseded_at.map(|at| format!("the count at {at} already covers this"));
         let applied = reason.is_none();
         Self {
@@ -105,11 +111,21 @@ impl Line {
 
     /// A line for the units without a date, and one for each date.
     pub fn by_date(self, dates: &Lots) -> Vec<Self> {
-        let dated = |(&day, &quantity)| Self { quantity, expires_on: Some(day), ..self.clone() };
+        let dated = |(&day, &quantity)| Self {
+            quantity,
+            expires_on: Some(day),
+            ..self.clone()
+        };
         let mut lines: Vec<_> = dates.0.iter().map(dated).collect();
         let undated = self.quantity - dates.units();
         if undated > 0 || lines.is_empty() {
-            lines.insert(0, Self { quantity: undated, ..self });
+            lines.insert(
+                0,
+                Self {
+                    quantity: undated,
+                    ..self
+                },
+            );
         }
         lines
     }
@@ -118,7 +134,11 @@ impl Line {
 impl From<&Line> for NewLine {
     fn from(line: &Line) -> Self {
         let (price, expires_on) = (line.price.map(Price), line.expires_on);
-        Self { price, expires_on, ..Self::new(Ident::stored(&line.sku), Quantity(line.quantity)) }
+        Self {
+            price,
+            expires_on,
+            ..Self::new(Ident::stored(&line.sku), Quantity(line.quantity))
+        }
     }
 }
 
@@ -138,18 +158,32 @@ impl Recorder {
     pub const UPGRADE_ID: i64 = 0;
 
     pub fn new(id: i64, role: Role, name: Option<String>) -> Self {
-        Self { id, role, name, created_at: None }
+        Self {
+            id,
+            role,
+            name,
+            created_at: None,
+        }
     }
 
     /// Stands for Stockade itself, where an upgrade has to add to the ledger.
     pub fn upgrade() -> Self {
-        Self::new(Self::UPGRADE_ID, Role::Admin, Some("Stockade upgrade".into()))
+        Self::new(
+            Self::UPGRADE_ID,
+            Role::Admin,
+            Some("Stockade upgrade".into()),
+        )
     }
 }
 
 impl From<&Grant> for Recorder {
     fn from(grant: &Grant) -> Self {
-        Self { id: grant.key_id, role: grant.role, name: grant.key_name.clone(), created_at: Some(grant.created_at) }
+        Self {
+            id: grant.key_id,
+            role: grant.role,
+            name: grant.key_name.clone(),
+            created_at: Some(grant.created_at),
+        }
     }
 }
 

@@ -26,7 +26,11 @@ pub struct NewMovement {
     #[schema(max_items = 500)]
     pub lines: Vec<NewLine>,
     /// Refuse with 409 `insufficient_stock` rather than take a balance below zero. It is then dated on arrival.
-    #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "std::ops::Not::not")]
+    #[serde(
+        default,
+        deserialize_with = "null_as_default",
+        skip_serializing_if = "std::ops::Not::not"
+    )]
     pub require_stock: bool,
     /// For a `void`: the movement that it cancels.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -61,14 +65,25 @@ pub struct MergedLine {
 
 impl NewLine {
     pub fn new(sku: Ident, quantity: Quantity) -> Self {
-        Self { sku, quantity, price: None, expires_on: None }
+        Self {
+            sku,
+            quantity,
+            price: None,
+            expires_on: None,
+        }
     }
 }
 
 pub fn merged(lines: &[NewLine]) -> Vec<MergedLine> {
     let mut places = HashMap::default();
     let mut merged = Vec::new();
-    for NewLine { sku, quantity, price, expires_on } in lines {
+    for NewLine {
+        sku,
+        quantity,
+        price,
+        expires_on,
+    } in lines
+    {
         let place = *places.entry((sku, price)).or_insert_with(|| {
             merged.push(MergedLine {
                 sku: sku.clone(),
@@ -88,37 +103,83 @@ pub fn merged(lines: &[NewLine]) -> Vec<MergedLine> {
 
 /// The same for two requests that say the same, however their JSON is laid out.
 pub fn fingerprint(request: &impl Serialize) -> Result<String> {
-    Ok(hex::encode(Sha256::digest(serde_json::to_vec(request).map_err(Error::internal)?)))
+    Ok(hex::encode(Sha256::digest(
+        serde_json::to_vec(request).map_err(Error::internal)?,
+    )))
 }
 
 impl NewMovement {
-    pub fn new(id: ClientId, kind: MovementKind, occurred_at: Option<Time>, lines: Vec<NewLine>) -> Self {
-        Self { id, kind, occurred_at, lines, require_stock: false, voids: None, opening: None, note: None }
+    pub fn new(
+        id: ClientId,
+        kind: MovementKind,
+        occurred_at: Option<Time>,
+        lines: Vec<NewLine>,
+    ) -> Self {
+        Self {
+            id,
+            kind,
+            occurred_at,
+            lines,
+            require_stock: false,
+            voids: None,
+            opening: None,
+            note: None,
+        }
     }
 
     pub fn count(occurred_at: Option<Time>, lines: Vec<NewLine>) -> Self {
-        Self::new(ClientId::ascending(), MovementKind::Count, occurred_at, lines)
+        Self::new(
+            ClientId::ascending(),
+            MovementKind::Count,
+            occurred_at,
+            lines,
+        )
     }
 
     pub fn validate(&self) -> Result<()> {
         let is_void = self.kind == MovementKind::Void;
         let rules = [
-            (is_void != self.voids.is_some(), "voids", "a void needs it, and no other kind may have it"),
-            (is_void && !self.lines.is_empty(), "lines", "a void has none"),
-            (self.opening.is_some() && self.kind != MovementKind::Sale, "opening", "only a sale ends an opening"),
-            (self.require_stock && !self.kind.subtracts(), "require_stock", "is for kinds that take goods out"),
-            (self.lines.is_empty() && !is_void && self.opening.is_none(), "lines", "needs at least one line"),
+            (
+                is_void != self.voids.is_some(),
+                "voids",
+                "a void needs it, and no other kind may have it",
+            ),
+            (
+                is_void && !self.lines.is_empty(),
+                "lines",
+                "a void has none",
+            ),
+            (
+                self.opening.is_some() && self.kind != MovementKind::Sale,
+                "opening",
+                "only a sale ends an opening",
+            ),
+            (
+                self.require_stock && !self.kind.subtracts(),
+                "require_stock",
+                "is for kinds that take goods out",
+            ),
+            (
+                self.lines.is_empty() && !is_void && self.opening.is_none(),
+                "lines",
+                "needs at least one line",
+            ),
         ];
         if let Some((_, field, cause)) = rules.into_iter().find(|(is_broken, ..)| *is_broken) {
             return Err(Error::invalid(field, cause));
         }
         at_most("lines", self.lines.len(), limits::MOVEMENT_LINES)?;
         let totals = self.totals();
-        self.lines.iter().enumerate().try_for_each(|(index, line)| self.validate_line(index, line, totals[&line.sku]))
+        self.lines
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, line)| self.validate_line(index, line, totals[&line.sku]))
     }
 
     fn validate_line(&self, index: usize, line: &NewLine, total: i64) -> Result<()> {
-        let refuse = |field: &str, cause: &str| Err(Error::invalid(format!("lines[{index}].{field}"), cause));
+        let refuse = |field: &str, cause: &str| {
+            Err(Error::invalid(format!("lines[{index}].{field}"), cause))
+        };
         if line.quantity.0 == 0 && self.kind != MovementKind::Count {
             refuse("quantity", "only a count may be 0")
         } else if line.price.is_some() && self.kind != MovementKind::Sale {
@@ -126,7 +187,14 @@ impl NewMovement {
         } else if line.expires_on.is_some() && self.kind == MovementKind::Sale {
             refuse("expires_on", "a sale has no dates")
         } else if total > limits::QUANTITY {
-            refuse("quantity", &format!("the lines of {} add up to over the limit of {}", line.sku, limits::QUANTITY))
+            refuse(
+                "quantity",
+                &format!(
+                    "the lines of {} add up to over the limit of {}",
+                    line.sku,
+                    limits::QUANTITY
+                ),
+            )
         } else {
             Ok(())
         }
@@ -135,7 +203,9 @@ impl NewMovement {
     /// The quantity of each SKU, over all its lines.
     pub fn totals(&self) -> HashMap<&Ident, i64> {
         let mut totals = HashMap::default();
-        self.lines.iter().for_each(|line| *totals.entry(&line.sku).or_default() += line.quantity.0);
+        self.lines
+            .iter()
+            .for_each(|line| *totals.entry(&line.sku).or_default() += line.quantity.0);
         totals
     }
 }
@@ -147,9 +217,11 @@ mod tests {
     #[test]
     fn the_stored_fingerprint_covers_exactly_these_bytes() {
         let sent = r#"{"lines":[{"quantity":2,"sku":"cola"}],"kind":"sale","occurred_at":"2026-03-01T12:04:05+08:00","id":"a"}"#;
-        let covered =
-            r#"{"id":"a","kind":"sale","occurred_at":"2026-03-01T04:04:05Z","lines":[{"sku":"COLA","quantity":2}]}"#;
+        let covered = r#"{"id":"a","kind":"sale","occurred_at":"2026-03-01T04:04:05Z","lines":[{"sku":"COLA","quantity":2}]}"#;
         let movement: NewMovement = serde_json::from_str(sent).unwrap();
-        assert_eq!(fingerprint(&movement).unwrap(), hex::encode(Sha256::digest(covered)));
+        assert_eq!(
+            fingerprint(&movement).unwrap(),
+            hex::encode(Sha256::digest(covered))
+        );
     }
 }

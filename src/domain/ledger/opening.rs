@@ -38,7 +38,11 @@ pub struct NewDoor {
 impl NewDoor {
     pub fn new(id: ClientId, opener_key: &str) -> Self {
         let salt = uuid::Uuid::new_v4().simple().to_string();
-        Self { id, token: SecretHash::of(&shopper_token(opener_key, &salt)), salt }
+        Self {
+            id,
+            token: SecretHash::of(&shopper_token(opener_key, &salt)),
+            salt,
+        }
     }
 }
 
@@ -58,6 +62,10 @@ pub struct Door {
 
 impl Door {
     pub fn opening(&self, opener_key: &str) -> Opening {
-        Opening { id: self.id.to_string(), token: shopper_token(opener_key, &self.salt), expires_at: self.expires_at }
+        Opening {
+            id: self.id.to_string(),
+            token: shopper_token(opener_key, &self.salt),
+            expires_at: self.expires_at,
+        }
     }
 }

@@ -11,7 +11,8 @@ use super::movement::{Expected, Line, Movement, Recorded, Recorder};
 use super::new_movement::{MergedLine, NewLine, NewMovement, merged};
 use super::opening::{Door, NewDoor, TOKEN_LIFETIME};
 use super::planned::{
-    ClosedDoor, ItemToRecompute, PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedLots, PlannedMovement,
+    ClosedDoor, ItemToRecompute, PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine,
+    PlannedLots, PlannedMovement,
 };
 use super::request::{Operation, Outcome, Receipt, Request};
 use super::snapshot::{CabinetState, Earlier, LedgerSnapshot};
@@ -70,22 +71,51 @@ struct Accepted<'a> {
 }
 
 /// Takes the requests in order. One that is refused or repeated leaves nothing behind, and touches no other.
-pub fn plan(snapshot: &LedgerSnapshot, requests: &[&Request], now: Time) -> Result<Plan, Vec<Missing>> {
+pub fn plan(
+    snapshot: &LedgerSnapshot,
+    requests: &[&Request],
+    now: Time,
+) -> Result<Plan, Vec<Missing>> {
     let mut after = snapshot.clone();
     let mut plan = Plan::default();
-    for Request { cabinet, by, action } in requests {
-        let origin = |fingerprint, visit| Origin { by, fingerprint, visit, now, zone: &snapshot.zone };
+    for Request {
+        cabinet,
+        by,
+        action,
+    } in requests
+    {
+        let origin = |fingerprint, visit| Origin {
+            by,
+            fingerprint,
+            visit,
+            now,
+            zone: &snapshot.zone,
+        };
         let outcome = match (after.cabinets.get_mut(cabinet), action) {
-            (None, _) if snapshot.locked.contains(cabinet) => {
-                Err(Code::Contended.because(format!("another write has cabinet {cabinet} locked; try again")))
-            }
+            (None, _) if snapshot.locked.contains(cabinet) => Err(Code::Contended.because(
+                format!("another write has cabinet {cabinet} locked; try again"),
+            )),
             (None, _) => Err(Error::not_found("cabinet", cabinet)),
-            (Some(state), Operation::Record { movement, fingerprint }) => {
-                plan.record(state, movement, &origin(fingerprint, None))
-            }
-            (Some(state), Operation::Visit { visit, movements, fingerprint }) => {
-                plan.visit(state, visit, movements, &origin(fingerprint, Some(&visit.id)))
-            }
+            (
+                Some(state),
+                Operation::Record {
+                    movement,
+                    fingerprint,
+                },
+            ) => plan.record(state, movement, &origin(fingerprint, None)),
+            (
+                Some(state),
+                Operation::Visit {
+                    visit,
+                    movements,
+                    fingerprint,
+                },
+            ) => plan.visit(
+                state,
+                visit,
+                movements,
+                &origin(fingerprint, Some(&visit.id)),
+            ),
             (Some(state), Operation::Open(door)) => {
                 plan.open(state, door, by, snapshot.openers.get(&by.id).copied(), now)
             }
@@ -102,44 +132,79 @@ pub fn plan(snapshot: &LedgerSnapshot, requests: &[&Request], now: Time) -> Resu
 
 impl Plan {
     fn record(&mut self, state: &mut CabinetState, new: &NewMovement, origin: &Origin) -> Outcome {
-        if let Some(earlier) = recorded_before(state, &new.id, origin.fingerprint, new.id.as_str())? {
+        if let Some(earlier) = recorded_before(state, &new.id, origin.fingerprint, new.id.as_str())?
+        {
             expect_again(state, &earlier);
             return Ok(Recorded::Replayed(Receipt::Movement(earlier)));
         }
-        let voided = new.voids.as_ref().map(|id| movement_to_void(state, id, origin.by, origin.now)).transpose()?;
+        let voided = new
+            .voids
+            .as_ref()
+            .map(|id| movement_to_void(state, id, origin.by, origin.now))
+            .transpose()?;
         if new.kind == MovementKind::Count {
             check_count_time("occurred_at", new.occurred_at, origin.by, origin.now)?;
         }
         check_lines(state, new)?;
-        let balances =
-            balances_of(state, new.lines.iter().map(|line| line.sku.clone()).chain(skus_of(voided.as_ref())));
+        let balances = balances_of(
+            state,
+            new.lines
+                .iter()
+                .map(|line| line.sku.clone())
+                .chain(skus_of(voided.as_ref())),
+        );
         let movement = self.post(state, new, voided.as_ref(), origin);
         self.note_levels(state, &balances);
         Ok(Recorded::Created(Receipt::Movement(movement)))
     }
 
-    fn visit(&mut self, state: &mut CabinetState, visit: &NewVisit, parts: &[NewMovement], origin: &Origin) -> Outcome {
+    fn visit(
+        &mut self,
+        state: &mut CabinetState,
+        visit: &NewVisit,
+        parts: &[NewMovement],
+        origin: &Origin,
+    ) -> Outcome {
         let receipt = |movements: Vec<Movement>| {
             let note = movements.first().and_then(|first| first.note.clone());
-            Receipt::Visit(Visit { id: visit.id.to_string(), note, movements })
+            Receipt::Visit(Visit {
+                id: visit.id.to_string(),
+                note,
+                movements,
+            })
         };
         let mut earlier = Vec::new();
         for part in parts {
-            earlier.extend(recorded_before(state, &part.id, origin.fingerprint, visit.id.as_str())?);
+            earlier.extend(recorded_before(
+                state,
+                &part.id,
+                origin.fingerprint,
+                visit.id.as_str(),
+            )?);
         }
         if !earlier.is_empty() {
-            earlier.iter().for_each(|movement| expect_again(state, movement));
+            earlier
+                .iter()
+                .for_each(|movement| expect_again(state, movement));
             return Ok(Recorded::Replayed(receipt(earlier)));
         }
         for (index, line) in visit.lines.iter().enumerate() {
             if line.found.is_some() {
-                check_count_time(&format!("lines[{index}].occurred_at"), line.occurred_at, origin.by, origin.now)?;
+                check_count_time(
+                    &format!("lines[{index}].occurred_at"),
+                    line.occurred_at,
+                    origin.by,
+                    origin.now,
+                )?;
             }
         }
         let skus = visit.lines.iter().map(|line| &line.sku);
         check_skus(state, skus.clone())?;
         let balances = balances_of(state, skus.cloned());
-        let movements = parts.iter().map(|part| self.post(state, part, None, origin)).collect();
+        let movements = parts
+            .iter()
+            .map(|part| self.post(state, part, None, origin))
+            .collect();
         self.note_levels(state, &balances);
         Ok(Recorded::Created(receipt(movements)))
     }
@@ -152,8 +217,17 @@ impl Plan {
         voided: Option<&Movement>,
         origin: &Origin,
     ) -> Movement {
-        let opened_at = new.opening.as_ref().and_then(|id| self.close_door(state, id));
-        let dating = Dating::decide(new, opened_at, origin.by, origin.now, state.latest_movement_at);
+        let opened_at = new
+            .opening
+            .as_ref()
+            .and_then(|id| self.close_door(state, id));
+        let dating = Dating::decide(
+            new,
+            opened_at,
+            origin.by,
+            origin.now,
+            state.latest_movement_at,
+        );
         let accepted = Accepted {
             new,
             occurred_at: dating.occurred_at,
@@ -162,7 +236,11 @@ impl Plan {
             zone: origin.zone,
         };
         let lines = self.post_lines(state, &accepted);
-        if let Some(earlier) = new.voids.as_ref().and_then(|id| state.movements.get_mut(id)) {
+        if let Some(earlier) = new
+            .voids
+            .as_ref()
+            .and_then(|id| state.movements.get_mut(id))
+        {
             earlier.movement.voided_by = Some(new.id.to_string());
         }
         if let Some(sold_at) = accepted.time_of_changed_sales() {
@@ -171,7 +249,10 @@ impl Plan {
         state.latest_movement_at = state.latest_movement_at.max(Some(dating.occurred_at));
         state.version += 1;
 
-        let names = lines.iter().map(|line| state.holdings[&Ident::stored(&line.sku)].name.clone()).collect();
+        let names = lines
+            .iter()
+            .map(|line| state.holdings[&Ident::stored(&line.sku)].name.clone())
+            .collect();
         let movement = Movement {
             id: new.id.to_string(),
             kind: new.kind,
@@ -185,13 +266,21 @@ impl Plan {
             voided_by: None,
             opening: new.opening.as_ref().map(ClientId::to_string),
             visit: origin.visit.map(ClientId::to_string),
-            note: new.note.clone().map(|note| note.0).filter(|note| !note.is_empty()),
+            note: new
+                .note
+                .clone()
+                .map(|note| note.0)
+                .filter(|note| !note.is_empty()),
             version: state.version,
         };
         let fingerprint = origin.fingerprint.to_owned();
-        state
-            .movements
-            .insert(new.id.clone(), Earlier { fingerprint: fingerprint.clone(), movement: movement.clone() });
+        state.movements.insert(
+            new.id.clone(),
+            Earlier {
+                fingerprint: fingerprint.clone(),
+                movement: movement.clone(),
+            },
+        );
         self.movements.push(PlannedMovement {
             cabinet_id: state.id,
             cabinet: Ident::stored(&state.code),
@@ -207,7 +296,11 @@ impl Plan {
     fn close_door(&mut self, state: &mut CabinetState, id: &ClientId) -> Option<Time> {
         let door = state.doors.get_mut(id).filter(|door| !door.is_closed)?;
         door.is_closed = true;
-        self.closed_doors.push(ClosedDoor { cabinet_id: state.id, id: id.clone(), token: door.token.take() });
+        self.closed_doors.push(ClosedDoor {
+            cabinet_id: state.id,
+            id: id.clone(),
+            token: door.token.take(),
+        });
         Some(door.opened_at)
     }
 
@@ -216,9 +309,15 @@ impl Plan {
         let kind = movement.new.kind;
         let mut shown = Vec::new();
         for (position, mut line) in movement.lines().into_iter().enumerate() {
-            let Some(holding) = state.holdings.get_mut(&line.sku) else { continue };
+            let Some(holding) = state.holdings.get_mut(&line.sku) else {
+                continue;
+            };
             if kind == MovementKind::Restock {
-                date_by_shelf_life(&mut line, holding, movement.zone.day_of(movement.occurred_at));
+                date_by_shelf_life(
+                    &mut line,
+                    holding,
+                    movement.zone.day_of(movement.occurred_at),
+                );
             }
             if kind == MovementKind::Sale && line.price.is_none() {
                 line.price = Some(holding.price);
@@ -232,8 +331,19 @@ impl Plan {
             let superseded_at = movement.apply(&line, holding);
             state.fill = state.fill + holding.fill() - fill_before;
 
-            let MergedLine { sku, quantity, price, dates } = line;
-            let answer = Line::new(sku.to_string(), quantity, price, holding.balance, superseded_at);
+            let MergedLine {
+                sku,
+                quantity,
+                price,
+                dates,
+            } = line;
+            let answer = Line::new(
+                sku.to_string(),
+                quantity,
+                price,
+                holding.balance,
+                superseded_at,
+            );
             shown.extend(Line { expected, ..answer }.by_date(&dates));
             self.lines.push(PlannedLine {
                 cabinet_id: state.id,
@@ -258,8 +368,11 @@ impl Plan {
     /// A request's last movement has the events for the stock levels that the whole of it brought about.
     fn note_levels(&mut self, state: &CabinetState, balances_before: &BTreeMap<Ident, i64>) {
         if let Some(last) = self.movements.last_mut() {
-            last.levels
-                .extend(balances_before.iter().filter_map(|(sku, &old)| state.holdings[sku].new_level(sku, old)));
+            last.levels.extend(
+                balances_before
+                    .iter()
+                    .filter_map(|(sku, &old)| state.holdings[sku].new_level(sku, old)),
+            );
         }
     }
 
@@ -276,8 +389,12 @@ impl Plan {
             Some(earlier) if earlier.opened_by == by.id => {
                 return Ok(Recorded::Replayed(Receipt::Door(earlier.clone())));
             }
-            Some(_) => return Err(Code::IdReused.because(format!("id: another key has used {}", new.id))),
-            None if key.is_none() => return Err(Code::Unauthenticated.because("this key has been revoked")),
+            Some(_) => {
+                return Err(Code::IdReused.because(format!("id: another key has used {}", new.id)));
+            }
+            None if key.is_none() => {
+                return Err(Code::Unauthenticated.because("this key has been revoked"));
+            }
             None => {}
         }
         let door = Door {
@@ -293,7 +410,11 @@ impl Plan {
             is_closed: false,
         };
         state.doors.insert(new.id.clone(), door.clone());
-        self.doors.push(PlannedDoor { cabinet_id: state.id, token: new.token, door: door.clone() });
+        self.doors.push(PlannedDoor {
+            cabinet_id: state.id,
+            token: new.token,
+            door: door.clone(),
+        });
         Ok(Recorded::Created(Receipt::Door(door)))
     }
 }
@@ -318,8 +439,12 @@ impl Accepted<'_> {
                 quantity,
             }),
             None => {
-                let posting =
-                    Posting { movement: self.new.id.clone(), kind: self.new.kind, at: self.occurred_at, quantity };
+                let posting = Posting {
+                    movement: self.new.id.clone(),
+                    kind: self.new.kind,
+                    at: self.occurred_at,
+                    quantity,
+                };
                 holding.post(posting, &line.dates, self.zone, self.is_latest)
             }
         }
@@ -347,8 +472,15 @@ fn date_by_shelf_life(line: &mut MergedLine, holding: &Holding, restocked_on: Da
 
 /// What a count should have found, and by how much it differs.
 fn compare_with_count(holding: &Holding, counted: i64) -> (Expected, Variance) {
-    let expected = if holding.is_new { Expected::OpeningStock } else { Expected::Balance(holding.balance) };
-    (expected, Variance::new(counted - holding.balance, holding.is_new))
+    let expected = if holding.is_new {
+        Expected::OpeningStock
+    } else {
+        Expected::Balance(holding.balance)
+    };
+    (
+        expected,
+        Variance::new(counted - holding.balance, holding.is_new),
+    )
 }
 
 /// A count that is sent again is answered as the ledger stands now.
@@ -357,23 +489,39 @@ fn expect_again(state: &mut CabinetState, earlier: &Movement) {
         return;
     }
     for sku in skus_of(Some(earlier)) {
-        state.holdings.entry(sku).and_modify(|holding| holding.recompute(earlier.occurred_at));
+        state
+            .holdings
+            .entry(sku)
+            .and_modify(|holding| holding.recompute(earlier.occurred_at));
     }
 }
 
 fn skus_of(movement: Option<&Movement>) -> impl Iterator<Item = Ident> {
-    movement.into_iter().flat_map(|movement| &movement.lines).map(|line| Ident::stored(&line.sku))
+    movement
+        .into_iter()
+        .flat_map(|movement| &movement.lines)
+        .map(|line| Ident::stored(&line.sku))
 }
 
 fn balances_of(state: &CabinetState, skus: impl Iterator<Item = Ident>) -> BTreeMap<Ident, i64> {
-    skus.filter_map(|sku| state.holdings.get(&sku).map(|holding| (sku, holding.balance))).collect()
+    skus.filter_map(|sku| {
+        state
+            .holdings
+            .get(&sku)
+            .map(|holding| (sku, holding.balance))
+    })
+    .collect()
 }
 
 fn missing_history(snapshot: &LedgerSnapshot) -> Vec<Missing> {
     let mut missing = Vec::new();
     for (cabinet, state) in &snapshot.cabinets {
         for (sku, holding) in &state.holdings {
-            let ask = |&question| Missing { cabinet: cabinet.clone(), sku: sku.clone(), question };
+            let ask = |&question| Missing {
+                cabinet: cabinet.clone(),
+                sku: sku.clone(),
+                question,
+            };
             missing.extend(holding.history.questions.iter().map(ask));
         }
     }

@@ -28,19 +28,37 @@ struct Tables(LedgerSnapshot);
 
 impl Tables {
     fn new() -> Self {
-        let holding = |product_id| Holding { product_id, capacity: Some(CAPACITY), ..Holding::default() };
+        let holding = |product_id| Holding {
+            product_id,
+            capacity: Some(CAPACITY),
+            ..Holding::default()
+        };
         let state = |id| CabinetState {
             id,
-            holdings: SKUS.map(Ident::stored).into_iter().zip([0, 1].map(holding)).collect(),
+            holdings: SKUS
+                .map(Ident::stored)
+                .into_iter()
+                .zip([0, 1].map(holding))
+                .collect(),
             fill: holding(0).fill() + holding(1).fill(),
             ..CabinetState::default()
         };
-        let cabinets = CABINETS.map(Ident::stored).into_iter().zip([0, 1].map(state)).collect();
-        Self(LedgerSnapshot { cabinets, ..LedgerSnapshot::default() })
+        let cabinets = CABINETS
+            .map(Ident::stored)
+            .into_iter()
+            .zip([0, 1].map(state))
+            .collect();
+        Self(LedgerSnapshot {
+            cabinets,
+            ..LedgerSnapshot::default()
+        })
     }
 
     fn state(&mut self, id: i64) -> &mut CabinetState {
-        self.0.cabinets.get_mut(&Ident::stored(CABINETS[id as usize])).unwrap()
+        self.0
+            .cabinets
+            .get_mut(&Ident::stored(CABINETS[id as usize]))
+            .unwrap()
     }
 
     fn record(&mut self, requests: &[Request]) -> Vec<Outcome> {
@@ -57,44 +75,84 @@ impl Tables {
         for row in plan.movements {
             let movements = &mut self.state(row.cabinet_id).movements;
             if let Some(voided) = &row.movement.voids {
-                movements.get_mut(&ClientId::stored(voided)).unwrap().movement.voided_by =
-                    Some(row.movement.id.clone());
+                movements
+                    .get_mut(&ClientId::stored(voided))
+                    .unwrap()
+                    .movement
+                    .voided_by = Some(row.movement.id.clone());
             }
             let id = ClientId::stored(&row.movement.id);
-            let twin = movements.insert(id, Earlier { fingerprint: row.fingerprint, movement: row.movement });
+            let twin = movements.insert(
+                id,
+                Earlier {
+                    fingerprint: row.fingerprint,
+                    movement: row.movement,
+                },
+            );
             assert!(twin.is_none(), "a movement was written twice");
         }
         for row in plan.balances {
-            let holding = self.state(row.cabinet_id).holdings.get_mut(&Ident::stored(SKUS[row.product_id as usize]));
+            let holding = self
+                .state(row.cabinet_id)
+                .holdings
+                .get_mut(&Ident::stored(SKUS[row.product_id as usize]));
             let holding = holding.unwrap();
             (holding.balance, holding.counted_at) = (row.balance, row.counted_at);
         }
         for row in plan.cabinets {
             let state = self.state(row.id);
-            (state.version, state.latest_movement_at, state.fill) = (row.version, row.latest_movement_at, row.fill);
+            (state.version, state.latest_movement_at, state.fill) =
+                (row.version, row.latest_movement_at, row.fill);
         }
         plan.outcomes
     }
 
     fn balances(&self) -> Vec<i64> {
-        let balance = |code, sku| self.0.cabinets[&Ident::stored(code)].holdings[&Ident::stored(sku)].balance;
-        CABINETS.iter().flat_map(|code| SKUS.map(|sku| balance(code, sku))).collect()
+        let balance =
+            |code, sku| self.0.cabinets[&Ident::stored(code)].holdings[&Ident::stored(sku)].balance;
+        CABINETS
+            .iter()
+            .flat_map(|code| SKUS.map(|sku| balance(code, sku)))
+            .collect()
     }
 }
 
-fn answer(snapshot: &mut LedgerSnapshot, Missing { cabinet, sku, question }: &Missing) {
+fn answer(
+    snapshot: &mut LedgerSnapshot,
+    Missing {
+        cabinet,
+        sku,
+        question,
+    }: &Missing,
+) {
     let state = snapshot.cabinets.get_mut(cabinet).unwrap();
-    let running =
-        state.movements.values().map(|earlier| &earlier.movement).filter(|movement| movement.voided_by.is_none());
+    let running = state
+        .movements
+        .values()
+        .map(|earlier| &earlier.movement)
+        .filter(|movement| movement.voided_by.is_none());
     let postings = |posted: &Movement| {
         let lines = posted.lines.iter().filter(|line| line.sku == sku.as_str());
-        let (movement, kind, at) = (ClientId::stored(&posted.id), posted.kind, posted.occurred_at);
-        lines.map(|line| Posting { movement: movement.clone(), kind, at, quantity: line.quantity }).collect::<Vec<_>>()
+        let (movement, kind, at) = (
+            ClientId::stored(&posted.id),
+            posted.kind,
+            posted.occurred_at,
+        );
+        lines
+            .map(|line| Posting {
+                movement: movement.clone(),
+                kind,
+                at,
+                quantity: line.quantity,
+            })
+            .collect::<Vec<_>>()
     };
     let mut lines: Vec<_> = running.flat_map(postings).collect();
     let history = &mut state.holdings.get_mut(sku).unwrap().history;
     match *question {
-        Question::MovedSince(since) => drop(history.moved_since.insert(since, moved(&lines, since))),
+        Question::MovedSince(since) => {
+            drop(history.moved_since.insert(since, moved(&lines, since)))
+        }
         Question::LatestCounts(how_many) => {
             lines.retain(|line| line.kind == MovementKind::Count);
             lines.sort_by_key(|line| std::cmp::Reverse((line.at, line.movement.clone())));
@@ -106,7 +164,12 @@ fn answer(snapshot: &mut LedgerSnapshot, Missing { cabinet, sku, question }: &Mi
 
 fn request(cabinet: &str, movement: Value) -> Request {
     let by = Recorder::new(1, Role::Staff, None);
-    Request::record(Ident::stored(cabinet), by, serde_json::from_value(movement).unwrap()).unwrap()
+    Request::record(
+        Ident::stored(cabinet),
+        by,
+        serde_json::from_value(movement).unwrap(),
+    )
+    .unwrap()
 }
 
 /// Few instants, so that ties are common.
@@ -120,28 +183,54 @@ fn random_history(rng: &mut StdRng) -> Vec<Request> {
         let at = Time(NOW.0 - rng.random_range(1..6));
         let id = format!("{}{number}", ["a", "B", "é"].choose(rng).unwrap());
         let cabinet = CABINETS.choose(rng).unwrap();
-        history.push(request(cabinet, json!({ "id": id, "kind": kind, "occurred_at": at, "lines": lines })));
+        history.push(request(
+            cabinet,
+            json!({ "id": id, "kind": kind, "occurred_at": at, "lines": lines }),
+        ));
     }
     history
 }
 
 /// Shuffled, with repeats, and each void somewhere after what it cancels.
 fn arrivals(history: &[Request], voided: &[bool], rng: &mut StdRng) -> Vec<Request> {
-    let mut sent: Vec<_> = history.iter().chain(history.sample(rng, 3)).cloned().collect();
+    let mut sent: Vec<_> = history
+        .iter()
+        .chain(history.sample(rng, 3))
+        .cloned()
+        .collect();
     sent.shuffle(rng);
-    for (target, _) in history.iter().zip(voided).filter(|(_, is_voided)| **is_voided) {
+    for (target, _) in history
+        .iter()
+        .zip(voided)
+        .filter(|(_, is_voided)| **is_voided)
+    {
         let id = &target.movements()[0].id;
-        let earliest = 1 + sent.iter().position(|sent| sent.movements()[0].id == *id).unwrap();
-        let void = request(target.cabinet.as_str(), json!({ "id": format!("void-{id}"), "kind": "void", "voids": id }));
+        let earliest = 1 + sent
+            .iter()
+            .position(|sent| sent.movements()[0].id == *id)
+            .unwrap();
+        let void = request(
+            target.cabinet.as_str(),
+            json!({ "id": format!("void-{id}"), "kind": "void", "voids": id }),
+        );
         sent.insert(rng.random_range(earliest..=sent.len()), void);
     }
     sent
 }
 
 fn model(history: &[Request], voided: &[bool]) -> Vec<i64> {
-    let running = history.iter().zip(voided).filter(|(_, is_voided)| !**is_voided);
-    let mut running: Vec<_> = running.map(|(sent, _)| (sent.cabinet.as_str(), &sent.movements()[0])).collect();
-    let rank = |kind| [MovementKind::Count, MovementKind::Restock].iter().position(|other| *other == kind);
+    let running = history
+        .iter()
+        .zip(voided)
+        .filter(|(_, is_voided)| !**is_voided);
+    let mut running: Vec<_> = running
+        .map(|(sent, _)| (sent.cabinet.as_str(), &sent.movements()[0]))
+        .collect();
+    let rank = |kind| {
+        [MovementKind::Count, MovementKind::Restock]
+            .iter()
+            .position(|other| *other == kind)
+    };
     running.sort_by_key(|(_, movement)| (movement.occurred_at, rank(movement.kind), &movement.id));
     let mut balances: HashMap<(&str, &str), i64> = HashMap::default();
     for (cabinet, movement) in running {
@@ -154,14 +243,20 @@ fn model(history: &[Request], voided: &[bool]) -> Vec<i64> {
             }
         }
     }
-    CABINETS.iter().flat_map(|code| SKUS.map(|sku| balances.get(&(*code, sku)).copied().unwrap_or(0))).collect()
+    CABINETS
+        .iter()
+        .flat_map(|code| SKUS.map(|sku| balances.get(&(*code, sku)).copied().unwrap_or(0)))
+        .collect()
 }
 
 fn in_random_groups(sent: &[Request], rng: &mut StdRng) -> (Tables, Vec<Outcome>) {
     let mut tables = Tables::new();
     let cut = rng.random_range(0.0..0.6);
     let groups: Vec<_> = sent.chunk_by(|_, _| !rng.random_bool(cut)).collect();
-    let outcomes = groups.iter().flat_map(|group| tables.record(group)).collect();
+    let outcomes = groups
+        .iter()
+        .flat_map(|group| tables.record(group))
+        .collect();
     (tables, outcomes)
 }
 
@@ -172,14 +267,21 @@ fn any_order_and_any_grouping_gives_the_balances_of_the_sorted_ledger() {
         let history = random_history(&mut rng);
         let voided: Vec<_> = history.iter().map(|_| rng.random_bool(0.3)).collect();
         for _ in 0..3 {
-            let (tables, outcomes) = in_random_groups(&arrivals(&history, &voided, &mut rng), &mut rng);
-            assert!(outcomes.iter().all(Result::is_ok), "seed {seed}: {outcomes:?}");
+            let (tables, outcomes) =
+                in_random_groups(&arrivals(&history, &voided, &mut rng), &mut rng);
+            assert!(
+                outcomes.iter().all(Result::is_ok),
+                "seed {seed}: {outcomes:?}"
+            );
             assert_eq!(tables.balances(), model(&history, &voided), "seed {seed}");
             for state in tables.0.cabinets.values() {
                 assert_eq!(state.version as usize, state.movements.len(), "seed {seed}");
                 assert_eq!(
                     state.fill,
-                    state.holdings.values().fold(Fill::default(), |sum, holding| sum + holding.fill())
+                    state
+                        .holdings
+                        .values()
+                        .fold(Fill::default(), |sum, holding| sum + holding.fill())
                 );
             }
         }
@@ -190,13 +292,34 @@ fn any_order_and_any_grouping_gives_the_balances_of_the_sorted_ledger() {
 fn a_group_answers_each_request_as_if_it_had_gone_alone() {
     let cola = json!([{ "sku": "COLA", "quantity": 4 }]);
     let awkward = [
-        ("NOWHERE", json!({ "id": "lost", "kind": "sale", "lines": cola })),
-        ("GYM", json!({ "id": "a1", "kind": "restock", "lines": cola })),
-        ("GYM", json!({ "id": "undated", "kind": "count", "lines": cola })),
-        ("GYM", json!({ "id": "asks", "kind": "sale", "require_stock": true, "lines": cola })),
-        ("GYM", json!({ "id": "stray", "kind": "sale", "lines": [cola[0], { "sku": "TEA", "quantity": 1 }] })),
-        ("GYM", json!({ "id": "again", "kind": "void", "voids": "B2" })),
-        ("GYM", json!({ "id": "twice", "kind": "void", "voids": "again" })),
+        (
+            "NOWHERE",
+            json!({ "id": "lost", "kind": "sale", "lines": cola }),
+        ),
+        (
+            "GYM",
+            json!({ "id": "a1", "kind": "restock", "lines": cola }),
+        ),
+        (
+            "GYM",
+            json!({ "id": "undated", "kind": "count", "lines": cola }),
+        ),
+        (
+            "GYM",
+            json!({ "id": "asks", "kind": "sale", "require_stock": true, "lines": cola }),
+        ),
+        (
+            "GYM",
+            json!({ "id": "stray", "kind": "sale", "lines": [cola[0], { "sku": "TEA", "quantity": 1 }] }),
+        ),
+        (
+            "GYM",
+            json!({ "id": "again", "kind": "void", "voids": "B2" }),
+        ),
+        (
+            "GYM",
+            json!({ "id": "twice", "kind": "void", "voids": "again" }),
+        ),
     ];
     let mut seen = std::collections::BTreeSet::new();
     for seed in 0..SEEDS {
@@ -205,14 +328,24 @@ fn a_group_answers_each_request_as_if_it_had_gone_alone() {
         let voided: Vec<_> = history.iter().map(|_| rng.random_bool(0.3)).collect();
         let mut sent = arrivals(&history, &voided, &mut rng);
         for (cabinet, movement) in &awkward {
-            sent.insert(rng.random_range(0..=sent.len()), request(cabinet, movement.clone()));
+            sent.insert(
+                rng.random_range(0..=sent.len()),
+                request(cabinet, movement.clone()),
+            );
         }
         let mut one_by_one = Tables::new();
-        let alone: Vec<_> = sent.chunks(1).flat_map(|request| one_by_one.record(request)).collect();
+        let alone: Vec<_> = sent
+            .chunks(1)
+            .flat_map(|request| one_by_one.record(request))
+            .collect();
         let (tables, grouped) = in_random_groups(&sent, &mut rng);
         assert_eq!(format!("{grouped:?}"), format!("{alone:?}"), "seed {seed}");
         assert_eq!(tables.balances(), one_by_one.balances(), "seed {seed}");
-        seen.extend(alone.iter().filter_map(|outcome| Some(outcome.as_ref().err()?.code.name())));
+        seen.extend(
+            alone
+                .iter()
+                .filter_map(|outcome| Some(outcome.as_ref().err()?.code.name())),
+        );
     }
     let refusals = [
         "already_voided",
@@ -228,8 +361,24 @@ fn a_group_answers_each_request_as_if_it_had_gone_alone() {
 
 #[test]
 fn two_copies_in_one_group_are_a_movement_and_a_replay_and_need_no_history() {
-    let sale = request("GYM", json!({ "id": "a", "kind": "sale", "lines": [{ "sku": "COLA", "quantity": 1 }] }));
+    let sale = request(
+        "GYM",
+        json!({ "id": "a", "kind": "sale", "lines": [{ "sku": "COLA", "quantity": 1 }] }),
+    );
     let plan = plan(&Tables::new().0, &[&sale, &sale], NOW).unwrap();
-    assert!(matches!(plan.outcomes[..], [Ok(Recorded::Created(_)), Ok(Recorded::Replayed(Receipt::Movement(_)))]));
-    assert_eq!((plan.movements.len(), plan.lines.len(), plan.balances[0].balance), (1, 1, -1));
+    assert!(matches!(
+        plan.outcomes[..],
+        [
+            Ok(Recorded::Created(_)),
+            Ok(Recorded::Replayed(Receipt::Movement(_)))
+        ]
+    ));
+    assert_eq!(
+        (
+            plan.movements.len(),
+            plan.lines.len(),
+            plan.balances[0].balance
+        ),
+        (1, 1, -1)
+    );
 }

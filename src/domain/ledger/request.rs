@@ -19,8 +19,15 @@ pub struct Request {
 
 #[derive(Clone, Debug)]
 pub enum Operation {
-    Record { movement: NewMovement, fingerprint: String },
-    Visit { visit: NewVisit, movements: Vec<NewMovement>, fingerprint: String },
+    Record {
+        movement: NewMovement,
+        fingerprint: String,
+    },
+    Visit {
+        visit: NewVisit,
+        movements: Vec<NewMovement>,
+        fingerprint: String,
+    },
     Open(NewDoor),
 }
 
@@ -36,12 +43,27 @@ pub enum Receipt {
 impl Request {
     pub fn record(cabinet: Ident, by: Recorder, movement: NewMovement) -> Result<Self> {
         let fingerprint = fingerprint(&movement)?;
-        Ok(Self { cabinet, by, action: Operation::Record { movement, fingerprint } })
+        Ok(Self {
+            cabinet,
+            by,
+            action: Operation::Record {
+                movement,
+                fingerprint,
+            },
+        })
     }
 
     pub fn visit(cabinet: Ident, by: Recorder, visit: NewVisit) -> Result<Self> {
-        let action = Operation::Visit { movements: visit.movements()?, fingerprint: fingerprint(&visit)?, visit };
-        Ok(Self { cabinet, by, action })
+        let action = Operation::Visit {
+            movements: visit.movements()?,
+            fingerprint: fingerprint(&visit)?,
+            visit,
+        };
+        Ok(Self {
+            cabinet,
+            by,
+            action,
+        })
     }
 
     pub fn movements(&self) -> &[NewMovement] {
@@ -55,7 +77,11 @@ impl Request {
     /// About how many rows it adds to the ledger. This is what bounds groups and queues.
     pub fn rows(&self) -> usize {
         let rows = |movement: &NewMovement| {
-            if movement.kind == MovementKind::Void { ROWS_OF_A_VOID } else { 1 + movement.lines.len() }
+            if movement.kind == MovementKind::Void {
+                ROWS_OF_A_VOID
+            } else {
+                1 + movement.lines.len()
+            }
         };
         self.movements().iter().map(rows).sum::<usize>().max(2)
     }
@@ -72,7 +98,10 @@ impl Receipt {
 }
 
 /// Cuts the requests, in order, wherever a part has reached `rows`.
-pub fn in_parts(requests: impl IntoIterator<Item = Request>, rows: usize) -> impl Iterator<Item = Vec<Request>> {
+pub fn in_parts(
+    requests: impl IntoIterator<Item = Request>,
+    rows: usize,
+) -> impl Iterator<Item = Vec<Request>> {
     let mut requests = requests.into_iter();
     std::iter::from_fn(move || {
         let mut part = Vec::new();

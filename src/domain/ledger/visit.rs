@@ -17,8 +17,12 @@ use crate::domain::scalar::{Note, Quantity};
 use crate::domain::{Error, Ident, Result, Time};
 
 /// In the order that a shelf is handled.
-const STEPS: [MovementKind; 4] =
-    [MovementKind::Count, MovementKind::Waste, MovementKind::Remove, MovementKind::Restock];
+const STEPS: [MovementKind; 4] = [
+    MovementKind::Count,
+    MovementKind::Waste,
+    MovementKind::Remove,
+    MovementKind::Restock,
+];
 
 // Serialised only for `fingerprint`, which is stored: a new field must be skipped when it is unset.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -73,10 +77,21 @@ impl NewVisit {
         let mut items: HashMap<&Ident, Handled> = HashMap::default();
         for (index, line) in self.lines.iter().enumerate() {
             let refuse = |(field, cause)| Error::invalid(format!("lines[{index}].{field}"), cause);
-            items.entry(&line.sku).or_default().add(line).map_err(refuse)?;
+            items
+                .entry(&line.sku)
+                .or_default()
+                .add(line)
+                .map_err(refuse)?;
         }
-        if self.lines.iter().all(|line| STEPS.iter().all(|&kind| line.part(kind).is_none())) {
-            return Err(Error::invalid("lines", "record nothing; one needs `found`, `waste`, `removed` or `added`"));
+        if self
+            .lines
+            .iter()
+            .all(|line| STEPS.iter().all(|&kind| line.part(kind).is_none()))
+        {
+            return Err(Error::invalid(
+                "lines",
+                "record nothing; one needs `found`, `waste`, `removed` or `added`",
+            ));
         }
         Ok(())
     }
@@ -90,12 +105,25 @@ impl NewVisit {
         let prefix = movement_prefix(&self.id)?;
         let mut movements = Vec::new();
         for ((_, at), lines) in moments {
-            let steps = STEPS.map(|kind| (kind, lines.iter().filter_map(|line| line.part(kind)).collect::<Vec<_>>()));
+            let steps = STEPS.map(|kind| {
+                (
+                    kind,
+                    lines
+                        .iter()
+                        .filter_map(|line| line.part(kind))
+                        .collect::<Vec<_>>(),
+                )
+            });
             // A microsecond apart, because a count would cover the waste of its own instant.
-            for (micros, (kind, lines)) in (0..).zip(steps.into_iter().filter(|(_, lines)| !lines.is_empty())) {
+            for (micros, (kind, lines)) in
+                (0..).zip(steps.into_iter().filter(|(_, lines)| !lines.is_empty()))
+            {
                 let id = ClientId::stored(&format!("{prefix}{}", movements.len() + 1));
                 let at = at.map(|at| at + Duration::from_micros(micros));
-                movements.push(NewMovement { note: self.note.clone(), ..NewMovement::new(id, kind, at, lines) });
+                movements.push(NewMovement {
+                    note: self.note.clone(),
+                    ..NewMovement::new(id, kind, at, lines)
+                });
             }
         }
         Ok(movements)
@@ -121,32 +149,69 @@ impl VisitLine {
             _ => self.added,
         };
         let quantity = quantity.filter(|quantity| quantity.0 > 0 || kind == MovementKind::Count)?;
-        let is_dated = if self.added.is_some() { kind == MovementKind::Restock } else { kind.subtracts() };
+        let is_dated = if self.added.is_some() {
+            kind == MovementKind::Restock
+        } else {
+            kind.subtracts()
+        };
         let expires_on = if is_dated { self.expires_on } else { None };
-        Some(NewLine { expires_on, ..NewLine::new(self.sku.clone(), quantity) })
+        Some(NewLine {
+            expires_on,
+            ..NewLine::new(self.sku.clone(), quantity)
+        })
     }
 }
 
 impl Handled {
     /// The error is a field and what is wrong with it.
     fn add(&mut self, line: &VisitLine) -> Result<(), (&'static str, String)> {
-        let [found, waste, removed, added] = STEPS.map(|kind| line.part(kind).map_or(0, |part| part.quantity.0));
-        self.totals.iter_mut().zip([found, waste, removed, added]).for_each(|(total, more)| *total += more);
+        let [found, waste, removed, added] =
+            STEPS.map(|kind| line.part(kind).map_or(0, |part| part.quantity.0));
+        self.totals
+            .iter_mut()
+            .zip([found, waste, removed, added])
+            .for_each(|(total, more)| *total += more);
         let sku = &line.sku;
-        self.first_handled_at = Some(self.first_handled_at.map_or(line.moment(), |first| first.min(line.moment())));
+        self.first_handled_at = Some(
+            self.first_handled_at
+                .map_or(line.moment(), |first| first.min(line.moment())),
+        );
         if line.expires_on.is_some() && line.added.is_none() && waste + removed == 0 {
-            Err(("expires_on", "dates what was `added` or taken out; to date what is inside, record a count".into()))
+            Err((
+                "expires_on",
+                "dates what was `added` or taken out; to date what is inside, record a count"
+                    .into(),
+            ))
         } else if line.found.is_some() && waste + removed > found {
             Err((
                 "found",
-                format!("is {found}, but {} were wasted or removed; count before taking any", waste + removed),
+                format!(
+                    "is {found}, but {} were wasted or removed; count before taking any",
+                    waste + removed
+                ),
             ))
-        } else if line.found.is_some() && *self.counted_at.get_or_insert(line.moment()) != line.moment() {
-            Err(("found", format!("{sku} was counted at another time too; give its lines one time, and they add up")))
+        } else if line.found.is_some()
+            && *self.counted_at.get_or_insert(line.moment()) != line.moment()
+        {
+            Err((
+                "found",
+                format!(
+                    "{sku} was counted at another time too; give its lines one time, and they add up"
+                ),
+            ))
         } else if self.counted_at.is_some() && self.first_handled_at < self.counted_at {
-            Err(("occurred_at", format!("{sku} is handled before it is `found`, which is what was there untouched")))
+            Err((
+                "occurred_at",
+                format!("{sku} is handled before it is `found`, which is what was there untouched"),
+            ))
         } else if self.totals.iter().any(|total| *total > limits::QUANTITY) {
-            Err(("sku", format!("the lines of {sku} add up to over the limit of {}", limits::QUANTITY)))
+            Err((
+                "sku",
+                format!(
+                    "the lines of {sku} add up to over the limit of {}",
+                    limits::QUANTITY
+                ),
+            ))
         } else {
             Ok(())
         }

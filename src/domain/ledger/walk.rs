@@ -34,7 +34,10 @@ pub struct Variance {
 
 impl Variance {
     pub fn new(units: i64, is_opening: bool) -> Self {
-        Self { units, is_opening: is_opening && units != 0 }
+        Self {
+            units,
+            is_opening: is_opening && units != 0,
+        }
     }
 }
 
@@ -82,8 +85,15 @@ impl Step<'_> {
 
 /// The entries are all of an item's from its first on, or from a count that stands. Steps begin at `from`, and what is
 /// stored of the counts before that is trusted.
-pub fn walk_ledger(entries: &mut [Entry], from: Time, zone: &Zone, mut visit: impl FnMut(Step)) -> ItemState {
-    entries.sort_by(|a, b| (a.at, a.kind.rank(), &a.id, a.row).cmp(&(b.at, b.kind.rank(), &b.id, b.row)));
+pub fn walk_ledger(
+    entries: &mut [Entry],
+    from: Time,
+    zone: &Zone,
+    mut visit: impl FnMut(Step),
+) -> ItemState {
+    entries.sort_by(|a, b| {
+        (a.at, a.kind.rank(), &a.id, a.row).cmp(&(b.at, b.kind.rank(), &b.id, b.row))
+    });
     let mut item = ItemState::default();
     for (place, entry) in entries.iter().enumerate() {
         let before = item.balance;
@@ -92,7 +102,14 @@ pub fn walk_ledger(entries: &mut [Entry], from: Time, zone: &Zone, mut visit: im
         if has_effect {
             item.apply(entry, zone);
         }
-        let step = Step { entry, after: item.balance, lots_left: &item.lots, before, follows_only_sales, has_effect };
+        let step = Step {
+            entry,
+            after: item.balance,
+            lots_left: &item.lots,
+            before,
+            follows_only_sales,
+            has_effect,
+        };
         if entry.at >= from {
             visit(step);
         } else if step.is_count() {
@@ -115,7 +132,17 @@ fn has_effect(entry: &Entry, later: &[Entry]) -> bool {
 }
 
 impl ItemState {
-    fn apply(&mut self, &Entry { kind, at, quantity, ref dates, .. }: &Entry, zone: &Zone) {
+    fn apply(
+        &mut self,
+        &Entry {
+            kind,
+            at,
+            quantity,
+            ref dates,
+            ..
+        }: &Entry,
+        zone: &Zone,
+    ) {
         self.balance = match kind {
             MovementKind::Count => quantity,
             _ => self.balance + kind.delta(quantity),
@@ -123,7 +150,15 @@ impl ItemState {
         if kind == MovementKind::Sale {
             self.lots.trim_to(self.balance);
         } else {
-            self.lots.follow(&DatedLine { kind, quantity, dates, day: zone.day_of(at) }, self.balance);
+            self.lots.follow(
+                &DatedLine {
+                    kind,
+                    quantity,
+                    dates,
+                    day: zone.day_of(at),
+                },
+                self.balance,
+            );
             self.stocked_at = Some(at);
         }
     }

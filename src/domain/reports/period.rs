@@ -37,25 +37,47 @@ impl PeriodQuery {
     pub fn fixed(self, tenant_zone: &Zone, now: Time) -> Result<(Self, String)> {
         let zone = self.tz.clone().unwrap_or_else(|| tenant_zone.clone());
         let (first, last) = self.first_and_last_day(&zone, now)?;
-        Ok((Self { from: Some(first), to: Some(last), tz: Some(zone) }, format!("{first}-to-{last}")))
+        Ok((
+            Self {
+                from: Some(first),
+                to: Some(last),
+                tz: Some(zone),
+            },
+            format!("{first}-to-{last}"),
+        ))
     }
 
     fn first_and_last_day(&self, zone: &Zone, now: Time) -> Result<(Day, Day)> {
         let last = self.to.unwrap_or_else(|| zone.day_of(now));
         let first = self.from.unwrap_or(last.plus(1 - DEFAULT_DAYS));
         if first > last {
-            return Err(Error::invalid("from", format!("is after the last day, {last}")));
+            return Err(Error::invalid(
+                "from",
+                format!("is after the last day, {last}"),
+            ));
         }
         if first.plus(REPORT_DAYS - 1) < last {
-            return Err(Error::invalid("from", format!("the limit is {REPORT_DAYS} days in one report")));
+            return Err(Error::invalid(
+                "from",
+                format!("the limit is {REPORT_DAYS} days in one report"),
+            ));
         }
         Ok((first, last))
     }
 
     pub fn in_zone(&self, zone: &Zone, now: Time) -> Result<Period> {
         let (first, last) = self.first_and_last_day(zone, now)?;
-        let times_of = |day| zone.times_of(day).ok_or_else(|| Error::invalid("to", "is too far away"));
-        let days = first.through(last).map(|day| Ok((day, times_of(day)?))).collect::<Result<_>>()?;
-        Ok(Period { days, times: times_of(first)?.start..times_of(last)?.end })
+        let times_of = |day| {
+            zone.times_of(day)
+                .ok_or_else(|| Error::invalid("to", "is too far away"))
+        };
+        let days = first
+            .through(last)
+            .map(|day| Ok((day, times_of(day)?)))
+            .collect::<Result<_>>()?;
+        Ok(Period {
+            days,
+            times: times_of(first)?.start..times_of(last)?.end,
+        })
     }
 }

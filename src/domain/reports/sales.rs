@@ -57,7 +57,12 @@ impl Sales {
             Some(SalesOrder::Units) => -self.units,
             Some(SalesOrder::Revenue) => -self.revenue,
         };
-        let code = || self.sku.clone().or_else(|| self.cabinet.clone()).unwrap_or_default();
+        let code = || {
+            self.sku
+                .clone()
+                .or_else(|| self.cabinet.clone())
+                .unwrap_or_default()
+        };
         (rank, self.day.map_or_else(code, |day| day.to_string()))
     }
 }

@@ -118,13 +118,33 @@ pub struct Level {
 }
 
 impl From<StockedItem> for Level {
-    fn from(StockedItem { place, balance, capacity, low_at, fill_to, slots, pull, .. }: StockedItem) -> Self {
+    fn from(
+        StockedItem {
+            place,
+            balance,
+            capacity,
+            low_at,
+            fill_to,
+            slots,
+            pull,
+            ..
+        }: StockedItem,
+    ) -> Self {
         let quantity = balance.max(0);
         let slots = slots.iter().map(|slot| slot.slot.to_string()).collect();
         let low_at = low_threshold(capacity, low_at);
         let fill_to = fill_to.unwrap_or(capacity);
         let pick = (fill_to - (quantity - pull)).max(0);
-        Self { place, slots, quantity, capacity, low_at, fill_to, pull, pick }
+        Self {
+            place,
+            slots,
+            quantity,
+            capacity,
+            low_at,
+            fill_to,
+            pull,
+            pick,
+        }
     }
 }
 
@@ -193,7 +213,15 @@ pub struct Discrepancy {
 
 impl From<StockedItem> for Discrepancy {
     fn from(StockedItem { place, balance, .. }: StockedItem) -> Self {
-        Self { place, balance, reason: if balance < 0 { "negative" } else { "not_carried" } }
+        Self {
+            place,
+            balance,
+            reason: if balance < 0 {
+                "negative"
+            } else {
+                "not_carried"
+            },
+        }
     }
 }
 
@@ -249,7 +277,9 @@ pub struct Silence {
 
 impl Silence {
     pub fn into_filter(self, usual: SilentAfterSecs, now: Time) -> CabinetFilter {
-        let silence = self.for_secs.map_or(usual.duration(), |secs| Duration::from_secs(secs.0.unsigned_abs()));
+        let silence = self.for_secs.map_or(usual.duration(), |secs| {
+            Duration::from_secs(secs.0.unsigned_abs())
+        });
         CabinetFilter {
             q: self.q,
             tag: self.tag,

@@ -44,14 +44,28 @@ pub enum Part {
 }
 
 impl Summed {
-    pub const NOTHING: Self = Self { to: Time::BEFORE_ALL, late_days: Vec::new() };
+    pub const NOTHING: Self = Self {
+        to: Time::BEFORE_ALL,
+        late_days: Vec::new(),
+    };
 
     /// For sums that each span a `unit`. There is always a part, if only an empty one.
     pub fn split(&self, times: Range<Time>, unit: Duration) -> Vec<Part> {
-        let late: Vec<_> = self.late_days.iter().filter(|&&day| day + DAY > times.start && day < times.end).collect();
+        let late: Vec<_> = self
+            .late_days
+            .iter()
+            .filter(|&&day| day + DAY > times.start && day < times.end)
+            .collect();
         let (apart, rest) = late.split_at(late.len().min(LATE_DAYS_APART));
-        let together = rest.first().zip(rest.last()).map(|(&&first, &&last)| first..last + DAY);
-        let holes = apart.iter().map(|&&day| day..day + DAY).chain(together).chain([times.end..times.end]);
+        let together = rest
+            .first()
+            .zip(rest.last())
+            .map(|(&&first, &&last)| first..last + DAY);
+        let holes = apart
+            .iter()
+            .map(|&&day| day..day + DAY)
+            .chain(together)
+            .chain([times.end..times.end]);
 
         let mut parts = Vec::new();
         let mut covered = times.start;
@@ -65,7 +79,9 @@ impl Summed {
             }
             usable_from = hole.end;
         }
-        parts.extend((covered < times.end || parts.is_empty()).then_some(Part::Ledger(covered..times.end)));
+        parts.extend(
+            (covered < times.end || parts.is_empty()).then_some(Part::Ledger(covered..times.end)),
+        );
         parts
     }
 }
@@ -81,30 +97,64 @@ mod tests {
 
     fn summed(to: i64, late_days: &[i64]) -> Summed {
         let start = |&day: &i64| hours(24 * day..0).start;
-        Summed { to: start(&to), late_days: late_days.iter().map(start).collect() }
+        Summed {
+            to: start(&to),
+            late_days: late_days.iter().map(start).collect(),
+        }
     }
 
     #[test]
     fn the_ledger_gives_the_edges_the_late_days_and_what_is_not_summed_yet() {
-        let parts = [Ledger(hours(-8..0)), Sums(hours(0..48)), Ledger(hours(48..72)), Sums(hours(72..96))];
+        let parts = [
+            Ledger(hours(-8..0)),
+            Sums(hours(0..48)),
+            Ledger(hours(48..72)),
+            Sums(hours(72..96)),
+        ];
         assert_eq!(summed(4, &[2]).split(hours(-8..96), DAY), parts);
-        assert_eq!(summed(4, &[]).split(hours(-8..112), QUARTER_HOUR), [Sums(hours(-8..96)), Ledger(hours(96..112))]);
-        assert_eq!(summed(9, &[0]).split(hours(16..40), QUARTER_HOUR), [Ledger(hours(16..24)), Sums(hours(24..40))]);
-        assert_eq!(summed(9, &[]).split(hours(16..40), DAY), [Ledger(hours(16..40))]);
-        assert_eq!(Summed::NOTHING.split(hours(0..240), DAY), [Ledger(hours(0..240))]);
+        assert_eq!(
+            summed(4, &[]).split(hours(-8..112), QUARTER_HOUR),
+            [Sums(hours(-8..96)), Ledger(hours(96..112))]
+        );
+        assert_eq!(
+            summed(9, &[0]).split(hours(16..40), QUARTER_HOUR),
+            [Ledger(hours(16..24)), Sums(hours(24..40))]
+        );
+        assert_eq!(
+            summed(9, &[]).split(hours(16..40), DAY),
+            [Ledger(hours(16..40))]
+        );
+        assert_eq!(
+            Summed::NOTHING.split(hours(0..240), DAY),
+            [Ledger(hours(0..240))]
+        );
     }
 
     #[test]
     fn many_late_days_make_few_parts() {
         let parts = summed(20, &[0, 1, 3, 5, 7]).split(hours(0..240), DAY);
-        assert_eq!(parts, [Ledger(hours(0..48)), Sums(hours(48..72)), Ledger(hours(72..192)), Sums(hours(192..240))]);
+        assert_eq!(
+            parts,
+            [
+                Ledger(hours(0..48)),
+                Sums(hours(48..72)),
+                Ledger(hours(72..192)),
+                Sums(hours(192..240))
+            ]
+        );
     }
 
     #[test]
     fn sales_mark_a_day_well_before_it_is_summed() {
         let (sold_at, midnight) = (hours(23..24).start, hours(23..24).end);
         let minutes_on = |minutes: u64| midnight + Duration::from_secs(60 * minutes);
-        assert_eq!([4, 5].map(|on| day_to_sum_again(sold_at, minutes_on(on))), [None, Some(Time(0))]);
-        assert_eq!([14, 15].map(|on| finished_by(minutes_on(on))), [Time(0), midnight]);
+        assert_eq!(
+            [4, 5].map(|on| day_to_sum_again(sold_at, minutes_on(on))),
+            [None, Some(Time(0))]
+        );
+        assert_eq!(
+            [14, 15].map(|on| finished_by(minutes_on(on))),
+            [Time(0), midnight]
+        );
     }
 }

@@ -14,7 +14,14 @@ pub mod figures {
     pub const DISCREPANCIES: &[&str] = &["balance"];
     pub const EXPIRING: &[&str] = &["quantity"];
     pub const SALES: &[&str] = &["units", "revenue"];
-    pub const LOSSES: &[&str] = &["missing", "surplus", "waste", "missing_cost", "waste_cost", "uncosted"];
+    pub const LOSSES: &[&str] = &[
+        "missing",
+        "surplus",
+        "waste",
+        "missing_cost",
+        "waste_cost",
+        "uncosted",
+    ];
     pub const VALUATION: &[&str] = &["quantity", "cost", "retail", "uncosted"];
 }
 

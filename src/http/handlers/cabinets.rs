@@ -32,7 +32,11 @@ pub async fn create_cabinet(
     backend: Backend,
 ) -> Response {
     let resource = backend.resource(grant.tenant, CABINET, &new.code);
-    let cabinet = backend.write(Some(&grant), |store| store.create_cabinet(grant.tenant, new, lookalikes)).await?;
+    let cabinet = backend
+        .write(Some(&grant), |store| {
+            store.create_cabinet(grant.tenant, new, lookalikes)
+        })
+        .await?;
     with_etag(StatusCode::CREATED, resource, cabinet)
 }
 
@@ -45,7 +49,11 @@ pub async fn list_cabinets(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page = backend.query(grant.tenant, |store| store.list_cabinets(grant.tenant, filter, paging)).await?;
+    let page = backend
+        .query(grant.tenant, |store| {
+            store.list_cabinets(grant.tenant, filter, paging)
+        })
+        .await?;
     Ok(HttpResponse::Ok().json(page))
 }
 
@@ -54,10 +62,16 @@ pub async fn list_cabinets(
 /// Its ETag changes with anything in the body, but `If-Match` compares only what can be edited, so a sale never fails an edit.
 #[utoipa::path(get, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode, IfNoneMatch),
     responses((status = 200, description = "The cabinet", body = Cabinet), (status = 304, description = "Unchanged")))]
-pub async fn get_cabinet(ShelfReader(grant): ShelfReader, request: HttpRequest, backend: Backend) -> Response {
+pub async fn get_cabinet(
+    ShelfReader(grant): ShelfReader,
+    request: HttpRequest,
+    backend: Backend,
+) -> Response {
     let code = ident_at(&request, "code")?;
     let resource = backend.resource(grant.tenant, CABINET, &code);
-    let cabinet = backend.query(grant.tenant, |store| store.get_cabinet(grant.tenant, code)).await?;
+    let cabinet = backend
+        .query(grant.tenant, |store| store.get_cabinet(grant.tenant, code))
+        .await?;
     with_etag(StatusCode::OK, resource, cabinet)
 }
 
@@ -75,7 +89,9 @@ pub async fn edit_cabinet(
     let resource = backend.resource(grant.tenant, CABINET, &code);
     let precondition = precondition(&request, resource);
     let cabinet = backend
-        .write(Some(&grant), |store| store.edit_cabinet(grant.tenant, code, patch, precondition, lookalikes))
+        .write(Some(&grant), |store| {
+            store.edit_cabinet(grant.tenant, code, patch, precondition, lookalikes)
+        })
         .await?;
     with_etag(StatusCode::OK, resource, cabinet)
 }
@@ -85,21 +101,37 @@ pub async fn edit_cabinet(
 /// Records the removal of what it holds, empties its assortment, and revokes its device keys. Its ledger stays.
 #[utoipa::path(delete, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode, IfMatch),
     responses((status = 204, description = "Deleted")))]
-pub async fn delete_cabinet(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
+pub async fn delete_cabinet(
+    Admin(grant): Admin,
+    request: HttpRequest,
+    backend: Backend,
+) -> Response {
     let code = ident_at(&request, "code")?;
     let precondition = precondition(&request, backend.resource(grant.tenant, CABINET, &code));
     let by = Recorder::from(&*grant);
-    backend.write(Some(&grant), |store| store.delete_cabinet(grant.tenant, code, precondition, by)).await?;
+    backend
+        .write(Some(&grant), |store| {
+            store.delete_cabinet(grant.tenant, code, precondition, by)
+        })
+        .await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
 /// Read what a cabinet carries
 #[utoipa::path(get, path = "/v1/cabinets/{code}/assortment", tag = "cabinets", params(CabinetCode, IfNoneMatch),
     responses((status = 200, description = "Can be PUT back as it is", body = Assortment), (status = 304, description = "Unchanged")))]
-pub async fn get_assortment(ShelfReader(grant): ShelfReader, request: HttpRequest, backend: Backend) -> Response {
+pub async fn get_assortment(
+    ShelfReader(grant): ShelfReader,
+    request: HttpRequest,
+    backend: Backend,
+) -> Response {
     let code = ident_at(&request, "code")?;
     let resource = backend.resource(grant.tenant, ASSORTMENT, &code);
-    let assortment = backend.query(grant.tenant, |store| store.get_assortment(grant.tenant, code)).await?;
+    let assortment = backend
+        .query(grant.tenant, |store| {
+            store.get_assortment(grant.tenant, code)
+        })
+        .await?;
     with_etag(StatusCode::OK, resource, assortment)
 }
 
@@ -121,7 +153,9 @@ pub async fn put_assortment(
     let precondition = precondition(&request, resource);
     assortment.validate()?;
     let stored = backend
-        .write(Some(&grant), |store| store.put_assortment(grant.tenant, code, assortment, lookalikes, precondition))
+        .write(Some(&grant), |store| {
+            store.put_assortment(grant.tenant, code, assortment, lookalikes, precondition)
+        })
         .await?;
     with_etag(StatusCode::OK, resource, stored)
 }
@@ -132,14 +166,30 @@ pub async fn put_assortment(
 /// prices and their stock.
 #[utoipa::path(post, path = "/v1/assortments/copy", tag = "cabinets", request_body = LayoutCopy,
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
-pub async fn copy_layout(Admin(grant): Admin, Json(copy): Json<LayoutCopy>, backend: Backend) -> Response {
+pub async fn copy_layout(
+    Admin(grant): Admin,
+    Json(copy): Json<LayoutCopy>,
+    backend: Backend,
+) -> Response {
     copy.validate()?;
-    Ok(HttpResponse::Ok().json(backend.write(Some(&grant), |store| store.copy_layout(grant.tenant, copy)).await?))
+    Ok(HttpResponse::Ok().json(
+        backend
+            .write(Some(&grant), |store| store.copy_layout(grant.tenant, copy))
+            .await?,
+    ))
 }
 
 /// List the tags that cabinets have
 #[utoipa::path(get, path = "/v1/tags", tag = "cabinets", params(Paging),
     responses((status = 200, description = "In order of tag", body = Page<Tag>)))]
-pub async fn list_tags(ShelfReader(grant): ShelfReader, Query(paging): Query<Paging>, backend: Backend) -> Response {
-    Ok(HttpResponse::Ok().json(backend.query(grant.tenant, |store| store.list_tags(grant.tenant, paging)).await?))
+pub async fn list_tags(
+    ShelfReader(grant): ShelfReader,
+    Query(paging): Query<Paging>,
+    backend: Backend,
+) -> Response {
+    Ok(HttpResponse::Ok().json(
+        backend
+            .query(grant.tenant, |store| store.list_tags(grant.tenant, paging))
+            .await?,
+    ))
 }

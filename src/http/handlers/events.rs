@@ -22,6 +22,14 @@ pub async fn list_events(
 ) -> Response {
     let wait = Duration::from_secs(query.wait.map_or(0, |secs| secs.0.unsigned_abs()));
     let wanted = Wanted::by(&grant, &query.types)?;
-    let page = services.events.list((&services.auth, bearer(&request)?), &grant, query.search(wanted)?, wait).await?;
+    let page = services
+        .events
+        .list(
+            (&services.auth, bearer(&request)?),
+            &grant,
+            query.search(wanted)?,
+            wait,
+        )
+        .await?;
     Ok(HttpResponse::Ok().json(page))
 }

@@ -10,7 +10,9 @@ use crate::domain::ledger::movement::MovementFilter;
 use crate::domain::reports::books::{LossesQuery, ValuationQuery};
 use crate::domain::reports::period::PeriodQuery;
 use crate::domain::reports::sales::SalesQuery;
-use crate::domain::reports::stock::{ExpiringQuery, ExpiringSorting, PickListQuery, Scope, Selection, StockedItem};
+use crate::domain::reports::stock::{
+    ExpiringQuery, ExpiringSorting, PickListQuery, Scope, Selection, StockedItem,
+};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Result, Time};
 use crate::http::caller::{Reader, ShelfReader};
@@ -35,9 +37,25 @@ pub async fn export_products(
 ) -> Response {
     let tenant = grant.tenant;
     let locale = locale_of(&grant, &backend).await?;
-    let page =
-        async move |paging| backend.query(tenant, |store| store.list_products(tenant, filter.clone(), paging)).await;
-    download.send(Title { report: "products", period: None }, locale, formats::PRODUCTS, ROWS_PER_PAGE, page).await
+    let page = async move |paging| {
+        backend
+            .query(tenant, |store| {
+                store.list_products(tenant, filter.clone(), paging)
+            })
+            .await
+    };
+    download
+        .send(
+            Title {
+                report: "products",
+                period: None,
+            },
+            locale,
+            formats::PRODUCTS,
+            ROWS_PER_PAGE,
+            page,
+        )
+        .await
 }
 
 /// Export cabinets
@@ -51,9 +69,25 @@ pub async fn export_cabinets(
 ) -> Response {
     let tenant = grant.tenant;
     let locale = locale_of(&grant, &backend).await?;
-    let page =
-        async move |paging| backend.query(tenant, |store| store.list_cabinets(tenant, filter.clone(), paging)).await;
-    download.send(Title { report: "cabinets", period: None }, locale, formats::CABINETS, ROWS_PER_PAGE, page).await
+    let page = async move |paging| {
+        backend
+            .query(tenant, |store| {
+                store.list_cabinets(tenant, filter.clone(), paging)
+            })
+            .await
+    };
+    download
+        .send(
+            Title {
+                report: "cabinets",
+                period: None,
+            },
+            locale,
+            formats::CABINETS,
+            ROWS_PER_PAGE,
+            page,
+        )
+        .await
 }
 
 /// Export assortments
@@ -65,7 +99,15 @@ pub async fn export_assortments(
     download: Download,
     backend: Backend,
 ) -> Response {
-    carried_items("assortments", &grant, formats::ASSORTMENTS, scope, download, backend).await
+    carried_items(
+        "assortments",
+        &grant,
+        formats::ASSORTMENTS,
+        scope,
+        download,
+        backend,
+    )
+    .await
 }
 
 /// Export stock
@@ -94,9 +136,24 @@ pub async fn export_movements(
     let locale = locale_of(&grant, &backend).await?;
     let period = days_between(filter.from, filter.to, &locale.zone);
     let page = async move |paging| {
-        backend.query(tenant, |store| store.list_ledgers(tenant, scope.clone(), filter.clone(), paging)).await
+        backend
+            .query(tenant, |store| {
+                store.list_ledgers(tenant, scope.clone(), filter.clone(), paging)
+            })
+            .await
     };
-    download.send(Title { report: "movements", period }, locale, formats::MOVEMENTS, MOVEMENTS_PER_PAGE, page).await
+    download
+        .send(
+            Title {
+                report: "movements",
+                period,
+            },
+            locale,
+            formats::MOVEMENTS,
+            MOVEMENTS_PER_PAGE,
+            page,
+        )
+        .await
 }
 
 /// Export the pick list
@@ -112,10 +169,24 @@ pub async fn export_pick_list(
     let tenant = grant.tenant;
     let locale = locale_of(&grant, &backend).await?;
     let period = query.by.map(|day| format!("by-{day}"));
-    let page =
-        async move |paging| backend.query(tenant, |store| store.list_picks(tenant, scope.clone(), query, paging)).await;
+    let page = async move |paging| {
+        backend
+            .query(tenant, |store| {
+                store.list_picks(tenant, scope.clone(), query, paging)
+            })
+            .await
+    };
     download
-        .send(Title { report: "pick-list", period }, locale, formats::picks(query.group_by), ROWS_PER_PAGE, page)
+        .send(
+            Title {
+                report: "pick-list",
+                period,
+            },
+            locale,
+            formats::picks(query.group_by),
+            ROWS_PER_PAGE,
+            page,
+        )
         .await
 }
 
@@ -135,9 +206,24 @@ pub async fn export_sales(
     let (days, period) = days.fixed(&locale.zone, Time::now())?;
     let period = Some(period);
     let page = async move |paging| {
-        backend.query(tenant, |store| store.sum_sales(tenant, scope.clone(), query, days.clone(), paging)).await
+        backend
+            .query(tenant, |store| {
+                store.sum_sales(tenant, scope.clone(), query, days.clone(), paging)
+            })
+            .await
     };
-    download.send(Title { report: "sales", period }, locale, formats::sales(query.group_by), SUMS_PER_PAGE, page).await
+    download
+        .send(
+            Title {
+                report: "sales",
+                period,
+            },
+            locale,
+            formats::sales(query.group_by),
+            SUMS_PER_PAGE,
+            page,
+        )
+        .await
 }
 
 /// Export losses
@@ -156,10 +242,23 @@ pub async fn export_losses(
     let (days, period) = days.fixed(&locale.zone, Time::now())?;
     let period = Some(period);
     let page = async move |paging| {
-        backend.query(tenant, |store| store.sum_losses(tenant, scope.clone(), query, days.clone(), paging)).await
+        backend
+            .query(tenant, |store| {
+                store.sum_losses(tenant, scope.clone(), query, days.clone(), paging)
+            })
+            .await
     };
     download
-        .send(Title { report: "losses", period }, locale, formats::losses(query.group_by), SUMS_PER_PAGE, page)
+        .send(
+            Title {
+                report: "losses",
+                period,
+            },
+            locale,
+            formats::losses(query.group_by),
+            SUMS_PER_PAGE,
+            page,
+        )
         .await
 }
 
@@ -175,12 +274,27 @@ pub async fn export_valuation(
 ) -> Response {
     let tenant = grant.tenant;
     let locale = locale_of(&grant, &backend).await?;
-    let period = query.at.map(|at| format!("at-{}", last_day_before(at, &locale.zone)));
+    let period = query
+        .at
+        .map(|at| format!("at-{}", last_day_before(at, &locale.zone)));
     let page = async move |paging| {
-        backend.query(tenant, |store| store.value_stock(tenant, scope.clone(), query, paging)).await
+        backend
+            .query(tenant, |store| {
+                store.value_stock(tenant, scope.clone(), query, paging)
+            })
+            .await
     };
     download
-        .send(Title { report: "valuation", period }, locale, formats::valuation(query.group_by), ROWS_PER_PAGE, page)
+        .send(
+            Title {
+                report: "valuation",
+                period,
+            },
+            locale,
+            formats::valuation(query.group_by),
+            ROWS_PER_PAGE,
+            page,
+        )
         .await
 }
 
@@ -199,9 +313,24 @@ pub async fn export_expiring(
     let locale = locale_of(&grant, &backend).await?;
     let period = query.by.map(|day| format!("by-{day}"));
     let page = async move |paging| {
-        backend.query(tenant, |store| store.list_expiring(tenant, scope.clone(), query, sorting.sort, paging)).await
+        backend
+            .query(tenant, |store| {
+                store.list_expiring(tenant, scope.clone(), query, sorting.sort, paging)
+            })
+            .await
     };
-    download.send(Title { report: "expiring", period }, locale, formats::EXPIRING, ROWS_PER_PAGE, page).await
+    download
+        .send(
+            Title {
+                report: "expiring",
+                period,
+            },
+            locale,
+            formats::EXPIRING,
+            ROWS_PER_PAGE,
+            page,
+        )
+        .await
 }
 
 async fn carried_items(
@@ -215,19 +344,42 @@ async fn carried_items(
     let tenant = grant.tenant;
     let locale = locale_of(grant, &backend).await?;
     let page = async move |paging| {
-        backend.query(tenant, |store| store.list_stock(tenant, scope.clone(), Selection::Carried, None, paging)).await
+        backend
+            .query(tenant, |store| {
+                store.list_stock(tenant, scope.clone(), Selection::Carried, None, paging)
+            })
+            .await
     };
-    download.send(Title { report: name, period: None }, locale, format, ROWS_PER_PAGE, page).await
+    download
+        .send(
+            Title {
+                report: name,
+                period: None,
+            },
+            locale,
+            format,
+            ROWS_PER_PAGE,
+            page,
+        )
+        .await
 }
 
 async fn locale_of(grant: &Grant, backend: &Backend) -> Result<Locale> {
-    let settings = backend.query(grant.tenant, |store| store.get_settings(grant.tenant)).await?;
-    Ok(Locale { decimals: grant.currency().decimals(), zone: settings.timezone })
+    let settings = backend
+        .query(grant.tenant, |store| store.get_settings(grant.tenant))
+        .await?;
+    Ok(Locale {
+        decimals: grant.currency().decimals(),
+        zone: settings.timezone,
+    })
 }
 
 /// For a file's name.
 fn days_between(from: Option<Time>, to: Option<Time>, zone: &Zone) -> Option<String> {
-    match (from.map(|from| zone.day_of(from)), to.map(|to| last_day_before(to, zone))) {
+    match (
+        from.map(|from| zone.day_of(from)),
+        to.map(|to| last_day_before(to, zone)),
+    ) {
         (Some(first), Some(last)) => Some(format!("{first}-to-{last}")),
         (Some(first), None) => Some(format!("from-{first}")),
         (None, Some(last)) => Some(format!("to-{last}")),

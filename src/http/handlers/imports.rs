@@ -24,7 +24,13 @@ use crate::sheets::read::{Kind, Read};
     request_body(content = String, content_type = "text/csv", example = "sku,name,price\nTEA-500,Iced tea,2.50\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
 pub async fn import_products(Admin(grant): Admin, upload: Upload, backend: Backend) -> Response {
-    let store = async |import| backend.write(Some(&grant), |store| store.import_products(grant.tenant, import)).await;
+    let store = async |import| {
+        backend
+            .write(Some(&grant), |store| {
+                store.import_products(grant.tenant, import)
+            })
+            .await
+    };
     run(Products::default(), &grant, upload, store).await
 }
 
@@ -36,7 +42,13 @@ pub async fn import_products(Admin(grant): Admin, upload: Upload, backend: Backe
     request_body(content = String, content_type = "text/csv", example = "cabinet,name,tags\nGYM,The gym,NORTH\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
 pub async fn import_cabinets(Admin(grant): Admin, upload: Upload, backend: Backend) -> Response {
-    let store = async |import| backend.write(Some(&grant), |store| store.import_cabinets(grant.tenant, import)).await;
+    let store = async |import| {
+        backend
+            .write(Some(&grant), |store| {
+                store.import_cabinets(grant.tenant, import)
+            })
+            .await
+    };
     run(Cabinets::default(), &grant, upload, store).await
 }
 
@@ -54,8 +66,13 @@ pub async fn import_assortments(
     upload: Upload,
     backend: Backend,
 ) -> Response {
-    let store =
-        async |import| backend.write(Some(&grant), |store| store.import_assortments(grant.tenant, import)).await;
+    let store = async |import| {
+        backend
+            .write(Some(&grant), |store| {
+                store.import_assortments(grant.tenant, import)
+            })
+            .await
+    };
     run(Assortments::new(mode), &grant, upload, store).await
 }
 
@@ -74,7 +91,9 @@ pub async fn import_counts(
 ) -> Response {
     let store = async |import| {
         backend
-            .write(Some(&grant), |store| store.import_counts(grant.tenant, import, counted_at, Recorder::from(&*grant)))
+            .write(Some(&grant), |store| {
+                store.import_counts(grant.tenant, import, counted_at, Recorder::from(&*grant))
+            })
             .await
     };
     run(Counts::default(), &grant, upload, store).await
@@ -101,6 +120,12 @@ async fn run<K: Kind>(
     };
     Ok(match refusal {
         None => HttpResponse::Ok().json(report),
-        Some(error) => respond(&error, Refused { problem: Problem::from(&error), report }),
+        Some(error) => respond(
+            &error,
+            Refused {
+                problem: Problem::from(&error),
+                report,
+            },
+        ),
     })
 }

@@ -17,10 +17,18 @@ use crate::http::params::{Query, id_at};
 /// A key that expires can make only keys that expire no later, and device keys.
 #[utoipa::path(post, path = "/v1/keys", tag = "keys", request_body = NewKey,
     responses((status = 201, description = "The key, which is shown this once", body = IssuedKey)))]
-pub async fn create_key(Admin(grant): Admin, Json(new): Json<NewKey>, backend: Backend) -> Response {
+pub async fn create_key(
+    Admin(grant): Admin,
+    Json(new): Json<NewKey>,
+    backend: Backend,
+) -> Response {
     new.validate(Time::now())?;
     new.check_maker(&grant)?;
-    let key = backend.write(Some(&grant), |store| store.create_key(grant.tenant, new, Some(grant.key_id))).await?;
+    let key = backend
+        .write(Some(&grant), |store| {
+            store.create_key(grant.tenant, new, Some(grant.key_id))
+        })
+        .await?;
     Ok(HttpResponse::Created().json(key))
 }
 
@@ -33,7 +41,11 @@ pub async fn list_keys(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page = backend.query(grant.tenant, |store| store.list_keys(grant.tenant, filter, paging)).await?;
+    let page = backend
+        .query(grant.tenant, |store| {
+            store.list_keys(grant.tenant, filter, paging)
+        })
+        .await?;
     Ok(HttpResponse::Ok().json(page))
 }
 
@@ -44,7 +56,9 @@ pub async fn list_keys(
     responses((status = 204, description = "Revoked")))]
 pub async fn revoke_key(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
     let id = id_at(&request, "key")?;
-    backend.write(Some(&grant), |store| store.revoke_key(grant.tenant, id)).await?;
+    backend
+        .write(Some(&grant), |store| store.revoke_key(grant.tenant, id))
+        .await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -68,6 +82,9 @@ pub struct QrText {
 #[utoipa::path(post, path = "/v1/qr-codes", tag = "keys", request_body = QrText,
     responses((status = 200, description = "The code", body = String, content_type = "image/svg+xml")))]
 pub async fn draw_qr_code(_: Admin, Json(QrText { text }): Json<QrText>) -> Response {
-    let code = QrCode::new(text).map_err(|_| Error::invalid("text", "is too long for a QR code"))?;
-    Ok(HttpResponse::Ok().content_type("image/svg+xml").body(code.render::<svg::Color>().build()))
+    let code =
+        QrCode::new(text).map_err(|_| Error::invalid("text", "is too long for a QR code"))?;
+    Ok(HttpResponse::Ok()
+        .content_type("image/svg+xml")
+        .body(code.render::<svg::Color>().build()))
 }

@@ -23,7 +23,10 @@ type Services = actix_web::web::Data<crate::service::Services>;
 type Response = crate::domain::Result<actix_web::HttpResponse>;
 
 /// Parameters that several routes share, as the OpenAPI document describes them.
-#[expect(dead_code, reason = "these only describe; `params` and `caller` do the reading")]
+#[expect(
+    dead_code,
+    reason = "these only describe; `params` and `caller` do the reading"
+)]
 mod documented {
     use super::{Ident, IntoParams};
 

@@ -77,15 +77,27 @@ impl BatchResult {
         struct Identified {
             id: String,
         }
-        let id = parse_json::<Identified>(sent.get()).ok().map(|sent| sent.id);
+        let id = parse_json::<Identified>(sent.get())
+            .ok()
+            .map(|sent| sent.id);
         match outcome.map(status_of) {
-            Ok((status, movement)) => {
-                Self { id, status: status.as_u16(), movement: Some(movement), code: None, detail: None }
-            }
+            Ok((status, movement)) => Self {
+                id,
+                status: status.as_u16(),
+                movement: Some(movement),
+                code: None,
+                detail: None,
+            },
             Err(error) => {
                 let status = error.code.status();
                 let code = Some(error.code.name());
-                Self { id, status, movement: None, code, detail: Some(error.detail) }
+                Self {
+                    id,
+                    status,
+                    movement: None,
+                    code,
+                    detail: Some(error.detail),
+                }
             }
         }
     }
@@ -103,16 +115,30 @@ pub async fn record_batch(
     services: Services,
 ) -> Response {
     at_most("movements", batch.movements.len(), limits::BATCH_MOVEMENTS)?;
-    let parsed: Vec<Result<NewMovement>> = batch.movements.iter().map(|sent| parse_json(sent.get())).collect();
+    let parsed: Vec<Result<NewMovement>> = batch
+        .movements
+        .iter()
+        .map(|sent| parse_json(sent.get()))
+        .collect();
     let most_lines = |movement: &NewMovement| {
-        if movement.voids.is_some() { limits::MOVEMENT_LINES } else { 2 + movement.lines.len() }
+        if movement.voids.is_some() {
+            limits::MOVEMENT_LINES
+        } else {
+            2 + movement.lines.len()
+        }
     };
     let lines: usize = parsed.iter().flatten().map(most_lines).sum();
     let reserved = memory::reserve(&request, Use::Batch, RESULT_LINE_BYTES * lines).await?;
     request.extensions_mut().insert(reserved);
     let outcomes = services.ledger.record_batch(&grant, &code, parsed).await?;
-    let results = batch.movements.iter().zip(outcomes).map(|(sent, outcome)| BatchResult::new(sent, outcome));
-    Ok(HttpResponse::Ok().json(BatchResults { results: results.collect() }))
+    let results = batch
+        .movements
+        .iter()
+        .zip(outcomes)
+        .map(|(sent, outcome)| BatchResult::new(sent, outcome));
+    Ok(HttpResponse::Ok().json(BatchResults {
+        results: results.collect(),
+    }))
 }
 
 /// Record a visit
@@ -132,8 +158,12 @@ pub async fn record_visit(
 ) -> Response {
     let note_bytes = visit.note.as_ref().map_or(0, |note| note.0.len());
     let most_movements = 4 * visit.lines.len().min(limits::MOVEMENT_LINES);
-    let reserved =
-        memory::reserve(&request, Use::Batch, (3 * RESULT_LINE_BYTES + 8 * note_bytes) * most_movements).await?;
+    let reserved = memory::reserve(
+        &request,
+        Use::Batch,
+        (3 * RESULT_LINE_BYTES + 8 * note_bytes) * most_movements,
+    )
+    .await?;
     request.extensions_mut().insert(reserved);
     let (status, visit) = status_of(services.ledger.record_visit(&grant, code, visit).await?);
     Ok(HttpResponse::build(status).json(visit))
@@ -152,9 +182,17 @@ pub async fn list_movements(
 ) -> Response {
     let code = ident_at(&request, "code")?;
     let tenant = grant.tenant;
-    let page = backend.query(tenant, |store| store.open_ledger_page(tenant, code, filter, paging.clone())).await?;
+    let page = backend
+        .query(tenant, |store| {
+            store.open_ledger_page(tenant, code, filter, paging.clone())
+        })
+        .await?;
     let page = Arc::new(page);
-    let part = async move |paging| backend.query(tenant, |store| store.list_movements(page.clone(), paging)).await;
+    let part = async move |paging| {
+        backend
+            .query(tenant, |store| store.list_movements(page.clone(), paging))
+            .await
+    };
     long_page(paging, part).await
 }
 
@@ -173,6 +211,11 @@ pub async fn open_door(
     request: HttpRequest,
     services: Services,
 ) -> Response {
-    let (status, opening) = status_of(services.ledger.open_door(&grant, bearer(&request)?, code, new).await?);
+    let (status, opening) = status_of(
+        services
+            .ledger
+            .open_door(&grant, bearer(&request)?, code, new)
+            .await?,
+    );
     Ok(HttpResponse::build(status).json(opening))
 }

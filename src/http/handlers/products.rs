@@ -28,7 +28,11 @@ pub async fn create_product(
     backend: Backend,
 ) -> Response {
     let resource = backend.resource(grant.tenant, Kind::Product.name(), &new.sku);
-    let product = backend.write(Some(&grant), |store| store.create_product(grant.tenant, new, lookalikes)).await?;
+    let product = backend
+        .write(Some(&grant), |store| {
+            store.create_product(grant.tenant, new, lookalikes)
+        })
+        .await?;
     with_etag(StatusCode::CREATED, resource, product)
 }
 
@@ -41,9 +45,16 @@ pub async fn list_products(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let page =
-        backend.query(caller.grant.tenant, |store| store.list_products(caller.grant.tenant, filter, paging)).await?;
-    Ok(HttpResponse::Ok().json(if caller.grant.sees_costs() { page } else { page.map(Product::without_cost) }))
+    let page = backend
+        .query(caller.grant.tenant, |store| {
+            store.list_products(caller.grant.tenant, filter, paging)
+        })
+        .await?;
+    Ok(HttpResponse::Ok().json(if caller.grant.sees_costs() {
+        page
+    } else {
+        page.map(Product::without_cost)
+    }))
 }
 
 /// Read a product
@@ -59,9 +70,21 @@ pub async fn get_product(
 ) -> Response {
     let sku = ident_at(&request, "sku")?;
     let options = caller.read_options(&request);
-    let answer = backend.read(&caller.grant, &CacheKey::Product(caller.grant.tenant, sku.clone()), &options).await?;
-    Ok(Cached { answer: &answer, options: &options, metrics: &metrics }
-        .whole(&request, &caller.grant, || Error::not_found("product", &sku)))
+    let answer = backend
+        .read(
+            &caller.grant,
+            &CacheKey::Product(caller.grant.tenant, sku.clone()),
+            &options,
+        )
+        .await?;
+    Ok(Cached {
+        answer: &answer,
+        options: &options,
+        metrics: &metrics,
+    }
+    .whole(&request, &caller.grant, || {
+        Error::not_found("product", &sku)
+    }))
 }
 
 /// Edit a product
@@ -78,8 +101,11 @@ pub async fn edit_product(
     let sku = ident_at(&request, "sku")?;
     let resource = backend.resource(grant.tenant, Kind::Product.name(), &sku);
     let precondition = precondition(&request, resource);
-    let product =
-        backend.write(Some(&grant), |store| store.edit_product(grant.tenant, sku, patch, precondition)).await?;
+    let product = backend
+        .write(Some(&grant), |store| {
+            store.edit_product(grant.tenant, sku, patch, precondition)
+        })
+        .await?;
     with_etag(StatusCode::OK, resource, product)
 }
 
@@ -97,6 +123,10 @@ pub async fn delete_product(
     let sku = ident_at(&request, "sku")?;
     let resource = backend.resource(grant.tenant, Kind::Product.name(), &sku);
     let precondition = precondition(&request, resource);
-    backend.write(Some(&grant), |store| store.delete_product(grant.tenant, sku, deletion, precondition)).await?;
+    backend
+        .write(Some(&grant), |store| {
+            store.delete_product(grant.tenant, sku, deletion, precondition)
+        })
+        .await?;
     Ok(HttpResponse::NoContent().finish())
 }

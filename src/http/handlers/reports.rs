@@ -9,8 +9,9 @@ use crate::domain::reports::books::{Losses, LossesQuery, Valuation, ValuationQue
 use crate::domain::reports::period::PeriodQuery;
 use crate::domain::reports::sales::{Sales, SalesQuery};
 use crate::domain::reports::stock::{
-    Discrepancy, Expiring, ExpiringDay, ExpiringQuery, ExpiringSorting, FleetQuery, FleetSummary, ItemOrder,
-    ItemSorting, Level, Pick, PickGrouping, PickListQuery, Scope, Selection, Shelf, Silence, StockedItem,
+    Discrepancy, Expiring, ExpiringDay, ExpiringQuery, ExpiringSorting, FleetQuery, FleetSummary,
+    ItemOrder, ItemSorting, Level, Pick, PickGrouping, PickListQuery, Scope, Selection, Shelf,
+    Silence, StockedItem,
 };
 use crate::domain::reports::totals::{Report, Totals, figures};
 use crate::domain::{Code, Result, Time};
@@ -20,8 +21,16 @@ use crate::http::params::Query;
 /// Sum up the fleet
 #[utoipa::path(get, path = "/v1/reports/fleet", tag = "reports", params(FleetQuery),
     responses((status = 200, description = "Totals over all cabinets", body = FleetSummary)))]
-pub async fn fleet(Reader(grant): Reader, Query(query): Query<FleetQuery>, backend: Backend) -> Response {
-    let summary = backend.query(grant.tenant, |store| store.fleet_summary(grant.tenant, query)).await?;
+pub async fn fleet(
+    Reader(grant): Reader,
+    Query(query): Query<FleetQuery>,
+    backend: Backend,
+) -> Response {
+    let summary = backend
+        .query(grant.tenant, |store| {
+            store.fleet_summary(grant.tenant, query)
+        })
+        .await?;
     Ok(HttpResponse::Ok().json(summary))
 }
 
@@ -35,7 +44,12 @@ pub async fn low_stock(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let items = Items { scope, which: Selection::Low, sort, figures: figures::LEVELS };
+    let items = Items {
+        scope,
+        which: Selection::Low,
+        sort,
+        figures: figures::LEVELS,
+    };
     items.report::<Level>(&grant, paging, &backend).await
 }
 
@@ -50,9 +64,23 @@ pub async fn pick_list(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let page = backend.query(tenant, |store| store.list_picks(tenant, scope.clone(), query, paging.clone())).await?;
-    let figures = if query.group_by == Some(PickGrouping::Product) { figures::VAN } else { figures::LEVELS };
-    with_totals(page, &paging, figures, backend.query(tenant, |store| store.total_picks(tenant, scope, query))).await
+    let page = backend
+        .query(tenant, |store| {
+            store.list_picks(tenant, scope.clone(), query, paging.clone())
+        })
+        .await?;
+    let figures = if query.group_by == Some(PickGrouping::Product) {
+        figures::VAN
+    } else {
+        figures::LEVELS
+    };
+    with_totals(
+        page,
+        &paging,
+        figures,
+        backend.query(tenant, |store| store.total_picks(tenant, scope, query)),
+    )
+    .await
 }
 
 /// List where the books are off
@@ -67,7 +95,12 @@ pub async fn discrepancies(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let items = Items { scope, which: Selection::Discrepant, sort, figures: figures::DISCREPANCIES };
+    let items = Items {
+        scope,
+        which: Selection::Discrepant,
+        sort,
+        figures: figures::DISCREPANCIES,
+    };
     items.report::<Discrepancy>(&grant, paging, &backend).await
 }
 
@@ -83,11 +116,19 @@ pub async fn silent_cabinets(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let settings = backend.query(tenant, |store| store.get_settings(tenant)).await?;
+    let settings = backend
+        .query(tenant, |store| store.get_settings(tenant))
+        .await?;
     let filter = silence.into_filter(settings.silent_after_secs, Time::now());
-    let page = backend.query(tenant, |store| store.list_cabinets(tenant, filter.clone(), paging.clone())).await?;
+    let page = backend
+        .query(tenant, |store| {
+            store.list_cabinets(tenant, filter.clone(), paging.clone())
+        })
+        .await?;
     let all = async {
-        let rows = backend.query(tenant, |store| store.count_cabinets(tenant, filter)).await?;
+        let rows = backend
+            .query(tenant, |store| store.count_cabinets(tenant, filter))
+            .await?;
         Ok(Totals::new(rows, figures::NONE, []))
     };
     with_totals(page, &paging, figures::NONE, all).await
@@ -106,9 +147,13 @@ pub async fn sales(
 ) -> Response {
     let tenant = grant.tenant;
     let page = backend
-        .query(tenant, |store| store.sum_sales(tenant, scope.clone(), query, period.clone(), paging.clone()))
+        .query(tenant, |store| {
+            store.sum_sales(tenant, scope.clone(), query, period.clone(), paging.clone())
+        })
         .await?;
-    let all = backend.query(tenant, |store| store.total_sales(tenant, scope, query, period));
+    let all = backend.query(tenant, |store| {
+        store.total_sales(tenant, scope, query, period)
+    });
     with_totals(page, &paging, figures::SALES, all).await
 }
 
@@ -127,9 +172,13 @@ pub async fn losses(
 ) -> Response {
     let tenant = grant.tenant;
     let page = backend
-        .query(tenant, |store| store.sum_losses(tenant, scope.clone(), query, period.clone(), paging.clone()))
+        .query(tenant, |store| {
+            store.sum_losses(tenant, scope.clone(), query, period.clone(), paging.clone())
+        })
         .await?;
-    let all = backend.query(tenant, |store| store.total_losses(tenant, scope, query, period));
+    let all = backend.query(tenant, |store| {
+        store.total_losses(tenant, scope, query, period)
+    });
     with_totals(page, &paging, figures::LOSSES, all).await
 }
 
@@ -146,7 +195,11 @@ pub async fn valuation(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let page = backend.query(tenant, |store| store.value_stock(tenant, scope.clone(), query, paging.clone())).await?;
+    let page = backend
+        .query(tenant, |store| {
+            store.value_stock(tenant, scope.clone(), query, paging.clone())
+        })
+        .await?;
     let all = backend.query(tenant, |store| store.total_value(tenant, scope, query));
     with_totals(page, &paging, figures::VALUATION, all).await
 }
@@ -163,8 +216,11 @@ pub async fn expiring(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let page =
-        backend.query(tenant, |store| store.list_expiring(tenant, scope.clone(), query, sort, paging.clone())).await?;
+    let page = backend
+        .query(tenant, |store| {
+            store.list_expiring(tenant, scope.clone(), query, sort, paging.clone())
+        })
+        .await?;
     let all = backend.query(tenant, |store| store.total_expiring(tenant, scope, query));
     with_totals(page, &paging, figures::EXPIRING, all).await
 }
@@ -180,9 +236,14 @@ pub async fn expiring_by_day(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let page =
-        backend.query(tenant, |store| store.list_expiring_days(tenant, scope.clone(), query, paging.clone())).await?;
-    let all = backend.query(tenant, |store| store.total_expiring_days(tenant, scope, query));
+    let page = backend
+        .query(tenant, |store| {
+            store.list_expiring_days(tenant, scope.clone(), query, paging.clone())
+        })
+        .await?;
+    let all = backend.query(tenant, |store| {
+        store.total_expiring_days(tenant, scope, query)
+    });
     with_totals(page, &paging, figures::EXPIRING, all).await
 }
 
@@ -198,7 +259,12 @@ pub async fn stock(
     Query(paging): Query<Paging>,
     backend: Backend,
 ) -> Response {
-    let items = Items { scope, which: Selection::Held(by), sort: None, figures: figures::SHELVES };
+    let items = Items {
+        scope,
+        which: Selection::Held(by),
+        sort: None,
+        figures: figures::SHELVES,
+    };
     items.report::<Shelf>(&grant, paging, &backend).await
 }
 
@@ -217,11 +283,21 @@ impl Items {
         paging: Paging,
         backend: &Backend,
     ) -> Response {
-        let Self { scope, which, sort, figures } = self;
+        let Self {
+            scope,
+            which,
+            sort,
+            figures,
+        } = self;
         let tenant = grant.tenant;
-        let page =
-            backend.query(tenant, |store| store.list_stock(tenant, scope.clone(), which, sort, paging.clone())).await?;
-        let all = backend.query(tenant, |store| store.total_stock(tenant, scope, which, figures));
+        let page = backend
+            .query(tenant, |store| {
+                store.list_stock(tenant, scope.clone(), which, sort, paging.clone())
+            })
+            .await?;
+        let all = backend.query(tenant, |store| {
+            store.total_stock(tenant, scope, which, figures)
+        });
         with_totals(page.map(T::from), &paging, figures, all).await
     }
 }
@@ -248,5 +324,9 @@ async fn with_totals<T: Serialize>(
             Err(error) => return Err(error),
         }
     };
-    Ok(HttpResponse::Ok().json(Report { items, next, totals }))
+    Ok(HttpResponse::Ok().json(Report {
+        items,
+        next,
+        totals,
+    }))
 }

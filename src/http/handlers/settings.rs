@@ -9,7 +9,11 @@ use crate::http::caller::{Admin, Reader};
 #[utoipa::path(get, path = "/v1/settings", tag = "settings",
     responses((status = 200, description = "The settings in force", body = TenantSettings)))]
 pub async fn get_settings(Reader(grant): Reader, backend: Backend) -> Response {
-    Ok(HttpResponse::Ok().json(backend.query(grant.tenant, |store| store.get_settings(grant.tenant)).await?))
+    Ok(HttpResponse::Ok().json(
+        backend
+            .query(grant.tenant, |store| store.get_settings(grant.tenant))
+            .await?,
+    ))
 }
 
 /// Edit the tenant's settings
@@ -17,6 +21,16 @@ pub async fn get_settings(Reader(grant): Reader, backend: Backend) -> Response {
 /// A new zone holds for reports on the past too. Expiry dates that have been recorded stay as they are.
 #[utoipa::path(patch, path = "/v1/settings", tag = "settings", request_body = SettingsPatch,
     responses((status = 200, description = "As they now are", body = TenantSettings)))]
-pub async fn edit_settings(Admin(grant): Admin, Json(patch): Json<SettingsPatch>, backend: Backend) -> Response {
-    Ok(HttpResponse::Ok().json(backend.write(Some(&grant), |store| store.edit_settings(grant.tenant, patch)).await?))
+pub async fn edit_settings(
+    Admin(grant): Admin,
+    Json(patch): Json<SettingsPatch>,
+    backend: Backend,
+) -> Response {
+    Ok(HttpResponse::Ok().json(
+        backend
+            .write(Some(&grant), |store| {
+                store.edit_settings(grant.tenant, patch)
+            })
+            .await?,
+    ))
 }

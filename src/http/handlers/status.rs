@@ -29,7 +29,9 @@ pub async fn readyz(services: Services) -> HttpResponse {
     if readiness.ready {
         return HttpResponse::Ok().json(readiness);
     }
-    HttpResponse::ServiceUnavailable().insert_header((header::RETRY_AFTER, "1")).json(readiness)
+    HttpResponse::ServiceUnavailable()
+        .insert_header((header::RETRY_AFTER, "1"))
+        .json(readiness)
 }
 
 /// Metrics, for Prometheus
@@ -40,7 +42,11 @@ pub async fn readyz(services: Services) -> HttpResponse {
         (status = 200, description = "OpenMetrics", body = String, content_type = "application/openmetrics-text"),
         (status = 404, description = "For any other client"),
     ))]
-pub async fn local_metrics(request: HttpRequest, services: Services, registry: Data<Metrics>) -> Response {
+pub async fn local_metrics(
+    request: HttpRequest,
+    services: Services,
+    registry: Data<Metrics>,
+) -> Response {
     if !is_from_this_machine(request.peer_addr(), request.headers()) {
         return Ok(no_such_route().await);
     }
@@ -51,5 +57,7 @@ pub async fn local_metrics(request: HttpRequest, services: Services, registry: D
 pub async fn metrics(services: Services, metrics: Data<Metrics>) -> Response {
     services.health.update_gauges();
     let text = metrics.render().map_err(Error::internal)?;
-    Ok(HttpResponse::Ok().content_type("application/openmetrics-text; version=1.0.0; charset=utf-8").body(text))
+    Ok(HttpResponse::Ok()
+        .content_type("application/openmetrics-text; version=1.0.0; charset=utf-8")
+        .body(text))
 }

@@ -36,7 +36,11 @@ pub struct LongPoll {
         (status = 304, description = "Unchanged"),
     ))]
 pub async fn poll_stock(
-    Poller(Poll { grant, code, options }): Poller,
+    Poller(Poll {
+        grant,
+        code,
+        options,
+    }): Poller,
     Query(LongPoll { wait }): Query<LongPoll>,
     request: HttpRequest,
     services: Services,
@@ -50,8 +54,12 @@ pub async fn poll_stock(
             Box::pin(services.polls.long_poll(key, &grant, &code, &options, wait)).await?
         }
     };
-    Ok(Cached { answer: &answer, options: &options, metrics: &metrics }
-        .whole(&request, &grant, || Error::not_found("cabinet", &code)))
+    Ok(Cached {
+        answer: &answer,
+        options: &options,
+        metrics: &metrics,
+    }
+    .whole(&request, &grant, || Error::not_found("cabinet", &code)))
 }
 
 /// Read one item of a cabinet's stock
@@ -60,16 +68,26 @@ pub async fn poll_stock(
 #[utoipa::path(get, path = "/v1/cabinets/{code}/stock/{sku}", tag = "stock", params(CabinetCode, Sku, CachedRead),
     responses((status = 200, description = "The item", body = SingleItem), (status = 304, description = "Unchanged")))]
 pub async fn poll_item(
-    Poller(Poll { grant, code, options }): Poller,
+    Poller(Poll {
+        grant,
+        code,
+        options,
+    }): Poller,
     request: HttpRequest,
     services: Services,
     metrics: Data<Metrics>,
 ) -> Response {
     let sku = ident_at(&request, "sku")?;
     let (answer, item) = services.polls.item(&grant, &code, &sku, &options).await?;
-    let cached = Cached { answer: &answer, options: &options, metrics: &metrics };
+    let cached = Cached {
+        answer: &answer,
+        options: &options,
+        metrics: &metrics,
+    };
     Ok(match item {
         Some(item) => cached.part(item),
-        None => cached.missing(Code::NotFound.because(format!("there is no cabinet {code} that carries {sku}"))),
+        None => cached.missing(
+            Code::NotFound.because(format!("there is no cabinet {code} that carries {sku}")),
+        ),
     })
 }

@@ -16,7 +16,9 @@ use crate::http::params::{Query, ident_at};
 #[utoipa::path(post, path = "/v1/tenants", tag = "tenants", request_body = NewTenant,
     responses((status = 201, description = "The tenant and its first admin key", body = CreatedTenant)))]
 pub async fn create_tenant(Json(new): Json<NewTenant>, backend: Backend) -> Response {
-    let tenant = backend.write(None, |store| store.create_tenant(new)).await?;
+    let tenant = backend
+        .write(None, |store| store.create_tenant(new))
+        .await?;
     Ok(HttpResponse::Created().json(tenant))
 }
 
@@ -26,7 +28,9 @@ pub async fn create_tenant(Json(new): Json<NewTenant>, backend: Backend) -> Resp
 #[utoipa::path(get, path = "/v1/tenants", tag = "tenants", params(Paging),
     responses((status = 200, description = "In order of name", body = Page<Tenant>)))]
 pub async fn list_tenants(Query(paging): Query<Paging>, backend: Backend) -> Response {
-    let page = backend.query(TenantId::NOBODY, |store| store.list_tenants(paging)).await?;
+    let page = backend
+        .query(TenantId::NOBODY, |store| store.list_tenants(paging))
+        .await?;
     Ok(HttpResponse::Ok().json(page))
 }
 
@@ -35,9 +39,15 @@ pub async fn list_tenants(Query(paging): Query<Paging>, backend: Backend) -> Res
 /// Needs the root key.
 #[utoipa::path(patch, path = "/v1/tenants/{name}", tag = "tenants", params(("name" = String, Path)),
     request_body = TenantPatch, responses((status = 200, description = "As it now is", body = Tenant)))]
-pub async fn edit_tenant(Json(patch): Json<TenantPatch>, request: HttpRequest, backend: Backend) -> Response {
+pub async fn edit_tenant(
+    Json(patch): Json<TenantPatch>,
+    request: HttpRequest,
+    backend: Backend,
+) -> Response {
     let name = ident_at(&request, "name")?.into();
-    let tenant = backend.write(None, |store| store.edit_tenant(name, patch)).await?;
+    let tenant = backend
+        .write(None, |store| store.edit_tenant(name, patch))
+        .await?;
     Ok(HttpResponse::Ok().json(tenant))
 }
 
@@ -46,10 +56,20 @@ pub async fn edit_tenant(Json(patch): Json<TenantPatch>, request: HttpRequest, b
 /// Needs the root key. It is the way back in for a tenant that has lost its last admin key.
 #[utoipa::path(post, path = "/v1/tenants/{name}/keys", tag = "tenants", params(("name" = String, Path)),
     request_body = NewKey, responses((status = 201, description = "The key, which is shown this once", body = IssuedKey)))]
-pub async fn create_tenant_key(Json(new): Json<NewKey>, request: HttpRequest, backend: Backend) -> Response {
+pub async fn create_tenant_key(
+    Json(new): Json<NewKey>,
+    request: HttpRequest,
+    backend: Backend,
+) -> Response {
     let name = TenantName::from(ident_at(&request, "name")?);
     new.validate(Time::now())?;
-    let found = backend.query(TenantId::NOBODY, |store| store.find_tenant(name.clone())).await?;
+    let found = backend
+        .query(TenantId::NOBODY, |store| store.find_tenant(name.clone()))
+        .await?;
     let (tenant, _) = found.ok_or_else(|| Error::not_found("tenant", name.0))?;
-    Ok(HttpResponse::Created().json(backend.write(None, |store| store.create_key(tenant, new, None)).await?))
+    Ok(HttpResponse::Created().json(
+        backend
+            .write(None, |store| store.create_key(tenant, new, None))
+            .await?,
+    ))
 }

@@ -1,7 +1,9 @@
 use actix_web::{HttpRequest, HttpResponse};
 
 use super::{Backend, Response, Services};
-use crate::domain::events::webhook::{NewWebhook, TestResult, Webhook, WebhookPatch, WebhookWithSecret};
+use crate::domain::events::webhook::{
+    NewWebhook, TestResult, Webhook, WebhookPatch, WebhookWithSecret,
+};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::Json;
 use crate::http::caller::Admin;
@@ -12,15 +14,29 @@ use crate::http::params::{Query, id_at};
 /// From now on each event is POSTed to it at least once, signed by Standard Webhooks 1.0.
 #[utoipa::path(post, path = "/v1/webhooks", tag = "webhooks", request_body = NewWebhook,
     responses((status = 201, description = "With its secret, which is shown this once", body = WebhookWithSecret)))]
-pub async fn create_webhook(Admin(grant): Admin, Json(new): Json<NewWebhook>, services: Services) -> Response {
+pub async fn create_webhook(
+    Admin(grant): Admin,
+    Json(new): Json<NewWebhook>,
+    services: Services,
+) -> Response {
     Ok(HttpResponse::Created().json(services.webhooks.create(&grant, new).await?))
 }
 
 /// List webhooks
 #[utoipa::path(get, path = "/v1/webhooks", tag = "webhooks", params(Paging),
     responses((status = 200, description = "Oldest first", body = Page<Webhook>)))]
-pub async fn list_webhooks(Admin(grant): Admin, Query(paging): Query<Paging>, backend: Backend) -> Response {
-    Ok(HttpResponse::Ok().json(backend.query(grant.tenant, |store| store.list_webhooks(grant.tenant, paging)).await?))
+pub async fn list_webhooks(
+    Admin(grant): Admin,
+    Query(paging): Query<Paging>,
+    backend: Backend,
+) -> Response {
+    Ok(HttpResponse::Ok().json(
+        backend
+            .query(grant.tenant, |store| {
+                store.list_webhooks(grant.tenant, paging)
+            })
+            .await?,
+    ))
 }
 
 /// Read a webhook
@@ -28,7 +44,11 @@ pub async fn list_webhooks(Admin(grant): Admin, Query(paging): Query<Paging>, ba
     responses((status = 200, description = "Its deliveries are shown as of about a second ago", body = Webhook)))]
 pub async fn get_webhook(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
     let id = id_at(&request, "webhook")?;
-    Ok(HttpResponse::Ok().json(backend.query(grant.tenant, |store| store.get_webhook(grant.tenant, id)).await?))
+    Ok(HttpResponse::Ok().json(
+        backend
+            .query(grant.tenant, |store| store.get_webhook(grant.tenant, id))
+            .await?,
+    ))
 }
 
 /// Edit a webhook
@@ -42,15 +62,26 @@ pub async fn edit_webhook(
     request: HttpRequest,
     services: Services,
 ) -> Response {
-    Ok(HttpResponse::Ok().json(services.webhooks.edit(&grant, id_at(&request, "webhook")?, patch).await?))
+    Ok(HttpResponse::Ok().json(
+        services
+            .webhooks
+            .edit(&grant, id_at(&request, "webhook")?, patch)
+            .await?,
+    ))
 }
 
 /// Delete a webhook
 #[utoipa::path(delete, path = "/v1/webhooks/{id}", tag = "webhooks", params(("id" = i64, Path)),
     responses((status = 204, description = "Deleted")))]
-pub async fn delete_webhook(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
+pub async fn delete_webhook(
+    Admin(grant): Admin,
+    request: HttpRequest,
+    backend: Backend,
+) -> Response {
     let id = id_at(&request, "webhook")?;
-    backend.write(Some(&grant), |store| store.delete_webhook(grant.tenant, id)).await?;
+    backend
+        .write(Some(&grant), |store| store.delete_webhook(grant.tenant, id))
+        .await?;
     Ok(HttpResponse::NoContent().finish())
 }
 
@@ -59,8 +90,17 @@ pub async fn delete_webhook(Admin(grant): Admin, request: HttpRequest, backend: 
 /// Sends one `webhook.test` now. It is not stored, and not tried again.
 #[utoipa::path(post, path = "/v1/webhooks/{id}/test", tag = "webhooks", params(("id" = i64, Path)),
     responses((status = 200, description = "What came of it", body = TestResult)))]
-pub async fn test_webhook(Admin(grant): Admin, request: HttpRequest, services: Services) -> Response {
-    Ok(HttpResponse::Ok().json(services.webhooks.test(&grant, id_at(&request, "webhook")?).await?))
+pub async fn test_webhook(
+    Admin(grant): Admin,
+    request: HttpRequest,
+    services: Services,
+) -> Response {
+    Ok(HttpResponse::Ok().json(
+        services
+            .webhooks
+            .test(&grant, id_at(&request, "webhook")?)
+            .await?,
+    ))
 }
 
 /// Give a webhook a new secret
@@ -68,7 +108,15 @@ pub async fn test_webhook(Admin(grant): Admin, request: HttpRequest, services: S
 /// The one before it signs too, for a day.
 #[utoipa::path(post, path = "/v1/webhooks/{id}/rotate", tag = "webhooks", params(("id" = i64, Path)),
     responses((status = 200, description = "With its new secret, which is shown this once", body = WebhookWithSecret)))]
-pub async fn rotate_webhook(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
+pub async fn rotate_webhook(
+    Admin(grant): Admin,
+    request: HttpRequest,
+    backend: Backend,
+) -> Response {
     let id = id_at(&request, "webhook")?;
-    Ok(HttpResponse::Ok().json(backend.write(Some(&grant), |store| store.rotate_webhook(grant.tenant, id)).await?))
+    Ok(HttpResponse::Ok().json(
+        backend
+            .write(Some(&grant), |store| store.rotate_webhook(grant.tenant, id))
+            .await?,
+    ))
 }

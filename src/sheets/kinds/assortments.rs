@@ -21,7 +21,18 @@ use crate::sheets::read::field::{Field, Form, Stranger};
 use crate::sheets::read::row::Row;
 
 const REPLACE: Form = Form {
-    fields: &[CABINET, SKU, CAPACITY.required(), SLOT, LOW_AT, OWN_PRICE, CABINET_NAME, FILL_TO, CURRENCY, ROW_CHECK],
+    fields: &[
+        CABINET,
+        SKU,
+        CAPACITY.required(),
+        SLOT,
+        LOW_AT,
+        OWN_PRICE,
+        CABINET_NAME,
+        FILL_TO,
+        CURRENCY,
+        ROW_CHECK,
+    ],
     check: &row_check::ASSORTMENTS,
     needs_more_than_codes: false,
     strangers: &[
@@ -40,7 +51,10 @@ const REPLACE: Form = Form {
 
 const MERGE: Form = Form {
     fields: &[
-        Field { or: "tag", ..CABINET },
+        Field {
+            or: "tag",
+            ..CABINET
+        },
         SKU,
         CAPACITY,
         SLOT,
@@ -55,8 +69,16 @@ const MERGE: Form = Form {
     check: &row_check::ASSORTMENTS,
     needs_more_than_codes: false,
     strangers: &[
-        Stranger { has: &[Field::telltale("kind"), Field::telltale("occurred_at")], is: "a ledger", at_stake: "price" },
-        Stranger { has: &[Field::telltale("pick"), Field::telltale("pull")], is: "a pick list", at_stake: "fill_to" },
+        Stranger {
+            has: &[Field::telltale("kind"), Field::telltale("occurred_at")],
+            is: "a ledger",
+            at_stake: "price",
+        },
+        Stranger {
+            has: &[Field::telltale("pick"), Field::telltale("pull")],
+            is: "a pick list",
+            at_stake: "fill_to",
+        },
     ],
 };
 
@@ -82,7 +104,12 @@ struct Line {
 
 impl Assortments {
     pub fn new(mode: Mode) -> Self {
-        Self { mode, by_cabinet: BTreeMap::new(), by_tag: BTreeMap::new(), hasher: RandomState::new() }
+        Self {
+            mode,
+            by_cabinet: BTreeMap::new(),
+            by_tag: BTreeMap::new(),
+            hasher: RandomState::new(),
+        }
     }
 }
 
@@ -90,7 +117,11 @@ impl Kind for Assortments {
     type Content = Planogram;
 
     fn form(&self) -> &'static Form {
-        if self.mode == Mode::Merge { &MERGE } else { &REPLACE }
+        if self.mode == Mode::Merge {
+            &MERGE
+        } else {
+            &REPLACE
+        }
     }
 
     fn add(&mut self, row: &mut Row) {
@@ -105,28 +136,50 @@ impl Kind for Assortments {
         let price = row.given("price", Row::price);
         let cabinet_name = row.given("cabinet_name", Row::name);
         row.check_currency("currency");
-        let (capacity, cabinet_name) = (row.needed("capacity", capacity), row.needed("cabinet_name", cabinet_name));
-        let (low_at, fill_to, price) = (row.optional(low_at), row.optional(fill_to), row.optional(price));
+        let (capacity, cabinet_name) = (
+            row.needed("capacity", capacity),
+            row.needed("cabinet_name", cabinet_name),
+        );
+        let (low_at, fill_to, price) = (
+            row.optional(low_at),
+            row.optional(fill_to),
+            row.optional(price),
+        );
         if !row.is_good() {
             return;
         }
         let Some(sku) = sku else { return };
         let moved_from = match (&cabinet, row.exported_check()) {
-            (Some(cabinet), Some(check)) if !slot.is_unedited() => {
-                Some(Box::new(ExportedSlot { cabinet: cabinet.clone(), sku: sku.clone(), check: check.into() }))
-            }
+            (Some(cabinet), Some(check)) if !slot.is_unedited() => Some(Box::new(ExportedSlot {
+                cabinet: cabinet.clone(),
+                sku: sku.clone(),
+                check: check.into(),
+            })),
             _ => None,
         };
         let lines = match (cabinet, tag) {
             (Some(cabinet), None) => self.by_cabinet.entry(cabinet),
             (None, Some(_)) if cabinet_name.value(false).is_some() => {
-                return row.refuse("cabinet_name", "would give one name to every cabinet with the tag");
+                return row.refuse(
+                    "cabinet_name",
+                    "would give one name to every cabinet with the tag",
+                );
             }
             (None, Some(tag)) => self.by_tag.entry(tag),
-            (Some(_), Some(_)) => return row.refuse("tag", "stands beside a cabinet; a row is for one or the other"),
+            (Some(_), Some(_)) => {
+                return row.refuse(
+                    "tag",
+                    "stands beside a cabinet; a row is for one or the other",
+                );
+            }
             (None, None) => return row.refuse("cabinet", "is empty, and so is the tag"),
         };
-        let place = Place { is_as_exported: slot.is_unedited(), slot: slot.value(false), capacity, moved_from };
+        let place = Place {
+            is_as_exported: slot.is_unedited(),
+            slot: slot.value(false),
+            capacity,
+            moved_from,
+        };
         let is_unedited = row.is_unedited();
         lines.or_default().push(Line {
             row: row.number(),
@@ -143,13 +196,24 @@ impl Kind for Assortments {
 
     fn finish(self, report: &mut ImportReport) -> Result<Planogram> {
         check_changes(self.by_tag.len(), "tags")?;
-        let [cabinets, groups] = [self.by_cabinet, self.by_tag]
-            .map(|all| all.into_iter().filter_map(|(code, lines)| assortment(code, lines, report)).collect());
-        Ok(Planogram { mode: self.mode, cabinets, groups })
+        let [cabinets, groups] = [self.by_cabinet, self.by_tag].map(|all| {
+            all.into_iter()
+                .filter_map(|(code, lines)| assortment(code, lines, report))
+                .collect()
+        });
+        Ok(Planogram {
+            mode: self.mode,
+            cabinets,
+            groups,
+        })
     }
 }
 
-fn assortment(code: Ident, mut lines: Vec<Line>, report: &mut ImportReport) -> Option<AssortmentEntry> {
+fn assortment(
+    code: Ident,
+    mut lines: Vec<Line>,
+    report: &mut ImportReport,
+) -> Option<AssortmentEntry> {
     drop_contested_slots(&code, &mut lines, report);
     let rows: Vec<_> = lines.iter().map(|line| line.row).collect();
     let mut cabinet = CabinetEntry::new(code.clone());
@@ -159,65 +223,123 @@ fn assortment(code: Ident, mut lines: Vec<Line>, report: &mut ImportReport) -> O
             report.reject(
                 &rows,
                 "cabinet_name",
-                &format!("row {} gives {code} another name than the rows before it", line.row),
+                &format!(
+                    "row {} gives {code} another name than the rows before it",
+                    line.row
+                ),
             );
             return None;
         }
     }
     let mut by_sku: BTreeMap<Ident, Vec<Line>> = BTreeMap::new();
-    lines.into_iter().for_each(|line| by_sku.entry(line.sku.clone()).or_default().push(line));
+    lines
+        .into_iter()
+        .for_each(|line| by_sku.entry(line.sku.clone()).or_default().push(line));
     if by_sku.len() > ASSORTMENT_ITEMS {
         report.reject(
             &rows,
             "sku",
-            &format!("{code} is given {} products; the limit is {ASSORTMENT_ITEMS}", by_sku.len()),
+            &format!(
+                "{code} is given {} products; the limit is {ASSORTMENT_ITEMS}",
+                by_sku.len()
+            ),
         );
         return None;
     }
     let mut items = Vec::with_capacity(by_sku.len());
     for (sku, lines) in by_sku {
         let rows: Vec<_> = lines.iter().map(|line| line.row).collect();
-        items.extend(item(sku, lines, &rows).map_err(|(field, cause)| report.reject(&rows, field, &cause)));
+        items.extend(
+            item(sku, lines, &rows).map_err(|(field, cause)| report.reject(&rows, field, &cause)),
+        );
     }
     Some(AssortmentEntry { cabinet, items })
 }
 
 fn drop_contested_slots(code: &Ident, lines: &mut Vec<Line>, report: &mut ImportReport) {
     let mut claims: HashMap<Ident, Vec<RowNumber>> = HashMap::new();
-    for (slot, row) in lines.iter().filter_map(|line| Some((line.place.slot.clone()?, line.row))) {
+    for (slot, row) in lines
+        .iter()
+        .filter_map(|line| Some((line.place.slot.clone()?, line.row)))
+    {
         claims.entry(slot).or_default().push(row);
     }
     claims.retain(|_, rows| rows.len() > 1);
     for (slot, rows) in &claims {
-        report.reject(rows, "slot", &format!("{} all fill slot {slot} of {code}; a slot has one row", listed(rows)));
+        report.reject(
+            rows,
+            "slot",
+            &format!(
+                "{} all fill slot {slot} of {code}; a slot has one row",
+                listed(rows)
+            ),
+        );
     }
-    lines.retain(|line| line.place.slot.as_ref().is_none_or(|slot| !claims.contains_key(slot)));
+    lines.retain(|line| {
+        line.place
+            .slot
+            .as_ref()
+            .is_none_or(|slot| !claims.contains_key(slot))
+    });
 }
 
 /// `lines` share one SKU.
 fn item(sku: Ident, lines: Vec<Line>, rows: &[RowNumber]) -> Result<ItemEntry, Flaw> {
-    let disagree = |field, what: &str| Err((field, format!("{} disagree about {what} {sku}", listed(rows))));
-    if lines.iter().filter(|line| line.place.slot.is_some()).count() > ITEM_SLOTS {
-        return Err(("slot", format!("an item may lie in at most {ITEM_SLOTS} slots")));
+    let disagree = |field, what: &str| {
+        Err((
+            field,
+            format!("{} disagree about {what} {sku}", listed(rows)),
+        ))
+    };
+    if lines
+        .iter()
+        .filter(|line| line.place.slot.is_some())
+        .count()
+        > ITEM_SLOTS
+    {
+        return Err((
+            "slot",
+            format!("an item may lie in at most {ITEM_SLOTS} slots"),
+        ));
     }
     let mut seen = HashSet::new();
-    let adds_up = |line: &&Line| line.place.slot.is_none() && line.place.capacity.value(false).is_some();
-    if lines.len() > 1 && lines.iter().filter(adds_up).any(|line| !seen.insert(line.cells)) {
-        let cause =
-            format!("{} are for {sku}, and one repeats another. Delete it, or give each row its slot", listed(rows));
+    let adds_up =
+        |line: &&Line| line.place.slot.is_none() && line.place.capacity.value(false).is_some();
+    if lines.len() > 1
+        && lines
+            .iter()
+            .filter(adds_up)
+            .any(|line| !seen.insert(line.cells))
+    {
+        let cause = format!(
+            "{} are for {sku}, and one repeats another. Delete it, or give each row its slot",
+            listed(rows)
+        );
         return Err(("capacity", cause));
     }
     let mut item = ItemEntry {
-        origin: Origin { rows: rows.into(), is_unedited: lines.iter().all(|line| line.is_unedited) },
+        origin: Origin {
+            rows: rows.into(),
+            is_unedited: lines.iter().all(|line| line.is_unedited),
+        },
         sku: sku.clone(),
-        names_the_cabinet: lines.iter().any(|line| line.cabinet_name.value(false).is_some()),
+        names_the_cabinet: lines
+            .iter()
+            .any(|line| line.cabinet_name.value(false).is_some()),
         // A list starts with room for four, which over half a million rows matters.
         places: Vec::with_capacity(lines.len()),
         low_at: Given::Nothing,
         fill_to: Given::Nothing,
         price: Given::Nothing,
     };
-    for Line { place, low_at, fill_to, price, .. } in lines {
+    for Line {
+        place,
+        low_at,
+        fill_to,
+        price,
+        ..
+    } in lines
+    {
         let agreement = [
             ("price", item.price.absorb(price)),
             ("low_at", item.low_at.absorb(low_at)),
@@ -238,8 +360,15 @@ fn item(sku: Ident, lines: Vec<Line>, rows: &[RowNumber]) -> Result<ItemEntry, F
 }
 
 fn added_up(one: &Place, other: &Place) -> Place {
-    let total =
-        [one, other].into_iter().filter_map(|place| place.capacity.value(false)).reduce(|a, b| Capacity(a.0 + b.0));
+    let total = [one, other]
+        .into_iter()
+        .filter_map(|place| place.capacity.value(false))
+        .reduce(|a, b| Capacity(a.0 + b.0));
     let capacity = total.map_or(Given::Nothing, Given::Value);
-    Place { slot: None, capacity, is_as_exported: false, moved_from: one.moved_from.clone() }
+    Place {
+        slot: None,
+        capacity,
+        is_as_exported: false,
+        moved_from: one.moved_from.clone(),
+    }
 }

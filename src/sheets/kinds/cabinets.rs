@@ -17,9 +17,21 @@ const FORM: Form = Form {
     check: &row_check::CABINETS,
     needs_more_than_codes: false,
     strangers: &[
-        Stranger { has: &[SKU], is: OF_PRODUCTS, at_stake: "name" },
-        Stranger { has: &[PRICE], is: OF_PRODUCTS, at_stake: "cabinet" },
-        Stranger { has: &[BARCODE], is: OF_PRODUCTS, at_stake: "cabinet" },
+        Stranger {
+            has: &[SKU],
+            is: OF_PRODUCTS,
+            at_stake: "name",
+        },
+        Stranger {
+            has: &[PRICE],
+            is: OF_PRODUCTS,
+            at_stake: "cabinet",
+        },
+        Stranger {
+            has: &[BARCODE],
+            is: OF_PRODUCTS,
+            at_stake: "cabinet",
+        },
     ],
 };
 
@@ -40,19 +52,28 @@ impl Kind for Cabinets {
         let name = row.given("name", Row::name);
         let location = row.given("location", Row::name);
         let tags = row.given("tags", Row::tags);
-        let (name, location, tags) = (row.needed("name", name), row.optional(location), row.optional(tags));
+        let (name, location, tags) = (
+            row.needed("name", name),
+            row.optional(location),
+            row.optional(tags),
+        );
         if !row.is_good() {
             return;
         }
         let Some(code) = code else { return };
-        let (entry, disputed) = self.0.entry(code.clone()).or_insert_with(|| (CabinetEntry::new(code), None));
+        let (entry, disputed) = self
+            .0
+            .entry(code.clone())
+            .or_insert_with(|| (CabinetEntry::new(code), None));
         entry.origin.add(row.number(), row.is_unedited());
         let agreement = [
             ("name", entry.name.absorb(name)),
             ("location", entry.location.absorb(location)),
             ("tags", entry.tags.absorb(tags)),
         ];
-        *disputed = disputed.or(agreement.into_iter().find_map(|(field, agrees)| (!agrees).then_some(field)));
+        *disputed = disputed.or(agreement
+            .into_iter()
+            .find_map(|(field, agrees)| (!agrees).then_some(field)));
     }
 
     fn finish(self, report: &mut ImportReport) -> Result<Self::Content> {
@@ -60,7 +81,10 @@ impl Kind for Cabinets {
         for (code, (entry, disputed)) in self.0 {
             match disputed {
                 Some(field) => {
-                    let cause = format!("{} disagree about the {field} of {code}", entry.origin.listed());
+                    let cause = format!(
+                        "{} disagree about the {field} of {code}",
+                        entry.origin.listed()
+                    );
                     report.reject(&entry.origin.rows, field, &cause);
                 }
                 None => entries.push(entry),

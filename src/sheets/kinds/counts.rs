@@ -21,7 +21,15 @@ use crate::sheets::read::row::Row;
 
 const FORM: Form = Form {
     // Here a slot only tells rows apart, so a column that merely may be one is not asked about.
-    fields: &[CABINET, SKU, QUANTITY, COUNTED_AT, EXPIRES_ON, Field { hints: "", ..SLOT }, ROW_CHECK],
+    fields: &[
+        CABINET,
+        SKU,
+        QUANTITY,
+        COUNTED_AT,
+        EXPIRES_ON,
+        Field { hints: "", ..SLOT },
+        ROW_CHECK,
+    ],
     check: &row_check::STOCK,
     needs_more_than_codes: false,
     strangers: &[
@@ -30,11 +38,27 @@ const FORM: Form = Form {
             is: "a ledger",
             at_stake: "quantity",
         },
-        Stranger { has: &[Field::telltale("revenue")], is: "a sales report", at_stake: "quantity" },
-        Stranger { has: &[Field::telltale("uncosted")], is: "a report on value or losses", at_stake: "quantity" },
-        Stranger { has: &[Field::telltale("pick"), Field::telltale("pull")], is: "a pick list", at_stake: "quantity" },
         Stranger {
-            has: &[Field::telltale("cabinet_name"), Field::telltale("name"), Field::telltale("expires_on")],
+            has: &[Field::telltale("revenue")],
+            is: "a sales report",
+            at_stake: "quantity",
+        },
+        Stranger {
+            has: &[Field::telltale("uncosted")],
+            is: "a report on value or losses",
+            at_stake: "quantity",
+        },
+        Stranger {
+            has: &[Field::telltale("pick"), Field::telltale("pull")],
+            is: "a pick list",
+            at_stake: "quantity",
+        },
+        Stranger {
+            has: &[
+                Field::telltale("cabinet_name"),
+                Field::telltale("name"),
+                Field::telltale("expires_on"),
+            ],
             is: "the list of what expires, which is only a part of the stock",
             at_stake: "quantity",
         },
@@ -87,22 +111,37 @@ impl Kind for Counts {
         let counted_at = row.time("counted_at");
         let expires_on = row.day("expires_on");
         let slot: Option<Ident> = row.text("slot");
-        let (Some(cabinet), Some(sku), Some(Quantity(quantity))) = (cabinet, sku, quantity) else { return };
+        let (Some(cabinet), Some(sku), Some(Quantity(quantity))) = (cabinet, sku, quantity) else {
+            return;
+        };
         refuse_an_edited_balance(row, quantity);
         if !row.is_good() {
             return;
         }
         let is_repeated = !self.seen.insert(match &slot {
-            Some(slot) => self.hasher.hash_one((&cabinet, &sku, slot_likeness(slot), expires_on.map(Day::date))),
+            Some(slot) => self.hasher.hash_one((
+                &cabinet,
+                &sku,
+                slot_likeness(slot),
+                expires_on.map(Day::date),
+            )),
             None => self.hasher.hash_one(row.cells()),
         });
-        let Some(tally) = self.cabinets.entry(cabinet).or_default().count(sku, quantity, expires_on, row) else {
+        let Some(tally) = self
+            .cabinets
+            .entry(cabinet)
+            .or_default()
+            .count(sku, quantity, expires_on, row)
+        else {
             return;
         };
 
         let is_first = tally.origin.rows.is_empty();
         // An export has one row for an item and no dates, so a second row or a date is an edit.
-        tally.origin.add(row.number(), row.is_unedited() && is_first && expires_on.is_none());
+        tally.origin.add(
+            row.number(),
+            row.is_unedited() && is_first && expires_on.is_none(),
+        );
         tally.has_a_repeated_slot |= is_repeated && slot.is_some();
         tally.has_a_row_with_a_slot |= slot.is_some();
         tally.has_a_row_without_a_slot |= slot.is_none() && quantity > 0;
@@ -113,7 +152,11 @@ impl Kind for Counts {
 
     fn finish(self, report: &mut ImportReport) -> Result<Self::Content> {
         let entries = self.cabinets.into_iter().map(|(code, cabinet)| {
-            let items = cabinet.items.into_iter().filter_map(|(sku, tally)| tally.into_item(sku, report)).collect();
+            let items = cabinet
+                .items
+                .into_iter()
+                .filter_map(|(sku, tally)| tally.into_item(sku, report))
+                .collect();
             CountEntry { code, items }
         });
         Ok(entries.collect())
@@ -123,20 +166,34 @@ impl Kind for Counts {
 /// `A01` is the slot `A1`, as somebody else would type it.
 fn slot_likeness(slot: &Ident) -> (&str, &str) {
     let letters = slot.as_str().trim_end_matches(|c: char| c.is_ascii_digit());
-    (letters, slot.as_str()[letters.len()..].trim_start_matches('0'))
+    (
+        letters,
+        slot.as_str()[letters.len()..].trim_start_matches('0'),
+    )
 }
 
 /// An export of stock has the figure twice, and people edit the wrong one.
 fn refuse_an_edited_balance(row: &mut Row, quantity: i64) {
-    let balance = row.unread_cell("balance").and_then(|cell| cell.parse::<i64>().ok());
+    let balance = row
+        .unread_cell("balance")
+        .and_then(|cell| cell.parse::<i64>().ok());
     if row.is_unedited() && balance.is_some_and(|balance| balance.max(0) != quantity) {
-        row.refuse("quantity", "is as it was exported, but `balance` has been edited. Only the quantity is imported");
+        row.refuse(
+            "quantity",
+            "is as it was exported, but `balance` has been edited. Only the quantity is imported",
+        );
     }
 }
 
 impl Cabinet {
     /// Adds the units to the item's tally, unless that would pass a limit.
-    fn count(&mut self, sku: Ident, quantity: i64, expires_on: Option<Day>, row: &mut Row) -> Option<&mut Tally> {
+    fn count(
+        &mut self,
+        sku: Ident,
+        quantity: i64,
+        expires_on: Option<Day>,
+        row: &mut Row,
+    ) -> Option<&mut Tally> {
         let earlier = self.items.get(&sku);
         let is_a_new_line = earlier.is_none_or(|tally| match expires_on {
             Some(day) => !tally.dates.0.contains_key(&day),
@@ -145,12 +202,17 @@ impl Cabinet {
         if is_a_new_line && self.lines == MOVEMENT_LINES {
             row.refuse(
                 "sku",
-                &format!("the limit is {MOVEMENT_LINES} products, or dates of them, in a cabinet's count"),
+                &format!(
+                    "the limit is {MOVEMENT_LINES} products, or dates of them, in a cabinet's count"
+                ),
             );
             return None;
         }
         if earlier.map_or(0, |tally| tally.total) + quantity > MOST_UNITS {
-            row.refuse("quantity", &format!("adds up, with the rows before, to over the limit of {MOST_UNITS}"));
+            row.refuse(
+                "quantity",
+                &format!("adds up, with the rows before, to over the limit of {MOST_UNITS}"),
+            );
             return None;
         }
         self.lines += usize::from(is_a_new_line);
@@ -167,15 +229,27 @@ impl Cabinet {
 
 impl Tally {
     fn into_item(self, sku: Ident, report: &mut ImportReport) -> Option<CountedItem> {
-        let Self { origin, total, dates, counted_at, has_a_repeated_row, .. } = self;
+        let Self {
+            origin,
+            total,
+            dates,
+            counted_at,
+            has_a_repeated_row,
+            ..
+        } = self;
         if self.has_two_times {
-            let cause =
-                format!("{} count {sku} at different times; give them one time, or keep the last", origin.listed());
+            let cause = format!(
+                "{} count {sku} at different times; give them one time, or keep the last",
+                origin.listed()
+            );
             report.reject(&origin.rows, "counted_at", &cause);
             return None;
         }
         if self.has_a_repeated_slot {
-            let cause = format!("{} count a slot of {sku} twice; keep one row for each slot and date", origin.listed());
+            let cause = format!(
+                "{} count a slot of {sku} twice; keep one row for each slot and date",
+                origin.listed()
+            );
             report.reject(&origin.rows, "slot", &cause);
             return None;
         }
@@ -187,6 +261,13 @@ impl Tally {
             report.reject(&origin.rows, "slot", &cause);
             return None;
         }
-        Some(CountedItem { origin, sku, quantity: total, counted_at, dates, has_a_repeated_row })
+        Some(CountedItem {
+            origin,
+            sku,
+            quantity: total,
+            counted_at,
+            dates,
+            has_a_repeated_row,
+        })
     }
 }

@@ -33,11 +33,19 @@ macro_rules! names_of_a_cabinet {
     };
 }
 
-pub const CABINET: Field = Field { names: names_of_a_cabinet!(), ..Field::new("cabinet", Code).required() };
+pub const CABINET: Field = Field {
+    names: names_of_a_cabinet!(),
+    ..Field::new("cabinet", Code).required()
+};
 
 /// In a list of cabinets, a code is a cabinet's.
-pub const OWN_CODE: Field =
-    Field { names: concat!(names_of_a_cabinet!(), "|code|id|nummer|nr|código|codice|编号|编码"), ..CABINET };
+pub const OWN_CODE: Field = Field {
+    names: concat!(
+        names_of_a_cabinet!(),
+        "|code|id|nummer|nr|código|codice|编号|编码"
+    ),
+    ..CABINET
+};
 
 pub const NAME: Field = Field {
     names: "product name|item name|商品名称|产品名称|名称|品名|商品名|商品名稱|名稱|\

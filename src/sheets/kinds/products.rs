@@ -14,16 +14,51 @@ use crate::sheets::read::row::Row;
 
 const PLANOGRAM: &str = "a planogram, whose prices are one cabinet's and would become the fleet's";
 const FORM: Form = Form {
-    fields: &[SKU, NAME, PRICE, BARCODE, CATEGORY, IMAGE_URL, SHELF_LIFE_DAYS, UNIT_COST, CURRENCY, ROW_CHECK],
+    fields: &[
+        SKU,
+        NAME,
+        PRICE,
+        BARCODE,
+        CATEGORY,
+        IMAGE_URL,
+        SHELF_LIFE_DAYS,
+        UNIT_COST,
+        CURRENCY,
+        ROW_CHECK,
+    ],
     check: &row_check::PRODUCTS,
     needs_more_than_codes: true,
     strangers: &[
-        Stranger { has: &[Field::telltale("kind"), Field::telltale("occurred_at")], is: "a ledger", at_stake: "price" },
-        Stranger { has: &[CABINET], is: PLANOGRAM, at_stake: "price" },
-        Stranger { has: &[SLOT, CAPACITY], is: PLANOGRAM, at_stake: "price" },
-        Stranger { has: &[CABINET_NAME], is: PLANOGRAM, at_stake: "price" },
-        Stranger { has: &[Field::telltale("tag")], is: PLANOGRAM, at_stake: "price" },
-        Stranger { has: &[Field::telltale("uncosted")], is: "a report, whose costs are sums", at_stake: "unit_cost" },
+        Stranger {
+            has: &[Field::telltale("kind"), Field::telltale("occurred_at")],
+            is: "a ledger",
+            at_stake: "price",
+        },
+        Stranger {
+            has: &[CABINET],
+            is: PLANOGRAM,
+            at_stake: "price",
+        },
+        Stranger {
+            has: &[SLOT, CAPACITY],
+            is: PLANOGRAM,
+            at_stake: "price",
+        },
+        Stranger {
+            has: &[CABINET_NAME],
+            is: PLANOGRAM,
+            at_stake: "price",
+        },
+        Stranger {
+            has: &[Field::telltale("tag")],
+            is: PLANOGRAM,
+            at_stake: "price",
+        },
+        Stranger {
+            has: &[Field::telltale("uncosted")],
+            is: "a report, whose costs are sums",
+            at_stake: "unit_cost",
+        },
     ],
 };
 
@@ -75,7 +110,15 @@ impl Kind for Products {
 
     fn finish(self, report: &mut ImportReport) -> Result<Self::Content> {
         let mut entries = Vec::with_capacity(self.0.len());
-        for (sku, Gathered { origin, cells, disputed }) in self.0 {
+        for (
+            sku,
+            Gathered {
+                origin,
+                cells,
+                disputed,
+            },
+        ) in self.0
+        {
             match disputed {
                 Some(field) => report.reject(
                     &origin.rows,

@@ -69,7 +69,12 @@ const CODES_THAT_ARE_WORDS: &str = "ALL BAM BOB CUP GEL MAD MOP PEN RON SOS TOP 
 
 /// The signs that may stand beside one of this currency's prices.
 pub fn signs_of(currency: &Currency) -> Vec<&'static str> {
-    SIGNS.iter().chain(WORDS).filter(|(_, codes)| codes.contains(&currency.0)).map(|(sign, _)| *sign).collect()
+    SIGNS
+        .iter()
+        .chain(WORDS)
+        .filter(|(_, codes)| codes.contains(&currency.0))
+        .map(|(sign, _)| *sign)
+        .collect()
 }
 
 /// A sign, word or code in the text that names another currency. None if it names this one too.
@@ -86,7 +91,10 @@ pub fn is_named_in(text: &str) -> bool {
 }
 
 pub fn refusal(sign: &str, currency: &Currency) -> String {
-    format!("is in another currency, `{sign}`; prices here are in {}, and nothing is converted", currency.0)
+    format!(
+        "is in another currency, `{sign}`; prices here are in {}, and nothing is converted",
+        currency.0
+    )
 }
 
 /// Each with the currencies that it may stand for.
@@ -94,10 +102,14 @@ fn named_in(text: &str) -> Vec<(&str, &str)> {
     let mut named = Vec::new();
     let mut rest = text.to_uppercase();
     for &(sign, codes) in SIGNS {
-        let begins_a_word = |(at, _): (usize, &str)| !rest[..at].ends_with(|c: char| c.is_ascii_alphabetic());
+        let begins_a_word =
+            |(at, _): (usize, &str)| !rest[..at].ends_with(|c: char| c.is_ascii_alphabetic());
         let is_lettered = sign.starts_with(|c: char| c.is_ascii_alphabetic());
         // The `A$` of `PIZZA$` is no Australian dollar.
-        if rest.match_indices(sign).any(|found| !is_lettered || begins_a_word(found)) {
+        if rest
+            .match_indices(sign)
+            .any(|found| !is_lettered || begins_a_word(found))
+        {
             named.push((sign, codes));
             rest = rest.replace(sign, " ");
         }
@@ -115,7 +127,8 @@ fn named_in(text: &str) -> Vec<(&str, &str)> {
 }
 
 fn code_of(word: &str) -> &'static str {
-    iso_currency::Currency::from_code(&word.to_ascii_uppercase()).map_or("", |currency| currency.code())
+    iso_currency::Currency::from_code(&word.to_ascii_uppercase())
+        .map_or("", |currency| currency.code())
 }
 
 #[cfg(test)]
@@ -137,7 +150,11 @@ mod tests {
             ("USD", "12,00 kr", Some("KR")),
         ];
         for (code, text, sign) in cases {
-            assert_eq!(foreign_in(text, &Currency(code.into())).as_deref(), sign, "{text}");
+            assert_eq!(
+                foreign_in(text, &Currency(code.into())).as_deref(),
+                sign,
+                "{text}"
+            );
         }
     }
 }

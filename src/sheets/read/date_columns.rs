@@ -27,7 +27,11 @@ impl DateColumn {
             }
         }
         let order = named.map_or(shown, ColumnOrder::Named);
-        Self { order, this_year, has_dates_left_as_text: shown != ColumnOrder::Unknown }
+        Self {
+            order,
+            this_year,
+            has_dates_left_as_text: shown != ColumnOrder::Unknown,
+        }
     }
 
     pub fn time(&self, value: Value) -> Result<CountedAt, String> {
@@ -37,12 +41,20 @@ impl DateColumn {
 
     pub fn day(&self, value: Value) -> Result<Day, String> {
         self.check_is_not_swapped(value)?;
-        Ok(WrittenDate::parse(value.text())?.day(self.order, self.this_year)?.into())
+        Ok(WrittenDate::parse(value.text())?
+            .day(self.order, self.this_year)?
+            .into())
     }
 
     fn check_is_not_swapped(&self, value: Value) -> Result<(), &'static str> {
-        let (Value::Date(text), true) = (value, self.has_dates_left_as_text) else { return Ok(()) };
+        let (Value::Date(text), true) = (value, self.has_dates_left_as_text) else {
+            return Ok(());
+        };
         let date = WrittenDate::parse(text)?.day(ColumnOrder::Unknown, self.this_year)?;
-        if date.day() <= 12 && date.day() != date.month() { Err(MAY_BE_SWAPPED) } else { Ok(()) }
+        if date.day() <= 12 && date.day() != date.month() {
+            Err(MAY_BE_SWAPPED)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -27,48 +27,73 @@ impl Columns<'_> {
     /// The kind of export that the file is, by its first `row_check`.
     fn export(&self) -> Option<&'static RowCheck> {
         let column = self.of(row_check::HEADING)?;
-        self.data().take(ROWS_THAT_TELL).flatten().find_map(|record| row_check::kind_of(record.text(column)))
+        self.data()
+            .take(ROWS_THAT_TELL)
+            .flatten()
+            .find_map(|record| row_check::kind_of(record.text(column)))
     }
 
     fn other_export(&self, options: &ImportOptions) -> Option<Error> {
         let RowCheck { export, import, .. } = self.export()?;
         let cause = format!("is {export}; send it to /v1/imports/{import}");
-        (options.is_only_edited() && *import != self.form.check.import).then(|| Error::invalid("body", cause))
+        (options.is_only_edited() && *import != self.form.check.import)
+            .then(|| Error::invalid("body", cause))
     }
 
     /// The other kind of file that this seems to be.
     pub fn stranger(&self) -> Option<&'static Stranger> {
-        if self.export().is_some_and(|export| export.import == self.form.check.import) {
+        if self
+            .export()
+            .is_some_and(|export| export.import == self.form.check.import)
+        {
             return None;
         }
         let is_guessed = |field: &str| {
-            self.matches
-                .iter()
-                .any(|found| found.field.name == field && found.mapped.is_none() && !found.columns.is_empty())
+            self.matches.iter().any(|found| {
+                found.field.name == field && found.mapped.is_none() && !found.columns.is_empty()
+            })
         };
         // A cabinet's `Code` is no sign of products, though they have one too.
-        let is_a_code_of_ours = |column| self.fields().any(|(field, read)| read == column && field.is_required);
+        let is_a_code_of_ours = |column| {
+            self.fields()
+                .any(|(field, read)| read == column && field.is_required)
+        };
         let tells = |column| !is_a_code_of_ours(column) && self.is_used(column);
         let is_shown = |stranger: &Stranger| stranger.is_shown_by(&self.headings, tells);
-        self.form.strangers.iter().find(|stranger| is_guessed(stranger.at_stake) && is_shown(stranger))
+        self.form
+            .strangers
+            .iter()
+            .find(|stranger| is_guessed(stranger.at_stake) && is_shown(stranger))
     }
 
     fn other_kind(&self) -> Option<Error> {
         let Stranger { is, at_stake, .. } = self.stranger()?;
         let column = self.map_as(self.of(at_stake)?);
-        let remedy = format!("If `{column}` does hold the {at_stake}, say so with map={at_stake}:{column}");
+        let remedy =
+            format!("If `{column}` does hold the {at_stake}, say so with map={at_stake}:{column}");
         Some(Error::invalid("body", format!("looks like {is}. {remedy}")))
     }
 
     /// A field that has no column and needs one, or that has several.
-    fn unclear(&self, Match { field, mapped, columns, is_doubtful }: &Match) -> Option<Error> {
+    fn unclear(
+        &self,
+        Match {
+            field,
+            mapped,
+            columns,
+            is_doubtful,
+        }: &Match,
+    ) -> Option<Error> {
         let row = self.header.row;
         let name = field.name;
         let mapped = mapped.as_deref().filter(|heading| !heading.is_empty());
         let cause = match columns[..] {
             [] if self.requires(name) || mapped.is_some() => {
                 let wanted = mapped.map_or(name, clipped);
-                format!("there is no column `{wanted}`; row {row} has {}. Name it with", self.listed(self.named()))
+                format!(
+                    "there is no column `{wanted}`; row {row} has {}. Name it with",
+                    self.listed(self.named())
+                )
             }
             [column] if *is_doubtful => {
                 let heading = &self.headings[column].in_full;
@@ -84,11 +109,16 @@ impl Columns<'_> {
     }
 
     fn unread_figure(&self) -> Option<Error> {
-        let resembling = self.named().filter_map(|column| Some((column, self.resembled_by(column)?)));
-        let (column, field) =
-            resembling.filter(|(_, field)| field.bears_on_figures()).find(|(column, _)| self.is_used(*column))?;
+        let resembling = self
+            .named()
+            .filter_map(|column| Some((column, self.resembled_by(column)?)));
+        let (column, field) = resembling
+            .filter(|(_, field)| field.bears_on_figures())
+            .find(|(column, _)| self.is_used(*column))?;
         let (heading, name) = (self.map_as(column), field.name);
-        let cause = format!("`{heading}` may hold it. Choose it, or none, with map={name}:{heading} or map={name}:");
+        let cause = format!(
+            "`{heading}` may hold it. Choose it, or none, with map={name}:{heading} or map={name}:"
+        );
         Some(Error::invalid(name, cause))
     }
 
@@ -100,7 +130,10 @@ impl Columns<'_> {
             return None;
         }
         let unread = self.listed(unread.into_iter());
-        Some(Error::invalid("body", format!("has only codes, as {unread} is not known. Name it with map=FIELD:COLUMN")))
+        Some(Error::invalid(
+            "body",
+            format!("has only codes, as {unread} is not known. Name it with map=FIELD:COLUMN"),
+        ))
     }
 
     /// In an export it is harmless, since what nobody has seen has not been edited.
@@ -108,40 +141,57 @@ impl Columns<'_> {
         let is_hidden = |found: &&Match| {
             let is_guessed = found.mapped.is_none() && found.field.holds != Holds::Code;
             is_guessed
-                && found
-                    .columns
-                    .iter()
-                    .any(|&column| self.table.layout.hidden_columns.contains(column) && self.is_used(column))
+                && found.columns.iter().any(|&column| {
+                    self.table.layout.hidden_columns.contains(column) && self.is_used(column)
+                })
         };
         let found = self.matches.iter().find(is_hidden)?;
         if self.export().is_some() {
             return None;
         }
         let (heading, name) = (self.map_as(*found.columns.first()?), found.field.name);
-        let cause =
-            format!("the column `{heading}` is hidden. Choose it, or none, with map={name}:{heading} or map={name}:");
+        let cause = format!(
+            "the column `{heading}` is hidden. Choose it, or none, with map={name}:{heading} or map={name}:"
+        );
         Some(Error::invalid(name, cause))
     }
 
     /// A heading or a title may say that the prices are in cents, or in another currency.
     fn other_money(&self) -> Option<Error> {
         let currency = &self.matcher.currency;
-        let above = self.table.records(self.delimiter).flatten().take_while(|record| record.row < self.header.row);
-        let titles = above.map(|record| record.texts().collect::<Vec<_>>().join(" ")).collect::<Vec<_>>().join(" ");
-        for (field, column) in self.fields().filter(|(field, _)| field.holds == Holds::Money) {
+        let above = self
+            .table
+            .records(self.delimiter)
+            .flatten()
+            .take_while(|record| record.row < self.header.row);
+        let titles = above
+            .map(|record| record.texts().collect::<Vec<_>>().join(" "))
+            .collect::<Vec<_>>()
+            .join(" ");
+        for (field, column) in self
+            .fields()
+            .filter(|(field, _)| field.holds == Holds::Money)
+        {
             let heading = &self.headings[column];
             let written = &heading.in_full;
             if heading.is_in_minor_units() {
-                let cause =
-                    format!("`{written}` is in minor units; a file has prices as people write them, such as 3.50");
+                let cause = format!(
+                    "`{written}` is in minor units; a file has prices as people write them, such as 3.50"
+                );
                 return Some(Error::invalid(field.name, cause));
             }
-            let (place, text) =
-                if currencies::is_named_in(written) { ("", written) } else { (", by the title,", &titles) };
+            let (place, text) = if currencies::is_named_in(written) {
+                ("", written)
+            } else {
+                (", by the title,", &titles)
+            };
             if let Some(sign) = currencies::foreign_in(text, currency) {
                 return Some(Error::invalid(
                     field.name,
-                    format!("`{written}`{place} {}", currencies::refusal(&sign, currency)),
+                    format!(
+                        "`{written}`{place} {}",
+                        currencies::refusal(&sign, currency)
+                    ),
                 ));
             }
         }
@@ -149,9 +199,17 @@ impl Columns<'_> {
     }
 
     fn missing_from_export(&self, options: &ImportOptions) -> Option<Error> {
-        let needed = self.form.check.needed.iter().find(|field| self.of(field).is_none())?;
-        let cause =
-            format!("needs an export's `{needed}` column, which this file lacks; only_edited=false imports every cell");
-        options.is_only_edited().then(|| Error::invalid("only_edited", cause))
+        let needed = self
+            .form
+            .check
+            .needed
+            .iter()
+            .find(|field| self.of(field).is_none())?;
+        let cause = format!(
+            "needs an export's `{needed}` column, which this file lacks; only_edited=false imports every cell"
+        );
+        options
+            .is_only_edited()
+            .then(|| Error::invalid("only_edited", cause))
     }
 }

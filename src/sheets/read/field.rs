@@ -51,7 +51,15 @@ impl Holds {
 
 impl Field {
     pub const fn new(name: &'static str, holds: Holds) -> Self {
-        Self { name, holds, is_required: false, or: "", names: "", unless: "", hints: "" }
+        Self {
+            name,
+            holds,
+            is_required: false,
+            or: "",
+            names: "",
+            unless: "",
+            hints: "",
+        }
     }
 
     /// A column that gives another kind of file away.
@@ -60,7 +68,10 @@ impl Field {
     }
 
     pub const fn required(self) -> Self {
-        Self { is_required: true, ..self }
+        Self {
+            is_required: true,
+            ..self
+        }
     }
 
     /// Whether missing its column would leave a figure wrong. A missed description is only worth a warning.

@@ -14,7 +14,8 @@ const NOT_ITSELF: &str = "old|previous|prev|former|was|alt|alter|alte|ancien|anc
     fornecedor|case|cases|carton|cartons|karton|pallet|供应商|旧";
 /// A price's heading may end in these, or in a currency.
 const AFTER_A_PRICE: &str = "in|en|em|euro|euros|each|incl|inkl|inc|including|vat|tax|gst|mwst|ust|ttc|iva|con|com|inclusa|incluido|brutto|gross";
-const MINOR_UNITS: &str = "cent|cents|centimes|centavos|centimos|centesimi|ct|cts|c|p|pence|minor|ore|rappen|分|¢";
+const MINOR_UNITS: &str =
+    "cent|cents|centimes|centavos|centimos|centesimi|ct|cts|c|p|pence|minor|ore|rappen|分|¢";
 
 pub struct Heading {
     pub written: String,
@@ -37,7 +38,13 @@ impl Heading {
         let written = clipped(cell).to_owned();
         let folded = fold(&written);
         let (name, note) = folded.split_once(NOTE_STARTS).unwrap_or((&folded, ""));
-        Self { name: name.into(), note: note.into(), group: String::new(), in_full: written.clone(), written }
+        Self {
+            name: name.into(),
+            note: note.into(),
+            group: String::new(),
+            in_full: written.clone(),
+            written,
+        }
     }
 
     pub fn add_group(&mut self, above: &str) {
@@ -59,14 +66,20 @@ impl Heading {
     pub fn compounds(&self) -> Vec<String> {
         let name = self.simple();
         let qualifiers = [&self.note, &self.group].map(|text| words(text).collect::<String>());
-        let both_ways = |qualifier: &String| [format!("{name}{qualifier}"), format!("{qualifier}{name}")];
-        qualifiers.iter().filter(|qualifier| !qualifier.is_empty()).flat_map(both_ways).collect()
+        let both_ways =
+            |qualifier: &String| [format!("{name}{qualifier}"), format!("{qualifier}{name}")];
+        qualifiers
+            .iter()
+            .filter(|qualifier| !qualifier.is_empty())
+            .flat_map(both_ways)
+            .collect()
     }
 
     /// `Price incl. VAT` and `Preis in EUR`, without their tails.
     pub fn as_a_price(&self) -> String {
-        let is_tail =
-            |word: &&str| AFTER_A_PRICE.split('|').any(|tail| tail == *word) || word.parse::<Currency>().is_ok();
+        let is_tail = |word: &&str| {
+            AFTER_A_PRICE.split('|').any(|tail| tail == *word) || word.parse::<Currency>().is_ok()
+        };
         let mut words = Vec::from_iter(words(&self.name));
         while words.last().is_some_and(is_tail) {
             words.pop();
@@ -84,7 +97,9 @@ impl Heading {
     }
 
     pub fn hints_at(&self, field: &Field) -> bool {
-        has_word(&self.name, field.hints, 5) && !denies(&self.name, field) && !self.is_qualified_against(field)
+        has_word(&self.name, field.hints, 5)
+            && !denies(&self.name, field)
+            && !self.is_qualified_against(field)
     }
 
     /// Whether it has a word that, as a note, would make the field another thing.
@@ -95,11 +110,14 @@ impl Heading {
 
 pub fn clipped(cell: &str) -> &str {
     let cell = unguarded(cell);
-    cell.char_indices().nth(LONGEST_HEADING_CHARS).map_or(cell, |(end, _)| cell[..end].trim_end())
+    cell.char_indices()
+        .nth(LONGEST_HEADING_CHARS)
+        .map_or(cell, |(end, _)| cell[..end].trim_end())
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
 }
 
 fn denies(folded: &str, field: &Field) -> bool {
@@ -108,9 +126,11 @@ fn denies(folded: &str, field: &Field) -> bool {
 
 /// A word of `long` letters counts at either end of another too, as German joins them. Chinese has no spaces.
 fn has_word(folded: &str, list: &str, long: usize) -> bool {
-    list.split('|').filter(|wanted| !wanted.is_empty()).any(|wanted| match wanted.len() {
-        _ if !wanted.is_ascii() => folded.contains(wanted),
-        letters if letters < long => words(folded).any(|word| word == wanted),
-        _ => words(folded).any(|word| word.starts_with(wanted) || word.ends_with(wanted)),
-    })
+    list.split('|')
+        .filter(|wanted| !wanted.is_empty())
+        .any(|wanted| match wanted.len() {
+            _ if !wanted.is_ascii() => folded.contains(wanted),
+            letters if letters < long => words(folded).any(|word| word == wanted),
+            _ => words(folded).any(|word| word.starts_with(wanted) || word.ends_with(wanted)),
+        })
 }

@@ -45,7 +45,8 @@ struct Claims {
 
 impl Claims {
     fn outweigh(&self, candidate: &Candidate) -> bool {
-        let is_surely_anothers = candidate.is_doubtful && self.surely_named.contains(&candidate.column);
+        let is_surely_anothers =
+            candidate.is_doubtful && self.surely_named.contains(&candidate.column);
         self.mapped.contains(&candidate.column) || is_surely_anothers
     }
 }
@@ -58,16 +59,33 @@ pub struct Matcher {
 
 impl Matcher {
     pub fn new(form: &'static Form, map: &[String], currency: &Currency) -> Result<Self> {
-        let map = map.iter().map(|pair| parse_mapping(pair, form.fields)).collect::<Result<Vec<_>>>()?;
-        let mapped =
-            |field: &Field| map.iter().rfind(|(name, _)| *name == field.name).map(|&(_, heading)| heading.into());
-        let fields = form.fields.iter().map(|field| Known::new(field, mapped(field))).collect();
-        Ok(Self { form, currency: currency.clone(), fields })
+        let map = map
+            .iter()
+            .map(|pair| parse_mapping(pair, form.fields))
+            .collect::<Result<Vec<_>>>()?;
+        let mapped = |field: &Field| {
+            map.iter()
+                .rfind(|(name, _)| *name == field.name)
+                .map(|&(_, heading)| heading.into())
+        };
+        let fields = form
+            .fields
+            .iter()
+            .map(|field| Known::new(field, mapped(field)))
+            .collect();
+        Ok(Self {
+            form,
+            currency: currency.clone(),
+            fields,
+        })
     }
 
     /// The field that this heading would be by itself.
     pub fn field_named(&self, heading: &Heading) -> Option<&'static Field> {
-        self.fields.iter().find(|known| known.rank(heading).is_some()).map(|known| known.field)
+        self.fields
+            .iter()
+            .find(|known| known.rank(heading).is_some())
+            .map(|known| known.field)
     }
 
     /// A match for each field. A field takes the columns that `map` gives it, or else those whose heading is one of its
@@ -79,7 +97,12 @@ impl Matcher {
             let field = known.field;
             if known.mapped.is_some() {
                 let columns = known.mapped_columns(headings);
-                matches.push(Match { field, mapped: known.mapped.clone(), columns, is_doubtful: false });
+                matches.push(Match {
+                    field,
+                    mapped: known.mapped.clone(),
+                    columns,
+                    is_doubtful: false,
+                });
                 continue;
             }
             let mut candidates = known.candidates(headings);
@@ -112,15 +135,23 @@ impl Matcher {
     }
 
     /// More than one is left if only the caller can choose, as between `Price` and `New price`.
-    fn best(&self, field: &Field, mut candidates: Vec<Candidate>, headings: &[Heading]) -> Vec<Candidate> {
+    fn best(
+        &self,
+        field: &Field,
+        mut candidates: Vec<Candidate>,
+        headings: &[Heading],
+    ) -> Vec<Candidate> {
         prefer(&mut candidates, |candidate| !candidate.is_doubtful);
         let first_rank = candidates.iter().map(|candidate| candidate.rank).min();
         match field.holds {
-            Holds::Text => prefer(&mut candidates, |candidate| Some(candidate.rank) == first_rank),
+            Holds::Text => prefer(&mut candidates, |candidate| {
+                Some(candidate.rank) == first_rank
+            }),
             Holds::Code => prefer(&mut candidates, |candidate| candidate.rank == 0),
             Holds::Money => {
                 prefer(&mut candidates, |candidate| {
-                    currencies::foreign_in(&headings[candidate.column].in_full, &self.currency).is_none()
+                    currencies::foreign_in(&headings[candidate.column].in_full, &self.currency)
+                        .is_none()
                 });
             }
             Holds::Units | Holds::Date => {}
@@ -151,10 +182,18 @@ impl Stranger {
 impl Known {
     fn new(field: &'static Field, mapped: Option<String>) -> Self {
         let mut names = HashMap::default();
-        for (rank, name) in [field.name].into_iter().chain(field.names.split_terminator('|')).enumerate() {
+        for (rank, name) in [field.name]
+            .into_iter()
+            .chain(field.names.split_terminator('|'))
+            .enumerate()
+        {
             names.entry(Heading::new(name).simple()).or_insert(rank);
         }
-        Self { field, names, mapped }
+        Self {
+            field,
+            names,
+            mapped,
+        }
     }
 
     fn rank(&self, heading: &Heading) -> Option<usize> {
@@ -167,11 +206,27 @@ impl Known {
 
     fn candidates(&self, headings: &[Heading]) -> Vec<Candidate> {
         let mut candidates = Vec::new();
-        for (column, heading) in headings.iter().enumerate().filter(|(_, heading)| !heading.written.is_empty()) {
-            if let Some(&rank) = heading.compounds().iter().find_map(|name| self.names.get(name)) {
-                candidates.push(Candidate { column, rank, is_doubtful: false });
+        for (column, heading) in headings
+            .iter()
+            .enumerate()
+            .filter(|(_, heading)| !heading.written.is_empty())
+        {
+            if let Some(&rank) = heading
+                .compounds()
+                .iter()
+                .find_map(|name| self.names.get(name))
+            {
+                candidates.push(Candidate {
+                    column,
+                    rank,
+                    is_doubtful: false,
+                });
             } else if let Some(rank) = self.rank(heading) {
-                candidates.push(Candidate { column, rank, is_doubtful: heading.is_qualified_against(self.field) });
+                candidates.push(Candidate {
+                    column,
+                    rank,
+                    is_doubtful: heading.is_qualified_against(self.field),
+                });
             }
         }
         candidates
@@ -191,25 +246,48 @@ impl Known {
             return vec![column];
         }
         let simple = Heading::new(wanted).simple();
-        columns_where(headings, |heading| !simple.is_empty() && heading.simple() == simple)
+        columns_where(headings, |heading| {
+            !simple.is_empty() && heading.simple() == simple
+        })
     }
 }
 
 fn columns_where(headings: &[Heading], is_wanted: impl Fn(&Heading) -> bool) -> Vec<usize> {
-    (0..headings.len()).filter(|&column| is_wanted(&headings[column])).collect()
+    (0..headings.len())
+        .filter(|&column| is_wanted(&headings[column]))
+        .collect()
 }
 
 /// `Price#2` is the second of the columns called `Price`.
 fn numbered_column(headings: &[Heading], wanted: &str) -> Option<usize> {
     let (name, number) = wanted.rsplit_once('#')?;
     let index = number.parse::<usize>().ok()?.checked_sub(1)?;
-    columns_where(headings, |heading| heading.written == name.trim()).get(index).copied()
+    columns_where(headings, |heading| heading.written == name.trim())
+        .get(index)
+        .copied()
 }
 
 fn parse_mapping<'a>(pair: &'a str, fields: &[Field]) -> Result<(&'static str, &'a str)> {
     let known = pair.split_once(':').and_then(|(name, heading)| {
-        Some((fields.iter().find(|field| field.name.eq_ignore_ascii_case(name.trim()))?.name, heading.trim()))
+        Some((
+            fields
+                .iter()
+                .find(|field| field.name.eq_ignore_ascii_case(name.trim()))?
+                .name,
+            heading.trim(),
+        ))
     });
-    let names = || fields.iter().map(|field| field.name).collect::<Vec<_>>().join(", ");
-    known.ok_or_else(|| Error::invalid("map", format!("must be FIELD:COLUMN, where FIELD is one of {}", names())))
+    let names = || {
+        fields
+            .iter()
+            .map(|field| field.name)
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    known.ok_or_else(|| {
+        Error::invalid(
+            "map",
+            format!("must be FIELD:COLUMN, where FIELD is one of {}", names()),
+        )
+    })
 }

@@ -74,23 +74,38 @@ pub fn read<K: Kind>(
     let matcher = Matcher::new(kind.form(), &options.map, currency)?;
     let tables = match file {
         File::Csv(bytes) => vec![Table::decode(bytes, &options)?],
-        File::Workbook(text) => {
-            workbook::sheets(&text)?.into_iter().map(|sheet| Table::of_sheet(sheet, &options)).collect()
-        }
+        File::Workbook(text) => workbook::sheets(&text)?
+            .into_iter()
+            .map(|sheet| Table::of_sheet(sheet, &options))
+            .collect(),
     };
     let (columns, rivals) = choose_table(&tables, &matcher, &options)?;
     // An export is older than what is stored, so its unedited cells would undo all that has changed since.
-    options.only_edited.get_or_insert(columns.of(row_check::HEADING).is_some());
+    options
+        .only_edited
+        .get_or_insert(columns.of(row_check::HEADING).is_some());
     let mut report = columns.describe();
     report.sheets = tables.iter().map(|table| table.sheet.clone()).collect();
-    if let Some(refusal) = rivals.or_else(|| columns.doubt(&options)).or_else(|| rows::hidden(&columns, &options)) {
-        return Ok(Read::Unmapped(Imported { report, refusal: Some(refusal) }));
+    if let Some(refusal) = rivals
+        .or_else(|| columns.doubt(&options))
+        .or_else(|| rows::hidden(&columns, &options))
+    {
+        return Ok(Read::Unmapped(Imported {
+            report,
+            refusal: Some(refusal),
+        }));
     }
     let (shortfalls, recoded_rows) = rows::read(&mut kind, &columns, &options, &mut report)?;
     drop(columns);
     drop(tables);
     let content = kind.finish(&mut report)?;
-    Ok(Read::Understood(Import { content, report, shortfalls, options, recoded_rows }))
+    Ok(Read::Understood(Import {
+        content,
+        report,
+        shortfalls,
+        options,
+        recoded_rows,
+    }))
 }
 
 /// The one that has the columns needed, or else the first. With it comes a refusal if several have them.
@@ -101,9 +116,15 @@ fn choose_table<'a>(
 ) -> Result<(Columns<'a>, Option<Error>)> {
     let mut first = None;
     let mut fitting = Vec::new();
-    let filled: Vec<_> = tables.iter().filter(|table| table.sheet.is_none() || !table.is_empty()).collect();
+    let filled: Vec<_> = tables
+        .iter()
+        .filter(|table| table.sheet.is_none() || !table.is_empty())
+        .collect();
     if filled.len() > MOST_SHEETS_TRIED {
-        return Err(Error::invalid("sheet", format!("the workbook has {}. Choose with sheet=NAME", filled.len())));
+        return Err(Error::invalid(
+            "sheet",
+            format!("the workbook has {}. Choose with sheet=NAME", filled.len()),
+        ));
     }
     for table in filled {
         match Columns::find(table, matcher, options.header_row) {
@@ -116,10 +137,22 @@ fn choose_table<'a>(
         fitting.retain(|columns| columns.stranger().is_none());
     }
     let rivals = (fitting.len() > 1).then(|| {
-        let names: Vec<_> =
-            fitting.iter().filter_map(|fit| fit.table.sheet.as_ref()).map(|name| format!("`{name}`")).collect();
-        Error::invalid("sheet", format!("could be any of {}. Choose with sheet=NAME", names.join(", ")))
+        let names: Vec<_> = fitting
+            .iter()
+            .filter_map(|fit| fit.table.sheet.as_ref())
+            .map(|name| format!("`{name}`"))
+            .collect();
+        Error::invalid(
+            "sheet",
+            format!(
+                "could be any of {}. Choose with sheet=NAME",
+                names.join(", ")
+            ),
+        )
     });
     let chosen = fitting.into_iter().next().map(Ok).or(first);
-    Ok((chosen.unwrap_or_else(|| Err(Error::invalid("body", "the sheet is empty")))?, rivals))
+    Ok((
+        chosen.unwrap_or_else(|| Err(Error::invalid("body", "the sheet is empty")))?,
+        rivals,
+    ))
 }

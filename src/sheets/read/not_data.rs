@@ -33,25 +33,49 @@ pub struct Sorter<'a> {
 
 impl<'a> Sorter<'a> {
     pub fn new(columns: &'a Columns) -> Self {
-        let code_columns: Vec<_> = ["cabinet", "sku"].into_iter().filter_map(|field| columns.of(field)).collect();
-        let full_rows = columns.data().take(SAMPLE_ROWS).flatten().filter(|record| filled(record) > 1);
-        let spaced: Vec<_> =
-            full_rows.map(|record| code_columns.iter().any(|&column| record.text(column).contains(' '))).collect();
-        Self { columns, code_columns, are_notes_evident: !spaced.is_empty() && !spaced.contains(&true) }
+        let code_columns: Vec<_> = ["cabinet", "sku"]
+            .into_iter()
+            .filter_map(|field| columns.of(field))
+            .collect();
+        let full_rows = columns
+            .data()
+            .take(SAMPLE_ROWS)
+            .flatten()
+            .filter(|record| filled(record) > 1);
+        let spaced: Vec<_> = full_rows
+            .map(|record| {
+                code_columns
+                    .iter()
+                    .any(|&column| record.text(column).contains(' '))
+            })
+            .collect();
+        Self {
+            columns,
+            code_columns,
+            are_notes_evident: !spaced.is_empty() && !spaced.contains(&true),
+        }
     }
 
     /// None for a row of data.
     pub fn sort(&self, record: &Record) -> Option<NotData> {
-        let check = self.columns.of(row_check::HEADING).map_or("", |column| record.text(column));
+        let check = self
+            .columns
+            .of(row_check::HEADING)
+            .map_or("", |column| record.text(column));
         if row_check::kind_of(check).is_some() {
             return None;
         }
         let codes = || self.code_columns.iter().map(|&column| record.text(column));
         let lacks_a_code = codes().any(str::is_empty);
         let slot = self.columns.of("slot").map(|column| record.text(column));
-        let is_labelled =
-            codes().chain(slot).any(is_a_label_of_totals) || (lacks_a_code && record.texts().any(mentions_a_total));
-        let is_computed = self.columns.table.layout.totals_rows.contains(record.row as usize - 1);
+        let is_labelled = codes().chain(slot).any(is_a_label_of_totals)
+            || (lacks_a_code && record.texts().any(mentions_a_total));
+        let is_computed = self
+            .columns
+            .table
+            .layout
+            .totals_rows
+            .contains(record.row as usize - 1);
         if is_computed && (lacks_a_code || codes().any(mentions_a_total)) {
             Some(NotData::ComputedTotals)
         } else if is_labelled || is_computed {
@@ -67,10 +91,18 @@ impl<'a> Sorter<'a> {
         if has_numbers(record) {
             return None;
         }
-        let field_at = |column| self.columns.matcher.field_named(&Heading::new(record.text(column)));
+        let field_at = |column| {
+            self.columns
+                .matcher
+                .field_named(&Heading::new(record.text(column)))
+        };
         // Nearly every row ends here, before all its cells are looked up.
-        self.code_columns.iter().find_map(|&column| field_at(column))?;
-        let named: Vec<_> = (0..record.cells.len()).filter_map(|column| Some((field_at(column)?, column))).collect();
+        self.code_columns
+            .iter()
+            .find_map(|&column| field_at(column))?;
+        let named: Vec<_> = (0..record.cells.len())
+            .filter_map(|column| Some((field_at(column)?, column)))
+            .collect();
         if named.len() < 2 || !named.iter().any(|(field, _)| field.is_required) {
             return None;
         }
@@ -78,7 +110,11 @@ impl<'a> Sorter<'a> {
             record.text(column) == self.columns.heading(column)
                 || field_at(column).is_some_and(|named| named.name == field.name)
         };
-        Some(if self.columns.fields().all(is_as_before) { NotData::HeadingsAgain } else { NotData::AnotherTable })
+        Some(if self.columns.fields().all(is_as_before) {
+            NotData::HeadingsAgain
+        } else {
+            NotData::AnotherTable
+        })
     }
 }
 
@@ -98,7 +134,9 @@ fn is_a_label_of_totals(text: &str) -> bool {
         return false;
     }
     let last_word = text.rsplit(' ').next().unwrap_or_default();
-    [text, last_word].into_iter().any(|label| is_listed(&words(&fold(label)).collect::<String>()))
+    [text, last_word]
+        .into_iter()
+        .any(|label| is_listed(&words(&fold(label)).collect::<String>()))
 }
 
 /// As `Drinks Total` does.

@@ -51,8 +51,10 @@ pub struct Notation {
 impl Notation {
     pub fn new(currency: &Currency, mark: Option<DecimalMark>) -> Self {
         let decimal_mark = mark.map(|mark| if mark == DecimalMark::Point { '.' } else { ',' });
-        let abbreviations =
-            ABBREVIATIONS.iter().find(|(codes, _)| codes.contains(&currency.0)).map_or("", |known| known.1);
+        let abbreviations = ABBREVIATIONS
+            .iter()
+            .find(|(codes, _)| codes.contains(&currency.0))
+            .map_or("", |known| known.1);
         let decimals = currency.decimals() as usize;
         Self {
             decimals,
@@ -67,9 +69,14 @@ impl Notation {
     /// In minor units.
     pub fn price(&self, text: &str) -> Result<i64, String> {
         let text = narrowed(text).to_uppercase();
-        let scaled = self.unsigned(&text).and_then(|amount| self.scaled(amount, self.decimals, Some(self.decimals)));
+        let scaled = self
+            .unsigned(&text)
+            .and_then(|amount| self.scaled(amount, self.decimals, Some(self.decimals)));
         scaled.map_err(|flaw| match flaw {
-            Flaw::TooPrecise => format!("has more decimals than the {} of {}", self.decimals, self.currency.0),
+            Flaw::TooPrecise => format!(
+                "has more decimals than the {} of {}",
+                self.decimals, self.currency.0
+            ),
             _ if let Some(sign) = currencies::foreign_in(&text, &self.currency) => {
                 currencies::refusal(&sign, &self.currency)
             }
@@ -80,12 +87,27 @@ impl Notation {
     /// Without the currency's signs.
     fn unsigned<'a>(&self, text: &'a str) -> Result<&'a str, Flaw> {
         let mut amount = text.trim();
-        if amount.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') {
+        if amount
+            .bytes()
+            .all(|byte| byte.is_ascii_digit() || byte == b'.')
+        {
             return Ok(amount);
         }
-        let abbreviations = self.abbreviations.split_whitespace().map(|sign| (sign, true));
-        let signs = self.signs.iter().copied().chain([self.symbol.as_str()]).map(|sign| (sign, false));
-        for (sign, has_dot) in [(self.currency.0.as_str(), false)].into_iter().chain(abbreviations).chain(signs) {
+        let abbreviations = self
+            .abbreviations
+            .split_whitespace()
+            .map(|sign| (sign, true));
+        let signs = self
+            .signs
+            .iter()
+            .copied()
+            .chain([self.symbol.as_str()])
+            .map(|sign| (sign, false));
+        for (sign, has_dot) in [(self.currency.0.as_str(), false)]
+            .into_iter()
+            .chain(abbreviations)
+            .chain(signs)
+        {
             if !sign.is_empty()
                 && let Some(rest) = amount.strip_prefix(sign)
             {
@@ -95,36 +117,59 @@ impl Notation {
                     Some(_) if !sign.ends_with(['$', '£', '€']) => return Err(Flaw::DottedSign),
                     _ => rest,
                 };
-            } else if let Some(rest) = amount.strip_suffix('.').unwrap_or(amount).strip_suffix(sign) {
+            } else if let Some(rest) = amount
+                .strip_suffix('.')
+                .unwrap_or(amount)
+                .strip_suffix(sign)
+            {
                 amount = rest;
             }
             amount = amount.trim();
         }
-        Ok(DASHES.iter().find_map(|dash| amount.strip_suffix(dash)).unwrap_or(amount))
+        Ok(DASHES
+            .iter()
+            .find_map(|dash| amount.strip_suffix(dash))
+            .unwrap_or(amount))
     }
 
     pub fn whole(&self, text: &str) -> Result<i64, String> {
-        self.scaled(&narrowed(text), 0, None).map_err(|flaw| flaw.explain("a whole number"))
+        self.scaled(&narrowed(text), 0, None)
+            .map_err(|flaw| flaw.explain("a whole number"))
     }
 
     /// The number times ten to the power of `decimals`.
-    fn scaled(&self, text: &str, decimals: usize, currency_decimals: Option<usize>) -> Result<i64, Flaw> {
+    fn scaled(
+        &self,
+        text: &str,
+        decimals: usize,
+        currency_decimals: Option<usize>,
+    ) -> Result<i64, Flaw> {
         if text.starts_with(['-', '−', '(']) && text.contains(|c: char| c.is_ascii_digit()) {
             return Err(Flaw::Negative);
         }
-        let mark = self.decimal_mark.map_or_else(|| decimal_mark_in(text, currency_decimals), |mark| Ok(Some(mark)))?;
-        let (whole, fraction) = mark.and_then(|mark| text.split_once(mark)).unwrap_or((text, ""));
-        let whole = ungrouped(whole).filter(|whole| is_digits(fraction) && whole.len() + fraction.len() > 0);
+        let mark = self.decimal_mark.map_or_else(
+            || decimal_mark_in(text, currency_decimals),
+            |mark| Ok(Some(mark)),
+        )?;
+        let (whole, fraction) = mark
+            .and_then(|mark| text.split_once(mark))
+            .unwrap_or((text, ""));
+        let whole = ungrouped(whole)
+            .filter(|whole| is_digits(fraction) && whole.len() + fraction.len() > 0);
         let whole = whole.ok_or(Flaw::Unreadable)?;
         let fraction = fraction.trim_end_matches('0');
         let (fraction, excess) = fraction.split_at(fraction.len().min(decimals));
-        let is_noise =
-            |digit| excess.len() > NOISE_DIGITS && excess.bytes().take(NOISE_DIGITS).all(|byte| byte == digit);
+        let is_noise = |digit| {
+            excess.len() > NOISE_DIGITS
+                && excess.bytes().take(NOISE_DIGITS).all(|byte| byte == digit)
+        };
         if !excess.is_empty() && !is_noise(b'0') && !is_noise(b'9') {
             return Err(Flaw::TooPrecise);
         }
         // Only overflow is left, which the caller's own limit then names.
-        let cut: i64 = format!("0{whole}{fraction:0<decimals$}").parse().unwrap_or(i64::MAX);
+        let cut: i64 = format!("0{whole}{fraction:0<decimals$}")
+            .parse()
+            .unwrap_or(i64::MAX);
         Ok(cut.saturating_add(i64::from(is_noise(b'9'))))
     }
 }
@@ -153,7 +198,9 @@ impl Flaw {
 }
 
 fn decimal_mark_in(text: &str, currency_decimals: Option<usize>) -> Result<Option<char>, Flaw> {
-    let Some((at, mark)) = text.char_indices().rfind(|(_, c)| matches!(c, '.' | ',')) else { return Ok(None) };
+    let Some((at, mark)) = text.char_indices().rfind(|(_, c)| matches!(c, '.' | ',')) else {
+        return Ok(None);
+    };
     let before = &text[..at];
     let after = &text[at + 1..];
     if before.contains(mark) {
@@ -173,10 +220,14 @@ fn decimal_mark_in(text: &str, currency_decimals: Option<usize>) -> Result<Optio
 
 /// The digits, if any marks between them stand where thousands marks do. India groups by two, but for the last.
 fn ungrouped(whole: &str) -> Option<String> {
-    let groups: Vec<_> = whole.split(|c| matches!(c, '.' | ',') || SPACERS.contains(&c)).collect();
+    let groups: Vec<_> = whole
+        .split(|c| matches!(c, '.' | ',') || SPACERS.contains(&c))
+        .collect();
     let is_well_grouped = match &groups[..] {
         [first, middle @ .., last] => {
-            is_first_group(first) && last.len() == 3 && middle.iter().all(|group| matches!(group.len(), 2 | 3))
+            is_first_group(first)
+                && last.len() == 3
+                && middle.iter().all(|group| matches!(group.len(), 2 | 3))
         }
         _ => true,
     };
@@ -193,7 +244,13 @@ fn is_digits(text: &str) -> bool {
 
 /// Chinese and Japanese keyboards type full-width digits and marks.
 fn narrowed(text: &str) -> String {
-    let narrow = |c: char| if ('！'..='～').contains(&c) { char::from((c as u32 - 0xFEE0) as u8) } else { c };
+    let narrow = |c: char| {
+        if ('！'..='～').contains(&c) {
+            char::from((c as u32 - 0xFEE0) as u8)
+        } else {
+            c
+        }
+    };
     text.chars().map(narrow).collect()
 }
 
@@ -228,15 +285,26 @@ mod tests {
             ("1,23,456.00", 12_345_600),
             ("1,234,567", 123_456_700),
         ];
-        dollars.iter().for_each(|&(text, minor)| assert_eq!(price("USD", text), Ok(minor), "{text}"));
-        assert_eq!((price("JPY", "¥1,200"), price("JPY", "150.00")), (Ok(1_200), Ok(150)));
-        assert_eq!((price("KWD", "1.234"), price("PLN", "3,50 zł")), (Ok(1_234), Ok(350)));
+        dollars
+            .iter()
+            .for_each(|&(text, minor)| assert_eq!(price("USD", text), Ok(minor), "{text}"));
+        assert_eq!(
+            (price("JPY", "¥1,200"), price("JPY", "150.00")),
+            (Ok(1_200), Ok(150))
+        );
+        assert_eq!(
+            (price("KWD", "1.234"), price("PLN", "3,50 zł")),
+            (Ok(1_234), Ok(350))
+        );
     }
 
     #[test]
     fn a_signs_dot_is_not_a_decimal_mark() {
         let twelves = [
-            ("DKK", "kr.12|12 kr.|12,00 kr.|Kr. 12,-|12,- kr|DKK 12|dkr.12"),
+            (
+                "DKK",
+                "kr.12|12 kr.|12,00 kr.|Kr. 12,-|12,- kr|DKK 12|dkr.12",
+            ),
             ("SEK", "12:-|12 kr"),
             ("CHF", "Fr.12|Fr. 12.–|SFr. 12.00|CHF 12.-"),
             ("INR", "Rs.12|Rs. 12/-|₹12|₹. 12"),
@@ -246,18 +314,31 @@ mod tests {
             ("AED", "د.إ.12|12 د.إ|Dhs.12"),
         ];
         for (currency, texts) in twelves {
-            texts.split('|').for_each(|text| assert_eq!(price(currency, text), Ok(1_200), "{text}"));
+            texts
+                .split('|')
+                .for_each(|text| assert_eq!(price(currency, text), Ok(1_200), "{text}"));
         }
-        assert_eq!((price("USD", "$.50"), price("IDR", "Rp.5.000,00")), (Ok(50), Ok(500_000)));
+        assert_eq!(
+            (price("USD", "$.50"), price("IDR", "Rp.5.000,00")),
+            (Ok(50), Ok(500_000))
+        );
     }
 
     #[test]
     fn a_floats_noise_is_rounded_away() {
-        for text in ["1.1500000000000001", "1,1499999999999999", "1.149999976158142", "1.15000001"] {
+        for text in [
+            "1.1500000000000001",
+            "1,1499999999999999",
+            "1.149999976158142",
+            "1.15000001",
+        ] {
             assert_eq!(price("USD", text), Ok(115), "{text}");
         }
         let whole = |text| Notation::new(&Currency::default(), None).whole(text);
-        assert_eq!((whole("2.9999999999999996"), whole("3.0000000000000004")), (Ok(3), Ok(3)));
+        assert_eq!(
+            (whole("2.9999999999999996"), whole("3.0000000000000004")),
+            (Ok(3), Ok(3))
+        );
     }
 
     #[test]
@@ -287,14 +368,23 @@ mod tests {
             ("USD", ".", "not a price"),
         ];
         for (currency, text, cause) in refusals {
-            assert!(price(currency, text).is_err_and(|said| said.contains(cause)), "{text}");
+            assert!(
+                price(currency, text).is_err_and(|said| said.contains(cause)),
+                "{text}"
+            );
         }
     }
 
     #[test]
     fn a_named_decimal_mark_settles_it() {
         let with = |mark, text| Notation::new(&Currency::default(), Some(mark)).price(text);
-        assert_eq!((with(DecimalMark::Point, "1,230"), with(DecimalMark::Comma, "1,230")), (Ok(123_000), Ok(123)));
+        assert_eq!(
+            (
+                with(DecimalMark::Point, "1,230"),
+                with(DecimalMark::Comma, "1,230")
+            ),
+            (Ok(123_000), Ok(123))
+        );
         assert!(with(DecimalMark::Comma, "3.50").is_err());
     }
 

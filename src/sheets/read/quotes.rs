@@ -25,7 +25,11 @@ fn raw_cells(line: &str, delimiter: char) -> Vec<RawCell<'_>> {
     let mut cells = Vec::new();
     let mut rest = Some(line);
     while let Some(text) = rest {
-        let unspaced = if delimiter == ' ' { text } else { text.trim_start_matches(' ') };
+        let unspaced = if delimiter == ' ' {
+            text
+        } else {
+            text.trim_start_matches(' ')
+        };
         let Some(quoted) = unspaced.strip_prefix('"') else {
             let (cell, next) = split(text, delimiter);
             cells.push(RawCell::Bare(cell));
@@ -34,18 +38,27 @@ fn raw_cells(line: &str, delimiter: char) -> Vec<RawCell<'_>> {
         };
         let has_space_before = unspaced.len() < text.len();
         let Some(end) = closing_quote(quoted) else {
-            cells.push(RawCell::Quoted { has_space_before, inside: quoted, after: None });
+            cells.push(RawCell::Quoted {
+                has_space_before,
+                inside: quoted,
+                after: None,
+            });
             break;
         };
         let (after, next) = split(&quoted[end + 1..], delimiter);
-        cells.push(RawCell::Quoted { has_space_before, inside: &quoted[..end], after: Some(after.trim()) });
+        cells.push(RawCell::Quoted {
+            has_space_before,
+            inside: &quoted[..end],
+            after: Some(after.trim()),
+        });
         rest = next;
     }
     cells
 }
 
 fn split(text: &str, delimiter: char) -> (&str, Option<&str>) {
-    text.split_once(delimiter).map_or((text, None), |(cell, rest)| (cell, Some(rest)))
+    text.split_once(delimiter)
+        .map_or((text, None), |(cell, rest)| (cell, Some(rest)))
 }
 
 fn closing_quote(quoted: &str) -> Option<usize> {
@@ -65,41 +78,67 @@ pub fn cells_with_spaces_before_quotes(line: &str, delimiter: u8) -> Option<Stri
         return None;
     }
     let cells = raw_cells(line, char::from(delimiter));
-    if !cells.iter().any(|cell| matches!(cell, RawCell::Quoted { has_space_before: true, .. })) {
+    if !cells.iter().any(|cell| {
+        matches!(
+            cell,
+            RawCell::Quoted {
+                has_space_before: true,
+                ..
+            }
+        )
+    }) {
         return None;
     }
     let texts = cells.into_iter().map(|cell| match cell {
         RawCell::Bare(text) => text.to_owned(),
-        RawCell::Quoted { inside, after, .. } => inside.replace("\"\"", "\"") + after.unwrap_or_default(),
+        RawCell::Quoted { inside, after, .. } => {
+            inside.replace("\"\"", "\"") + after.unwrap_or_default()
+        }
     });
     Some(texts.collect())
 }
 
 /// The columns whose text would gain or lose quotes.
 pub fn garbled_columns(record: &Record, delimiter: u8) -> Vec<usize> {
-    let Some(line) = record.line.filter(|line| line.contains(['"', '\'', '“', '‘'])) else { return Vec::new() };
+    let Some(line) = record
+        .line
+        .filter(|line| line.contains(['"', '\'', '“', '‘']))
+    else {
+        return Vec::new();
+    };
     let is_garbled = |cell: &RawCell| match cell {
         RawCell::Quoted { after, .. } => after.is_some_and(|after| !after.is_empty()),
         RawCell::Bare(text) => OTHER_QUOTES.iter().any(|&(opening, closing)| {
-            let inside = text.trim().strip_prefix(opening).and_then(|rest| rest.strip_suffix(closing));
+            let inside = text
+                .trim()
+                .strip_prefix(opening)
+                .and_then(|rest| rest.strip_suffix(closing));
             inside.is_some_and(|inside| !inside.is_empty())
         }),
     };
     let cells = raw_cells(line, char::from(delimiter));
-    (0..cells.len()).filter(|&column| is_garbled(&cells[column])).collect()
+    (0..cells.len())
+        .filter(|&column| is_garbled(&cells[column]))
+        .collect()
 }
 
 /// A stray quote opens a cell that runs on to the next quote, and takes the cells and rows between with it.
 ///
 /// That refuses the whole file, as rows that have been swallowed cannot be skipped one by one.
 pub fn check(record: &Record, columns: &Columns) -> Result<()> {
-    let Some(line) = record.line.filter(|line| line.contains('"')) else { return Ok(()) };
+    let Some(line) = record.line.filter(|line| line.contains('"')) else {
+        return Ok(());
+    };
     let delimiter = char::from(columns.delimiter);
     let is_stray = |cell: &RawCell| match *cell {
         RawCell::Bare(_) => false,
         RawCell::Quoted { after: None, .. } => true,
         // No program writes a cell that goes on after quotes which enclose a separator.
-        RawCell::Quoted { inside, after: Some(after), .. } if !after.is_empty() => inside.contains([delimiter, '\n']),
+        RawCell::Quoted {
+            inside,
+            after: Some(after),
+            ..
+        } if !after.is_empty() => inside.contains([delimiter, '\n']),
         RawCell::Quoted { inside, .. } => {
             inside.contains('\n')
                 && has_separators(inside, columns)
@@ -112,7 +151,10 @@ pub fn check(record: &Record, columns: &Columns) -> Result<()> {
             lines => format!("has a stray quote, which takes the next {lines} lines into one cell"),
         };
         let remedy = "take it out, or double it and put quotes around the cell";
-        return Err(Error::invalid(format!("row {}", record.row), format!("{cause}; {remedy}")));
+        return Err(Error::invalid(
+            format!("row {}", record.row),
+            format!("{cause}; {remedy}"),
+        ));
     }
     Ok(())
 }
@@ -130,11 +172,19 @@ fn is_spaced(cells: &[&str]) -> bool {
 
 /// Whether the first line, and one of those that its quotes enclose, would each pass for a row.
 fn holds_rows(record: &str, is_header: bool, columns: &Columns) -> bool {
-    let lines: Vec<_> = record.split('\n').map(|line| cells(line, char::from(columns.delimiter))).collect();
-    let [first, middle @ .., last] = &lines[..] else { return false };
+    let lines: Vec<_> = record
+        .split('\n')
+        .map(|line| cells(line, char::from(columns.delimiter)))
+        .collect();
+    let [first, middle @ .., last] = &lines[..] else {
+        return false;
+    };
     let width = columns.header.cells.len();
     let has_spaced_cells = is_spaced(&Vec::from_iter(&columns.header.cells));
-    let numbers: Vec<_> = columns.fields().filter(|(field, _)| field.holds.is_a_number()).collect();
+    let numbers: Vec<_> = columns
+        .fields()
+        .filter(|(field, _)| field.holds.is_a_number())
+        .collect();
     let is_row = |cells: &Vec<&str>| {
         let given: Vec<_> = numbers
             .iter()
@@ -142,12 +192,14 @@ fn holds_rows(record: &str, is_header: bool, columns: &Columns) -> bool {
             .filter(|cell| !cell.trim().is_empty())
             .collect();
         let is_prose = given.is_empty() && is_spaced(cells) && !has_spaced_cells;
-        let is_long_enough = cells.len() >= if numbers.is_empty() { 2 } else { width } || !given.is_empty();
+        let is_long_enough =
+            cells.len() >= if numbers.is_empty() { 2 } else { width } || !given.is_empty();
         given.iter().all(|cell| is_number(cell)) && !is_prose && is_long_enough
     };
     // The last line has the rest of the true row after it, which a wrapped note must not be taken for.
     let is_last_a_row = last.len() >= first.len().min(width) && is_row(last);
-    (is_row(first) || (is_header && first.len() >= width)) && (middle.iter().any(is_row) || is_last_a_row)
+    (is_row(first) || (is_header && first.len() >= width))
+        && (middle.iter().any(is_row) || is_last_a_row)
 }
 
 /// It may have a currency's sign.

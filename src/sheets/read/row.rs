@@ -28,7 +28,8 @@ use crate::sheets::workbook::{Merged, Value};
 type Field = &'static str;
 
 const DITTO_MARKS: [&str; 7] = ["〃", "\"", "''", "”", "„", "-\"-", "同上"];
-const BECAME_A_DATE: &str = "a spreadsheet turned this into a date; format the column as text, and enter it again";
+const BECAME_A_DATE: &str =
+    "a spreadsheet turned this into a date; format the column as text, and enter it again";
 
 const GARBLED: &str = "has quotes that would be lost or kept by mistake. Take them out, or put straight double quotes \
     around the whole cell, and double any of those inside";
@@ -47,12 +48,27 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(columns: &'a Columns, options: &'a ImportOptions) -> Self {
         let currency = &columns.matcher.currency;
-        let [typed, computed] = [options.decimal, Some(DecimalMark::Point)].map(|mark| Notation::new(currency, mark));
+        let [typed, computed] =
+            [options.decimal, Some(DecimalMark::Point)].map(|mark| Notation::new(currency, mark));
         let this_year = Time::now().year();
-        let dated = columns.fields().filter(|(field, _)| field.holds == Holds::Date);
-        let dates = dated.map(|(field, at)| (field.name, DateColumn::new(columns, at, options.date_order, this_year)));
+        let dated = columns
+            .fields()
+            .filter(|(field, _)| field.holds == Holds::Date);
+        let dates = dated.map(|(field, at)| {
+            (
+                field.name,
+                DateColumn::new(columns, at, options.date_order, this_year),
+            )
+        });
         let shifts = Shifts::new(columns, options, currency.decimals() > 0);
-        Self { columns, options, shifts, dates: dates.collect(), typed, computed }
+        Self {
+            columns,
+            options,
+            shifts,
+            dates: dates.collect(),
+            typed,
+            computed,
+        }
     }
 
     /// The notation that a cell is in, and its text.
@@ -63,17 +79,23 @@ impl<'a> Reader<'a> {
                 shown.map_or(Ok(()), |shown| shown::check_amount(digits, shown))?;
                 Ok((&self.computed, digits))
             }
-            Value::Date(_) => Err("is a date; a spreadsheet makes one of a number with the wrong decimal mark".into()),
+            Value::Date(_) => Err(
+                "is a date; a spreadsheet makes one of a number with the wrong decimal mark".into(),
+            ),
         }
     }
 
     fn check_currency(&self, text: &str) -> Result<(), String> {
         let currency = &self.columns.matcher.currency;
-        currencies::foreign_in(text, currency).map_or(Ok(()), |sign| Err(currencies::refusal(&sign, currency)))
+        currencies::foreign_in(text, currency)
+            .map_or(Ok(()), |sign| Err(currencies::refusal(&sign, currency)))
     }
 
     fn dates_of(&self, field: Field) -> Option<&DateColumn> {
-        self.dates.iter().find(|(name, _)| *name == field).map(|(_, column)| column)
+        self.dates
+            .iter()
+            .find(|(name, _)| *name == field)
+            .map(|(_, column)| column)
     }
 }
 
@@ -99,9 +121,15 @@ impl<'a> Row<'a> {
         }
         let is_shifted = shift.is_some();
         // An export quotes only what it must, so its other quotes are a part of the text.
-        let has_a_check = reader.columns.of(row_check::HEADING).is_some_and(|column| !record.text(column).is_empty());
-        let garbled_columns =
-            if has_a_check { Vec::new() } else { quotes::garbled_columns(record, reader.columns.delimiter) };
+        let has_a_check = reader
+            .columns
+            .of(row_check::HEADING)
+            .is_some_and(|column| !record.text(column).is_empty());
+        let garbled_columns = if has_a_check {
+            Vec::new()
+        } else {
+            quotes::garbled_columns(record, reader.columns.delimiter)
+        };
         Self {
             record,
             reader,
@@ -149,7 +177,12 @@ impl<'a> Row<'a> {
 
     /// The cell under a heading that is no field.
     pub fn unread_cell(&self, heading: &str) -> Option<&'a str> {
-        let column = self.reader.columns.headings.iter().position(|other| other.written == heading)?;
+        let column = self
+            .reader
+            .columns
+            .headings
+            .iter()
+            .position(|other| other.written == heading)?;
         Some(self.record.text(column))
     }
 
@@ -163,7 +196,11 @@ impl<'a> Row<'a> {
 
     /// Readies the row's `row_check`, for `given`. The codes are in that check's order.
     pub fn identify(&mut self, codes: &[&Option<Ident>]) {
-        let check = self.reader.columns.of(row_check::HEADING).map_or("", |column| self.record.text(column));
+        let check = self
+            .reader
+            .columns
+            .of(row_check::HEADING)
+            .map_or("", |column| self.record.text(column));
         if self.reader.columns.form.check.is_well_formed(check) {
             self.check = Some((check, RowHasher::new(codes)));
         } else if !check.is_empty() && self.reader.options.is_only_edited() {
@@ -175,16 +212,28 @@ impl<'a> Row<'a> {
     }
 
     /// Reads a field, and holds it against the `row_check`.
-    pub fn given<T: Serialize>(&mut self, field: Field, read: impl FnOnce(&mut Self, Field) -> Option<T>) -> Given<T> {
+    pub fn given<T: Serialize>(
+        &mut self,
+        field: Field,
+        read: impl FnOnce(&mut Self, Field) -> Option<T>,
+    ) -> Given<T> {
         let value = read(self, field);
-        let Reader { columns, options, .. } = self.reader;
-        let matches =
-            self.check.as_ref().and_then(|(check, hasher)| columns.form.check.matches(check, hasher, field, &value));
+        let Reader {
+            columns, options, ..
+        } = self.reader;
+        let matches = self
+            .check
+            .as_ref()
+            .and_then(|(check, hasher)| columns.form.check.matches(check, hasher, field, &value));
         self.is_exported |= matches == Some(true) && field != row_check::OF_THE_CABINET;
         // A column that has been deleted is no edit.
         let is_as_exported = matches.map(|matches| matches || columns.of(field).is_none());
         self.is_edited |= is_as_exported == Some(false);
-        let is_unedited = if options.is_only_edited() { is_as_exported } else { None };
+        let is_unedited = if options.is_only_edited() {
+            is_as_exported
+        } else {
+            None
+        };
         match (is_unedited, value) {
             (Some(true), value) => Given::Unedited(value),
             (_, Some(value)) => Given::Value(value),
@@ -217,15 +266,23 @@ impl<'a> Row<'a> {
 
     /// A name that was wrapped in its cell reads as one plain line.
     pub fn name(&mut self, field: Field) -> Option<Name> {
-        self.words(field, |text| Name::try_from(text.replace(['\n', '\t'], " ")))
+        self.words(field, |text| {
+            Name::try_from(text.replace(['\n', '\t'], " "))
+        })
     }
 
     /// No barcode is called `N/A`, unless it was exported so.
     pub fn given_barcode(&mut self, field: Field) -> Given<Barcode> {
         let read = |row: &mut Self, field| {
-            row.read(field, |value| Barcode::try_from(as_text(value)?.replace(is_invisible, "")))
+            row.read(field, |value| {
+                Barcode::try_from(as_text(value)?.replace(is_invisible, ""))
+            })
         };
-        let cell = self.reader.columns.of(field).map_or("", |column| self.record.text(column));
+        let cell = self
+            .reader
+            .columns
+            .of(field)
+            .map_or("", |column| self.record.text(column));
         match self.given(field, read) {
             Given::Value(_) if may_be_null(cell) || cell.bytes().all(|digit| digit == b'0') => {
                 self.note_null(field, cell);
@@ -236,12 +293,17 @@ impl<'a> Row<'a> {
     }
 
     pub fn tags(&mut self, field: Field) -> Option<Tags> {
-        self.words(field, tags::parsed).filter(|tags| !tags.0.is_empty())
+        self.words(field, tags::parsed)
+            .filter(|tags| !tags.0.is_empty())
     }
 
     pub fn whole<T: TryFrom<i64, Error = String>>(&mut self, field: Field) -> Option<T> {
         let reader = self.reader;
-        self.read(field, |value| reader.number(value).and_then(|(notation, text)| T::try_from(notation.whole(text)?)))
+        self.read(field, |value| {
+            reader
+                .number(value)
+                .and_then(|(notation, text)| T::try_from(notation.whole(text)?))
+        })
     }
 
     /// A whole number that adds up over rows. Merged over several, it may be each one's or their total.
@@ -256,8 +318,12 @@ impl<'a> Row<'a> {
     pub fn price(&mut self, field: Field) -> Option<Price> {
         let reader = self.reader;
         self.read(field, |value| {
-            if let Value::Number { shown: Some(shown), .. } = value
-                && !shown.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.')
+            if let Value::Number {
+                shown: Some(shown), ..
+            } = value
+                && !shown
+                    .bytes()
+                    .all(|byte| byte.is_ascii_digit() || byte == b'.')
             {
                 reader.check_currency(shown)?;
             }
@@ -282,18 +348,28 @@ impl<'a> Row<'a> {
         self.read(field, |value| dates.day(value))
     }
 
-    fn words<T>(&mut self, field: Field, parse: impl FnOnce(&str) -> Result<T, String>) -> Option<T> {
+    fn words<T>(
+        &mut self,
+        field: Field,
+        parse: impl FnOnce(&str) -> Result<T, String>,
+    ) -> Option<T> {
         let value = self.read(field, |value| parse(as_text(value)?))?;
         let cell = self.record.text(self.reader.columns.of(field)?);
         if may_be_null(cell) {
-            let detail = || format!("`{cell}` is stored as the {field}. For none, leave the cell empty");
-            self.report.warn_once(self.record.row, (field, "may be null"), detail);
+            let detail =
+                || format!("`{cell}` is stored as the {field}. For none, leave the cell empty");
+            self.report
+                .warn_once(self.record.row, (field, "may be null"), detail);
         }
         Some(value)
     }
 
     /// None if the cell is empty, absent or bad.
-    fn read<T>(&mut self, field: Field, parse: impl FnOnce(Value) -> Result<T, String>) -> Option<T> {
+    fn read<T>(
+        &mut self,
+        field: Field,
+        parse: impl FnOnce(Value) -> Result<T, String>,
+    ) -> Option<T> {
         let columns = self.reader.columns;
         let column = columns.of(field)?;
         if self.record.cell(column).merged == Merged::WithCellToTheLeft {
@@ -309,47 +385,74 @@ impl<'a> Row<'a> {
         let text = unguarded(cell);
         if text.is_empty() || is_null(cell) {
             if columns.requires(field) {
-                let null = if text.is_empty() { String::new() } else { format!(": `{cell}` stands for nothing") };
+                let null = if text.is_empty() {
+                    String::new()
+                } else {
+                    format!(": `{cell}` stands for nothing")
+                };
                 self.refuse(field, &format!("is empty{null}"));
             } else if !text.is_empty() {
                 self.note_null(field, cell);
             }
             return None;
         }
-        let value = if let Value::Text(_) = value { Value::Text(text) } else { value };
+        let value = if let Value::Text(_) = value {
+            Value::Text(text)
+        } else {
+            value
+        };
         let parsed = damage(cell).map_or_else(|| parse(value), |damage| Err(damage.into()));
-        parsed.map_err(|cause| self.refuse(field, &format!("`{text:.40}`: {cause}"))).ok()
+        parsed
+            .map_err(|cause| self.refuse(field, &format!("`{text:.40}`: {cause}")))
+            .ok()
     }
 
     fn note_null(&mut self, field: Field, word: &str) {
         let detail = || format!("`{word}` is read as no {field}, here and in any later row");
-        self.report.warn_once(self.record.row, (field, "null"), detail);
+        self.report
+            .warn_once(self.record.row, (field, "null"), detail);
     }
 
     /// Notes each item that this bad row may be a part of.
     pub fn note_shortfalls(&self, previous: Option<&Record>, shortfalls: &mut Shortfalls) {
-        let Reader { columns, options, .. } = self.reader;
-        let owners: Vec<_> = ["cabinet", "tag"].into_iter().filter_map(|field| columns.of(field)).collect();
+        let Reader {
+            columns, options, ..
+        } = self.reader;
+        let owners: Vec<_> = ["cabinet", "tag"]
+            .into_iter()
+            .filter_map(|field| columns.of(field))
+            .collect();
         if owners.is_empty() {
             return;
         }
-        let Some(sku_column) = columns.of("sku") else { return };
+        let Some(sku_column) = columns.of("sku") else {
+            return;
+        };
         let item = |record: &Record, [owner_shift, sku_shift]: [isize; 2]| {
-            let owner = owners.iter().find_map(|&column| code_at(record, column, owner_shift));
+            let owner = owners
+                .iter()
+                .find_map(|&column| code_at(record, column, owner_shift));
             (owner, code_at(record, sku_column, sku_shift))
         };
         // Cells that are spare, or missing, may lie before either code.
-        let spare =
-            self.record.line.map_or(0, |_| self.record.cells.len() as isize - columns.header.cells.len() as isize);
+        let spare = self.record.line.map_or(0, |_| {
+            self.record.cells.len() as isize - columns.header.cells.len() as isize
+        });
         for shifts in [[0, 0], [0, spare], [spare, 0], [spare, spare]] {
             let (owner, sku) = match item(self.record, shifts) {
                 // Empty cells may stand for those above.
-                (None, None) => previous.map(|previous| item(previous, [0, 0])).unwrap_or_default(),
+                (None, None) => previous
+                    .map(|previous| item(previous, [0, 0]))
+                    .unwrap_or_default(),
                 item => item,
             };
             // Unless rows may be skipped, doubts about many would only hide the one that is bad.
             if options.skip_invalid || (owner.is_some() && sku.is_some()) {
-                shortfalls.note(owner.as_ref().map(Ident::as_str), sku.as_ref().map(Ident::as_str), self.record.row);
+                shortfalls.note(
+                    owner.as_ref().map(Ident::as_str),
+                    sku.as_ref().map(Ident::as_str),
+                    self.record.row,
+                );
             }
         }
     }
@@ -367,9 +470,13 @@ fn as_text(value: Value<'_>) -> Result<&str, String> {
     match value {
         Value::Number { digits, .. } if digits.len() > KEPT_DIGITS => Err(LOST_DIGITS.into()),
         Value::Date(_) => Err(BECAME_A_DATE.into()),
-        Value::Text(mark) if DITTO_MARKS.contains(&mark) => Err("stands for the cell above; write that out".into()),
+        Value::Text(mark) if DITTO_MARKS.contains(&mark) => {
+            Err("stands for the cell above; write that out".into())
+        }
         Value::Text(text) => Ok(text),
-        Value::Number { shown: Some(""), .. } => Err("has a format that hides it".into()),
+        Value::Number {
+            shown: Some(""), ..
+        } => Err("has a format that hides it".into()),
         Value::Number { digits, shown } => Ok(shown.unwrap_or(digits)),
     }
 }

@@ -22,11 +22,20 @@ pub fn hidden(columns: &Columns, options: &ImportOptions) -> Option<Error> {
     if options.hidden_rows.is_some() || columns.table.layout.hidden_rows.is_empty() {
         return None;
     }
-    let has_data = |record: &Record| columns.fields().any(|(_, column)| !record.text(column).is_empty());
-    let hidden = columns.data().flatten().filter(|record| columns.table.is_hidden(record.row) && has_data(record));
+    let has_data = |record: &Record| {
+        columns
+            .fields()
+            .any(|(_, column)| !record.text(column).is_empty())
+    };
+    let hidden = columns
+        .data()
+        .flatten()
+        .filter(|record| columns.table.is_hidden(record.row) && has_data(record));
     let rows: Vec<_> = hidden.map(|record| record.row).take(6).collect();
-    let cause =
-        format!("the sheet has hidden {} with data. Choose with hidden_rows=read or hidden_rows=skip", listed(&rows));
+    let cause = format!(
+        "the sheet has hidden {} with data. Choose with hidden_rows=read or hidden_rows=skip",
+        listed(&rows)
+    );
     (!rows.is_empty()).then(|| Error::invalid("hidden_rows", cause))
 }
 
@@ -46,7 +55,9 @@ pub fn read(
     for (count, record) in columns.data().enumerate() {
         let record = record?;
         if count == FILE_ROWS {
-            return Err(Code::TooLarge.because(format!("the file is over the limit of {FILE_ROWS} rows")));
+            return Err(
+                Code::TooLarge.because(format!("the file is over the limit of {FILE_ROWS} rows"))
+            );
         }
         quotes::check(&record, columns)?;
         if !is_data(sorter.sort(&record), record.row, options, report)? {
@@ -63,18 +74,29 @@ pub fn read(
     Ok((shortfalls, checks.recoded_rows()))
 }
 
-fn is_data(sort: Option<NotData>, row: RowNumber, options: &ImportOptions, report: &mut ImportReport) -> Result<bool> {
+fn is_data(
+    sort: Option<NotData>,
+    row: RowNumber,
+    options: &ImportOptions,
+    report: &mut ImportReport,
+) -> Result<bool> {
     match sort {
         None => return Ok(true),
-        Some(NotData::LikelyTotals | NotData::LikelyNote | NotData::AnotherTable) if options.allow_lookalikes => {
+        Some(NotData::LikelyTotals | NotData::LikelyNote | NotData::AnotherTable)
+            if options.allow_lookalikes =>
+        {
             return Ok(true);
         }
-        Some(NotData::LikelyTotals) => {
-            report.note_error(row, None, &format!("looks like a row of totals. {IF_IT_IS_DATA}"))
-        }
-        Some(NotData::LikelyNote) => {
-            report.note_error(row, None, &format!("looks like a note or a title. {IF_IT_IS_DATA}"))
-        }
+        Some(NotData::LikelyTotals) => report.note_error(
+            row,
+            None,
+            &format!("looks like a row of totals. {IF_IT_IS_DATA}"),
+        ),
+        Some(NotData::LikelyNote) => report.note_error(
+            row,
+            None,
+            &format!("looks like a note or a title. {IF_IT_IS_DATA}"),
+        ),
         Some(NotData::ComputedTotals) => report.warn(row, "is a row of totals, and is left out"),
         Some(NotData::HeadingsAgain) => report.warn(row, "has the headings again, and is left out"),
         // Skipping it would put the rows under it into the wrong fields.
@@ -99,11 +121,16 @@ impl Checks {
         if let Some(check) = row.exported_check() {
             self.matched.insert(self.hasher.hash_one(check));
         } else if let Some(check) = row.check() {
-            self.unmatched.push((row.number(), self.hasher.hash_one(check)));
+            self.unmatched
+                .push((row.number(), self.hasher.hash_one(check)));
         }
     }
 
     fn recoded_rows(self) -> HashSet<RowNumber> {
-        self.unmatched.into_iter().filter(|(_, check)| !self.matched.contains(check)).map(|(row, _)| row).collect()
+        self.unmatched
+            .into_iter()
+            .filter(|(_, check)| !self.matched.contains(check))
+            .map(|(row, _)| row)
+            .collect()
     }
 }

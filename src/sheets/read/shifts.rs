@@ -42,11 +42,25 @@ impl Shifts {
         let width = columns.header.cells.len();
         let sample: Vec<_> = columns.data().take(SAMPLE_ROWS).flatten().collect();
         let may_have_cents = has_decimals && options.decimal != Some(DecimalMark::Point);
-        let numbers = columns.fields().filter(|(field, _)| columns.delimiter == b',' && field.holds.is_a_number());
-        let holding = |holds| columns.fields().filter(move |(field, _)| field.holds == holds).map(|(_, column)| column);
-        let money_after = |text| Some((text, holding(Holds::Money).filter(|&money| money > text).min()?));
+        let numbers = columns
+            .fields()
+            .filter(|(field, _)| columns.delimiter == b',' && field.holds.is_a_number());
+        let holding = |holds| {
+            columns
+                .fields()
+                .filter(move |(field, _)| field.holds == holds)
+                .map(|(_, column)| column)
+        };
+        let money_after = |text| {
+            Some((
+                text,
+                holding(Holds::Money).filter(|&money| money > text).min()?,
+            ))
+        };
         Self {
-            watched: numbers.map(|number| Watched::new(number, columns, &sample, may_have_cents)).collect(),
+            watched: numbers
+                .map(|number| Watched::new(number, columns, &sample, may_have_cents))
+                .collect(),
             width,
             is_ragged: sample.iter().any(|record| record.cells.len() < width),
             row_check: columns.of(row_check::HEADING),
@@ -64,27 +78,37 @@ impl Shifts {
             );
         }
         // An export's last cell is in its place, and so are all before it.
-        if self.row_check.is_some_and(|column| record.text(column).starts_with(char::is_alphabetic)) {
+        if self
+            .row_check
+            .is_some_and(|column| record.text(column).starts_with(char::is_alphabetic))
+        {
             return None;
         }
         let is_longer_than_others = self.is_ragged && record.cells.len() >= self.width;
         let split = |watched: &Watched| {
-            watched.split_number(record, is_longer_than_others).or_else(|| watched.split_name(record))
+            watched
+                .split_number(record, is_longer_than_others)
+                .or_else(|| watched.split_name(record))
         };
-        self.watched.iter().find_map(split).or_else(|| self.missing_cell(record))
+        self.watched
+            .iter()
+            .find_map(split)
+            .or_else(|| self.missing_cell(record))
     }
 
     /// Spare cells are harmless if they are empty, unless `3,50` was split in two and pushed an empty one out.
     fn has_spare_cells(&self, record: &Record) -> bool {
-        let is_split =
-            |watched: &Watched| watched.may_have_cents && is_a_number_of(1..=2, record.text(watched.column + 1));
+        let is_split = |watched: &Watched| {
+            watched.may_have_cents && is_a_number_of(1..=2, record.text(watched.column + 1))
+        };
         let has_text_in_them = || record.texts().skip(self.width).any(|cell| !cell.is_empty());
         record.cells.len() > self.width && (self.watched.iter().any(is_split) || has_text_in_them())
     }
 
     fn missing_cell(&self, record: &Record) -> Option<String> {
-        let has_slipped =
-            |&&(text, money): &&(usize, usize)| record.cells.len() <= money && looks_like_a_price(record.text(text));
+        let has_slipped = |&&(text, money): &&(usize, usize)| {
+            record.cells.len() <= money && looks_like_a_price(record.text(text))
+        };
         let &(text, _) = self.texts_before_money.iter().find(has_slipped)?;
         Some(format!(
             "has fewer cells than the header, and `{}` is not under the price; a cell is missing",
@@ -94,9 +118,19 @@ impl Shifts {
 }
 
 impl Watched {
-    fn new((field, column): (&Field, usize), columns: &Columns, sample: &[Record], may_have_cents: bool) -> Self {
+    fn new(
+        (field, column): (&Field, usize),
+        columns: &Columns,
+        sample: &[Record],
+        may_have_cents: bool,
+    ) -> Self {
         let may_have_cents = may_have_cents && field.holds == Holds::Money;
-        let field_at = |wanted| columns.fields().find(|&(_, other)| other == wanted).map(|(field, _)| field);
+        let field_at = |wanted| {
+            columns
+                .fields()
+                .find(|&(_, other)| other == wanted)
+                .map(|(field, _)| field)
+        };
         let next = field_at(column + 1);
         let has_a_number_of_its_own = |record: &Record| {
             let (number, next) = (record.text(column), record.text(column + 1));
@@ -107,10 +141,13 @@ impl Watched {
             }
         };
         let must_have_numbers = next.is_some_and(|next| {
-            next.is_required || next.name == "capacity" || (!may_have_cents && next.holds != Holds::Text)
+            next.is_required
+                || next.name == "capacity"
+                || (!may_have_cents && next.holds != Holds::Text)
         });
-        let is_before_a_price =
-            |record: &Record| looks_like_a_price(record.text(column)) && looks_like_a_price(record.text(column + 1));
+        let is_before_a_price = |record: &Record| {
+            looks_like_a_price(record.text(column)) && looks_like_a_price(record.text(column + 1))
+        };
         Self {
             column,
             may_have_cents,
@@ -124,7 +161,10 @@ impl Watched {
                 .any(|number| looks_like_a_price(number) && number.ends_with('0')),
             is_followed_by_cost: next.is_some_and(|next| next.name == "unit_cost"),
             follows_a_name: field.holds == Holds::Money
-                && column.checked_sub(1).and_then(field_at).is_some_and(|before| before.holds == Holds::Text),
+                && column
+                    .checked_sub(1)
+                    .and_then(field_at)
+                    .is_some_and(|before| before.holds == Holds::Text),
         }
     }
 
@@ -135,8 +175,11 @@ impl Watched {
             return None;
         }
         let (digits, rest) = next.split_at(leading_digits(next));
-        let has_only_a_sign = rest.chars().count() <= 4 && !rest.contains(|c: char| c.is_ascii_digit());
-        let may_be_thousands = (1..=3).contains(&number.matches(|c: char| c.is_ascii_digit()).count()) && number != "0";
+        let has_only_a_sign =
+            rest.chars().count() <= 4 && !rest.contains(|c: char| c.is_ascii_digit());
+        let may_be_thousands = (1..=3)
+            .contains(&number.matches(|c: char| c.is_ascii_digit()).count())
+            && number != "0";
         let continues = match digits.len() {
             1 => self.may_have_cents && has_only_a_sign && !self.is_a_likely_digit(number, next),
             2 => self.may_have_cents && has_only_a_sign,
@@ -144,12 +187,19 @@ impl Watched {
             3 => may_be_thousands && (rest.is_empty() || rest.starts_with('.')),
             _ => false,
         };
-        let is_padded = digits.len() > 1 && digits.starts_with('0') && self.next.is_some_and(Holds::is_a_number);
-        let costs_more_than_its_price = self.is_followed_by_cost && digits.parse::<u32>().ok() > number.parse().ok();
-        let looks_like_cents = digits.len() == 2 && (self.has_fixed_decimals || costs_more_than_its_price);
-        let is_unusual = !self.is_followed_by_numbers || is_longer_than_others || is_padded || looks_like_cents;
+        let is_padded = digits.len() > 1
+            && digits.starts_with('0')
+            && self.next.is_some_and(Holds::is_a_number);
+        let costs_more_than_its_price =
+            self.is_followed_by_cost && digits.parse::<u32>().ok() > number.parse().ok();
+        let looks_like_cents =
+            digits.len() == 2 && (self.has_fixed_decimals || costs_more_than_its_price);
+        let is_unusual =
+            !self.is_followed_by_numbers || is_longer_than_others || is_padded || looks_like_cents;
         let remedy = match self.may_have_cents {
-            true if digits.len() < 3 => format!("send decimal=point, or write the first as `{number}.0`"),
+            true if digits.len() < 3 => {
+                format!("send decimal=point, or write the first as `{number}.0`")
+            }
             _ => format!("write the first as `{number}.0`"),
         };
         (continues && is_unusual).then(|| {
@@ -174,9 +224,12 @@ impl Watched {
         if !self.follows_a_name {
             return None;
         }
-        let [name, number, next] = [self.column - 1, self.column, self.column + 1].map(|column| record.text(column));
+        let [name, number, next] =
+            [self.column - 1, self.column, self.column + 1].map(|column| record.text(column));
         let last_word = name.rsplit(' ').next().unwrap_or_default();
-        let is_split = is_a_number_of(1..=1, last_word) && is_a_number_of(1..=3, number) && looks_like_a_price(next);
+        let is_split = is_a_number_of(1..=1, last_word)
+            && is_a_number_of(1..=3, number)
+            && looks_like_a_price(next);
         (is_split && (last_word == "0" || !self.is_followed_by_prices)).then(|| {
             format!(
                 "`{name:.40}` and `{number}` may be one name that its comma has split. \

@@ -10,12 +10,17 @@ pub fn check_amount(digits: &str, shown: &str) -> Result<(), String> {
         // Accountants show zero as a dash.
         number == 0.0
     } else {
-        !shown.contains('%') && ['.', ','].into_iter().any(|mark| rounds_to(number.abs(), figure, mark))
+        !shown.contains('%')
+            && ['.', ',']
+                .into_iter()
+                .any(|mark| rounds_to(number.abs(), figure, mark))
     };
     if is_the_number {
         return Ok(());
     }
-    Err(format!("the sheet shows this as `{shown:.40}`; give the cell a plain number format, and check it"))
+    Err(format!(
+        "the sheet shows this as `{shown:.40}`; give the cell a plain number format, and check it"
+    ))
 }
 
 fn rounds_to(number: f64, figure: &str, decimal_mark: char) -> bool {
@@ -33,7 +38,13 @@ mod tests {
 
     #[test]
     fn a_format_may_round_a_number_but_not_change_it() {
-        let alike = [("3.5", "$3.50"), ("1234.5", "1.234,50 €"), ("1234.5", "1 234.50"), ("1.5", "2"), ("0", "-")];
+        let alike = [
+            ("3.5", "$3.50"),
+            ("1234.5", "1.234,50 €"),
+            ("1234.5", "1 234.50"),
+            ("1.5", "2"),
+            ("0", "-"),
+        ];
         for (digits, shown) in alike {
             assert_eq!(check_amount(digits, shown), Ok(()), "{shown}");
         }

@@ -39,7 +39,11 @@ impl Record<'_> {
     /// Trimmed. Past the end of the row it is empty.
     pub fn cell(&self, column: usize) -> Cell<'_> {
         let text = self.cells.get(column).unwrap_or_default();
-        if self.line.is_some() { Cell::of_text(text) } else { Cell::decode(text) }
+        if self.line.is_some() {
+            Cell::of_text(text)
+        } else {
+            Cell::decode(text)
+        }
     }
 
     pub fn value(&self, column: usize) -> Value<'_> {
@@ -59,11 +63,17 @@ impl Table {
     pub fn decode(bytes: Vec<u8>, options: &ImportOptions) -> Result<Self> {
         other_files::refuse(&bytes)?;
         if options.sheet.is_some() {
-            return Err(Error::invalid("sheet", "is for workbooks, and this file is not one"));
+            return Err(Error::invalid(
+                "sheet",
+                "is for workbooks, and this file is not one",
+            ));
         }
         let mut text = with_plain_line_ends(text_of(bytes, options.charset.as_deref())?)?;
         if !text.is_empty() && !text.contains('\n') {
-            return Err(Error::invalid("body", "is a single line; with curl, send it with --data-binary, not --data"));
+            return Err(Error::invalid(
+                "body",
+                "is a single line; with curl, send it with --data-binary, not --data",
+            ));
         }
         text.reserve_exact(1 + END.len());
         text.extend(["\n", END]);
@@ -74,7 +84,13 @@ impl Table {
             text.drain(..line_bytes);
         }
         let delimiters = delimiter.map_or(DELIMITERS.into(), |given| vec![given]);
-        Ok(Self { text, delimiters, sheet: None, layout: Layout::default(), skips_hidden_rows: false })
+        Ok(Self {
+            text,
+            delimiters,
+            sheet: None,
+            layout: Layout::default(),
+            skips_hidden_rows: false,
+        })
     }
 
     pub fn of_sheet(Sheet { name, layout, rows }: Sheet, options: &ImportOptions) -> Self {
@@ -100,19 +116,27 @@ impl Table {
     pub fn records(&self, delimiter: u8) -> impl Iterator<Item = Result<Record<'_>>> {
         let bytes = self.text.as_bytes();
         let mut format = ReaderBuilder::new();
-        let mut reader = format.has_headers(false).flexible(true).delimiter(delimiter).from_reader(bytes.take(0));
+        let mut reader = format
+            .has_headers(false)
+            .flexible(true)
+            .delimiter(delimiter)
+            .from_reader(bytes.take(0));
         let mut row = 0;
         let mut is_over = false;
         std::iter::from_fn(move || {
             while !is_over {
                 let start = reader.position().byte() as usize;
                 // The parser skips empty lines, which a spreadsheet counts.
-                let empty_lines = bytes[start..].iter().take_while(|&&byte| byte == b'\n').count();
+                let empty_lines = bytes[start..]
+                    .iter()
+                    .take_while(|&&byte| byte == b'\n')
+                    .count();
                 row += 1 + empty_lines as RowNumber;
                 // One row's worth at a time, or a line of 32 million commas would become as many cells.
                 reader.get_mut().set_limit((empty_lines + ROW_BYTES) as u64);
                 let mut cells = StringRecord::new();
-                let is_whole = reader.read_record(&mut cells).is_ok() && reader.get_ref().limit() > 0;
+                let is_whole =
+                    reader.read_record(&mut cells).is_ok() && reader.get_ref().limit() > 0;
                 is_over = !is_whole || cells.len() > MOST_CELLS || cells.as_slice().ends_with(END);
                 if is_over && cells.as_slice() != END {
                     let cause = format!(
@@ -126,12 +150,24 @@ impl Table {
                     continue;
                 }
                 if self.sheet.is_some() {
-                    return Some(Ok(Record { row, cells, line: None }));
+                    return Some(Ok(Record {
+                        row,
+                        cells,
+                        line: None,
+                    }));
                 }
-                let line =
-                    self.text.get(start..reader.position().byte() as usize).unwrap_or_default().trim_matches('\n');
-                let cells = quotes::cells_with_spaces_before_quotes(line, delimiter).unwrap_or(cells);
-                return Some(Ok(Record { row, cells, line: Some(line) }));
+                let line = self
+                    .text
+                    .get(start..reader.position().byte() as usize)
+                    .unwrap_or_default()
+                    .trim_matches('\n');
+                let cells =
+                    quotes::cells_with_spaces_before_quotes(line, delimiter).unwrap_or(cells);
+                return Some(Ok(Record {
+                    row,
+                    cells,
+                    line: Some(line),
+                }));
             }
             None
         })
@@ -140,12 +176,17 @@ impl Table {
 
 /// UTF-8 stays in the same memory, which matters for a large file.
 fn text_of(mut bytes: Vec<u8>, charset: Option<&str>) -> Result<String> {
-    let encoding = charset.map_or(Some(UTF_8), |label| Encoding::for_label_no_replacement(label.as_bytes()));
+    let encoding = charset.map_or(Some(UTF_8), |label| {
+        Encoding::for_label_no_replacement(label.as_bytes())
+    });
     let unknown = || Error::invalid("charset", "is not known; try utf-8, gbk or windows-1252");
     let (text, encoding, is_damaged) = encoding.ok_or_else(unknown)?.decode(&bytes);
     if is_damaged || text.contains(END) {
         let remedy = "save it as CSV UTF-8, or name its encoding: charset=gbk or charset=windows-1252, for example";
-        return Err(Error::invalid("body", format!("is not text in the encoding {}; {remedy}", encoding.name())));
+        return Err(Error::invalid(
+            "body",
+            format!("is not text in the encoding {}; {remedy}", encoding.name()),
+        ));
     }
     match text {
         Cow::Owned(text) => Ok(text),
@@ -176,5 +217,6 @@ fn declared_delimiter(text: &str) -> Option<(u8, usize)> {
     let (first, _) = text.split_once('\n')?;
     let (word, declared) = first.trim_start_matches('"').split_at_checked(4)?;
     let delimiter = declared.bytes().next().filter(u8::is_ascii);
-    word.eq_ignore_ascii_case("sep=").then_some((delimiter?, first.len() + 1))
+    word.eq_ignore_ascii_case("sep=")
+        .then_some((delimiter?, first.len() + 1))
 }

@@ -47,8 +47,14 @@ impl<'a> Value<'a> {
     pub(super) fn encode(self) -> String {
         match self {
             Self::Text(text) => harmless(text),
-            Self::Number { digits, shown: None } => format!("{NUMBER}{digits}"),
-            Self::Number { digits, shown: Some(shown) } => format!("{NUMBER}{digits}{SHOWN_AS}{}", harmless(shown)),
+            Self::Number {
+                digits,
+                shown: None,
+            } => format!("{NUMBER}{digits}"),
+            Self::Number {
+                digits,
+                shown: Some(shown),
+            } => format!("{NUMBER}{digits}{SHOWN_AS}{}", harmless(shown)),
             Self::Date(date) => format!("{DATE}{}", harmless(date)),
         }
     }
@@ -56,26 +62,45 @@ impl<'a> Value<'a> {
     fn decode(text: &'a str) -> Self {
         if let Some(number) = text.strip_prefix(NUMBER) {
             return match number.split_once(SHOWN_AS) {
-                Some((digits, shown)) => Self::Number { digits, shown: Some(shown) },
-                None => Self::Number { digits: number, shown: None },
+                Some((digits, shown)) => Self::Number {
+                    digits,
+                    shown: Some(shown),
+                },
+                None => Self::Number {
+                    digits: number,
+                    shown: None,
+                },
             };
         }
-        text.strip_prefix(DATE).map_or(Self::Text(text.trim()), Self::Date)
+        text.strip_prefix(DATE)
+            .map_or(Self::Text(text.trim()), Self::Date)
     }
 }
 
 impl<'a> Cell<'a> {
     pub fn of_text(text: &'a str) -> Self {
-        Self { value: Value::Text(text.trim()), merged: Merged::No }
+        Self {
+            value: Value::Text(text.trim()),
+            merged: Merged::No,
+        }
     }
 
     pub fn decode(text: &'a str) -> Self {
         if text.starts_with(MERGED_LEFT) {
-            return Self { value: Value::Text(""), merged: Merged::WithCellToTheLeft };
+            return Self {
+                value: Value::Text(""),
+                merged: Merged::WithCellToTheLeft,
+            };
         }
         match text.strip_prefix(MERGED_ABOVE) {
-            Some(copied) => Self { value: Value::decode(copied), merged: Merged::WithCellAbove },
-            None => Self { value: Value::decode(text), merged: Merged::No },
+            Some(copied) => Self {
+                value: Value::decode(copied),
+                merged: Merged::WithCellAbove,
+            },
+            None => Self {
+                value: Value::decode(text),
+                merged: Merged::No,
+            },
         }
     }
 }
@@ -92,5 +117,7 @@ fn harmless(text: &str) -> String {
     if !text.contains(char::is_control) {
         return text.into();
     }
-    text.replace("\r\n", "\n").replace('\r', "\n").replace(|c| c <= SHOWN_AS, "\u{1a}")
+    text.replace("\r\n", "\n")
+        .replace('\r', "\n")
+        .replace(|c| c <= SHOWN_AS, "\u{1a}")
 }

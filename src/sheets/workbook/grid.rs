@@ -42,16 +42,37 @@ struct Progress {
 
 impl<'a, W: Write> Grid<'a, W> {
     pub fn new(out: W, wanted: Option<&'a str>) -> Self {
-        Self { out, wanted, names: Vec::new(), has_found_wanted: false, bytes: 0, sheet: Progress::default() }
+        Self {
+            out,
+            wanted,
+            names: Vec::new(),
+            has_found_wanted: false,
+            bytes: 0,
+            sheet: Progress::default(),
+        }
     }
 
     /// Names every sheet. For each one that is wanted, `read` calls `begin_cells`, and then `put` for each cell.
-    pub fn each_sheet(&mut self, sheets: &[Sheet], mut read: impl FnMut(&str, &mut Self) -> Result<()>) -> Result<()> {
-        for sheet in sheets.iter().filter(|sheet| sheet.typ == SheetType::WorkSheet) {
+    pub fn each_sheet(
+        &mut self,
+        sheets: &[Sheet],
+        mut read: impl FnMut(&str, &mut Self) -> Result<()>,
+    ) -> Result<()> {
+        for sheet in sheets
+            .iter()
+            .filter(|sheet| sheet.typ == SheetType::WorkSheet)
+        {
             if self.names.len() == MOST_SHEETS {
-                return Err(Code::TooLarge.because(format!("the workbook is over the limit of {MOST_SHEETS} sheets")));
+                return Err(Code::TooLarge.because(format!(
+                    "the workbook is over the limit of {MOST_SHEETS} sheets"
+                )));
             }
-            let name: String = sheet.name.chars().filter(|c| !c.is_control()).take(LONGEST_NAME_CHARS).collect();
+            let name: String = sheet
+                .name
+                .chars()
+                .filter(|c| !c.is_control())
+                .take(LONGEST_NAME_CHARS)
+                .collect();
             self.write(&format!("{name}\0"))?;
             self.names.push(name);
             if self.is_wanted(sheet) {
@@ -66,8 +87,11 @@ impl<'a, W: Write> Grid<'a, W> {
     }
 
     fn is_wanted(&mut self, sheet: &Sheet) -> bool {
-        let Some(wanted) = self.wanted else { return sheet.visible == SheetVisible::Visible };
-        let is_wanted = !self.has_found_wanted && sheet.name.trim().to_lowercase() == wanted.trim().to_lowercase();
+        let Some(wanted) = self.wanted else {
+            return sheet.visible == SheetVisible::Visible;
+        };
+        let is_wanted = !self.has_found_wanted
+            && sheet.name.trim().to_lowercase() == wanted.trim().to_lowercase();
         self.has_found_wanted |= is_wanted;
         is_wanted
     }
@@ -75,13 +99,23 @@ impl<'a, W: Write> Grid<'a, W> {
     pub fn begin_cells(&mut self, mut layout: Layout) -> Result<()> {
         self.write(&(serde_json::to_string(&layout).map_err(Error::internal)? + "\0"))?;
         layout.merges.sort_by_key(|merge| Reverse(merge.rows.start));
-        self.sheet = Progress { merges_to_come: layout.merges, ..Progress::default() };
+        self.sheet = Progress {
+            merges_to_come: layout.merges,
+            ..Progress::default()
+        };
         Ok(())
     }
 
     /// Cells come row by row. `shown` is what the cell's format makes of a number.
-    pub fn put(&mut self, (row, column): (usize, usize), data: &Data, shown: Option<&str>) -> Result<()> {
-        let Some(cell) = encoded(data, shown) else { return Ok(()) };
+    pub fn put(
+        &mut self,
+        (row, column): (usize, usize),
+        data: &Data,
+        shown: Option<&str>,
+    ) -> Result<()> {
+        let Some(cell) = encoded(data, shown) else {
+            return Ok(());
+        };
         if row < self.sheet.row {
             return Err(unreadable("its cells are out of order"));
         }
@@ -89,7 +123,10 @@ impl<'a, W: Write> Grid<'a, W> {
             self.write_row()?;
             self.sheet.row = row;
         }
-        if column >= FILE_COLUMNS || self.sheet.rows_written > FILE_ROWS + SPARE_ROWS || row > WORKBOOK_TEXT_BYTES {
+        if column >= FILE_COLUMNS
+            || self.sheet.rows_written > FILE_ROWS + SPARE_ROWS
+            || row > WORKBOOK_TEXT_BYTES
+        {
             return Err(self.too_large());
         }
         self.sheet.set(column, cell);
@@ -130,8 +167,14 @@ impl<'a, W: Write> Grid<'a, W> {
         if let Some(wanted) = self.wanted
             && !self.has_found_wanted
         {
-            let names = self.names.iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ");
-            let cause = format!("there is no sheet `{wanted:.100}`; the workbook has {names:.2000}");
+            let names = self
+                .names
+                .iter()
+                .map(|name| format!("`{name}`"))
+                .collect::<Vec<_>>()
+                .join(", ");
+            let cause =
+                format!("there is no sheet `{wanted:.100}`; the workbook has {names:.2000}");
             return Err(Error::invalid("sheet", cause));
         }
         self.out.flush().map_err(Error::already_logged)
@@ -144,7 +187,9 @@ impl<'a, W: Write> Grid<'a, W> {
             let cause = format!("the workbook's cells are over the limit of {limit} MiB of text");
             return Err(Code::TooLarge.because(cause));
         }
-        self.out.write_all(text.as_bytes()).map_err(Error::already_logged)
+        self.out
+            .write_all(text.as_bytes())
+            .map_err(Error::already_logged)
     }
 }
 
@@ -160,10 +205,16 @@ impl Progress {
     fn apply_merges(&mut self) {
         let row = self.row;
         while let Some(merge) = self.merges_to_come.pop_if(|merge| merge.rows.start <= row) {
-            let first = if merge.rows.start == row { self.cells.get(merge.columns.start) } else { None };
-            self.open_merges.push((merge, first.cloned().unwrap_or_default()));
+            let first = if merge.rows.start == row {
+                self.cells.get(merge.columns.start)
+            } else {
+                None
+            };
+            self.open_merges
+                .push((merge, first.cloned().unwrap_or_default()));
         }
-        self.open_merges.retain(|(merge, _)| merge.rows.contains(&row));
+        self.open_merges
+            .retain(|(merge, _)| merge.rows.contains(&row));
 
         let mut covered = Vec::new();
         for (merge, value) in &self.open_merges {
@@ -202,13 +253,26 @@ fn encoded(data: &Data, shown: Option<&str>) -> Option<String> {
         Data::String(text) if text.trim().is_empty() => return None,
         Data::String(text) => Value::Text(text).encode(),
         Data::Bool(flag) => Value::Text(if *flag { "TRUE" } else { "FALSE" }).encode(),
-        Data::Int(number) => Value::Number { digits: &number.to_string(), shown }.encode(),
-        Data::Float(number) => Value::Number { digits: &digits_of(*number), shown }.encode(),
+        Data::Int(number) => Value::Number {
+            digits: &number.to_string(),
+            shown,
+        }
+        .encode(),
+        Data::Float(number) => Value::Number {
+            digits: &digits_of(*number),
+            shown,
+        }
+        .encode(),
         Data::DateTime(time) => Value::Date(&written(time)).encode(),
         Data::DateTimeIso(text) | Data::DurationIso(text) => Value::Date(text).encode(),
         Data::Error(error) => {
             let error = error.to_string();
-            Value::Text(if damage(&error).is_some() { &error } else { "#VALUE!" }).encode()
+            Value::Text(if damage(&error).is_some() {
+                &error
+            } else {
+                "#VALUE!"
+            })
+            .encode()
         }
     };
     Some(cell)
@@ -216,7 +280,11 @@ fn encoded(data: &Data, shown: Option<&str>) -> Option<String> {
 
 /// To the 15 digits that a spreadsheet shows, which leaves out a float's noise.
 pub fn digits_of(number: f64) -> String {
-    let rounded = if number.fract() == 0.0 { number } else { format!("{number:.14e}").parse().unwrap_or(number) };
+    let rounded = if number.fract() == 0.0 {
+        number
+    } else {
+        format!("{number:.14e}").parse().unwrap_or(number)
+    };
     // Adding zero takes the sign off a negative one.
     (rounded + 0.0).to_string()
 }

@@ -48,5 +48,8 @@ impl Runs {
 
 /// Spreadsheets use this function for a table's totals and for subtotals, and people rarely do for anything else.
 pub fn is_a_total(formula: &str) -> bool {
-    formula.trim_start_matches("of:").trim_start_matches('=').starts_with("SUBTOTAL(")
+    formula
+        .trim_start_matches("of:")
+        .trim_start_matches('=')
+        .starts_with("SUBTOTAL(")
 }

@@ -37,9 +37,15 @@ const FIXED_PARTS_BYTES: usize = 16 << 20;
 const OTHER_ARCHIVES: [(&str, &str); 7] = [
     ("workbook.bin", "a binary .xlsb workbook; save it as .xlsx"),
     (".iwa", "an Apple Numbers document; export it to Excel"),
-    ("word/document.xml", "a Word document; copy its table into a spreadsheet"),
+    (
+        "word/document.xml",
+        "a Word document; copy its table into a spreadsheet",
+    ),
     (".csv", "a ZIP archive; unpack it, and send the file inside"),
-    (".xlsx", "a ZIP archive; unpack it, and send the file inside"),
+    (
+        ".xlsx",
+        "a ZIP archive; unpack it, and send the file inside",
+    ),
     (".xls", "a ZIP archive; unpack it, and send the file inside"),
     (".ods", "a ZIP archive; unpack it, and send the file inside"),
 ];
@@ -84,7 +90,11 @@ pub fn sheets(text: &str) -> Result<Vec<Sheet<'_>>> {
     let parts = Vec::from_iter(text.split('\0'));
     let mut sheets = Vec::new();
     for &[name, layout, rows] in parts.as_chunks().0 {
-        sheets.push(Sheet { name, layout: serde_json::from_str(layout).map_err(Error::internal)?, rows });
+        sheets.push(Sheet {
+            name,
+            layout: serde_json::from_str(layout).map_err(Error::internal)?,
+            rows,
+        });
     }
     Ok(sheets)
 }
@@ -97,14 +107,21 @@ fn check_size(archive: &mut Archive, packed: usize) -> Result<()> {
         size = size.saturating_add(archive.by_index_raw(index).map_err(unreadable)?.size());
     }
     if size > limit {
-        let cause = format!("the workbook unpacks to over {} MiB, the limit for one of its size", limit >> 20);
+        let cause = format!(
+            "the workbook unpacks to over {} MiB, the limit for one of its size",
+            limit >> 20
+        );
         return Err(Code::TooLarge.because(cause));
     }
     Ok(())
 }
 
 fn refuse_other_archives(archive: &Archive) -> Result<()> {
-    let names: Vec<_> = archive.file_names().flatten().map(|name| name.to_lowercase()).collect();
+    let names: Vec<_> = archive
+        .file_names()
+        .flatten()
+        .map(|name| name.to_lowercase())
+        .collect();
     let has_part = |ending: &str| names.iter().any(|name| name.ends_with(ending));
     if has_part("workbook.xml") {
         return Ok(());

@@ -6,10 +6,19 @@ use ssfmt::{FormatOptions, NumberFormat};
 use super::grid::digits_of;
 
 /// Excel's formats are read as they are in English.
-const ENGLISH_MARKS: Marks = Marks { decimal: '.', thousands: &[','] };
+const ENGLISH_MARKS: Marks = Marks {
+    decimal: '.',
+    thousands: &[','],
+};
 const ALL_MARKS: [Marks; 2] = [
-    Marks { decimal: '.', thousands: &[',', '\'', '’', '\u{a0}', '\u{202f}'] },
-    Marks { decimal: ',', thousands: &['.', '\u{a0}', '\u{202f}'] },
+    Marks {
+        decimal: '.',
+        thousands: &[',', '\'', '’', '\u{a0}', '\u{202f}'],
+    },
+    Marks {
+        decimal: ',',
+        thousands: &['.', '\u{a0}', '\u{202f}'],
+    },
 ];
 
 struct Marks {
@@ -32,7 +41,10 @@ impl Formats {
             // This built-in format shows each reader's own currency, and not the dollar.
             _ => NumberFormat::parse(&code.replace("_($*", "_(*")).ok(),
         };
-        Self { by_style: codes.map(parse).collect(), options: FormatOptions::default() }
+        Self {
+            by_style: codes.map(parse).collect(),
+            options: FormatOptions::default(),
+        }
     }
 
     /// None if the cell shows no more than its number.
@@ -47,17 +59,26 @@ impl Formats {
 /// For an .ods file, which has the text that each cell showed, in any language. None if that is no more than its number.
 pub fn shown_in_any_language<'a>(shown: &'a str, data: &Data) -> Option<&'a str> {
     let number = number_in(data)?;
-    let is_plain = ALL_MARKS.iter().any(|marks| is_only_the_number(shown, number, marks));
+    let is_plain = ALL_MARKS
+        .iter()
+        .any(|marks| is_only_the_number(shown, number, marks));
     (!is_plain).then_some(shown.trim())
 }
 
 fn number_in(data: &Data) -> Option<f64> {
-    if data.is_int() || data.is_float() { data.as_f64() } else { None }
+    if data.is_int() || data.is_float() {
+        data.as_f64()
+    } else {
+        None
+    }
 }
 
 /// Thousands marks, a whole number's `.00` and an exponent are how spreadsheets show any number.
 fn is_only_the_number(shown: &str, number: f64, marks: &Marks) -> bool {
-    let plain = shown.trim().replace(marks.thousands, "").replace(marks.decimal, ".");
+    let plain = shown
+        .trim()
+        .replace(marks.thousands, "")
+        .replace(marks.decimal, ".");
     let without_zeros = match plain.split_once('.') {
         Some((whole, zeros)) if zeros.bytes().all(|digit| digit == b'0') => whole,
         _ => &plain,
@@ -89,10 +110,20 @@ mod tests {
             ("#,##0", 4_006_381_333_931.0, None),
             ("0.00E+00", 4_006_381_333_931.0, None),
             ("0.00", 731.0, None),
-            (r#"_($* #,##0.00_);_($* (#,##0.00);_($* "-"??_);_(@_)"#, 3.25, None),
+            (
+                r#"_($* #,##0.00_);_($* (#,##0.00);_($* "-"??_);_(@_)"#,
+                3.25,
+                None,
+            ),
         ];
         for (code, number, shown) in cases {
-            assert_eq!(Formats::new([code].into_iter()).shown(0, &Data::Float(number)).as_deref(), shown, "{code}");
+            assert_eq!(
+                Formats::new([code].into_iter())
+                    .shown(0, &Data::Float(number))
+                    .as_deref(),
+                shown,
+                "{code}"
+            );
         }
     }
 }

@@ -21,17 +21,26 @@ pub fn read(file: &[u8], archive: &mut Archive, grid: &mut Grid<impl Write>) -> 
     let mut workbook = Ods::new(Cursor::new(file)).map_err(unreadable)?;
     let sheets = workbook.sheets_metadata().to_vec();
     grid.each_sheet(&sheets, |name, grid| {
-        let SheetScan { layout, shown, uncalculated, .. } = scans.remove(name).unwrap_or_default();
+        let SheetScan {
+            layout,
+            shown,
+            uncalculated,
+            ..
+        } = scans.remove(name).unwrap_or_default();
         grid.begin_cells(layout)?;
         let values = workbook.worksheet_range(name).map_err(unreadable)?;
         let (top, left) = values.start().unwrap_or_default();
         let no_result = Data::String(NO_RESULT.into());
         let mut cells = BTreeMap::new();
         cells.extend(
-            values.used_cells().map(|(row, column, value)| ((top as usize + row, left as usize + column), value)),
+            values
+                .used_cells()
+                .map(|(row, column, value)| ((top as usize + row, left as usize + column), value)),
         );
         cells.extend(uncalculated.into_iter().map(|place| (place, &no_result)));
-        cells.into_iter().try_for_each(|(place, data)| grid.put(place, data, shown.get(&place).map(String::as_str)))
+        cells.into_iter().try_for_each(|(place, data)| {
+            grid.put(place, data, shown.get(&place).map(String::as_str))
+        })
     })
 }
 
@@ -74,8 +83,13 @@ fn scan(content: impl Read) -> Result<HashMap<String, SheetScan>> {
                 "table:table-cell" => scanner.end_cell(),
                 "table:table" => {
                     let cells_of_earlier_sheets = scanner.cells();
-                    let done =
-                        std::mem::replace(&mut scanner, Scanner { cells_of_earlier_sheets, ..Scanner::default() });
+                    let done = std::mem::replace(
+                        &mut scanner,
+                        Scanner {
+                            cells_of_earlier_sheets,
+                            ..Scanner::default()
+                        },
+                    );
                     sheets.insert(done.name, done.sheet);
                 }
                 _ => {}
@@ -88,10 +102,13 @@ fn scan(content: impl Read) -> Result<HashMap<String, SheetScan>> {
 
 impl Scanner {
     fn start(&mut self, element: &BytesStart) -> Result<()> {
-        let count = |name| Ok::<_, crate::domain::Error>(number::<usize>(element, name)?.unwrap_or(1));
+        let count =
+            |name| Ok::<_, crate::domain::Error>(number::<usize>(element, name)?.unwrap_or(1));
         let next = |after: usize, count: usize| after..after.saturating_add(count);
-        let is_hidden =
-            || attribute(element, "visibility").map(|visibility| visibility.is_some_and(|shown| shown != "visible"));
+        let is_hidden = || {
+            attribute(element, "visibility")
+                .map(|visibility| visibility.is_some_and(|shown| shown != "visible"))
+        };
         match element.name().as_ref() {
             "table:table" => self.name = attribute(element, "name")?.unwrap_or_default(),
             "table:table-column" => {
@@ -110,7 +127,10 @@ impl Scanner {
             }
             "table:table-cell" | "table:covered-table-cell" => {
                 self.columns = next(self.columns.end, count("number-columns-repeated")?);
-                let spans = (count("number-rows-spanned")?, count("number-columns-spanned")?);
+                let spans = (
+                    count("number-rows-spanned")?,
+                    count("number-columns-spanned")?,
+                );
                 self.start_cell(element, spans)?;
             }
             "office:annotation" => self.is_in_a_comment = true,
@@ -121,7 +141,11 @@ impl Scanner {
         Ok(())
     }
 
-    fn start_cell(&mut self, element: &BytesStart, (rows_spanned, columns_spanned): (usize, usize)) -> Result<()> {
+    fn start_cell(
+        &mut self,
+        element: &BytesStart,
+        (rows_spanned, columns_spanned): (usize, usize),
+    ) -> Result<()> {
         let formula = attribute(element, "formula")?;
         let has_a_value = attribute(element, "value-type")?.is_some();
         self.number = None;
@@ -130,13 +154,17 @@ impl Scanner {
         }
         self.sheet.size = (self.rows.end, self.sheet.size.1.max(self.columns.end));
         if self.cells() > ODS_CELLS {
-            let cause = format!("an .ods workbook may span {ODS_CELLS} cells; save this one as .xlsx or CSV");
+            let cause = format!(
+                "an .ods workbook may span {ODS_CELLS} cells; save this one as .xlsx or CSV"
+            );
             return Err(Code::TooLarge.because(cause));
         }
         if rows_spanned > 1 || columns_spanned > 1 {
             for (row, column) in self.places() {
-                let (rows, columns) =
-                    (row..row.saturating_add(rows_spanned), column..column.saturating_add(columns_spanned));
+                let (rows, columns) = (
+                    row..row.saturating_add(rows_spanned),
+                    column..column.saturating_add(columns_spanned),
+                );
                 self.sheet.layout.merges.push(Merge { rows, columns });
             }
         }
@@ -160,8 +188,12 @@ impl Scanner {
             text.get_or_insert_default();
         }
         let (rows, columns) = (&self.rows, &self.columns);
-        while self.sheet.uncalculated.pop_if(|(row, column)| rows.contains(row) && columns.contains(column)).is_some() {
-        }
+        while self
+            .sheet
+            .uncalculated
+            .pop_if(|(row, column)| rows.contains(row) && columns.contains(column))
+            .is_some()
+        {}
     }
 
     fn add_text(&mut self, more: &str) {
@@ -176,17 +208,22 @@ impl Scanner {
         if let Some((number, Some(text))) = self.number.take()
             && let Some(shown) = shown_in_any_language(&text, &Data::Float(number))
         {
-            self.sheet.shown.extend(self.places().map(|place| (place, shown.to_owned())));
+            self.sheet
+                .shown
+                .extend(self.places().map(|place| (place, shown.to_owned())));
         }
     }
 
     fn places(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
         let columns = self.columns.clone();
-        self.rows.clone().flat_map(move |row| columns.clone().map(move |column| (row, column)))
+        self.rows
+            .clone()
+            .flat_map(move |row| columns.clone().map(move |column| (row, column)))
     }
 
     fn cells(&self) -> usize {
         let (rows, columns) = self.sheet.size;
-        self.cells_of_earlier_sheets.saturating_add(rows.saturating_mul(columns))
+        self.cells_of_earlier_sheets
+            .saturating_add(rows.saturating_mul(columns))
     }
 }

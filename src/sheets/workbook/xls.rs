@@ -39,13 +39,30 @@ pub fn read(file: &[u8], grid: &mut Grid<impl Write>) -> Result<()> {
     let stream = stream_of(file).map_err(unreadable)?;
     let (formats, starts) = scan_workbook(&stream);
     let sheets = workbook.sheets_metadata().to_vec();
-    let starts: HashMap<_, _> = sheets.iter().map(|sheet| sheet.name.as_str()).zip(starts).collect();
+    let starts: HashMap<_, _> = sheets
+        .iter()
+        .map(|sheet| sheet.name.as_str())
+        .zip(starts)
+        .collect();
     grid.each_sheet(&sheets, |name, grid| {
-        let records = starts.get(name).and_then(|&start| stream.get(start..)).unwrap_or_default();
-        let SheetScan { mut layout, styles, uncalculated } = scan_sheet(records);
-        for merge in workbook.merge_cells_by_sheet_name(name).map_err(unreadable)? {
+        let records = starts
+            .get(name)
+            .and_then(|&start| stream.get(start..))
+            .unwrap_or_default();
+        let SheetScan {
+            mut layout,
+            styles,
+            uncalculated,
+        } = scan_sheet(records);
+        for merge in workbook
+            .merge_cells_by_sheet_name(name)
+            .map_err(unreadable)?
+        {
             let ((top, left), (bottom, right)) = (merge.start, merge.end);
-            let (rows, columns) = (top as usize..bottom as usize + 1, left as usize..right as usize + 1);
+            let (rows, columns) = (
+                top as usize..bottom as usize + 1,
+                left as usize..right as usize + 1,
+            );
             layout.merges.push(Merge { rows, columns });
         }
         grid.begin_cells(layout)?;
@@ -56,7 +73,9 @@ pub fn read(file: &[u8], grid: &mut Grid<impl Write>) -> Result<()> {
         let (top, left) = range.start().unwrap_or_default();
         for (row, column, data) in range.used_cells() {
             let place = (top as usize + row, left as usize + column);
-            let shown = styles.get(&place).and_then(|&style| formats.shown(style, data));
+            let shown = styles
+                .get(&place)
+                .and_then(|&style| formats.shown(style, data));
             grid.put(place, data, shown.as_deref())?;
         }
         Ok(())
@@ -66,7 +85,11 @@ pub fn read(file: &[u8], grid: &mut Grid<impl Write>) -> Result<()> {
 /// Files from before 1997 call it `Book`.
 fn stream_of(file: &[u8]) -> io::Result<Vec<u8>> {
     let mut container = cfb::CompoundFile::open(Cursor::new(file))?;
-    let name = if container.is_stream("Workbook") { "Workbook" } else { "Book" };
+    let name = if container.is_stream("Workbook") {
+        "Workbook"
+    } else {
+        "Book"
+    };
     let mut stream = Vec::new();
     container.open_stream(name)?.read_to_end(&mut stream)?;
     Ok(stream)
@@ -85,15 +108,27 @@ fn scan_workbook(stream: &[u8]) -> (Formats, Vec<usize>) {
             _ => {}
         }
     }
-    let code_of = |id: &usize| codes.get(id).map(String::as_str).or(ssfmt::format_code_from_id(*id as u32));
-    (Formats::new(format_ids.iter().map(|id| code_of(id).unwrap_or(""))), starts)
+    let code_of = |id: &usize| {
+        codes
+            .get(id)
+            .map(String::as_str)
+            .or(ssfmt::format_code_from_id(*id as u32))
+    };
+    (
+        Formats::new(format_ids.iter().map(|id| code_of(id).unwrap_or(""))),
+        starts,
+    )
 }
 
 /// After its number come its length, whether it is UTF-16, and its text. Files from before 1997 have another form.
 fn format_code(data: &[u8]) -> String {
     match data.split_at_checked(5) {
-        Some(([.., 1], text)) if text.len() == 2 * word(data, 2) => UTF_16LE.decode_without_bom_handling(text).0.into(),
-        Some(([.., 0], text)) if text.len() == word(data, 2) => WINDOWS_1252.decode_without_bom_handling(text).0.into(),
+        Some(([.., 1], text)) if text.len() == 2 * word(data, 2) => {
+            UTF_16LE.decode_without_bom_handling(text).0.into()
+        }
+        Some(([.., 0], text)) if text.len() == word(data, 2) => {
+            WINDOWS_1252.decode_without_bom_handling(text).0.into()
+        }
         _ => String::new(),
     }
 }
@@ -112,11 +147,17 @@ fn scan_sheet(stream: &[u8]) -> SheetScan {
     for (kind, data) in records(stream) {
         let (row, column) = (word(data, 0), word(data, 2));
         match kind {
-            record::ROW if word(data, 12) & HIDDEN_ROW_FLAG != 0 => scan.layout.hidden_rows.add_one(row),
-            record::COLUMNS if word(data, 8) & HIDDEN_COLUMN_FLAG != 0 => {
-                scan.layout.hidden_columns.add(word(data, 0)..word(data, 2) + 1);
+            record::ROW if word(data, 12) & HIDDEN_ROW_FLAG != 0 => {
+                scan.layout.hidden_rows.add_one(row)
             }
-            record::FORMULA if data.get(6..14) == Some(&EMPTY_RESULT) => scan.uncalculated.push((row, column)),
+            record::COLUMNS if word(data, 8) & HIDDEN_COLUMN_FLAG != 0 => {
+                scan.layout
+                    .hidden_columns
+                    .add(word(data, 0)..word(data, 2) + 1);
+            }
+            record::FORMULA if data.get(6..14) == Some(&EMPTY_RESULT) => {
+                scan.uncalculated.push((row, column))
+            }
             record::FORMULA | record::NUMBER | record::SHORT_NUMBER => {
                 has_a_result |= kind == record::FORMULA;
                 scan.styles.insert((row, column), word(data, 4));
@@ -124,7 +165,8 @@ fn scan_sheet(stream: &[u8]) -> SheetScan {
             // Six bytes for each cell, between the first cell's place and the last one's column.
             record::SHORT_NUMBERS => {
                 for cell in 0..data.len().saturating_sub(6) / 6 {
-                    scan.styles.insert((row, column + cell), word(data, 4 + 6 * cell));
+                    scan.styles
+                        .insert((row, column + cell), word(data, 4 + 6 * cell));
                 }
             }
             _ => {}

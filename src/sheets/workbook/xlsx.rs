@@ -21,13 +21,26 @@ pub fn read(file: &[u8], archive: &mut Archive, grid: &mut Grid<impl Write>) -> 
     let contents = xlsx_scan::workbook(archive)?;
     let sheets = workbook.sheets_metadata().to_vec();
     grid.each_sheet(&sheets, |name, grid| {
-        let part = *contents.parts.get(name).ok_or_else(|| unreadable("a sheet is missing"))?;
+        let part = *contents
+            .parts
+            .get(name)
+            .ok_or_else(|| unreadable("a sheet is missing"))?;
         let scan = xlsx_scan::sheet(archive, part)?;
         grid.begin_cells(scan.layout)?;
-        let formulas = Formulas { places: scan.formulas, calculation: contents.calculation };
-        let Some(dimension) = scan.odd_dimension else { return put_cells(&mut workbook, name, &formulas, grid) };
+        let formulas = Formulas {
+            places: scan.formulas,
+            calculation: contents.calculation,
+        };
+        let Some(dimension) = scan.odd_dimension else {
+            return put_cells(&mut workbook, name, &formulas, grid);
+        };
         let mended = without_bytes(archive, part, dimension).map_err(unreadable)?;
-        put_cells(&mut Xlsx::new(Cursor::new(&mended[..])).map_err(unreadable)?, name, &formulas, grid)
+        put_cells(
+            &mut Xlsx::new(Cursor::new(&mended[..])).map_err(unreadable)?,
+            name,
+            &formulas,
+            grid,
+        )
     })
 }
 
@@ -50,10 +63,19 @@ impl Formulas {
     }
 }
 
-fn put_cells(workbook: &mut Workbook, name: &str, formulas: &Formulas, grid: &mut Grid<impl Write>) -> Result<()> {
+fn put_cells(
+    workbook: &mut Workbook,
+    name: &str,
+    formulas: &Formulas,
+    grid: &mut Grid<impl Write>,
+) -> Result<()> {
     let mut cells = workbook.worksheet_cells_reader(name).map_err(unreadable)?;
-    let codes =
-        cells.styles().iter().map(|style| style.number_format.as_ref().map_or("", |format| &format.format_code));
+    let codes = cells.styles().iter().map(|style| {
+        style
+            .number_format
+            .as_ref()
+            .map_or("", |format| &format.format_code)
+    });
     let formats = Formats::new(codes);
     while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(unreadable)? {
         let (row, column) = cell.get_position();
@@ -61,7 +83,11 @@ fn put_cells(workbook: &mut Workbook, name: &str, formulas: &Formulas, grid: &mu
         if formulas.lacks_a_result((row, column), &data) {
             data = Data::String(NO_RESULT.into());
         }
-        grid.put((row as usize, column as usize), &data, formats.shown(style, &data).as_deref())?;
+        grid.put(
+            (row as usize, column as usize),
+            &data,
+            formats.shown(style, &data).as_deref(),
+        )?;
     }
     Ok(())
 }
@@ -73,7 +99,10 @@ fn without_bytes(archive: &mut Archive, part: usize, cut: Range<u64>) -> io::Res
         mended.raw_copy_file(archive.by_index_raw(other)?)?;
     }
     let mut xml = archive.by_index(part)?;
-    mended.start_file(xml.name()?, SimpleFileOptions::default().compression_level(Some(1)))?;
+    mended.start_file(
+        xml.name()?,
+        SimpleFileOptions::default().compression_level(Some(1)),
+    )?;
     io::copy(&mut xml.by_ref().take(cut.start), &mut mended)?;
     io::copy(&mut xml.by_ref().take(cut.end - cut.start), &mut io::sink())?;
     io::copy(&mut xml, &mut mended)?;

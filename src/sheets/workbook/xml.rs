@@ -18,13 +18,20 @@ impl<R: Read> Xml<R> {
     pub fn new(source: R) -> Self {
         let mut reader = Reader::from_reader(BufReader::new(source));
         reader.config_mut().expand_empty_elements = true;
-        Self { reader, buffer: Vec::new() }
+        Self {
+            reader,
+            buffer: Vec::new(),
+        }
     }
 
     /// None at the end.
     pub fn next_event(&mut self) -> Result<Option<Event<'_>>> {
         self.buffer.clear();
-        match self.reader.read_event_into(&mut self.buffer).map_err(unreadable)? {
+        match self
+            .reader
+            .read_event_into(&mut self.buffer)
+            .map_err(unreadable)?
+        {
             Event::Eof => Ok(None),
             event => Ok(Some(event)),
         }
@@ -43,7 +50,12 @@ pub fn attribute(element: &BytesStart, name: &str) -> Result<Option<String>> {
     for attribute in attributes.with_checks(false) {
         let attribute = attribute.map_err(unreadable)?;
         if attribute.key.local_name().as_ref() == name {
-            return Ok(Some(attribute.normalized_value(XmlVersion::Implicit1_0).map_err(unreadable)?.into()));
+            return Ok(Some(
+                attribute
+                    .normalized_value(XmlVersion::Implicit1_0)
+                    .map_err(unreadable)?
+                    .into(),
+            ));
         }
     }
     Ok(None)

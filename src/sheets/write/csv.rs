@@ -19,13 +19,19 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn new(headings: &[&str], decimals: u32) -> Self {
-        Self { header: format!("{BYTE_ORDER_MARK}{}\r\n", headings.join(",")).into(), decimals }
+        Self {
+            header: format!("{BYTE_ORDER_MARK}{}\r\n", headings.join(",")).into(),
+            decimals,
+        }
     }
 
     pub fn add(&mut self, rows: impl Iterator<Item = Vec<Cell>>) -> Result<Vec<u8>> {
         let start = std::mem::take(&mut self.header);
         // Naming `;` as the comment mark gets it quoted. Spreadsheets split on it too, and `a;=1+1` would be a formula.
-        let mut csv = WriterBuilder::new().terminator(Terminator::CRLF).comment(Some(b';')).from_writer(start);
+        let mut csv = WriterBuilder::new()
+            .terminator(Terminator::CRLF)
+            .comment(Some(b';'))
+            .from_writer(start);
         for row in rows {
             let cells = row.into_iter().map(|cell| match cell {
                 Cell::Text(text) => guarded(&text).into_owned(),

@@ -11,7 +11,11 @@ use crate::domain::reports::sales::{Sales, SalesGrouping};
 use crate::domain::reports::stock::{Expiring, Level, Pick, PickGrouping, Place, StockedItem};
 
 fn placed(place: &Place, more: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
-    [&place.cabinet, &place.cabinet_name, &place.sku, &place.name].map(text).into_iter().chain(more).collect()
+    [&place.cabinet, &place.cabinet_name, &place.sku, &place.name]
+        .map(text)
+        .into_iter()
+        .chain(more)
+        .collect()
 }
 
 pub const PRODUCTS: Format<Product> = Format {
@@ -35,8 +39,17 @@ pub const CABINETS: Format<Cabinet> = Format {
     headings: "cabinet,name,location,tags",
     check: Some(&row_check::CABINETS),
     rows: |cabinet| {
-        let tags = if cabinet.tags.0.is_empty() { Empty } else { Cell::Tags(cabinet.tags) };
-        vec![vec![Text(cabinet.code), Text(cabinet.name), or_empty(cabinet.location, Text), tags]]
+        let tags = if cabinet.tags.0.is_empty() {
+            Empty
+        } else {
+            Cell::Tags(cabinet.tags)
+        };
+        vec![vec![
+            Text(cabinet.code),
+            Text(cabinet.name),
+            or_empty(cabinet.location, Text),
+            tags,
+        ]]
     },
 };
 
@@ -59,14 +72,22 @@ pub const ASSORTMENTS: Format<StockedItem> = Format {
         if item.slots.is_empty() {
             return vec![row(Empty, item.capacity)];
         }
-        item.slots.iter().map(|slot| row(text(&slot.slot), slot.capacity.0)).collect()
+        item.slots
+            .iter()
+            .map(|slot| row(text(&slot.slot), slot.capacity.0))
+            .collect()
     },
 };
 
 pub const STOCK: Format<StockedItem> = Format {
     headings: "cabinet,cabinet_name,sku,name,quantity,capacity,balance",
     check: Some(&row_check::STOCK),
-    rows: |item| vec![placed(&item.place, [item.balance.max(0), item.capacity, item.balance].map(Number))],
+    rows: |item| {
+        vec![placed(
+            &item.place,
+            [item.balance.max(0), item.capacity, item.balance].map(Number),
+        )]
+    },
 };
 
 pub fn picks(grouping: Option<PickGrouping>) -> Format<Pick> {
@@ -75,9 +96,21 @@ pub fn picks(grouping: Option<PickGrouping>) -> Format<Pick> {
         _ => "cabinet,cabinet_name,sku,name,slots,quantity,capacity,pick,pull,fill_to",
     };
     let rows = |pick| match pick {
-        Pick::ForCabinet(Level { place, slots, quantity, capacity, pick, pull, fill_to, .. }) => {
+        Pick::ForCabinet(Level {
+            place,
+            slots,
+            quantity,
+            capacity,
+            pick,
+            pull,
+            fill_to,
+            ..
+        }) => {
             let figures = [quantity, capacity, pick, pull, fill_to].map(Number);
-            vec![placed(&place, [Text(slots.join(" "))].into_iter().chain(figures))]
+            vec![placed(
+                &place,
+                [Text(slots.join(" "))].into_iter().chain(figures),
+            )]
         }
         Pick::ForVan(total) => {
             vec![vec![
@@ -89,13 +122,22 @@ pub fn picks(grouping: Option<PickGrouping>) -> Format<Pick> {
             ]]
         }
     };
-    Format { headings, check: None, rows }
+    Format {
+        headings,
+        check: None,
+        rows,
+    }
 }
 
 pub const EXPIRING: Format<Expiring> = Format {
     headings: "cabinet,cabinet_name,sku,name,expires_on,quantity",
     check: None,
-    rows: |lot| vec![placed(&lot.place, [Cell::Day(lot.expires_on), Number(lot.quantity)])],
+    rows: |lot| {
+        vec![placed(
+            &lot.place,
+            [Cell::Day(lot.expires_on), Number(lot.quantity)],
+        )]
+    },
 };
 
 pub fn sales(grouping: Option<SalesGrouping>) -> Format<Sales> {
@@ -105,27 +147,52 @@ pub fn sales(grouping: Option<SalesGrouping>) -> Format<Sales> {
         Some(SalesGrouping::Cabinet) => "cabinet,name,units,revenue",
     };
     let rows = |sales: Sales| {
-        let names = [sales.sku, sales.cabinet, sales.name].into_iter().flatten().map(Text);
+        let names = [sales.sku, sales.cabinet, sales.name]
+            .into_iter()
+            .flatten()
+            .map(Text);
         let subject = sales.day.map(Cell::Day).into_iter().chain(names);
-        vec![subject.chain([Number(sales.units), Money(sales.revenue)]).collect()]
+        vec![
+            subject
+                .chain([Number(sales.units), Money(sales.revenue)])
+                .collect(),
+        ]
     };
-    Format { headings, check: None, rows }
+    Format {
+        headings,
+        check: None,
+        rows,
+    }
 }
 
 pub fn losses(grouping: Option<LossGrouping>) -> Format<Losses> {
     let headings = match grouping.unwrap_or_default() {
         LossGrouping::Product => "sku,name,missing,surplus,waste,missing_cost,waste_cost,uncosted",
-        LossGrouping::Cabinet => "cabinet,name,missing,surplus,waste,missing_cost,waste_cost,uncosted",
-        LossGrouping::Recorder => "recorder,name,missing,surplus,waste,missing_cost,waste_cost,uncosted",
+        LossGrouping::Cabinet => {
+            "cabinet,name,missing,surplus,waste,missing_cost,waste_cost,uncosted"
+        }
+        LossGrouping::Recorder => {
+            "recorder,name,missing,surplus,waste,missing_cost,waste_cost,uncosted"
+        }
     };
     let rows = |losses: Losses| {
-        let units = [losses.missing, losses.surplus, losses.waste].map(Number).into_iter();
+        let units = [losses.missing, losses.surplus, losses.waste]
+            .map(Number)
+            .into_iter();
         vec![about(
             losses.subject,
-            units.chain([Money(losses.missing_cost), Money(losses.waste_cost), Number(losses.uncosted)]),
+            units.chain([
+                Money(losses.missing_cost),
+                Money(losses.waste_cost),
+                Number(losses.uncosted),
+            ]),
         )]
     };
-    Format { headings, check: None, rows }
+    Format {
+        headings,
+        check: None,
+        rows,
+    }
 }
 
 pub fn valuation(grouping: Option<ValuationGrouping>) -> Format<Valuation> {
@@ -136,15 +203,29 @@ pub fn valuation(grouping: Option<ValuationGrouping>) -> Format<Valuation> {
     let rows = |value: Valuation| {
         vec![about(
             value.subject,
-            [Number(value.quantity), Money(value.cost), Money(value.retail), Number(value.uncosted)],
+            [
+                Number(value.quantity),
+                Money(value.cost),
+                Money(value.retail),
+                Number(value.uncosted),
+            ],
         )]
     };
-    Format { headings, check: None, rows }
+    Format {
+        headings,
+        check: None,
+        rows,
+    }
 }
 
 fn about(subject: Subject, figures: impl IntoIterator<Item = Cell>) -> Vec<Cell> {
-    let key = subject.recorder.map_or_else(|| or_empty(subject.code(), text), text);
-    [key, or_empty(subject.name, Text)].into_iter().chain(figures).collect()
+    let key = subject
+        .recorder
+        .map_or_else(|| or_empty(subject.code(), text), text);
+    [key, or_empty(subject.name, Text)]
+        .into_iter()
+        .chain(figures)
+        .collect()
 }
 
 /// A row for each line, or one with no SKU for a movement that has none.
@@ -155,25 +236,55 @@ pub const MOVEMENTS: Format<(String, Movement)> = Format {
     check: None,
     rows: |(cabinet, movement)| {
         let row = |line: Option<&Line>| {
-            let what =
-                [text(&cabinet), text(&movement.id), text(movement.kind.name()), Cell::Time(movement.occurred_at)];
+            let what = [
+                text(&cabinet),
+                text(&movement.id),
+                text(movement.kind.name()),
+                Cell::Time(movement.occurred_at),
+            ];
             let goods = line.map_or([const { Empty }; 5], |line| {
                 let price = or_empty(line.price, Money);
-                [text(&line.sku), Number(line.quantity), price, Number(line.balance), text(line.applied)]
+                [
+                    text(&line.sku),
+                    Number(line.quantity),
+                    price,
+                    Number(line.balance),
+                    text(line.applied),
+                ]
             });
-            let links = [&movement.voids, &movement.voided_by, &movement.opening].map(|id| or_empty(id.as_ref(), text));
+            let links = [&movement.voids, &movement.voided_by, &movement.opening]
+                .map(|id| or_empty(id.as_ref(), text));
             let when = [
                 Cell::Time(movement.received_at),
                 or_empty(movement.reported_at, Cell::Time),
                 text(movement.clock_suspect),
             ];
-            let who = [text(movement.recorded_by.id), or_empty(movement.recorded_by.name.as_ref(), text)];
+            let who = [
+                text(movement.recorded_by.id),
+                or_empty(movement.recorded_by.name.as_ref(), text),
+            ];
             let expires_on = or_empty(line.and_then(|line| line.expires_on), Cell::Day);
             let expected = or_empty(line.and_then(|line| line.expected.balance()), Number);
-            let more =
-                [expires_on, expected, or_empty(movement.visit.as_ref(), text), or_empty(movement.note.as_ref(), text)];
-            what.into_iter().chain(goods).chain(links).chain(when).chain(who).chain(more).collect()
+            let more = [
+                expires_on,
+                expected,
+                or_empty(movement.visit.as_ref(), text),
+                or_empty(movement.note.as_ref(), text),
+            ];
+            what.into_iter()
+                .chain(goods)
+                .chain(links)
+                .chain(when)
+                .chain(who)
+                .chain(more)
+                .collect()
         };
-        movement.lines.iter().map(Some).chain(movement.lines.is_empty().then_some(None)).map(row).collect()
+        movement
+            .lines
+            .iter()
+            .map(Some)
+            .chain(movement.lines.is_empty().then_some(None))
+            .map(row)
+            .collect()
     },
 };

@@ -78,25 +78,46 @@ impl FileType {
 
 impl<T> Export<T> {
     pub fn new(name: &str, format: Format<T>, file_type: FileType, locale: Locale) -> Self {
-        let headings: Vec<_> = format.headings.split(',').chain(format.check.map(|_| row_check::HEADING)).collect();
+        let headings: Vec<_> = format
+            .headings
+            .split(',')
+            .chain(format.check.map(|_| row_check::HEADING))
+            .collect();
         let columns = |fields: &[&str]| {
-            fields.iter().filter_map(|field| headings.iter().position(|heading| heading == field)).collect()
+            fields
+                .iter()
+                .filter_map(|field| headings.iter().position(|heading| heading == field))
+                .collect()
         };
-        let checked = format.check.map(|check| [check.codes, check.fields].map(columns)).unwrap_or_default();
+        let checked = format
+            .check
+            .map(|check| [check.codes, check.fields].map(columns))
+            .unwrap_or_default();
         let file = match file_type {
             FileType::Csv => Encoder::Csv(csv::Encoder::new(&headings, locale.decimals)),
             FileType::Xlsx => Encoder::Xlsx(Box::new(xlsx::Encoder::new(name, headings, locale))),
         };
-        Self { format, checked, file }
+        Self {
+            format,
+            checked,
+            file,
+        }
     }
 
     /// Returns the bytes that can be sent now. A workbook has none before it is finished.
     pub fn add(&mut self, items: Vec<T>) -> Result<Vec<u8>> {
-        let Self { format, checked: [codes, fields], file } = self;
+        let Self {
+            format,
+            checked: [codes, fields],
+            file,
+        } = self;
         let rows = items.into_iter().flat_map(format.rows).map(|mut row| {
             if let Some(check) = format.check {
-                let hasher = RowHasher::new(&codes.iter().map(|&column| &row[column]).collect::<Vec<_>>());
-                row.push(Cell::Text(check.write(&hasher, fields.iter().map(|&column| &row[column]))));
+                let hasher =
+                    RowHasher::new(&codes.iter().map(|&column| &row[column]).collect::<Vec<_>>());
+                row.push(Cell::Text(
+                    check.write(&hasher, fields.iter().map(|&column| &row[column])),
+                ));
             }
             row
         });

@@ -18,8 +18,17 @@ const MOST_ROWS_IN_MEMORY: usize = 10_000;
 /// Excel has no date before this year.
 const FIRST_YEAR: i16 = 1900;
 /// What is typed into these stays text, in new rows too.
-const TEXT_COLUMNS: [&str; 9] =
-    ["cabinet", "cabinet_name", "sku", "name", "barcode", "category", "slot", "location", "tags"];
+const TEXT_COLUMNS: [&str; 9] = [
+    "cabinet",
+    "cabinet_name",
+    "sku",
+    "name",
+    "barcode",
+    "category",
+    "slot",
+    "location",
+    "tags",
+];
 
 pub struct Encoder {
     workbook: Workbook,
@@ -55,7 +64,16 @@ impl Encoder {
             locale,
         };
         let workbook = Workbook::new();
-        Self { workbook, name: name.into(), headings, styles, waiting: Vec::new(), is_large: false, sheets: 0, rows: 0 }
+        Self {
+            workbook,
+            name: name.into(),
+            headings,
+            styles,
+            waiting: Vec::new(),
+            is_large: false,
+            sheets: 0,
+            rows: 0,
+        }
     }
 
     pub fn add(&mut self, rows: impl Iterator<Item = Vec<Cell>>) -> Result<()> {
@@ -71,7 +89,9 @@ impl Encoder {
     pub fn finish(mut self) -> Result<File> {
         self.write_waiting_rows().map_err(Error::internal)?;
         let mut file = tempfile::tempfile().map_err(Error::internal)?;
-        self.workbook.save_to_writer(&mut file).map_err(Error::internal)?;
+        self.workbook
+            .save_to_writer(&mut file)
+            .map_err(Error::internal)?;
         file.rewind().map_err(Error::internal)?;
         Ok(file)
     }
@@ -101,10 +121,15 @@ impl Encoder {
         } else {
             self.workbook.add_worksheet()
         };
-        sheet.set_name(if self.sheets == 1 { self.name.clone() } else { format!("{} {}", self.name, self.sheets) })?;
+        sheet.set_name(if self.sheets == 1 {
+            self.name.clone()
+        } else {
+            format!("{} {}", self.name, self.sheets)
+        })?;
         sheet.set_freeze_panes(1, 0)?;
         for (column, heading) in (0..).zip(&self.headings) {
-            let is_wide = heading.ends_with("name") || (heading.ends_with("_at") && *heading != "low_at");
+            let is_wide =
+                heading.ends_with("name") || (heading.ends_with("_at") && *heading != "low_at");
             sheet.set_column_width(column, if is_wide { 28 } else { 16 })?;
             if TEXT_COLUMNS.contains(heading) {
                 sheet.set_column_format(column, &self.styles.text)?;
@@ -116,27 +141,42 @@ impl Encoder {
 }
 
 impl Styles {
-    fn write(&self, sheet: &mut Worksheet, (row, column): (u32, u16), cell: Cell) -> Result<(), XlsxError> {
+    fn write(
+        &self,
+        sheet: &mut Worksheet,
+        (row, column): (u32, u16),
+        cell: Cell,
+    ) -> Result<(), XlsxError> {
         let text = match cell {
             Cell::Empty => return Ok(()),
-            Cell::Number(number) => return sheet.write_number(row, column, number as f64).map(drop),
+            Cell::Number(number) => {
+                return sheet.write_number(row, column, number as f64).map(drop);
+            }
             Cell::Money(minor) => {
                 let major = minor as f64 / 10_f64.powi(self.locale.decimals as i32);
-                return sheet.write_number_with_format(row, column, major, &self.money).map(drop);
+                return sheet
+                    .write_number_with_format(row, column, major, &self.money)
+                    .map(drop);
             }
             Cell::Day(day) if day.date().year() >= FIRST_YEAR => {
-                return sheet.write_datetime_with_format(row, column, day.date(), &self.day).map(drop);
+                return sheet
+                    .write_datetime_with_format(row, column, day.date(), &self.day)
+                    .map(drop);
             }
             Cell::Time(time) if time.year() > FIRST_YEAR => {
                 let clock = self.locale.zone.clock_at(time);
-                return sheet.write_datetime_with_format(row, column, clock, &self.time).map(drop);
+                return sheet
+                    .write_datetime_with_format(row, column, clock, &self.time)
+                    .map(drop);
             }
             Cell::Day(day) => day.to_string(),
             Cell::Time(time) => time.to_string(),
             Cell::Tags(tags) => tags::joined(&tags),
             Cell::Text(text) => text,
         };
-        sheet.write_string_with_format(row, column, guarded_from_imports(&text), &self.text).map(drop)
+        sheet
+            .write_string_with_format(row, column, guarded_from_imports(&text), &self.text)
+            .map(drop)
     }
 }
 
@@ -148,13 +188,26 @@ mod tests {
 
     #[test]
     fn rows_past_a_sheets_end_go_on_under_a_new_header() {
-        let mut encoder = Encoder::new("stock", vec!["quantity"], Locale { decimals: 2, zone: Default::default() });
+        let mut encoder = Encoder::new(
+            "stock",
+            vec!["quantity"],
+            Locale {
+                decimals: 2,
+                zone: Default::default(),
+            },
+        );
         encoder.is_large = true;
         encoder.add([vec![Cell::Number(1)]].into_iter()).unwrap();
         encoder.rows = ROWS_PER_SHEET;
         encoder.add([vec![Cell::Number(2)]].into_iter()).unwrap();
         let sheets = Xlsx::new(encoder.finish().unwrap()).unwrap().worksheets();
-        let read: Vec<_> = sheets.iter().map(|(name, cells)| (name.as_str(), cells[1][0].clone())).collect();
-        assert_eq!(read, [("stock", Data::Float(1.0)), ("stock 2", Data::Float(2.0))]);
+        let read: Vec<_> = sheets
+            .iter()
+            .map(|(name, cells)| (name.as_str(), cells[1][0].clone()))
+            .collect();
+        assert_eq!(
+            read,
+            [("stock", Data::Float(1.0)), ("stock 2", Data::Float(2.0))]
+        );
     }
 }

@@ -35,7 +35,10 @@ const BY_TENANT: Tables = &[
     ("events", "tenant_id, number"),
     ("event_skus", "tenant_id, number, sku"),
     ("event_heads", "tenant_id"),
-    ("variances", "tenant_id, occurred_at, cabinet_id, product_id, movement_id"),
+    (
+        "variances",
+        "tenant_id, occurred_at, cabinet_id, product_id, movement_id",
+    ),
     ("sales_heads", "tenant_id"),
     ("sales_sums", "tenant_id, grain, starts_at, subject_id"),
     ("late_sales", "tenant_id, starts_at, id"),
@@ -43,8 +46,17 @@ const BY_TENANT: Tables = &[
 
 impl Store {
     pub async fn erase_tenant(&self, tenant: TenantId, on_progress: impl Fn(u64)) -> Result<()> {
-        let erasure = Erasure { store: self, tenant, on_progress };
-        erasure.run(vec![sql!("UPDATE tenants SET suspended = TRUE WHERE id = ?", tenant.0)]).await?;
+        let erasure = Erasure {
+            store: self,
+            tenant,
+            on_progress,
+        };
+        erasure
+            .run(vec![sql!(
+                "UPDATE tenants SET suspended = TRUE WHERE id = ?",
+                tenant.0
+            )])
+            .await?;
         // A write that was admitted before its key was revoked may still add something.
         loop {
             for kind in Kind::ALL.into_iter().rev() {
@@ -52,7 +64,9 @@ impl Store {
             }
             tokio::time::sleep(LOADS_END_WITHIN).await;
             self.number_events_of(tenant).await?;
-            erasure.empty(BY_TENANT, &sql!("tenant_id = ?", tenant.0)).await?;
+            erasure
+                .empty(BY_TENANT, &sql!("tenant_id = ?", tenant.0))
+                .await?;
             erasure.remove_things().await?;
             if erasure.remove_tenant().await? {
                 return Ok(());
@@ -73,40 +87,64 @@ impl<F: Fn(u64)> Erasure<'_, F> {
         let tenant = self.tenant;
         let (table, name) = source_of(kind);
         loop {
-            let ids = &self.some_ids(table, "NOT deleted", ROWS_PER_STATEMENT).await?;
+            let ids = &self
+                .some_ids(table, "NOT deleted", ROWS_PER_STATEMENT)
+                .await?;
             if ids.is_empty() {
                 return Ok(());
             }
             let began = Instant::now();
-            let withdraw = self.store.write(Writer::Jobs, Timeout::ORDINARY, |mut tx| async move {
-                let update = format!("UPDATE {table} SET deleted = TRUE, version = version + 1 WHERE id IN");
-                sql!(update).list(ids.clone()).run(&tx.db).await?;
-                let rows = sql!(format!("SELECT {name}, version FROM {table} WHERE id IN")).list(ids.clone());
-                for (name, version) in rows.tuples::<(String, i64)>(&tx.db).await? {
-                    CacheKey::stored(kind, tenant, &name).into_iter().for_each(|key| tx.changed(key, version));
-                }
-                tx.commit(()).await
-            });
+            let withdraw = self
+                .store
+                .write(Writer::Jobs, Timeout::ORDINARY, |mut tx| async move {
+                    let update = format!(
+                        "UPDATE {table} SET deleted = TRUE, version = version + 1 WHERE id IN"
+                    );
+                    sql!(update).list(ids.clone()).run(&tx.db).await?;
+                    let rows = sql!(format!("SELECT {name}, version FROM {table} WHERE id IN"))
+                        .list(ids.clone());
+                    for (name, version) in rows.tuples::<(String, i64)>(&tx.db).await? {
+                        CacheKey::stored(kind, tenant, &name)
+                            .into_iter()
+                            .for_each(|key| tx.changed(key, version));
+                    }
+                    tx.commit(()).await
+                });
             withdraw.await?;
             pause_after(began).await;
         }
     }
 
     async fn remove_things(&self) -> Result<()> {
-        let delete =
-            |table, column, ids: &[i64]| sql!(format!("DELETE FROM {table} WHERE {column} IN")).list(ids.to_vec());
+        let delete = |table, column, ids: &[i64]| {
+            sql!(format!("DELETE FROM {table} WHERE {column} IN")).list(ids.to_vec())
+        };
         while let ids @ [_, ..] = &self.some_ids("cabinets", "deleted", 200).await?[..] {
             while let movements @ [_, ..] = &self.some_movements(ids).await?[..] {
-                let parts = ["movement_lines", "voids"].map(|table| delete(table, "movement_id", movements));
-                self.run(parts.into_iter().chain([delete("movements", "id", movements)]).collect()).await?;
+                let parts = ["movement_lines", "voids"]
+                    .map(|table| delete(table, "movement_id", movements));
+                self.run(
+                    parts
+                        .into_iter()
+                        .chain([delete("movements", "id", movements)])
+                        .collect(),
+                )
+                .await?;
             }
-            self.empty(BY_CABINET, &sql!("cabinet_id IN").list(ids.to_vec())).await?;
+            self.empty(BY_CABINET, &sql!("cabinet_id IN").list(ids.to_vec()))
+                .await?;
             self.run(vec![delete("cabinets", "id", ids)]).await?;
         }
-        while let ids @ [_, ..] = &self.some_ids("products", "deleted", ROWS_PER_STATEMENT).await?[..] {
+        while let ids @ [_, ..] = &self
+            .some_ids("products", "deleted", ROWS_PER_STATEMENT)
+            .await?[..]
+        {
             self.run(vec![delete("products", "id", ids)]).await?;
         }
-        while let ids @ [_, ..] = &self.some_ids("api_keys", "deleted", ROWS_PER_STATEMENT).await?[..] {
+        while let ids @ [_, ..] = &self
+            .some_ids("api_keys", "deleted", ROWS_PER_STATEMENT)
+            .await?[..]
+        {
             self.run(vec![delete("api_keys", "id", ids)]).await?;
         }
         Ok(())
@@ -115,33 +153,56 @@ impl<F: Fn(u64)> Erasure<'_, F> {
     /// Returns false if something has been added meanwhile.
     async fn remove_tenant(&self) -> Result<bool> {
         let tenant = self.tenant;
-        let remove = self.store.write(Writer::Jobs, Timeout::ORDINARY, |tx| async move {
-            tx.lock_catalogue(tenant).await?;
-            for table in ["cabinets", "products", "api_keys", "event_outbox"]
-                .iter()
-                .chain(BY_TENANT.iter().map(|table| &table.0))
-            {
-                let any = sql!(format!("SELECT tenant_id FROM {table} WHERE tenant_id = ? LIMIT 1"), tenant.0);
-                if any.first::<i64>(&tx.db).await?.is_some() {
-                    return tx.commit(false).await;
+        let remove = self
+            .store
+            .write(Writer::Jobs, Timeout::ORDINARY, |tx| async move {
+                tx.lock_catalogue(tenant).await?;
+                for table in ["cabinets", "products", "api_keys", "event_outbox"]
+                    .iter()
+                    .chain(BY_TENANT.iter().map(|table| &table.0))
+                {
+                    let any = sql!(
+                        format!("SELECT tenant_id FROM {table} WHERE tenant_id = ? LIMIT 1"),
+                        tenant.0
+                    );
+                    if any.first::<i64>(&tx.db).await?.is_some() {
+                        return tx.commit(false).await;
+                    }
                 }
-            }
-            sql!("DELETE FROM tenants WHERE id = ?", tenant.0).run(&tx.db).await?;
-            tx.commit(true).await
-        });
+                sql!("DELETE FROM tenants WHERE id = ?", tenant.0)
+                    .run(&tx.db)
+                    .await?;
+                tx.commit(true).await
+            });
         Ok(remove.await?.value)
     }
 
     async fn some_ids(&self, table: &str, condition: &str, most: usize) -> Result<Vec<i64>> {
         let query = format!("SELECT id FROM {table} WHERE tenant_id = ? AND {condition} LIMIT ?");
-        self.store.within(Timeout::REPORT, sql!(query, self.tenant.0, most as i64).tuples(&self.store.lists)).await
+        self.store
+            .within(
+                Timeout::REPORT,
+                sql!(query, self.tenant.0, most as i64).tuples(&self.store.lists),
+            )
+            .await
     }
 
     async fn some_movements(&self, cabinets: &[i64]) -> Result<Vec<i64>> {
-        let (lines, index) = (line_count(self.store.dialect), self.store.dialect.by_index("movements_by_time"));
-        let query = sql!(format!("SELECT m.id, {lines} FROM movements m {index} WHERE m.cabinet_id IN"));
+        let (lines, index) = (
+            line_count(self.store.dialect),
+            self.store.dialect.by_index("movements_by_time"),
+        );
+        let query = sql!(format!(
+            "SELECT m.id, {lines} FROM movements m {index} WHERE m.cabinet_id IN"
+        ));
         let query = query.list(cabinets.to_vec()).then(sql!("LIMIT 500"));
-        let rows = self.store.within(Timeout::REPORT, query.tuples::<(i64, i64)>(&self.store.lists)).await?;
+        let rows = self
+            .store
+            .within(
+                Timeout::REPORT,
+                query.tuples::<(i64, i64)>(&self.store.lists),
+            )
+            .await?;
         let fit = enough_for(ROWS_AT_ONCE as i64, rows.iter().map(|(_, lines)| *lines));
         Ok(rows.into_iter().take(fit).map(|(id, _)| id).collect())
     }
@@ -152,7 +213,8 @@ impl<F: Fn(u64)> Erasure<'_, F> {
                 Dialect::MySql => (String::new(), ""),
                 Dialect::Sqlite => (format!("({key}) IN (SELECT {key} FROM {table} WHERE"), ")"),
             };
-            let delete = sql!(format!("DELETE FROM {table} WHERE {before}")).then(condition.clone());
+            let delete =
+                sql!(format!("DELETE FROM {table} WHERE {before}")).then(condition.clone());
             let delete = delete.then(sql!(format!("LIMIT {ROWS_AT_ONCE}{after}")));
             while self.run(vec![delete.clone()]).await? == ROWS_AT_ONCE as u64 {}
         }
@@ -163,13 +225,15 @@ impl<F: Fn(u64)> Erasure<'_, F> {
     async fn run(&self, statements: Vec<Sql>) -> Result<u64> {
         let statements = &statements;
         let began = Instant::now();
-        let run = self.store.write(Writer::Jobs, Timeout::REPORT, |tx| async move {
-            let mut rows = 0;
-            for statement in statements {
-                rows += statement.clone().run(&tx.db).await?;
-            }
-            tx.commit(rows).await
-        });
+        let run = self
+            .store
+            .write(Writer::Jobs, Timeout::REPORT, |tx| async move {
+                let mut rows = 0;
+                for statement in statements {
+                    rows += statement.clone().run(&tx.db).await?;
+                }
+                tx.commit(rows).await
+            });
         let rows = run.await?.value;
         (self.on_progress)(rows);
         pause_after(began).await;

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use entity::api_key::{self, Column};
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, EntityTrait, ExprTrait, FromQueryResult, IntoActiveModel, QueryFilter, QuerySelect};
+use sea_orm::{
+    ColumnTrait, EntityTrait, ExprTrait, FromQueryResult, IntoActiveModel, QueryFilter, QuerySelect,
+};
 
 use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, NewKey};
 use crate::domain::access::grant::{KeyId, Role};
@@ -32,20 +34,40 @@ struct KeyRow {
 }
 
 impl Store {
-    pub async fn create_key(self, tenant: TenantId, new: NewKey, maker: Option<KeyId>) -> Result<Committed<IssuedKey>> {
+    pub async fn create_key(
+        self,
+        tenant: TenantId,
+        new: NewKey,
+        maker: Option<KeyId>,
+    ) -> Result<Committed<IssuedKey>> {
         let new = &new;
-        self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
-            tx.lock_catalogue(tenant).await?;
-            let key = tx.issue_key(tenant, new, maker).await?;
-            tx.commit(key).await
-        })
+        self.write(
+            Writer::Catalogue(tenant),
+            Timeout::ORDINARY,
+            |mut tx| async move {
+                tx.lock_catalogue(tenant).await?;
+                let key = tx.issue_key(tenant, new, maker).await?;
+                tx.commit(key).await
+            },
+        )
         .await
     }
 
-    pub async fn list_keys(self, tenant: TenantId, filter: KeyFilter, paging: Paging) -> Result<Page<ApiKey>> {
+    pub async fn list_keys(
+        self,
+        tenant: TenantId,
+        filter: KeyFilter,
+        paging: Paging,
+    ) -> Result<Page<ApiKey>> {
         let roles: BTreeSet<_> = filter.role.into_iter().map(Role::name).collect();
-        self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &filter.tag)).await?;
-        let named = filter.cabinet.map(|code| sql!("c.tenant_id = ? AND c.code = ?", tenant.0, code.as_str()));
+        self.within(
+            Timeout::ORDINARY,
+            check_tags(&self.lists, tenant, &filter.tag),
+        )
+        .await?;
+        let named = filter
+            .cabinet
+            .map(|code| sql!("c.tenant_id = ? AND c.code = ?", tenant.0, code.as_str()));
         let (created_at, id) = paging.position::<(i64, KeyId)>()?.unwrap_or_default();
         let query = sql!(
             "SELECT k.id, k.role, k.name, c.code, k.created_by, k.created_at, k.expires_at, k.last_used_at
@@ -61,7 +83,9 @@ impl Store {
         .then(either(named, is_tagged("k.cabinet_id", tenant, &filter.tag)))
         .then((!roles.is_empty()).then(|| sql!("AND k.role IN").list(roles)))
         .then(sql!("ORDER BY k.created_at, k.id LIMIT ?", paging.rows_to_fetch()));
-        let rows = self.within(Timeout::ORDINARY, query.all::<KeyRow>(&self.lists)).await?;
+        let rows = self
+            .within(Timeout::ORDINARY, query.all::<KeyRow>(&self.lists))
+            .await?;
         let keys = rows.into_iter().map(|row| {
             Ok(ApiKey {
                 id: row.id,
@@ -74,12 +98,17 @@ impl Store {
                 last_used_at: row.last_used_at.map(Time),
             })
         });
-        Ok(paging.page(keys.collect::<Result<_>>()?, |key| (key.created_at.0, key.id)))
+        Ok(paging.page(keys.collect::<Result<_>>()?, |key| {
+            (key.created_at.0, key.id)
+        }))
     }
 
     pub async fn revoke_key(self, tenant: TenantId, id: KeyId) -> Result<Committed<()>> {
         self.write(Writer::Access, Timeout::ORDINARY, |mut tx| async move {
-            let this_key = Column::Id.eq(id).and(Column::TenantId.eq(tenant.0)).and(is_token().not());
+            let this_key = Column::Id
+                .eq(id)
+                .and(Column::TenantId.eq(tenant.0))
+                .and(is_token().not());
             if tx.revoke_keys(this_key).await? == 0 {
                 return Err(Error::not_found("key", id));
             }
@@ -90,7 +119,8 @@ impl Store {
 
     pub async fn note_keys_used(&self, ids: &[KeyId], at: Time) -> Result<()> {
         for ids in ids.chunks(ROWS_PER_STATEMENT) {
-            let update = sql!("UPDATE api_keys SET last_used_at = ? WHERE id IN", at.0).list(ids.iter().copied());
+            let update = sql!("UPDATE api_keys SET last_used_at = ? WHERE id IN", at.0)
+                .list(ids.iter().copied());
             self.run_in_background(update).await?;
         }
         Ok(())
@@ -105,11 +135,23 @@ impl Store {
 }
 
 impl Tx {
-    pub async fn issue_key(&mut self, tenant: TenantId, new: &NewKey, maker: Option<KeyId>) -> Result<IssuedKey> {
+    pub async fn issue_key(
+        &mut self,
+        tenant: TenantId,
+        new: &NewKey,
+        maker: Option<KeyId>,
+    ) -> Result<IssuedKey> {
         let mut cabinet_id = None;
         if let Some(code) = &new.cabinet {
-            let cabinet = self.lock_cabinet_or_tombstone(tenant, code).await?.filter(|cabinet| !cabinet.deleted);
-            cabinet_id = Some(cabinet.ok_or_else(|| Error::invalid("cabinet", format!("{code} does not exist")))?.id);
+            let cabinet = self
+                .lock_cabinet_or_tombstone(tenant, code)
+                .await?
+                .filter(|cabinet| !cabinet.deleted);
+            cabinet_id = Some(
+                cabinet
+                    .ok_or_else(|| Error::invalid("cabinet", format!("{code} does not exist")))?
+                    .id,
+            );
         }
         let key = secret::new_key();
         let hash = SecretHash::of(&key);
@@ -128,7 +170,13 @@ impl Tx {
         };
         let id = row.id;
         let cabinet = new.cabinet.as_ref().map(Ident::as_str);
-        let facts = KeyFacts { id, role: new.role, name: row.name.as_deref(), cabinet, expires_at: new.expires_at };
+        let facts = KeyFacts {
+            id,
+            role: new.role,
+            name: row.name.as_deref(),
+            cabinet,
+            expires_at: new.expires_at,
+        };
         self.emit(tenant, [key_created(&facts)]).await?;
         self.changed(CacheKey::Credential(hash), 1);
         self.insert(vec![row.into_active_model()]).await?;
@@ -143,14 +191,24 @@ impl Tx {
     /// Revokes these keys and the tokens they made.
     pub async fn revoke_keys(&mut self, which: Expr) -> Result<usize> {
         let revoked = self.rewrite_keys(which, true).await?;
-        for key in revoked.iter().filter(|row| row.role != Role::Shopper.name()) {
-            let cabinet =
-                sql!("SELECT code FROM cabinets WHERE id = ?", key.cabinet_id).first::<String>(&self.db).await?;
+        for key in revoked
+            .iter()
+            .filter(|row| row.role != Role::Shopper.name())
+        {
+            let cabinet = sql!("SELECT code FROM cabinets WHERE id = ?", key.cabinet_id)
+                .first::<String>(&self.db)
+                .await?;
             let role = Role::stored(&key.role)?;
             let expires_at = key.expires_at.map(Time);
-            let facts =
-                KeyFacts { id: key.id, role, name: key.name.as_deref(), cabinet: cabinet.as_deref(), expires_at };
-            self.emit(TenantId(key.tenant_id), [key_revoked(&facts)]).await?;
+            let facts = KeyFacts {
+                id: key.id,
+                role,
+                name: key.name.as_deref(),
+                cabinet: cabinet.as_deref(),
+                expires_at,
+            };
+            self.emit(TenantId(key.tenant_id), [key_revoked(&facts)])
+                .await?;
         }
         Ok(revoked.len())
     }
@@ -158,25 +216,45 @@ impl Tx {
     async fn rewrite_keys(&mut self, which: Expr, deleted: bool) -> Result<Vec<api_key::Model>> {
         let mut rows = self.lock_keys(which).await?;
         // An opening holds its key's lock, so by now every token of these keys is visible.
-        let makers: Vec<KeyId> = rows.iter().filter(|row| row.role != Role::Shopper.name()).map(|row| row.id).collect();
+        let makers: Vec<KeyId> = rows
+            .iter()
+            .filter(|row| row.role != Role::Shopper.name())
+            .map(|row| row.id)
+            .collect();
         for makers in makers.chunks(ROWS_PER_STATEMENT) {
-            rows.extend(self.lock_keys(Column::CreatedBy.is_in(padded(makers.to_vec())).and(is_token())).await?);
+            rows.extend(
+                self.lock_keys(
+                    Column::CreatedBy
+                        .is_in(padded(makers.to_vec()))
+                        .and(is_token()),
+                )
+                .await?,
+            );
         }
         rows.sort_by_key(|row| row.id);
         rows.dedup_by_key(|row| row.id);
         for rows in rows.chunks(ROWS_PER_STATEMENT) {
-            let update = sql!("UPDATE api_keys SET version = version + 1, deleted = ? WHERE id IN", deleted);
-            update.list(rows.iter().map(|row| row.id)).run(&self.db).await?;
+            let update = sql!(
+                "UPDATE api_keys SET version = version + 1, deleted = ? WHERE id IN",
+                deleted
+            );
+            update
+                .list(rows.iter().map(|row| row.id))
+                .run(&self.db)
+                .await?;
         }
         for row in &rows {
-            let hash = SecretHash::from_hex(&row.hash).ok_or_else(|| Error::internal("a damaged key hash"))?;
+            let hash = SecretHash::from_hex(&row.hash)
+                .ok_or_else(|| Error::internal("a damaged key hash"))?;
             self.changed(CacheKey::Credential(hash), row.version + 1);
         }
         Ok(rows)
     }
 
     async fn lock_keys(&self, which: Expr) -> Result<Vec<api_key::Model>> {
-        let live = api_key::Entity::find().filter(which).filter(Column::Deleted.eq(false));
+        let live = api_key::Entity::find()
+            .filter(which)
+            .filter(Column::Deleted.eq(false));
         Ok(live.lock_exclusive().all(&self.db).await?)
     }
 }

@@ -15,22 +15,36 @@ use crate::store::{Store, Timeout, Writer};
 
 impl Store {
     pub async fn get_settings(self, tenant: TenantId) -> Result<TenantSettings> {
-        self.within(Timeout::ORDINARY, settings_of(&self.lists, tenant)).await
+        self.within(Timeout::ORDINARY, settings_of(&self.lists, tenant))
+            .await
     }
 
-    pub async fn edit_settings(self, tenant: TenantId, patch: SettingsPatch) -> Result<Committed<TenantSettings>> {
+    pub async fn edit_settings(
+        self,
+        tenant: TenantId,
+        patch: SettingsPatch,
+    ) -> Result<Committed<TenantSettings>> {
         let patch = &patch;
-        self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
-            tx.lock_catalogue(tenant).await?;
-            let old = settings_of(&tx.db, tenant).await?;
-            let new = old.patched(patch);
-            tx.save_settings(tenant, &new).await?;
-            if new.silent_after_secs != old.silent_after_secs {
-                // It says how often their use is noted.
-                tx.bump_keys(Column::TenantId.eq(tenant.0).and(Column::Role.eq(Role::Device.name()))).await?;
-            }
-            tx.commit(new).await
-        })
+        self.write(
+            Writer::Catalogue(tenant),
+            Timeout::BULK,
+            |mut tx| async move {
+                tx.lock_catalogue(tenant).await?;
+                let old = settings_of(&tx.db, tenant).await?;
+                let new = old.patched(patch);
+                tx.save_settings(tenant, &new).await?;
+                if new.silent_after_secs != old.silent_after_secs {
+                    // It says how often their use is noted.
+                    tx.bump_keys(
+                        Column::TenantId
+                            .eq(tenant.0)
+                            .and(Column::Role.eq(Role::Device.name())),
+                    )
+                    .await?;
+                }
+                tx.commit(new).await
+            },
+        )
         .await
     }
 }
@@ -42,14 +56,20 @@ impl Tx {
             silent_after_secs: Set(settings.silent_after_secs.0),
             ..Default::default()
         };
-        tenant::Entity::update_many().set(changes).filter(tenant::Column::Id.eq(tenant.0)).exec(&self.db).await?;
+        tenant::Entity::update_many()
+            .set(changes)
+            .filter(tenant::Column::Id.eq(tenant.0))
+            .exec(&self.db)
+            .await?;
         Ok(())
     }
 }
 
 pub async fn settings_of(db: &impl ConnectionTrait, tenant: TenantId) -> Result<TenantSettings> {
     // A tenant that has just been deleted may still have a request under way.
-    let Some(row) = tenant::Entity::find_by_id(tenant.0).one(db).await? else { return Ok(TenantSettings::default()) };
+    let Some(row) = tenant::Entity::find_by_id(tenant.0).one(db).await? else {
+        return Ok(TenantSettings::default());
+    };
     Ok(TenantSettings {
         timezone: row.timezone.parse().map_err(Error::internal)?,
         silent_after_secs: SilentAfterSecs(row.silent_after_secs),

@@ -21,32 +21,58 @@ impl Store {
         let new = &new;
         self.write(Writer::Access, Timeout::ORDINARY, |mut tx| async move {
             let (_, tenant, admin) = tx.create_tenant(new).await?;
-            tx.commit(CreatedTenant { tenant, admin_key: admin.key }).await
+            tx.commit(CreatedTenant {
+                tenant,
+                admin_key: admin.key,
+            })
+            .await
         })
         .await
     }
 
     pub async fn find_tenant(self, name: TenantName) -> Result<Option<(TenantId, Tenant)>> {
-        let row = self.within(Timeout::ORDINARY, named(&name).one(&self.lists)).await?;
+        let row = self
+            .within(Timeout::ORDINARY, named(&name).one(&self.lists))
+            .await?;
         Ok(row.map(|row| (TenantId(row.id), tenant_of(row))))
     }
 
     pub async fn list_tenants(self, paging: Paging) -> Result<Page<Tenant>> {
         let after = tenant::Column::Name.gt(paging.position::<String>()?.unwrap_or_default());
-        let query = tenant::Entity::find().filter(after).order_by_asc(tenant::Column::Name);
-        let rows = self.within(Timeout::ORDINARY, query.limit(paging.rows_to_fetch()).all(&self.lists)).await?;
+        let query = tenant::Entity::find()
+            .filter(after)
+            .order_by_asc(tenant::Column::Name);
+        let rows = self
+            .within(
+                Timeout::ORDINARY,
+                query.limit(paging.rows_to_fetch()).all(&self.lists),
+            )
+            .await?;
         Ok(paging.page(rows, |row| row.name.clone()).map(tenant_of))
     }
 
-    pub async fn edit_tenant(self, name: TenantName, patch: TenantPatch) -> Result<Committed<Tenant>> {
+    pub async fn edit_tenant(
+        self,
+        name: TenantName,
+        patch: TenantPatch,
+    ) -> Result<Committed<Tenant>> {
         let name = &name;
         let patch = &patch;
         self.write(Writer::Access, Timeout::BULK, |mut tx| async move {
             let row = named(name).lock_exclusive().one(&tx.db).await?;
             let mut row = row.ok_or_else(|| Error::not_found("tenant", &name.0))?;
-            if let Some(suspended) = patch.suspended.filter(|&suspended| suspended != row.suspended) {
+            if let Some(suspended) = patch
+                .suspended
+                .filter(|&suspended| suspended != row.suspended)
+            {
                 row.suspended = suspended;
-                sql!("UPDATE tenants SET suspended = ? WHERE id = ?", suspended, row.id).run(&tx.db).await?;
+                sql!(
+                    "UPDATE tenants SET suspended = ? WHERE id = ?",
+                    suspended,
+                    row.id
+                )
+                .run(&tx.db)
+                .await?;
                 tx.bump_keys(api_key::Column::TenantId.eq(row.id)).await?;
             }
             tx.commit(tenant_of(row)).await
@@ -57,9 +83,17 @@ impl Store {
 
 impl Tx {
     /// Makes the tenant and its first admin key.
-    pub async fn create_tenant(&mut self, new: &NewTenant) -> Result<(TenantId, Tenant, IssuedKey)> {
+    pub async fn create_tenant(
+        &mut self,
+        new: &NewTenant,
+    ) -> Result<(TenantId, Tenant, IssuedKey)> {
         let currency = new.currency.clone().unwrap_or_default().0;
-        let tenant = Tenant { name: new.name.0.clone(), currency, suspended: false, created_at: Time::now() };
+        let tenant = Tenant {
+            name: new.name.0.clone(),
+            currency,
+            suspended: false,
+            created_at: Time::now(),
+        };
         let row = tenant::ActiveModel {
             id: NotSet,
             name: Set(tenant.name.clone()),
@@ -70,10 +104,14 @@ impl Tx {
             silent_after_secs: Set(SilentAfterSecs::default().0),
         };
         let id = match tenant::Entity::insert(row).exec(&self.db).await {
-            Err(error) if is_duplicate(&error) => return Err(Error::already_exists("tenant", &tenant.name)),
+            Err(error) if is_duplicate(&error) => {
+                return Err(Error::already_exists("tenant", &tenant.name));
+            }
             inserted => TenantId(inserted?.last_insert_id),
         };
-        let admin = self.issue_key(id, &NewKey::named(Role::Admin, "First admin key"), None).await?;
+        let admin = self
+            .issue_key(id, &NewKey::named(Role::Admin, "First admin key"), None)
+            .await?;
         Ok((id, tenant, admin))
     }
 }
@@ -83,5 +121,10 @@ fn named(name: &TenantName) -> Select<tenant::Entity> {
 }
 
 fn tenant_of(row: tenant::Model) -> Tenant {
-    Tenant { name: row.name, currency: row.currency, suspended: row.suspended, created_at: Time(row.created_at) }
+    Tenant {
+        name: row.name,
+        currency: row.currency,
+        suspended: row.suspended,
+        created_at: Time(row.created_at),
+    }
 }

@@ -43,15 +43,25 @@ impl Store {
                 Seq::MAX,
                 Some(sql!("AND tenant_id NOT IN").list(tenants.iter().map(|tenant| tenant.0))),
             ),
-            Whose::Only(tenant) => {
-                (&self.pools.loads, Seq::MAX, Some(sql!("AND tenant_id IN (?, ?)", tenant.0, TenantId::NOBODY.0)))
-            }
+            Whose::Only(tenant) => (
+                &self.pools.loads,
+                Seq::MAX,
+                Some(sql!(
+                    "AND tenant_id IN (?, ?)",
+                    tenant.0,
+                    TenantId::NOBODY.0
+                )),
+            ),
         };
         let changes = |condition: Sql| {
             let by_seq = self.dialect.by_index("changes_by_seq");
-            let select =
-                format!("SELECT * FROM (SELECT seq, kind, tenant_id, name, version FROM changes {by_seq} WHERE");
-            sql!(select).then(condition).then(among.clone()).then(sql!(format!("LIMIT {ROWS_PER_POLL}) part")))
+            let select = format!(
+                "SELECT * FROM (SELECT seq, kind, tenant_id, name, version FROM changes {by_seq} WHERE"
+            );
+            sql!(select)
+                .then(condition)
+                .then(among.clone())
+                .then(sql!(format!("LIMIT {ROWS_PER_POLL}) part")))
         };
         // MySQL starts threads for a COUNT(*) without a WHERE, which takes ten times as long as all the rest.
         let instances = "SELECT COUNT(*) FROM instances WHERE seen_at_secs > 0";
@@ -65,31 +75,67 @@ impl Store {
         .then(changes(sql!("seq IS NULL")))
         .then(sql!(") c ON TRUE"));
 
-        let rows = self.within(Timeout::BRIEF, query.all::<FeedRow>(pool)).await.and_then(|rows| match rows.first() {
-            // Another server may be taking the writes by now, so this one can vouch for nothing.
-            Some(head) if head.is_read_only => Err(read_only()),
-            _ => Ok(rows),
-        });
+        let rows = self
+            .within(Timeout::BRIEF, query.all::<FeedRow>(pool))
+            .await
+            .and_then(|rows| match rows.first() {
+                // Another server may be taking the writes by now, so this one can vouch for nothing.
+                Some(head) if head.is_read_only => Err(read_only()),
+                _ => Ok(rows),
+            });
         // Whatever broke this connection, the next may lead to another server, and the other pools must follow.
         let rows = rows.inspect_err(|_| self.pools.reconnect())?;
-        let &FeedRow { epoch, head: last, pruned, instances, .. } = rows.first().ok_or_else(no_head)?;
-        let may_be_cut = rows.iter().filter(|row| among.is_some() || row.seq.is_none()).count() >= ROWS_PER_POLL;
+        let &FeedRow {
+            epoch,
+            head: last,
+            pruned,
+            instances,
+            ..
+        } = rows.first().ok_or_else(no_head)?;
+        let may_be_cut = rows
+            .iter()
+            .filter(|row| among.is_some() || row.seq.is_none())
+            .count()
+            >= ROWS_PER_POLL;
         Ok(FeedPage {
-            head: FeedHead { epoch: Epoch(epoch), last, pruned },
+            head: FeedHead {
+                epoch: Epoch(epoch),
+                last,
+                pruned,
+            },
             changes: rows.into_iter().filter_map(change_of).collect(),
-            cursor: if among.is_none() { last.min(reach) } else { cursor },
+            cursor: if among.is_none() {
+                last.min(reach)
+            } else {
+                cursor
+            },
             complete: last <= reach && !may_be_cut,
             instances: u32::try_from(instances).unwrap_or(u32::MAX),
         })
     }
 
     pub async fn feed_head(&self) -> Result<FeedHead> {
-        let row = self.within(Timeout::BRIEF, feed_head::Entity::find().one(&self.pools.loads)).await?;
-        row.map(|row| FeedHead { epoch: Epoch(row.epoch), last: row.head, pruned: row.pruned }).ok_or_else(no_head)
+        let row = self
+            .within(
+                Timeout::BRIEF,
+                feed_head::Entity::find().one(&self.pools.loads),
+            )
+            .await?;
+        row.map(|row| FeedHead {
+            epoch: Epoch(row.epoch),
+            last: row.head,
+            pruned: row.pruned,
+        })
+        .ok_or_else(no_head)
     }
 
     pub async fn cache_secret(&self) -> Result<String> {
-        let row = self.within(Timeout::BRIEF, feed_head::Entity::find().one(&self.pools.loads)).await?;
+        let row = self
+            .within(
+                Timeout::BRIEF,
+                feed_head::Entity::find().one(&self.pools.loads),
+            )
+            .await?;
         row.map(|row| row.cache_secret).ok_or_else(no_head)
     }
 
@@ -98,25 +144,43 @@ impl Store {
     /// Auto-increment ids commit out of order, so a cursor over them would skip a slow transaction's rows.
     /// `followed` is how far the caller has seen the feed come.
     pub async fn number_changes(&self, followed: Option<(Epoch, Seq)>) -> Result<bool> {
-        let unnumbered =
-            || sql!("SELECT id FROM changes WHERE seq IS NULL ORDER BY id LIMIT ?", ROWS_PER_STATEMENT as i64);
-        if self.within(Timeout::BRIEF, unnumbered().first::<i64>(&self.pools.loads)).await?.is_none() {
+        let unnumbered = || {
+            sql!(
+                "SELECT id FROM changes WHERE seq IS NULL ORDER BY id LIMIT ?",
+                ROWS_PER_STATEMENT as i64
+            )
+        };
+        if self
+            .within(Timeout::BRIEF, unnumbered().first::<i64>(&self.pools.loads))
+            .await?
+            .is_none()
+        {
             return Ok(false);
         }
         self.background_tx(|tx| async move {
-            let lock = feed_head::Entity::find().lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
-            let Some(head) = lock.one(&tx.db).await? else { return tx.commit(false).await };
+            let lock = feed_head::Entity::find()
+                .lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
+            let Some(head) = lock.one(&tx.db).await? else {
+                return tx.commit(false).await;
+            };
             if followed.is_some_and(|(epoch, cursor)| epoch.0 == head.epoch && cursor > head.head) {
                 // Giving a number out again would hide this from the follower.
                 tracing::warn!("the database has gone back in time; starting a new epoch");
-                sql!("UPDATE feed_head SET epoch = ?", Epoch::random().0).run(&tx.db).await?;
+                sql!("UPDATE feed_head SET epoch = ?", Epoch::random().0)
+                    .run(&tx.db)
+                    .await?;
             }
             let ids = unnumbered().tuples::<i64>(&tx.db).await?;
             let has_more = ids.len() == ROWS_PER_STATEMENT;
             if !ids.is_empty() {
                 // By primary key: a range would wait for the rows of transactions that are still open.
-                sql!("UPDATE changes SET seq = ? WHERE id IN", head.head + 1).list(ids).run(&tx.db).await?;
-                sql!("UPDATE feed_head SET head = ?", head.head + 1).run(&tx.db).await?;
+                sql!("UPDATE changes SET seq = ? WHERE id IN", head.head + 1)
+                    .list(ids)
+                    .run(&tx.db)
+                    .await?;
+                sql!("UPDATE feed_head SET head = ?", head.head + 1)
+                    .run(&tx.db)
+                    .await?;
             }
             tx.commit(has_more).await
         })
@@ -125,25 +189,51 @@ impl Store {
 
     /// Removes some of the rows made before `cutoff`, and says whether there may be more.
     pub async fn prune_changes(&self, cutoff: Time) -> Result<bool> {
-        let oldest = sql!("SELECT seq, created_at FROM changes WHERE seq IS NOT NULL ORDER BY seq LIMIT 1000");
-        let oldest = self.within(Timeout::ORDINARY, oldest.tuples::<(Seq, i64)>(&self.pools.loads)).await?;
-        let Some(&(through, _)) = oldest.iter().take_while(|(_, created_at)| *created_at < cutoff.0).last() else {
+        let oldest = sql!(
+            "SELECT seq, created_at FROM changes WHERE seq IS NOT NULL ORDER BY seq LIMIT 1000"
+        );
+        let oldest = self
+            .within(
+                Timeout::ORDINARY,
+                oldest.tuples::<(Seq, i64)>(&self.pools.loads),
+            )
+            .await?;
+        let Some(&(through, _)) = oldest
+            .iter()
+            .take_while(|(_, created_at)| *created_at < cutoff.0)
+            .last()
+        else {
             return Ok(false);
         };
         // The mark moves first, so that an instance which has not read these rows knows that it missed them.
-        self.run_in_background(sql!("UPDATE feed_head SET pruned = ? WHERE pruned < ?", through, through)).await?;
-        let pruned = sql!("SELECT id FROM changes WHERE seq <= ? LIMIT ?", through, ROWS_PER_STATEMENT as i64);
+        self.run_in_background(sql!(
+            "UPDATE feed_head SET pruned = ? WHERE pruned < ?",
+            through,
+            through
+        ))
+        .await?;
+        let pruned = sql!(
+            "SELECT id FROM changes WHERE seq <= ? LIMIT ?",
+            through,
+            ROWS_PER_STATEMENT as i64
+        );
         self.remove_rows("changes", pruned).await
     }
 
     /// Makes every instance forget everything.
     pub async fn change_epoch(&self) -> Result<()> {
-        self.run_in_background(sql!("UPDATE feed_head SET epoch = ?", Epoch::random().0)).await
+        self.run_in_background(sql!("UPDATE feed_head SET epoch = ?", Epoch::random().0))
+            .await
     }
 
     /// The same, unless another instance has done so already.
     pub async fn leave_epoch(&self, old: Epoch) -> Result<()> {
-        self.run_in_background(sql!("UPDATE feed_head SET epoch = ? WHERE epoch = ?", Epoch::random().0, old.0)).await
+        self.run_in_background(sql!(
+            "UPDATE feed_head SET epoch = ? WHERE epoch = ?",
+            Epoch::random().0,
+            old.0
+        ))
+        .await
     }
 }
 
@@ -155,5 +245,9 @@ fn no_head() -> Error {
 fn change_of(row: FeedRow) -> Option<Change> {
     let kind = Kind::named(&row.kind?)?;
     let key = CacheKey::stored(kind, TenantId(row.tenant_id?), &row.name?)?;
-    Some(Change { key, version: row.version?, seq: row.seq })
+    Some(Change {
+        key,
+        version: row.version?,
+        seq: row.seq,
+    })
 }

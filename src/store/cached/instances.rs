@@ -13,14 +13,21 @@ impl Store {
 
     pub async fn note_alive(&self, instance: &str) -> Result<()> {
         self.run_in_background(sql!(
-            format!("REPLACE INTO instances VALUES (?, {})", self.dialect.unix_secs()),
+            format!(
+                "REPLACE INTO instances VALUES (?, {})",
+                self.dialect.unix_secs()
+            ),
             instance
         ))
         .await
     }
 
     pub async fn forget_instances(&self, silent_for: Duration) -> Result<()> {
-        let silent = format!("DELETE FROM instances WHERE seen_at_secs < {} - ?", self.dialect.unix_secs());
-        self.run_in_background(sql!(silent, silent_for.as_secs() as i64)).await
+        let silent = format!(
+            "DELETE FROM instances WHERE seen_at_secs < {} - ?",
+            self.dialect.unix_secs()
+        );
+        self.run_in_background(sql!(silent, silent_for.as_secs() as i64))
+            .await
     }
 }

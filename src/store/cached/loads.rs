@@ -60,7 +60,9 @@ struct CredentialRow {
 impl Store {
     /// A snapshot for each key, in order. The keys share one kind and one tenant, and may repeat.
     pub async fn load(self, keys: Vec<CacheKey>, purpose: Purpose) -> Result<Vec<Snapshot>> {
-        let Some(first) = keys.first() else { return Ok(Vec::new()) };
+        let Some(first) = keys.first() else {
+            return Ok(Vec::new());
+        };
         let names: Vec<String> = keys.iter().map(CacheKey::name).collect();
         let comment = sql!(format!("/* {} {} */", purpose.name(), first.kind().name()));
         let load = async {
@@ -72,8 +74,17 @@ impl Store {
         };
         // Whatever keeps the truth from a reader, it is served stale or told to try again.
         let loaded = self.within(Timeout::BRIEF, load).await;
-        let loaded = loaded.map_err(|error| if error.is_retryable() { error } else { unavailable() })?;
-        Ok(names.iter().map(|name| loaded.get(name).cloned().unwrap_or(Snapshot::NEVER_EXISTED)).collect())
+        let loaded = loaded.map_err(|error| {
+            if error.is_retryable() {
+                error
+            } else {
+                unavailable()
+            }
+        })?;
+        Ok(names
+            .iter()
+            .map(|name| loaded.get(name).cloned().unwrap_or(Snapshot::NEVER_EXISTED))
+            .collect())
     }
 
     async fn load_stock(&self, comment: Sql, tenant: TenantId, codes: &[String]) -> Result<Loaded> {
@@ -93,26 +104,59 @@ impl Store {
              {join} products p ON p.id = s.product_id",
             by_key = self.dialect.by_key("PRIMARY")
         );
-        let query = comment.then(Sql::union_all([items, lots].map(|part| sql!(part).then(named.clone()))));
+        let query = comment.then(Sql::union_all(
+            [items, lots].map(|part| sql!(part).then(named.clone())),
+        ));
         let rows = query.all::<StockRow>(&self.pools.loads).await?;
-        let (lots, rows): (Vec<_>, Vec<_>) = rows.into_iter().partition(|row| row.expires_on.is_some());
+        let (lots, rows): (Vec<_>, Vec<_>) =
+            rows.into_iter().partition(|row| row.expires_on.is_some());
         let mut earliest: HashMap<(&str, &str), &str> = HashMap::new();
         for lot in &lots {
             if let Some((sku, day)) = lot.sku.as_deref().zip(lot.expires_on.as_deref()) {
-                earliest.entry((&lot.code, sku)).and_modify(|known| *known = day.min(known)).or_insert(day);
+                earliest
+                    .entry((&lot.code, sku))
+                    .and_modify(|known| *known = day.min(known))
+                    .or_insert(day);
             }
         }
         let mut cabinets: HashMap<String, (bool, Stock)> = HashMap::new();
         for row in rows {
-            let StockRow { version, currency, price, capacity, .. } = row;
-            let day = row.sku.as_deref().and_then(|sku| earliest.get(&(row.code.as_str(), sku)));
+            let StockRow {
+                version,
+                currency,
+                price,
+                capacity,
+                ..
+            } = row;
+            let day = row
+                .sku
+                .as_deref()
+                .and_then(|sku| earliest.get(&(row.code.as_str(), sku)));
             let expires_on = day.map(|day| Day::stored(day)).transpose()?;
-            let empty = |code: &String| Stock { cabinet: code.clone(), version, currency, items: Vec::new() };
-            let (_, stock) = cabinets.entry(row.code).or_insert_with_key(|code| (row.deleted, empty(code)));
+            let empty = |code: &String| Stock {
+                cabinet: code.clone(),
+                version,
+                currency,
+                items: Vec::new(),
+            };
+            let (_, stock) = cabinets
+                .entry(row.code)
+                .or_insert_with_key(|code| (row.deleted, empty(code)));
             if let Some((sku, name)) = row.sku.zip(row.name) {
-                let slots = slots_of(row.slots.as_deref())?.iter().map(|slot| slot.slot.to_string()).collect();
+                let slots = slots_of(row.slots.as_deref())?
+                    .iter()
+                    .map(|slot| slot.slot.to_string())
+                    .collect();
                 let quantity = row.balance.max(0);
-                stock.items.push(StockItem { sku, name, price, quantity, capacity, slots, expires_on });
+                stock.items.push(StockItem {
+                    sku,
+                    name,
+                    price,
+                    quantity,
+                    capacity,
+                    slots,
+                    expires_on,
+                });
             }
         }
         let snapshots = cabinets.into_iter().map(|(code, (deleted, mut stock))| {
@@ -122,9 +166,21 @@ impl Store {
         snapshots.collect()
     }
 
-    async fn load_products(&self, comment: Sql, tenant: TenantId, skus: &[String]) -> Result<Loaded> {
-        let query = comment.then(sql!(select_products(self.dialect) + " AND p.sku IN", tenant.0)).list(skus);
-        let rows = query.all::<entity::product::Model>(&self.pools.loads).await?;
+    async fn load_products(
+        &self,
+        comment: Sql,
+        tenant: TenantId,
+        skus: &[String],
+    ) -> Result<Loaded> {
+        let query = comment
+            .then(sql!(
+                select_products(self.dialect) + " AND p.sku IN",
+                tenant.0
+            ))
+            .list(skus);
+        let rows = query
+            .all::<entity::product::Model>(&self.pools.loads)
+            .await?;
         let load = |row: entity::product::Model| {
             let value = Value::product(product_of(&row))?;
             Ok((row.sku, snapshot(row.version, row.deleted, value)))
@@ -152,15 +208,30 @@ impl Store {
                 tenant_name: row.tenant_name,
                 currency: row.currency,
                 suspended: row.suspended,
-                silent_after: row.silent_after_secs.map(SilentAfterSecs).unwrap_or_default(),
+                silent_after: row
+                    .silent_after_secs
+                    .map(SilentAfterSecs)
+                    .unwrap_or_default(),
             };
-            Ok((row.hash, snapshot(row.version, row.deleted, Value::Grant(Arc::new(grant)))))
+            Ok((
+                row.hash,
+                snapshot(row.version, row.deleted, Value::Grant(Arc::new(grant))),
+            ))
         };
-        query.list(hashes).all(&self.pools.loads).await?.into_iter().map(load).collect()
+        query
+            .list(hashes)
+            .all(&self.pools.loads)
+            .await?
+            .into_iter()
+            .map(load)
+            .collect()
     }
 }
 
 /// A tombstone's null marker keeps its version, so that it outranks the value it replaces.
 fn snapshot(version: i64, deleted: bool, value: Value) -> Snapshot {
-    Snapshot { version, value: if deleted { Value::Absent } else { value } }
+    Snapshot {
+        version,
+        value: if deleted { Value::Absent } else { value },
+    }
 }

@@ -23,14 +23,24 @@ impl Store {
     pub async fn count_keys(&self) -> Result<u64> {
         let mut total = 0;
         for kind in Kind::ALL {
-            let count = sql!(format!("SELECT COUNT(*) FROM {} WHERE NOT deleted", source_of(kind).0));
-            total += self.within(Timeout::ORDINARY, count.first::<i64>(&self.pools.loads)).await?.unwrap_or(0);
+            let count = sql!(format!(
+                "SELECT COUNT(*) FROM {} WHERE NOT deleted",
+                source_of(kind).0
+            ));
+            total += self
+                .within(Timeout::ORDINARY, count.first::<i64>(&self.pools.loads))
+                .await?
+                .unwrap_or(0);
         }
         Ok(total.unsigned_abs())
     }
 
     pub fn scan_keys(&self) -> KeyScan {
-        KeyScan { store: self.clone(), kinds: &Kind::ALL, after: 0 }
+        KeyScan {
+            store: self.clone(),
+            kinds: &Kind::ALL,
+            after: 0,
+        }
     }
 }
 
@@ -46,15 +56,25 @@ impl KeyScan {
     pub async fn next_page(&mut self) -> Result<Option<Vec<StoredKey>>> {
         while let Some((&kind, later_kinds)) = self.kinds.split_first() {
             let (table, name) = source_of(kind);
-            let query = sql!(format!("SELECT id, tenant_id, {name} AS name, version, deleted FROM {table}"))
-                .then(sql!("WHERE id > ? ORDER BY id LIMIT ?", self.after, KEYS_PER_PAGE));
+            let query = sql!(format!(
+                "SELECT id, tenant_id, {name} AS name, version, deleted FROM {table}"
+            ))
+            .then(sql!(
+                "WHERE id > ? ORDER BY id LIMIT ?",
+                self.after,
+                KEYS_PER_PAGE
+            ));
             let page = query.all::<KeyRow>(&self.store.pools.loads);
             let rows = self.store.within(Timeout::ORDINARY, page).await?;
             if let Some(last) = rows.last() {
                 self.after = last.id;
                 let keys = rows.iter().filter_map(|row| {
                     let key = CacheKey::stored(kind, TenantId(row.tenant_id), &row.name)?;
-                    Some(StoredKey { key, version: row.version, is_live: !row.deleted })
+                    Some(StoredKey {
+                        key,
+                        version: row.version,
+                        is_live: !row.deleted,
+                    })
                 });
                 return Ok(Some(keys.collect()));
             }

@@ -22,8 +22,13 @@ use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
 impl Store {
-    pub async fn get_assortment(self, tenant: TenantId, code: Ident) -> Result<Versioned<Assortment>> {
-        self.within(Timeout::ORDINARY, read(&self.lists, tenant, &code)).await
+    pub async fn get_assortment(
+        self,
+        tenant: TenantId,
+        code: Ident,
+    ) -> Result<Versioned<Assortment>> {
+        self.within(Timeout::ORDINARY, read(&self.lists, tenant, &code))
+            .await
     }
 
     pub async fn put_assortment(
@@ -37,40 +42,61 @@ impl Store {
         let code = &code;
         let assortment = &assortment;
         let precondition = &precondition;
-        self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
-            tx.lock_catalogue(tenant).await?;
-            let cabinet = tx.lock_cabinet(tenant, code).await?;
-            precondition.check(cabinet.assortment_revision)?;
-            let items = tx.with_product_ids(tenant, assortment).await?;
-            let held = tx.held_by(cabinet.id).await?;
-            if !lookalikes.allow_lookalikes {
-                refuse_twin_slots(&held, assortment)?;
-            }
-            let replacement = Replacement::new(held, items)?;
-            if replacement.is_change() {
-                tx.store_replacements(vec![(cabinet, replacement)]).await?;
-            }
-            let stored = read(&tx.db, tenant, code).await?;
-            tx.commit(stored).await
-        })
+        self.write(
+            Writer::Catalogue(tenant),
+            Timeout::ORDINARY,
+            |mut tx| async move {
+                tx.lock_catalogue(tenant).await?;
+                let cabinet = tx.lock_cabinet(tenant, code).await?;
+                precondition.check(cabinet.assortment_revision)?;
+                let items = tx.with_product_ids(tenant, assortment).await?;
+                let held = tx.held_by(cabinet.id).await?;
+                if !lookalikes.allow_lookalikes {
+                    refuse_twin_slots(&held, assortment)?;
+                }
+                let replacement = Replacement::new(held, items)?;
+                if replacement.is_change() {
+                    tx.store_replacements(vec![(cabinet, replacement)]).await?;
+                }
+                let stored = read(&tx.db, tenant, code).await?;
+                tx.commit(stored).await
+            },
+        )
         .await
     }
 }
 
 impl Tx {
-    async fn with_product_ids(&self, tenant: TenantId, assortment: &Assortment) -> Result<Vec<(i64, AssortmentItem)>> {
+    async fn with_product_ids(
+        &self,
+        tenant: TenantId,
+        assortment: &Assortment,
+    ) -> Result<Vec<(i64, AssortmentItem)>> {
         let skus: Vec<_> = assortment.items.iter().map(|item| &item.sku).collect();
         let products = self.products_or_tombstones(tenant, &skus).await?;
-        let ids: HashMap<_, _> = products.iter().filter(|row| !row.deleted).map(|row| (&*row.sku, row.id)).collect();
-        let items = assortment.items.iter().enumerate().map(|(index, item)| match ids.get(item.sku.as_str()) {
-            Some(&id) => Ok((id, item.clone())),
-            None => Err(Code::UnknownSku.because(format!("items[{index}].sku: there is no product {}", item.sku))),
+        let ids: HashMap<_, _> = products
+            .iter()
+            .filter(|row| !row.deleted)
+            .map(|row| (&*row.sku, row.id))
+            .collect();
+        let items = assortment.items.iter().enumerate().map(|(index, item)| {
+            match ids.get(item.sku.as_str()) {
+                Some(&id) => Ok((id, item.clone())),
+                None => Err(Code::UnknownSku.because(format!(
+                    "items[{index}].sku: there is no product {}",
+                    item.sku
+                ))),
+            }
         });
         items.collect()
     }
 
     pub async fn held_by(&self, cabinet_id: i64) -> Result<Vec<HeldItem>> {
-        Ok(self.held_by_each(vec![cabinet_id], None).await?.remove(&cabinet_id).unwrap_or_default())
+        Ok(self
+            .held_by_each(vec![cabinet_id], None)
+            .await?
+            .remove(&cabinet_id)
+            .unwrap_or_default())
     }
 
     /// By cabinet id; of one product, or of all.
@@ -89,7 +115,9 @@ impl Tx {
             self.dialect.by_key("PRIMARY"),
             self.dialect.ordered_join(),
         ));
-        let query = query.list(cabinet_ids).then(product_id.map(|id| sql!("AND s.product_id = ?", id)));
+        let query = query
+            .list(cabinet_ids)
+            .then(product_id.map(|id| sql!("AND s.product_id = ?", id)));
         for item in query.all::<HeldItem>(&self.db).await? {
             held.entry(item.row.cabinet_id).or_default().push(item);
         }
@@ -97,13 +125,19 @@ impl Tx {
     }
 
     /// For up to `ROWS_PER_STATEMENT` locked cabinets. Each gets its next version.
-    pub async fn store_replacements(&mut self, all: Vec<(cabinet::Model, Replacement)>) -> Result<()> {
+    pub async fn store_replacements(
+        &mut self,
+        all: Vec<(cabinet::Model, Replacement)>,
+    ) -> Result<()> {
         let mut cabinets = self.store_items(all).await?;
         self.save_stock_changes(&mut cabinets).await
     }
 
     /// Returns the cabinets with their new totals, which are yet to be saved.
-    pub async fn store_items(&mut self, all: Vec<(cabinet::Model, Replacement)>) -> Result<Vec<cabinet::Model>> {
+    pub async fn store_items(
+        &mut self,
+        all: Vec<(cabinet::Model, Replacement)>,
+    ) -> Result<Vec<cabinet::Model>> {
         let mut cabinets = Vec::new();
         let mut rows = Vec::new();
         let mut former_slots = Vec::new();
@@ -114,14 +148,30 @@ impl Tx {
             set_fill(&mut cabinet, fill);
             if replacement.is_change() {
                 cabinet.assortment_revision += 1;
-                self.emit_item_events(&cabinet, &replacement.changed).await?;
+                self.emit_item_events(&cabinet, &replacement.changed)
+                    .await?;
             }
-            if replacement.changed.iter().any(Changed::changes_a_discrepancy) {
+            if replacement
+                .changed
+                .iter()
+                .any(Changed::changes_a_discrepancy)
+            {
                 changed_discrepancies.insert(cabinet_id);
             }
-            former_slots.extend(replacement.changed.iter().filter_map(|change| FormerSlots::of(cabinet_id, change)));
+            former_slots.extend(
+                replacement
+                    .changed
+                    .iter()
+                    .filter_map(|change| FormerSlots::of(cabinet_id, change)),
+            );
             for Changed { new, .. } in replacement.changed {
-                rows.push(stock::Model { cabinet_id, ..new.row }.into_active_model());
+                rows.push(
+                    stock::Model {
+                        cabinet_id,
+                        ..new.row
+                    }
+                    .into_active_model(),
+                );
             }
             cabinets.push(cabinet);
         }
@@ -131,12 +181,23 @@ impl Tx {
         Ok(cabinets)
     }
 
-    async fn emit_item_events(&mut self, cabinet: &cabinet::Model, changed: &[Changed]) -> Result<()> {
+    async fn emit_item_events(
+        &mut self,
+        cabinet: &cabinet::Model,
+        changed: &[Changed],
+    ) -> Result<()> {
         let tenant = TenantId(cabinet.tenant_id);
-        let items =
-            changed.iter().map(|change| Ok([change.old.item()?, change.new.item()?])).collect::<Result<Vec<_>>>()?;
+        let items = changed
+            .iter()
+            .map(|change| Ok([change.old.item()?, change.new.item()?]))
+            .collect::<Result<Vec<_>>>()?;
         let mut events = assortment_updated(&cabinet.code, &items, &self.currency(tenant).await?);
-        events.extend(changed.iter().filter_map(Changed::new_level).map(|level| level_entered(&cabinet.code, &level)));
+        events.extend(
+            changed
+                .iter()
+                .filter_map(Changed::new_level)
+                .map(|level| level_entered(&cabinet.code, &level)),
+        );
         self.emit(tenant, events).await
     }
 }
@@ -154,7 +215,11 @@ struct ItemRow {
 }
 
 /// One statement, so that the revision belongs to the items.
-async fn read(db: &impl ConnectionTrait, tenant: TenantId, code: &Ident) -> Result<Versioned<Assortment>> {
+async fn read(
+    db: &impl ConnectionTrait,
+    tenant: TenantId,
+    code: &Ident,
+) -> Result<Versioned<Assortment>> {
     let query = sql!(
         "SELECT c.assortment_revision, p.sku, s.capacity, s.low_at, s.fill_to, s.price, s.slots FROM cabinets c
          LEFT JOIN stock s ON s.cabinet_id = c.id AND s.carried LEFT JOIN products p ON p.id = s.product_id
@@ -163,9 +228,21 @@ async fn read(db: &impl ConnectionTrait, tenant: TenantId, code: &Ident) -> Resu
         code.as_str(),
     );
     let rows = query.all::<ItemRow>(db).await?;
-    let revision = rows.first().ok_or_else(|| Error::not_found("cabinet", code))?.assortment_revision;
+    let revision = rows
+        .first()
+        .ok_or_else(|| Error::not_found("cabinet", code))?
+        .assortment_revision;
     let mut items = Vec::new();
-    for ItemRow { sku, capacity, low_at, fill_to, price, slots, .. } in rows {
+    for ItemRow {
+        sku,
+        capacity,
+        low_at,
+        fill_to,
+        price,
+        slots,
+        ..
+    } in rows
+    {
         let Some(sku) = sku else { continue };
         items.push(AssortmentItem {
             sku: Ident::stored(&sku),

@@ -6,7 +6,8 @@ use entity::api_key;
 use entity::cabinet::{self, Column};
 use sea_orm::ActiveValue::NotSet;
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
+    ColumnTrait, ConnectionTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter,
+    QueryOrder, QuerySelect,
 };
 
 use super::lookalikes::CABINET_CODES;
@@ -16,7 +17,9 @@ use super::tags::{check_tags, either, is_tagged, tags_of};
 use crate::domain::cached::etag::{Precondition, Versioned};
 use crate::domain::cached::feed::Committed;
 use crate::domain::cached::key::CacheKey;
-use crate::domain::catalogue::cabinet::{Cabinet, CabinetFilter, CabinetOrder, CabinetPatch, NewCabinet};
+use crate::domain::catalogue::cabinet::{
+    Cabinet, CabinetFilter, CabinetOrder, CabinetPatch, NewCabinet,
+};
 use crate::domain::catalogue::created::{Created, Lookalikes};
 use crate::domain::catalogue::group::Tags;
 use crate::domain::catalogue::stock::Fill;
@@ -49,31 +52,47 @@ impl Store {
         lookalikes: Lookalikes,
     ) -> Result<Committed<Versioned<Created<Cabinet>>>> {
         let new = &new;
-        self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
-            tx.lock_catalogue(tenant).await?;
-            let old = tx.lock_cabinet_or_tombstone(tenant, &new.code).await?;
-            let revived = old.is_some();
-            let is_taken = old.as_ref().is_some_and(|old| !old.deleted);
-            if !is_taken && !lookalikes.allow_lookalikes {
-                tx.refuse_twins(tenant, CABINET_CODES, "code", vec![&new.code]).await?;
-                tx.refuse_twin_tags(tenant, &new.tags.clone().unwrap_or_default()).await?;
-            }
-            let cabinet = tx.create_cabinet(tenant, new, old).await?;
-            tx.save_stock_changes(&mut [cabinet]).await?;
-            let Versioned(thing, revision) = shown(&tx.db, tenant, &new.code).await?;
-            tx.commit(Versioned(Created { thing, revived }, revision)).await
-        })
+        self.write(
+            Writer::Catalogue(tenant),
+            Timeout::ORDINARY,
+            |mut tx| async move {
+                tx.lock_catalogue(tenant).await?;
+                let old = tx.lock_cabinet_or_tombstone(tenant, &new.code).await?;
+                let revived = old.is_some();
+                let is_taken = old.as_ref().is_some_and(|old| !old.deleted);
+                if !is_taken && !lookalikes.allow_lookalikes {
+                    tx.refuse_twins(tenant, CABINET_CODES, "code", vec![&new.code])
+                        .await?;
+                    tx.refuse_twin_tags(tenant, &new.tags.clone().unwrap_or_default())
+                        .await?;
+                }
+                let cabinet = tx.create_cabinet(tenant, new, old).await?;
+                tx.save_stock_changes(&mut [cabinet]).await?;
+                let Versioned(thing, revision) = shown(&tx.db, tenant, &new.code).await?;
+                tx.commit(Versioned(Created { thing, revived }, revision))
+                    .await
+            },
+        )
         .await
     }
 
     pub async fn get_cabinet(self, tenant: TenantId, code: Ident) -> Result<Versioned<Cabinet>> {
-        self.within(Timeout::ORDINARY, shown(&self.lists, tenant, &code)).await
+        self.within(Timeout::ORDINARY, shown(&self.lists, tenant, &code))
+            .await
     }
 
-    pub async fn list_cabinets(self, tenant: TenantId, filter: CabinetFilter, paging: Paging) -> Result<Page<Cabinet>> {
+    pub async fn list_cabinets(
+        self,
+        tenant: TenantId,
+        filter: CabinetFilter,
+        paging: Paging,
+    ) -> Result<Page<Cabinet>> {
         let after = paging.position::<(i64, i64, String)>()?;
         let (after, order) = match filter.sort {
-            None | Some(CabinetOrder::Code) => (after.map(|(.., code)| sql!("AND code > ?", code)), "code".into()),
+            None | Some(CabinetOrder::Code) => (
+                after.map(|(.., code)| sql!("AND code > ?", code)),
+                "code".into(),
+            ),
             Some(CabinetOrder::Attention) => {
                 let position = "AND (0 - empty_items, 0 - low_items, code) > (?, ?, ?)";
                 let after = after.map(|(empty, low, code)| sql!(position, empty, low, code));
@@ -81,41 +100,84 @@ impl Store {
             }
             Some(CabinetOrder::LastSeen) => {
                 let rank = format!("0 - COALESCE({LAST_SEEN}, 0)");
-                let after = after.map(|(seen, _, code)| sql!(format!("AND ({rank}, code) > (?, ?)"), seen, code));
+                let after = after.map(|(seen, _, code)| {
+                    sql!(format!("AND ({rank}, code) > (?, ?)"), seen, code)
+                });
                 (after, format!("{rank}, code"))
             }
         };
         // The page is cut first, so that only its rows look up their keys.
-        let query = sql!(format!("SELECT c.*, {LAST_SEEN} AS last_seen_at FROM (SELECT *"))
-            .then(self.cabinets_matching(tenant, &filter).await?)
-            .then(after)
-            .then(sql!(format!("ORDER BY {order} LIMIT ?) c ORDER BY {order}"), paging.rows_to_fetch()));
-        let rows = self.within(Timeout::ORDINARY, query.all::<Listed>(&self.lists)).await?;
-        let position = |Listed { cabinet, last_seen_at }: &Listed| match filter.sort {
+        let query = sql!(format!(
+            "SELECT c.*, {LAST_SEEN} AS last_seen_at FROM (SELECT *"
+        ))
+        .then(self.cabinets_matching(tenant, &filter).await?)
+        .then(after)
+        .then(sql!(
+            format!("ORDER BY {order} LIMIT ?) c ORDER BY {order}"),
+            paging.rows_to_fetch()
+        ));
+        let rows = self
+            .within(Timeout::ORDINARY, query.all::<Listed>(&self.lists))
+            .await?;
+        let position = |Listed {
+                            cabinet,
+                            last_seen_at,
+                        }: &Listed| match filter.sort {
             Some(CabinetOrder::LastSeen) => (-last_seen_at.unwrap_or(0), 0, cabinet.code.clone()),
-            _ => (-cabinet.empty_items, -cabinet.low_items, cabinet.code.clone()),
+            _ => (
+                -cabinet.empty_items,
+                -cabinet.low_items,
+                cabinet.code.clone(),
+            ),
         };
         let page = paging.page(rows, position);
-        let tags = tags_of(&self.lists, page.items.iter().map(|row| row.cabinet.id).collect());
+        let tags = tags_of(
+            &self.lists,
+            page.items.iter().map(|row| row.cabinet.id).collect(),
+        );
         let mut tags = self.within(Timeout::ORDINARY, tags).await?;
         Ok(page.map(|row| cabinet_of(tags.remove(&row.cabinet.id).unwrap_or_default(), row)))
     }
 
     pub async fn count_cabinets(self, tenant: TenantId, filter: CabinetFilter) -> Result<i64> {
         let query = sql!("SELECT COUNT(*)").then(self.cabinets_matching(tenant, &filter).await?);
-        Ok(self.within(Timeout::ORDINARY, query.first(&self.lists)).await?.unwrap_or(0))
+        Ok(self
+            .within(Timeout::ORDINARY, query.first(&self.lists))
+            .await?
+            .unwrap_or(0))
     }
 
     /// `FROM … WHERE …`, for the cabinets as `c`.
     async fn cabinets_matching(&self, tenant: TenantId, filter: &CabinetFilter) -> Result<Sql> {
-        let carries = self.within(Timeout::ORDINARY, carries(&self.lists, tenant, filter.sku.as_ref())).await?;
-        self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &filter.tag)).await?;
-        Ok(sql!("FROM cabinets c WHERE tenant_id = ? AND deleted = ?", tenant.0, filter.deleted)
-            .then(matching(filter.q.as_deref(), false))
-            .then(filter.unseen_since.map(|since| sql!(format!("AND COALESCE({LAST_SEEN}, 0) < ?"), since.0)))
-            .then(filter.seen_since.map(|since| sql!(format!("AND {LAST_SEEN} >= ?"), since.0)))
-            .then(either(None, is_tagged("c.id", tenant, &filter.tag)))
-            .then(carries))
+        let carries = self
+            .within(
+                Timeout::ORDINARY,
+                carries(&self.lists, tenant, filter.sku.as_ref()),
+            )
+            .await?;
+        self.within(
+            Timeout::ORDINARY,
+            check_tags(&self.lists, tenant, &filter.tag),
+        )
+        .await?;
+        Ok(sql!(
+            "FROM cabinets c WHERE tenant_id = ? AND deleted = ?",
+            tenant.0,
+            filter.deleted
+        )
+        .then(matching(filter.q.as_deref(), false))
+        .then(
+            filter
+                .unseen_since
+                .map(|since| sql!(format!("AND COALESCE({LAST_SEEN}, 0) < ?"), since.0)),
+        )
+        .then(
+            filter
+                .seen_since
+                .map(|since| sql!(format!("AND {LAST_SEEN} >= ?"), since.0)),
+        )
+        .then(either(None, is_tagged("c.id", tenant, &filter.tag)))
+        .then(carries))
     }
 
     pub async fn edit_cabinet(
@@ -129,18 +191,22 @@ impl Store {
         let code = &code;
         let patch = &patch;
         let precondition = &precondition;
-        self.write(Writer::Cabinets(tenant), Timeout::ORDINARY, |mut tx| async move {
-            let mut cabinet = tx.lock_cabinet(tenant, code).await?;
-            precondition.check(cabinet.revision)?;
-            if let Some(Some(tags)) = &patch.tags
-                && !lookalikes.allow_lookalikes
-            {
-                tx.refuse_twin_tags(tenant, tags).await?;
-            }
-            tx.edit_cabinet(&mut cabinet, patch).await?;
-            let edited = shown(&tx.db, tenant, code).await?;
-            tx.commit(edited).await
-        })
+        self.write(
+            Writer::Cabinets(tenant),
+            Timeout::ORDINARY,
+            |mut tx| async move {
+                let mut cabinet = tx.lock_cabinet(tenant, code).await?;
+                precondition.check(cabinet.revision)?;
+                if let Some(Some(tags)) = &patch.tags
+                    && !lookalikes.allow_lookalikes
+                {
+                    tx.refuse_twin_tags(tenant, tags).await?;
+                }
+                tx.edit_cabinet(&mut cabinet, patch).await?;
+                let edited = shown(&tx.db, tenant, code).await?;
+                tx.commit(edited).await
+            },
+        )
         .await
     }
 
@@ -155,22 +221,31 @@ impl Store {
         let by = &by;
         let code = &code;
         let precondition = &precondition;
-        self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
-            tx.lock_catalogue(tenant).await?;
-            let mut cabinet = tx.lock_cabinet(tenant, code).await?;
-            precondition.check(cabinet.revision)?;
-            let tags = tags_of_one(&tx.db, cabinet.id).await?;
-            let deleted = cabinet_changed(&cabinet.code, Some(description(&cabinet, &tags)), None);
-            let id = cabinet.id;
-            cabinet.deleted = true;
-            tx.store_replacements(vec![(cabinet, Replacement::new(tx.held_by(id).await?, [])?)]).await?;
-            // Once nothing is carried, so that the removal does not report every item as sold out.
-            let cabinet = tx.lock_cabinet_by_id(id).await?;
-            tx.empty_cabinet(cabinet, by, Time::now()).await?;
-            tx.revoke_keys(api_key::Column::CabinetId.eq(id)).await?;
-            tx.emit(tenant, [deleted]).await?;
-            tx.commit(()).await
-        })
+        self.write(
+            Writer::Catalogue(tenant),
+            Timeout::ORDINARY,
+            |mut tx| async move {
+                tx.lock_catalogue(tenant).await?;
+                let mut cabinet = tx.lock_cabinet(tenant, code).await?;
+                precondition.check(cabinet.revision)?;
+                let tags = tags_of_one(&tx.db, cabinet.id).await?;
+                let deleted =
+                    cabinet_changed(&cabinet.code, Some(description(&cabinet, &tags)), None);
+                let id = cabinet.id;
+                cabinet.deleted = true;
+                tx.store_replacements(vec![(
+                    cabinet,
+                    Replacement::new(tx.held_by(id).await?, [])?,
+                )])
+                .await?;
+                // Once nothing is carried, so that the removal does not report every item as sold out.
+                let cabinet = tx.lock_cabinet_by_id(id).await?;
+                tx.empty_cabinet(cabinet, by, Time::now()).await?;
+                tx.revoke_keys(api_key::Column::CabinetId.eq(id)).await?;
+                tx.emit(tenant, [deleted]).await?;
+                tx.commit(()).await
+            },
+        )
         .await
     }
 }
@@ -178,18 +253,26 @@ impl Store {
 impl Tx {
     pub async fn lock_cabinet(&self, tenant: TenantId, code: &Ident) -> Result<cabinet::Model> {
         let row = self.lock_cabinet_or_tombstone(tenant, code).await?;
-        row.filter(|row| !row.deleted).ok_or_else(|| Error::not_found("cabinet", code))
+        row.filter(|row| !row.deleted)
+            .ok_or_else(|| Error::not_found("cabinet", code))
     }
 
-    pub async fn lock_cabinet_or_tombstone(&self, tenant: TenantId, code: &Ident) -> Result<Option<cabinet::Model>> {
-        let query =
-            cabinet::Entity::find().filter(Column::TenantId.eq(tenant.0)).filter(Column::Code.eq(code.as_str()));
+    pub async fn lock_cabinet_or_tombstone(
+        &self,
+        tenant: TenantId,
+        code: &Ident,
+    ) -> Result<Option<cabinet::Model>> {
+        let query = cabinet::Entity::find()
+            .filter(Column::TenantId.eq(tenant.0))
+            .filter(Column::Code.eq(code.as_str()));
         Ok(query.lock_exclusive().one(&self.db).await?)
     }
 
     /// In order of id, so that two writers cannot deadlock. Pass a longer list sorted, a statement's worth at a time.
     pub async fn lock_cabinets(&self, ids: &[i64]) -> Result<Vec<cabinet::Model>> {
-        let query = cabinet::Entity::find().filter(Column::Id.is_in(padded(ids.to_vec()))).order_by_asc(Column::Id);
+        let query = cabinet::Entity::find()
+            .filter(Column::Id.is_in(padded(ids.to_vec())))
+            .order_by_asc(Column::Id);
         Ok(query.lock_exclusive().all(&self.db).await?)
     }
 
@@ -207,43 +290,86 @@ impl Tx {
         let cabinet = match old {
             Some(old) if !old.deleted => return Err(Error::already_exists("cabinet", &new.code)),
             Some(old) => {
-                let revived = redescribed(cabinet::Model { deleted: false, ..old }, name, location);
-                self.upsert(vec![revived.clone().into_active_model()]).await?;
+                let revived = redescribed(
+                    cabinet::Model {
+                        deleted: false,
+                        ..old
+                    },
+                    name,
+                    location,
+                );
+                self.upsert(vec![revived.clone().into_active_model()])
+                    .await?;
                 revived
             }
             None => {
-                let empty = cabinet::Model { tenant_id: tenant.0, code: new.code.to_string(), ..Default::default() };
+                let empty = cabinet::Model {
+                    tenant_id: tenant.0,
+                    code: new.code.to_string(),
+                    ..Default::default()
+                };
                 let row = redescribed(empty, name, location);
-                let insert =
-                    cabinet::Entity::insert(cabinet::ActiveModel { id: NotSet, ..row.clone().into_active_model() });
-                cabinet::Model { id: insert.exec(&self.db).await?.last_insert_id, ..row }
+                let insert = cabinet::Entity::insert(cabinet::ActiveModel {
+                    id: NotSet,
+                    ..row.clone().into_active_model()
+                });
+                cabinet::Model {
+                    id: insert.exec(&self.db).await?.last_insert_id,
+                    ..row
+                }
             }
         };
         if may_have_tags {
             self.replace_tags(tenant, cabinet.id, &tags).await?;
         }
-        self.emit(tenant, [cabinet_changed(&cabinet.code, None, Some(description(&cabinet, &tags)))]).await?;
+        self.emit(
+            tenant,
+            [cabinet_changed(
+                &cabinet.code,
+                None,
+                Some(description(&cabinet, &tags)),
+            )],
+        )
+        .await?;
         Ok(cabinet)
     }
 
-    pub async fn edit_cabinet(&mut self, cabinet: &mut cabinet::Model, patch: &CabinetPatch) -> Result<()> {
-        let name = patch.name.clone().map_or_else(|| cabinet.name.clone(), |name| name.0);
-        let location = patch.location.clone().map_or_else(|| cabinet.location.clone(), |new| new.map(|new| new.0));
+    pub async fn edit_cabinet(
+        &mut self,
+        cabinet: &mut cabinet::Model,
+        patch: &CabinetPatch,
+    ) -> Result<()> {
+        let name = patch
+            .name
+            .clone()
+            .map_or_else(|| cabinet.name.clone(), |name| name.0);
+        let location = patch
+            .location
+            .clone()
+            .map_or_else(|| cabinet.location.clone(), |new| new.map(|new| new.0));
         let is_described_alike = (&name, &location) == (&cabinet.name, &cabinet.location);
         if is_described_alike && patch.tags.is_none() {
             return Ok(());
         }
         let tenant = TenantId(cabinet.tenant_id);
         let old_tags = tags_of_one(&self.db, cabinet.id).await?;
-        let tags = patch.tags.clone().map_or_else(|| old_tags.clone(), Option::unwrap_or_default);
+        let tags = patch
+            .tags
+            .clone()
+            .map_or_else(|| old_tags.clone(), Option::unwrap_or_default);
         if tags != old_tags {
             self.replace_tags(tenant, cabinet.id, &tags).await?;
         } else if is_described_alike {
             return Ok(());
         }
         let old = std::mem::replace(cabinet, redescribed(cabinet.clone(), name, location));
-        self.upsert(vec![cabinet.clone().into_active_model()]).await?;
-        let event = cabinet_changed(&old.code, Some(description(&old, &old_tags)), Some(description(cabinet, &tags)));
+        self.upsert(vec![cabinet.clone().into_active_model()])
+            .await?;
+        let event = cabinet_changed(
+            &old.code,
+            Some(description(&old, &old_tags)),
+            Some(description(cabinet, &tags)),
+        );
         self.emit(tenant, [event]).await
     }
 
@@ -279,7 +405,10 @@ impl Tx {
             for cabinet in self.lock_cabinets(ids).await? {
                 self.changed(stock_key(&cabinet), cabinet.version + 1);
             }
-            sql!("UPDATE cabinets SET version = version + 1 WHERE id IN").list(ids.to_vec()).run(&self.db).await?;
+            sql!("UPDATE cabinets SET version = version + 1 WHERE id IN")
+                .list(ids.to_vec())
+                .run(&self.db)
+                .await?;
         }
         Ok(())
     }
@@ -290,12 +419,29 @@ fn stock_key(cabinet: &cabinet::Model) -> CacheKey {
 }
 
 fn description<'a>(cabinet: &'a cabinet::Model, tags: &'a Tags) -> Description<'a> {
-    Description { name: &cabinet.name, location: cabinet.location.as_deref(), tags }
+    Description {
+        name: &cabinet.name,
+        location: cabinet.location.as_deref(),
+        tags,
+    }
 }
 
 pub fn fill_of(cabinet: &cabinet::Model) -> Fill {
-    let &cabinet::Model { items, capacity, quantity, low_items, empty_items, .. } = cabinet;
-    Fill { items, capacity, quantity, low_items, empty_items }
+    let &cabinet::Model {
+        items,
+        capacity,
+        quantity,
+        low_items,
+        empty_items,
+        ..
+    } = cabinet;
+    Fill {
+        items,
+        capacity,
+        quantity,
+        low_items,
+        empty_items,
+    }
 }
 
 pub fn set_fill(c: &mut cabinet::Model, fill: Fill) {
@@ -309,33 +455,88 @@ pub fn set_fill(c: &mut cabinet::Model, fill: Fill) {
 }
 
 fn redescribed(old: cabinet::Model, name: String, location: Option<String>) -> cabinet::Model {
-    let search = search_text([old.code.as_str(), &name].into_iter().chain(location.as_deref()));
-    cabinet::Model { name, location, search, revision: old.revision + 1, ..old }
+    let search = search_text(
+        [old.code.as_str(), &name]
+            .into_iter()
+            .chain(location.as_deref()),
+    );
+    cabinet::Model {
+        name,
+        location,
+        search,
+        revision: old.revision + 1,
+        ..old
+    }
 }
 
 /// The condition that cabinet `c` carries the product, which must exist.
-async fn carries(db: &impl ConnectionTrait, tenant: TenantId, sku: Option<&Ident>) -> Result<Option<Sql>> {
+async fn carries(
+    db: &impl ConnectionTrait,
+    tenant: TenantId,
+    sku: Option<&Ident>,
+) -> Result<Option<Sql>> {
     let Some(sku) = sku else { return Ok(None) };
-    let product = sql!("SELECT id FROM products WHERE tenant_id = ? AND sku = ?", tenant.0, sku.as_str());
-    let product = product.first::<i64>(db).await?.ok_or_else(|| Error::not_found("product", sku))?;
-    Ok(Some(sql!("AND (SELECT s.carried FROM stock s WHERE s.cabinet_id = c.id AND s.product_id = ?)", product)))
+    let product = sql!(
+        "SELECT id FROM products WHERE tenant_id = ? AND sku = ?",
+        tenant.0,
+        sku.as_str()
+    );
+    let product = product
+        .first::<i64>(db)
+        .await?
+        .ok_or_else(|| Error::not_found("product", sku))?;
+    Ok(Some(sql!(
+        "AND (SELECT s.carried FROM stock s WHERE s.cabinet_id = c.id AND s.product_id = ?)",
+        product
+    )))
 }
 
 /// The tags are read last. Should an edit come between, the revision is the older, and an `If-Match` fails safe.
-async fn shown(db: &impl ConnectionTrait, tenant: TenantId, code: &Ident) -> Result<Versioned<Cabinet>> {
+async fn shown(
+    db: &impl ConnectionTrait,
+    tenant: TenantId,
+    code: &Ident,
+) -> Result<Versioned<Cabinet>> {
     let query = format!("SELECT c.*, {LAST_SEEN} AS last_seen_at FROM cabinets c");
-    let query = sql!(query).then(sql!("WHERE tenant_id = ? AND code = ? AND NOT deleted", tenant.0, code.as_str()));
-    let row = query.all::<Listed>(db).await?.pop().ok_or_else(|| Error::not_found("cabinet", code))?;
+    let query = sql!(query).then(sql!(
+        "WHERE tenant_id = ? AND code = ? AND NOT deleted",
+        tenant.0,
+        code.as_str()
+    ));
+    let row = query
+        .all::<Listed>(db)
+        .await?
+        .pop()
+        .ok_or_else(|| Error::not_found("cabinet", code))?;
     let revision = row.cabinet.revision;
-    Ok(Versioned(cabinet_of(tags_of_one(db, row.cabinet.id).await?, row), revision))
+    Ok(Versioned(
+        cabinet_of(tags_of_one(db, row.cabinet.id).await?, row),
+        revision,
+    ))
 }
 
 async fn tags_of_one(db: &impl ConnectionTrait, cabinet_id: i64) -> Result<Tags> {
-    Ok(tags_of(db, vec![cabinet_id]).await?.remove(&cabinet_id).unwrap_or_default())
+    Ok(tags_of(db, vec![cabinet_id])
+        .await?
+        .remove(&cabinet_id)
+        .unwrap_or_default())
 }
 
-fn cabinet_of(tags: Tags, Listed { cabinet, last_seen_at }: Listed) -> Cabinet {
+fn cabinet_of(
+    tags: Tags,
+    Listed {
+        cabinet,
+        last_seen_at,
+    }: Listed,
+) -> Cabinet {
     let fill = fill_of(&cabinet);
     let last_seen_at = last_seen_at.map(Time);
-    Cabinet { code: cabinet.code, name: cabinet.name, location: cabinet.location, tags, fill, last_seen_at }
+    Cabinet {
+        code: cabinet.code,
+        name: cabinet.name,
+        location: cabinet.location,
+        tags,
+        fill,
+        last_seen_at,
+    }
 }

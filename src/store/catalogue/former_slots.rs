@@ -38,7 +38,10 @@ impl Tx {
                 .number("ended_at", |_| now.0)
                 .long_text("slots", |former| former.slots.clone());
             let or_update = sql!(self.dialect.or_update(&["ended_at"]));
-            rows.insert_into("former_slots", self.dialect).then(or_update).run(&self.db).await?;
+            rows.insert_into("former_slots", self.dialect)
+                .then(or_update)
+                .run(&self.db)
+                .await?;
         }
         Ok(())
     }
@@ -46,8 +49,15 @@ impl Tx {
 
 impl Store {
     /// Sets `moved_from` for the items that have left a slot since their cabinet was last restocked.
-    pub(in crate::store) async fn note_moves(&self, tenant: TenantId, items: &mut [StockedItem]) -> Result<()> {
-        let mut codes: Vec<_> = items.iter().map(|item| item.place.cabinet.as_str()).collect();
+    pub(in crate::store) async fn note_moves(
+        &self,
+        tenant: TenantId,
+        items: &mut [StockedItem],
+    ) -> Result<()> {
+        let mut codes: Vec<_> = items
+            .iter()
+            .map(|item| item.place.cabinet.as_str())
+            .collect();
         codes.dedup();
         if codes.is_empty() {
             return Ok(());
@@ -62,13 +72,26 @@ impl Store {
              AND c.tenant_id = ? AND c.code IN"
         );
         // The earliest comes last, and so stays.
-        let query = sql!(unvisited, tenant.0).list(codes).then(sql!("ORDER BY f.ended_at DESC"));
-        let rows = query.tuples::<(String, String, String)>(&self.lists).await?;
-        let mut former: HashMap<_, _> = rows.into_iter().map(|(code, sku, slots)| ((code, sku), slots)).collect();
+        let query = sql!(unvisited, tenant.0)
+            .list(codes)
+            .then(sql!("ORDER BY f.ended_at DESC"));
+        let rows = query
+            .tuples::<(String, String, String)>(&self.lists)
+            .await?;
+        let mut former: HashMap<_, _> = rows
+            .into_iter()
+            .map(|(code, sku, slots)| ((code, sku), slots))
+            .collect();
         for item in items.iter_mut().filter(|item| !item.slots.is_empty()) {
-            let Some(slots) = former.remove(&(item.place.cabinet.clone(), item.place.sku.clone())) else { continue };
+            let Some(slots) = former.remove(&(item.place.cabinet.clone(), item.place.sku.clone()))
+            else {
+                continue;
+            };
             let before = slots_of(Some(&slots))?;
-            if before.iter().any(|old| item.slots.iter().all(|new| new.slot != old.slot)) {
+            if before
+                .iter()
+                .any(|old| item.slots.iter().all(|new| new.slot != old.slot))
+            {
                 item.moved_from = Some(before.iter().map(|old| old.slot.to_string()).collect());
             }
         }

@@ -15,7 +15,8 @@ use crate::store::db::tx::Tx;
 /// Queries for the codes that a tenant has in use.
 pub const SKUS: &str = "SELECT sku AS code FROM products WHERE tenant_id = ? AND NOT deleted";
 pub const CABINET_CODES: &str = "SELECT code FROM cabinets WHERE tenant_id = ? AND NOT deleted";
-pub const TAGS: &str = "SELECT DISTINCT t.tag AS code FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id
+pub const TAGS: &str =
+    "SELECT DISTINCT t.tag AS code FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id
     WHERE t.tenant_id = ? AND NOT c.deleted";
 
 #[derive(FromQueryResult)]
@@ -25,7 +26,12 @@ struct Stored {
 
 impl Tx {
     /// Holds codes that are not stored against all that are.
-    pub async fn compare_codes(&self, tenant: TenantId, stored: &str, new: Vec<&Ident>) -> Result<NewCodes> {
+    pub async fn compare_codes(
+        &self,
+        tenant: TenantId,
+        stored: &str,
+        new: Vec<&Ident>,
+    ) -> Result<NewCodes> {
         let mut codes = NewCodes::new(new);
         if !codes.is_empty() {
             let compare = |stored: Stored| {
@@ -46,7 +52,10 @@ impl Tx {
         new: Vec<&Ident>,
     ) -> Result<()> {
         let codes = self.compare_codes(tenant, stored, new.clone()).await?;
-        match new.into_iter().find_map(|code| codes.objection_to_a_twin(code)) {
+        match new
+            .into_iter()
+            .find_map(|code| codes.objection_to_a_twin(code))
+        {
             Some(cause) => Err(Error::invalid(field, cause)),
             None => Ok(()),
         }
@@ -66,16 +75,27 @@ impl Tx {
 pub(super) fn refuse_twin_slots(held: &[HeldItem], assortment: &Assortment) -> Result<()> {
     let mut stored = BTreeSet::new();
     for item in held {
-        stored.extend(slots_of(item.row.slots.as_deref())?.into_iter().map(|slot| slot.slot));
+        stored.extend(
+            slots_of(item.row.slots.as_deref())?
+                .into_iter()
+                .map(|slot| slot.slot),
+        );
     }
-    let wanted = assortment.items.iter().flat_map(|item| item.slots()).map(|slot| &slot.slot);
+    let wanted = assortment
+        .items
+        .iter()
+        .flat_map(|item| item.slots())
+        .map(|slot| &slot.slot);
     let (kept, new): (Vec<_>, Vec<_>) = wanted.partition(|slot| stored.contains(*slot));
     let mut codes = NewCodes::new(new);
     for slot in kept {
         codes.compare_with(slot.as_str());
     }
     for (index, item) in assortment.items.iter().enumerate() {
-        let mut new_slots = item.slots().iter().filter(|slot| !stored.contains(&slot.slot));
+        let mut new_slots = item
+            .slots()
+            .iter()
+            .filter(|slot| !stored.contains(&slot.slot));
         if let Some(cause) = new_slots.find_map(|slot| codes.objection_to_a_twin(&slot.slot)) {
             return Err(Error::invalid(format!("items[{index}].slots"), cause));
         }

@@ -25,7 +25,10 @@ use crate::store::{Store, Timeout, Writer};
 
 /// Selects a tenant's products. It names the index, since after a large import MySQL would read and sort them all for one page.
 pub fn select_products(dialect: Dialect) -> String {
-    format!("SELECT p.* FROM products p {} WHERE p.tenant_id = ?", dialect.by_key("tenant_id"))
+    format!(
+        "SELECT p.* FROM products p {} WHERE p.tenant_id = ?",
+        dialect.by_key("tenant_id")
+    )
 }
 
 /// A product to store, and the row, live or a tombstone, that it replaces.
@@ -39,31 +42,55 @@ impl Store {
         lookalikes: Lookalikes,
     ) -> Result<Committed<Versioned<Created<Product>>>> {
         let new = &new;
-        self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
-            tx.lock_catalogue(tenant).await?;
-            let old = tx.products_or_tombstones(tenant, &[&new.sku]).await?.pop();
-            if old.as_ref().is_some_and(|old| !old.deleted) {
-                return Err(Error::already_exists("product", &new.sku));
-            }
-            if !lookalikes.allow_lookalikes {
-                tx.refuse_twins(tenant, SKUS, "sku", vec![&new.sku]).await?;
-            }
-            let version = next_version(old.as_ref());
-            let revived = old.is_some();
-            tx.save_products(tenant, vec![(new.clone(), old)]).await?;
-            tx.commit(Versioned(Created { thing: new.clone(), revived }, version)).await
-        })
+        self.write(
+            Writer::Catalogue(tenant),
+            Timeout::ORDINARY,
+            |mut tx| async move {
+                tx.lock_catalogue(tenant).await?;
+                let old = tx.products_or_tombstones(tenant, &[&new.sku]).await?.pop();
+                if old.as_ref().is_some_and(|old| !old.deleted) {
+                    return Err(Error::already_exists("product", &new.sku));
+                }
+                if !lookalikes.allow_lookalikes {
+                    tx.refuse_twins(tenant, SKUS, "sku", vec![&new.sku]).await?;
+                }
+                let version = next_version(old.as_ref());
+                let revived = old.is_some();
+                tx.save_products(tenant, vec![(new.clone(), old)]).await?;
+                tx.commit(Versioned(
+                    Created {
+                        thing: new.clone(),
+                        revived,
+                    },
+                    version,
+                ))
+                .await
+            },
+        )
         .await
     }
 
-    pub async fn list_products(self, tenant: TenantId, filter: ProductFilter, paging: Paging) -> Result<Page<Product>> {
+    pub async fn list_products(
+        self,
+        tenant: TenantId,
+        filter: ProductFilter,
+        paging: Paging,
+    ) -> Result<Page<Product>> {
         let after = paging.position::<String>()?.unwrap_or_default();
-        let query =
-            sql!(select_products(self.dialect) + " AND sku > ? AND deleted = ?", tenant.0, after, filter.deleted)
-                .then(matching(filter.q.as_deref(), true))
-                .then(sql!("ORDER BY sku LIMIT ?", paging.rows_to_fetch()));
-        let rows = self.within(Timeout::ORDINARY, query.all::<product::Model>(&self.lists)).await?;
-        Ok(paging.page(rows, |row| row.sku.clone()).map(|row| product_of(&row)))
+        let query = sql!(
+            select_products(self.dialect) + " AND sku > ? AND deleted = ?",
+            tenant.0,
+            after,
+            filter.deleted
+        )
+        .then(matching(filter.q.as_deref(), true))
+        .then(sql!("ORDER BY sku LIMIT ?", paging.rows_to_fetch()));
+        let rows = self
+            .within(Timeout::ORDINARY, query.all::<product::Model>(&self.lists))
+            .await?;
+        Ok(paging
+            .page(rows, |row| row.sku.clone())
+            .map(|row| product_of(&row)))
     }
 
     pub async fn edit_product(
@@ -76,16 +103,21 @@ impl Store {
         let sku = &sku;
         let patch = &patch;
         let precondition = &precondition;
-        self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
-            let old = tx.lock_product(tenant, sku, precondition).await?;
-            let product = product_of(&old).patched(patch);
-            let mut version = old.version;
-            if product != product_of(&old) {
-                version = next_version(Some(&old));
-                tx.save_products(tenant, vec![(product.clone(), Some(old))]).await?;
-            }
-            tx.commit(Versioned(product, version)).await
-        })
+        self.write(
+            Writer::Catalogue(tenant),
+            Timeout::BULK,
+            |mut tx| async move {
+                let old = tx.lock_product(tenant, sku, precondition).await?;
+                let product = product_of(&old).patched(patch);
+                let mut version = old.version;
+                if product != product_of(&old) {
+                    version = next_version(Some(&old));
+                    tx.save_products(tenant, vec![(product.clone(), Some(old))])
+                        .await?;
+                }
+                tx.commit(Versioned(product, version)).await
+            },
+        )
         .await
     }
 
@@ -98,7 +130,11 @@ impl Store {
     ) -> Result<Committed<()>> {
         let sku = &sku;
         let precondition = &precondition;
-        let timeout = if everywhere { Timeout::BULK } else { Timeout::ORDINARY };
+        let timeout = if everywhere {
+            Timeout::BULK
+        } else {
+            Timeout::ORDINARY
+        };
         self.write(Writer::Catalogue(tenant), timeout, |mut tx| async move {
             let old = tx.lock_product(tenant, sku, precondition).await?;
             if everywhere {
@@ -125,19 +161,37 @@ impl Store {
 }
 
 impl Tx {
-    async fn lock_product(&self, tenant: TenantId, sku: &Ident, precondition: &Precondition) -> Result<product::Model> {
+    async fn lock_product(
+        &self,
+        tenant: TenantId,
+        sku: &Ident,
+        precondition: &Precondition,
+    ) -> Result<product::Model> {
         self.lock_catalogue(tenant).await?;
-        let row = self.products_or_tombstones(tenant, &[sku]).await?.pop().filter(|row| !row.deleted);
+        let row = self
+            .products_or_tombstones(tenant, &[sku])
+            .await?
+            .pop()
+            .filter(|row| !row.deleted);
         let row = row.ok_or_else(|| Error::not_found("product", sku))?;
         precondition.check(row.version)?;
         Ok(row)
     }
 
-    pub async fn products_or_tombstones(&self, tenant: TenantId, skus: &[&Ident]) -> Result<Vec<product::Model>> {
+    pub async fn products_or_tombstones(
+        &self,
+        tenant: TenantId,
+        skus: &[&Ident],
+    ) -> Result<Vec<product::Model>> {
         let mut rows = Vec::new();
         for skus in skus.chunks(ROWS_PER_STATEMENT) {
             let query = sql!(select_products(self.dialect) + " AND p.sku IN", tenant.0);
-            rows.extend(query.list(skus.iter().map(|sku| sku.as_str())).all(&self.db).await?);
+            rows.extend(
+                query
+                    .list(skus.iter().map(|sku| sku.as_str()))
+                    .all(&self.db)
+                    .await?,
+            );
         }
         Ok(rows)
     }
@@ -147,10 +201,12 @@ impl Tx {
             let cabinets = self.lock_cabinets(ids).await?;
             let mut held = self.held_by_each(ids.to_vec(), Some(product_id)).await?;
             let replacements = cabinets.into_iter().map(|cabinet| {
-                let replacement = Replacement::new(held.remove(&cabinet.id).unwrap_or_default(), [])?;
+                let replacement =
+                    Replacement::new(held.remove(&cabinet.id).unwrap_or_default(), [])?;
                 Ok((cabinet, replacement))
             });
-            self.store_replacements(replacements.collect::<Result<_>>()?).await?;
+            self.store_replacements(replacements.collect::<Result<_>>()?)
+                .await?;
         }
         Ok(())
     }
@@ -168,11 +224,21 @@ impl Tx {
                 let row = row_of(tenant, &product, version).into_active_model();
                 match &old {
                     None => inserts.push(product::ActiveModel { id: NotSet, ..row }),
-                    Some(old) => updates.push(product::ActiveModel { id: Set(old.id), ..row }),
+                    Some(old) => updates.push(product::ActiveModel {
+                        id: Set(old.id),
+                        ..row
+                    }),
                 }
                 let before = old.as_ref().filter(|old| !old.deleted).map(product_of);
-                self.emit(tenant, product_changed(before.as_ref(), Some(&product), &currency)).await?;
-                repolled.extend(old.filter(|old| product_of(old).polls_differently(&product)).map(|old| old.id));
+                self.emit(
+                    tenant,
+                    product_changed(before.as_ref(), Some(&product), &currency),
+                )
+                .await?;
+                repolled.extend(
+                    old.filter(|old| product_of(old).polls_differently(&product))
+                        .map(|old| old.id),
+                );
                 self.changed(CacheKey::Product(tenant, product.sku), version);
             }
             self.insert(inserts).await?;
@@ -189,8 +255,14 @@ impl Tx {
     async fn carriers(&self, product_ids: &[i64]) -> Result<BTreeSet<i64>> {
         let mut carriers = BTreeSet::new();
         for ids in product_ids.chunks(ROWS_PER_STATEMENT) {
-            let query = sql!("SELECT DISTINCT cabinet_id FROM stock WHERE carried AND product_id IN");
-            carriers.extend(query.list(ids.iter().copied()).tuples::<i64>(&self.db).await?);
+            let query =
+                sql!("SELECT DISTINCT cabinet_id FROM stock WHERE carried AND product_id IN");
+            carriers.extend(
+                query
+                    .list(ids.iter().copied())
+                    .tuples::<i64>(&self.db)
+                    .await?,
+            );
         }
         Ok(carriers)
     }

@@ -37,13 +37,25 @@ pub struct Changed {
 
 impl Replacement {
     /// `items` come with their products' ids. Whatever is `held` and not among them is taken out.
-    pub fn new(held: Vec<HeldItem>, items: impl IntoIterator<Item = (i64, AssortmentItem)>) -> Result<Self> {
-        let mut held: BTreeMap<_, _> = held.into_iter().map(|item| (item.row.product_id, item)).collect();
+    pub fn new(
+        held: Vec<HeldItem>,
+        items: impl IntoIterator<Item = (i64, AssortmentItem)>,
+    ) -> Result<Self> {
+        let mut held: BTreeMap<_, _> = held
+            .into_iter()
+            .map(|item| (item.row.product_id, item))
+            .collect();
         let mut this = Self::default();
         for (product_id, item) in items {
-            let row = stock::Model { product_id, ..Default::default() };
-            let old =
-                held.remove(&product_id).unwrap_or(HeldItem { row, sku: item.sku.to_string(), ..HeldItem::default() });
+            let row = stock::Model {
+                product_id,
+                ..Default::default()
+            };
+            let old = held.remove(&product_id).unwrap_or(HeldItem {
+                row,
+                sku: item.sku.to_string(),
+                ..HeldItem::default()
+            });
             this.note(old.carried_as(&item)?, old);
         }
         for old in held.into_values().filter(|old| old.row.carried) {
@@ -84,14 +96,21 @@ impl Changed {
     /// A new capacity or `low_at` can bring an item to another level.
     pub fn new_level(&self) -> Option<NewLevel> {
         let HeldItem { row, sku, name, .. } = &self.new;
-        let [was_low_at, low_at] = [&self.old.row, row].map(|row| low_threshold(row.capacity, row.low_at));
+        let [was_low_at, low_at] =
+            [&self.old.row, row].map(|row| low_threshold(row.capacity, row.low_at));
         let has_moved = Level::of(row.balance, was_low_at) != Level::of(row.balance, low_at);
-        let entered = || NewLevel { sku: sku.clone(), name: name.clone(), balance: row.balance, low_at };
+        let entered = || NewLevel {
+            sku: sku.clone(),
+            name: name.clone(),
+            balance: row.balance,
+            low_at,
+        };
         (self.old.row.carried && row.carried && has_moved).then(entered)
     }
 
     pub fn changes_a_discrepancy(&self) -> bool {
-        let [before, after] = [&self.old.row, &self.new.row].map(|row| is_discrepant(row.balance, row.carried));
+        let [before, after] =
+            [&self.old.row, &self.new.row].map(|row| is_discrepant(row.balance, row.carried));
         before != after
     }
 }
@@ -111,8 +130,18 @@ impl HeldItem {
     }
 
     fn fill(&self) -> Fill {
-        let stock::Model { carried, balance, capacity, low_at, .. } = self.row;
-        if carried { Fill::of_item(balance, capacity, low_at) } else { Fill::default() }
+        let stock::Model {
+            carried,
+            balance,
+            capacity,
+            low_at,
+            ..
+        } = self.row;
+        if carried {
+            Fill::of_item(balance, capacity, low_at)
+        } else {
+            Fill::default()
+        }
     }
 
     fn carried_as(&self, item: &AssortmentItem) -> Result<Self> {
@@ -123,13 +152,22 @@ impl HeldItem {
             low_at: item.low_at.map(|low_at| low_at.0),
             fill_to: item.fill_to.map(|fill_to| fill_to.0),
             price: item.price.map(|price| price.0),
-            slots: slots.map(serde_json::to_string).transpose().map_err(Error::internal)?,
+            slots: slots
+                .map(serde_json::to_string)
+                .transpose()
+                .map_err(Error::internal)?,
             ..self.row
         };
-        Ok(Self { row, sku: self.sku.clone(), name: self.name.clone() })
+        Ok(Self {
+            row,
+            sku: self.sku.clone(),
+            name: self.name.clone(),
+        })
     }
 }
 
 pub fn slots_of(stored: Option<&str>) -> Result<Vec<Slot>> {
-    stored.map_or(Ok(Vec::new()), |json| serde_json::from_str(json).map_err(Error::internal))
+    stored.map_or(Ok(Vec::new()), |json| {
+        serde_json::from_str(json).map_err(Error::internal)
+    })
 }

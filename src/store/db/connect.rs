@@ -57,11 +57,16 @@ struct ConnectionHealth {
 impl Pools {
     pub async fn new(settings: &DatabaseSettings) -> Result<Self, DbErr> {
         let health = Arc::<ConnectionHealth>::default();
-        let stoppable = |size, switch| Database::connect(lazy_pool(settings, size, health.clone(), switch));
+        let stoppable =
+            |size, switch| Database::connect(lazy_pool(settings, size, health.clone(), switch));
         let pool = |size| stoppable(size, Arc::default());
         let quarter = settings.max_connections / 4;
         // SQLite has one writer. Queueing for it here is fair; its own busy-wait is not.
-        let writers = if settings.is_sqlite() { 1 } else { settings.max_connections - 2 * quarter - 2 };
+        let writers = if settings.is_sqlite() {
+            1
+        } else {
+            settings.max_connections - 2 * quarter - 2
+        };
         let writes = pool(writers).await?;
         let mut readers = Vec::new();
         for _ in 0..quarter {
@@ -69,7 +74,11 @@ impl Pools {
             readers.push((stoppable(1, switch.clone()).await?, switch));
         }
         Ok(Self {
-            background: if settings.is_sqlite() { writes.clone() } else { pool(1).await? },
+            background: if settings.is_sqlite() {
+                writes.clone()
+            } else {
+                pool(1).await?
+            },
             writes,
             write_permits: FairSemaphore::new(writers as usize),
             readers: Readers::new(readers),
@@ -86,7 +95,12 @@ impl Pools {
     }
 
     pub async fn close(&self) {
-        for pool in self.readers.idle_pools().iter().chain([&self.feed, &self.loads, &self.background, &self.writes]) {
+        for pool in self.readers.idle_pools().iter().chain([
+            &self.feed,
+            &self.loads,
+            &self.background,
+            &self.writes,
+        ]) {
             let _ = pool.close_by_ref().await;
         }
     }
@@ -94,10 +108,17 @@ impl Pools {
 
 pub fn options(settings: &DatabaseSettings, size: u32) -> ConnectOptions {
     let mut options = ConnectOptions::new(settings.url.expose());
-    options.max_connections(size).acquire_timeout(ACQUIRE_TIMEOUT).sqlx_logging(false);
+    options
+        .max_connections(size)
+        .acquire_timeout(ACQUIRE_TIMEOUT)
+        .sqlx_logging(false);
     options.map_sqlx_sqlite_opts(|sqlite| {
-        let durable = sqlite.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full);
-        durable.create_if_missing(false).busy_timeout(SQLITE_BUSY_TIMEOUT)
+        let durable = sqlite
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Full);
+        durable
+            .create_if_missing(false)
+            .busy_timeout(SQLITE_BUSY_TIMEOUT)
     });
     if settings.verifies_tls_by_default() {
         // sqlx's own default verifies nothing, and falls back to plain text.
@@ -114,7 +135,9 @@ fn lazy_pool(
 ) -> ConnectOptions {
     let mut options = options(settings, size);
     options.connect_lazy(true).idle_timeout(IDLE_TIMEOUT);
-    options.test_before_acquire(false).test_before_acquire_if_idle_for(Duration::from_secs(1));
+    options
+        .test_before_acquire(false)
+        .test_before_acquire_if_idle_for(Duration::from_secs(1));
     if settings.is_sqlite() {
         watch_sqlite(&mut options, switch);
     } else {
@@ -129,41 +152,71 @@ fn watch_sqlite(options: &mut ConnectOptions, switch: Arc<StopSwitch>) {
         pool.after_connect(move |connection, _| {
             let switch = switch.clone();
             Box::pin(async move {
-                connection.lock_handle().await?.set_progress_handler(SQLITE_STEPS, move || !switch.is_on.load(Relaxed));
+                connection
+                    .lock_handle()
+                    .await?
+                    .set_progress_handler(SQLITE_STEPS, move || !switch.is_on.load(Relaxed));
                 Ok(())
             })
         })
     });
 }
 
-fn watch_mysql(options: &mut ConnectOptions, health: Arc<ConnectionHealth>, switch: Arc<StopSwitch>) {
+fn watch_mysql(
+    options: &mut ConnectOptions,
+    health: Arc<ConnectionHealth>,
+    switch: Arc<StopSwitch>,
+) {
     let before_use = health.clone();
     options.map_sqlx_mysql_before_acquire(move |_, connection| {
-        let is_current = before_use.reconnect_at.lock().is_none_or(|at| connection.age < at.elapsed());
+        let is_current = before_use
+            .reconnect_at
+            .lock()
+            .is_none_or(|at| connection.age < at.elapsed());
         Box::pin(async move { Ok(is_current) })
     });
     options.map_sqlx_mysql_pool_opts(move |pool| {
         let health = health.clone();
         let switch = switch.clone();
-        pool.after_connect(move |connection, _| Box::pin(begin_session(connection, switch.clone()))).after_release(
-            move |_, _| {
+        pool.after_connect(move |connection, _| Box::pin(begin_session(connection, switch.clone())))
+            .after_release(move |_, _| {
                 // sqlx would wait for ever for the reply to the abandoned statement. An error makes it hang up.
-                let is_suspect = health.last_timeout.lock().is_some_and(|at| at.elapsed() < Duration::from_secs(1));
-                Box::pin(async move { if is_suspect { Err(sqlx::Error::PoolTimedOut) } else { Ok(true) } })
-            },
-        )
+                let is_suspect = health
+                    .last_timeout
+                    .lock()
+                    .is_some_and(|at| at.elapsed() < Duration::from_secs(1));
+                Box::pin(async move {
+                    if is_suspect {
+                        Err(sqlx::Error::PoolTimedOut)
+                    } else {
+                        Ok(true)
+                    }
+                })
+            })
     });
 }
 
 /// An error makes the pool connect again, so it comes to rest only on a primary.
-async fn begin_session(connection: &mut sqlx::MySqlConnection, switch: Arc<StopSwitch>) -> sqlx::Result<()> {
+async fn begin_session(
+    connection: &mut sqlx::MySqlConnection,
+    switch: Arc<StopSwitch>,
+) -> sqlx::Result<()> {
     for statement in MYSQL_SESSION {
         connection.execute(statement).await?;
     }
-    let who = format!("SELECT CAST(CONNECTION_ID() AS SIGNED), {}", Dialect::MySql.is_read_only());
-    let (id, is_read_only): (i64, bool) = sqlx::query_as(sqlx::AssertSqlSafe(who)).fetch_one(connection).await?;
+    let who = format!(
+        "SELECT CAST(CONNECTION_ID() AS SIGNED), {}",
+        Dialect::MySql.is_read_only()
+    );
+    let (id, is_read_only): (i64, bool) = sqlx::query_as(sqlx::AssertSqlSafe(who))
+        .fetch_one(connection)
+        .await?;
     switch.mysql_connection.store(id, Relaxed);
-    if is_read_only { Err(sqlx::Error::PoolTimedOut) } else { Ok(()) }
+    if is_read_only {
+        Err(sqlx::Error::PoolTimedOut)
+    } else {
+        Ok(())
+    }
 }
 
 /// How long a piece of work may take. MySQL has no timeout that helps when it is frozen.
@@ -188,7 +241,9 @@ impl Store {
         let mut work = pin!(work);
         let Ok(result) = tokio::time::timeout(limit, &mut work).await else {
             *self.pools.health.last_timeout.lock() = Some(Instant::now());
-            return Err(Code::Unavailable.because(format!("the database did not answer within {limit:?}")));
+            return Err(
+                Code::Unavailable.because(format!("the database did not answer within {limit:?}"))
+            );
         };
         result.map_err(Into::into).inspect_err(|error| {
             if *error == read_only() {

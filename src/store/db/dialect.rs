@@ -12,7 +12,11 @@ pub enum Dialect {
 
 impl From<DbBackend> for Dialect {
     fn from(backend: DbBackend) -> Self {
-        if backend == DbBackend::Sqlite { Self::Sqlite } else { Self::MySql }
+        if backend == DbBackend::Sqlite {
+            Self::Sqlite
+        } else {
+            Self::MySql
+        }
     }
 }
 
@@ -28,12 +32,20 @@ impl Dialect {
     }
 
     pub fn by_index(self, name: &str) -> String {
-        format!("{} {name}{}", self.choose("FORCE INDEX (", "INDEXED BY"), self.choose(")", ""))
+        format!(
+            "{} {name}{}",
+            self.choose("FORCE INDEX (", "INDEXED BY"),
+            self.choose(")", "")
+        )
     }
 
     /// For a primary or unique key, which MySQL names after its first column. SQLite always prefers those.
     pub fn by_key(self, name: &str) -> String {
-        if self == Self::MySql { self.by_index(name) } else { String::new() }
+        if self == Self::MySql {
+            self.by_index(name)
+        } else {
+            String::new()
+        }
     }
 
     /// Ends a query that locks its rows. On SQLite the transaction has the whole database already.

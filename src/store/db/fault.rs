@@ -18,9 +18,13 @@ const MYSQL_OUTAGE: &[&[u16]] = &[
     // The disk or a table is full, or cannot be written.
     &[3, 1021, 1026, 1030, 1114, 1180, 1598, 3675],
     // No memory, thread, connection, lock or statement to spare.
-    &[5, 1037, 1038, 1040, 1041, 1135, 1203, 1206, 1226, 1461, 1637],
+    &[
+        5, 1037, 1038, 1040, 1041, 1135, 1203, 1206, 1226, 1461, 1637,
+    ],
     // Starting, stopping, or the connection broke.
-    &[1047, 1053, 1077, 1129, 1152, 1158, 1159, 1160, 1161, 1184, 1927, 3032, 3100, 3101, 4031],
+    &[
+        1047, 1053, 1077, 1129, 1152, 1158, 1159, 1160, 1161, 1184, 1927, 3032, 3100, 3101, 4031,
+    ],
     // The statement was stopped, or its tables changed under it.
     &[1317, 1412, 1615, 1969, 3024],
     // A new connection is turned away, as while a password is changed.
@@ -38,7 +42,10 @@ const SQLITE_OUTAGE: [i32; 7] = [7, 8, 9, 10, 13, 14, 15];
 /// Only what a retry can cure is a 503, because a device sends that again for ever.
 impl From<DbErr> for Error {
     fn from(error: DbErr) -> Self {
-        if driver_error(&error).and_then(mysql_number).is_some_and(|number| MYSQL_READ_ONLY.contains(&number)) {
+        if driver_error(&error)
+            .and_then(mysql_number)
+            .is_some_and(|number| MYSQL_READ_ONLY.contains(&number))
+        {
             return read_only();
         }
         // Only sums of money can get that far.
@@ -57,7 +64,11 @@ impl From<DbErr> for Error {
             return code.because("other writes got in the way; try again");
         }
         log_sparingly(&error);
-        if code == Code::Unavailable { unavailable() } else { Error::already_logged(error) }
+        if code == Code::Unavailable {
+            unavailable()
+        } else {
+            Error::already_logged(error)
+        }
     }
 }
 
@@ -71,20 +82,24 @@ pub fn read_only() -> Error {
 
 pub fn sum_too_large() -> Error {
     let most = i64::MAX - 1;
-    Code::Invalid
-        .because(format!("a revenue or cost adds up to over {most}; report on fewer days, cabinets or products"))
+    Code::Invalid.because(format!(
+        "a revenue or cost adds up to over {most}; report on fewer days, cabinets or products"
+    ))
 }
 
 fn code_of(error: &SqlxError) -> Code {
     use SqlxError::{BeginFailed, Io, PoolClosed, PoolTimedOut, Protocol, Tls, WorkerCrashed};
     match (mysql_number(error), sqlite_code(error), error) {
         (Some(number), ..) if MYSQL_CONTENTION.contains(&number) => Code::Contended,
-        (Some(number), ..) if MYSQL_OUTAGE.iter().any(|kind| kind.contains(&number)) => Code::Unavailable,
-        (_, Some(code), _) if SQLITE_CONTENTION.contains(&code) => Code::Contended,
-        (_, Some(code), _) if SQLITE_OUTAGE.contains(&code) => Code::Unavailable,
-        (.., Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed | WorkerCrashed | BeginFailed) => {
+        (Some(number), ..) if MYSQL_OUTAGE.iter().any(|kind| kind.contains(&number)) => {
             Code::Unavailable
         }
+        (_, Some(code), _) if SQLITE_CONTENTION.contains(&code) => Code::Contended,
+        (_, Some(code), _) if SQLITE_OUTAGE.contains(&code) => Code::Unavailable,
+        (
+            ..,
+            Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed | WorkerCrashed | BeginFailed,
+        ) => Code::Unavailable,
         _ => Code::Internal,
     }
 }
@@ -94,18 +109,29 @@ pub fn is_duplicate(error: &DbErr) -> bool {
 }
 
 pub fn driver_error(error: &DbErr) -> Option<&SqlxError> {
-    let (DbErr::Conn(cause) | DbErr::Exec(cause) | DbErr::Query(cause)) = error else { return None };
-    let RuntimeErr::SqlxError(cause) = cause else { return None };
+    let (DbErr::Conn(cause) | DbErr::Exec(cause) | DbErr::Query(cause)) = error else {
+        return None;
+    };
+    let RuntimeErr::SqlxError(cause) = cause else {
+        return None;
+    };
     Some(cause)
 }
 
 pub fn mysql_number(error: &SqlxError) -> Option<u16> {
-    Some(error.as_database_error()?.try_downcast_ref::<MySqlDatabaseError>()?.number())
+    Some(
+        error
+            .as_database_error()?
+            .try_downcast_ref::<MySqlDatabaseError>()?
+            .number(),
+    )
 }
 
 /// The primary code, which is the low byte of the extended one.
 fn sqlite_code(error: &SqlxError) -> Option<i32> {
-    let error = error.as_database_error().filter(|error| error.try_downcast_ref::<SqliteError>().is_some())?;
+    let error = error
+        .as_database_error()
+        .filter(|error| error.try_downcast_ref::<SqliteError>().is_some())?;
     Some(error.code()?.parse::<i32>().ok()? & 0xff)
 }
 

@@ -22,7 +22,11 @@ pub async fn is_any_alive(db: &impl ConnectionTrait) -> Result<bool, DbErr> {
         sum(&format!("CASE WHEN seen_at_secs >= {now} - ? THEN 1 END")),
     );
     let heartbeats = sql!(heartbeats, SILENCE.as_secs() as i64);
-    let (first_total, recent) = heartbeats.clone().first::<(i64, i64)>(db).await?.unwrap_or_default();
+    let (first_total, recent) = heartbeats
+        .clone()
+        .first::<(i64, i64)>(db)
+        .await?
+        .unwrap_or_default();
     if recent == 0 {
         return Ok(false);
     }
@@ -30,7 +34,11 @@ pub async fn is_any_alive(db: &impl ConnectionTrait) -> Result<bool, DbErr> {
     let began = Instant::now();
     while began.elapsed() < SILENCE {
         tokio::time::sleep(LOOK_EVERY).await;
-        let (total, recent) = heartbeats.clone().first::<(i64, i64)>(db).await?.unwrap_or_default();
+        let (total, recent) = heartbeats
+            .clone()
+            .first::<(i64, i64)>(db)
+            .await?
+            .unwrap_or_default();
         if total != first_total {
             return Ok(true);
         }

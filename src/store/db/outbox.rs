@@ -25,26 +25,47 @@ struct Row {
 
 impl Outbox {
     /// Returns the event's id.
-    pub fn add(&mut self, tenant: TenantId, event: Draft, actor: Option<&Recorder>) -> Result<String> {
+    pub fn add(
+        &mut self,
+        tenant: TenantId,
+        event: Draft,
+        actor: Option<&Recorder>,
+    ) -> Result<String> {
         let event = event.seal(actor, Time::now())?;
         let (id, bytes) = (event.id.clone(), event.body.get().len());
-        match self.rows.last_mut().filter(|row| row.tenant == tenant && row.bytes + bytes <= FULL_ROW_BYTES) {
+        match self
+            .rows
+            .last_mut()
+            .filter(|row| row.tenant == tenant && row.bytes + bytes <= FULL_ROW_BYTES)
+        {
             Some(row) => {
                 row.bytes += bytes;
                 row.events.push(event);
             }
-            None => self.rows.push(Row { tenant, bytes, events: vec![event] }),
+            None => self.rows.push(Row {
+                tenant,
+                bytes,
+                events: vec![event],
+            }),
         }
         Ok(id)
     }
 
     pub async fn store_full_rows(&mut self, db: &DatabaseTransaction) -> Result<()> {
-        let rows = self.rows.drain(..self.rows.len().saturating_sub(1)).collect();
+        let rows = self
+            .rows
+            .drain(..self.rows.len().saturating_sub(1))
+            .collect();
         Self { rows }.store(db).await
     }
 
     pub async fn store(self, db: &DatabaseTransaction) -> Result<()> {
-        for Row { tenant, bytes, events } in self.rows {
+        for Row {
+            tenant,
+            bytes,
+            events,
+        } in self.rows
+        {
             let events = serde_json::to_string(&events).map_err(Error::internal)?;
             let insert = "INSERT INTO event_outbox (tenant_id, bytes, events) VALUES (?, ?, ?)";
             sql!(insert, tenant.0, bytes as i64, events).run(db).await?;

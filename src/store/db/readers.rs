@@ -38,11 +38,18 @@ pub struct Reader {
 
 impl Readers {
     pub fn new(readers: Vec<(DatabaseConnection, Arc<StopSwitch>)>) -> Self {
-        Self { semaphore: FairSemaphore::new(readers.len()), idle: Mutex::new(readers) }
+        Self {
+            semaphore: FairSemaphore::new(readers.len()),
+            idle: Mutex::new(readers),
+        }
     }
 
     pub fn idle_pools(&self) -> Vec<DatabaseConnection> {
-        self.idle.lock().iter().map(|(pool, _)| pool.clone()).collect()
+        self.idle
+            .lock()
+            .iter()
+            .map(|(pool, _)| pool.clone())
+            .collect()
     }
 }
 
@@ -50,10 +57,22 @@ impl Store {
     pub async fn reader(&self, tenant: TenantId) -> Result<Reader> {
         let readers = &self.pools.readers;
         let permit = readers.semaphore.acquire(tenant, LONGEST_WAIT).await;
-        let permit =
-            permit.map_err(|NoPermit| Code::Unavailable.because("earlier reports are still running; try again"))?;
-        let (lists, switch) = readers.idle.lock().pop().ok_or_else(|| Error::internal("a permit without a reader"))?;
-        Ok(Reader { store: Self { lists, ..self.clone() }, switch, _permit: permit })
+        let permit = permit.map_err(|NoPermit| {
+            Code::Unavailable.because("earlier reports are still running; try again")
+        })?;
+        let (lists, switch) = readers
+            .idle
+            .lock()
+            .pop()
+            .ok_or_else(|| Error::internal("a permit without a reader"))?;
+        Ok(Reader {
+            store: Self {
+                lists,
+                ..self.clone()
+            },
+            switch,
+            _permit: permit,
+        })
     }
 }
 
@@ -65,7 +84,11 @@ impl Reader {
         if store.dialect == Dialect::MySql {
             let kill = format!("KILL QUERY {}", self.switch.mysql_connection.load(Relaxed));
             // Not through `within`: that the connection is gone already is no fault.
-            let _ = tokio::time::timeout(Timeout::BRIEF.0, store.pools.loads.execute_unprepared(&kill)).await;
+            let _ = tokio::time::timeout(
+                Timeout::BRIEF.0,
+                store.pools.loads.execute_unprepared(&kill),
+            )
+            .await;
         }
         let _ = store.within(Timeout::BRIEF, store.lists.ping()).await;
         self.switch.is_on.store(false, Relaxed);
@@ -74,6 +97,11 @@ impl Reader {
 
 impl Drop for Reader {
     fn drop(&mut self) {
-        self.store.pools.readers.idle.lock().push((self.store.lists.clone(), self.switch.clone()));
+        self.store
+            .pools
+            .readers
+            .idle
+            .lock()
+            .push((self.store.lists.clone(), self.switch.clone()));
     }
 }

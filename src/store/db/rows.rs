@@ -27,7 +27,10 @@ impl<'a, A: ActiveModelTrait> Rows<'a, A> {
     pub fn of_models(models: &'a [A]) -> Result<Self, DbErr> {
         let mut rows = Self::of(models);
         for column in <A::Entity as EntityTrait>::Column::iter() {
-            let of_type = match models.first().and_then(|model| model.get(column).into_value()) {
+            let of_type = match models
+                .first()
+                .and_then(|model| model.get(column).into_value())
+            {
                 None => continue,
                 Some(sea_orm::Value::String(_)) => LONG_TEXT,
                 Some(_) => NUMBER,
@@ -39,7 +42,10 @@ impl<'a, A: ActiveModelTrait> Rows<'a, A> {
                     Some(sea_orm::Value::BigInt(number)) => number.into(),
                     Some(sea_orm::Value::Bool(flag)) => flag.map(i64::from).into(),
                     _ => {
-                        let cause = format!("{} is unset, or of a type that `Rows` cannot write", column.as_str());
+                        let cause = format!(
+                            "{} is unset, or of a type that `Rows` cannot write",
+                            column.as_str()
+                        );
                         return Err(DbErr::Type(cause));
                     }
                 });
@@ -51,10 +57,18 @@ impl<'a, A: ActiveModelTrait> Rows<'a, A> {
 
 impl<'a, T> Rows<'a, T> {
     pub fn of(items: &'a [T]) -> Self {
-        Self { items, columns: Vec::new(), cells: vec![Vec::new(); items.len()] }
+        Self {
+            items,
+            columns: Vec::new(),
+            cells: vec![Vec::new(); items.len()],
+        }
     }
 
-    pub fn number<V: Into<Option<i64>>>(self, name: &'static str, cell: impl Fn(&'a T) -> V) -> Self {
+    pub fn number<V: Into<Option<i64>>>(
+        self,
+        name: &'static str,
+        cell: impl Fn(&'a T) -> V,
+    ) -> Self {
         self.column(name, NUMBER, |item| cell(item).into().into())
     }
 
@@ -67,9 +81,17 @@ impl<'a, T> Rows<'a, T> {
         self.column(name, LONG_TEXT, |item| cell(item).into())
     }
 
-    fn column(mut self, name: &'static str, of_type: &'static str, cell: impl Fn(&'a T) -> Value) -> Self {
+    fn column(
+        mut self,
+        name: &'static str,
+        of_type: &'static str,
+        cell: impl Fn(&'a T) -> Value,
+    ) -> Self {
         self.columns.push((name, of_type));
-        self.cells.iter_mut().zip(self.items).for_each(|(row, item)| row.push(cell(item)));
+        self.cells
+            .iter_mut()
+            .zip(self.items)
+            .for_each(|(row, item)| row.push(cell(item)));
         self
     }
 
@@ -90,18 +112,26 @@ impl<'a, T> Rows<'a, T> {
             let cell = |(name, of_type): &(&str, &str)| match *of_type {
                 NUMBER => format!("CAST(? AS SIGNED) AS {name}"),
                 LONG_TEXT => format!("? AS {name}"),
-                _ => format!("CAST(? AS CHAR(200) CHARACTER SET utf8mb4) COLLATE utf8mb4_bin AS {name}"),
+                _ => format!(
+                    "CAST(? AS CHAR(200) CHARACTER SET utf8mb4) COLLATE utf8mb4_bin AS {name}"
+                ),
             };
             let cells: Vec<_> = self.columns.iter().map(cell).collect();
-            return Sql { text: format!("(SELECT {}) j", cells.join(", ")), values };
+            return Sql {
+                text: format!("(SELECT {}) j", cells.join(", ")),
+                values,
+            };
         }
         let columns = self.columns.iter().enumerate();
         let text = if dialect == Dialect::Sqlite {
-            let columns: Vec<_> = columns.map(|(at, (name, _))| format!("value ->> {at} AS {name}")).collect();
+            let columns: Vec<_> = columns
+                .map(|(at, (name, _))| format!("value ->> {at} AS {name}"))
+                .collect();
             format!("(SELECT {} FROM json_each(?)) j", columns.join(", "))
         } else {
-            let columns: Vec<_> =
-                columns.map(|(at, (name, of_type))| format!("{name} {of_type} PATH '$[{at}]'")).collect();
+            let columns: Vec<_> = columns
+                .map(|(at, (name, of_type))| format!("{name} {of_type} PATH '$[{at}]'"))
+                .collect();
             format!("JSON_TABLE(?, '$[*]' COLUMNS({})) j", columns.join(", "))
         };
         sql!(text, Value::from(self.cells).to_string())
@@ -112,11 +142,15 @@ impl<'a, T> Rows<'a, T> {
         let names: Vec<_> = self.columns.iter().map(|(name, _)| *name).collect();
         let insert = sql!(format!("INSERT INTO {table} ({})", names.join(", ")));
         match self.lone_row() {
-            Some(values) => {
-                insert.then(Sql { text: format!("VALUES ({})", vec!["?"; names.len()].join(", ")), values })
-            }
+            Some(values) => insert.then(Sql {
+                text: format!("VALUES ({})", vec!["?"; names.len()].join(", ")),
+                values,
+            }),
             // Without the WHERE, SQLite would take an ON CONFLICT for part of a join.
-            None => insert.then(sql!("SELECT j.* FROM")).then(self.table(dialect)).then(sql!("WHERE TRUE")),
+            None => insert
+                .then(sql!("SELECT j.* FROM"))
+                .then(self.table(dialect))
+                .then(sql!("WHERE TRUE")),
         }
     }
 
@@ -129,14 +163,26 @@ impl<'a, T> Rows<'a, T> {
     pub fn update_by(self, key: &[&str], table: &str, dialect: Dialect) -> Sql {
         let set = |prefix: &str| {
             let others = self.columns.iter().filter(|(name, _)| !key.contains(name));
-            others.map(|(name, _)| format!("{prefix}{name} = j.{name}")).collect::<Vec<_>>().join(", ")
+            others
+                .map(|(name, _)| format!("{prefix}{name} = j.{name}"))
+                .collect::<Vec<_>>()
+                .join(", ")
         };
-        let same_key = key.iter().map(|name| format!("t.{name} = j.{name}")).collect::<Vec<_>>().join(" AND ");
+        let same_key = key
+            .iter()
+            .map(|name| format!("t.{name} = j.{name}"))
+            .collect::<Vec<_>>()
+            .join(" AND ");
         if dialect == Dialect::Sqlite {
             let update = sql!(format!("UPDATE {table} AS t SET {} FROM", set("")));
-            update.then(self.table(dialect)).then(sql!(format!("WHERE {same_key}")))
+            update
+                .then(self.table(dialect))
+                .then(sql!(format!("WHERE {same_key}")))
         } else {
-            let join = sql!(format!("STRAIGHT_JOIN {table} t FORCE INDEX (PRIMARY) ON {same_key} SET {}", set("t.")));
+            let join = sql!(format!(
+                "STRAIGHT_JOIN {table} t FORCE INDEX (PRIMARY) ON {same_key} SET {}",
+                set("t.")
+            ));
             sql!("UPDATE").then(self.table(dialect)).then(join)
         }
     }

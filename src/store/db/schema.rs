@@ -42,26 +42,46 @@ impl MigrationLock {
     }
 }
 
-pub async fn prepare(settings: &DatabaseSettings, open: OpenOptions) -> anyhow::Result<MigrationLock> {
+pub async fn prepare(
+    settings: &DatabaseSettings,
+    open: OpenOptions,
+) -> anyhow::Result<MigrationLock> {
     if settings.is_sqlite() {
         sqlite_file::prepare(settings, open.create)?;
     }
-    let db = connect(settings).await.map_err(|error| explain(settings, &error))?;
+    let db = connect(settings)
+        .await
+        .map_err(|error| explain(settings, &error))?;
     if settings.is_sqlite() {
         refuse_while_in_use(&db, open).await?;
-        let tx = Tx::begin(&db).await.with_context(|| format!("cannot write to {}; {WRITABLE}", settings.url))?;
+        let tx = Tx::begin(&db)
+            .await
+            .with_context(|| format!("cannot write to {}; {WRITABLE}", settings.url))?;
         for name in migrations_to_apply(&tx.db, settings, open).await? {
             tracing::info!(migration = name, "migrating");
-            Migrator::up(&tx.db, Some(1)).await.context(CANNOT_MIGRATE)?;
+            Migrator::up(&tx.db, Some(1))
+                .await
+                .context(CANNOT_MIGRATE)?;
         }
         // SQLite opens a read-only file without a word.
-        sql!("UPDATE feed_head SET id = id").run(&tx.db).await.map_err(|error| explain(settings, &error))?;
-        tx.db.commit().await.map_err(|error| explain(settings, &error))?;
+        sql!("UPDATE feed_head SET id = id")
+            .run(&tx.db)
+            .await
+            .map_err(|error| explain(settings, &error))?;
+        tx.db
+            .commit()
+            .await
+            .map_err(|error| explain(settings, &error))?;
     } else {
         check_mysql_server(&db, settings).await?;
-        let lock = sql!("SELECT GET_LOCK(LEFT(CONCAT('stockade:', DATABASE()), 64), ?)", LOCK_WAIT_SECS);
+        let lock = sql!(
+            "SELECT GET_LOCK(LEFT(CONCAT('stockade:', DATABASE()), 64), ?)",
+            LOCK_WAIT_SECS
+        );
         if lock.first::<Option<i64>>(&db).await? != Some(Some(1)) {
-            bail!("another instance has been migrating for {LOCK_WAIT_SECS} s; start again when it is done");
+            bail!(
+                "another instance has been migrating for {LOCK_WAIT_SECS} s; start again when it is done"
+            );
         }
         refuse_while_in_use(&db, open).await?;
         for name in migrations_to_apply(&db, settings, open).await? {
@@ -92,9 +112,19 @@ async fn has_an_older_schema(db: &DatabaseConnection) -> anyhow::Result<bool> {
     Ok(!applied.is_empty() && applied.len() < Migrator::migrations().len())
 }
 
-async fn check_mysql_server(db: &DatabaseConnection, settings: &DatabaseSettings) -> anyhow::Result<()> {
-    if sql!(format!("SELECT {}", Dialect::MySql.is_read_only())).first::<bool>(db).await? == Some(true) {
-        bail!("{} is read-only; database.url must name the primary", settings.url);
+async fn check_mysql_server(
+    db: &DatabaseConnection,
+    settings: &DatabaseSettings,
+) -> anyhow::Result<()> {
+    if sql!(format!("SELECT {}", Dialect::MySql.is_read_only()))
+        .first::<bool>(db)
+        .await?
+        == Some(true)
+    {
+        bail!(
+            "{} is read-only; database.url must name the primary",
+            settings.url
+        );
     }
     let logs_statements = sql!("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'");
     if logs_statements.first::<bool>(db).await? == Some(true) {
@@ -107,7 +137,11 @@ async fn check_mysql_server(db: &DatabaseConnection, settings: &DatabaseSettings
 }
 
 async fn connect(settings: &DatabaseSettings) -> Result<DatabaseConnection, DbErr> {
-    let mut retries = 0..if settings.is_sqlite() { SQLITE_OPEN_RETRIES } else { 0 };
+    let mut retries = 0..if settings.is_sqlite() {
+        SQLITE_OPEN_RETRIES
+    } else {
+        0
+    };
     loop {
         match Database::connect(options(settings, 1)).await {
             // When two processes switch a new file to WAL at once, SQLite refuses one without waiting.
@@ -126,22 +160,38 @@ async fn migrations_to_apply(
     open: OpenOptions,
 ) -> anyhow::Result<Vec<String>> {
     let applied = applied_migrations(db).await.context(CANNOT_READ)?;
-    let known: Vec<String> = Migrator::migrations().iter().map(|migration| migration.name().into()).collect();
+    let known: Vec<String> = Migrator::migrations()
+        .iter()
+        .map(|migration| migration.name().into())
+        .collect();
     if let Some(newer) = applied.iter().find(|name| !known.contains(name)) {
-        bail!("the database is from a newer Stockade (it has migration {newer}); install that release");
+        bail!(
+            "the database is from a newer Stockade (it has migration {newer}); install that release"
+        );
     }
-    let pending: Vec<String> = known.into_iter().filter(|name| !applied.contains(name)).collect();
+    let pending: Vec<String> = known
+        .into_iter()
+        .filter(|name| !applied.contains(name))
+        .collect();
     if pending.is_empty() {
         return Ok(pending);
     }
     if applied.is_empty() {
-        ensure!(open.create, "{} holds no Stockade database; is database.url the service's own?", settings.url);
+        ensure!(
+            open.create,
+            "{} holds no Stockade database; is database.url the service's own?",
+            settings.url
+        );
     } else {
-        ensure!(open.upgrade, "the database is from an older Stockade; back it up, then run `stockade migrate`");
+        ensure!(
+            open.upgrade,
+            "the database is from an older Stockade; back it up, then run `stockade migrate`"
+        );
     }
     refuse_leftovers(db, &pending).await?;
     if applied.is_empty() {
-        let database = sqlite_file::path(settings).map_or(settings.url.to_string(), |path| path.display().to_string());
+        let database = sqlite_file::path(settings)
+            .map_or(settings.url.to_string(), |path| path.display().to_string());
         tracing::warn!(database, "creating a new, empty database");
     }
     Ok(pending)
@@ -152,16 +202,26 @@ async fn applied_migrations(db: &impl ConnectionTrait) -> Result<Vec<String>, Db
     if !has_table(db, "seaql_migrations").await? {
         return Ok(Vec::new());
     }
-    Ok(Migrator::get_migration_models(db).await?.into_iter().map(|row| row.version).collect())
+    Ok(Migrator::get_migration_models(db)
+        .await?
+        .into_iter()
+        .map(|row| row.version)
+        .collect())
 }
 
 /// Loading a dump replaces only the tables that it has. The rows of newer ones refer to ids that will be given out
 /// again, and so would become another tenant's.
 async fn refuse_leftovers(db: &impl ConnectionTrait, pending: &[String]) -> anyhow::Result<()> {
     let mut leftovers = Vec::new();
-    for table in pending.iter().flat_map(|name| migration::empty_before(name)) {
+    for table in pending
+        .iter()
+        .flat_map(|name| migration::empty_before(name))
+    {
         if has_table(db, table).await?
-            && sql!(format!("SELECT 1 FROM {table} LIMIT 1")).first::<i64>(db).await?.is_some()
+            && sql!(format!("SELECT 1 FROM {table} LIMIT 1"))
+                .first::<i64>(db)
+                .await?
+                .is_some()
         {
             leftovers.push(table);
         }
@@ -177,7 +237,9 @@ async fn refuse_leftovers(db: &impl ConnectionTrait, pending: &[String]) -> anyh
 
 async fn has_table(db: &impl ConnectionTrait, name: &str) -> Result<bool, DbErr> {
     let query = match Dialect::from(db.get_database_backend()) {
-        Dialect::MySql => "SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?",
+        Dialect::MySql => {
+            "SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?"
+        }
         Dialect::Sqlite => "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?",
     };
     Ok(sql!(query, name).first::<i64>(db).await?.is_some())
@@ -187,11 +249,15 @@ fn explain(settings: &DatabaseSettings, error: &DbErr) -> anyhow::Error {
     let driver = driver_error(error);
     let cause = match driver {
         None | Some(SqlxError::PoolTimedOut) => "no server answered".into(),
-        Some(driver) => driver.as_database_error().map_or_else(|| driver.to_string(), |said| said.message().into()),
+        Some(driver) => driver
+            .as_database_error()
+            .map_or_else(|| driver.to_string(), |said| said.message().into()),
     };
     let is_tls_fault = matches!(driver, Some(SqlxError::Tls(_))) || cause.contains("certificate");
     let remedy = match driver.and_then(mysql_number) {
-        _ if cause.contains("not a database") => "restore it from a backup, or set database.url to another file",
+        _ if cause.contains("not a database") => {
+            "restore it from a backup, or set database.url to another file"
+        }
         _ if settings.is_sqlite() => WRITABLE,
         _ if is_tls_fault => TLS_CHOICES,
         Some(1044 | 1045 | 1698) => "check the user, password and database in database.url",

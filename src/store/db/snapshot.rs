@@ -16,19 +16,30 @@ impl Store {
         options.idle_timeout(None).max_lifetime(None);
         let lists = Database::connect(options).await?;
         let begin: &[&str] = match self.dialect {
-            Dialect::MySql => &["SET TRANSACTION ISOLATION LEVEL REPEATABLE READ", "START TRANSACTION READ ONLY"],
+            Dialect::MySql => &[
+                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+                "START TRANSACTION READ ONLY",
+            ],
             Dialect::Sqlite => &["BEGIN"],
         };
         // The first read fixes the moment.
-        for statement in begin.iter().chain(&["SELECT id FROM feed_head", "SAVEPOINT one_moment"]) {
+        for statement in begin
+            .iter()
+            .chain(&["SELECT id FROM feed_head", "SAVEPOINT one_moment"])
+        {
             lists.execute_unprepared(statement).await?;
         }
-        Ok(Self { lists, ..self.clone() })
+        Ok(Self {
+            lists,
+            ..self.clone()
+        })
     }
 
     /// Fails if the connection was lost on the way, and the snapshot with it.
     pub async fn end_snapshot(self) -> Result<()> {
-        self.lists.execute_unprepared("RELEASE SAVEPOINT one_moment").await?;
+        self.lists
+            .execute_unprepared("RELEASE SAVEPOINT one_moment")
+            .await?;
         Ok(self.lists.close().await?)
     }
 }

@@ -1,7 +1,10 @@
 //! Hand-written SQL, for joins and sums that read better that way. Values are always bound, never spliced.
 
 use futures_util::StreamExt;
-use sea_orm::{ConnectionTrait, DbErr, FromQueryResult, QueryResult, Statement, StreamTrait, TryGetableMany, Value};
+use sea_orm::{
+    ConnectionTrait, DbErr, FromQueryResult, QueryResult, Statement, StreamTrait, TryGetableMany,
+    Value,
+};
 
 /// Keeps a statement well under SQLite's limit of 32,766 bound values.
 pub const ROWS_PER_STATEMENT: usize = 1_000;
@@ -58,12 +61,18 @@ impl Sql {
     /// Appends `(?, ?, …)`. The list must not be empty.
     pub fn list<V: Into<Value>>(self, values: impl IntoIterator<Item = V>) -> Self {
         let values = padded(values);
-        self.then(Sql { text: format!("({})", vec!["?"; values.len()].join(", ")), values })
+        self.then(Sql {
+            text: format!("({})", vec!["?"; values.len()].join(", ")),
+            values,
+        })
     }
 
     /// Each part must have the same columns.
     pub fn union_all(parts: impl IntoIterator<Item = Sql>) -> Self {
-        parts.into_iter().reduce(|all, next| all.then(sql!("UNION ALL")).then(next)).unwrap_or(sql!(""))
+        parts
+            .into_iter()
+            .reduce(|all, next| all.then(sql!("UNION ALL")).then(next))
+            .unwrap_or(sql!(""))
     }
 
     /// For more rows than are worth holding at once.
@@ -89,12 +98,18 @@ impl Sql {
     }
 
     /// Reads columns by position.
-    pub async fn tuples<T: TryGetableMany>(self, db: &impl ConnectionTrait) -> Result<Vec<T>, DbErr> {
+    pub async fn tuples<T: TryGetableMany>(
+        self,
+        db: &impl ConnectionTrait,
+    ) -> Result<Vec<T>, DbErr> {
         let rows = db.query_all_raw(self.statement(db)).await?;
         rows.iter().map(|row| row.try_get_many_by_index()).collect()
     }
 
-    pub async fn first<T: TryGetableMany>(self, db: &impl ConnectionTrait) -> Result<Option<T>, DbErr> {
+    pub async fn first<T: TryGetableMany>(
+        self,
+        db: &impl ConnectionTrait,
+    ) -> Result<Option<T>, DbErr> {
         Ok(self.tuples(db).await?.into_iter().next())
     }
 

@@ -7,7 +7,8 @@ use sea_orm::sqlx::sqlite::SqliteConnectOptions;
 
 use crate::config::DatabaseSettings;
 
-pub const WRITABLE: &str = "run Stockade as a user who can write to that file and its folder, or set database.url";
+pub const WRITABLE: &str =
+    "run Stockade as a user who can write to that file and its folder, or set database.url";
 
 /// None unless the database is SQLite.
 pub fn path(settings: &DatabaseSettings) -> Option<PathBuf> {
@@ -28,7 +29,10 @@ pub fn prepare(settings: &DatabaseSettings, may_create: bool) -> anyhow::Result<
             file.display()
         );
         // Two instances may get here together, so what the other has written must not be cut off.
-        let created = std::fs::OpenOptions::new().create(true).append(true).open(&file);
+        let created = std::fs::OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(&file);
         created.with_context(|| format!("cannot open {}; {WRITABLE}", settings.url))?;
     }
     for suffix in ["", "-wal", "-shm"] {

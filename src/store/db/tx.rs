@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use entity::tenant;
 use sea_orm::{
-    ActiveModelTrait, DatabaseConnection, DatabaseTransaction, EntityName, EntityTrait, IdenStatic, Iterable,
-    QuerySelect, SqliteTransactionMode, TransactionOptions, TransactionTrait,
+    ActiveModelTrait, DatabaseConnection, DatabaseTransaction, EntityName, EntityTrait, IdenStatic,
+    Iterable, QuerySelect, SqliteTransactionMode, TransactionOptions, TransactionTrait,
 };
 
 use crate::domain::cached::feed::{Change, Committed};
@@ -64,7 +64,11 @@ impl Store {
 
     /// SQLite has one writer, so there a sale may be behind another tenant's import, and should outlast it.
     pub fn longest_write_wait(&self) -> Duration {
-        if self.dialect == Dialect::Sqlite { Duration::from_secs(60) } else { Duration::from_secs(10) }
+        if self.dialect == Dialect::Sqlite {
+            Duration::from_secs(60)
+        } else {
+            Duration::from_secs(10)
+        }
     }
 
     async fn write_permit(&self, writer: Writer) -> Result<WritePermit> {
@@ -74,10 +78,14 @@ impl Store {
                 semaphore.acquire(writer, self.longest_write_wait()).await
             }
             Writer::Catalogue(_) | Writer::Cabinets(_) | Writer::Webhooks(_) => {
-                semaphore.acquire_alone(writer, self.longest_write_wait()).await
+                semaphore
+                    .acquire_alone(writer, self.longest_write_wait())
+                    .await
             }
         };
-        permit.map_err(|NoPermit| Code::Contended.because("earlier writes are still under way; try again"))
+        permit.map_err(|NoPermit| {
+            Code::Contended.because("earlier writes are still under way; try again")
+        })
     }
 
     /// Runs `work`, which ends with `tx.commit`.
@@ -105,13 +113,20 @@ impl Store {
             Dialect::Sqlite => Some(self.write_permit(Writer::Jobs).await?),
             Dialect::MySql => None,
         };
-        let result = self.attempt(&self.pools.background, Timeout::ORDINARY, work).await;
+        let result = self
+            .attempt(&self.pools.background, Timeout::ORDINARY, work)
+            .await;
         self.write_health.note_job(&result);
         Ok(result?.value)
     }
 
     /// Tries again after a deadlock, or a wait for a lock that timed out.
-    async fn attempt<T, F>(&self, pool: &DatabaseConnection, timeout: Timeout, work: impl Fn(Tx) -> F) -> Result<T>
+    async fn attempt<T, F>(
+        &self,
+        pool: &DatabaseConnection,
+        timeout: Timeout,
+        work: impl Fn(Tx) -> F,
+    ) -> Result<T>
     where
         F: Future<Output = Result<T>>,
     {
@@ -119,8 +134,14 @@ impl Store {
         let attempts = async {
             let mut retries = 1..ATTEMPTS;
             loop {
-                let result = work(Tx { actor: self.actor.clone(), ..Tx::begin(pool).await? }).await;
-                let is_contended = result.as_ref().is_err_and(|error| error.code == Code::Contended);
+                let result = work(Tx {
+                    actor: self.actor.clone(),
+                    ..Tx::begin(pool).await?
+                })
+                .await;
+                let is_contended = result
+                    .as_ref()
+                    .is_err_and(|error| error.code == Code::Contended);
                 if !is_contended || retries.next().is_none() || Instant::now() > last_start {
                     return result;
                 }
@@ -140,10 +161,13 @@ impl Store {
 
     /// Deletes the rows whose ids a query of up to `ROWS_PER_STATEMENT` selects, and says if it was full.
     pub(in crate::store) async fn remove_rows(&self, table: &str, ids: Sql) -> Result<bool> {
-        let ids = self.within(Timeout::ORDINARY, ids.tuples::<i64>(&self.pools.loads)).await?;
+        let ids = self
+            .within(Timeout::ORDINARY, ids.tuples::<i64>(&self.pools.loads))
+            .await?;
         let was_full = ids.len() == ROWS_PER_STATEMENT;
         if !ids.is_empty() {
-            self.run_in_background(sql!(format!("DELETE FROM {table} WHERE id IN")).list(ids)).await?;
+            self.run_in_background(sql!(format!("DELETE FROM {table} WHERE id IN")).list(ids))
+                .await?;
         }
         Ok(was_full)
     }
@@ -153,7 +177,10 @@ impl Tx {
     pub async fn begin(pool: &DatabaseConnection) -> Result<Self> {
         // SQLite has no row locks, so a transaction takes the whole write lock before it reads.
         let mode = Some(SqliteTransactionMode::Immediate);
-        let db = pool.begin_with_options(TransactionOptions { sqlite_transaction_mode: mode, ..Default::default() });
+        let db = pool.begin_with_options(TransactionOptions {
+            sqlite_transaction_mode: mode,
+            ..Default::default()
+        });
         Ok(Self {
             db: db.await?,
             dialect: pool.get_database_backend().into(),
@@ -166,16 +193,28 @@ impl Tx {
 
     /// Without this, a price edit would miss a cabinet that is just adding the product.
     pub async fn lock_catalogue(&self, tenant: TenantId) -> Result<()> {
-        let row = tenant::Entity::find_by_id(tenant.0).lock_exclusive().one(&self.db).await?;
-        row.map(drop).ok_or_else(|| Error::not_found("tenant", tenant.0))
+        let row = tenant::Entity::find_by_id(tenant.0)
+            .lock_exclusive()
+            .one(&self.db)
+            .await?;
+        row.map(drop)
+            .ok_or_else(|| Error::not_found("tenant", tenant.0))
     }
 
     pub fn changed(&mut self, key: CacheKey, version: Version) {
-        self.changes.push(Change { key, version, seq: None });
+        self.changes.push(Change {
+            key,
+            version,
+            seq: None,
+        });
     }
 
     /// Adds events to this commit. What they are about must be locked, which is what puts them in order.
-    pub async fn emit(&mut self, tenant: TenantId, events: impl IntoIterator<Item = Draft>) -> Result<()> {
+    pub async fn emit(
+        &mut self,
+        tenant: TenantId,
+        events: impl IntoIterator<Item = Draft>,
+    ) -> Result<()> {
         for event in events {
             self.outbox.add(tenant, event, self.actor.as_ref())?;
             self.outbox.store_full_rows(&self.db).await?;
@@ -185,10 +224,14 @@ impl Tx {
 
     pub async fn currency(&mut self, tenant: TenantId) -> Result<Currency> {
         if self.currency.is_none() {
-            let currency = sql!("SELECT currency FROM tenants WHERE id = ?", tenant.0).first(&self.db).await?;
+            let currency = sql!("SELECT currency FROM tenants WHERE id = ?", tenant.0)
+                .first(&self.db)
+                .await?;
             self.currency = currency.map(Currency);
         }
-        self.currency.clone().ok_or_else(|| Error::not_found("tenant", tenant.0))
+        self.currency
+            .clone()
+            .ok_or_else(|| Error::not_found("tenant", tenant.0))
     }
 
     pub async fn commit<T>(self, value: T) -> Result<Committed<T>> {
@@ -201,10 +244,15 @@ impl Tx {
                 .text("name", |change| change.key.name())
                 .number("version", |change| change.version)
                 .number("created_at", |_| now.0);
-            rows.insert_into("changes", self.dialect).run(&self.db).await?;
+            rows.insert_into("changes", self.dialect)
+                .run(&self.db)
+                .await?;
         }
         self.db.commit().await?;
-        Ok(Committed { value, changes: self.changes })
+        Ok(Committed {
+            value,
+            changes: self.changes,
+        })
     }
 
     pub async fn insert<A: ActiveModelTrait>(&self, rows: Vec<A>) -> Result<()> {
@@ -213,13 +261,21 @@ impl Tx {
 
     /// Inserts the rows, replacing those whose primary key exists.
     pub async fn upsert<A: ActiveModelTrait>(&self, rows: Vec<A>) -> Result<()> {
-        let columns: Vec<_> = <A::Entity as EntityTrait>::Column::iter().map(|column| column.as_str()).collect();
-        self.insert_in_parts(&rows, Some(sql!(self.dialect.or_update(&columns)))).await
+        let columns: Vec<_> = <A::Entity as EntityTrait>::Column::iter()
+            .map(|column| column.as_str())
+            .collect();
+        self.insert_in_parts(&rows, Some(sql!(self.dialect.or_update(&columns))))
+            .await
     }
 
-    async fn insert_in_parts<A: ActiveModelTrait>(&self, rows: &[A], on_conflict: Option<Sql>) -> Result<()> {
+    async fn insert_in_parts<A: ActiveModelTrait>(
+        &self,
+        rows: &[A],
+        on_conflict: Option<Sql>,
+    ) -> Result<()> {
         for rows in in_statements(rows, bytes_of_text) {
-            let insert = Rows::of_models(rows)?.insert_into(A::Entity::default().table_name(), self.dialect);
+            let insert =
+                Rows::of_models(rows)?.insert_into(A::Entity::default().table_name(), self.dialect);
             insert.then(on_conflict.clone()).run(&self.db).await?;
         }
         Ok(())

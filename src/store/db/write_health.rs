@@ -20,7 +20,10 @@ pub struct WriteHealth {
 impl WriteHealth {
     pub fn note_request<T>(&self, result: &Result<Committed<T>>) {
         // A replay or a dry run shows nothing.
-        if !result.as_ref().is_ok_and(|written| written.changes.is_empty()) {
+        if !result
+            .as_ref()
+            .is_ok_and(|written| written.changes.is_empty())
+        {
             note(&self.request_failed_at, result);
         }
     }
@@ -31,7 +34,11 @@ impl WriteHealth {
 
     pub fn is_writable(&self) -> bool {
         let failures = [&self.request_failed_at, &self.job_failed_at];
-        failures.iter().all(|failed_at| failed_at.lock().is_none_or(|at| at.elapsed() > REMEMBERED_FOR))
+        failures.iter().all(|failed_at| {
+            failed_at
+                .lock()
+                .is_none_or(|at| at.elapsed() > REMEMBERED_FOR)
+        })
     }
 }
 

@@ -21,8 +21,14 @@ pub struct HeadRow {
 impl HeadRow {
     pub fn parse(self) -> Result<(TenantId, EventHead)> {
         let head = EventHead {
-            last: Cursor { number: self.last_number, id: self.last_id },
-            pruned: Cursor { number: self.pruned_number, id: self.pruned_id },
+            last: Cursor {
+                number: self.last_number,
+                id: self.last_id,
+            },
+            pruned: Cursor {
+                number: self.pruned_number,
+                id: self.pruned_id,
+            },
             last_by_type: serde_json::from_str(&self.last_by_type).map_err(Error::internal)?,
         };
         Ok((TenantId(self.tenant_id), head))
@@ -56,18 +62,32 @@ pub async fn head_and_id(
 
 impl Store {
     pub async fn event_head(&self, tenant: TenantId) -> Result<EventHead> {
-        Ok(self.within(Timeout::ORDINARY, head_and_id(&self.lists, tenant, 0)).await?.0)
+        Ok(self
+            .within(Timeout::ORDINARY, head_and_id(&self.lists, tenant, 0))
+            .await?
+            .0)
     }
 
     /// The heads whose last event is no longer the one given, in one query.
-    pub async fn moved_heads(&self, known: &[(TenantId, String)]) -> Result<Vec<(TenantId, EventHead)>> {
-        let known = Rows::of(known).number("tenant_id", |(tenant, _)| tenant.0).text("last_id", |(_, id)| id.as_str());
+    pub async fn moved_heads(
+        &self,
+        known: &[(TenantId, String)],
+    ) -> Result<Vec<(TenantId, EventHead)>> {
+        let known = Rows::of(known)
+            .number("tenant_id", |(tenant, _)| tenant.0)
+            .text("last_id", |(_, id)| id.as_str());
         let heads = format!(
             "{} event_heads h {} ON h.tenant_id = j.tenant_id WHERE h.last_id <> j.last_id",
             self.dialect.ordered_join(),
             self.dialect.by_key("PRIMARY")
         );
-        let query = sql!("SELECT h.* FROM").then(known.table(self.dialect)).then(sql!(heads));
-        self.within(Timeout::BRIEF, query.all(&self.pools.loads)).await?.into_iter().map(HeadRow::parse).collect()
+        let query = sql!("SELECT h.* FROM")
+            .then(known.table(self.dialect))
+            .then(sql!(heads));
+        self.within(Timeout::BRIEF, query.all(&self.pools.loads))
+            .await?
+            .into_iter()
+            .map(HeadRow::parse)
+            .collect()
     }
 }

@@ -37,23 +37,45 @@ impl Store {
              FROM webhooks w JOIN tenants t ON t.id = w.tenant_id WHERE NOT w.disabled AND NOT t.suspended AND",
             holder
         );
-        self.within(Timeout::BRIEF, query.then(self.is_open_to(holder)).all(&self.pools.loads)).await
+        self.within(
+            Timeout::BRIEF,
+            query.then(self.is_open_to(holder)).all(&self.pools.loads),
+        )
+        .await
     }
 
     /// Returns those of them that the holder has got.
-    pub async fn take_webhooks(&self, holder: &str, ids: &[WebhookId]) -> Result<Vec<LeasedWebhook>> {
+    pub async fn take_webhooks(
+        &self,
+        holder: &str,
+        ids: &[WebhookId],
+    ) -> Result<Vec<LeasedWebhook>> {
         let mut taken = Vec::new();
         for ids in ids.chunks(AT_ONCE) {
             let rows = self.background_tx(|tx| async move {
-                let take = sql!("UPDATE webhooks SET holder = ? WHERE id IN", holder).list(ids.iter().copied());
-                take.then(sql!("AND")).then(self.is_open_to(holder)).run(&tx.db).await?;
-                let ours = sql!("SELECT * FROM webhooks WHERE holder = ? AND NOT disabled AND id IN", holder);
-                let rows = ours.list(ids.iter().copied()).all::<webhook::Model>(&tx.db).await?;
+                let take = sql!("UPDATE webhooks SET holder = ? WHERE id IN", holder)
+                    .list(ids.iter().copied());
+                take.then(sql!("AND"))
+                    .then(self.is_open_to(holder))
+                    .run(&tx.db)
+                    .await?;
+                let ours = sql!(
+                    "SELECT * FROM webhooks WHERE holder = ? AND NOT disabled AND id IN",
+                    holder
+                );
+                let rows = ours
+                    .list(ids.iter().copied())
+                    .all::<webhook::Model>(&tx.db)
+                    .await?;
                 tx.commit(rows).await
             });
             // One that cannot be read has been logged, and must not stop the others.
-            let held =
-                |row| Some(LeasedWebhook { webhook: subscription_of(row).ok()?, progress: progress_of(row).ok()? });
+            let held = |row| {
+                Some(LeasedWebhook {
+                    webhook: subscription_of(row).ok()?,
+                    progress: progress_of(row).ok()?,
+                })
+            };
             taken.extend(rows.await?.iter().filter_map(held));
         }
         Ok(taken)
@@ -102,7 +124,11 @@ impl Store {
         self.background_tx(|mut tx| async move {
             let row = tx.lock_webhook(webhook.tenant, webhook.id).await?;
             if row.revision == webhook.revision {
-                tx.change_webhook(row, |old| Subscription { disabled: true, ..old.clone() }).await?;
+                tx.change_webhook(row, |old| Subscription {
+                    disabled: true,
+                    ..old.clone()
+                })
+                .await?;
             }
             tx.commit(()).await
         })
@@ -110,12 +136,22 @@ impl Store {
     }
 
     pub async fn release_webhooks(&self, holder: &str) -> Result<()> {
-        self.run_in_background(sql!("UPDATE webhooks SET holder = NULL WHERE holder = ?", holder)).await
+        self.run_in_background(sql!(
+            "UPDATE webhooks SET holder = NULL WHERE holder = ?",
+            holder
+        ))
+        .await
     }
 
     fn is_open_to(&self, holder: &str) -> Sql {
-        let others =
-            format!("SELECT id FROM instances WHERE id <> ? AND seen_at_secs >= {} - ?", self.dialect.unix_secs());
-        sql!(format!("COALESCE(holder, '') NOT IN ({others})"), holder, LEASE_SECS)
+        let others = format!(
+            "SELECT id FROM instances WHERE id <> ? AND seen_at_secs >= {} - ?",
+            self.dialect.unix_secs()
+        );
+        sql!(
+            format!("COALESCE(holder, '') NOT IN ({others})"),
+            holder,
+            LEASE_SECS
+        )
     }
 }

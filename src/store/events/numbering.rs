@@ -45,13 +45,14 @@ impl Store {
     pub async fn number_events(&self) -> Result<bool> {
         let health = &self.outbox_health;
         let paused = health.paused_tenants();
-        let not_paused =
-            (!paused.is_empty()).then(|| sql!("WHERE o.tenant_id NOT IN").list(paused.iter().map(|tenant| tenant.0)));
+        let not_paused = (!paused.is_empty())
+            .then(|| sql!("WHERE o.tenant_id NOT IN").list(paused.iter().map(|tenant| tenant.0)));
         let waiting = self.waiting_rows(not_paused).await?;
         let round = in_turn(&waiting);
         let has_more = round.len() < waiting.len();
-        let (mut apart, together): (Vec<_>, Vec<_>) =
-            round.into_iter().partition(|row| health.is_failing(TenantId(row.tenant_id)));
+        let (mut apart, together): (Vec<_>, Vec<_>) = round
+            .into_iter()
+            .partition(|row| health.is_failing(TenantId(row.tenant_id)));
 
         let mut has_moved = false;
         match self.number_rows(&together).await {
@@ -69,9 +70,17 @@ impl Store {
 
     /// Returns once all that the tenant has committed by now is in its log.
     pub async fn number_events_of(&self, tenant: TenantId) -> Result<()> {
-        let Some(last) = self.clone().last_unnumbered(tenant, None).await? else { return Ok(()) };
+        let Some(last) = self.clone().last_unnumbered(tenant, None).await? else {
+            return Ok(());
+        };
         loop {
-            let waiting = self.waiting_rows(Some(sql!("WHERE o.tenant_id = ? AND o.id <= ?", tenant.0, last))).await?;
+            let waiting = self
+                .waiting_rows(Some(sql!(
+                    "WHERE o.tenant_id = ? AND o.id <= ?",
+                    tenant.0,
+                    last
+                )))
+                .await?;
             if waiting.is_empty() {
                 return Ok(());
             }
@@ -84,8 +93,11 @@ impl Store {
             "SELECT o.id, o.tenant_id, o.bytes, h.tenant_id AS head FROM event_outbox o
              LEFT JOIN event_heads h ON h.tenant_id = o.tenant_id"
         );
-        let rows = rows.then(condition).then(sql!("ORDER BY o.id LIMIT ?", ROWS_SEEN));
-        self.within(Timeout::BRIEF, rows.all(&self.pools.loads)).await
+        let rows = rows
+            .then(condition)
+            .then(sql!("ORDER BY o.id LIMIT ?", ROWS_SEEN));
+        self.within(Timeout::BRIEF, rows.all(&self.pools.loads))
+            .await
     }
 
     /// One transaction. Returns whether it found anything to do.
@@ -101,9 +113,14 @@ impl Store {
     }
 
     /// The outbox's last row of the tenant's, or with `up_to`, its last that is no later than that one.
-    pub async fn last_unnumbered(self, tenant: TenantId, up_to: Option<i64>) -> Result<Option<i64>> {
+    pub async fn last_unnumbered(
+        self,
+        tenant: TenantId,
+        up_to: Option<i64>,
+    ) -> Result<Option<i64>> {
         let last = "SELECT MAX(id) FROM event_outbox WHERE id <= ? AND tenant_id = ?";
-        let last = sql!(last, up_to.unwrap_or(i64::MAX), tenant.0).first::<Option<i64>>(&self.lists);
+        let last =
+            sql!(last, up_to.unwrap_or(i64::MAX), tenant.0).first::<Option<i64>>(&self.lists);
         Ok(self.within(Timeout::BRIEF, last).await?.flatten())
     }
 }
@@ -121,30 +138,46 @@ fn in_turn(waiting: &[Waiting]) -> Vec<&Waiting> {
     rows.sort_by_key(|(had, row)| (*had, row.id));
     rows.retain(|(had, _)| *had < TENANTS_BYTES);
     let fit = enough_for(ROUND_BYTES, rows.iter().map(|(_, row)| row.bytes));
-    rows.into_iter().take(fit.min(ROWS_PER_STATEMENT)).map(|(_, row)| row).collect()
+    rows.into_iter()
+        .take(fit.min(ROWS_PER_STATEMENT))
+        .map(|(_, row)| row)
+        .collect()
 }
 
 impl Tx {
     /// Returns whether it found anything to do.
     async fn number(&self, round: &[&Waiting]) -> Result<bool> {
         let mut heads = self.lock_heads(round).await?;
-        let ours = round.iter().filter(|row| heads.contains_key(&TenantId(row.tenant_id)));
+        let ours = round
+            .iter()
+            .filter(|row| heads.contains_key(&TenantId(row.tenant_id)));
         let ids: Vec<_> = ours.map(|row| row.id).collect();
         if ids.is_empty() {
             return Ok(false);
         }
         // Another instance may have taken some since they were seen.
-        let rows =
-            sql!("SELECT id, tenant_id, events FROM event_outbox WHERE id IN").list(ids).then(sql!("ORDER BY id"));
+        let rows = sql!("SELECT id, tenant_id, events FROM event_outbox WHERE id IN")
+            .list(ids)
+            .then(sql!("ORDER BY id"));
         let mut taken = Vec::new();
         let mut numbered = Vec::new();
         for (id, tenant, events) in rows.tuples::<(i64, i64, String)>(&self.db).await? {
             let tenant = TenantId(tenant);
-            let Some(head) = heads.get_mut(&tenant) else { continue };
+            let Some(head) = heads.get_mut(&tenant) else {
+                continue;
+            };
             for event in serde_json::from_str::<Vec<Sealed>>(&events).map_err(Error::internal)? {
-                head.last = Cursor { number: head.last.number + 1, id: event.id.clone() };
-                head.last_by_type.insert(event.kind.clone(), head.last.number);
-                numbered.push(Numbered { tenant, number: head.last.number, event });
+                head.last = Cursor {
+                    number: head.last.number + 1,
+                    id: event.id.clone(),
+                };
+                head.last_by_type
+                    .insert(event.kind.clone(), head.last.number);
+                numbered.push(Numbered {
+                    tenant,
+                    number: head.last.number,
+                    event,
+                });
             }
             taken.push(id);
         }
@@ -153,23 +186,44 @@ impl Tx {
                 self.insert_events(events).await?;
             }
             self.save_heads(&heads).await?;
-            sql!("DELETE FROM event_outbox WHERE id IN").list(taken).run(&self.db).await?;
+            sql!("DELETE FROM event_outbox WHERE id IN")
+                .list(taken)
+                .run(&self.db)
+                .await?;
         }
         Ok(true)
     }
 
     /// Leaves out those that another instance is numbering.
     async fn lock_heads(&self, round: &[&Waiting]) -> Result<BTreeMap<TenantId, EventHead>> {
-        let newcomers: BTreeSet<_> = round.iter().filter(|row| row.head.is_none()).map(|row| row.tenant_id).collect();
+        let newcomers: BTreeSet<_> = round
+            .iter()
+            .filter(|row| row.head.is_none())
+            .map(|row| row.tenant_id)
+            .collect();
         for tenant in newcomers {
-            let insert = sql!("INSERT INTO event_heads VALUES (?, 0, '', 0, '', '{}')", tenant);
-            insert.then(sql!(self.dialect.or_update(&["tenant_id"]))).run(&self.db).await?;
+            let insert = sql!(
+                "INSERT INTO event_heads VALUES (?, 0, '', 0, '', '{}')",
+                tenant
+            );
+            insert
+                .then(sql!(self.dialect.or_update(&["tenant_id"])))
+                .run(&self.db)
+                .await?;
         }
         let tenants: BTreeSet<_> = round.iter().map(|row| row.tenant_id).collect();
-        let heads = sql!(format!("SELECT * FROM event_heads {} WHERE tenant_id IN", self.dialect.by_key("PRIMARY")))
-            .list(tenants)
-            .then(sql!(self.dialect.lock("FOR UPDATE SKIP LOCKED")));
-        heads.all(&self.db).await?.into_iter().map(HeadRow::parse).collect()
+        let heads = sql!(format!(
+            "SELECT * FROM event_heads {} WHERE tenant_id IN",
+            self.dialect.by_key("PRIMARY")
+        ))
+        .list(tenants)
+        .then(sql!(self.dialect.lock("FOR UPDATE SKIP LOCKED")));
+        heads
+            .all(&self.db)
+            .await?
+            .into_iter()
+            .map(HeadRow::parse)
+            .collect()
     }
 
     async fn insert_events(&self, rows: &[Numbered]) -> Result<()> {
@@ -182,15 +236,23 @@ impl Tx {
             .number("created_at", |row| row.event.created_at)
             .number("bytes", |row| row.event.body.get().len() as i64)
             .long_text("body", |row| row.event.body.get());
-        events.insert_into("events", self.dialect).run(&self.db).await?;
-        let skus: Vec<_> = rows.iter().flat_map(|row| row.event.skus.iter().map(move |sku| (row, sku))).collect();
+        events
+            .insert_into("events", self.dialect)
+            .run(&self.db)
+            .await?;
+        let skus: Vec<_> = rows
+            .iter()
+            .flat_map(|row| row.event.skus.iter().map(move |sku| (row, sku)))
+            .collect();
         if !skus.is_empty() {
             let skus = Rows::of(&skus)
                 .number("tenant_id", |(row, _)| row.tenant.0)
                 .number("number", |(row, _)| row.number)
                 .text("sku", |(_, sku)| sku.as_str())
                 .text("type", |(row, _)| row.event.kind.as_str());
-            skus.insert_into("event_skus", self.dialect).run(&self.db).await?;
+            skus.insert_into("event_skus", self.dialect)
+                .run(&self.db)
+                .await?;
         }
         Ok(())
     }
@@ -203,9 +265,18 @@ impl Tx {
             .text("last_id", |(_, head)| head.last.id.as_str())
             .number("pruned_number", |(_, head)| head.pruned.number)
             .text("pruned_id", |(_, head)| head.pruned.id.as_str())
-            .long_text("last_by_type", |(_, head)| serde_json::json!(head.last_by_type).to_string());
-        let or_update = sql!(self.dialect.or_update(&["last_number", "last_id", "last_by_type"]));
-        heads.insert_into("event_heads", self.dialect).then(or_update).run(&self.db).await?;
+            .long_text("last_by_type", |(_, head)| {
+                serde_json::json!(head.last_by_type).to_string()
+            });
+        let or_update = sql!(
+            self.dialect
+                .or_update(&["last_number", "last_id", "last_by_type"])
+        );
+        heads
+            .insert_into("event_heads", self.dialect)
+            .then(or_update)
+            .run(&self.db)
+            .await?;
         Ok(())
     }
 }

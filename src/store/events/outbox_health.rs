@@ -27,7 +27,11 @@ impl OutboxHealth {
 
     pub(super) fn paused_tenants(&self) -> Vec<TenantId> {
         let failed_at = self.failed_at.lock();
-        failed_at.iter().filter(|(_, at)| at.elapsed() < PAUSE_AFTER_FAILURE).map(|(tenant, _)| *tenant).collect()
+        failed_at
+            .iter()
+            .filter(|(_, at)| at.elapsed() < PAUSE_AFTER_FAILURE)
+            .map(|(tenant, _)| *tenant)
+            .collect()
     }
 
     pub(super) fn note_attempt<T>(&self, tenant: TenantId, result: &Result<T>) {
@@ -37,7 +41,11 @@ impl OutboxHealth {
             Err(error) => {
                 if failed_at.insert(tenant, Instant::now()).is_none() {
                     let cause = error.cause.as_ref().unwrap_or(&error.detail);
-                    tracing::warn!(tenant = tenant.0, cause, "a tenant's events cannot be numbered, and will wait");
+                    tracing::warn!(
+                        tenant = tenant.0,
+                        cause,
+                        "a tenant's events cannot be numbered, and will wait"
+                    );
                 }
             }
         }
@@ -46,7 +54,8 @@ impl OutboxHealth {
 
 impl Store {
     pub async fn look_at_outbox(&self) -> Result<()> {
-        let first = sql!("SELECT MIN(id) FROM event_outbox").first::<Option<i64>>(&self.pools.loads);
+        let first =
+            sql!("SELECT MIN(id) FROM event_outbox").first::<Option<i64>>(&self.pools.loads);
         let first = self.within(Timeout::BRIEF, first).await?.flatten();
         let mut oldest = self.outbox_health.oldest.lock();
         if oldest.map(|(id, _)| id) != first {
@@ -57,6 +66,9 @@ impl Store {
 
     /// For how long the oldest waiting events have been the oldest.
     pub fn outbox_lag(&self) -> Duration {
-        self.outbox_health.oldest.lock().map_or(Duration::ZERO, |(_, since)| since.elapsed())
+        self.outbox_health
+            .oldest
+            .lock()
+            .map_or(Duration::ZERO, |(_, since)| since.elapsed())
     }
 }

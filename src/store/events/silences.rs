@@ -36,16 +36,30 @@ impl Store {
         self.background_tx(|mut tx| async move {
             let now = Time::now();
             let lock = tx.dialect.lock("FOR UPDATE SKIP LOCKED");
-            let watch = sql!(format!("SELECT after_cabinet, looked_at, resumed_at FROM silence_watch {lock}"));
-            let watch = watch.first::<(i64, Option<i64>, Option<i64>)>(&tx.db).await?;
-            let Some((after, looked_at, resumed_at)) = watch else { return tx.commit(()).await };
+            let watch = sql!(format!(
+                "SELECT after_cabinet, looked_at, resumed_at FROM silence_watch {lock}"
+            ));
+            let watch = watch
+                .first::<(i64, Option<i64>, Option<i64>)>(&tx.db)
+                .await?;
+            let Some((after, looked_at, resumed_at)) = watch else {
+                return tx.commit(()).await;
+            };
             let gap = looked_at.map(|at| Duration::from_micros(now.0.abs_diff(at)));
             if gap.is_some_and(|gap| gap < interval / 2) {
                 return tx.commit(()).await;
             }
-            let resumed_at = if gap > Some(OUTAGE) { Some(now.0) } else { resumed_at };
+            let resumed_at = if gap > Some(OUTAGE) {
+                Some(now.0)
+            } else {
+                resumed_at
+            };
             let is_settled = resumed_at.is_none_or(|at| now.since(Time(at)) > OUTAGE);
-            let after = if is_settled { tx.watch_cabinets(after, now).await? } else { after };
+            let after = if is_settled {
+                tx.watch_cabinets(after, now).await?
+            } else {
+                after
+            };
             let save = "UPDATE silence_watch SET after_cabinet = ?, looked_at = ?, resumed_at = ?";
             sql!(save, after, now.0, resumed_at).run(&tx.db).await?;
             tx.commit(()).await
@@ -65,14 +79,24 @@ impl Tx {
             self.dialect.by_key("PRIMARY"),
             self.dialect.ordered_join(),
         );
-        let cabinets = sql!(query, after, CABINETS_AT_ONCE as i64).all::<Watched>(&self.db).await?;
+        let cabinets = sql!(query, after, CABINETS_AT_ONCE as i64)
+            .all::<Watched>(&self.db)
+            .await?;
         let next = cabinets.get(CABINETS_AT_ONCE - 1).map_or(0, |last| last.id);
-        let threshold = |cabinet: &Watched| now - surely_silent(SilentAfterSecs(cabinet.silent_after_secs));
+        let threshold =
+            |cabinet: &Watched| now - surely_silent(SilentAfterSecs(cabinet.silent_after_secs));
         let has_news = |cabinet: &&Watched| match cabinet.silent_since {
             Some(_) => cabinet.last_seen_at > cabinet.silent_since,
-            None => cabinet.last_seen_at.is_some_and(|at| Time(at) < threshold(cabinet)),
+            None => cabinet
+                .last_seen_at
+                .is_some_and(|at| Time(at) < threshold(cabinet)),
         };
-        for news in cabinets.iter().filter(has_news).collect::<Vec<_>>().chunks(ROWS_PER_STATEMENT) {
+        for news in cabinets
+            .iter()
+            .filter(has_news)
+            .collect::<Vec<_>>()
+            .chunks(ROWS_PER_STATEMENT)
+        {
             self.emit_silence_events(news, now).await?;
         }
         Ok(next)
@@ -80,11 +104,20 @@ impl Tx {
 
     /// A cabinet that is being written to is left for the next look.
     async fn emit_silence_events(&mut self, news: &[&Watched], now: Time) -> Result<()> {
-        let ours = sql!(format!("SELECT id FROM cabinets {} WHERE id IN", self.dialect.by_key("PRIMARY")))
-            .list(news.iter().map(|cabinet| cabinet.id))
-            .then(sql!(format!("AND NOT deleted ORDER BY id {}", self.dialect.lock("FOR UPDATE SKIP LOCKED"))));
+        let ours = sql!(format!(
+            "SELECT id FROM cabinets {} WHERE id IN",
+            self.dialect.by_key("PRIMARY")
+        ))
+        .list(news.iter().map(|cabinet| cabinet.id))
+        .then(sql!(format!(
+            "AND NOT deleted ORDER BY id {}",
+            self.dialect.lock("FOR UPDATE SKIP LOCKED")
+        )));
         let ours = ours.tuples::<i64>(&self.db).await?;
-        let mut news: Vec<_> = news.iter().filter(|cabinet| ours.binary_search(&cabinet.id).is_ok()).collect();
+        let mut news: Vec<_> = news
+            .iter()
+            .filter(|cabinet| ours.binary_search(&cabinet.id).is_ok())
+            .collect();
         news.sort_by_key(|cabinet| cabinet.tenant_id);
         for cabinet in &news {
             let last_seen_at = Time(cabinet.last_seen_at.unwrap_or_default());
@@ -94,8 +127,9 @@ impl Tx {
             };
             self.emit(TenantId(cabinet.tenant_id), [event]).await?;
         }
-        let (back, silent): (Vec<&&Watched>, Vec<_>) =
-            news.into_iter().partition(|cabinet| cabinet.silent_since.is_some());
+        let (back, silent): (Vec<&&Watched>, Vec<_>) = news
+            .into_iter()
+            .partition(|cabinet| cabinet.silent_since.is_some());
         if !back.is_empty() {
             sql!("DELETE FROM silences WHERE cabinet_id IN")
                 .list(back.iter().map(|cabinet| cabinet.id))
@@ -106,7 +140,9 @@ impl Tx {
             let rows = Rows::of(&silent)
                 .number("cabinet_id", |cabinet| cabinet.id)
                 .number("last_seen_at", |cabinet| cabinet.last_seen_at);
-            rows.insert_into("silences", self.dialect).run(&self.db).await?;
+            rows.insert_into("silences", self.dialect)
+                .run(&self.db)
+                .await?;
         }
         Ok(())
     }

@@ -1,7 +1,9 @@
 //! Webhooks, as admins manage them.
 
 use entity::webhook::{self, Column};
-use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, Select};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, Select,
+};
 use serde_json::json;
 
 use super::heads::head_and_id;
@@ -11,7 +13,8 @@ use crate::domain::events::log::EventHead;
 use crate::domain::events::progress::Progress;
 use crate::domain::events::signature::Secrets;
 use crate::domain::events::webhook::{
-    NewWebhook, Subscription, Webhook, WebhookFormat, WebhookId, WebhookPatch, WebhookUrl, WebhookWithSecret,
+    NewWebhook, Subscription, Webhook, WebhookFormat, WebhookId, WebhookPatch, WebhookUrl,
+    WebhookWithSecret,
 };
 use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Result, TenantId, Time, limits};
@@ -23,32 +26,62 @@ const BACKLOG_COUNTED: i64 = 10_000;
 
 impl Store {
     /// It starts after the last event that has been numbered.
-    pub async fn create_webhook(self, tenant: TenantId, new: NewWebhook) -> Result<Committed<WebhookWithSecret>> {
+    pub async fn create_webhook(
+        self,
+        tenant: TenantId,
+        new: NewWebhook,
+    ) -> Result<Committed<WebhookWithSecret>> {
         let new = &new;
-        self.write(Writer::Catalogue(tenant), Timeout::ORDINARY, |mut tx| async move {
-            tx.lock_catalogue(tenant).await?;
-            let count = sql!("SELECT COUNT(*) FROM webhooks WHERE tenant_id = ?", tenant.0).first(&tx.db).await?;
-            if count >= Some(limits::WEBHOOKS) {
-                return Err(Error::invalid("webhooks", format!("the limit is {}; delete one first", limits::WEBHOOKS)));
-            }
-            let webhook = Subscription::new(tx.unused_id::<webhook::Entity>().await?, tenant, new, Time::now());
-            let created = webhook_changed(None, Some(&webhook));
-            let own_event = created.map(|event| tx.outbox.add(tenant, event, tx.actor.as_ref())).transpose()?;
-            let (head, _) = head_and_id(&tx.db, tenant, 0).await?;
-            let progress = Progress::starting_after(head.last, own_event.unwrap_or_default());
-            let row = webhook::Model { progress: json!(progress).to_string(), ..row_of(&webhook) };
-            tx.insert(vec![row.into_active_model()]).await?;
-            let secret = webhook.secrets.current.clone();
-            tx.commit(WebhookWithSecret { webhook: Webhook::of(webhook, progress, 0), secret }).await
-        })
+        self.write(
+            Writer::Catalogue(tenant),
+            Timeout::ORDINARY,
+            |mut tx| async move {
+                tx.lock_catalogue(tenant).await?;
+                let count = sql!(
+                    "SELECT COUNT(*) FROM webhooks WHERE tenant_id = ?",
+                    tenant.0
+                )
+                .first(&tx.db)
+                .await?;
+                if count >= Some(limits::WEBHOOKS) {
+                    return Err(Error::invalid(
+                        "webhooks",
+                        format!("the limit is {}; delete one first", limits::WEBHOOKS),
+                    ));
+                }
+                let webhook = Subscription::new(
+                    tx.unused_id::<webhook::Entity>().await?,
+                    tenant,
+                    new,
+                    Time::now(),
+                );
+                let created = webhook_changed(None, Some(&webhook));
+                let own_event = created
+                    .map(|event| tx.outbox.add(tenant, event, tx.actor.as_ref()))
+                    .transpose()?;
+                let (head, _) = head_and_id(&tx.db, tenant, 0).await?;
+                let progress = Progress::starting_after(head.last, own_event.unwrap_or_default());
+                let row = webhook::Model {
+                    progress: json!(progress).to_string(),
+                    ..row_of(&webhook)
+                };
+                tx.insert(vec![row.into_active_model()]).await?;
+                let secret = webhook.secrets.current.clone();
+                tx.commit(WebhookWithSecret {
+                    webhook: Webhook::of(webhook, progress, 0),
+                    secret,
+                })
+                .await
+            },
+        )
         .await
     }
 
     pub async fn list_webhooks(self, tenant: TenantId, paging: Paging) -> Result<Page<Webhook>> {
         let (created_at, id) = paging.position::<(i64, WebhookId)>()?.unwrap_or_default();
-        let query =
-            "SELECT * FROM webhooks WHERE tenant_id = ? AND (created_at, id) > (?, ?) ORDER BY created_at, id LIMIT ?";
-        let rows = sql!(query, tenant.0, created_at, id, paging.rows_to_fetch()).all::<webhook::Model>(&self.lists);
+        let query = "SELECT * FROM webhooks WHERE tenant_id = ? AND (created_at, id) > (?, ?) ORDER BY created_at, id LIMIT ?";
+        let rows = sql!(query, tenant.0, created_at, id, paging.rows_to_fetch())
+            .all::<webhook::Model>(&self.lists);
         self.within(Timeout::ORDINARY, async {
             let page = paging.page(rows.await?, |row| (row.created_at, row.id));
             let (head, _) = head_and_id(&self.lists, tenant, 0).await?;
@@ -56,21 +89,34 @@ impl Store {
             for row in &page.items {
                 items.push(self.shown(&self.lists, row, &head).await?);
             }
-            Ok::<_, Error>(Page { items, next: page.next })
+            Ok::<_, Error>(Page {
+                items,
+                next: page.next,
+            })
         })
         .await
     }
 
     pub async fn get_webhook(self, tenant: TenantId, id: WebhookId) -> Result<Webhook> {
         self.within(Timeout::ORDINARY, async {
-            let row = find(tenant, id).one(&self.lists).await?.ok_or_else(|| no_such(id))?;
-            self.shown(&self.lists, &row, &head_and_id(&self.lists, tenant, 0).await?.0).await
+            let row = find(tenant, id)
+                .one(&self.lists)
+                .await?
+                .ok_or_else(|| no_such(id))?;
+            self.shown(
+                &self.lists,
+                &row,
+                &head_and_id(&self.lists, tenant, 0).await?.0,
+            )
+            .await
         })
         .await
     }
 
     pub async fn get_subscription(self, tenant: TenantId, id: WebhookId) -> Result<Subscription> {
-        let row = self.within(Timeout::ORDINARY, find(tenant, id).one(&self.lists)).await?;
+        let row = self
+            .within(Timeout::ORDINARY, find(tenant, id).one(&self.lists))
+            .await?;
         subscription_of(&row.ok_or_else(|| no_such(id))?)
     }
 
@@ -80,22 +126,40 @@ impl Store {
         id: WebhookId,
         patch: WebhookPatch,
     ) -> Result<Committed<Webhook>> {
-        let Committed { value, changes } = self.change_webhook(tenant, id, |old| old.patched(&patch)).await?;
-        Ok(Committed { value: value.webhook, changes })
+        let Committed { value, changes } = self
+            .change_webhook(tenant, id, |old| old.patched(&patch))
+            .await?;
+        Ok(Committed {
+            value: value.webhook,
+            changes,
+        })
     }
 
-    pub async fn rotate_webhook(self, tenant: TenantId, id: WebhookId) -> Result<Committed<WebhookWithSecret>> {
-        let rotate = |old: &Subscription| Subscription { secrets: old.secrets.rotated(Time::now()), ..old.clone() };
+    pub async fn rotate_webhook(
+        self,
+        tenant: TenantId,
+        id: WebhookId,
+    ) -> Result<Committed<WebhookWithSecret>> {
+        let rotate = |old: &Subscription| Subscription {
+            secrets: old.secrets.rotated(Time::now()),
+            ..old.clone()
+        };
         self.change_webhook(tenant, id, rotate).await
     }
 
     pub async fn delete_webhook(self, tenant: TenantId, id: WebhookId) -> Result<Committed<()>> {
-        self.write(Writer::Webhooks(tenant), Timeout::ORDINARY, |mut tx| async move {
-            let old = subscription_of(&tx.lock_webhook(tenant, id).await?)?;
-            sql!("DELETE FROM webhooks WHERE id = ?", id).run(&tx.db).await?;
-            tx.emit(tenant, webhook_changed(Some(&old), None)).await?;
-            tx.commit(()).await
-        })
+        self.write(
+            Writer::Webhooks(tenant),
+            Timeout::ORDINARY,
+            |mut tx| async move {
+                let old = subscription_of(&tx.lock_webhook(tenant, id).await?)?;
+                sql!("DELETE FROM webhooks WHERE id = ?", id)
+                    .run(&tx.db)
+                    .await?;
+                tx.emit(tenant, webhook_changed(Some(&old), None)).await?;
+                tx.commit(()).await
+            },
+        )
         .await
     }
 
@@ -106,36 +170,70 @@ impl Store {
         change: impl Fn(&Subscription) -> Subscription,
     ) -> Result<Committed<WebhookWithSecret>> {
         let change = &change;
-        self.write(Writer::Webhooks(tenant), Timeout::ORDINARY, |mut tx| async move {
-            let row = tx.lock_webhook(tenant, id).await?;
-            let row = tx.change_webhook(row, change).await?;
-            let webhook = self.shown(&tx.db, &row, &head_and_id(&tx.db, tenant, 0).await?.0).await?;
-            tx.commit(WebhookWithSecret { webhook, secret: row.secret }).await
-        })
+        self.write(
+            Writer::Webhooks(tenant),
+            Timeout::ORDINARY,
+            |mut tx| async move {
+                let row = tx.lock_webhook(tenant, id).await?;
+                let row = tx.change_webhook(row, change).await?;
+                let webhook = self
+                    .shown(&tx.db, &row, &head_and_id(&tx.db, tenant, 0).await?.0)
+                    .await?;
+                tx.commit(WebhookWithSecret {
+                    webhook,
+                    secret: row.secret,
+                })
+                .await
+            },
+        )
         .await
     }
 
-    async fn shown(&self, db: &impl ConnectionTrait, row: &webhook::Model, head: &EventHead) -> Result<Webhook> {
+    async fn shown(
+        &self,
+        db: &impl ConnectionTrait,
+        row: &webhook::Model,
+        head: &EventHead,
+    ) -> Result<Webhook> {
         let (webhook, progress) = (subscription_of(row)?, progress_of(row)?);
         let after = progress.cursor.number.max(head.pruned.number);
         let wanted = webhook.wanted();
-        let (types, others): (Vec<_>, Vec<_>) = head.types_after(after).partition(|name| wanted.includes(name));
+        let (types, others): (Vec<_>, Vec<_>) = head
+            .types_after(after)
+            .partition(|name| wanted.includes(name));
         let unsent = if others.is_empty() || types.is_empty() {
-            if types.is_empty() { 0 } else { head.last.number - after }
+            if types.is_empty() {
+                0
+            } else {
+                head.last.number - after
+            }
         } else {
             let by_type = self.dialect.by_index("events_by_type");
-            let events =
-                format!("SELECT COUNT(*) FROM (SELECT 1 FROM events {by_type} WHERE tenant_id = ? AND type IN");
+            let events = format!(
+                "SELECT COUNT(*) FROM (SELECT 1 FROM events {by_type} WHERE tenant_id = ? AND type IN"
+            );
             let count = sql!(events, row.tenant_id).list(types);
-            count.then(sql!("AND number > ? LIMIT ?) e", after, BACKLOG_COUNTED)).first(db).await?.unwrap_or(0)
+            count
+                .then(sql!("AND number > ? LIMIT ?) e", after, BACKLOG_COUNTED))
+                .first(db)
+                .await?
+                .unwrap_or(0)
         };
         Ok(Webhook::of(webhook, progress, unsent))
     }
 }
 
 impl Tx {
-    pub(super) async fn lock_webhook(&self, tenant: TenantId, id: WebhookId) -> Result<webhook::Model> {
-        find(tenant, id).lock_exclusive().one(&self.db).await?.ok_or_else(|| no_such(id))
+    pub(super) async fn lock_webhook(
+        &self,
+        tenant: TenantId,
+        id: WebhookId,
+    ) -> Result<webhook::Model> {
+        find(tenant, id)
+            .lock_exclusive()
+            .one(&self.db)
+            .await?
+            .ok_or_else(|| no_such(id))
     }
 
     /// The row must be locked. Returns it as it now is. Even with no change, what has failed is tried again at once.
@@ -147,10 +245,15 @@ impl Tx {
         let old = subscription_of(&row)?;
         let new = change(&old);
         if new != old {
-            self.emit(old.tenant, webhook_changed(Some(&old), Some(&new))).await?;
+            self.emit(old.tenant, webhook_changed(Some(&old), Some(&new)))
+                .await?;
         }
-        let row =
-            webhook::Model { revision: old.revision + 1, holder: row.holder, progress: row.progress, ..row_of(&new) };
+        let row = webhook::Model {
+            revision: old.revision + 1,
+            holder: row.holder,
+            progress: row.progress,
+            ..row_of(&new)
+        };
         self.upsert(vec![row.clone().into_active_model()]).await?;
         Ok(row)
     }

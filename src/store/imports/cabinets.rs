@@ -23,58 +23,84 @@ impl Store {
     ) -> Result<Committed<Imported>> {
         self.admit_new_cabinets(tenant, &mut import).await?;
         let import = &import;
-        self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
-            tx.lock_catalogue(tenant).await?;
-            let mut report = import.report.clone();
-            let (left_alone, entries): (Vec<_>, Vec<_>) =
-                import.content.iter().partition(|entry| import.leaves_alone(&entry.origin));
-            report.unchanged += left_alone.len() as u64;
-            let mut cabinets = tx.named_cabinets(tenant, entries.iter().map(|entry| &entry.code).collect()).await?;
-            check_changes(entries.len(), "cabinets")?;
-            if !import.options.allow_lookalikes {
-                tx.reject_lookalike_cabinets(tenant, &entries, &cabinets, "name", &mut report).await?;
-                tx.reject_lookalike_tags(tenant, &entries, &mut report).await?;
-            }
-            for entry in entries.iter().filter(|entry| !is_live(&cabinets, &entry.code)) {
-                if let Some(cause) = import.objection_to_renaming(&entry.origin) {
-                    report.reject(&entry.origin.rows, "cabinet", &cause);
+        self.write(
+            Writer::Catalogue(tenant),
+            Timeout::BULK,
+            |mut tx| async move {
+                tx.lock_catalogue(tenant).await?;
+                let mut report = import.report.clone();
+                let (left_alone, entries): (Vec<_>, Vec<_>) = import
+                    .content
+                    .iter()
+                    .partition(|entry| import.leaves_alone(&entry.origin));
+                report.unchanged += left_alone.len() as u64;
+                let mut cabinets = tx
+                    .named_cabinets(tenant, entries.iter().map(|entry| &entry.code).collect())
+                    .await?;
+                check_changes(entries.len(), "cabinets")?;
+                if !import.options.allow_lookalikes {
+                    tx.reject_lookalike_cabinets(tenant, &entries, &cabinets, "name", &mut report)
+                        .await?;
+                    tx.reject_lookalike_tags(tenant, &entries, &mut report)
+                        .await?;
                 }
-            }
-            if import.is_real(&report) {
-                tx.lock_all(&mut cabinets).await?;
-            }
-            for entries in entries.chunks(CABINETS_AT_ONCE) {
-                let ids = entries.iter().filter_map(|entry| Some(cabinets.get(entry.code.as_str())?.id));
-                let mut tags = tags_of(&tx.db, ids.collect()).await?;
-                let mut created = Vec::new();
-                for entry in entries {
-                    if report.is_bad(entry.origin.first_row()) {
-                        continue;
-                    }
-                    let old = cabinets.remove(entry.code.as_str());
-                    let stored = old.as_ref().and_then(|old| fields_of(old, tags.remove(&old.id).unwrap_or_default()));
-                    let fields = entry.applied(stored.as_ref());
-                    if !note_cabinet(entry, old.is_some(), stored.as_ref(), &fields, &mut report) {
-                        report.unchanged += 1;
-                    } else if import.is_real(&report) {
-                        let cabinet = tx.save_cabinet(tenant, &entry.code, old, fields).await?;
-                        created.extend(stored.is_none().then_some(cabinet));
+                for entry in entries
+                    .iter()
+                    .filter(|entry| !is_live(&cabinets, &entry.code))
+                {
+                    if let Some(cause) = import.objection_to_renaming(&entry.origin) {
+                        report.reject(&entry.origin.rows, "cabinet", &cause);
                     }
                 }
-                tx.save_stock_changes(&mut created).await?;
-            }
-            report.created = report.cabinets_created;
-            report.updated = report.cabinets_updated;
-            tx.end_import(import, report).await
-        })
+                if import.is_real(&report) {
+                    tx.lock_all(&mut cabinets).await?;
+                }
+                for entries in entries.chunks(CABINETS_AT_ONCE) {
+                    let ids = entries
+                        .iter()
+                        .filter_map(|entry| Some(cabinets.get(entry.code.as_str())?.id));
+                    let mut tags = tags_of(&tx.db, ids.collect()).await?;
+                    let mut created = Vec::new();
+                    for entry in entries {
+                        if report.is_bad(entry.origin.first_row()) {
+                            continue;
+                        }
+                        let old = cabinets.remove(entry.code.as_str());
+                        let stored = old.as_ref().and_then(|old| {
+                            fields_of(old, tags.remove(&old.id).unwrap_or_default())
+                        });
+                        let fields = entry.applied(stored.as_ref());
+                        if !note_cabinet(
+                            entry,
+                            old.is_some(),
+                            stored.as_ref(),
+                            &fields,
+                            &mut report,
+                        ) {
+                            report.unchanged += 1;
+                        } else if import.is_real(&report) {
+                            let cabinet = tx.save_cabinet(tenant, &entry.code, old, fields).await?;
+                            created.extend(stored.is_none().then_some(cabinet));
+                        }
+                    }
+                    tx.save_stock_changes(&mut created).await?;
+                }
+                report.created = report.cabinets_created;
+                report.updated = report.cabinets_updated;
+                tx.end_import(import, report).await
+            },
+        )
         .await
     }
 }
 
 /// None if it has been deleted.
 pub(super) fn fields_of(cabinet: &cabinet::Model, tags: Tags) -> Option<CabinetFields> {
-    let fields =
-        || CabinetFields { name: Name(cabinet.name.clone()), location: cabinet.location.clone().map(Name), tags };
+    let fields = || CabinetFields {
+        name: Name(cabinet.name.clone()),
+        location: cabinet.location.clone().map(Name),
+        tags,
+    };
     (!cabinet.deleted).then(fields)
 }
 
@@ -90,12 +116,19 @@ pub(super) fn note_cabinet(
         return false;
     }
     let CabinetEntry { origin, code, .. } = entry;
-    *if stored.is_some() { &mut report.cabinets_updated } else { &mut report.cabinets_created } += 1;
+    *if stored.is_some() {
+        &mut report.cabinets_updated
+    } else {
+        &mut report.cabinets_created
+    } += 1;
     report.note_change(origin.first_row(), origin.is_unedited, || {
         Change::between(stored, Some(fields)).in_cabinet(code.as_str())
     });
     if has_row && stored.is_none() {
-        report.warn(origin.first_row(), format!("{code} was deleted, and comes back empty, with its history"));
+        report.warn(
+            origin.first_row(),
+            format!("{code} was deleted, and comes back empty, with its history"),
+        );
     }
     true
 }
@@ -114,7 +147,10 @@ impl Tx {
                 self.edit_cabinet(&mut live, &fields.into_patch()).await?;
                 Ok(live)
             }
-            old => self.create_cabinet(tenant, &fields.into_new(code.clone()), old).await,
+            old => {
+                self.create_cabinet(tenant, &fields.into_new(code.clone()), old)
+                    .await
+            }
         }
     }
 
@@ -127,11 +163,22 @@ impl Tx {
         name_field: &'static str,
         report: &mut ImportReport,
     ) -> Result<()> {
-        let new = entries.iter().map(|entry| &entry.code).filter(|code| !is_live(cabinets, code));
-        let new = self.compare_codes(tenant, CABINET_CODES, new.collect()).await?;
+        let new = entries
+            .iter()
+            .map(|entry| &entry.code)
+            .filter(|code| !is_live(cabinets, code));
+        let new = self
+            .compare_codes(tenant, CABINET_CODES, new.collect())
+            .await?;
         for entry in entries {
-            let flaw = match cabinets.get(entry.code.as_str()).and_then(|row| fields_of(row, Tags::default())) {
-                Some(stored) => entry.applied(Some(&stored)).check_texts(&stored, name_field).err(),
+            let flaw = match cabinets
+                .get(entry.code.as_str())
+                .and_then(|row| fields_of(row, Tags::default()))
+            {
+                Some(stored) => entry
+                    .applied(Some(&stored))
+                    .check_texts(&stored, name_field)
+                    .err(),
                 None => new.objection(&entry.code).map(|cause| ("cabinet", cause)),
             };
             if let Some((field, cause)) = flaw {
@@ -150,10 +197,14 @@ impl Tx {
         let stored = BTreeSet::from_iter(sql!(TAGS, tenant.0).tuples::<String>(&self.db).await?);
         let new_tags = |entry: &CabinetEntry| {
             let tags = entry.tags.value(false).unwrap_or_default().0;
-            tags.into_iter().filter(|tag| !stored.contains(tag.as_str())).collect::<Vec<_>>()
+            tags.into_iter()
+                .filter(|tag| !stored.contains(tag.as_str()))
+                .collect::<Vec<_>>()
         };
         let all = BTreeSet::from_iter(entries.iter().flat_map(|entry| new_tags(entry)));
-        let new = self.compare_codes(tenant, TAGS, all.iter().collect()).await?;
+        let new = self
+            .compare_codes(tenant, TAGS, all.iter().collect())
+            .await?;
         for entry in entries {
             if let Some(cause) = new_tags(entry).iter().find_map(|tag| new.objection(tag)) {
                 report.reject(&entry.origin.rows, "tags", &cause);

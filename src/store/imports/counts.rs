@@ -41,48 +41,73 @@ impl Store {
         self.admit_first_counts(tenant, &mut import).await?;
         let import = &import;
         let by = &by;
-        self.write(Writer::Catalogue(tenant), Timeout::BULK, |mut tx| async move {
-            // So that none of the cabinets is deleted meanwhile.
-            tx.lock_catalogue(tenant).await?;
-            let mut report = import.report.clone();
-            let edited = import.content.iter().filter(|entry| edited(import, entry).next().is_some());
-            let mut cabinets = tx.named_cabinets(tenant, edited.map(|entry| &entry.code).collect()).await?;
-            tx.reject_unknown(tenant, import, &cabinets, &mut report).await?;
-            let timed = tx.timed(tenant, import, counted_at, &mut report).await?;
-            tx.reject_repeats(&timed, &cabinets, &mut report).await?;
-            let counted: Vec<_> = timed.into_iter().filter_map(|items| Counted::new(items, &report)).collect();
-            check_changes(
-                counted.iter().map(|count| count.by_time.len()).sum(),
-                "counts, one for each cabinet and time",
-            )?;
-            let is_real = import.is_real(&report);
-            if is_real {
-                tx.lock_all(&mut cabinets).await?;
-            }
-            let mut rest = &counted[..];
-            while !rest.is_empty() {
-                let fit = enough_for(LINES_AT_ONCE as i64, rest.iter().map(Counted::lines));
-                let part = rest.split_off(..fit).unwrap_or_default();
-                let rows: Vec<_> = part.iter().filter_map(|count| cabinets.remove(count.code.as_str())).collect();
-                let requests = part.iter().flat_map(|count| count.requests(by)).collect::<Result<Vec<_>>>()?;
-                let requests = Vec::from_iter(&requests);
-                let mut snapshot = tx.load_snapshot(tenant, &rows, &requests).await?;
-                let now = Time::now();
-                let plan = tx.plan(&mut snapshot, &requests, now).await?;
-                describe(part, &snapshot, &plan, &mut report);
+        self.write(
+            Writer::Catalogue(tenant),
+            Timeout::BULK,
+            |mut tx| async move {
+                // So that none of the cabinets is deleted meanwhile.
+                tx.lock_catalogue(tenant).await?;
+                let mut report = import.report.clone();
+                let edited = import
+                    .content
+                    .iter()
+                    .filter(|entry| edited(import, entry).next().is_some());
+                let mut cabinets = tx
+                    .named_cabinets(tenant, edited.map(|entry| &entry.code).collect())
+                    .await?;
+                tx.reject_unknown(tenant, import, &cabinets, &mut report)
+                    .await?;
+                let timed = tx.timed(tenant, import, counted_at, &mut report).await?;
+                tx.reject_repeats(&timed, &cabinets, &mut report).await?;
+                let counted: Vec<_> = timed
+                    .into_iter()
+                    .filter_map(|items| Counted::new(items, &report))
+                    .collect();
+                check_changes(
+                    counted.iter().map(|count| count.by_time.len()).sum(),
+                    "counts, one for each cabinet and time",
+                )?;
+                let is_real = import.is_real(&report);
                 if is_real {
-                    let events = events_of(tx.carry_out(tenant, plan, &requests, now).await?)?;
-                    tx.emit(tenant, events).await?;
+                    tx.lock_all(&mut cabinets).await?;
                 }
-            }
-            tx.end_import(import, report).await
-        })
+                let mut rest = &counted[..];
+                while !rest.is_empty() {
+                    let fit = enough_for(LINES_AT_ONCE as i64, rest.iter().map(Counted::lines));
+                    let part = rest.split_off(..fit).unwrap_or_default();
+                    let rows: Vec<_> = part
+                        .iter()
+                        .filter_map(|count| cabinets.remove(count.code.as_str()))
+                        .collect();
+                    let requests = part
+                        .iter()
+                        .flat_map(|count| count.requests(by))
+                        .collect::<Result<Vec<_>>>()?;
+                    let requests = Vec::from_iter(&requests);
+                    let mut snapshot = tx.load_snapshot(tenant, &rows, &requests).await?;
+                    let now = Time::now();
+                    let plan = tx.plan(&mut snapshot, &requests, now).await?;
+                    describe(part, &snapshot, &plan, &mut report);
+                    if is_real {
+                        let events = events_of(tx.carry_out(tenant, plan, &requests, now).await?)?;
+                        tx.emit(tenant, events).await?;
+                    }
+                }
+                tx.end_import(import, report).await
+            },
+        )
         .await
     }
 }
 
-fn edited<'a>(import: &'a Stocktake, entry: &'a CountEntry) -> impl Iterator<Item = &'a CountedItem> {
-    entry.items.iter().filter(|item| !import.leaves_alone(&item.origin))
+fn edited<'a>(
+    import: &'a Stocktake,
+    entry: &'a CountEntry,
+) -> impl Iterator<Item = &'a CountedItem> {
+    entry
+        .items
+        .iter()
+        .filter(|item| !import.leaves_alone(&item.origin))
 }
 
 impl Tx {
@@ -94,22 +119,47 @@ impl Tx {
         cabinets: &Cabinets,
         report: &mut ImportReport,
     ) -> Result<()> {
-        let items = || import.content.iter().flat_map(|entry| edited(import, entry).map(|item| (&entry.code, item)));
-        let products = self.named_products(tenant, items().map(|(_, item)| &item.sku).collect()).await?;
+        let items = || {
+            import
+                .content
+                .iter()
+                .flat_map(|entry| edited(import, entry).map(|item| (&entry.code, item)))
+        };
+        let products = self
+            .named_products(tenant, items().map(|(_, item)| &item.sku).collect())
+            .await?;
         let is_product = |sku: &Ident| products.contains_key(sku.as_str());
-        let new_skus = items().map(|(_, item)| &item.sku).filter(|sku| !is_product(sku));
+        let new_skus = items()
+            .map(|(_, item)| &item.sku)
+            .filter(|sku| !is_product(sku));
         let new_skus = self.compare_codes(tenant, SKUS, new_skus.collect()).await?;
-        let new_codes = import.content.iter().map(|entry| &entry.code).filter(|code| !is_live(cabinets, code));
-        let new_codes = self.compare_codes(tenant, CABINET_CODES, new_codes.collect()).await?;
+        let new_codes = import
+            .content
+            .iter()
+            .map(|entry| &entry.code)
+            .filter(|code| !is_live(cabinets, code));
+        let new_codes = self
+            .compare_codes(tenant, CABINET_CODES, new_codes.collect())
+            .await?;
 
         let mut shortfalls = import.shortfalls.clone();
         for (code, CountedItem { origin, sku, .. }) in items() {
             if !is_live(cabinets, code) {
-                let hint = new_codes.hint(code).unwrap_or_else(|| "; import assortments first".into());
-                report.reject(&origin.rows, "cabinet", &format!("there is no cabinet {code}{hint}"));
+                let hint = new_codes
+                    .hint(code)
+                    .unwrap_or_else(|| "; import assortments first".into());
+                report.reject(
+                    &origin.rows,
+                    "cabinet",
+                    &format!("there is no cabinet {code}{hint}"),
+                );
             } else if !is_product(sku) {
                 let hint = new_skus.hint(sku).unwrap_or_default();
-                report.reject(&origin.rows, "sku", &format!("there has never been a product {sku}{hint}"));
+                report.reject(
+                    &origin.rows,
+                    "sku",
+                    &format!("there has never been a product {sku}{hint}"),
+                );
             } else {
                 continue;
             }
@@ -145,13 +195,19 @@ impl Tx {
             .map(|at| at.resolve(&zone, now))
             .transpose()
             .map_err(|cause| Error::invalid("counted_at", cause))?;
-        let has_times = import.content.iter().flat_map(|entry| &entry.items).any(|item| item.counted_at.is_some());
-        let time_of = |item: &CountedItem| match item.counted_at {
+        let has_times = import
+            .content
+            .iter()
+            .flat_map(|entry| &entry.items)
+            .any(|item| item.counted_at.is_some());
+        let time_of = |item: &CountedItem| {
+            match item.counted_at {
             Some(at) => at.resolve(&zone, now).map(Some),
             None if has_times && default.is_none() => {
                 Err("is empty, though other rows have one; fill it in, or send counted_at= for such rows".into())
             }
             None => Ok(default),
+        }
         };
         let mut all = Vec::new();
         for entry in &import.content {
@@ -174,14 +230,20 @@ impl<'a> Counted<'a> {
     /// None if no good item is left.
     fn new((code, items): TimedItems<'a>, report: &ImportReport) -> Option<Self> {
         let mut by_time: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (time, item) in items.into_iter().filter(|(_, item)| !report.is_bad(item.origin.first_row())) {
+        for (time, item) in items
+            .into_iter()
+            .filter(|(_, item)| !report.is_bad(item.origin.first_row()))
+        {
             by_time.entry(time).or_default().push(item);
         }
         (!by_time.is_empty()).then_some(Self { code, by_time })
     }
 
     fn lines(&self) -> i64 {
-        self.by_time.values().map(|items| 1 + items.len() as i64).sum()
+        self.by_time
+            .values()
+            .map(|items| 1 + items.len() as i64)
+            .sum()
     }
 
     fn requests(&self, by: &Recorder) -> impl Iterator<Item = Result<Request>> {
@@ -194,14 +256,23 @@ impl<'a> Counted<'a> {
 }
 
 fn describe(part: &[Counted], snapshot: &LedgerSnapshot, plan: &Plan, report: &mut ImportReport) {
-    let lines = plan
-        .movements
-        .iter()
-        .flat_map(|planned| planned.movement.lines.iter().map(|line| ((&planned.cabinet, &*line.sku), line)));
+    let lines = plan.movements.iter().flat_map(|planned| {
+        planned
+            .movement
+            .lines
+            .iter()
+            .map(|line| ((&planned.cabinet, &*line.sku), line))
+    });
     let lines: HashMap<_, _> = lines.collect();
     for Counted { code, by_time } in part {
-        for (&at, item) in by_time.iter().flat_map(|(at, items)| items.iter().map(move |item| (at, item))) {
-            let holding = snapshot.cabinets.get(*code).and_then(|state| state.holdings.get(&item.sku));
+        for (&at, item) in by_time
+            .iter()
+            .flat_map(|(at, items)| items.iter().map(move |item| (at, item)))
+        {
+            let holding = snapshot
+                .cabinets
+                .get(*code)
+                .and_then(|state| state.holdings.get(&item.sku));
             if let Some((holding, line)) = holding.zip(lines.get(&(*code, item.sku.as_str()))) {
                 item.report(code, at, holding, line, report);
             }

@@ -17,25 +17,47 @@ pub(super) fn note_items<'a>(
     report.removed += replacement.removed;
     for Changed { old, new } in &replacement.changed {
         let item = |held: &HeldItem| held.item().ok().flatten();
-        let change = || Change::between(item(old), item(new)).in_cabinet(code).of_product(&new.sku);
+        let change = || {
+            Change::between(item(old), item(new))
+                .in_cabinet(code)
+                .of_product(&new.sku)
+        };
         match origin_of(&new.sku) {
             Some(origin) => report.note_change(origin.first_row(), origin.is_unedited, change),
             None => report.changes.add(place, change),
         }
         if !new.row.carried && old.row.balance > 0 && place > 0 {
-            report.warn(place, format!("{code} loses {}, of which it holds {}", old.sku, old.row.balance));
+            report.warn(
+                place,
+                format!(
+                    "{code} loses {}, of which it holds {}",
+                    old.sku, old.row.balance
+                ),
+            );
         }
     }
 }
 
 /// A replacement resets the fields that have no column, which is worth saying.
 pub(super) fn note_resets(code: &str, replacement: &Replacement, report: &mut ImportReport) {
-    for Changed { old, new } in replacement.changed.iter().filter(|change| change.new.row.carried) {
+    for Changed { old, new } in replacement
+        .changed
+        .iter()
+        .filter(|change| change.new.row.carried)
+    {
         let (old, new) = (&old.row, &new.row);
         let fields = [
             ("slot", "slots", old.slots.is_some() && new.slots.is_none()),
-            ("price", "own prices", old.price.is_some() && new.price.is_none()),
-            ("low_at", "own low levels", old.low_at.is_some() && new.low_at.is_none()),
+            (
+                "price",
+                "own prices",
+                old.price.is_some() && new.price.is_none(),
+            ),
+            (
+                "low_at",
+                "own low levels",
+                old.low_at.is_some() && new.low_at.is_none(),
+            ),
         ];
         for (field, what, _) in fields.into_iter().filter(|(_, _, is_reset)| *is_reset) {
             if !report.has_column(field) {

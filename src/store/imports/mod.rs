@@ -36,25 +36,37 @@ type Cabinets = HashMap<String, cabinet::Model>;
 type Products = HashMap<String, entity::product::Model>;
 
 fn is_live(cabinets: &Cabinets, code: &Ident) -> bool {
-    cabinets.get(code.as_str()).is_some_and(|cabinet| !cabinet.deleted)
+    cabinets
+        .get(code.as_str())
+        .is_some_and(|cabinet| !cabinet.deleted)
 }
 
 impl Tx {
     /// A bad row may come to light after others have been written. They are then undone.
-    async fn end_import<T>(self, import: &Import<T>, report: ImportReport) -> Result<Committed<Imported>> {
+    async fn end_import<T>(
+        self,
+        import: &Import<T>,
+        report: ImportReport,
+    ) -> Result<Committed<Imported>> {
         if import.is_real(&report) {
             return self.commit(import.outcome(report)).await;
         }
         self.db.rollback().await?;
-        Ok(Committed { value: import.outcome(report), changes: Vec::new() })
+        Ok(Committed {
+            value: import.outcome(report),
+            changes: Vec::new(),
+        })
     }
 
     async fn named_cabinets(&self, tenant: TenantId, codes: Vec<&Ident>) -> Result<Cabinets> {
         let mut cabinets = Cabinets::new();
         for codes in codes.chunks(ROWS_PER_STATEMENT) {
             let named = Column::Code.is_in(padded(codes.iter().map(|code| code.as_str())));
-            let rows =
-                cabinet::Entity::find().filter(Column::TenantId.eq(tenant.0)).filter(named).all(&self.db).await?;
+            let rows = cabinet::Entity::find()
+                .filter(Column::TenantId.eq(tenant.0))
+                .filter(named)
+                .all(&self.db)
+                .await?;
             cabinets.extend(rows.into_iter().map(|row| (row.code.clone(), row)));
         }
         Ok(cabinets)
@@ -65,13 +77,20 @@ impl Tx {
         let mut ids: Vec<_> = cabinets.values().map(|cabinet| cabinet.id).collect();
         ids.sort_unstable();
         for ids in ids.chunks(ROWS_PER_STATEMENT) {
-            cabinets.extend(self.lock_cabinets(ids).await?.into_iter().map(|row| (row.code.clone(), row)));
+            cabinets.extend(
+                self.lock_cabinets(ids)
+                    .await?
+                    .into_iter()
+                    .map(|row| (row.code.clone(), row)),
+            );
         }
         Ok(())
     }
 
     async fn named_products(&self, tenant: TenantId, skus: BTreeSet<&Ident>) -> Result<Products> {
-        let rows = self.products_or_tombstones(tenant, &Vec::from_iter(skus)).await?;
+        let rows = self
+            .products_or_tombstones(tenant, &Vec::from_iter(skus))
+            .await?;
         Ok(rows.into_iter().map(|row| (row.sku.clone(), row)).collect())
     }
 }

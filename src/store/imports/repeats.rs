@@ -26,26 +26,39 @@ impl Tx {
         cabinets: &Cabinets,
         report: &mut ImportReport,
     ) -> Result<()> {
-        let is_suspect = |&(at, item): &(Option<Time>, &CountedItem)| at.is_none() || item.has_a_repeated_row;
-        let suspects = counted.iter().filter(|(_, items)| items.iter().any(is_suspect));
-        let suspects: Vec<_> =
-            suspects.filter_map(|(code, items)| Some((cabinets.get(code.as_str())?.id, items))).collect();
+        let is_suspect =
+            |&(at, item): &(Option<Time>, &CountedItem)| at.is_none() || item.has_a_repeated_row;
+        let suspects = counted
+            .iter()
+            .filter(|(_, items)| items.iter().any(is_suspect));
+        let suspects: Vec<_> = suspects
+            .filter_map(|(code, items)| Some((cabinets.get(code.as_str())?.id, items)))
+            .collect();
         for part in suspects.chunks(CABINETS_AT_ONCE) {
             let ids: Vec<_> = part.iter().map(|(id, _)| *id).collect();
             let mut earlier = self.imported_counts(&ids).await?;
             let mut held = self.held_by_each(ids, None).await?;
             for (id, items) in part {
                 let held = held.remove(id).unwrap_or_default();
-                let held: HashMap<_, _> = held.iter().map(|item| (item.sku.as_str(), item)).collect();
+                let held: HashMap<_, _> =
+                    held.iter().map(|item| (item.sku.as_str(), item)).collect();
                 reject_pasted_rows(items, &held, report)?;
-                reject_an_old_file(items, &held, &earlier.remove(id).unwrap_or_default(), report);
+                reject_an_old_file(
+                    items,
+                    &held,
+                    &earlier.remove(id).unwrap_or_default(),
+                    report,
+                );
             }
         }
         Ok(())
     }
 
     /// By cabinet, the latest first.
-    async fn imported_counts(&self, cabinet_ids: &[i64]) -> Result<HashMap<i64, Vec<EarlierCount>>> {
+    async fn imported_counts(
+        &self,
+        cabinet_ids: &[i64],
+    ) -> Result<HashMap<i64, Vec<EarlierCount>>> {
         let (first_id, past_last_id) = ClientId::of_imports_since(Time::now() - REMEMBERED_FOR);
         let movements = sql!(
             "SELECT m.id, m.cabinet_id, m.received_at FROM movements m LEFT JOIN voids v ON v.movement_id = m.id
@@ -53,7 +66,10 @@ impl Tx {
             first_id,
             past_last_id,
         );
-        let mut movements: Vec<(i64, i64, i64)> = movements.list(cabinet_ids.to_vec()).tuples(&self.db).await?;
+        let mut movements: Vec<(i64, i64, i64)> = movements
+            .list(cabinet_ids.to_vec())
+            .tuples(&self.db)
+            .await?;
         movements.sort_by_key(|&(id, ..)| std::cmp::Reverse(id));
 
         let mut counts: HashMap<i64, Vec<EarlierCount>> = HashMap::new();
@@ -62,7 +78,10 @@ impl Tx {
             let of_cabinet = counts.entry(cabinet_id).or_default();
             if of_cabinet.len() < IMPORTS_REMEMBERED {
                 places.insert(id, (cabinet_id, of_cabinet.len()));
-                of_cabinet.push(EarlierCount { at: Time(received_at), quantities: HashMap::new() });
+                of_cabinet.push(EarlierCount {
+                    at: Time(received_at),
+                    quantities: HashMap::new(),
+                });
             }
         }
         if places.is_empty() {
@@ -73,9 +92,18 @@ impl Tx {
              WHERE l.movement_id IN",
             self.dialect.ordered_join()
         ));
-        for (id, sku, quantity) in lines.list(places.keys().copied()).tuples::<(i64, String, i64)>(&self.db).await? {
-            let Some((cabinet_id, place)) = places.get(&id) else { continue };
-            if let Some(count) = counts.get_mut(cabinet_id).and_then(|counts| counts.get_mut(*place)) {
+        for (id, sku, quantity) in lines
+            .list(places.keys().copied())
+            .tuples::<(i64, String, i64)>(&self.db)
+            .await?
+        {
+            let Some((cabinet_id, place)) = places.get(&id) else {
+                continue;
+            };
+            if let Some(count) = counts
+                .get_mut(cabinet_id)
+                .and_then(|counts| counts.get_mut(*place))
+            {
                 count.quantities.insert(sku, quantity);
             }
         }
@@ -89,8 +117,13 @@ fn reject_pasted_rows(
     held: &HashMap<&str, &HeldItem>,
     report: &mut ImportReport,
 ) -> Result<()> {
-    for (_, CountedItem { origin, sku, .. }) in items.iter().filter(|(_, item)| item.has_a_repeated_row) {
-        let slots = slots_of(held.get(sku.as_str()).and_then(|held| held.row.slots.as_deref()))?;
+    for (_, CountedItem { origin, sku, .. }) in
+        items.iter().filter(|(_, item)| item.has_a_repeated_row)
+    {
+        let slots = slots_of(
+            held.get(sku.as_str())
+                .and_then(|held| held.row.slots.as_deref()),
+        )?;
         if origin.rows.len() > slots.len() {
             let cause = format!(
                 "{} count {sku}, and one repeats another. Delete it, or give each row its slot in a column `slot`",
@@ -108,10 +141,20 @@ fn reject_an_old_file(
     earlier: &[EarlierCount],
     report: &mut ImportReport,
 ) {
-    let balance_of = |item: &CountedItem| held.get(item.sku.as_str()).map_or(0, |held| held.row.balance);
+    let balance_of = |item: &CountedItem| {
+        held.get(item.sku.as_str())
+            .map_or(0, |held| held.row.balance)
+    };
     let undated = items.iter().filter(|(at, _)| at.is_none());
-    let recounts: Vec<_> = undated.map(|&(_, item)| Recount { item, balance: balance_of(item) }).collect();
-    let Some((at, repeats)) = sent_again(&recounts, earlier) else { return };
+    let recounts: Vec<_> = undated
+        .map(|&(_, item)| Recount {
+            item,
+            balance: balance_of(item),
+        })
+        .collect();
+    let Some((at, repeats)) = sent_again(&recounts, earlier) else {
+        return;
+    };
     let cause = format!(
         "was already imported at {}, and the stock has moved since; importing it again would undo that. \
          If it is a new count, say when it was made with counted_at=",

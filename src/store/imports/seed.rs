@@ -25,15 +25,31 @@ impl Store {
     ) -> Result<(IssuedKey, IssuedKey)> {
         let mut tx = Tx::begin(&self.pools.writes).await?;
         let (tenant, _, admin) = tx.create_tenant(new).await?;
-        let viewer = tx.issue_key(tenant, &NewKey::named(Role::Viewer, "First viewer key"), None).await?;
+        let viewer = tx
+            .issue_key(
+                tenant,
+                &NewKey::named(Role::Viewer, "First viewer key"),
+                None,
+            )
+            .await?;
         let by = Recorder::new(admin.id, Role::Admin, None);
         let mut driver = by.clone();
         if fleet.has_books {
-            let van = tx.issue_key(tenant, &NewKey::named(Role::Driver, "Van 1"), None).await?;
+            let van = tx
+                .issue_key(tenant, &NewKey::named(Role::Driver, "Van 1"), None)
+                .await?;
             driver = Recorder::new(van.id, Role::Driver, None);
         }
-        tx.save_products(tenant, (0..fleet.products).map(|number| (fleet.product(number), None)).collect()).await?;
-        let products = sql!("SELECT sku, id FROM products WHERE tenant_id = ?", tenant.0).tuples(&tx.db).await?;
+        tx.save_products(
+            tenant,
+            (0..fleet.products)
+                .map(|number| (fleet.product(number), None))
+                .collect(),
+        )
+        .await?;
+        let products = sql!("SELECT sku, id FROM products WHERE tenant_id = ?", tenant.0)
+            .tuples(&tx.db)
+            .await?;
         let products = HashMap::from_iter(products);
         let numbers = Vec::from_iter(0..fleet.cabinets);
         for numbers in numbers.chunks(LINES_AT_ONCE / (fleet.items + 1)) {
@@ -57,10 +73,20 @@ impl Tx {
     ) -> Result<()> {
         let mut replacements = Vec::new();
         let mut requests = Vec::new();
-        for SampleCabinet { cabinet, assortment, ledger } in samples {
-            let items = assortment.items.into_iter().map(|item| (product_ids[item.sku.as_str()], item));
-            replacements
-                .push((self.create_cabinet(tenant, &cabinet, None).await?, Replacement::new(Vec::new(), items)?));
+        for SampleCabinet {
+            cabinet,
+            assortment,
+            ledger,
+        } in samples
+        {
+            let items = assortment
+                .items
+                .into_iter()
+                .map(|item| (product_ids[item.sku.as_str()], item));
+            replacements.push((
+                self.create_cabinet(tenant, &cabinet, None).await?,
+                Replacement::new(Vec::new(), items)?,
+            ));
             requests.extend(ledger);
         }
         let cabinets = self.store_items(replacements).await?;
@@ -70,6 +96,12 @@ impl Tx {
         let snapshot = self.load_snapshot(tenant, &cabinets, &requests).await?;
         let events = events_of(self.record(tenant, snapshot, &requests).await?)?;
         // An item that has just been added enters no level.
-        self.emit(tenant, events.into_iter().filter(|event| !event.kind.is_stock_level())).await
+        self.emit(
+            tenant,
+            events
+                .into_iter()
+                .filter(|event| !event.kind.is_stock_level()),
+        )
+        .await
     }
 }

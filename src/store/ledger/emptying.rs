@@ -20,15 +20,24 @@ impl Store {
             "SELECT c.tenant_id, c.id FROM cabinets c
              WHERE c.deleted AND EXISTS (SELECT 1 FROM stock s WHERE s.cabinet_id = c.id AND s.balance <> 0)"
         );
-        for (tenant, id) in self.within(Timeout::REPORT, stocked.tuples::<(i64, i64)>(&self.lists)).await? {
-            self.write(Writer::Cabinets(TenantId(tenant)), Timeout::BULK, |mut tx| async move {
-                let cabinet = tx.lock_cabinet_by_id(id).await?;
-                if cabinet.deleted {
-                    let deleted_at = tx.deletion_time(&cabinet).await?.unwrap_or_else(Time::now);
-                    tx.empty_cabinet(cabinet, &Recorder::upgrade(), deleted_at).await?;
-                }
-                tx.commit(()).await
-            })
+        for (tenant, id) in self
+            .within(Timeout::REPORT, stocked.tuples::<(i64, i64)>(&self.lists))
+            .await?
+        {
+            self.write(
+                Writer::Cabinets(TenantId(tenant)),
+                Timeout::BULK,
+                |mut tx| async move {
+                    let cabinet = tx.lock_cabinet_by_id(id).await?;
+                    if cabinet.deleted {
+                        let deleted_at =
+                            tx.deletion_time(&cabinet).await?.unwrap_or_else(Time::now);
+                        tx.empty_cabinet(cabinet, &Recorder::upgrade(), deleted_at)
+                            .await?;
+                    }
+                    tx.commit(()).await
+                },
+            )
             .await?;
         }
         Ok(())
@@ -37,11 +46,18 @@ impl Store {
 
 impl Tx {
     /// Records the movements that leave the locked cabinet with nothing, at this time or just after its latest.
-    pub async fn empty_cabinet(&mut self, cabinet: cabinet::Model, by: &Recorder, at: Time) -> Result<()> {
+    pub async fn empty_cabinet(
+        &mut self,
+        cabinet: cabinet::Model,
+        by: &Recorder,
+        at: Time,
+    ) -> Result<()> {
         let tenant = TenantId(cabinet.tenant_id);
         let code = Ident::stored(&cabinet.code);
         let held = self.held_by(cabinet.id).await?;
-        let balances = held.iter().map(|item| (Ident::stored(&item.sku), item.row.balance));
+        let balances = held
+            .iter()
+            .map(|item| (Ident::stored(&item.sku), item.row.balance));
         let at = on_arrival(at, cabinet.latest_movement_at.map(Time));
         let mut requests = Vec::new();
         for movement in movements_that_empty(balances.collect(), at) {
@@ -57,7 +73,10 @@ impl Tx {
     }
 
     pub async fn lock_cabinet_by_id(&self, id: i64) -> Result<cabinet::Model> {
-        self.lock_cabinets(&[id]).await?.pop().ok_or_else(|| Error::not_found("cabinet", id))
+        self.lock_cabinets(&[id])
+            .await?
+            .pop()
+            .ok_or_else(|| Error::not_found("cabinet", id))
     }
 
     /// None unless the event of its deletion is still kept.

@@ -29,30 +29,56 @@ struct Sum {
 }
 
 impl Tx {
-    pub(super) async fn load_history(&self, snapshot: &mut LedgerSnapshot, missing: &[Missing]) -> Result<()> {
+    pub(super) async fn load_history(
+        &self,
+        snapshot: &mut LedgerSnapshot,
+        missing: &[Missing],
+    ) -> Result<()> {
         let mut sums = Vec::new();
         for (place, item) in missing.iter().enumerate() {
             let (cabinet_id, holding) = holding_of(snapshot, item)?;
             match item.question {
                 Question::LatestCounts(how_many) => {
-                    let counts = self.latest_counts(cabinet_id, holding.product_id, how_many).await?;
+                    let counts = self
+                        .latest_counts(cabinet_id, holding.product_id, how_many)
+                        .await?;
                     holding.history.latest_counts = (counts, how_many);
                 }
                 Question::MovedSince(since) => {
                     holding.history.moved_since.insert(since, 0);
-                    sums.push(Sum { place, cabinet_id, product_id: holding.product_id, since });
+                    sums.push(Sum {
+                        place,
+                        cabinet_id,
+                        product_id: holding.product_id,
+                        since,
+                    });
                 }
             }
         }
         for (place, moved) in self.sums(&sums).await? {
-            if let Some(item @ Missing { question: Question::MovedSince(since), .. }) = missing.get(place as usize) {
-                holding_of(snapshot, item)?.1.history.moved_since.insert(*since, moved);
+            if let Some(
+                item @ Missing {
+                    question: Question::MovedSince(since),
+                    ..
+                },
+            ) = missing.get(place as usize)
+            {
+                holding_of(snapshot, item)?
+                    .1
+                    .history
+                    .moved_since
+                    .insert(*since, moved);
             }
         }
         Ok(())
     }
 
-    async fn latest_counts(&self, cabinet_id: i64, product_id: i64, how_many: usize) -> Result<Vec<Posting>> {
+    async fn latest_counts(
+        &self,
+        cabinet_id: i64,
+        product_id: i64,
+        how_many: usize,
+    ) -> Result<Vec<Posting>> {
         let query = format!(
             "SELECT m.client_id, l.occurred_at, l.quantity FROM movement_lines l {} {} movements m {}
              ON m.id = l.movement_id WHERE l.cabinet_id = ? AND l.product_id = ? AND l.kind = 'count' AND {STANDS}
@@ -61,7 +87,9 @@ impl Tx {
             self.dialect.ordered_join(),
             self.dialect.by_key("PRIMARY"),
         );
-        let rows = sql!(query, cabinet_id, product_id, how_many as i64).all::<CountRow>(&self.db).await?;
+        let rows = sql!(query, cabinet_id, product_id, how_many as i64)
+            .all::<CountRow>(&self.db)
+            .await?;
         let count = |row: CountRow| Posting {
             movement: ClientId::stored(&row.client_id),
             kind: MovementKind::Count,
@@ -90,14 +118,21 @@ impl Tx {
             self.dialect.by_index("lines_by_item"),
         );
         let moved = "CAST(SUM(CASE WHEN l.kind = 'restock' THEN l.quantity ELSE 0 - l.quantity END) AS SIGNED)";
-        let query = sql!(format!("SELECT j.place, {moved} FROM")).then(items.table(self.dialect)).then(sql!(lines));
+        let query = sql!(format!("SELECT j.place, {moved} FROM"))
+            .then(items.table(self.dialect))
+            .then(sql!(lines));
         Ok(query.tuples(&self.db).await?)
     }
 }
 
 /// With its cabinet's id.
-fn holding_of<'a>(snapshot: &'a mut LedgerSnapshot, item: &Missing) -> Result<(i64, &'a mut Holding)> {
-    let found =
-        snapshot.cabinets.get_mut(&item.cabinet).and_then(|state| Some((state.id, state.holdings.get_mut(&item.sku)?)));
+fn holding_of<'a>(
+    snapshot: &'a mut LedgerSnapshot,
+    item: &Missing,
+) -> Result<(i64, &'a mut Holding)> {
+    let found = snapshot
+        .cabinets
+        .get_mut(&item.cabinet)
+        .and_then(|state| Some((state.id, state.holdings.get_mut(&item.sku)?)));
     found.ok_or_else(|| Error::internal("a plan asked about an item that is not in its books"))
 }

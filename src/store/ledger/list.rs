@@ -72,13 +72,28 @@ pub struct LedgerPage {
 impl LedgerPage {
     /// Latest `occurred_at` first.
     fn select(&self, dialect: Dialect, columns: &str, joins: &str, paging: &Paging) -> Result<Sql> {
-        let earlier =
-            |(at, id): (i64, i64)| sql!("AND m.occurred_at <= ? AND (m.occurred_at < ? OR m.id < ?)", at, at, id);
+        let earlier = |(at, id): (i64, i64)| {
+            sql!(
+                "AND m.occurred_at <= ? AND (m.occurred_at < ? OR m.id < ?)",
+                at,
+                at,
+                id
+            )
+        };
         Ok(sql!(format!("SELECT {columns}"))
-            .then(from_movements(dialect, joins, self.tenant, self.cabinet, &self.filter))
+            .then(from_movements(
+                dialect,
+                joins,
+                self.tenant,
+                self.cabinet,
+                &self.filter,
+            ))
             .then(sql!("AND m.version <= ?", self.version))
             .then(paging.position::<(i64, i64)>()?.map(earlier))
-            .then(sql!("ORDER BY m.occurred_at DESC, m.id DESC LIMIT ?", paging.rows_to_fetch())))
+            .then(sql!(
+                "ORDER BY m.occurred_at DESC, m.id DESC LIMIT ?",
+                paging.rows_to_fetch()
+            )))
     }
 }
 
@@ -92,24 +107,53 @@ impl Store {
         paging: Paging,
     ) -> Result<LedgerPage> {
         self.within(Timeout::REPORT, async {
-            let cabinet = "SELECT id, version FROM cabinets WHERE tenant_id = ? AND code = ? AND NOT deleted";
-            let cabinet = sql!(cabinet, tenant.0, code.as_str()).first::<(i64, i64)>(&self.lists).await?;
+            let cabinet =
+                "SELECT id, version FROM cabinets WHERE tenant_id = ? AND code = ? AND NOT deleted";
+            let cabinet = sql!(cabinet, tenant.0, code.as_str())
+                .first::<(i64, i64)>(&self.lists)
+                .await?;
             let (cabinet, version) = cabinet.ok_or_else(|| Error::not_found("cabinet", &code))?;
-            let page = LedgerPage { tenant, cabinet, version, filter, running_balances: RunningBalances::default() };
-            let movements = page.select(self.dialect, "m.id", "", &paging)?.tuples(&self.lists).await?;
-            Ok::<_, Error>(LedgerPage { running_balances: self.running_balances(movements).await?, ..page })
+            let page = LedgerPage {
+                tenant,
+                cabinet,
+                version,
+                filter,
+                running_balances: RunningBalances::default(),
+            };
+            let movements = page
+                .select(self.dialect, "m.id", "", &paging)?
+                .tuples(&self.lists)
+                .await?;
+            Ok::<_, Error>(LedgerPage {
+                running_balances: self.running_balances(movements).await?,
+                ..page
+            })
         })
         .await
     }
 
     /// The next part of the page.
-    pub async fn list_movements(self, page: Arc<LedgerPage>, paging: Paging) -> Result<Page<Movement>> {
+    pub async fn list_movements(
+        self,
+        page: Arc<LedgerPage>,
+        paging: Paging,
+    ) -> Result<Page<Movement>> {
         let db = &self.lists;
         self.within(Timeout::ORDINARY, async {
-            let (columns, joins) = (MovementRow::columns(self.dialect), MovementRow::joins(self.dialect));
-            let rows = page.select(self.dialect, &columns, &joins, &paging)?.all::<MovementRow>(db).await?;
+            let (columns, joins) = (
+                MovementRow::columns(self.dialect),
+                MovementRow::joins(self.dialect),
+            );
+            let rows = page
+                .select(self.dialect, &columns, &joins, &paging)?
+                .all::<MovementRow>(db)
+                .await?;
             let size = rows_that_fit(&rows, LINES_PER_PAGE).min(paging.size());
-            let part = Paging { limit: Some(PageSize(size as i64)), after: None }.page(rows, MovementRow::position);
+            let part = Paging {
+                limit: Some(PageSize(size as i64)),
+                after: None,
+            }
+            .page(rows, MovementRow::position);
             Ok::<_, Error>(Page {
                 items: with_lines(db, part.items, |_| true, &page.running_balances).await?,
                 next: part.next,
@@ -121,12 +165,25 @@ impl Store {
 
 /// How many lines movement `m` has.
 pub fn line_count(dialect: Dialect) -> String {
-    format!("(SELECT COUNT(*) FROM movement_lines l {} WHERE l.movement_id = m.id)", dialect.by_key("PRIMARY"))
+    format!(
+        "(SELECT COUNT(*) FROM movement_lines l {} WHERE l.movement_id = m.id)",
+        dialect.by_key("PRIMARY")
+    )
 }
 
 /// `FROM … WHERE …`, for the cabinet's movements that pass the filter, as `m`. `joins` follow the `FROM`.
-pub fn from_movements(dialect: Dialect, joins: &str, tenant: TenantId, cabinet: i64, filter: &MovementFilter) -> Sql {
-    let index = if filter.id.is_some() { dialect.by_key("cabinet_id") } else { dialect.by_index("movements_by_time") };
+pub fn from_movements(
+    dialect: Dialect,
+    joins: &str,
+    tenant: TenantId,
+    cabinet: i64,
+    filter: &MovementFilter,
+) -> Sql {
+    let index = if filter.id.is_some() {
+        dialect.by_key("cabinet_id")
+    } else {
+        dialect.by_index("movements_by_time")
+    };
     // A planner may turn `EXISTS` into a join that starts from the lines.
     let has_sku = format!(
         "AND (SELECT 1 FROM movement_lines l {} WHERE l.movement_id = m.id
@@ -134,20 +191,32 @@ pub fn from_movements(dialect: Dialect, joins: &str, tenant: TenantId, cabinet: 
         dialect.by_key("PRIMARY"),
         dialect.by_key("tenant_id"),
     );
-    sql!(format!("FROM movements m {index} {joins} WHERE m.cabinet_id = ?"), cabinet)
-        .then(filter.from.map(|from| sql!("AND m.occurred_at >= ?", from.0)))
-        .then(filter.to.map(|to| sql!("AND m.occurred_at < ?", to.0)))
-        .then(filter.kind.map(|kind| sql!("AND m.kind = ?", kind.name())))
-        .then(filter.sku.as_ref().map(|sku| sql!(has_sku, tenant.0, sku.as_str())))
-        .then(filter.id.as_ref().map(|id| {
-            let prefix = movement_prefix(id).unwrap_or_default();
-            sql!(
-                "AND (m.client_id = ? OR m.client_id BETWEEN ? AND ?)",
-                id.as_str(),
-                format!("{prefix}0"),
-                prefix + "a"
-            )
-        }))
+    sql!(
+        format!("FROM movements m {index} {joins} WHERE m.cabinet_id = ?"),
+        cabinet
+    )
+    .then(
+        filter
+            .from
+            .map(|from| sql!("AND m.occurred_at >= ?", from.0)),
+    )
+    .then(filter.to.map(|to| sql!("AND m.occurred_at < ?", to.0)))
+    .then(filter.kind.map(|kind| sql!("AND m.kind = ?", kind.name())))
+    .then(
+        filter
+            .sku
+            .as_ref()
+            .map(|sku| sql!(has_sku, tenant.0, sku.as_str())),
+    )
+    .then(filter.id.as_ref().map(|id| {
+        let prefix = movement_prefix(id).unwrap_or_default();
+        sql!(
+            "AND (m.client_id = ? OR m.client_id BETWEEN ? AND ?)",
+            id.as_str(),
+            format!("{prefix}0"),
+            prefix + "a"
+        )
+    }))
 }
 
 /// How many of the rows it takes to reach that many lines, or all of them.
@@ -162,7 +231,11 @@ pub async fn with_lines(
     needs_lines: impl Fn(&MovementRow) -> bool,
     running_balances: &RunningBalances,
 ) -> Result<Vec<Movement>> {
-    let ids: Vec<i64> = rows.iter().filter(|row| needs_lines(row)).map(|row| row.movement.id).collect();
+    let ids: Vec<i64> = rows
+        .iter()
+        .filter(|row| needs_lines(row))
+        .map(|row| row.movement.id)
+        .collect();
     let mut lines: HashMap<i64, Vec<Line>> = HashMap::new();
     if !ids.is_empty() {
         let dialect = Dialect::from(db.get_database_backend());
@@ -172,21 +245,40 @@ pub async fn with_lines(
             dialect.ordered_join(),
             by_key = dialect.by_key("PRIMARY"),
         );
-        let query = sql!(query).list(ids).then(sql!("ORDER BY l.movement_id, l.position"));
+        let query = sql!(query)
+            .list(ids)
+            .then(sql!("ORDER BY l.movement_id, l.position"));
         for LineRow { line, sku } in query.all(db).await? {
-            let mut shown = Line::new(sku, line.quantity, line.price, line.balance, line.superseded_at.map(Time));
+            let mut shown = Line::new(
+                sku,
+                line.quantity,
+                line.price,
+                line.balance,
+                line.superseded_at.map(Time),
+            );
             if let Some(running) = running_balances.of(line.movement_id, line.product_id) {
                 shown.expected = running.expected;
                 shown.running_balance = Some(running.after);
             }
-            lines.entry(line.movement_id).or_default().extend(shown.by_date(&dates_of(line.dates.as_deref())?));
+            lines
+                .entry(line.movement_id)
+                .or_default()
+                .extend(shown.by_date(&dates_of(line.dates.as_deref())?));
         }
     }
-    rows.into_iter().map(|row| movement_of(lines.remove(&row.movement.id).unwrap_or_default(), row)).collect()
+    rows.into_iter()
+        .map(|row| movement_of(lines.remove(&row.movement.id).unwrap_or_default(), row))
+        .collect()
 }
 
 fn movement_of(lines: Vec<Line>, row: MovementRow) -> Result<Movement> {
-    let MovementRow { movement: row, key_role, key_name, voided_by, .. } = row;
+    let MovementRow {
+        movement: row,
+        key_role,
+        key_name,
+        voided_by,
+        ..
+    } = row;
     let recorded_by = match key_role {
         Some(role) => Recorder::new(row.recorded_by, Role::stored(&role)?, key_name),
         None if row.recorded_by == Recorder::UPGRADE_ID => Recorder::upgrade(),

@@ -50,26 +50,37 @@ impl Store {
 
 /// For requests that have been checked, so that a refusal fails them all.
 pub fn events_of(plan: Plan) -> Result<Vec<Draft>> {
-    plan.outcomes.into_iter().try_for_each(|outcome| outcome.map(drop))?;
+    plan.outcomes
+        .into_iter()
+        .try_for_each(|outcome| outcome.map(drop))?;
     Ok(plan.movements.iter().flat_map(movement_recorded).collect())
 }
 
 impl Tx {
-    async fn record_unless_locked(&mut self, tenant: TenantId, requests: &[&Request]) -> Result<Vec<Outcome>> {
+    async fn record_unless_locked(
+        &mut self,
+        tenant: TenantId,
+        requests: &[&Request],
+    ) -> Result<Vec<Outcome>> {
         let mut codes: Vec<&Ident> = requests.iter().map(|request| &request.cabinet).collect();
         codes.sort();
         codes.dedup();
-        let ours = self.live_cabinets(tenant, &codes, "FOR UPDATE SKIP LOCKED").await?;
+        let ours = self
+            .live_cabinets(tenant, &codes, "FOR UPDATE SKIP LOCKED")
+            .await?;
         let mut snapshot = self.load_snapshot(tenant, &ours, requests).await?;
 
         // Of the rest, those that exist are locked elsewhere.
         codes.retain(|code| !snapshot.cabinets.contains_key(*code));
         let locked = self.live_cabinets(tenant, &codes, "").await?;
-        snapshot.locked.extend(locked.iter().map(|cabinet| Ident::stored(&cabinet.code)));
+        snapshot
+            .locked
+            .extend(locked.iter().map(|cabinet| Ident::stored(&cabinet.code)));
         let plan = self.record(tenant, snapshot, requests).await?;
         for planned in &plan.movements {
             for event in movement_recorded(planned) {
-                self.outbox.add(tenant, event, Some(&planned.movement.recorded_by))?;
+                self.outbox
+                    .add(tenant, event, Some(&planned.movement.recorded_by))?;
             }
         }
         Ok(plan.outcomes)
@@ -88,7 +99,12 @@ impl Tx {
     }
 
     /// Writes nothing.
-    pub async fn plan(&self, snapshot: &mut LedgerSnapshot, requests: &[&Request], now: Time) -> Result<Plan> {
+    pub async fn plan(
+        &self,
+        snapshot: &mut LedgerSnapshot,
+        requests: &[&Request],
+        now: Time,
+    ) -> Result<Plan> {
         // This ends, because each round answers for good some of the few questions that the requests can raise.
         loop {
             match plan(snapshot, requests, now) {
@@ -108,11 +124,21 @@ impl Tx {
         self.write_plan(tenant, &plan, now).await?;
         let to_recompute = std::mem::take(&mut plan.to_recompute);
         if !to_recompute.is_empty() {
-            let recomputed =
-                self.recompute(tenant, &to_recompute.iter().map(|item| item.range).collect::<Vec<_>>()).await?;
+            let recomputed = self
+                .recompute(
+                    tenant,
+                    &to_recompute
+                        .iter()
+                        .map(|item| item.range)
+                        .collect::<Vec<_>>(),
+                )
+                .await?;
             let expected = recomputed.counts.iter().map(|count| {
                 let ItemToRecompute { cabinet, sku, .. } = &to_recompute[count.place];
-                ((cabinet.as_str(), count.id.as_str(), sku.as_str()), count.expected)
+                (
+                    (cabinet.as_str(), count.id.as_str(), sku.as_str()),
+                    count.expected,
+                )
             });
             plan.note_expected(requests, &expected.collect());
         }
@@ -129,9 +155,12 @@ impl Tx {
             return Ok(Vec::new());
         }
         let by_code = self.dialect.by_key("tenant_id");
-        let query = sql!(format!("SELECT * FROM cabinets {by_code} WHERE tenant_id = ? AND code IN"), tenant.0)
-            .list(codes.iter().map(|code| code.as_str()))
-            .then(sql!(format!("AND NOT deleted {}", self.dialect.lock(lock))));
+        let query = sql!(
+            format!("SELECT * FROM cabinets {by_code} WHERE tenant_id = ? AND code IN"),
+            tenant.0
+        )
+        .list(codes.iter().map(|code| code.as_str()))
+        .then(sql!(format!("AND NOT deleted {}", self.dialect.lock(lock))));
         Ok(query.all(&self.db).await?)
     }
 }

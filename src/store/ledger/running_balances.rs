@@ -25,15 +25,21 @@ pub struct RunningBalance {
 impl RunningBalances {
     /// Of a sale's lines of one product, the last.
     pub fn of(&self, movement_id: i64, product_id: i64) -> Option<&RunningBalance> {
-        let end =
-            self.0.partition_point(|balance| (balance.movement_id, balance.product_id) <= (movement_id, product_id));
-        self.0[..end].last().filter(|balance| (balance.movement_id, balance.product_id) == (movement_id, product_id))
+        let end = self.0.partition_point(|balance| {
+            (balance.movement_id, balance.product_id) <= (movement_id, product_id)
+        });
+        self.0[..end].last().filter(|balance| {
+            (balance.movement_id, balance.product_id) == (movement_id, product_id)
+        })
     }
 }
 
 impl Store {
     /// For a page of movements, by their rows' ids.
-    pub(in crate::store) async fn running_balances(&self, movements: Vec<i64>) -> Result<RunningBalances> {
+    pub(in crate::store) async fn running_balances(
+        &self,
+        movements: Vec<i64>,
+    ) -> Result<RunningBalances> {
         if movements.is_empty() {
             return Ok(RunningBalances::default());
         }
@@ -41,16 +47,24 @@ impl Store {
             "SELECT cabinet_id, product_id, MIN(occurred_at), MAX(occurred_at) FROM movement_lines {} WHERE movement_id IN",
             self.dialect.by_key("PRIMARY")
         );
-        let items = sql!(items).list(movements.clone()).then(sql!("GROUP BY cabinet_id, product_id"));
+        let items = sql!(items)
+            .list(movements.clone())
+            .then(sql!("GROUP BY cabinet_id, product_id"));
         let items = items.tuples::<(i64, i64, i64, i64)>(&self.lists).await?;
         let listed: HashSet<i64> = HashSet::from_iter(movements);
         let mut running_balances = Vec::new();
         for items in items.chunks(ROWS_PER_STATEMENT) {
-            let range = |&(cabinet_id, product_id, from, _)| LedgerRange { cabinet_id, product_id, from: Time(from) };
+            let range = |&(cabinet_id, product_id, from, _)| LedgerRange {
+                cabinet_id,
+                product_id,
+                from: Time(from),
+            };
             let ranges: Vec<_> = items.iter().map(range).collect();
             let until = items.iter().map(|(.., last)| Time(*last)).max();
             read_entries(&self.lists, &ranges, until, |place, entries| {
-                let LedgerRange { product_id, from, .. } = ranges[place];
+                let LedgerRange {
+                    product_id, from, ..
+                } = ranges[place];
                 // The zone bears on dates alone, which are not needed here.
                 walk_ledger(entries, from, &Zone::default(), |step| {
                     if listed.contains(&step.entry.row) {

@@ -81,36 +81,68 @@ impl Tx {
         cabinets: &[cabinet::Model],
         requests: &[&Request],
     ) -> Result<LedgerSnapshot> {
-        let mut snapshot: Loading = cabinets.iter().map(|cabinet| (cabinet.id, empty_book(cabinet))).collect();
+        let mut snapshot: Loading = cabinets
+            .iter()
+            .map(|cabinet| (cabinet.id, empty_book(cabinet)))
+            .collect();
         let mut wanted = Wanted::by(requests, cabinets);
         let earlier = self.earlier_movements(&wanted).await?;
         for (cabinet_id, Earlier { movement, .. }) in &earlier {
             if wanted.voided.contains(&(*cabinet_id, &movement.id)) {
-                wanted.skus.extend(movement.lines.iter().map(|line| (*cabinet_id, line.sku.as_str())));
+                wanted.skus.extend(
+                    movement
+                        .lines
+                        .iter()
+                        .map(|line| (*cabinet_id, line.sku.as_str())),
+                );
             }
         }
-        self.load_holdings(tenant, &mut snapshot, &wanted.skus).await?;
+        self.load_holdings(tenant, &mut snapshot, &wanted.skus)
+            .await?;
         self.load_doors(&mut snapshot, &wanted.doors).await?;
         let openers = self.lock_openers(&wanted.openers).await?;
-        let Wanted { has_restock, has_waste, .. } = wanted;
+        let Wanted {
+            has_restock,
+            has_waste,
+            ..
+        } = wanted;
         for (cabinet_id, earlier) in earlier {
-            snapshot.entry(cabinet_id).or_default().movements.insert(ClientId::stored(&earlier.movement.id), earlier);
+            snapshot
+                .entry(cabinet_id)
+                .or_default()
+                .movements
+                .insert(ClientId::stored(&earlier.movement.id), earlier);
         }
         let has_shelf_life = snapshot
             .values()
             .flat_map(|state| state.holdings.values())
             .any(|holding| holding.shelf_life_days.is_some());
         let needs_zone = has_waste || (has_restock && has_shelf_life);
-        let zone = if needs_zone { settings_of(&self.db, tenant).await?.timezone } else { Zone::default() };
-        let by_code = cabinets.iter().filter_map(|row| Some((Ident::stored(&row.code), snapshot.remove(&row.id)?)));
-        Ok(LedgerSnapshot { cabinets: by_code.collect(), locked: HashSet::default(), openers, zone })
+        let zone = if needs_zone {
+            settings_of(&self.db, tenant).await?.timezone
+        } else {
+            Zone::default()
+        };
+        let by_code = cabinets
+            .iter()
+            .filter_map(|row| Some((Ident::stored(&row.code), snapshot.remove(&row.id)?)));
+        Ok(LedgerSnapshot {
+            cabinets: by_code.collect(),
+            locked: HashSet::default(),
+            openers,
+            zone,
+        })
     }
 
     /// Each with its cabinet's id. One whose id is only being reused is refused, and so comes without its lines.
     async fn earlier_movements(&self, wanted: &Wanted<'_>) -> Result<Vec<(i64, Earlier)>> {
         // A lone id is nearly always new, and asking only that costs a third as much.
         if let [&(cabinet_id, id)] = Vec::from_iter(&wanted.movements)[..] {
-            let earlier = sql!("SELECT id FROM movements WHERE cabinet_id = ? AND client_id = ?", cabinet_id, id);
+            let earlier = sql!(
+                "SELECT id FROM movements WHERE cabinet_id = ? AND client_id = ?",
+                cabinet_id,
+                id
+            );
             if earlier.first::<i64>(&self.db).await?.is_none() {
                 return Ok(Vec::new());
             }
@@ -122,22 +154,42 @@ impl Tx {
             MovementRow::joins(self.dialect),
         );
         let columns = MovementRow::columns(self.dialect);
-        let rows: Vec<MovementRow> = self.look_up(&columns, &wanted.movements, sql!(movements)).await?;
-        let stored: Vec<_> =
-            rows.iter().map(|row| (row.movement.cabinet_id, row.movement.fingerprint.clone())).collect();
+        let rows: Vec<MovementRow> = self
+            .look_up(&columns, &wanted.movements, sql!(movements))
+            .await?;
+        let stored: Vec<_> = rows
+            .iter()
+            .map(|row| (row.movement.cabinet_id, row.movement.fingerprint.clone()))
+            .collect();
         let needs_lines = |row: &MovementRow| {
             let row = &row.movement;
             wanted.voided.contains(&(row.cabinet_id, &row.client_id))
-                || wanted.fingerprints.contains(&(row.cabinet_id, &row.fingerprint))
+                || wanted
+                    .fingerprints
+                    .contains(&(row.cabinet_id, &row.fingerprint))
         };
-        let movements = with_lines(&self.db, rows, needs_lines, &RunningBalances::default()).await?;
+        let movements =
+            with_lines(&self.db, rows, needs_lines, &RunningBalances::default()).await?;
         let earlier = stored.into_iter().zip(movements);
         Ok(earlier
-            .map(|((cabinet_id, fingerprint), movement)| (cabinet_id, Earlier { fingerprint, movement }))
+            .map(|((cabinet_id, fingerprint), movement)| {
+                (
+                    cabinet_id,
+                    Earlier {
+                        fingerprint,
+                        movement,
+                    },
+                )
+            })
             .collect())
     }
 
-    async fn load_holdings(&self, tenant: TenantId, snapshot: &mut Loading, skus: &Names<'_>) -> Result<()> {
+    async fn load_holdings(
+        &self,
+        tenant: TenantId,
+        snapshot: &mut Loading,
+        skus: &Names<'_>,
+    ) -> Result<()> {
         let columns = format!(
             "j.cabinet_id, p.sku, p.name, p.id AS product_id, COALESCE(s.price, p.price) AS price,
             s.carried, s.capacity, s.low_at, s.balance, s.counted_at,
@@ -154,13 +206,20 @@ impl Tx {
             self.dialect.by_key("tenant_id"),
             by_key = self.dialect.by_key("PRIMARY"),
         );
-        for row in self.look_up::<HoldingRow>(&columns, skus, sql!(holdings, tenant.0)).await? {
+        for row in self
+            .look_up::<HoldingRow>(&columns, skus, sql!(holdings, tenant.0))
+            .await?
+        {
             let holdings = &mut snapshot.entry(row.cabinet_id).or_default().holdings;
             let holding = holdings.entry(Ident::stored(&row.sku)).or_insert(Holding {
                 product_id: row.product_id,
                 name: row.name,
                 price: row.price,
-                capacity: if row.carried == Some(true) { row.capacity } else { None },
+                capacity: if row.carried == Some(true) {
+                    row.capacity
+                } else {
+                    None
+                },
                 low_at: row.low_at,
                 balance: row.balance.unwrap_or(0),
                 counted_at: row.counted_at.map(Time),
@@ -184,7 +243,10 @@ impl Tx {
              LEFT JOIN api_keys k {by_key} ON k.id = o.token_id AND NOT k.deleted",
             self.dialect.ordered_join(),
         );
-        for row in self.look_up::<DoorRow>("o.*, k.hash AS live_token", ids, sql!(openings)).await? {
+        for row in self
+            .look_up::<DoorRow>("o.*, k.hash AS live_token", ids, sql!(openings))
+            .await?
+        {
             let door = Door {
                 id: ClientId::stored(&row.client_id),
                 opened_at: Time(row.opened_at),
@@ -194,7 +256,11 @@ impl Tx {
                 expires_at: Time(row.expires_at),
                 is_closed: row.is_closed,
             };
-            snapshot.entry(row.cabinet_id).or_default().doors.insert(door.id.clone(), door);
+            snapshot
+                .entry(row.cabinet_id)
+                .or_default()
+                .doors
+                .insert(door.id.clone(), door);
         }
         Ok(())
     }
@@ -204,35 +270,67 @@ impl Tx {
         if keys.is_empty() {
             return Ok(HashMap::default());
         }
-        let query = sql!(format!("SELECT id, expires_at FROM api_keys {} WHERE id IN", self.dialect.by_key("PRIMARY")))
-            .list(keys.iter().copied())
-            .then(sql!(format!("AND NOT deleted {}", self.dialect.lock("LOCK IN SHARE MODE"))));
+        let query = sql!(format!(
+            "SELECT id, expires_at FROM api_keys {} WHERE id IN",
+            self.dialect.by_key("PRIMARY")
+        ))
+        .list(keys.iter().copied())
+        .then(sql!(format!(
+            "AND NOT deleted {}",
+            self.dialect.lock("LOCK IN SHARE MODE")
+        )));
         let rows = query.tuples::<(KeyId, Option<i64>)>(&self.db).await?;
-        Ok(rows.into_iter().map(|(id, expires_at)| (id, expires_at.map(Time))).collect())
+        Ok(rows
+            .into_iter()
+            .map(|(id, expires_at)| (id, expires_at.map(Time)))
+            .collect())
     }
 
     /// Selects from the names, as `j.cabinet_id` and `j.name`, and what `joins` finds for them.
-    async fn look_up<T: FromQueryResult>(&self, columns: &str, names: &Names<'_>, joins: Sql) -> Result<Vec<T>> {
+    async fn look_up<T: FromQueryResult>(
+        &self,
+        columns: &str,
+        names: &Names<'_>,
+        joins: Sql,
+    ) -> Result<Vec<T>> {
         if names.is_empty() {
             return Ok(Vec::new());
         }
         let names = Vec::from_iter(names);
-        let names = Rows::of(&names).number("cabinet_id", |(id, _)| *id).text("name", |(_, name)| *name);
-        Ok(sql!(format!("SELECT {columns} FROM")).then(names.table(self.dialect)).then(joins).all(&self.db).await?)
+        let names = Rows::of(&names)
+            .number("cabinet_id", |(id, _)| *id)
+            .text("name", |(_, name)| *name);
+        Ok(sql!(format!("SELECT {columns} FROM"))
+            .then(names.table(self.dialect))
+            .then(joins)
+            .all(&self.db)
+            .await?)
     }
 }
 
 impl<'a> Wanted<'a> {
     fn by(requests: &[&'a Request], cabinets: &[cabinet::Model]) -> Self {
-        let ids: HashMap<&str, i64> = cabinets.iter().map(|cabinet| (cabinet.code.as_str(), cabinet.id)).collect();
+        let ids: HashMap<&str, i64> = cabinets
+            .iter()
+            .map(|cabinet| (cabinet.code.as_str(), cabinet.id))
+            .collect();
         let mut wanted = Self::default();
         for request in requests {
-            let Some(&cabinet_id) = ids.get(request.cabinet.as_str()) else { continue };
+            let Some(&cabinet_id) = ids.get(request.cabinet.as_str()) else {
+                continue;
+            };
             let here = |id: &'a ClientId| (cabinet_id, id.as_str());
             for movement in request.movements() {
-                wanted.skus.extend(movement.lines.iter().map(|line| (cabinet_id, line.sku.as_str())));
+                wanted.skus.extend(
+                    movement
+                        .lines
+                        .iter()
+                        .map(|line| (cabinet_id, line.sku.as_str())),
+                );
                 wanted.doors.extend(movement.opening.iter().map(here));
-                wanted.movements.extend(movement.voids.iter().chain([&movement.id]).map(here));
+                wanted
+                    .movements
+                    .extend(movement.voids.iter().chain([&movement.id]).map(here));
                 wanted.voided.extend(movement.voids.iter().map(here));
                 wanted.has_restock |= movement.kind == MovementKind::Restock;
                 wanted.has_waste |= movement.kind == MovementKind::Waste;
@@ -241,8 +339,15 @@ impl<'a> Wanted<'a> {
                 Operation::Record { fingerprint, .. } => {
                     wanted.fingerprints.insert((cabinet_id, fingerprint));
                 }
-                Operation::Visit { visit, fingerprint, .. } => {
-                    wanted.skus.extend(visit.lines.iter().map(|line| (cabinet_id, line.sku.as_str())));
+                Operation::Visit {
+                    visit, fingerprint, ..
+                } => {
+                    wanted.skus.extend(
+                        visit
+                            .lines
+                            .iter()
+                            .map(|line| (cabinet_id, line.sku.as_str())),
+                    );
                     wanted.fingerprints.insert((cabinet_id, fingerprint));
                 }
                 Operation::Open(door) => {

@@ -17,10 +17,27 @@ use crate::store::db::sql::{Sql, padded, sql};
 use crate::store::db::tx::Tx;
 
 impl Tx {
-    pub(super) async fn write_plan(&mut self, tenant: TenantId, plan: &Plan, now: Time) -> Result<()> {
-        let voids: Vec<_> = plan.movements.iter().filter(|row| row.movement.voids.is_some()).collect();
-        let leaving_lots: Vec<_> = plan.lines.iter().filter(|line| !line.lots_left.is_empty()).collect();
-        let varying: Vec<_> = plan.lines.iter().filter(|line| line.variance.units != 0).collect();
+    pub(super) async fn write_plan(
+        &mut self,
+        tenant: TenantId,
+        plan: &Plan,
+        now: Time,
+    ) -> Result<()> {
+        let voids: Vec<_> = plan
+            .movements
+            .iter()
+            .filter(|row| row.movement.voids.is_some())
+            .collect();
+        let leaving_lots: Vec<_> = plan
+            .lines
+            .iter()
+            .filter(|line| !line.lots_left.is_empty())
+            .collect();
+        let varying: Vec<_> = plan
+            .lines
+            .iter()
+            .filter(|line| line.variance.units != 0)
+            .collect();
         if !plan.movements.is_empty() {
             self.insert_movements(&plan.movements).run(&self.db).await?;
         }
@@ -31,10 +48,14 @@ impl Tx {
             self.insert_voids(&voids).run(&self.db).await?;
         }
         if !leaving_lots.is_empty() {
-            self.insert_counted_lots(&leaving_lots).run(&self.db).await?;
+            self.insert_counted_lots(&leaving_lots)
+                .run(&self.db)
+                .await?;
         }
         if !varying.is_empty() {
-            self.insert_variances(tenant, &varying).run(&self.db).await?;
+            self.insert_variances(tenant, &varying)
+                .run(&self.db)
+                .await?;
         }
         if !plan.balances.is_empty() {
             self.set_balances(&plan.balances).run(&self.db).await?;
@@ -43,14 +64,19 @@ impl Tx {
             self.update_cabinets(&plan.cabinets).run(&self.db).await?;
         }
         if !plan.doors.is_empty() {
-            self.insert_tokens(tenant, &plan.doors, now).run(&self.db).await?;
+            self.insert_tokens(tenant, &plan.doors, now)
+                .run(&self.db)
+                .await?;
             self.insert_openings(&plan.doors).run(&self.db).await?;
         }
         self.replace_lots(&plan.lots).await?;
         self.note_discrepancies(&plan.changed_discrepancies).await?;
         self.note_late_sales(tenant, &plan.late_days).await?;
         for cabinet in &plan.cabinets {
-            self.changed(CacheKey::Stock(tenant, cabinet.code.clone()), cabinet.version);
+            self.changed(
+                CacheKey::Stock(tenant, cabinet.code.clone()),
+                cabinet.version,
+            );
         }
         for door in &plan.doors {
             self.changed(CacheKey::Credential(door.token), 1);
@@ -66,10 +92,18 @@ impl Tx {
             .number("cabinet_id", |door| door.cabinet_id)
             .text("client_id", |door| door.id.as_str())
             .number("is_closed", |_| 1);
-        rows.update_by(&["cabinet_id", "client_id"], "openings", self.dialect).run(&self.db).await?;
-        let hashes = padded(doors.iter().filter_map(|door| door.token).map(|token| token.to_hex()));
+        rows.update_by(&["cabinet_id", "client_id"], "openings", self.dialect)
+            .run(&self.db)
+            .await?;
+        let hashes = padded(
+            doors
+                .iter()
+                .filter_map(|door| door.token)
+                .map(|token| token.to_hex()),
+        );
         if !hashes.is_empty() {
-            self.revoke_keys(api_key::Column::Hash.is_in(hashes)).await?;
+            self.revoke_keys(api_key::Column::Hash.is_in(hashes))
+                .await?;
         }
         Ok(())
     }
@@ -101,14 +135,18 @@ impl Tx {
             .number("product_id", |row| row.product_id)
             .number("quantity", |row| row.quantity)
             .number("price", |row| row.price)
-            .long_text("dates", |row| (!row.dates.is_empty()).then(|| serde_json::json!(row.dates).to_string()))
+            .long_text("dates", |row| {
+                (!row.dates.is_empty()).then(|| serde_json::json!(row.dates).to_string())
+            })
             .number("balance", |row| row.balance)
             .number("superseded_at", |row| row.superseded_at.map(|at| at.0));
         let insert = "INSERT INTO movement_lines (movement_id, position, tenant_id, cabinet_id, product_id, kind,
                 occurred_at, quantity, price, dates, balance, superseded_at)
             SELECT m.id, j.position, ?, j.cabinet_id, j.product_id, m.kind,
                 m.occurred_at, j.quantity, j.price, j.dates, j.balance, j.superseded_at FROM";
-        sql!(insert, tenant.0).then(lines.table(self.dialect)).then(self.join_movements())
+        sql!(insert, tenant.0)
+            .then(lines.table(self.dialect))
+            .then(self.join_movements())
     }
 
     fn insert_voids(&self, rows: &[&PlannedMovement]) -> Sql {
@@ -122,10 +160,13 @@ impl Tx {
     }
 
     fn insert_counted_lots(&self, rows: &[&PlannedLine]) -> Sql {
-        let dates = line_keys(rows).long_text("dates", |row| serde_json::json!(row.lots_left).to_string());
+        let dates =
+            line_keys(rows).long_text("dates", |row| serde_json::json!(row.lots_left).to_string());
         let insert = "INSERT INTO counted_lots (cabinet_id, product_id, movement_id, dates)
             SELECT j.cabinet_id, j.product_id, m.id, j.dates FROM";
-        sql!(insert).then(dates.table(self.dialect)).then(self.join_movements())
+        sql!(insert)
+            .then(dates.table(self.dialect))
+            .then(self.join_movements())
     }
 
     fn insert_variances(&self, tenant: TenantId, rows: &[&PlannedLine]) -> Sql {
@@ -135,7 +176,9 @@ impl Tx {
         let insert =
             "INSERT INTO variances (tenant_id, occurred_at, cabinet_id, product_id, movement_id, units, is_opening)
             SELECT ?, m.occurred_at, j.cabinet_id, j.product_id, m.id, j.units, j.is_opening FROM";
-        sql!(insert, tenant.0).then(variances.table(self.dialect)).then(self.join_movements())
+        sql!(insert, tenant.0)
+            .then(variances.table(self.dialect))
+            .then(self.join_movements())
     }
 
     fn join_movements(&self) -> Sql {
@@ -163,7 +206,9 @@ impl Tx {
         Rows::of(rows)
             .number("id", |row| row.id)
             .number("version", |row| row.version)
-            .number("latest_movement_at", |row| row.latest_movement_at.map(|at| at.0))
+            .number("latest_movement_at", |row| {
+                row.latest_movement_at.map(|at| at.0)
+            })
             .number("quantity", |row| row.fill.quantity)
             .number("low_items", |row| row.fill.low_items)
             .number("empty_items", |row| row.fill.empty_items)
@@ -192,9 +237,14 @@ impl Tx {
             .text("salt", |row| row.door.salt.as_str());
         let insert = "INSERT INTO openings (cabinet_id, client_id, opened_at, opened_by, salt, token_id, expires_at)
             SELECT k.cabinet_id, j.client_id, j.opened_at, k.created_by, j.salt, k.id, k.expires_at FROM";
-        let tokens =
-            format!("{} api_keys k {} ON k.hash = j.hash", self.dialect.ordered_join(), self.dialect.by_key("hash"));
-        sql!(insert).then(openings.table(self.dialect)).then(sql!(tokens))
+        let tokens = format!(
+            "{} api_keys k {} ON k.hash = j.hash",
+            self.dialect.ordered_join(),
+            self.dialect.by_key("hash")
+        );
+        sql!(insert)
+            .then(openings.table(self.dialect))
+            .then(sql!(tokens))
     }
 }
 

@@ -55,7 +55,9 @@ pub async fn read_entries(
         dialect.by_index("lines_by_item"),
         by_key = dialect.by_key("PRIMARY"),
     );
-    let query = sql!(columns).then(numbered(&starts).table(dialect)).then(sql!(lines, until));
+    let query = sql!(columns)
+        .then(numbered(&starts).table(dialect))
+        .then(sql!(lines, until));
 
     let mut current = 0;
     let mut entries = Vec::new();
@@ -77,7 +79,10 @@ pub async fn read_entries(
 }
 
 /// Each range with its place, and moved back to where its entries begin.
-async fn starts_of(db: &impl ConnectionTrait, ranges: &[LedgerRange]) -> Result<Vec<(usize, LedgerRange)>> {
+async fn starts_of(
+    db: &impl ConnectionTrait,
+    ranges: &[LedgerRange],
+) -> Result<Vec<(usize, LedgerRange)>> {
     let dialect = Dialect::from(db.get_database_backend());
     let mut ranges: Vec<_> = ranges.iter().copied().enumerate().collect();
     let query = sql!(format!(
@@ -109,11 +114,16 @@ fn entry_of(row: EntryRow) -> Result<Entry> {
         quantity: row.quantity,
         dates: dates_of(row.dates.as_deref())?,
         is_voided: row.voided_by.is_some(),
-        variance: Variance { units: row.units.unwrap_or(0), is_opening: row.is_opening.unwrap_or(false) },
+        variance: Variance {
+            units: row.units.unwrap_or(0),
+            is_opening: row.is_opening.unwrap_or(false),
+        },
         lots_left: dates_of(row.lots_left.as_deref())?,
     })
 }
 
 pub fn dates_of(stored: Option<&str>) -> Result<Lots> {
-    stored.map_or(Ok(Lots::default()), |json| serde_json::from_str(json).map_err(Error::internal))
+    stored.map_or(Ok(Lots::default()), |json| {
+        serde_json::from_str(json).map_err(Error::internal)
+    })
 }

@@ -11,8 +11,10 @@ use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
 
 /// Some of lot `o` remains in stock `s`. This and the next are `Lots::trim_to`.
-pub const IS_HELD: &str = "o.cabinet_id = s.cabinet_id AND o.product_id = s.product_id AND o.later < s.balance";
-pub const UNITS_HELD: &str = "CASE WHEN s.balance - o.later < o.quantity THEN s.balance - o.later ELSE o.quantity END";
+pub const IS_HELD: &str =
+    "o.cabinet_id = s.cabinet_id AND o.product_id = s.product_id AND o.later < s.balance";
+pub const UNITS_HELD: &str =
+    "CASE WHEN s.balance - o.later < o.quantity THEN s.balance - o.later ELSE o.quantity END";
 
 struct LotRow<'a> {
     item: &'a PlannedLots,
@@ -24,18 +26,29 @@ struct LotRow<'a> {
 impl Tx {
     pub async fn replace_lots(&self, items: &[PlannedLots]) -> Result<()> {
         for cabinet_id in BTreeSet::from_iter(items.iter().map(|item| item.cabinet_id)) {
-            let products = items.iter().filter(|item| item.cabinet_id == cabinet_id).map(|item| item.product_id);
-            sql!("DELETE FROM lots WHERE cabinet_id = ? AND product_id IN", cabinet_id)
-                .list(products)
-                .run(&self.db)
-                .await?;
+            let products = items
+                .iter()
+                .filter(|item| item.cabinet_id == cabinet_id)
+                .map(|item| item.product_id);
+            sql!(
+                "DELETE FROM lots WHERE cabinet_id = ? AND product_id IN",
+                cabinet_id
+            )
+            .list(products)
+            .run(&self.db)
+            .await?;
         }
         let mut rows = Vec::new();
         for item in items {
             let mut later = item.lots.units();
             for (&day, &quantity) in &item.lots.0 {
                 later -= quantity;
-                rows.push(LotRow { item, day, quantity, later });
+                rows.push(LotRow {
+                    item,
+                    day,
+                    quantity,
+                    later,
+                });
             }
         }
         for rows in rows.chunks(ROWS_PER_STATEMENT) {
@@ -56,19 +69,25 @@ impl Tx {
         &self,
         items: &[LedgerRange],
     ) -> Result<BTreeMap<(i64, i64), (Lots, Option<Time>)>> {
-        let items =
-            Rows::of(items).number("cabinet_id", |item| item.cabinet_id).number("product_id", |item| item.product_id);
+        let items = Rows::of(items)
+            .number("cabinet_id", |item| item.cabinet_id)
+            .number("product_id", |item| item.product_id);
         let lots = format!(
             "{} lots o {} ON o.cabinet_id = j.cabinet_id AND o.product_id = j.product_id",
             self.dialect.ordered_join(),
             self.dialect.by_key("PRIMARY")
         );
-        let query = sql!("SELECT o.cabinet_id, o.product_id, o.expires_on, o.quantity, o.stocked_at FROM");
-        let rows =
-            query.then(items.table(self.dialect)).then(sql!(lots)).tuples::<(i64, i64, String, i64, i64)>(&self.db);
+        let query =
+            sql!("SELECT o.cabinet_id, o.product_id, o.expires_on, o.quantity, o.stocked_at FROM");
+        let rows = query
+            .then(items.table(self.dialect))
+            .then(sql!(lots))
+            .tuples::<(i64, i64, String, i64, i64)>(&self.db);
         let mut stored = BTreeMap::new();
         for (cabinet_id, product_id, day, quantity, stocked_at) in rows.await? {
-            let (lots, _) = stored.entry((cabinet_id, product_id)).or_insert((Lots::default(), Some(Time(stocked_at))));
+            let (lots, _) = stored
+                .entry((cabinet_id, product_id))
+                .or_insert((Lots::default(), Some(Time(stocked_at))));
             lots.add(Day::stored(&day)?, quantity);
         }
         Ok(stored)

@@ -23,11 +23,21 @@ pub struct RebuildBatch {
 
 impl Store {
     /// The cabinets that follow this id, of any tenant. None if there are no more.
-    pub(in crate::store) async fn next_to_rebuild(&self, after_id: i64) -> Result<Option<RebuildBatch>> {
-        let cabinets =
-            sql!("SELECT id, tenant_id FROM cabinets WHERE id > ? ORDER BY id LIMIT ?", after_id, CABINETS_AT_ONCE);
-        let cabinets = self.within(Timeout::REPORT, cabinets.tuples::<(i64, i64)>(&self.lists)).await?;
-        let Some(&(last_id, _)) = cabinets.last() else { return Ok(None) };
+    pub(in crate::store) async fn next_to_rebuild(
+        &self,
+        after_id: i64,
+    ) -> Result<Option<RebuildBatch>> {
+        let cabinets = sql!(
+            "SELECT id, tenant_id FROM cabinets WHERE id > ? ORDER BY id LIMIT ?",
+            after_id,
+            CABINETS_AT_ONCE
+        );
+        let cabinets = self
+            .within(Timeout::REPORT, cabinets.tuples::<(i64, i64)>(&self.lists))
+            .await?;
+        let Some(&(last_id, _)) = cabinets.last() else {
+            return Ok(None);
+        };
         let items = format!(
             "SELECT cabinet_id, product_id, COUNT(*) FROM movement_lines {}
              WHERE cabinet_id > ? AND cabinet_id <= ? GROUP BY cabinet_id, product_id",
@@ -44,8 +54,14 @@ impl Store {
             }
             batch.cabinet_ids.push(id);
             batch.last_id = id;
-            for &(cabinet_id, product_id, lines) in items.iter().filter(|(cabinet_id, ..)| *cabinet_id == id) {
-                let item = LedgerRange { cabinet_id, product_id, from: Time::BEFORE_ALL };
+            for &(cabinet_id, product_id, lines) in
+                items.iter().filter(|(cabinet_id, ..)| *cabinet_id == id)
+            {
+                let item = LedgerRange {
+                    cabinet_id,
+                    product_id,
+                    from: Time::BEFORE_ALL,
+                };
                 batch.items.entry(TenantId(tenant)).or_default().push(item);
                 lines_in_batch += lines;
             }
@@ -63,7 +79,8 @@ impl Tx {
                 redated.extend(self.recompute(tenant, items).await?.redated);
             }
         }
-        self.note_discrepancies(&batch.cabinet_ids.iter().copied().collect()).await?;
+        self.note_discrepancies(&batch.cabinet_ids.iter().copied().collect())
+            .await?;
         // Polls show dates, so these need a new version.
         cabinets.retain(|cabinet| redated.contains(&cabinet.id));
         self.save_stock_changes(&mut cabinets).await

@@ -46,13 +46,21 @@ impl Tx {
         let mut counted_lots = Vec::new();
         let mut lots = Vec::new();
         read_entries(&self.db, ranges, None, |place, entries| {
-            let item @ LedgerRange { cabinet_id, product_id, from } = ranges[place];
+            let item @ LedgerRange {
+                cabinet_id,
+                product_id,
+                from,
+            } = ranges[place];
             let now = walk_ledger(entries, from, &zone, |step| {
                 let entry = step.entry;
                 if entry.kind == MovementKind::Count
                     && let Some(id) = entry.id.clone()
                 {
-                    recomputed.counts.push(CountLine { place, id, expected: step.expected() });
+                    recomputed.counts.push(CountLine {
+                        place,
+                        id,
+                        expected: step.expected(),
+                    });
                 }
                 if step.is_count() && *step.lots_left != entry.lots_left {
                     counted_lots.push((item, entry.row, step.lots_left.clone()));
@@ -66,13 +74,19 @@ impl Tx {
                     });
                 }
             });
-            let (mut old_lots, old_time) = stored.remove(&(cabinet_id, product_id)).unwrap_or_default();
+            let (mut old_lots, old_time) =
+                stored.remove(&(cabinet_id, product_id)).unwrap_or_default();
             old_lots.trim_to(now.balance);
             if old_lots != now.lots {
                 recomputed.redated.insert(cabinet_id);
             }
             if old_lots != now.lots || (old_time.is_some() && old_time != now.stocked_at) {
-                lots.push(PlannedLots { cabinet_id, product_id, lots: now.lots, stocked_at: now.stocked_at });
+                lots.push(PlannedLots {
+                    cabinet_id,
+                    product_id,
+                    lots: now.lots,
+                    stocked_at: now.stocked_at,
+                });
             }
         })
         .await?;
@@ -91,7 +105,10 @@ impl Tx {
                 .number("movement_id", |(_, row, _)| *row)
                 .long_text("dates", |(.., lots)| serde_json::json!(lots).to_string());
             let or_update = sql!(self.dialect.or_update(&["dates"]));
-            rows.insert_into("counted_lots", self.dialect).then(or_update).run(&self.db).await?;
+            rows.insert_into("counted_lots", self.dialect)
+                .then(or_update)
+                .run(&self.db)
+                .await?;
         }
         Ok(())
     }
@@ -107,7 +124,10 @@ impl Tx {
                 .number("units", |row| row.variance.units)
                 .number("is_opening", |row| i64::from(row.variance.is_opening));
             let or_update = sql!(self.dialect.or_update(&["units", "is_opening"]));
-            rows.insert_into("variances", self.dialect).then(or_update).run(&self.db).await?;
+            rows.insert_into("variances", self.dialect)
+                .then(or_update)
+                .run(&self.db)
+                .await?;
         }
         Ok(())
     }

@@ -7,7 +7,9 @@ use super::scope::{By, ScopeIds, Walk};
 use super::stock::FIRST_CABINETS;
 use crate::domain::calendar::Day;
 use crate::domain::page::{Page, Paging};
-use crate::domain::reports::stock::{Expiring, ExpiringDay, ExpiringOrder, ExpiringQuery, Place, Scope};
+use crate::domain::reports::stock::{
+    Expiring, ExpiringDay, ExpiringOrder, ExpiringQuery, Place, Scope,
+};
 use crate::domain::reports::totals::{Totals, figures};
 use crate::domain::{Error, Result, TenantId};
 use crate::store::catalogue::search::matching_items;
@@ -66,9 +68,18 @@ impl Store {
         .await
     }
 
-    pub async fn total_expiring(self, tenant: TenantId, scope: Scope, query: ExpiringQuery) -> Result<Totals> {
+    pub async fn total_expiring(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        query: ExpiringQuery,
+    ) -> Result<Totals> {
         self.within(Timeout::REPORT, async {
-            self.add_up(self.all_lots(tenant, &scope, query).await?, figures::EXPIRING).await
+            self.add_up(
+                self.all_lots(tenant, &scope, query).await?,
+                figures::EXPIRING,
+            )
+            .await
         })
         .await
     }
@@ -83,25 +94,52 @@ impl Store {
     ) -> Result<Page<ExpiringDay>> {
         self.within(Timeout::REPORT, async {
             let after = paging.position::<String>()?.unwrap_or_default();
-            let days = sql!("SELECT * FROM (").then(by_day(self.all_lots(tenant, &scope, query).await?));
             let days =
-                days.then(sql!(") d WHERE expires_on > ? ORDER BY expires_on LIMIT ?", after, paging.rows_to_fetch()));
-            let day = |(day, quantity): (String, i64)| Ok(ExpiringDay { expires_on: Day::stored(&day)?, quantity });
-            let days = days.tuples(&self.lists).await?.into_iter().map(day).collect::<Result<_>>()?;
+                sql!("SELECT * FROM (").then(by_day(self.all_lots(tenant, &scope, query).await?));
+            let days = days.then(sql!(
+                ") d WHERE expires_on > ? ORDER BY expires_on LIMIT ?",
+                after,
+                paging.rows_to_fetch()
+            ));
+            let day = |(day, quantity): (String, i64)| {
+                Ok(ExpiringDay {
+                    expires_on: Day::stored(&day)?,
+                    quantity,
+                })
+            };
+            let days = days
+                .tuples(&self.lists)
+                .await?
+                .into_iter()
+                .map(day)
+                .collect::<Result<_>>()?;
             Ok::<_, Error>(paging.page(days, |row: &ExpiringDay| row.expires_on))
         })
         .await
     }
 
-    pub async fn total_expiring_days(self, tenant: TenantId, scope: Scope, query: ExpiringQuery) -> Result<Totals> {
+    pub async fn total_expiring_days(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        query: ExpiringQuery,
+    ) -> Result<Totals> {
         self.within(Timeout::REPORT, async {
-            self.add_up(by_day(self.all_lots(tenant, &scope, query).await?), figures::EXPIRING).await
+            self.add_up(
+                by_day(self.all_lots(tenant, &scope, query).await?),
+                figures::EXPIRING,
+            )
+            .await
         })
         .await
     }
 
     async fn all_lots(&self, tenant: TenantId, scope: &Scope, query: ExpiringQuery) -> Result<Sql> {
-        Ok(self.select_lots(&self.resolve(tenant, scope).await?, scope, self.day_or_today(tenant, query.by).await?))
+        Ok(self.select_lots(
+            &self.resolve(tenant, scope).await?,
+            scope,
+            self.day_or_today(tenant, query.by).await?,
+        ))
     }
 
     fn select_lots(&self, ids: &ScopeIds, scope: &Scope, by: Day) -> Sql {

@@ -22,19 +22,29 @@ impl Store {
     async fn period(&self, tenant: TenantId, query: &PeriodQuery) -> Result<Period> {
         match &query.tz {
             Some(zone) => query.in_zone(zone, Time::now()),
-            None => query.in_zone(&settings_of(&self.lists, tenant).await?.timezone, Time::now()),
+            None => query.in_zone(
+                &settings_of(&self.lists, tenant).await?.timezone,
+                Time::now(),
+            ),
         }
     }
 
     async fn day_or_today(&self, tenant: TenantId, day: Option<Day>) -> Result<Day> {
         match day {
             Some(day) => Ok(day),
-            None => Ok(settings_of(&self.lists, tenant).await?.timezone.day_of(Time::now())),
+            None => Ok(settings_of(&self.lists, tenant)
+                .await?
+                .timezone
+                .day_of(Time::now())),
         }
     }
 }
 
 /// MySQL stops at the largest number without a word.
 fn check_sums(sums: impl IntoIterator<Item = i64>) -> Result<()> {
-    if sums.into_iter().any(|sum| sum == i64::MAX) { Err(sum_too_large()) } else { Ok(()) }
+    if sums.into_iter().any(|sum| sum == i64::MAX) {
+        Err(sum_too_large())
+    } else {
+        Ok(())
+    }
 }

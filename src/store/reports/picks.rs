@@ -6,7 +6,9 @@ use super::scope::{By, ScopeIds, after_code};
 use super::stock::{QUANTITY, pull};
 use crate::domain::calendar::Day;
 use crate::domain::page::{Page, Paging};
-use crate::domain::reports::stock::{Pick, PickGrouping, PickListQuery, PickTotal, Scope, Selection};
+use crate::domain::reports::stock::{
+    Pick, PickGrouping, PickListQuery, PickTotal, Scope, Selection,
+};
 use crate::domain::reports::totals::{Totals, figures};
 use crate::domain::{Error, Result, TenantId};
 use crate::store::db::sql::{Sql, sql, sum};
@@ -30,32 +32,65 @@ impl Store {
         paging: Paging,
     ) -> Result<Page<Pick>> {
         if group_by != Some(PickGrouping::Product) {
-            let items = self.list_stock(tenant, scope, Selection::ToPick(by), None, paging).await?;
+            let items = self
+                .list_stock(tenant, scope, Selection::ToPick(by), None, paging)
+                .await?;
             return Ok(items.map(|item| Pick::ForCabinet(item.into())));
         }
         let rows = self.within(Timeout::REPORT, async {
             let totals = self.van_rows(tenant, &scope, by).await?;
-            let after = after_code(By::Product, &paging.position::<String>()?.unwrap_or_default());
-            let query = self.named(By::Product, totals).then(after).then(sql!("LIMIT ?", paging.rows_to_fetch()));
+            let after = after_code(
+                By::Product,
+                &paging.position::<String>()?.unwrap_or_default(),
+            );
+            let query = self
+                .named(By::Product, totals)
+                .then(after)
+                .then(sql!("LIMIT ?", paging.rows_to_fetch()));
             Ok::<_, Error>(query.all::<PickRow>(&self.lists).await?)
         });
-        Ok(paging.page(rows.await?, |row| row.code.clone()).map(|PickRow { code, name, pick, pull, cabinets }| {
-            Pick::ForVan(PickTotal { sku: code, name, pick, pull, cabinets })
-        }))
+        Ok(paging.page(rows.await?, |row| row.code.clone()).map(
+            |PickRow {
+                 code,
+                 name,
+                 pick,
+                 pull,
+                 cabinets,
+             }| {
+                Pick::ForVan(PickTotal {
+                    sku: code,
+                    name,
+                    pick,
+                    pull,
+                    cabinets,
+                })
+            },
+        ))
     }
 
-    pub async fn total_picks(self, tenant: TenantId, scope: Scope, query: PickListQuery) -> Result<Totals> {
+    pub async fn total_picks(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        query: PickListQuery,
+    ) -> Result<Totals> {
         if query.group_by != Some(PickGrouping::Product) {
-            return self.total_stock(tenant, scope, Selection::ToPick(query.by), figures::LEVELS).await;
+            return self
+                .total_stock(tenant, scope, Selection::ToPick(query.by), figures::LEVELS)
+                .await;
         }
         self.within(Timeout::REPORT, async {
-            self.add_up(self.van_rows(tenant, &scope, query.by).await?, figures::VAN).await
+            self.add_up(self.van_rows(tenant, &scope, query.by).await?, figures::VAN)
+                .await
         })
         .await
     }
 
     async fn van_rows(&self, tenant: TenantId, scope: &Scope, by: Option<Day>) -> Result<Sql> {
-        let ids = self.resolve(tenant, scope).await?.searched(By::Product, scope.q.as_deref());
+        let ids = self
+            .resolve(tenant, scope)
+            .await?
+            .searched(By::Product, scope.q.as_deref());
         Ok(self.pick_totals(&ids, self.day_or_today(tenant, by).await?))
     }
 
@@ -64,15 +99,24 @@ impl Store {
         let join = self.dialect.ordered_join();
         let by_key = self.dialect.by_key("PRIMARY");
         let rows_of = |table: &str| {
-            sql!(format!("FROM cabinets c {join} {table} s {by_key} ON s.cabinet_id = c.id"))
-                .then(sql!("WHERE c.tenant_id = ? AND NOT c.deleted", ids.tenant.0))
-                .then(ids.cabinet_is("c.id"))
-                .then(ids.product_is("s.product_id"))
+            sql!(format!(
+                "FROM cabinets c {join} {table} s {by_key} ON s.cabinet_id = c.id"
+            ))
+            .then(sql!(
+                "WHERE c.tenant_id = ? AND NOT c.deleted",
+                ids.tenant.0
+            ))
+            .then(ids.cabinet_is("c.id"))
+            .then(ids.product_is("s.product_id"))
         };
         let room = format!("COALESCE(s.fill_to, s.capacity) - {QUANTITY}");
-        let plain = sql!(format!("SELECT s.product_id, SUM({room}) AS pick, 0 AS pull, COUNT(*) AS cabinets"))
-            .then(rows_of("stock"))
-            .then(sql!(format!("AND s.carried AND {room} > 0 GROUP BY s.product_id")));
+        let plain = sql!(format!(
+            "SELECT s.product_id, SUM({room}) AS pick, 0 AS pull, COUNT(*) AS cabinets"
+        ))
+        .then(rows_of("stock"))
+        .then(sql!(format!(
+            "AND s.carried AND {room} > 0 GROUP BY s.product_id"
+        )));
 
         let due = sql!("SELECT DISTINCT s.cabinet_id, s.product_id")
             .then(rows_of("lots"))

@@ -29,24 +29,45 @@ impl Store {
         paging: &Paging,
     ) -> Result<Page<T>> {
         let order = keys.join(", ");
-        let mut query =
-            sql!(format!("SELECT r.*, CAST({rank} AS SIGNED) AS ranked FROM (")).then(rows).then(sql!(") r"));
+        let mut query = sql!(format!(
+            "SELECT r.*, CAST({rank} AS SIGNED) AS ranked FROM ("
+        ))
+        .then(rows)
+        .then(sql!(") r"));
         if let Some((after_rank, after_keys)) = paging.position::<(i64, Vec<String>)>()? {
             if after_keys.len() != keys.len() {
-                return Err(Error::invalid("after", "is not a `next` that this list gave"));
+                return Err(Error::invalid(
+                    "after",
+                    "is not a `next` that this list gave",
+                ));
             }
-            let mut after = sql!(format!("WHERE ({rank}, {order}) > (?{})", ", ?".repeat(keys.len())), after_rank);
+            let mut after = sql!(
+                format!("WHERE ({rank}, {order}) > (?{})", ", ?".repeat(keys.len())),
+                after_rank
+            );
             after.values.extend(after_keys.into_iter().map(Into::into));
             query = query.then(after);
         }
-        let query = query.then(sql!(format!("ORDER BY ranked, {order} LIMIT ?"), paging.rows_to_fetch()));
+        let query = query.then(sql!(
+            format!("ORDER BY ranked, {order} LIMIT ?"),
+            paging.rows_to_fetch()
+        ));
         let mut ranked = Vec::new();
         for row in query.raw_rows(&self.lists).await? {
-            let keys = keys.iter().map(|key| row.try_get("", key)).collect::<Result<_, _>>()?;
-            ranked.push(Ranked { row: T::from_query_result(&row, "")?, rank: row.try_get("", "ranked")?, keys });
+            let keys = keys
+                .iter()
+                .map(|key| row.try_get("", key))
+                .collect::<Result<_, _>>()?;
+            ranked.push(Ranked {
+                row: T::from_query_result(&row, "")?,
+                rank: row.try_get("", "ranked")?,
+                keys,
+            });
         }
         Ok(paging
-            .page(ranked, |ranked_row| (ranked_row.rank, ranked_row.keys.clone()))
+            .page(ranked, |ranked_row| {
+                (ranked_row.rank, ranked_row.keys.clone())
+            })
             .map(|ranked_row| ranked_row.row))
     }
 }

@@ -50,11 +50,16 @@ impl Store {
     ) -> Result<Page<Sales>> {
         let after = match sort {
             None => (0, paging.position::<String>()?.unwrap_or_default()),
-            Some(_) => paging.position::<Position>()?.unwrap_or((i64::MIN, String::new())),
+            Some(_) => paging
+                .position::<Position>()?
+                .unwrap_or((i64::MIN, String::new())),
         };
         let rows = self.within(Timeout::REPORT, async {
             let period = self.period(tenant, &period).await?;
-            let ids = self.resolve(tenant, &scope).await?.searched(searched_by(group_by), scope.q.as_deref());
+            let ids = self
+                .resolve(tenant, &scope)
+                .await?
+                .searched(searched_by(group_by), scope.q.as_deref());
             let by = match group_by.unwrap_or(SalesGrouping::Day) {
                 SalesGrouping::Day => {
                     let mut days = self.sales_by_day(&ids, &period).await?;
@@ -65,10 +70,24 @@ impl Store {
                 SalesGrouping::Product => By::Product,
                 SalesGrouping::Cabinet => By::Cabinet,
             };
-            let rows = self.sales_by(by, &ids, period.times, sort, &after, &paging).await?;
-            let sales = |SalesRow { code, name, units, revenue }| {
+            let rows = self
+                .sales_by(by, &ids, period.times, sort, &after, &paging)
+                .await?;
+            let sales = |SalesRow {
+                             code,
+                             name,
+                             units,
+                             revenue,
+                         }| {
                 let subject = by.subject(code, Some(name));
-                Sales { day: None, sku: subject.sku, cabinet: subject.cabinet, name: subject.name, units, revenue }
+                Sales {
+                    day: None,
+                    sku: subject.sku,
+                    cabinet: subject.cabinet,
+                    name: subject.name,
+                    units,
+                    revenue,
+                }
             };
             Ok::<_, Error>(rows.into_iter().map(sales).collect())
         });
@@ -90,13 +109,20 @@ impl Store {
         self.within(Timeout::REPORT, async {
             let period = self.period(tenant, &period).await?;
             let by = searched_by(group_by);
-            let ids = self.resolve(tenant, &scope).await?.searched(by, scope.q.as_deref());
+            let ids = self
+                .resolve(tenant, &scope)
+                .await?
+                .searched(by, scope.q.as_deref());
             if let None | Some(SalesGrouping::Day) = group_by {
                 let days = self.sales_by_day(&ids, &period).await?;
                 return Totals::of_rows(&days, figures::SALES).ok_or_else(sum_too_large);
             }
             let summed = self.summed(tenant).await?;
-            self.add_up(self.totals(&ids, Grouping::By(by), period.times, &summed), figures::SALES).await
+            self.add_up(
+                self.totals(&ids, Grouping::By(by), period.times, &summed),
+                figures::SALES,
+            )
+            .await
         })
         .await
     }
@@ -105,18 +131,34 @@ impl Store {
     async fn sales_by_day(&self, ids: &ScopeIds, period: &Period) -> Result<Vec<Sales>> {
         let summed = self.summed(ids.tenant).await?;
         let length = |times: &Range<Time>| times.end.0 - times.start.0;
-        let runs = Vec::from_iter(period.days.chunk_by(|(_, one), (_, next)| length(one) == length(next)));
+        let runs = Vec::from_iter(
+            period
+                .days
+                .chunk_by(|(_, one), (_, next)| length(one) == length(next)),
+        );
         let mut rows = Vec::new();
         for days in runs {
             let (first, last) = (&days[0].1, &days[days.len() - 1].1);
             // A zone may skip a whole day.
-            let totals = self.totals(ids, Grouping::Days(length(first).max(1)), first.start..last.end, &summed);
+            let totals = self.totals(
+                ids,
+                Grouping::Days(length(first).max(1)),
+                first.start..last.end,
+                &summed,
+            );
             let totals = totals.tuples::<(i64, i64, i64)>(&self.lists).await?;
-            let totals: HashMap<_, _> =
-                totals.into_iter().map(|(number, units, revenue)| (number, (units, revenue))).collect();
+            let totals: HashMap<_, _> = totals
+                .into_iter()
+                .map(|(number, units, revenue)| (number, (units, revenue)))
+                .collect();
             for (number, (day, _)) in (0..).zip(days) {
                 let (units, revenue) = totals.get(&number).copied().unwrap_or_default();
-                rows.push(Sales { day: Some(*day), units, revenue, ..Default::default() });
+                rows.push(Sales {
+                    day: Some(*day),
+                    units,
+                    revenue,
+                    ..Default::default()
+                });
             }
         }
         Ok(rows)
@@ -132,46 +174,89 @@ impl Store {
         paging: &Paging,
     ) -> Result<Vec<SalesRow>> {
         let summed = self.summed(ids.tenant).await?;
-        let select = |ids: &ScopeIds| self.named(by, self.totals(ids, Grouping::By(by), times.clone(), &summed));
+        let select = |ids: &ScopeIds| {
+            self.named(
+                by,
+                self.totals(ids, Grouping::By(by), times.clone(), &summed),
+            )
+        };
         let page = match sort {
             None if by == By::Cabinet => {
                 let walk = Walk::filling(by, code, paging);
-                return self.walk(ids, walk, paging, |ids| select(ids).then(after_code(by, code))).await;
+                return self
+                    .walk(ids, walk, paging, |ids| {
+                        select(ids).then(after_code(by, code))
+                    })
+                    .await;
             }
             None => after_code(by, code),
             Some(order) => {
-                let figure = if let SalesOrder::Units = order { "t.units" } else { "t.revenue" };
+                let figure = if let SalesOrder::Units = order {
+                    "t.units"
+                } else {
+                    "t.revenue"
+                };
                 let column = by.code_column();
                 sql!(
-                    format!("WHERE (0 - {figure}, x.{column}) > (?, ?) ORDER BY {figure} DESC, x.{column}"),
+                    format!(
+                        "WHERE (0 - {figure}, x.{column}) > (?, ?) ORDER BY {figure} DESC, x.{column}"
+                    ),
                     *rank,
                     code
                 )
             }
         };
-        Ok(select(ids).then(page).then(sql!("LIMIT ?", paging.rows_to_fetch())).all(&self.lists).await?)
+        Ok(select(ids)
+            .then(page)
+            .then(sql!("LIMIT ?", paging.rows_to_fetch()))
+            .all(&self.lists)
+            .await?)
     }
 
     /// Selects `subject`, `units` and `revenue`.
-    fn totals(&self, ids: &ScopeIds, grouping: Grouping, times: Range<Time>, summed: &Summed) -> Sql {
+    fn totals(
+        &self,
+        ids: &ScopeIds,
+        grouping: Grouping,
+        times: Range<Time>,
+        summed: &Summed,
+    ) -> Sql {
         let subject = |id_column: &str, time_column: &str| match grouping {
             Grouping::By(_) => sql!(format!("SELECT {id_column} AS subject,")),
             Grouping::Days(length) => {
-                sql!(format!("SELECT ({time_column} - ?) {} ? AS subject,", self.dialect.div()), times.start.0, length)
+                sql!(
+                    format!(
+                        "SELECT ({time_column} - ?) {} ? AS subject,",
+                        self.dialect.div()
+                    ),
+                    times.start.0,
+                    length
+                )
             }
         };
         let from_ledger = |times: &Range<Time>| {
-            let id_column =
-                if let Grouping::By(by) = grouping { format!("l.{}", by.id_column()) } else { String::new() };
+            let id_column = if let Grouping::By(by) = grouping {
+                format!("l.{}", by.id_column())
+            } else {
+                String::new()
+            };
             subject(&id_column, "l.occurred_at")
-                .then(sql!("SUM(l.quantity) AS units, SUM(l.quantity * l.price) AS revenue"))
+                .then(sql!(
+                    "SUM(l.quantity) AS units, SUM(l.quantity * l.price) AS revenue"
+                ))
                 .then(self.ledger_lines(ids, "'sale'", times, ""))
         };
         let from_sums = |grain: Grain, times: &Range<Time>| {
             let sums = "SUM(units) AS units, SUM(revenue) AS revenue FROM sales_sums
                 WHERE tenant_id = ? AND grain = ? AND starts_at >= ? AND starts_at < ?";
             subject("subject_id", "starts_at")
-                .then(sql!(sums, ids.tenant.0, grain.name(), times.start.0, times.end.0))
+                .then(sql!(
+                    sums,
+                    ids.tenant.0,
+                    grain.name(),
+                    times.start.0,
+                    times.end.0
+                ))
                 .then(ids.cabinet_is("subject_id"))
                 .then(ids.product_is("subject_id"))
         };
@@ -194,7 +279,11 @@ impl Store {
 }
 
 fn searched_by(grouping: Option<SalesGrouping>) -> By {
-    if let Some(SalesGrouping::Cabinet) = grouping { By::Cabinet } else { By::Product }
+    if let Some(SalesGrouping::Cabinet) = grouping {
+        By::Cabinet
+    } else {
+        By::Product
+    }
 }
 
 /// The sums that can answer, if any. A few cabinets' own ledgers are quicker than all cabinets' sums.

@@ -56,18 +56,31 @@ pub struct Walk<'a> {
 
 impl ScopeIds {
     pub fn cabinet_is(&self, column: &str) -> Option<Sql> {
-        let among = |ids: &Vec<i64>| (!ids.is_empty()).then(|| sql!(format!("{column} IN")).list(ids.clone()));
+        let among = |ids: &Vec<i64>| {
+            (!ids.is_empty()).then(|| sql!(format!("{column} IN")).list(ids.clone()))
+        };
         let chosen = match &self.cabinets {
             Cabinets::All => None,
             Cabinets::Few(ids) => either(among(ids), None),
-            Cabinets::Many { named, tags } => either(among(named), is_tagged(column, self.tenant, tags)),
+            Cabinets::Many { named, tags } => {
+                either(among(named), is_tagged(column, self.tenant, tags))
+            }
         };
-        chosen.into_iter().chain(self.is_found(By::Cabinet, column)).reduce(Sql::then)
+        chosen
+            .into_iter()
+            .chain(self.is_found(By::Cabinet, column))
+            .reduce(Sql::then)
     }
 
     pub fn product_is(&self, column: &str) -> Option<Sql> {
-        let chosen = self.products.clone().map(|ids| sql!(format!("AND {column} IN")).list(ids));
-        chosen.into_iter().chain(self.is_found(By::Product, column)).reduce(Sql::then)
+        let chosen = self
+            .products
+            .clone()
+            .map(|ids| sql!(format!("AND {column} IN")).list(ids));
+        chosen
+            .into_iter()
+            .chain(self.is_found(By::Product, column))
+            .reduce(Sql::then)
     }
 
     pub fn has_all_cabinets(&self) -> bool {
@@ -81,13 +94,25 @@ impl ScopeIds {
     /// Narrows it to the products or the cabinets that the words find.
     pub fn searched(mut self, by: By, q: Option<&str>) -> Self {
         let search = by.choose(&mut self.product_search, &mut self.cabinet_search);
-        *search = search.take().into_iter().chain(matching(q, by == By::Product)).reduce(Sql::then);
+        *search = search
+            .take()
+            .into_iter()
+            .chain(matching(q, by == By::Product))
+            .reduce(Sql::then);
         self
     }
 
     fn is_found(&self, by: By, column: &str) -> Option<Sql> {
-        let search = by.choose(&self.product_search, &self.cabinet_search).clone()?;
-        let all = sql!(format!("AND {column} IN (SELECT id FROM {} WHERE tenant_id = ?", by.table()), self.tenant.0);
+        let search = by
+            .choose(&self.product_search, &self.cabinet_search)
+            .clone()?;
+        let all = sql!(
+            format!(
+                "AND {column} IN (SELECT id FROM {} WHERE tenant_id = ?",
+                by.table()
+            ),
+            self.tenant.0
+        );
         Some(all.then(search).then(sql!(")")))
     }
 
@@ -113,19 +138,37 @@ impl By {
     }
 
     pub fn subject(self, code: String, name: Option<String>) -> Subject {
-        let (sku, cabinet) = if self == Self::Product { (Some(code), None) } else { (None, Some(code)) };
-        Subject { sku, cabinet, recorder: None, name }
+        let (sku, cabinet) = if self == Self::Product {
+            (Some(code), None)
+        } else {
+            (None, Some(code))
+        };
+        Subject {
+            sku,
+            cabinet,
+            recorder: None,
+            name,
+        }
     }
 
     fn choose<T>(self, product: T, cabinet: T) -> T {
-        if self == Self::Product { product } else { cabinet }
+        if self == Self::Product {
+            product
+        } else {
+            cabinet
+        }
     }
 }
 
 impl<'a> Walk<'a> {
     /// For a report in which nearly each has one row.
     pub fn filling(by: By, from: &'a str, paging: &Paging) -> Self {
-        Self { by, from, only: None, first_batch: paging.size() + paging.size() / 16 + 2 }
+        Self {
+            by,
+            from,
+            only: None,
+            first_batch: paging.size() + paging.size() / 16 + 2,
+        }
     }
 }
 
@@ -137,22 +180,41 @@ impl Store {
         at_most("cabinet", scope.cabinet.len(), REPORT_CABINETS)?;
         check_past_tags(&self.lists, tenant, &scope.tag).await?;
         let named = self.ids_of(tenant, By::Cabinet, &scope.cabinet).await?;
-        let products = self.ids_of(tenant, By::Product, scope.sku.as_slice()).await?;
+        let products = self
+            .ids_of(tenant, By::Product, scope.sku.as_slice())
+            .await?;
         let mut ids = BTreeSet::from_iter(named.iter().copied());
         if !scope.tag.is_empty() {
-            let tagged = sql!("SELECT DISTINCT cabinet_id FROM cabinet_tags WHERE tenant_id = ? AND tag IN", tenant.0);
-            let tagged =
-                tagged.list(scope.tag.iter().map(Ident::as_str)).then(sql!("LIMIT ?", FEW_CABINETS as i64 + 1));
+            let tagged = sql!(
+                "SELECT DISTINCT cabinet_id FROM cabinet_tags WHERE tenant_id = ? AND tag IN",
+                tenant.0
+            );
+            let tagged = tagged
+                .list(scope.tag.iter().map(Ident::as_str))
+                .then(sql!("LIMIT ?", FEW_CABINETS as i64 + 1));
             ids.extend(tagged.tuples::<i64>(&self.lists).await?);
         }
         let cabinets = match ids.len() {
             0 if scope.tag.is_empty() => Cabinets::All,
             1..=FEW_CABINETS => Cabinets::Few(ids.into_iter().collect()),
-            _ => Cabinets::Many { named, tags: scope.tag.clone() },
+            _ => Cabinets::Many {
+                named,
+                tags: scope.tag.clone(),
+            },
         };
-        let products = if products.is_empty() { None } else { Some(products) };
+        let products = if products.is_empty() {
+            None
+        } else {
+            Some(products)
+        };
         let cabinet_search = matching(scope.cabinet_q.as_deref(), false);
-        Ok(ScopeIds { tenant, cabinets, products, cabinet_search, product_search: None })
+        Ok(ScopeIds {
+            tenant,
+            cabinets,
+            products,
+            cabinet_search,
+            product_search: None,
+        })
     }
 
     async fn ids_of(&self, tenant: TenantId, by: By, codes: &[Ident]) -> Result<Vec<i64>> {
@@ -160,11 +222,25 @@ impl Store {
             return Ok(Vec::new());
         }
         let (table, code) = (by.table(), by.code_column());
-        let query = sql!(format!("SELECT {code}, id FROM {table} WHERE tenant_id = ? AND {code} IN"), tenant.0);
-        let ids: HashMap<String, i64> =
-            HashMap::from_iter(query.list(codes.iter().map(Ident::as_str)).tuples(&self.lists).await?);
+        let query = sql!(
+            format!("SELECT {code}, id FROM {table} WHERE tenant_id = ? AND {code} IN"),
+            tenant.0
+        );
+        let ids: HashMap<String, i64> = HashMap::from_iter(
+            query
+                .list(codes.iter().map(Ident::as_str))
+                .tuples(&self.lists)
+                .await?,
+        );
         let what = by.choose("product", "cabinet");
-        codes.iter().map(|code| ids.get(code.as_str()).copied().ok_or_else(|| Error::not_found(what, code))).collect()
+        codes
+            .iter()
+            .map(|code| {
+                ids.get(code.as_str())
+                    .copied()
+                    .ok_or_else(|| Error::not_found(what, code))
+            })
+            .collect()
     }
 
     /// The ids and codes of the next cabinets or products, in order of code.
@@ -176,10 +252,13 @@ impl Store {
         limit: usize,
     ) -> Result<Vec<(i64, String)>> {
         let (table, code) = (by.table(), by.code_column());
-        let query = sql!(format!("SELECT x.id, x.{code} FROM {table} x WHERE x.tenant_id = ?"), ids.tenant.0)
-            .then(by.choose(ids.product_is("x.id"), ids.cabinet_is("x.id")))
-            .then(condition)
-            .then(sql!(format!("ORDER BY x.{code} LIMIT ?"), limit as i64));
+        let query = sql!(
+            format!("SELECT x.id, x.{code} FROM {table} x WHERE x.tenant_id = ?"),
+            ids.tenant.0
+        )
+        .then(by.choose(ids.product_is("x.id"), ids.cabinet_is("x.id")))
+        .then(condition)
+        .then(sql!(format!("ORDER BY x.{code} LIMIT ?"), limit as i64));
         Ok(query.tuples(&self.lists).await?)
     }
 
@@ -190,7 +269,12 @@ impl Store {
     pub(super) async fn walk<T: FromQueryResult>(
         &self,
         ids: &ScopeIds,
-        Walk { by, from, only, first_batch }: Walk<'_>,
+        Walk {
+            by,
+            from,
+            only,
+            first_batch,
+        }: Walk<'_>,
         paging: &Paging,
         select: impl Fn(&ScopeIds) -> Sql,
     ) -> Result<Vec<T>> {
@@ -200,14 +284,29 @@ impl Store {
         let mut onward = sql!(format!("AND x.{code} >= ?"), from);
         let mut size = first_batch.min(largest_batch);
         while let Some(wanted @ 1..) = paging.rows_to_fetch().checked_sub(rows.len() as u64) {
-            let batch = self.next_codes(ids, by, onward.then(only.clone()), size).await?;
+            let batch = self
+                .next_codes(ids, by, onward.then(only.clone()), size)
+                .await?;
             let Some((_, last)) = batch.last() else { break };
             let batch_ids = batch.iter().map(|(id, _)| *id).collect();
             let narrowed = match by {
-                By::Product => ScopeIds { products: Some(batch_ids), product_search: None, ..ids.clone() },
-                By::Cabinet => ScopeIds { cabinets: Cabinets::Few(batch_ids), cabinet_search: None, ..ids.clone() },
+                By::Product => ScopeIds {
+                    products: Some(batch_ids),
+                    product_search: None,
+                    ..ids.clone()
+                },
+                By::Cabinet => ScopeIds {
+                    cabinets: Cabinets::Few(batch_ids),
+                    cabinet_search: None,
+                    ..ids.clone()
+                },
             };
-            rows.extend(select(&narrowed).then(sql!("LIMIT ?", wanted)).all(&self.lists).await?);
+            rows.extend(
+                select(&narrowed)
+                    .then(sql!("LIMIT ?", wanted))
+                    .all(&self.lists)
+                    .await?,
+            );
             if batch.len() < size {
                 break;
             }
@@ -220,9 +319,17 @@ impl Store {
     /// `FROM … WHERE …`, for the scope's lines of these kinds that stand, as `l`. `joins` follow the `FROM`.
     ///
     /// Left to choose, a planner may walk the whole ledger in another index, to spare itself a sort.
-    pub(super) fn ledger_lines(&self, ids: &ScopeIds, kinds: &str, times: &Range<Time>, joins: &str) -> Sql {
+    pub(super) fn ledger_lines(
+        &self,
+        ids: &ScopeIds,
+        kinds: &str,
+        times: &Range<Time>,
+        joins: &str,
+    ) -> Sql {
         let dialect = self.dialect;
-        let rest = format!("{joins} LEFT JOIN voids v ON v.movement_id = l.movement_id WHERE v.movement_id IS NULL");
+        let rest = format!(
+            "{joins} LEFT JOIN voids v ON v.movement_id = l.movement_id WHERE v.movement_id IS NULL"
+        );
         let lines = if let Cabinets::Few(_) = ids.cabinets {
             let lines = format!(
                 "FROM movements m {} {} movement_lines l {} ON l.movement_id = m.id {rest}
@@ -238,15 +345,25 @@ impl Store {
                  AND l.tenant_id = ? AND l.kind IN ({kinds}) AND l.occurred_at >= ? AND l.occurred_at < ?",
                 dialect.by_index("lines_by_time"),
             );
-            sql!(lines, ids.tenant.0, times.start.0, times.end.0).then(ids.cabinet_is("l.cabinet_id"))
+            sql!(lines, ids.tenant.0, times.start.0, times.end.0)
+                .then(ids.cabinet_is("l.cabinet_id"))
         };
         lines.then(ids.product_is("l.product_id"))
     }
 
     /// Gives `totals`, which are by `subject`, the `code` and `name` of each, as `x`. The totals are `t`.
     pub(super) fn named(&self, by: By, totals: Sql) -> Sql {
-        let names = format!(") t {} {} x ON x.id = t.subject", self.dialect.ordered_join(), by.table());
-        sql!(format!("SELECT x.{} AS code, x.name, t.* FROM (", by.code_column())).then(totals).then(sql!(names))
+        let names = format!(
+            ") t {} {} x ON x.id = t.subject",
+            self.dialect.ordered_join(),
+            by.table()
+        );
+        sql!(format!(
+            "SELECT x.{} AS code, x.name, t.* FROM (",
+            by.code_column()
+        ))
+        .then(totals)
+        .then(sql!(names))
     }
 }
 

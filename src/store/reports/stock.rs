@@ -6,7 +6,9 @@ use super::ranking::Ranking;
 use super::scope::{By, ScopeIds, Walk};
 use crate::domain::calendar::Day;
 use crate::domain::page::{Page, Paging};
-use crate::domain::reports::stock::{FleetQuery, FleetSummary, ItemOrder, Place, Scope, Selection, StockedItem};
+use crate::domain::reports::stock::{
+    FleetQuery, FleetSummary, ItemOrder, Place, Scope, Selection, StockedItem,
+};
 use crate::domain::reports::totals::Totals;
 use crate::domain::{Error, Result, TenantId};
 use crate::store::catalogue::replacement::slots_of;
@@ -46,8 +48,13 @@ struct ItemRow {
 }
 
 impl Store {
-    pub async fn fleet_summary(self, tenant: TenantId, FleetQuery { tag }: FleetQuery) -> Result<FleetSummary> {
-        self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &tag)).await?;
+    pub async fn fleet_summary(
+        self,
+        tenant: TenantId,
+        FleetQuery { tag }: FleetQuery,
+    ) -> Result<FleetSummary> {
+        self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &tag))
+            .await?;
         let totals = [
             ("1", "cabinets"),
             ("low_items > 0", "with_low_items"),
@@ -55,12 +62,32 @@ impl Store {
             ("capacity", "capacity"),
             ("quantity", "quantity"),
         ];
-        let totals = totals.map(|(of, name)| format!("{} AS {name}", sum(of))).join(", ");
-        let query = sql!(format!("SELECT {totals} FROM cabinets WHERE tenant_id = ? AND NOT deleted"), tenant.0);
+        let totals = totals
+            .map(|(of, name)| format!("{} AS {name}", sum(of)))
+            .join(", ");
+        let query = sql!(
+            format!("SELECT {totals} FROM cabinets WHERE tenant_id = ? AND NOT deleted"),
+            tenant.0
+        );
         let query = query.then(either(None, is_tagged("id", tenant, &tag)));
-        let FleetRow { cabinets, with_low_items, with_empty_items, capacity, quantity } =
-            self.within(Timeout::REPORT, query.all(&self.lists)).await?.pop().unwrap_or_default();
-        Ok(FleetSummary { cabinets, with_low_items, with_empty_items, capacity, quantity })
+        let FleetRow {
+            cabinets,
+            with_low_items,
+            with_empty_items,
+            capacity,
+            quantity,
+        } = self
+            .within(Timeout::REPORT, query.all(&self.lists))
+            .await?
+            .pop()
+            .unwrap_or_default();
+        Ok(FleetSummary {
+            cabinets,
+            with_low_items,
+            with_empty_items,
+            capacity,
+            quantity,
+        })
     }
 
     /// By default in order of cabinet, then SKU.
@@ -122,7 +149,8 @@ impl Store {
                 "SELECT s.balance, s.capacity, s.pull, {QUANTITY} AS quantity,
                     CASE WHEN {room} > 0 THEN {room} ELSE 0 END AS pick FROM ("
             );
-            self.add_up(sql!(levels).then(items).then(sql!(") s")), figures).await
+            self.add_up(sql!(levels).then(items).then(sql!(") s")), figures)
+                .await
         })
         .await
     }
@@ -141,14 +169,21 @@ impl Store {
         let condition = match which {
             Selection::Carried => sql!("s.carried"),
             // As in `low_threshold`, without a division, which the databases round differently.
-            Selection::Low => sql!("s.carried AND 5 * s.balance <= COALESCE(5 * s.low_at, s.capacity)"),
+            Selection::Low => {
+                sql!("s.carried AND 5 * s.balance <= COALESCE(5 * s.low_at, s.capacity)")
+            }
             Selection::ToPick(_) => {
-                sql!(format!("({QUANTITY} < COALESCE(s.fill_to, s.capacity) OR")).then(pull(by)).then(sql!("> 0)"))
+                sql!(format!("({QUANTITY} < COALESCE(s.fill_to, s.capacity) OR"))
+                    .then(pull(by))
+                    .then(sql!("> 0)"))
             }
             Selection::Discrepant => sql!(IS_DISCREPANT),
             Selection::Held(_) => sql!("(s.carried OR s.balance <> 0)"),
         };
-        let pull = if matches!(which, Selection::ToPick(_) | Selection::Held(_) | Selection::Low) {
+        let pull = if matches!(
+            which,
+            Selection::ToPick(_) | Selection::Held(_) | Selection::Low
+        ) {
             pull(by)
         } else {
             sql!("0")
@@ -168,22 +203,33 @@ impl Store {
 
 /// The units of stock `s` whose last good day is this or earlier.
 pub fn pull(by: Day) -> Sql {
-    sql!(format!("(SELECT {} FROM lots o WHERE {IS_HELD} AND o.expires_on <= ?)", sum(UNITS_HELD)), by.to_string())
+    sql!(
+        format!(
+            "(SELECT {} FROM lots o WHERE {IS_HELD} AND o.expires_on <= ?)",
+            sum(UNITS_HELD)
+        ),
+        by.to_string()
+    )
 }
 
 /// A condition that spares reading the stock of cabinets that are known to have no such rows.
 fn may_have_rows(which: Selection, cabinet_id: &str) -> Option<Sql> {
     match which {
-        Selection::Discrepant => {
-            Some(sql!(format!("AND {cabinet_id} IN (SELECT cabinet_id FROM discrepant_cabinets)")))
-        }
+        Selection::Discrepant => Some(sql!(format!(
+            "AND {cabinet_id} IN (SELECT cabinet_id FROM discrepant_cabinets)"
+        ))),
         _ => None,
     }
 }
 
 fn stocked_item(row: ItemRow) -> Result<StockedItem> {
     Ok(StockedItem {
-        place: Place { cabinet: row.cabinet, cabinet_name: row.cabinet_name, sku: row.sku, name: row.name },
+        place: Place {
+            cabinet: row.cabinet,
+            cabinet_name: row.cabinet_name,
+            sku: row.sku,
+            name: row.name,
+        },
         balance: row.balance,
         capacity: row.capacity,
         low_at: row.low_at,

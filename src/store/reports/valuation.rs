@@ -34,7 +34,10 @@ impl Store {
     ) -> Result<Page<Valuation>> {
         let by = subject_of(group_by);
         let page = self.within(Timeout::REPORT, async {
-            let ids = self.resolve(tenant, &scope).await?.searched(by, scope.q.as_deref());
+            let ids = self
+                .resolve(tenant, &scope)
+                .await?
+                .searched(by, scope.q.as_deref());
             if let Some(order) = sort {
                 let rank = match order {
                     ValuationOrder::Retail => "0 - retail",
@@ -42,31 +45,65 @@ impl Store {
                     ValuationOrder::Quantity => "0 - quantity",
                 };
                 let rows = self.named(by, self.values(&ids, by, at));
-                return self.ranked_page(rows, Ranking { rank, keys: &["code"] }, &paging).await;
+                return self
+                    .ranked_page(
+                        rows,
+                        Ranking {
+                            rank,
+                            keys: &["code"],
+                        },
+                        &paging,
+                    )
+                    .await;
             }
             let after = paging.position::<String>()?.unwrap_or_default();
-            let is_stocked = sql!("AND (SELECT 1 FROM stock s WHERE s.product_id = x.id LIMIT 1) = 1");
-            let walk = Walk { only: (by == By::Product).then_some(is_stocked), ..Walk::filling(by, &after, &paging) };
-            let select = |ids: &ScopeIds| self.named(by, self.values(ids, by, at)).then(after_code(by, &after));
+            let is_stocked =
+                sql!("AND (SELECT 1 FROM stock s WHERE s.product_id = x.id LIMIT 1) = 1");
+            let walk = Walk {
+                only: (by == By::Product).then_some(is_stocked),
+                ..Walk::filling(by, &after, &paging)
+            };
+            let select = |ids: &ScopeIds| {
+                self.named(by, self.values(ids, by, at))
+                    .then(after_code(by, &after))
+            };
             let rows = self.walk::<ValueRow>(&ids, walk, &paging, select).await?;
             Ok(paging.page(rows, |row| row.code.clone()))
         });
         let page = page.await?;
         check_sums(page.items.iter().flat_map(|row| [row.cost, row.retail]))?;
-        Ok(page.map(|ValueRow { code, name, quantity, cost, retail, uncosted }| Valuation {
-            subject: by.subject(code, Some(name)),
-            quantity,
-            cost,
-            retail,
-            uncosted,
-        }))
+        Ok(page.map(
+            |ValueRow {
+                 code,
+                 name,
+                 quantity,
+                 cost,
+                 retail,
+                 uncosted,
+             }| Valuation {
+                subject: by.subject(code, Some(name)),
+                quantity,
+                cost,
+                retail,
+                uncosted,
+            },
+        ))
     }
 
-    pub async fn total_value(self, tenant: TenantId, scope: Scope, query: ValuationQuery) -> Result<Totals> {
+    pub async fn total_value(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        query: ValuationQuery,
+    ) -> Result<Totals> {
         let by = subject_of(query.group_by);
         self.within(Timeout::REPORT, async {
-            let ids = self.resolve(tenant, &scope).await?.searched(by, scope.q.as_deref());
-            self.add_up(self.values(&ids, by, query.at), figures::VALUATION).await
+            let ids = self
+                .resolve(tenant, &scope)
+                .await?
+                .searched(by, scope.q.as_deref());
+            self.add_up(self.values(&ids, by, query.at), figures::VALUATION)
+                .await
         })
         .await
     }
@@ -86,7 +123,11 @@ impl Store {
         let prices = format!(
             ") items WHERE balance > 0 GROUP BY {}) i {} products p ON p.id = i.product
              GROUP BY i.subject",
-            if by == By::Product { "product_id" } else { "cabinet_id, product_id" },
+            if by == By::Product {
+                "product_id"
+            } else {
+                "cabinet_id, product_id"
+            },
             self.dialect.ordered_join()
         );
         sql!(totals).then(self.balances(ids, at)).then(sql!(prices))
@@ -100,7 +141,9 @@ impl Store {
             self.dialect.ordered_join(),
             self.dialect.cabinet_stock()
         );
-        let now = sql!(now, ids.tenant.0).then(ids.cabinet_is("c.id")).then(ids.product_is("s.product_id + 0"));
+        let now = sql!(now, ids.tenant.0)
+            .then(ids.cabinet_is("c.id"))
+            .then(ids.product_is("s.product_id + 0"));
         let Some(at) = at else { return now };
         let moved = "SELECT l.cabinet_id, l.product_id, CASE WHEN l.kind = 'restock' THEN 0 - l.quantity ELSE l.quantity END, NULL";
         let kinds = "'sale', 'waste', 'remove', 'restock'";

@@ -42,14 +42,24 @@ impl History {
         history.sent.shuffle(rng);
         // Half arrive nearly in order, which takes other paths.
         if rng.random_bool(0.5) {
-            let order = |it: &Value| it.get("occurred_at").unwrap_or(&it["lines"][0]["occurred_at"]).to_string();
+            let order = |it: &Value| {
+                it.get("occurred_at")
+                    .unwrap_or(&it["lines"][0]["occurred_at"])
+                    .to_string()
+            };
             history.sent.sort_by_key(order);
             let late = history.sent.remove(rng.random_range(0..history.sent.len()));
             history.sent.push(late);
         }
         for id in voided {
-            let earliest = 1 + history.sent.iter().position(|sent| sent["id"] == id).unwrap();
-            history.sent.insert(rng.random_range(earliest..=history.sent.len()), void(&id));
+            let earliest = 1 + history
+                .sent
+                .iter()
+                .position(|sent| sent["id"] == id)
+                .unwrap();
+            history
+                .sent
+                .insert(rng.random_range(earliest..=history.sent.len()), void(&id));
         }
         history.sent.push(history.sent.choose(rng).unwrap().clone());
         history
@@ -57,7 +67,11 @@ impl History {
 
     /// Returns whether it is to be voided.
     fn movement(&mut self, id: &str, minute: i64, rng: &mut StdRng) -> bool {
-        let kind = *["sale", "sale", "waste", "remove", "restock", "restock", "count", "count"].choose(rng).unwrap();
+        let kind = *[
+            "sale", "sale", "waste", "remove", "restock", "restock", "count", "count",
+        ]
+        .choose(rng)
+        .unwrap();
         let is_voided = rng.random_bool(0.15);
         let mut sent = Vec::new();
         for &sku in &SKUS[..rng.random_range(1..=2)] {
@@ -87,17 +101,34 @@ impl History {
         for (minute, sku) in (minute..).zip(SKUS) {
             let found = rng.random_range(0..7);
             let waste = rng.random_range(0..=found);
-            let (removed, added, day) = (rng.random_range(0..=found - waste), rng.random_range(0..5), random_day(rng));
+            let (removed, added, day) = (
+                rng.random_range(0..=found - waste),
+                rng.random_range(0..5),
+                random_day(rng),
+            );
             sent.push(json!({
                 "sku": sku, "occurred_at": time(minute).to_string(),
                 "found": found, "waste": waste, "removed": removed, "added": added, "expires_on": day,
             }));
-            let steps =
-                [("count", found, None), ("waste", waste, None), ("remove", removed, None), ("restock", added, day)];
+            let steps = [
+                ("count", found, None),
+                ("waste", waste, None),
+                ("remove", removed, None),
+                ("restock", added, day),
+            ];
             for (step, (kind, quantity, day)) in steps.into_iter().enumerate() {
                 let units = vec![day; quantity];
-                let line = Line { id: format!("{id} {kind}"), kind, minute, day: day_of(minute), step, sku, units };
-                self.lines.extend((quantity > 0 || kind == "count").then_some(line));
+                let line = Line {
+                    id: format!("{id} {kind}"),
+                    kind,
+                    minute,
+                    day: day_of(minute),
+                    step,
+                    sku,
+                    units,
+                };
+                self.lines
+                    .extend((quantity > 0 || kind == "count").then_some(line));
             }
         }
         self.sent.push(json!({ "id": id, "lines": sent }));
@@ -110,5 +141,6 @@ fn day_of(minute: i64) -> String {
 
 /// Among the history's own days, so that some units are due when there is waste and some are not.
 fn random_day(rng: &mut StdRng) -> Option<String> {
-    rng.random_bool(0.6).then(|| format!("2025-03-0{}", rng.random_range(1..5)))
+    rng.random_bool(0.6)
+        .then(|| format!("2025-03-0{}", rng.random_range(1..5)))
 }

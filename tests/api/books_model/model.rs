@@ -33,16 +33,22 @@ pub struct Item {
 impl Item {
     /// After those of the lines that lie before this minute.
     pub fn before(minute: i64, sku: &str, lines: &[Line]) -> Self {
-        let mut lines = Vec::from_iter(lines.iter().filter(|line| line.sku == sku && line.minute < minute));
+        let mut lines = Vec::from_iter(
+            lines
+                .iter()
+                .filter(|line| line.sku == sku && line.minute < minute),
+        );
         lines.sort_by_key(|line| {
             let rank = ["count", "restock"].iter().position(|it| *it == line.kind);
             (line.minute, line.step, rank, line.kind != "sale", &line.id)
         });
         let mut item = Self::default();
         for (place, line) in lines.iter().enumerate() {
-            let is_counted_again = |next: &&Line| (next.kind, next.minute) == ("count", line.minute);
+            let is_counted_again =
+                |next: &&Line| (next.kind, next.minute) == ("count", line.minute);
             if line.kind == "count" && lines.get(place + 1).is_some_and(is_counted_again) {
-                item.around.insert(line.id.clone(), (item.expected(), item.balance));
+                item.around
+                    .insert(line.id.clone(), (item.expected(), item.balance));
             } else {
                 item.take(line);
             }
@@ -57,11 +63,21 @@ impl Item {
     /// Units that the line names by their date leave first, and of the rest of waste, those that are due.
     fn take_out_chosen(&mut self, line: &Line) {
         for unit in line.units.iter().filter(|unit| unit.is_some()) {
-            self.units.iter().position(|held| held == unit).map(|place| self.units.remove(place));
+            self.units
+                .iter()
+                .position(|held| held == unit)
+                .map(|place| self.units.remove(place));
         }
-        for _ in line.units.iter().filter(|unit| unit.is_none() && line.kind == "waste") {
+        for _ in line
+            .units
+            .iter()
+            .filter(|unit| unit.is_none() && line.kind == "waste")
+        {
             let is_due = |held: &Option<String>| held.as_ref().is_some_and(|day| *day <= line.day);
-            self.units.iter().rposition(is_due).map(|place| self.units.remove(place));
+            self.units
+                .iter()
+                .rposition(is_due)
+                .map(|place| self.units.remove(place));
         }
     }
 
@@ -75,7 +91,11 @@ impl Item {
                 self.units.extend(line.units.clone());
             }
             "count" => {
-                self.opening += if expected.is_none() { quantity - self.balance } else { 0 };
+                self.opening += if expected.is_none() {
+                    quantity - self.balance
+                } else {
+                    0
+                };
                 self.balance = quantity;
                 self.missing += expected.map_or(0, |expected| (expected - quantity).max(0));
                 self.surplus += expected.map_or(0, |expected| (quantity - expected).max(0));
@@ -91,12 +111,16 @@ impl Item {
         }
         self.units.sort_by(|a, b| b.cmp(a));
         self.units.resize(self.balance.max(0) as usize, None);
-        self.around.insert(line.id.clone(), (expected, self.balance));
+        self.around
+            .insert(line.id.clone(), (expected, self.balance));
     }
 
     pub fn dates(&self) -> BTreeMap<String, i64> {
         let mut dates = BTreeMap::new();
-        self.units.iter().flatten().for_each(|day| *dates.entry(day.clone()).or_default() += 1);
+        self.units
+            .iter()
+            .flatten()
+            .for_each(|day| *dates.entry(day.clone()).or_default() += 1);
         dates
     }
 }

@@ -14,7 +14,10 @@ async fn an_old_dump_that_was_loaded_over_a_newer_database_is_not_upgraded() {
     setup.database.run(&dump_in(&stored("m0001"))).await;
     for command in ["serve", "migrate"] {
         let complaint = setup.refusal(command);
-        assert!(complaint.contains("events") && complaint.contains("into an empty database"), "{complaint}");
+        assert!(
+            complaint.contains("events") && complaint.contains("into an empty database"),
+            "{complaint}"
+        );
     }
     load(&setup, &stored("m0001")).await;
     setup.run("migrate");
@@ -26,11 +29,24 @@ async fn rows_that_an_earlier_upgrade_adopted_are_removed(setup: Setup) {
     let database = &setup.database;
     let tables = ["webhooks", "events", "product_details"];
     for (table, column) in tables.iter().zip(["tenant_id", "tenant_id", "product_id"]) {
-        assert!(database.number(&format!("SELECT COUNT(*) FROM {table}")).await > 0);
-        database.run(&format!("UPDATE {table} SET {column} = {column} + 100")).await;
+        assert!(
+            database
+                .number(&format!("SELECT COUNT(*) FROM {table}"))
+                .await
+                > 0
+        );
+        database
+            .run(&format!("UPDATE {table} SET {column} = {column} + 100"))
+            .await;
     }
     setup.run("migrate");
     for table in ["webhooks", "events", "products WHERE unit_cost IS NOT NULL"] {
-        assert_eq!(database.number(&format!("SELECT COUNT(*) FROM {table}")).await, 0, "{table}");
+        assert_eq!(
+            database
+                .number(&format!("SELECT COUNT(*) FROM {table}"))
+                .await,
+            0,
+            "{table}"
+        );
     }
 }

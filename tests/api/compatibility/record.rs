@@ -40,24 +40,46 @@ pub async fn store(setup: &Setup, folder: &Path) {
     let shop = Shop::empty(setup.clone()).await;
     catalogue(&shop.admin).await;
     books(&shop.admin).await;
-    let mut requests: Vec<Request> = READS.map(|path| (shop.admin_key.clone(), path, None)).into();
+    let mut requests: Vec<Request> = READS
+        .map(|path| (shop.admin_key.clone(), path, None))
+        .into();
     requests.extend(keys(&shop).await);
     for movement in movements() {
-        shop.admin.record("LOBBY", movement.clone()).await.expect(201);
+        shop.admin
+            .record("LOBBY", movement.clone())
+            .await
+            .expect(201);
         requests.push((shop.admin_key.clone(), LEDGER, Some(movement)));
     }
     let opening = Some(json!({ "id": "door-1" }));
-    shop.admin.send("POST", "/v1/cabinets/LOBBY/openings", opening.clone()).await.expect(201);
-    requests.push((shop.admin_key.clone(), "/v1/cabinets/LOBBY/openings", opening));
+    shop.admin
+        .send("POST", "/v1/cabinets/LOBBY/openings", opening.clone())
+        .await
+        .expect(201);
+    requests.push((
+        shop.admin_key.clone(),
+        "/v1/cabinets/LOBBY/openings",
+        opening,
+    ));
 
     let file = save(&shop, folder).await;
 
     // After the copy, so that these show that it can be written to. The count is older than the sale that it meets.
-    requests.push((shop.admin_key.clone(), LEDGER, Some(movement("later", "count", "10:30", "COLA", 9))));
+    requests.push((
+        shop.admin_key.clone(),
+        LEDGER,
+        Some(movement("later", "count", "10:30", "COLA", 9)),
+    ));
     requests.push((shop.admin_key.clone(), "/v1/cabinets/LOBBY/stock", None));
     let mut exchanges = Vec::new();
     for (key, path, body) in requests {
-        let asked = Exchange { key, path: path.into(), body, status: 0, answer: Value::Null };
+        let asked = Exchange {
+            key,
+            path: path.into(),
+            body,
+            status: 0,
+            answer: Value::Null,
+        };
         let reply = asked.send(&shop.instance).await;
         let unstable = [
             "last_used_at",
@@ -66,12 +88,24 @@ pub async fn store(setup: &Setup, folder: &Path) {
             "text",
             "next",
             "backlog",
-            if reply.status == 201 { "received_at" } else { "" },
+            if reply.status == 201 {
+                "received_at"
+            } else {
+                ""
+            },
         ];
-        let exchange = Exchange { status: reply.status, answer: without(reply.json(), &unstable), ..asked };
+        let exchange = Exchange {
+            status: reply.status,
+            answer: without(reply.json(), &unstable),
+            ..asked
+        };
         exchanges.push(serde_json::to_string(&exchange).unwrap());
     }
-    std::fs::write(file.with_extension("json"), format!("[\n{}\n]\n", exchanges.join(",\n"))).unwrap();
+    std::fs::write(
+        file.with_extension("json"),
+        format!("[\n{}\n]\n", exchanges.join(",\n")),
+    )
+    .unwrap();
 }
 
 /// Copies the database into the folder, and returns the copy's file.
@@ -80,14 +114,33 @@ pub async fn save(shop: &Shop, folder: &Path) -> PathBuf {
     await_books(database).await;
     shop.admin.latest().await;
     std::fs::create_dir_all(folder).unwrap();
-    let file = folder.join(if database.file().is_some() { "sqlite.db" } else { "mysql.sql" });
-    assert!(!file.exists(), "{file:?} is released, and must stay as it is");
+    let file = folder.join(if database.file().is_some() {
+        "sqlite.db"
+    } else {
+        "mysql.sql"
+    });
+    assert!(
+        !file.exists(),
+        "{file:?} is released, and must stay as it is"
+    );
     match database.file() {
-        Some(_) => database.run(&format!("VACUUM INTO '{}'", file.display())).await,
+        Some(_) => {
+            database
+                .run(&format!("VACUUM INTO '{}'", file.display()))
+                .await
+        }
         None => {
             let dump = database.dump();
-            let statements = dump.lines().filter(|line| !line.is_empty() && !line.starts_with("--"));
-            std::fs::write(&file, statements.map(|line| format!("{line}\n")).collect::<String>()).unwrap();
+            let statements = dump
+                .lines()
+                .filter(|line| !line.is_empty() && !line.starts_with("--"));
+            std::fs::write(
+                &file,
+                statements
+                    .map(|line| format!("{line}\n"))
+                    .collect::<String>(),
+            )
+            .unwrap();
         }
     }
     file
@@ -100,42 +153,96 @@ pub async fn catalogue(admin: &Client) {
     let planogram = "cabinet,slot,sku,capacity,low_at,price\nLOBBY,A1,COLA,10,8,\nLOBBY,A2,COLA,8,8,\n\
                      LOBBY,,绿茶-500,6,,2.40\nGONE,,COLA,5,,\n";
     admin.import("assortments", planogram).await.expect(200);
-    admin.patch("/v1/cabinets/LOBBY", json!({ "name": "Café lobby", "location": "Floor 1" })).await.expect(200);
+    admin
+        .patch(
+            "/v1/cabinets/LOBBY",
+            json!({ "name": "Café lobby", "location": "Floor 1" }),
+        )
+        .await
+        .expect(200);
     admin.delete("/v1/cabinets/GONE").await.expect(204);
     admin.delete("/v1/products/OLD").await.expect(204);
 }
 
 /// What the first schema had no place for.
 async fn books(admin: &Client) {
-    admin.patch("/v1/settings", json!({ "timezone": "Asia/Shanghai", "silent_after_secs": 900 })).await.expect(200);
-    admin.import("products", "sku,name,price,unit_cost,shelf_life_days\nEGG,Egg,4,1.50,3\n").await.expect(200);
-    admin.import("cabinets", "cabinet,name,tags\nFRESH,Canteen,NORTH\n").await.expect(200);
-    admin.import("assortments", "cabinet,sku,capacity,fill_to\nFRESH,EGG,12,10\n").await.expect(200);
+    admin
+        .patch(
+            "/v1/settings",
+            json!({ "timezone": "Asia/Shanghai", "silent_after_secs": 900 }),
+        )
+        .await
+        .expect(200);
+    admin
+        .import(
+            "products",
+            "sku,name,price,unit_cost,shelf_life_days\nEGG,Egg,4,1.50,3\n",
+        )
+        .await
+        .expect(200);
+    admin
+        .import("cabinets", "cabinet,name,tags\nFRESH,Canteen,NORTH\n")
+        .await
+        .expect(200);
+    admin
+        .import(
+            "assortments",
+            "cabinet,sku,capacity,fill_to\nFRESH,EGG,12,10\n",
+        )
+        .await
+        .expect(200);
     for (id, day, found) in [("sunday", 1, 2), ("monday", 2, 5)] {
         let at = format!("2026-03-0{day}T08:00:00+08:00");
-        let lines = [json!({ "sku": "EGG", "occurred_at": at, "found": found, "waste": 1, "added": 6 })];
+        let lines =
+            [json!({ "sku": "EGG", "occurred_at": at, "found": found, "waste": 1, "added": 6 })];
         let visit = json!({ "id": id, "note": "Door sticks", "lines": lines });
-        admin.post("/v1/cabinets/FRESH/visits", visit).await.expect(201);
+        admin
+            .post("/v1/cabinets/FRESH/visits", visit)
+            .await
+            .expect(201);
     }
-    admin.new_key(json!({ "role": "driver", "expires_at": "2999-01-01T00:00:00Z" })).await;
+    admin
+        .new_key(json!({ "role": "driver", "expires_at": "2999-01-01T00:00:00Z" }))
+        .await;
     // Turned off, and of a type that does not come, so nothing is ever sent.
     let webhook = json!({ "url": "https://hooks.example/stockade", "types": ["webhook.deleted"] });
     let id = &admin.post("/v1/webhooks", webhook).await.expect(201)["id"];
-    admin.patch(&format!("/v1/webhooks/{id}"), json!({ "disabled": true })).await.expect(200);
+    admin
+        .patch(&format!("/v1/webhooks/{id}"), json!({ "disabled": true }))
+        .await
+        .expect(200);
 }
 
 /// A key of each kind, a revoked one, and one of a suspended tenant.
 async fn keys(shop: &Shop) -> Vec<Request> {
     let mut keys = vec![new_tenant(&shop.instance, "dormant", "JPY").await];
-    shop.instance.client(ROOT_KEY).patch("/v1/tenants/dormant", json!({ "suspended": true })).await.expect(200);
-    for (role, cabinet) in [("staff", None), ("viewer", None), ("device", Some("LOBBY")), ("admin", None)] {
-        let (id, key) = shop.admin.new_key(json!({ "role": role, "name": role, "cabinet": cabinet })).await;
+    shop.instance
+        .client(ROOT_KEY)
+        .patch("/v1/tenants/dormant", json!({ "suspended": true }))
+        .await
+        .expect(200);
+    for (role, cabinet) in [
+        ("staff", None),
+        ("viewer", None),
+        ("device", Some("LOBBY")),
+        ("admin", None),
+    ] {
+        let (id, key) = shop
+            .admin
+            .new_key(json!({ "role": role, "name": role, "cabinet": cabinet }))
+            .await;
         if role == "admin" {
-            shop.admin.delete(&format!("/v1/keys/{id}")).await.expect(204);
+            shop.admin
+                .delete(&format!("/v1/keys/{id}"))
+                .await
+                .expect(204);
         }
         keys.push(key);
     }
-    keys.into_iter().map(|key| (key, "/v1/me", None)).chain([(ROOT_KEY.into(), "/v1/tenants", None)]).collect()
+    keys.into_iter()
+        .map(|key| (key, "/v1/me", None))
+        .chain([(ROOT_KEY.into(), "/v1/tenants", None)])
+        .collect()
 }
 
 pub fn movements() -> [Value; 8] {
@@ -159,10 +266,16 @@ fn movement(id: &str, kind: &str, time: &str, sku: &str, quantity: i64) -> Value
 /// Drops the fields that depend on when the request is made, or are written for people.
 fn without(answer: Value, fields: &[&str]) -> Value {
     match answer {
-        Value::Array(items) => items.into_iter().map(|item| without(item, fields)).collect(),
+        Value::Array(items) => items
+            .into_iter()
+            .map(|item| without(item, fields))
+            .collect(),
         Value::Object(all) => {
-            let kept = all.into_iter().filter(|(field, _)| !fields.contains(&&**field));
-            kept.map(|(field, value)| (field, without(value, fields))).collect()
+            let kept = all
+                .into_iter()
+                .filter(|(field, _)| !fields.contains(&&**field));
+            kept.map(|(field, value)| (field, without(value, fields)))
+                .collect()
         }
         plain => plain,
     }
