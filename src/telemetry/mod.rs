@@ -96,6 +96,10 @@ pub struct Metrics {
 }
 
 impl Metrics {
+    #[expect(
+        clippy::too_many_lines,
+        reason = "a flat list, with an entry for each metric"
+    )]
     pub fn new() -> Self {
         let mut registry = Registry::with_prefix("stockade");
         let r = &mut registry;

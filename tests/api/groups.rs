@@ -7,6 +7,7 @@ use crate::support::{Setup, await_books, cabinet};
 
 on_every_database!(
     a_tag_stands_for_its_cabinets_everywhere,
+    only_a_change_of_tags_is_stored_and_has_an_event,
     a_tag_may_have_more_cabinets_than_a_url_could_name,
     a_layout_is_copied_without_prices_or_stock,
     a_product_is_deleted_everywhere_and_revived,
@@ -134,6 +135,14 @@ async fn a_tag_stands_for_its_cabinets_everywhere(setup: Setup) {
         json!([[9]])
     );
     admin.get("/v1/cabinets?tag=BIG").await.expect(404);
+}
+
+async fn only_a_change_of_tags_is_stored_and_has_an_event(setup: Setup) {
+    let Shop {
+        admin,
+        instance: _instance,
+        ..
+    } = tagged_shop(setup).await;
     let too_many = json!({ "tags": Vec::from_iter((0..21).map(|n| n.to_string())) });
     admin
         .patch("/v1/cabinets/GYM", too_many)

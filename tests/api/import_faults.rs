@@ -269,6 +269,94 @@ async fn signs_noise_and_words_for_nothing_are_read_as_the_clean_file() {
     .await;
 }
 
+const DOUBTFUL_HEADINGS: &[(&str, &str, &str)] = &[
+    (
+        "products",
+        "sku,Sale price,Regular price\nCOLA,1,2\n",
+        "`Sale price`, `Regular price`",
+    ),
+    (
+        "products",
+        "sku,Price,New price\nCOLA,1,2\n",
+        "`Price`, `New price`",
+    ),
+    (
+        "products",
+        "sku,Unit price,Verkaufspreis\nCOLA,1,2\n",
+        "`Unit price`, `Verkaufspreis`",
+    ),
+    (
+        "products",
+        "sku,Price,Retail price\nCOLA,1,2\n",
+        "`Price`, `Retail price`",
+    ),
+    (
+        "products",
+        "sku,Price in cents\nCOLA,100\n",
+        "`Price in cents` may hold it",
+    ),
+    (
+        "products",
+        "Code,Artikelnummer,price\nCOLA,NUTS,2\n",
+        "`Code`, `Artikelnummer`",
+    ),
+    (
+        "products",
+        "sku,Price (net)\nCOLA,1\n",
+        "`Price (net)` in row 1 may be something else",
+    ),
+    (
+        "products",
+        "sku,Price [excl. VAT]\nCOLA,1\n",
+        "may be something else",
+    ),
+    (
+        "products",
+        "sku,Price (pack of 24)\nCOLA,1\n",
+        "may be something else",
+    ),
+    (
+        "products",
+        "sku,Price,Price incl. VAT\nCOLA,1,2\n",
+        "`Price`, `Price incl. VAT`",
+    ),
+    (
+        "counts",
+        "cabinet,sku,Quantity,Found\nLOBBY,COLA,7,1\n",
+        "`Quantity`, `Found`",
+    ),
+    (
+        "products",
+        "SKU (supplier),name,price\nX1,Cola,1\n",
+        "may be something else",
+    ),
+    (
+        "products",
+        "sku,Price,Price\nCOLA,1,2\n",
+        "`Price#1`, `Price#2`",
+    ),
+    (
+        "counts",
+        "cabinet,sku,Quantity (cases)\nLOBBY,COLA,1\n",
+        "may be something else",
+    ),
+    (
+        "counts",
+        "cabinet,sku,quantity,Counted\nLOBBY,COLA,7,1\n",
+        "`quantity`, `Counted`",
+    ),
+    (
+        "assortments",
+        "cabinet,sku,capacity,Position,Fach\nLOBBY,COLA,7,1,A1\n",
+        "`Position`, `Fach`",
+    ),
+    (
+        "assortments?mode=replace",
+        "cabinet,sku,capacity,Tray slot\nLOBBY,COLA,7,A1\n",
+        "`Tray slot` may hold it",
+    ),
+];
+
 #[tokio::test]
 async fn a_heading_that_may_mean_something_else_is_asked_about() {
     let Shop {
@@ -276,94 +364,7 @@ async fn a_heading_that_may_mean_something_else_is_asked_about() {
         instance: _instance,
         ..
     } = Shop::stocked(sqlite_setup()).await;
-    let cases = [
-        (
-            "products",
-            "sku,Sale price,Regular price\nCOLA,1,2\n",
-            "`Sale price`, `Regular price`",
-        ),
-        (
-            "products",
-            "sku,Price,New price\nCOLA,1,2\n",
-            "`Price`, `New price`",
-        ),
-        (
-            "products",
-            "sku,Unit price,Verkaufspreis\nCOLA,1,2\n",
-            "`Unit price`, `Verkaufspreis`",
-        ),
-        (
-            "products",
-            "sku,Price,Retail price\nCOLA,1,2\n",
-            "`Price`, `Retail price`",
-        ),
-        (
-            "products",
-            "sku,Price in cents\nCOLA,100\n",
-            "`Price in cents` may hold it",
-        ),
-        (
-            "products",
-            "Code,Artikelnummer,price\nCOLA,NUTS,2\n",
-            "`Code`, `Artikelnummer`",
-        ),
-        (
-            "products",
-            "sku,Price (net)\nCOLA,1\n",
-            "`Price (net)` in row 1 may be something else",
-        ),
-        (
-            "products",
-            "sku,Price [excl. VAT]\nCOLA,1\n",
-            "may be something else",
-        ),
-        (
-            "products",
-            "sku,Price (pack of 24)\nCOLA,1\n",
-            "may be something else",
-        ),
-        (
-            "products",
-            "sku,Price,Price incl. VAT\nCOLA,1,2\n",
-            "`Price`, `Price incl. VAT`",
-        ),
-        (
-            "counts",
-            "cabinet,sku,Quantity,Found\nLOBBY,COLA,7,1\n",
-            "`Quantity`, `Found`",
-        ),
-        (
-            "products",
-            "SKU (supplier),name,price\nX1,Cola,1\n",
-            "may be something else",
-        ),
-        (
-            "products",
-            "sku,Price,Price\nCOLA,1,2\n",
-            "`Price#1`, `Price#2`",
-        ),
-        (
-            "counts",
-            "cabinet,sku,Quantity (cases)\nLOBBY,COLA,1\n",
-            "may be something else",
-        ),
-        (
-            "counts",
-            "cabinet,sku,quantity,Counted\nLOBBY,COLA,7,1\n",
-            "`quantity`, `Counted`",
-        ),
-        (
-            "assortments",
-            "cabinet,sku,capacity,Position,Fach\nLOBBY,COLA,7,1,A1\n",
-            "`Position`, `Fach`",
-        ),
-        (
-            "assortments?mode=replace",
-            "cabinet,sku,capacity,Tray slot\nLOBBY,COLA,7,A1\n",
-            "`Tray slot` may hold it",
-        ),
-    ];
-    assert_refused(&admin, &cases).await;
+    assert_refused(&admin, DOUBTFUL_HEADINGS).await;
     let settled = [
         ("?map=price:Price%232", "sku;Price;Price\nCOLA;1;2\n"),
         ("?map=price:Price (cost)", "sku,Price (cost)\nCOLA,2\n"),
@@ -387,7 +388,7 @@ async fn a_heading_that_may_mean_something_else_is_asked_about() {
     preview(
         &admin,
         "assortments?mode=replace&map=slot:",
-        cases[cases.len() - 1].1,
+        DOUBTFUL_HEADINGS[DOUBTFUL_HEADINGS.len() - 1].1,
     )
     .await;
     let for_comparison = preview(

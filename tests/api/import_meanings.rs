@@ -148,6 +148,70 @@ async fn money_in_another_currency_or_unit_is_refused() {
     );
 }
 
+const SHIFTED_OR_GARBLED: &[(&str, &str, &str)] = &[
+    (
+        "products",
+        "sku,name,price,barcode\nA,Tea,3,50\n",
+        "`3` and `50`",
+    ),
+    (
+        "products",
+        "sku,name,price,category\nA,Tea,3,5\n",
+        "`3` and `5`",
+    ),
+    (
+        "products",
+        "sku,name,price,notes\nA,Tea,$1,234.50\n",
+        "`$1` and `234.50`",
+    ),
+    (
+        "products",
+        "sku,name,price,unit_cost\nA,Tea,3,50\n",
+        "`3` and `50`",
+    ),
+    (
+        "products",
+        "sku,name,price,unit_cost\nA,Tea,3,5\n",
+        "`3` and `5`",
+    ),
+    (
+        "products",
+        "sku,name,price,notes\nA,Cola 0,5,1.20\n",
+        "`Cola 0` and `5`",
+    ),
+    (
+        "products",
+        "sku,name,price\nCOLA,1.20\n",
+        "a cell is missing",
+    ),
+    (
+        "assortments",
+        "cabinet,sku,capacity,price,low_at\nLOBBY,NUTS,60,3,50\n",
+        "`3` and `50`",
+    ),
+    (
+        "counts",
+        "cabinet,sku,qty,notes\nLOBBY,COLA,1,200\n",
+        "`1` and `200`",
+    ),
+    (
+        "products",
+        "sku,name,price\nA,\"Cola\" Zero,1\n",
+        "has quotes",
+    ),
+    (
+        "products",
+        "sku,name,price\nA,\"Sub 6\\\" long\",1\n",
+        "has quotes",
+    ),
+    ("products", "sku,name,price\nA,“Cola”,1\n", "has quotes"),
+    (
+        "products",
+        "'sku','name','price'\n'A','Cola',1\n",
+        "has quotes",
+    ),
+];
+
 #[tokio::test]
 async fn a_shifted_or_garbled_row_is_refused_and_a_quoted_one_is_read() {
     let Shop {
@@ -155,70 +219,7 @@ async fn a_shifted_or_garbled_row_is_refused_and_a_quoted_one_is_read() {
         instance: _instance,
         ..
     } = Shop::stocked(sqlite_setup()).await;
-    let cases = [
-        (
-            "products",
-            "sku,name,price,barcode\nA,Tea,3,50\n",
-            "`3` and `50`",
-        ),
-        (
-            "products",
-            "sku,name,price,category\nA,Tea,3,5\n",
-            "`3` and `5`",
-        ),
-        (
-            "products",
-            "sku,name,price,notes\nA,Tea,$1,234.50\n",
-            "`$1` and `234.50`",
-        ),
-        (
-            "products",
-            "sku,name,price,unit_cost\nA,Tea,3,50\n",
-            "`3` and `50`",
-        ),
-        (
-            "products",
-            "sku,name,price,unit_cost\nA,Tea,3,5\n",
-            "`3` and `5`",
-        ),
-        (
-            "products",
-            "sku,name,price,notes\nA,Cola 0,5,1.20\n",
-            "`Cola 0` and `5`",
-        ),
-        (
-            "products",
-            "sku,name,price\nCOLA,1.20\n",
-            "a cell is missing",
-        ),
-        (
-            "assortments",
-            "cabinet,sku,capacity,price,low_at\nLOBBY,NUTS,60,3,50\n",
-            "`3` and `50`",
-        ),
-        (
-            "counts",
-            "cabinet,sku,qty,notes\nLOBBY,COLA,1,200\n",
-            "`1` and `200`",
-        ),
-        (
-            "products",
-            "sku,name,price\nA,\"Cola\" Zero,1\n",
-            "has quotes",
-        ),
-        (
-            "products",
-            "sku,name,price\nA,\"Sub 6\\\" long\",1\n",
-            "has quotes",
-        ),
-        ("products", "sku,name,price\nA,“Cola”,1\n", "has quotes"),
-        (
-            "products",
-            "'sku','name','price'\n'A','Cola',1\n",
-            "has quotes",
-        ),
-    ];
-    assert_refused(&admin, &cases).await;
+    assert_refused(&admin, SHIFTED_OR_GARBLED).await;
 
     let read = [
         ("products", "sku,name,price\nA, \"Cola\",3\n", "Cola"),

@@ -1,5 +1,6 @@
 //! The manual's sample, under a real nginx.
 
+use std::path::Path;
 use std::process::Command;
 
 use futures_util::future::join_all;
@@ -14,10 +15,13 @@ const LONG_POLLS: usize = 1_000;
 
 drills!(the_sample_holds_long_polls_and_passes_a_long_pick_list);
 
-async fn the_sample_holds_long_polls_and_passes_a_long_pick_list() {
-    let stage = Stage::new(Redis::shared_cluster().await, 500).await;
-    let nodes = [stage.start().await, stage.start().await];
-    let (folder, tls_port, plain_port) = (stage.setup.folder(), free_port(), free_port());
+/// Starts nginx with the manual's configuration, in front of the instances on these ports.
+async fn start_nginx(
+    folder: &Path,
+    instances: [u16; 2],
+    tls_port: u16,
+    plain_port: u16,
+) -> Process {
     make_certificate(folder, "IP:127.0.0.1");
     let manual = include_str!("../../docs/operations.md");
     let block = |number| {
@@ -39,8 +43,8 @@ async fn the_sample_holds_long_polls_and_passes_a_long_pick_list() {
     let own_files = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
         .map(|it| format!("{it}_temp_path temp;"));
     let config = sample
-        .replace("8080;", &format!("{};", nodes[0].0.port))
-        .replace("8081;", &format!("{};", nodes[1].0.port))
+        .replace("8080;", &format!("{};", instances[0]))
+        .replace("8081;", &format!("{};", instances[1]))
         .replace(
             "listen 443 ssl;",
             &format!("listen 127.0.0.1:{tls_port} ssl; listen 127.0.0.1:{plain_port};"),
@@ -64,6 +68,20 @@ async fn the_sample_holds_long_polls_and_passes_a_long_pick_list() {
         nginx.assert_running();
         std::net::TcpStream::connect(("127.0.0.1", plain_port)).is_ok()
     })
+    .await;
+    nginx
+}
+
+async fn the_sample_holds_long_polls_and_passes_a_long_pick_list() {
+    let stage = Stage::new(Redis::shared_cluster().await, 500).await;
+    let nodes = [stage.start().await, stage.start().await];
+    let (folder, tls_port, plain_port) = (stage.setup.folder(), free_port(), free_port());
+    let _nginx = start_nginx(
+        folder,
+        [nodes[0].0.port, nodes[1].0.port],
+        tls_port,
+        plain_port,
+    )
     .await;
 
     let status_over_tls = |path: &str| {

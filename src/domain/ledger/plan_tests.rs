@@ -151,7 +151,7 @@ fn answer(
     let history = &mut state.holdings.get_mut(sku).unwrap().history;
     match *question {
         Question::MovedSince(since) => {
-            drop(history.moved_since.insert(since, moved(&lines, since)))
+            history.moved_since.insert(since, moved(&lines, since));
         }
         Question::LatestCounts(how_many) => {
             lines.retain(|line| line.kind == MovementKind::Count);
