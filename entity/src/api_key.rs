@@ -1,16 +1,18 @@
 use sea_orm::entity::prelude::*;
 
+use crate::{CabinetId, Owned, TenantId};
+
 /// An API key, or a shopper's token. Only the secret's SHA-256 is stored.
 #[derive(Clone, Debug, Default, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "api_keys")]
 pub struct Model {
     #[sea_orm(primary_key)]
     pub id: i64,
-    pub tenant_id: i64,
+    pub tenant_id: TenantId,
     pub hash: String,
     pub role: String,
     pub name: Option<String>,
-    pub cabinet_id: Option<i64>,
+    pub cabinet_id: Option<CabinetId>,
     /// The key that made this one; none if a command or the root key did.
     pub created_by: Option<i64>,
     pub created_at: i64,
@@ -21,6 +23,24 @@ pub struct Model {
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
-pub enum Relation {}
+pub enum Relation {
+    #[sea_orm(
+        belongs_to = "super::tenant::Entity",
+        from = "Column::TenantId",
+        to = "super::tenant::Column::Id"
+    )]
+    Tenant,
+    #[sea_orm(
+        belongs_to = "super::cabinet::Entity",
+        from = "Column::CabinetId",
+        to = "super::cabinet::Column::Id"
+    )]
+    Cabinet,
+}
 
 impl ActiveModelBehavior for ActiveModel {}
+
+impl Owned for Entity {
+    type Owner = TenantId;
+    const OWNER: Column = Column::TenantId;
+}

@@ -1,12 +1,14 @@
 use sea_orm::entity::prelude::*;
 
+use crate::{CabinetId, Owned, TenantId};
+
 /// A cabinet. Its row is the lock that every change to its stock takes.
 #[derive(Clone, Debug, Default, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "cabinets")]
 pub struct Model {
     #[sea_orm(primary_key)]
-    pub id: i64,
-    pub tenant_id: i64,
+    pub id: CabinetId,
+    pub tenant_id: TenantId,
     pub code: String,
     pub name: String,
     pub location: Option<String>,
@@ -27,6 +29,18 @@ pub struct Model {
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
-pub enum Relation {}
+pub enum Relation {
+    #[sea_orm(
+        belongs_to = "super::tenant::Entity",
+        from = "Column::TenantId",
+        to = "super::tenant::Column::Id"
+    )]
+    Tenant,
+}
 
 impl ActiveModelBehavior for ActiveModel {}
+
+impl Owned for Entity {
+    type Owner = TenantId;
+    const OWNER: Column = Column::TenantId;
+}

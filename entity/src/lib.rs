@@ -1,13 +1,39 @@
 //! Stockade's tables as sea-orm models. Times are microseconds since 1970; money is in minor units.
+//!
+//! Queries begin with [`Owned`], which needs the rows' owner, or else with [`Unscoped`].
 
 pub mod api_key;
 pub mod cabinet;
+pub mod cabinet_tag;
 pub mod change;
+pub mod counted_lots;
+pub mod discrepant_cabinet;
+pub mod event;
+pub mod event_head;
+pub mod event_outbox;
+pub mod event_sku;
 pub mod feed_head;
+pub mod former_slots;
+pub mod instance;
+pub mod late_sale;
+pub mod lot;
 pub mod movement;
 pub mod movement_line;
 pub mod opening;
 pub mod product;
+pub mod sales_head;
+pub mod sales_sum;
+pub mod silence;
+pub mod silence_watch;
 pub mod stock;
 pub mod tenant;
+pub mod upgrade_step;
+pub mod variance;
+pub mod void;
 pub mod webhook;
+
+mod finders;
+mod ids;
+
+pub use finders::{Owned, Unscoped};
+pub use ids::{CabinetId, MovementId, ProductId, TenantId};

@@ -1,12 +1,14 @@
 use sea_orm::entity::prelude::*;
 
+use crate::{CabinetId, MovementId, Owned};
+
 /// An entry of the ledger. Never updated or removed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "movements")]
 pub struct Model {
     #[sea_orm(primary_key)]
-    pub id: i64,
-    pub cabinet_id: i64,
+    pub id: MovementId,
+    pub cabinet_id: CabinetId,
     pub client_id: String,
     pub kind: String,
     /// A hash of the movement as sent, which tells a replay from a reused id.
@@ -26,6 +28,18 @@ pub struct Model {
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
-pub enum Relation {}
+pub enum Relation {
+    #[sea_orm(
+        belongs_to = "super::cabinet::Entity",
+        from = "Column::CabinetId",
+        to = "super::cabinet::Column::Id"
+    )]
+    Cabinet,
+}
 
 impl ActiveModelBehavior for ActiveModel {}
+
+impl Owned for Entity {
+    type Owner = CabinetId;
+    const OWNER: Column = Column::CabinetId;
+}

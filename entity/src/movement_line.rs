@@ -1,16 +1,18 @@
 use sea_orm::entity::prelude::*;
 
+use crate::{CabinetId, MovementId, Owned, ProductId, TenantId};
+
 /// One product of a movement. It repeats the movement's place, kind and time for the indexes' sake.
 #[derive(Clone, Debug, Default, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "movement_lines")]
 pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
-    pub movement_id: i64,
+    pub movement_id: MovementId,
     #[sea_orm(primary_key, auto_increment = false)]
     pub position: i64,
-    pub tenant_id: i64,
-    pub cabinet_id: i64,
-    pub product_id: i64,
+    pub tenant_id: TenantId,
+    pub cabinet_id: CabinetId,
+    pub product_id: ProductId,
     pub kind: String,
     pub occurred_at: i64,
     pub quantity: i64,
@@ -24,6 +26,36 @@ pub struct Model {
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
-pub enum Relation {}
+pub enum Relation {
+    #[sea_orm(
+        belongs_to = "super::tenant::Entity",
+        from = "Column::TenantId",
+        to = "super::tenant::Column::Id"
+    )]
+    Tenant,
+    #[sea_orm(
+        belongs_to = "super::cabinet::Entity",
+        from = "Column::CabinetId",
+        to = "super::cabinet::Column::Id"
+    )]
+    Cabinet,
+    #[sea_orm(
+        belongs_to = "super::product::Entity",
+        from = "Column::ProductId",
+        to = "super::product::Column::Id"
+    )]
+    Product,
+    #[sea_orm(
+        belongs_to = "super::movement::Entity",
+        from = "Column::MovementId",
+        to = "super::movement::Column::Id"
+    )]
+    Movement,
+}
 
 impl ActiveModelBehavior for ActiveModel {}
+
+impl Owned for Entity {
+    type Owner = TenantId;
+    const OWNER: Column = Column::TenantId;
+}

@@ -1,11 +1,13 @@
 use sea_orm::entity::prelude::*;
 
+use crate::{CabinetId, Owned};
+
 /// A door opening. It outlives its token, because its sale may arrive at any time.
 #[derive(Clone, Debug, Default, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "openings")]
 pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
-    pub cabinet_id: i64,
+    pub cabinet_id: CabinetId,
     #[sea_orm(primary_key, auto_increment = false)]
     pub client_id: String,
     pub opened_at: i64,
@@ -19,6 +21,18 @@ pub struct Model {
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
-pub enum Relation {}
+pub enum Relation {
+    #[sea_orm(
+        belongs_to = "super::cabinet::Entity",
+        from = "Column::CabinetId",
+        to = "super::cabinet::Column::Id"
+    )]
+    Cabinet,
+}
 
 impl ActiveModelBehavior for ActiveModel {}
+
+impl Owned for Entity {
+    type Owner = CabinetId;
+    const OWNER: Column = Column::CabinetId;
+}

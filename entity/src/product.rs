@@ -1,12 +1,14 @@
 use sea_orm::entity::prelude::*;
 
+use crate::{Owned, ProductId, TenantId};
+
 /// A product. A deleted one stays as a tombstone, so its version never restarts.
 #[derive(Clone, Debug, Default, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "products")]
 pub struct Model {
     #[sea_orm(primary_key)]
-    pub id: i64,
-    pub tenant_id: i64,
+    pub id: ProductId,
+    pub tenant_id: TenantId,
     pub sku: String,
     pub name: String,
     pub price: i64,
@@ -22,6 +24,18 @@ pub struct Model {
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
-pub enum Relation {}
+pub enum Relation {
+    #[sea_orm(
+        belongs_to = "super::tenant::Entity",
+        from = "Column::TenantId",
+        to = "super::tenant::Column::Id"
+    )]
+    Tenant,
+}
 
 impl ActiveModelBehavior for ActiveModel {}
+
+impl Owned for Entity {
+    type Owner = TenantId;
+    const OWNER: Column = Column::TenantId;
+}

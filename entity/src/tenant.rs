@@ -1,11 +1,13 @@
 use sea_orm::entity::prelude::*;
 
+use crate::{Owned, TenantId};
+
 /// An operator. Its row is also the lock that catalogue writes take first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "tenants")]
 pub struct Model {
     #[sea_orm(primary_key)]
-    pub id: i64,
+    pub id: TenantId,
     pub name: String,
     pub currency: String,
     pub suspended: bool,
@@ -19,3 +21,8 @@ pub struct Model {
 pub enum Relation {}
 
 impl ActiveModelBehavior for ActiveModel {}
+
+impl Owned for Entity {
+    type Owner = TenantId;
+    const OWNER: Column = Column::Id;
+}

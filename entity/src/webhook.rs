@@ -1,12 +1,14 @@
 use sea_orm::entity::prelude::*;
 
+use crate::{Owned, TenantId};
+
 /// What an admin has set, and how far its deliveries have come.
 #[derive(Clone, Default, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "webhooks")]
 pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: i64,
-    pub tenant_id: i64,
+    pub tenant_id: TenantId,
     pub url: String,
     /// A JSON array of names; empty for all.
     pub types: String,
@@ -25,6 +27,18 @@ pub struct Model {
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
-pub enum Relation {}
+pub enum Relation {
+    #[sea_orm(
+        belongs_to = "super::tenant::Entity",
+        from = "Column::TenantId",
+        to = "super::tenant::Column::Id"
+    )]
+    Tenant,
+}
 
 impl ActiveModelBehavior for ActiveModel {}
+
+impl Owned for Entity {
+    type Owner = TenantId;
+    const OWNER: Column = Column::TenantId;
+}

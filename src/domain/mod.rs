@@ -19,11 +19,10 @@ pub mod limits;
 pub mod page;
 pub mod scalar;
 pub mod search;
-pub mod tenant_id;
 pub mod time;
 
+pub use entity::{CabinetId, MovementId, ProductId, TenantId};
 pub use error::{Code, Error, Result};
 pub use ident::Ident;
 pub use instant::Instant;
-pub use tenant_id::TenantId;
 pub use time::Time;

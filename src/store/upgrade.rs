@@ -3,10 +3,13 @@
 //! A migration lists them in `upgrade_steps`. They run in order before anything is served. Each can be interrupted,
 //! and is taken up again the next time the database is opened.
 
+use entity::upgrade_step::{self, Column};
+use entity::{Unscoped, cabinet, sales_head};
+use sea_orm::sea_query::Expr;
+use sea_orm::{ColumnTrait, IntoActiveModel, PaginatorTrait, QueryFilter};
 use std::time::Duration;
 
-use crate::domain::{Instant, Result};
-use crate::store::db::sql::sql;
+use crate::domain::{CabinetId, Instant, Result};
 use crate::store::{Store, Timeout, Writer};
 
 const REPORT_PROGRESS_EVERY: Duration = Duration::from_secs(5);
@@ -36,66 +39,64 @@ impl Step {
 
 impl Store {
     pub(super) async fn finish_upgrade(&self) -> Result<()> {
-        let pending = sql!("SELECT name, done_to_id FROM upgrade_steps")
-            .tuples::<(String, i64)>(&self.pools.loads);
+        let pending = upgrade_step::Entity::find_unscoped().all(&self.pools.loads);
         let pending = self.within(Timeout::ORDINARY, pending).await?;
         for step in Step::IN_ORDER {
-            let Some(&(_, done_to_id)) = pending.iter().find(|(name, _)| name == step.name())
-            else {
+            let Some(row) = pending.iter().find(|row| row.name == step.name()) else {
                 continue;
             };
             tracing::info!(step = step.name(), "upgrading the data");
             match step {
                 Step::FoldSearchTexts => self.fold_search_texts().await?,
                 Step::EmptyDeletedCabinets => self.empty_deleted_cabinets().await?,
-                Step::RebuildBooks => self.rebuild_books_after(done_to_id).await?,
+                Step::RebuildBooks => self.rebuild_books_after(CabinetId(row.done_to_id)).await?,
             }
-            self.run_in_background(sql!(
-                "DELETE FROM upgrade_steps WHERE name = ?",
-                step.name()
-            ))
-            .await?;
+            let done = upgrade_step::Entity::delete_unscoped().filter(Column::Name.eq(step.name()));
+            self.execute_in_background(done).await?;
         }
         Ok(())
     }
 
     /// Computes every derived figure again from the ledger. Instances may go on serving meanwhile.
     pub async fn rebuild_books(&self) -> Result<()> {
-        self.run_in_background(sql!(
-            "REPLACE INTO upgrade_steps VALUES (?, 0)",
-            Step::RebuildBooks.name()
-        ))
+        self.background_tx(|tx| async move {
+            let row = upgrade_step::Model {
+                name: Step::RebuildBooks.name().into(),
+                done_to_id: 0,
+            };
+            tx.upsert(vec![row.into_active_model()]).await?;
+            tx.commit(()).await
+        })
         .await?;
         self.finish_upgrade().await
     }
 
-    async fn rebuild_books_after(&self, mut done_to_id: i64) -> Result<()> {
+    async fn rebuild_books_after(&self, mut done_to_id: CabinetId) -> Result<()> {
         let mut reported_at = Instant::now();
         while let Some(batch) = self.next_to_rebuild(done_to_id).await? {
             let batch = &batch;
             self.write(Writer::Jobs, Timeout::BULK, |mut tx| async move {
                 tx.rebuild(batch).await?;
-                let name = Step::RebuildBooks.name();
-                let progress = sql!(
-                    "UPDATE upgrade_steps SET done_to_id = ? WHERE name = ?",
-                    batch.last_id,
-                    name
-                );
-                progress.run(&tx.db).await?;
+                upgrade_step::Entity::update_unscoped()
+                    .col_expr(Column::DoneToId, Expr::value(batch.last_id))
+                    .filter(Column::Name.eq(Step::RebuildBooks.name()))
+                    .exec(&tx.db)
+                    .await?;
                 tx.commit(()).await
             })
             .await?;
             done_to_id = batch.last_id;
             if reported_at.elapsed() >= REPORT_PROGRESS_EVERY {
-                let left = sql!("SELECT COUNT(*) FROM cabinets WHERE id > ?", done_to_id)
-                    .first::<i64>(&self.lists);
+                let left = cabinet::Entity::find_unscoped()
+                    .filter(cabinet::Column::Id.gt(done_to_id))
+                    .count(&self.lists);
                 let cabinets_left = self.within(Timeout::REPORT, left).await?;
                 tracing::info!(cabinets_left, "rebuilding the books");
                 reported_at = Instant::now();
             }
         }
         // Reports then read sales from the ledger, until a job has summed them again.
-        self.run_in_background(sql!("DELETE FROM sales_heads"))
+        self.execute_in_background(sales_head::Entity::delete_unscoped())
             .await
     }
 }

@@ -40,6 +40,7 @@ mod commands;
 mod compatibility;
 mod conditions;
 mod console;
+mod entities;
 mod errors;
 mod event_log;
 mod events;

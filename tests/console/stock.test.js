@@ -57,15 +57,22 @@ scene("correcting what was found does not move the count past later sales", asyn
   assert.equal(await shop.balance("COLA"), 7);
 });
 
-for (const first of ["Added: Cola", "Fill: Cola"]) {
-  scene(`a sale counts when Found is typed after it, and ${first} before`, async ({ shop, open }) => {
+for (const [first, answer, balance] of [
+  ["Added: Cola", "Then", 8],
+  ["Fill: Cola", "Then", 8],
+  ["Added: Cola", "I have not filled it yet", 10],
+]) {
+  scene(`a sale between ${first} and Found is asked about, and the answer is ${answer}`, async ({ shop, open }) => {
     const page = await open(RESTOCK, shop.key, PHONE);
     if (first.startsWith("Fill")) await press(page, first);
     await type(page, "Added: Cola", "4");
     await shop.record("sale", "COLA", 2);
     await type(page, "Found: Cola", "6");
+    await press(page, "Record visit");
+    await see(page, "when the shelf held that many");
+    await press(page, answer);
     await record(page);
-    assert.equal(await shop.balance("COLA"), 8);
+    assert.equal(await shop.balance("COLA"), balance);
   });
 }
 

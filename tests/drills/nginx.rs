@@ -72,6 +72,14 @@ async fn start_nginx(
     nginx
 }
 
+fn status_by_curl(stage: &Stage, url: &str) -> String {
+    let mut curl = Command::new("curl");
+    curl.args(["-sS", "--noproxy", "*", "--cacert", "cert.pem"]);
+    curl.args(["-o", "/dev/null", "-w", "%{http_code}", "-H"]);
+    curl.arg(format!("Authorization: Bearer {}", stage.admin_key));
+    output_of(curl.arg(url).current_dir(stage.setup.folder()))
+}
+
 async fn the_sample_holds_long_polls_and_passes_a_long_pick_list() {
     let stage = Stage::new(Redis::shared_cluster().await, 500).await;
     let nodes = [stage.start().await, stage.start().await];
@@ -84,26 +92,8 @@ async fn the_sample_holds_long_polls_and_passes_a_long_pick_list() {
     )
     .await;
 
-    let status_over_tls = |path: &str| {
-        let mut curl = Command::new("curl");
-        curl.args([
-            "-sS",
-            "--noproxy",
-            "*",
-            "--cacert",
-            "cert.pem",
-            "-o",
-            "/dev/null",
-            "-w",
-            "%{http_code}",
-            "-H",
-        ]);
-        curl.arg(format!("Authorization: Bearer {}", stage.admin_key));
-        output_of(
-            curl.arg(format!("https://127.0.0.1:{tls_port}{path}"))
-                .current_dir(folder),
-        )
-    };
+    let status_over_tls =
+        |path: &str| status_by_curl(&stage, &format!("https://127.0.0.1:{tls_port}{path}"));
     let every_cabinet: String = (0..500)
         .map(|number| format!("&cabinet={}", cabinet(number)))
         .collect();

@@ -8,6 +8,7 @@ use super::plan::Plan;
 use super::planned::{ItemToRecompute, LedgerRange, PlannedBalance, PlannedCabinet, PlannedLots};
 use super::request::Request;
 use super::snapshot::{CabinetState, LedgerSnapshot};
+use crate::domain::CabinetId;
 
 /// A count's `expected`, by its cabinet, id and SKU.
 pub type ExpectedByLine<'a> = HashMap<(&'a str, &'a str, &'a str), Expected>;
@@ -56,7 +57,7 @@ impl Plan {
         self.cabinets.sort_by_key(|row| row.id);
     }
 
-    fn note_item(&mut self, cabinet_id: i64, old: &Holding, new: Holding) {
+    fn note_item(&mut self, cabinet_id: CabinetId, old: &Holding, new: Holding) {
         if old.is_discrepant() != new.is_discrepant() {
             self.changed_discrepancies.insert(cabinet_id);
         }

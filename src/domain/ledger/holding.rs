@@ -7,11 +7,11 @@ use super::lots::{DatedLine, Lots};
 use crate::domain::calendar::Zone;
 use crate::domain::catalogue::stock::{Fill, Level, NewLevel, is_discrepant, low_threshold};
 use crate::domain::ident::ClientId;
-use crate::domain::{Ident, Time};
+use crate::domain::{Ident, ProductId, Time};
 
 #[derive(Clone, Debug, Default)]
 pub struct Holding {
-    pub product_id: i64,
+    pub product_id: ProductId,
     pub name: String,
     /// The price in force in this cabinet.
     pub price: i64,

@@ -21,7 +21,7 @@ use super::walk::Variance;
 use crate::domain::calendar::{Day, Zone};
 use crate::domain::ident::ClientId;
 use crate::domain::reports::sums::day_to_sum_again;
-use crate::domain::{Code, Error, Ident, Result, Time};
+use crate::domain::{CabinetId, Code, Error, Ident, Result, Time};
 
 /// An outcome for each request, in order, and the rows that make them true.
 #[derive(Debug, Default)]
@@ -37,7 +37,7 @@ pub struct Plan {
     /// Their counts' `expected` is a guess until `note_expected`.
     pub to_recompute: Vec<ItemToRecompute>,
     /// The ids of cabinets where an item has begun or ceased to be a discrepancy.
-    pub changed_discrepancies: BTreeSet<i64>,
+    pub changed_discrepancies: BTreeSet<CabinetId>,
     /// When the days begin whose sales may have been summed already, and now differ.
     pub late_days: BTreeSet<Time>,
 }

@@ -15,7 +15,7 @@ use super::snapshot::{CabinetState, Earlier, LedgerSnapshot};
 use crate::domain::access::grant::Role;
 use crate::domain::catalogue::stock::Fill;
 use crate::domain::ident::ClientId;
-use crate::domain::{Ident, Time};
+use crate::domain::{CabinetId, Ident, ProductId, Time};
 
 const SEEDS: u64 = 400;
 const NOW: Time = Time(1_800_000_000_000_000);
@@ -34,13 +34,13 @@ impl Tables {
             ..Holding::default()
         };
         let state = |id| CabinetState {
-            id,
+            id: CabinetId(id),
             holdings: SKUS
                 .map(Ident::stored)
                 .into_iter()
-                .zip([0, 1].map(holding))
+                .zip([0, 1].map(ProductId).map(holding))
                 .collect(),
-            fill: holding(0).fill() + holding(1).fill(),
+            fill: holding(ProductId(0)).fill() + holding(ProductId(1)).fill(),
             ..CabinetState::default()
         };
         let cabinets = CABINETS
@@ -54,10 +54,10 @@ impl Tables {
         })
     }
 
-    fn state(&mut self, id: i64) -> &mut CabinetState {
+    fn state(&mut self, id: CabinetId) -> &mut CabinetState {
         self.0
             .cabinets
-            .get_mut(&Ident::stored(CABINETS[id as usize]))
+            .get_mut(&Ident::stored(CABINETS[id.0 as usize]))
             .unwrap()
     }
 
@@ -95,7 +95,7 @@ impl Tables {
             let holding = self
                 .state(row.cabinet_id)
                 .holdings
-                .get_mut(&Ident::stored(SKUS[row.product_id as usize]));
+                .get_mut(&Ident::stored(SKUS[row.product_id.0 as usize]));
             let holding = holding.unwrap();
             (holding.balance, holding.counted_at) = (row.balance, row.counted_at);
         }

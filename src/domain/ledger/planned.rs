@@ -8,11 +8,11 @@ use crate::domain::access::secret::SecretHash;
 use crate::domain::cached::version::Version;
 use crate::domain::catalogue::stock::{Fill, NewLevel};
 use crate::domain::ident::ClientId;
-use crate::domain::{Ident, Time};
+use crate::domain::{CabinetId, Ident, ProductId, Time};
 
 #[derive(Debug)]
 pub struct PlannedMovement {
-    pub cabinet_id: i64,
+    pub cabinet_id: CabinetId,
     pub cabinet: Ident,
     pub fingerprint: String,
     pub movement: Movement,
@@ -23,10 +23,10 @@ pub struct PlannedMovement {
 
 #[derive(Debug)]
 pub struct PlannedLine {
-    pub cabinet_id: i64,
+    pub cabinet_id: CabinetId,
     pub movement: ClientId,
     pub position: usize,
-    pub product_id: i64,
+    pub product_id: ProductId,
     pub quantity: i64,
     pub price: Option<i64>,
     pub balance: i64,
@@ -39,15 +39,15 @@ pub struct PlannedLine {
 
 #[derive(Debug)]
 pub struct PlannedBalance {
-    pub cabinet_id: i64,
-    pub product_id: i64,
+    pub cabinet_id: CabinetId,
+    pub product_id: ProductId,
     pub balance: i64,
     pub counted_at: Option<Time>,
 }
 
 #[derive(Debug)]
 pub struct PlannedCabinet {
-    pub id: i64,
+    pub id: CabinetId,
     pub code: Ident,
     pub version: Version,
     pub latest_movement_at: Option<Time>,
@@ -56,7 +56,7 @@ pub struct PlannedCabinet {
 
 #[derive(Debug)]
 pub struct PlannedDoor {
-    pub cabinet_id: i64,
+    pub cabinet_id: CabinetId,
     pub token: SecretHash,
     pub door: Door,
 }
@@ -64,7 +64,7 @@ pub struct PlannedDoor {
 /// An opening that a sale has ended.
 #[derive(Debug)]
 pub struct ClosedDoor {
-    pub cabinet_id: i64,
+    pub cabinet_id: CabinetId,
     pub id: ClientId,
     /// None if it had ended already.
     pub token: Option<SecretHash>,
@@ -73,8 +73,8 @@ pub struct ClosedDoor {
 /// Replaces an item's stored lots.
 #[derive(Debug, PartialEq, Eq)]
 pub struct PlannedLots {
-    pub cabinet_id: i64,
-    pub product_id: i64,
+    pub cabinet_id: CabinetId,
+    pub product_id: ProductId,
     pub lots: Lots,
     pub stocked_at: Option<Time>,
 }
@@ -90,7 +90,7 @@ pub struct ItemToRecompute {
 /// An item's ledger from some time on.
 #[derive(Clone, Copy, Debug)]
 pub struct LedgerRange {
-    pub cabinet_id: i64,
-    pub product_id: i64,
+    pub cabinet_id: CabinetId,
+    pub product_id: ProductId,
     pub from: Time,
 }

@@ -10,7 +10,7 @@ use crate::domain::cached::version::Version;
 use crate::domain::calendar::Zone;
 use crate::domain::catalogue::stock::Fill;
 use crate::domain::ident::ClientId;
-use crate::domain::{Ident, Time};
+use crate::domain::{CabinetId, Ident, Time};
 
 #[derive(Clone, Debug, Default)]
 pub struct LedgerSnapshot {
@@ -26,7 +26,7 @@ pub struct LedgerSnapshot {
 /// One cabinet's part.
 #[derive(Clone, Debug, Default)]
 pub struct CabinetState {
-    pub id: i64,
+    pub id: CabinetId,
     pub code: String,
     pub version: Version,
     pub latest_movement_at: Option<Time>,

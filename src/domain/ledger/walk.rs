@@ -3,14 +3,14 @@
 use super::kind::MovementKind;
 use super::lots::{DatedLine, Lots};
 use super::movement::Expected;
-use crate::domain::Time;
 use crate::domain::calendar::Zone;
+use crate::domain::{MovementId, Time};
 
 /// A stored line.
 #[derive(Debug)]
 pub struct Entry {
     /// Rises with arrival.
-    pub row: i64,
+    pub row: MovementId,
     /// The movement's own id, which orders the lines of one instant. A sale has none, as the order of sales is of no
     /// consequence.
     pub id: Option<String>,

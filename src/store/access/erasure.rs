@@ -54,7 +54,7 @@ impl Store {
         erasure
             .run(vec![sql!(
                 "UPDATE tenants SET suspended = TRUE WHERE id = ?",
-                tenant.0
+                tenant
             )])
             .await?;
         // A write that was admitted before its key was revoked may still add something.
@@ -65,7 +65,7 @@ impl Store {
             tokio::time::sleep(LOADS_END_WITHIN).await;
             self.number_events_of(tenant).await?;
             erasure
-                .empty(BY_TENANT, &sql!("tenant_id = ?", tenant.0))
+                .empty(BY_TENANT, &sql!("tenant_id = ?", tenant))
                 .await?;
             erasure.remove_things().await?;
             if erasure.remove_tenant().await? {
@@ -163,13 +163,13 @@ impl<F: Fn(u64)> Erasure<'_, F> {
                 {
                     let any = sql!(
                         format!("SELECT tenant_id FROM {table} WHERE tenant_id = ? LIMIT 1"),
-                        tenant.0
+                        tenant
                     );
                     if any.first::<i64>(&tx.db).await?.is_some() {
                         return tx.commit(false).await;
                     }
                 }
-                sql!("DELETE FROM tenants WHERE id = ?", tenant.0)
+                sql!("DELETE FROM tenants WHERE id = ?", tenant)
                     .run(&tx.db)
                     .await?;
                 tx.commit(true).await
@@ -182,7 +182,7 @@ impl<F: Fn(u64)> Erasure<'_, F> {
         self.store
             .within(
                 Timeout::REPORT,
-                sql!(query, self.tenant.0, most as i64).tuples(&self.store.lists),
+                sql!(query, self.tenant, most as i64).tuples(&self.store.lists),
             )
             .await
     }

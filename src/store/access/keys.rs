@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use entity::api_key::{self, Column};
+use entity::{Owned, Unscoped, cabinet};
 use sea_orm::sea_query::Expr;
-use sea_orm::{
-    ColumnTrait, EntityTrait, ExprTrait, FromQueryResult, IntoActiveModel, QueryFilter, QuerySelect,
-};
+use sea_orm::{ColumnTrait, ExprTrait, FromQueryResult, IntoActiveModel, QueryFilter, QuerySelect};
 
 use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, NewKey};
 use crate::domain::access::grant::{KeyId, Role};
@@ -67,14 +66,14 @@ impl Store {
         .await?;
         let named = filter
             .cabinet
-            .map(|code| sql!("c.tenant_id = ? AND c.code = ?", tenant.0, code.as_str()));
+            .map(|code| sql!("c.tenant_id = ? AND c.code = ?", tenant, code.as_str()));
         let (created_at, id) = paging.position::<(i64, KeyId)>()?.unwrap_or_default();
         let query = sql!(
             "SELECT k.id, k.role, k.name, c.code, k.created_by, k.created_at, k.expires_at, k.last_used_at
              FROM api_keys k LEFT JOIN cabinets c ON c.id = k.cabinet_id
              WHERE k.tenant_id = ? AND k.created_at >= ? AND (k.created_at > ? OR k.id > ?)
              AND k.deleted = ? AND k.role <> 'shopper'",
-            tenant.0,
+            tenant,
             created_at,
             created_at,
             id,
@@ -107,7 +106,7 @@ impl Store {
         self.write(Writer::Access, Timeout::ORDINARY, |mut tx| async move {
             let this_key = Column::Id
                 .eq(id)
-                .and(Column::TenantId.eq(tenant.0))
+                .and(Column::TenantId.eq(tenant))
                 .and(is_token().not());
             if tx.revoke_keys(this_key).await? == 0 {
                 return Err(Error::not_found("key", id));
@@ -119,18 +118,20 @@ impl Store {
 
     pub async fn note_keys_used(&self, ids: &[KeyId], at: Time) -> Result<()> {
         for ids in ids.chunks(ROWS_PER_STATEMENT) {
-            let update = sql!("UPDATE api_keys SET last_used_at = ? WHERE id IN", at.0)
-                .list(ids.iter().copied());
-            self.run_in_background(update).await?;
+            let update = api_key::Entity::update_unscoped()
+                .col_expr(Column::LastUsedAt, Expr::value(at.0))
+                .filter(Column::Id.is_in(padded(ids.to_vec())));
+            self.execute_in_background(update).await?;
         }
         Ok(())
     }
 
     /// Removes some of the tokens that expired before `cutoff`, and says whether there may be more.
     pub async fn remove_expired_tokens(&self, cutoff: Time) -> Result<bool> {
-        let expired = "SELECT id FROM api_keys WHERE expires_at < ? AND role = 'shopper' LIMIT ?";
-        let expired = sql!(expired, cutoff.0, ROWS_PER_STATEMENT as i64);
-        self.remove_rows("api_keys", expired).await
+        let expired = api_key::Entity::find_unscoped()
+            .filter(Column::ExpiresAt.lt(cutoff.0))
+            .filter(is_token());
+        self.remove_some(expired, Column::Id).await
     }
 }
 
@@ -156,8 +157,8 @@ impl Tx {
         let key = secret::new_key();
         let hash = SecretHash::of(&key);
         let row = api_key::Model {
-            id: self.unused_id::<api_key::Entity>().await?,
-            tenant_id: tenant.0,
+            id: self.unused_id::<api_key::Entity>(Column::Id).await?,
+            tenant_id: tenant,
             hash: hash.to_hex(),
             role: new.role.name().into(),
             name: new.name.clone().map(|name| name.0),
@@ -195,9 +196,11 @@ impl Tx {
             .iter()
             .filter(|row| row.role != Role::Shopper.name())
         {
-            let cabinet = sql!("SELECT code FROM cabinets WHERE id = ?", key.cabinet_id)
-                .first::<String>(&self.db)
-                .await?;
+            let cabinet = cabinet::Entity::find_for(key.tenant_id)
+                .filter(cabinet::Column::Id.eq(key.cabinet_id.unwrap_or_default()))
+                .one(&self.db)
+                .await?
+                .map(|cabinet| cabinet.code);
             let role = Role::stored(&key.role)?;
             let expires_at = key.expires_at.map(Time);
             let facts = KeyFacts {
@@ -207,8 +210,7 @@ impl Tx {
                 cabinet: cabinet.as_deref(),
                 expires_at,
             };
-            self.emit(TenantId(key.tenant_id), [key_revoked(&facts)])
-                .await?;
+            self.emit(key.tenant_id, [key_revoked(&facts)]).await?;
         }
         Ok(revoked.len())
     }
@@ -234,13 +236,11 @@ impl Tx {
         rows.sort_by_key(|row| row.id);
         rows.dedup_by_key(|row| row.id);
         for rows in rows.chunks(ROWS_PER_STATEMENT) {
-            let update = sql!(
-                "UPDATE api_keys SET version = version + 1, deleted = ? WHERE id IN",
-                deleted
-            );
-            update
-                .list(rows.iter().map(|row| row.id))
-                .run(&self.db)
+            api_key::Entity::update_unscoped()
+                .col_expr(Column::Version, Expr::col(Column::Version).add(1))
+                .col_expr(Column::Deleted, Expr::value(deleted))
+                .filter(Column::Id.is_in(padded(rows.iter().map(|row| row.id))))
+                .exec(&self.db)
                 .await?;
         }
         for row in &rows {
@@ -252,7 +252,7 @@ impl Tx {
     }
 
     async fn lock_keys(&self, which: Expr) -> Result<Vec<api_key::Model>> {
-        let live = api_key::Entity::find()
+        let live = api_key::Entity::find_unscoped()
             .filter(which)
             .filter(Column::Deleted.eq(false));
         Ok(live.lock_exclusive().all(&self.db).await?)

@@ -1,9 +1,9 @@
 //! A tenant's settings.
 
 use entity::api_key::Column;
-use entity::tenant;
+use entity::{Owned, tenant};
 use sea_orm::ActiveValue::Set;
-use sea_orm::{ColumnTrait, ConnectionTrait, EntityTrait, ExprTrait, QueryFilter};
+use sea_orm::{ColumnTrait, ConnectionTrait, ExprTrait};
 
 use crate::domain::access::grant::Role;
 use crate::domain::access::settings::{SettingsPatch, TenantSettings};
@@ -37,7 +37,7 @@ impl Store {
                     // It says how often their use is noted.
                     tx.bump_keys(
                         Column::TenantId
-                            .eq(tenant.0)
+                            .eq(tenant)
                             .and(Column::Role.eq(Role::Device.name())),
                     )
                     .await?;
@@ -56,9 +56,8 @@ impl Tx {
             silent_after_secs: Set(settings.silent_after_secs.0),
             ..Default::default()
         };
-        tenant::Entity::update_many()
+        tenant::Entity::update_for(tenant)
             .set(changes)
-            .filter(tenant::Column::Id.eq(tenant.0))
             .exec(&self.db)
             .await?;
         Ok(())
@@ -67,7 +66,7 @@ impl Tx {
 
 pub async fn settings_of(db: &impl ConnectionTrait, tenant: TenantId) -> Result<TenantSettings> {
     // A tenant that has just been deleted may still have a request under way.
-    let Some(row) = tenant::Entity::find_by_id(tenant.0).one(db).await? else {
+    let Some(row) = tenant::Entity::find_for(tenant).one(db).await? else {
         return Ok(TenantSettings::default());
     };
     Ok(TenantSettings {

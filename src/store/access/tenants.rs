@@ -1,7 +1,8 @@
 //! Tenants.
 
-use entity::{api_key, tenant};
+use entity::{Owned, Unscoped, api_key, tenant};
 use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
 
 use crate::domain::access::api_key::{IssuedKey, NewKey};
@@ -12,7 +13,6 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{Error, Result, TenantId, Time};
 use crate::store::db::fault::is_duplicate;
-use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
@@ -34,12 +34,12 @@ impl Store {
         let row = self
             .within(Timeout::ORDINARY, named(&name).one(&self.lists))
             .await?;
-        Ok(row.map(|row| (TenantId(row.id), tenant_of(row))))
+        Ok(row.map(|row| (row.id, tenant_of(row))))
     }
 
     pub async fn list_tenants(self, paging: Paging) -> Result<Page<Tenant>> {
         let after = tenant::Column::Name.gt(paging.position::<String>()?.unwrap_or_default());
-        let query = tenant::Entity::find()
+        let query = tenant::Entity::find_unscoped()
             .filter(after)
             .order_by_asc(tenant::Column::Name);
         let rows = self
@@ -66,13 +66,10 @@ impl Store {
                 .filter(|&suspended| suspended != row.suspended)
             {
                 row.suspended = suspended;
-                sql!(
-                    "UPDATE tenants SET suspended = ? WHERE id = ?",
-                    suspended,
-                    row.id
-                )
-                .run(&tx.db)
-                .await?;
+                tenant::Entity::update_for(row.id)
+                    .col_expr(tenant::Column::Suspended, Expr::value(suspended))
+                    .exec(&tx.db)
+                    .await?;
                 tx.bump_keys(api_key::Column::TenantId.eq(row.id)).await?;
             }
             tx.commit(tenant_of(row)).await
@@ -107,7 +104,7 @@ impl Tx {
             Err(error) if is_duplicate(&error) => {
                 return Err(Error::already_exists("tenant", &tenant.name));
             }
-            inserted => TenantId(inserted?.last_insert_id),
+            inserted => inserted?.last_insert_id,
         };
         let admin = self
             .issue_key(id, &NewKey::named(Role::Admin, "First admin key"), None)
@@ -117,7 +114,7 @@ impl Tx {
 }
 
 fn named(name: &TenantName) -> Select<tenant::Entity> {
-    tenant::Entity::find().filter(tenant::Column::Name.eq(&name.0))
+    tenant::Entity::find_unscoped().filter(tenant::Column::Name.eq(&name.0))
 }
 
 fn tenant_of(row: tenant::Model) -> Tenant {

@@ -1,15 +1,15 @@
 //! The change feed's table: following it, numbering it and pruning it.
 
-use entity::feed_head;
-use sea_orm::sea_query::{LockBehavior, LockType};
-use sea_orm::{EntityTrait, FromQueryResult, QuerySelect};
+use entity::{Unscoped, change, feed_head};
+use sea_orm::sea_query::{Expr, LockBehavior, LockType};
+use sea_orm::{ColumnTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, UpdateMany};
 
 use crate::domain::cached::feed::{Change, FeedHead, FeedPage, Whose};
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::version::{Epoch, Seq};
 use crate::domain::{Code, Error, Result, TenantId, Time};
 use crate::store::db::fault::read_only;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, padded, sql};
 use crate::store::{Store, Timeout};
 
 /// With up to `ROWS_PER_STATEMENT` rows to a number, these two bound what one poll reads.
@@ -26,7 +26,7 @@ struct FeedRow {
     is_read_only: bool,
     seq: Option<Seq>,
     kind: Option<String>,
-    tenant_id: Option<i64>,
+    tenant_id: Option<TenantId>,
     name: Option<String>,
     version: Option<i64>,
 }
@@ -41,16 +41,12 @@ impl Store {
             Whose::AllBut(tenants) => (
                 &self.pools.feed,
                 Seq::MAX,
-                Some(sql!("AND tenant_id NOT IN").list(tenants.iter().map(|tenant| tenant.0))),
+                Some(sql!("AND tenant_id NOT IN").list(tenants.iter().copied())),
             ),
             Whose::Only(tenant) => (
                 &self.pools.loads,
                 Seq::MAX,
-                Some(sql!(
-                    "AND tenant_id IN (?, ?)",
-                    tenant.0,
-                    TenantId::NOBODY.0
-                )),
+                Some(sql!("AND tenant_id IN (?, ?)", tenant, TenantId::NOBODY)),
             ),
         };
         let changes = |condition: Sql| {
@@ -118,7 +114,7 @@ impl Store {
         let row = self
             .within(
                 Timeout::BRIEF,
-                feed_head::Entity::find().one(&self.pools.loads),
+                feed_head::Entity::find_unscoped().one(&self.pools.loads),
             )
             .await?;
         row.map(|row| FeedHead {
@@ -133,7 +129,7 @@ impl Store {
         let row = self
             .within(
                 Timeout::BRIEF,
-                feed_head::Entity::find().one(&self.pools.loads),
+                feed_head::Entity::find_unscoped().one(&self.pools.loads),
             )
             .await?;
         row.map(|row| row.cache_secret).ok_or_else(no_head)
@@ -145,20 +141,23 @@ impl Store {
     /// `followed` is how far the caller has seen the feed come.
     pub async fn number_changes(&self, followed: Option<(Epoch, Seq)>) -> Result<bool> {
         let unnumbered = || {
-            sql!(
-                "SELECT id FROM changes WHERE seq IS NULL ORDER BY id LIMIT ?",
-                ROWS_PER_STATEMENT as i64
-            )
+            change::Entity::find_unscoped()
+                .select_only()
+                .column(change::Column::Id)
+                .filter(change::Column::Seq.is_null())
+                .order_by_asc(change::Column::Id)
+                .limit(ROWS_PER_STATEMENT as u64)
+                .into_tuple::<i64>()
         };
         if self
-            .within(Timeout::BRIEF, unnumbered().first::<i64>(&self.pools.loads))
+            .within(Timeout::BRIEF, unnumbered().one(&self.pools.loads))
             .await?
             .is_none()
         {
             return Ok(false);
         }
         self.background_tx(|tx| async move {
-            let lock = feed_head::Entity::find()
+            let lock = feed_head::Entity::find_unscoped()
                 .lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
             let Some(head) = lock.one(&tx.db).await? else {
                 return tx.commit(false).await;
@@ -166,20 +165,20 @@ impl Store {
             if followed.is_some_and(|(epoch, cursor)| epoch.0 == head.epoch && cursor > head.head) {
                 // Giving a number out again would hide this from the follower.
                 tracing::warn!("the database has gone back in time; starting a new epoch");
-                sql!("UPDATE feed_head SET epoch = ?", Epoch::random().0)
-                    .run(&tx.db)
-                    .await?;
+                new_epoch().exec(&tx.db).await?;
             }
-            let ids = unnumbered().tuples::<i64>(&tx.db).await?;
+            let ids = unnumbered().all(&tx.db).await?;
             let has_more = ids.len() == ROWS_PER_STATEMENT;
             if !ids.is_empty() {
                 // By primary key: a range would wait for the rows of transactions that are still open.
-                sql!("UPDATE changes SET seq = ? WHERE id IN", head.head + 1)
-                    .list(ids)
-                    .run(&tx.db)
+                change::Entity::update_unscoped()
+                    .col_expr(change::Column::Seq, Expr::value(head.head + 1))
+                    .filter(change::Column::Id.is_in(padded(ids)))
+                    .exec(&tx.db)
                     .await?;
-                sql!("UPDATE feed_head SET head = ?", head.head + 1)
-                    .run(&tx.db)
+                feed_head::Entity::update_unscoped()
+                    .col_expr(feed_head::Column::Head, Expr::value(head.head + 1))
+                    .exec(&tx.db)
                     .await?;
             }
             tx.commit(has_more).await
@@ -189,14 +188,15 @@ impl Store {
 
     /// Removes some of the rows made before `cutoff`, and says whether there may be more.
     pub async fn prune_changes(&self, cutoff: Time) -> Result<bool> {
-        let oldest = sql!(
-            "SELECT seq, created_at FROM changes WHERE seq IS NOT NULL ORDER BY seq LIMIT 1000"
-        );
+        let oldest = change::Entity::find_unscoped()
+            .select_only()
+            .columns([change::Column::Seq, change::Column::CreatedAt])
+            .filter(change::Column::Seq.is_not_null())
+            .order_by_asc(change::Column::Seq)
+            .limit(ROWS_PER_STATEMENT as u64)
+            .into_tuple::<(Seq, i64)>();
         let oldest = self
-            .within(
-                Timeout::ORDINARY,
-                oldest.tuples::<(Seq, i64)>(&self.pools.loads),
-            )
+            .within(Timeout::ORDINARY, oldest.all(&self.pools.loads))
             .await?;
         let Some(&(through, _)) = oldest
             .iter()
@@ -206,35 +206,29 @@ impl Store {
             return Ok(false);
         };
         // The mark moves first, so that an instance which has not read these rows knows that it missed them.
-        self.run_in_background(sql!(
-            "UPDATE feed_head SET pruned = ? WHERE pruned < ?",
-            through,
-            through
-        ))
-        .await?;
-        let pruned = sql!(
-            "SELECT id FROM changes WHERE seq <= ? LIMIT ?",
-            through,
-            ROWS_PER_STATEMENT as i64
-        );
-        self.remove_rows("changes", pruned).await
+        let mark = feed_head::Entity::update_unscoped()
+            .col_expr(feed_head::Column::Pruned, Expr::value(through))
+            .filter(feed_head::Column::Pruned.lt(through));
+        self.execute_in_background(mark).await?;
+        let pruned = change::Entity::find_unscoped().filter(change::Column::Seq.lte(through));
+        self.remove_some(pruned, change::Column::Id).await
     }
 
     /// Makes every instance forget everything.
     pub async fn change_epoch(&self) -> Result<()> {
-        self.run_in_background(sql!("UPDATE feed_head SET epoch = ?", Epoch::random().0))
-            .await
+        self.execute_in_background(new_epoch()).await
     }
 
     /// The same, unless another instance has done so already.
     pub async fn leave_epoch(&self, old: Epoch) -> Result<()> {
-        self.run_in_background(sql!(
-            "UPDATE feed_head SET epoch = ? WHERE epoch = ?",
-            Epoch::random().0,
-            old.0
-        ))
-        .await
+        self.execute_in_background(new_epoch().filter(feed_head::Column::Epoch.eq(old.0)))
+            .await
     }
+}
+
+fn new_epoch() -> UpdateMany<feed_head::Entity> {
+    feed_head::Entity::update_unscoped()
+        .col_expr(feed_head::Column::Epoch, Expr::value(Epoch::random().0))
 }
 
 fn no_head() -> Error {
@@ -244,7 +238,7 @@ fn no_head() -> Error {
 /// A kind that only a newer release knows is nothing that this one caches.
 fn change_of(row: FeedRow) -> Option<Change> {
     let kind = Kind::named(&row.kind?)?;
-    let key = CacheKey::stored(kind, TenantId(row.tenant_id?), &row.name?)?;
+    let key = CacheKey::stored(kind, row.tenant_id?, &row.name?)?;
     Some(Change {
         key,
         version: row.version?,

@@ -49,7 +49,7 @@ struct CredentialRow {
     code: Option<String>,
     created_at: i64,
     expires_at: Option<i64>,
-    tenant_id: i64,
+    tenant_id: TenantId,
     tenant_name: String,
     currency: String,
     suspended: bool,
@@ -90,7 +90,7 @@ impl Store {
     async fn load_stock(&self, comment: Sql, tenant: TenantId, codes: &[String]) -> Result<Loaded> {
         let stock = self.dialect.cabinet_stock();
         let join = self.dialect.ordered_join();
-        let named = sql!("WHERE c.tenant_id = ? AND c.code IN", tenant.0).list(codes);
+        let named = sql!("WHERE c.tenant_id = ? AND c.code IN", tenant).list(codes);
         let items = format!(
             "SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name, COALESCE(s.price, p.price, 0) AS price,
                 COALESCE(s.balance, 0) AS balance, COALESCE(s.capacity, 0) AS capacity, s.slots, NULL AS expires_on
@@ -175,7 +175,7 @@ impl Store {
         let query = comment
             .then(sql!(
                 select_products(self.dialect) + " AND p.sku IN",
-                tenant.0
+                tenant
             ))
             .list(skus);
         let rows = query
@@ -204,7 +204,7 @@ impl Store {
                 cabinet: row.code.as_deref().map(Ident::stored),
                 created_at: Time(row.created_at),
                 expires_at: row.expires_at.map(Time),
-                tenant: TenantId(row.tenant_id),
+                tenant: row.tenant_id,
                 tenant_name: row.tenant_name,
                 currency: row.currency,
                 suspended: row.suspended,

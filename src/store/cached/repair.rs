@@ -1,9 +1,9 @@
 //! Putting right what the audit found wrong.
 
 use super::scan::source_of;
-use crate::domain::Result;
 use crate::domain::cached::feed::Committed;
 use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::{ProductId, Result};
 use crate::store::db::sql::sql;
 use crate::store::{Store, Timeout, Writer};
 
@@ -20,7 +20,7 @@ impl Store {
         let (table, name) = source_of(kind);
         let these = &sql!(format!("WHERE {name} IN"))
             .list(keys.iter().map(CacheKey::name))
-            .then((kind != Kind::Credential).then(|| sql!("AND tenant_id = ?", tenant.0)));
+            .then((kind != Kind::Credential).then(|| sql!("AND tenant_id = ?", tenant)));
         self.write(
             Writer::Catalogue(tenant),
             Timeout::BULK,
@@ -36,7 +36,7 @@ impl Store {
                     sql!(format!("SELECT id, {name}, version FROM {table}")).then(these.clone());
                 let mut ids = Vec::new();
                 for (id, name, version) in raised.tuples::<(i64, String, i64)>(&tx.db).await? {
-                    ids.push(id);
+                    ids.push(ProductId(id));
                     CacheKey::stored(kind, tenant, &name)
                         .into_iter()
                         .for_each(|key| tx.changed(key, version));

@@ -12,7 +12,7 @@ const KEYS_PER_PAGE: i64 = 5_000;
 #[derive(FromQueryResult)]
 struct KeyRow {
     id: i64,
-    tenant_id: i64,
+    tenant_id: TenantId,
     name: String,
     version: i64,
     deleted: bool,
@@ -69,7 +69,7 @@ impl KeyScan {
             if let Some(last) = rows.last() {
                 self.after = last.id;
                 let keys = rows.iter().filter_map(|row| {
-                    let key = CacheKey::stored(kind, TenantId(row.tenant_id), &row.name)?;
+                    let key = CacheKey::stored(kind, row.tenant_id, &row.name)?;
                     Some(StoredKey {
                         key,
                         version: row.version,

@@ -16,7 +16,7 @@ use crate::domain::catalogue::created::Lookalikes;
 use crate::domain::events::catalogue::assortment_updated;
 use crate::domain::events::stock::level_entered;
 use crate::domain::scalar::{Capacity, Price, Quantity};
-use crate::domain::{Code, Error, Ident, Result, TenantId};
+use crate::domain::{CabinetId, Code, Error, Ident, ProductId, Result, TenantId};
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
@@ -71,7 +71,7 @@ impl Tx {
         &self,
         tenant: TenantId,
         assortment: &Assortment,
-    ) -> Result<Vec<(i64, AssortmentItem)>> {
+    ) -> Result<Vec<(ProductId, AssortmentItem)>> {
         let skus: Vec<_> = assortment.items.iter().map(|item| &item.sku).collect();
         let products = self.products_or_tombstones(tenant, &skus).await?;
         let ids: HashMap<_, _> = products
@@ -91,7 +91,7 @@ impl Tx {
         items.collect()
     }
 
-    pub async fn held_by(&self, cabinet_id: i64) -> Result<Vec<HeldItem>> {
+    pub async fn held_by(&self, cabinet_id: CabinetId) -> Result<Vec<HeldItem>> {
         Ok(self
             .held_by_each(vec![cabinet_id], None)
             .await?
@@ -102,9 +102,9 @@ impl Tx {
     /// By cabinet id; of one product, or of all.
     pub async fn held_by_each(
         &self,
-        cabinet_ids: Vec<i64>,
-        product_id: Option<i64>,
-    ) -> Result<HashMap<i64, Vec<HeldItem>>> {
+        cabinet_ids: Vec<CabinetId>,
+        product_id: Option<ProductId>,
+    ) -> Result<HashMap<CabinetId, Vec<HeldItem>>> {
         let mut held: HashMap<_, Vec<_>> = HashMap::new();
         if cabinet_ids.is_empty() {
             return Ok(held);
@@ -186,7 +186,7 @@ impl Tx {
         cabinet: &cabinet::Model,
         changed: &[Changed],
     ) -> Result<()> {
-        let tenant = TenantId(cabinet.tenant_id);
+        let tenant = cabinet.tenant_id;
         let items = changed
             .iter()
             .map(|change| Ok([change.old.item()?, change.new.item()?]))
@@ -224,7 +224,7 @@ async fn read(
         "SELECT c.assortment_revision, p.sku, s.capacity, s.low_at, s.fill_to, s.price, s.slots FROM cabinets c
          LEFT JOIN stock s ON s.cabinet_id = c.id AND s.carried LEFT JOIN products p ON p.id = s.product_id
          WHERE c.tenant_id = ? AND c.code = ? AND NOT c.deleted ORDER BY p.sku",
-        tenant.0,
+        tenant,
         code.as_str(),
     );
     let rows = query.all::<ItemRow>(db).await?;

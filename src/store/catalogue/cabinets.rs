@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use entity::api_key;
 use entity::cabinet::{self, Column};
+use entity::{Owned, Unscoped, api_key, product};
 use sea_orm::ActiveValue::NotSet;
+use sea_orm::sea_query::Expr;
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, EntityTrait, FromQueryResult, IntoActiveModel, QueryFilter,
-    QueryOrder, QuerySelect,
+    ColumnTrait, ConnectionTrait, EntityTrait, ExprTrait, FromQueryResult, IntoActiveModel,
+    QueryFilter, QueryOrder, QuerySelect,
 };
 
 use super::lookalikes::CABINET_CODES;
@@ -27,7 +28,7 @@ use crate::domain::events::catalogue::{Description, cabinet_changed};
 use crate::domain::ledger::movement::Recorder;
 use crate::domain::page::{Page, Paging};
 use crate::domain::search::search_text;
-use crate::domain::{Error, Ident, Result, TenantId, Time};
+use crate::domain::{CabinetId, Error, Ident, Result, TenantId, Time};
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, padded, sql};
 use crate::store::db::tx::Tx;
@@ -162,7 +163,7 @@ impl Store {
         .await?;
         Ok(sql!(
             "FROM cabinets c WHERE tenant_id = ? AND deleted = ?",
-            tenant.0,
+            tenant,
             filter.deleted
         )
         .then(matching(filter.q.as_deref(), false))
@@ -262,15 +263,13 @@ impl Tx {
         tenant: TenantId,
         code: &Ident,
     ) -> Result<Option<cabinet::Model>> {
-        let query = cabinet::Entity::find()
-            .filter(Column::TenantId.eq(tenant.0))
-            .filter(Column::Code.eq(code.as_str()));
+        let query = cabinet::Entity::find_for(tenant).filter(Column::Code.eq(code.as_str()));
         Ok(query.lock_exclusive().one(&self.db).await?)
     }
 
     /// In order of id, so that two writers cannot deadlock. Pass a longer list sorted, a statement's worth at a time.
-    pub async fn lock_cabinets(&self, ids: &[i64]) -> Result<Vec<cabinet::Model>> {
-        let query = cabinet::Entity::find()
+    pub async fn lock_cabinets(&self, ids: &[CabinetId]) -> Result<Vec<cabinet::Model>> {
+        let query = cabinet::Entity::find_unscoped()
             .filter(Column::Id.is_in(padded(ids.to_vec())))
             .order_by_asc(Column::Id);
         Ok(query.lock_exclusive().all(&self.db).await?)
@@ -304,7 +303,7 @@ impl Tx {
             }
             None => {
                 let empty = cabinet::Model {
-                    tenant_id: tenant.0,
+                    tenant_id: tenant,
                     code: new.code.to_string(),
                     ..Default::default()
                 };
@@ -351,7 +350,7 @@ impl Tx {
         if is_described_alike && patch.tags.is_none() {
             return Ok(());
         }
-        let tenant = TenantId(cabinet.tenant_id);
+        let tenant = cabinet.tenant_id;
         let old_tags = tags_of_one(&self.db, cabinet.id).await?;
         let tags = patch
             .tags
@@ -400,14 +399,15 @@ impl Tx {
         Ok(())
     }
 
-    pub async fn bump_cabinets(&mut self, ids: BTreeSet<i64>) -> Result<()> {
+    pub async fn bump_cabinets(&mut self, ids: BTreeSet<CabinetId>) -> Result<()> {
         for ids in Vec::from_iter(ids).chunks(ROWS_PER_STATEMENT) {
             for cabinet in self.lock_cabinets(ids).await? {
                 self.changed(stock_key(&cabinet), cabinet.version + 1);
             }
-            sql!("UPDATE cabinets SET version = version + 1 WHERE id IN")
-                .list(ids.to_vec())
-                .run(&self.db)
+            cabinet::Entity::update_unscoped()
+                .col_expr(Column::Version, Expr::col(Column::Version).add(1))
+                .filter(Column::Id.is_in(padded(ids.to_vec())))
+                .exec(&self.db)
                 .await?;
         }
         Ok(())
@@ -415,7 +415,7 @@ impl Tx {
 }
 
 fn stock_key(cabinet: &cabinet::Model) -> CacheKey {
-    CacheKey::Stock(TenantId(cabinet.tenant_id), Ident::stored(&cabinet.code))
+    CacheKey::Stock(cabinet.tenant_id, Ident::stored(&cabinet.code))
 }
 
 fn description<'a>(cabinet: &'a cabinet::Model, tags: &'a Tags) -> Description<'a> {
@@ -476,18 +476,14 @@ async fn carries(
     sku: Option<&Ident>,
 ) -> Result<Option<Sql>> {
     let Some(sku) = sku else { return Ok(None) };
-    let product = sql!(
-        "SELECT id FROM products WHERE tenant_id = ? AND sku = ?",
-        tenant.0,
-        sku.as_str()
-    );
-    let product = product
-        .first::<i64>(db)
+    let product = product::Entity::find_for(tenant)
+        .filter(product::Column::Sku.eq(sku.as_str()))
+        .one(db)
         .await?
         .ok_or_else(|| Error::not_found("product", sku))?;
     Ok(Some(sql!(
         "AND (SELECT s.carried FROM stock s WHERE s.cabinet_id = c.id AND s.product_id = ?)",
-        product
+        product.id
     )))
 }
 
@@ -500,7 +496,7 @@ async fn shown(
     let query = format!("SELECT c.*, {LAST_SEEN} AS last_seen_at FROM cabinets c");
     let query = sql!(query).then(sql!(
         "WHERE tenant_id = ? AND code = ? AND NOT deleted",
-        tenant.0,
+        tenant,
         code.as_str()
     ));
     let row = query
@@ -515,7 +511,7 @@ async fn shown(
     ))
 }
 
-async fn tags_of_one(db: &impl ConnectionTrait, cabinet_id: i64) -> Result<Tags> {
+async fn tags_of_one(db: &impl ConnectionTrait, cabinet_id: CabinetId) -> Result<Tags> {
     Ok(tags_of(db, vec![cabinet_id])
         .await?
         .remove(&cabinet_id)

@@ -2,23 +2,25 @@
 
 use std::collections::HashMap;
 
+use entity::former_slots;
+use sea_orm::IntoActiveModel;
+
 use super::replacement::{Changed, slots_of};
 use crate::domain::reports::stock::StockedItem;
-use crate::domain::{Result, TenantId, Time};
+use crate::domain::{CabinetId, ProductId, Result, TenantId, Time};
 use crate::store::Store;
-use crate::store::db::rows::Rows;
-use crate::store::db::sql::{in_statements, sql};
+use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
 
 pub(super) struct FormerSlots {
-    cabinet_id: i64,
-    product_id: i64,
+    cabinet_id: CabinetId,
+    product_id: ProductId,
     slots: String,
 }
 
 impl FormerSlots {
     /// None unless the item had slots, and they change.
-    pub(super) fn of(cabinet_id: i64, Changed { old, new }: &Changed) -> Option<Self> {
+    pub(super) fn of(cabinet_id: CabinetId, Changed { old, new }: &Changed) -> Option<Self> {
         let slots = old.row.slots.as_ref()?;
         (new.row.slots.as_ref() != Some(slots)).then(|| Self {
             cabinet_id,
@@ -31,19 +33,14 @@ impl FormerSlots {
 impl Tx {
     pub(super) async fn save_former_slots(&self, all: &[FormerSlots]) -> Result<()> {
         let now = Time::now();
-        for part in in_statements(all, |former| former.slots.len()) {
-            let rows = Rows::of(part)
-                .number("cabinet_id", |former| former.cabinet_id)
-                .number("product_id", |former| former.product_id)
-                .number("ended_at", |_| now.0)
-                .long_text("slots", |former| former.slots.clone());
-            let or_update = sql!(self.dialect.or_update(&["ended_at"]));
-            rows.insert_into("former_slots", self.dialect)
-                .then(or_update)
-                .run(&self.db)
-                .await?;
-        }
-        Ok(())
+        let rows = all.iter().map(|former| former_slots::Model {
+            cabinet_id: former.cabinet_id,
+            product_id: former.product_id,
+            ended_at: now.0,
+            slots: former.slots.clone(),
+        });
+        self.upsert(rows.map(IntoActiveModel::into_active_model).collect())
+            .await
     }
 }
 
@@ -72,7 +69,7 @@ impl Store {
              AND c.tenant_id = ? AND c.code IN"
         );
         // The earliest comes last, and so stays.
-        let query = sql!(unvisited, tenant.0)
+        let query = sql!(unvisited, tenant)
             .list(codes)
             .then(sql!("ORDER BY f.ended_at DESC"));
         let rows = query

@@ -38,7 +38,7 @@ impl Tx {
                 codes.compare_with(&stored.code);
                 Ok(())
             };
-            sql!(stored, tenant.0).each(&self.db, compare).await?;
+            sql!(stored, tenant).each(&self.db, compare).await?;
         }
         Ok(codes)
     }
@@ -65,7 +65,7 @@ impl Tx {
         if tags.0.is_empty() {
             return Ok(());
         }
-        let stored = BTreeSet::from_iter(sql!(TAGS, tenant.0).tuples::<String>(&self.db).await?);
+        let stored = BTreeSet::from_iter(sql!(TAGS, tenant).tuples::<String>(&self.db).await?);
         let new = tags.0.iter().filter(|tag| !stored.contains(tag.as_str()));
         self.refuse_twins(tenant, TAGS, "tags", new.collect()).await
     }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use entity::product;
+use entity::{Owned, Unscoped, cabinet, product, stock};
 use sea_orm::ActiveValue::{NotSet, Set};
-use sea_orm::IntoActiveModel;
+use sea_orm::{ColumnTrait, IntoActiveModel, JoinType, QueryFilter, QuerySelect, RelationTrait};
 
 use super::lookalikes::SKUS;
 use super::replacement::Replacement;
@@ -17,9 +17,9 @@ use crate::domain::catalogue::product::{Product, ProductDeletion, ProductFilter,
 use crate::domain::events::catalogue::product_changed;
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::{Barcode, ImageUrl, Name, Price, ShelfLife};
-use crate::domain::{Code, Error, Ident, Result, TenantId};
+use crate::domain::{CabinetId, Code, Error, Ident, ProductId, Result, TenantId};
 use crate::store::db::dialect::Dialect;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, padded, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
@@ -79,7 +79,7 @@ impl Store {
         let after = paging.position::<String>()?.unwrap_or_default();
         let query = sql!(
             select_products(self.dialect) + " AND sku > ? AND deleted = ?",
-            tenant.0,
+            tenant,
             after,
             filter.deleted
         )
@@ -140,17 +140,13 @@ impl Store {
             if everywhere {
                 tx.take_out_everywhere(old.id).await?;
             }
-            let carrier = sql!(
-                "SELECT c.code FROM stock s JOIN cabinets c ON c.id = s.cabinet_id
-                 WHERE s.product_id = ? AND s.carried LIMIT 1",
-                old.id
-            );
-            if let Some(code) = carrier.first::<String>(&tx.db).await? {
+            if let Some(code) = tx.a_carrier_of(tenant, old.id).await? {
                 let detail =
                     format!("cabinet {code} carries {sku}; take it out of every assortment, or send everywhere=true");
                 return Err(Code::ProductInUse.because(detail));
             }
-            sql!("UPDATE products SET deleted = TRUE, version = version + 1 WHERE id = ?", old.id).run(&tx.db).await?;
+            let tombstone = product::ActiveModel { deleted: Set(true), version: Set(old.version + 1), ..Default::default() };
+ product::Entity::update_for(tenant).set(tombstone).filter(product::Column::Id.eq(old.id)).exec(&tx.db).await?;
             tx.changed(CacheKey::Product(tenant, sku.clone()), old.version + 1);
             let currency = tx.currency(tenant).await?;
             tx.emit(tenant, product_changed(Some(&product_of(&old)), None, &currency)).await?;
@@ -185,7 +181,7 @@ impl Tx {
     ) -> Result<Vec<product::Model>> {
         let mut rows = Vec::new();
         for skus in skus.chunks(ROWS_PER_STATEMENT) {
-            let query = sql!(select_products(self.dialect) + " AND p.sku IN", tenant.0);
+            let query = sql!(select_products(self.dialect) + " AND p.sku IN", tenant);
             rows.extend(
                 query
                     .list(skus.iter().map(|sku| sku.as_str()))
@@ -196,7 +192,20 @@ impl Tx {
         Ok(rows)
     }
 
-    async fn take_out_everywhere(&mut self, product_id: i64) -> Result<()> {
+    /// The code of some cabinet that carries the product.
+    async fn a_carrier_of(
+        &self,
+        tenant: TenantId,
+        product_id: ProductId,
+    ) -> Result<Option<String>> {
+        let query = cabinet::Entity::find_for(tenant)
+            .join_rev(JoinType::InnerJoin, stock::Relation::Cabinet.def())
+            .filter(stock::Column::ProductId.eq(product_id))
+            .filter(stock::Column::Carried.eq(true));
+        Ok(query.one(&self.db).await?.map(|cabinet| cabinet.code))
+    }
+
+    async fn take_out_everywhere(&mut self, product_id: ProductId) -> Result<()> {
         for ids in Vec::from_iter(self.carriers(&[product_id]).await?).chunks(ROWS_PER_STATEMENT) {
             let cabinets = self.lock_cabinets(ids).await?;
             let mut held = self.held_by_each(ids.to_vec(), Some(product_id)).await?;
@@ -248,21 +257,20 @@ impl Tx {
     }
 
     /// Gives a new version to each cabinet that carries one of these products. Needs the catalogue lock.
-    pub async fn bump_carriers(&mut self, product_ids: &[i64]) -> Result<()> {
+    pub async fn bump_carriers(&mut self, product_ids: &[ProductId]) -> Result<()> {
         self.bump_cabinets(self.carriers(product_ids).await?).await
     }
 
-    async fn carriers(&self, product_ids: &[i64]) -> Result<BTreeSet<i64>> {
+    async fn carriers(&self, product_ids: &[ProductId]) -> Result<BTreeSet<CabinetId>> {
         let mut carriers = BTreeSet::new();
         for ids in product_ids.chunks(ROWS_PER_STATEMENT) {
-            let query =
-                sql!("SELECT DISTINCT cabinet_id FROM stock WHERE carried AND product_id IN");
-            carriers.extend(
-                query
-                    .list(ids.iter().copied())
-                    .tuples::<i64>(&self.db)
-                    .await?,
-            );
+            let query = stock::Entity::find_unscoped()
+                .select_only()
+                .column(stock::Column::CabinetId)
+                .distinct()
+                .filter(stock::Column::Carried.eq(true))
+                .filter(stock::Column::ProductId.is_in(padded(ids.to_vec())));
+            carriers.extend(query.into_tuple::<CabinetId>().all(&self.db).await?);
         }
         Ok(carriers)
     }
@@ -289,7 +297,7 @@ fn row_of(tenant: TenantId, product: &Product, version: i64) -> product::Model {
     let search = product.search_text();
     let product = product.clone();
     product::Model {
-        tenant_id: tenant.0,
+        tenant_id: tenant,
         sku: product.sku.to_string(),
         name: product.name.0,
         price: product.price.0,

@@ -8,7 +8,7 @@ use sea_orm::FromQueryResult;
 use crate::domain::catalogue::assortment::{AssortmentItem, Slot};
 use crate::domain::catalogue::stock::{Fill, Level, NewLevel, is_discrepant, low_threshold};
 use crate::domain::scalar::{Capacity, Price, Quantity};
-use crate::domain::{Error, Ident, Result};
+use crate::domain::{Error, Ident, ProductId, Result};
 
 /// A product that a cabinet carries, or once did.
 #[derive(Clone, Default, PartialEq, FromQueryResult)]
@@ -39,7 +39,7 @@ impl Replacement {
     /// `items` come with their products' ids. Whatever is `held` and not among them is taken out.
     pub fn new(
         held: Vec<HeldItem>,
-        items: impl IntoIterator<Item = (i64, AssortmentItem)>,
+        items: impl IntoIterator<Item = (ProductId, AssortmentItem)>,
     ) -> Result<Self> {
         let mut held: BTreeMap<_, _> = held
             .into_iter()

@@ -1,15 +1,20 @@
 //! Cabinets' tags. A deleted cabinet keeps its own, so that a group's past figures stay as they were.
 
+use entity::cabinet_tag::{self, Column};
+use entity::{Owned, Unscoped, cabinet};
 use std::collections::HashMap;
 
-use sea_orm::ConnectionTrait;
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, IntoActiveModel, JoinType, QueryFilter, QueryOrder, QuerySelect,
+    RelationTrait,
+};
 
 use crate::domain::catalogue::group::{Tag, Tags};
 use crate::domain::limits::{REPORT_CABINETS, at_most};
 use crate::domain::page::{Page, Paging};
-use crate::domain::{Error, Ident, Result, TenantId};
+use crate::domain::{CabinetId, Error, Ident, Result, TenantId};
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{Sql, sql};
+use crate::store::db::sql::{Sql, padded, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout};
 
@@ -18,20 +23,20 @@ const TAGS: &str =
 
 impl Store {
     pub async fn list_tags(self, tenant: TenantId, paging: Paging) -> Result<Page<Tag>> {
-        let query = format!(
-            "SELECT t.tag, COUNT(*) {TAGS} AND NOT c.deleted AND t.tag > ? GROUP BY t.tag ORDER BY t.tag LIMIT ?"
-        );
-        let query = sql!(
-            query,
-            tenant.0,
-            paging.position::<String>()?.unwrap_or_default(),
-            paging.rows_to_fetch()
-        );
+        let after = paging.position::<String>()?.unwrap_or_default();
+        let query = cabinet_tag::Entity::find_for(tenant)
+            .select_only()
+            .column(Column::Tag)
+            .column_as(Column::CabinetId.count(), "cabinets")
+            .join(JoinType::InnerJoin, cabinet_tag::Relation::Cabinet.def())
+            .filter(cabinet::Column::Deleted.eq(false))
+            .filter(Column::Tag.gt(after))
+            .group_by(Column::Tag)
+            .order_by_asc(Column::Tag)
+            .limit(paging.rows_to_fetch())
+            .into_tuple::<(String, i64)>();
         let rows = self
-            .within(
-                Timeout::ORDINARY,
-                query.tuples::<(String, i64)>(&self.lists),
-            )
+            .within(Timeout::ORDINARY, query.all(&self.lists))
             .await?;
         Ok(paging
             .page(rows, |(tag, _)| tag.clone())
@@ -43,37 +48,37 @@ impl Tx {
     pub(super) async fn replace_tags(
         &self,
         tenant: TenantId,
-        cabinet_id: i64,
+        cabinet_id: CabinetId,
         tags: &Tags,
     ) -> Result<()> {
-        sql!("DELETE FROM cabinet_tags WHERE cabinet_id = ?", cabinet_id)
-            .run(&self.db)
+        cabinet_tag::Entity::delete_for(tenant)
+            .filter(Column::CabinetId.eq(cabinet_id))
+            .exec(&self.db)
             .await?;
-        let tags = Vec::from_iter(&tags.0);
-        if !tags.is_empty() {
-            let rows = Rows::of(&tags)
-                .number("cabinet_id", |_| cabinet_id)
-                .text("tag", |tag| tag.as_str())
-                .number("tenant_id", |_| tenant.0);
-            rows.insert_into("cabinet_tags", self.dialect)
-                .run(&self.db)
-                .await?;
-        }
-        Ok(())
+        let rows = tags.0.iter().map(|tag| cabinet_tag::Model {
+            cabinet_id,
+            tag: tag.to_string(),
+            tenant_id: tenant,
+        });
+        self.insert(rows.map(IntoActiveModel::into_active_model).collect())
+            .await
     }
 }
 
 /// By cabinet id. Those without any are left out.
 pub async fn tags_of(
     db: &impl ConnectionTrait,
-    cabinet_ids: Vec<i64>,
-) -> Result<HashMap<i64, Tags>> {
-    let mut tags: HashMap<i64, Tags> = HashMap::new();
+    cabinet_ids: Vec<CabinetId>,
+) -> Result<HashMap<CabinetId, Tags>> {
+    let mut tags: HashMap<CabinetId, Tags> = HashMap::new();
     if !cabinet_ids.is_empty() {
-        let query =
-            sql!("SELECT cabinet_id, tag FROM cabinet_tags WHERE cabinet_id IN").list(cabinet_ids);
-        for (id, tag) in query.tuples::<(i64, String)>(db).await? {
-            tags.entry(id).or_default().0.insert(Ident::stored(&tag));
+        let query = cabinet_tag::Entity::find_unscoped()
+            .filter(Column::CabinetId.is_in(padded(cabinet_ids)));
+        for row in query.all(db).await? {
+            tags.entry(row.cabinet_id)
+                .or_default()
+                .0
+                .insert(Ident::stored(&row.tag));
         }
     }
     Ok(tags)
@@ -108,7 +113,7 @@ async fn check(
         .table(db.get_database_backend().into());
     let is_unknown = sql!(
         format!("WHERE (SELECT 1 {TAGS} {of_cabinets} AND t.tag = j.tag LIMIT 1) IS NULL"),
-        tenant.0
+        tenant
     );
     let unknown = sql!("SELECT j.tag FROM")
         .then(names)
@@ -124,7 +129,7 @@ async fn check(
 pub fn is_tagged(column: &str, tenant: TenantId, tags: &[Ident]) -> Option<Sql> {
     let tagged = sql!(
         format!("{column} IN (SELECT cabinet_id FROM cabinet_tags WHERE tenant_id = ? AND tag IN"),
-        tenant.0
+        tenant
     );
     (!tags.is_empty()).then(|| tagged.list(tags.iter().map(Ident::as_str)).then(sql!(")")))
 }

@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use sea_orm::{EntityTrait, PrimaryKeyTrait};
+use entity::Unscoped;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::tx::Tx;
 use crate::domain::{Error, Result};
@@ -15,13 +16,15 @@ const IDS: Range<i64> = 10_000_000_000..100_000_000_000;
 const DRAWS: usize = 8;
 
 impl Tx {
-    pub async fn unused_id<E>(&self) -> Result<i64>
-    where
-        E: EntityTrait<PrimaryKey: PrimaryKeyTrait<ValueType = i64>>,
-    {
+    pub async fn unused_id<E: EntityTrait>(&self, column: E::Column) -> Result<i64> {
         for _ in 0..DRAWS {
             let id = rand::random_range(IDS);
-            if E::find_by_id(id).one(&self.db).await?.is_none() {
+            if E::find_unscoped()
+                .filter(column.eq(id))
+                .one(&self.db)
+                .await?
+                .is_none()
+            {
                 return Ok(id);
             }
         }

@@ -3,9 +3,10 @@
 //! Many share a row. A group of sales then costs one plain insert, and a long import leaves few uncommitted rows for
 //! the numbering to step over.
 
-use sea_orm::DatabaseTransaction;
+use entity::event_outbox;
+use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::{DatabaseTransaction, EntityTrait};
 
-use super::sql::sql;
 use crate::domain::events::event::{Draft, Sealed};
 use crate::domain::ledger::movement::Recorder;
 use crate::domain::{Error, Result, TenantId, Time};
@@ -67,8 +68,15 @@ impl Outbox {
         } in self.rows
         {
             let events = serde_json::to_string(&events).map_err(Error::internal)?;
-            let insert = "INSERT INTO event_outbox (tenant_id, bytes, events) VALUES (?, ?, ?)";
-            sql!(insert, tenant.0, bytes as i64, events).run(db).await?;
+            let row = event_outbox::ActiveModel {
+                id: NotSet,
+                tenant_id: Set(tenant),
+                bytes: Set(bytes as i64),
+                events: Set(events),
+            };
+            event_outbox::Entity::insert(row)
+                .exec_without_returning(db)
+                .await?;
         }
         Ok(())
     }

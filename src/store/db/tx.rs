@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use entity::tenant;
+use entity::{Owned, Unscoped, tenant};
 use sea_orm::{
-    ActiveModelTrait, DatabaseConnection, DatabaseTransaction, EntityName, EntityTrait, IdenStatic,
-    Iterable, QuerySelect, SqliteTransactionMode, TransactionOptions, TransactionTrait,
+    ActiveModelTrait, ColumnTrait, DatabaseConnection, DatabaseTransaction, EntityName,
+    EntityTrait, IdenStatic, Iterable, QueryFilter, QuerySelect, QueryTrait, Select,
+    SqliteTransactionMode, Statement, TransactionOptions, TransactionTrait,
 };
 
+use super::sql::padded;
 use crate::domain::cached::feed::{Change, Committed};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::Version;
@@ -150,6 +152,18 @@ impl Store {
         self.within(timeout, attempts).await
     }
 
+    /// An entity's `UPDATE` or `DELETE`, in a transaction of its own.
+    pub(in crate::store) async fn execute_in_background(
+        &self,
+        query: impl QueryTrait,
+    ) -> Result<()> {
+        let Statement {
+            sql: text, values, ..
+        } = query.build(self.pools.background.get_database_backend());
+        let values = values.map(|values| values.0).unwrap_or_default();
+        self.run_in_background(Sql { text, values }).await
+    }
+
     pub(in crate::store) async fn run_in_background(&self, statement: Sql) -> Result<()> {
         let statement = &statement;
         self.background_tx(|tx| async move {
@@ -159,14 +173,23 @@ impl Store {
         .await
     }
 
-    /// Deletes the rows whose ids a query of up to `ROWS_PER_STATEMENT` selects, and says if it was full.
-    pub(in crate::store) async fn remove_rows(&self, table: &str, ids: Sql) -> Result<bool> {
+    /// Deletes up to `ROWS_PER_STATEMENT` of the rows that a query finds, and says whether there may be more.
+    pub(in crate::store) async fn remove_some<E: EntityTrait>(
+        &self,
+        rows: Select<E>,
+        id: E::Column,
+    ) -> Result<bool> {
+        let ids = rows
+            .select_only()
+            .column(id)
+            .limit(ROWS_PER_STATEMENT as u64)
+            .into_tuple::<i64>();
         let ids = self
-            .within(Timeout::ORDINARY, ids.tuples::<i64>(&self.pools.loads))
+            .within(Timeout::ORDINARY, ids.all(&self.pools.loads))
             .await?;
         let was_full = ids.len() == ROWS_PER_STATEMENT;
         if !ids.is_empty() {
-            self.run_in_background(sql!(format!("DELETE FROM {table} WHERE id IN")).list(ids))
+            self.execute_in_background(E::delete_unscoped().filter(id.is_in(padded(ids))))
                 .await?;
         }
         Ok(was_full)
@@ -193,12 +216,12 @@ impl Tx {
 
     /// Without this, a price edit would miss a cabinet that is just adding the product.
     pub async fn lock_catalogue(&self, tenant: TenantId) -> Result<()> {
-        let row = tenant::Entity::find_by_id(tenant.0)
+        let row = tenant::Entity::find_for(tenant)
             .lock_exclusive()
             .one(&self.db)
             .await?;
         row.map(drop)
-            .ok_or_else(|| Error::not_found("tenant", tenant.0))
+            .ok_or_else(|| Error::not_found("tenant", tenant))
     }
 
     pub fn changed(&mut self, key: CacheKey, version: Version) {
@@ -224,14 +247,12 @@ impl Tx {
 
     pub async fn currency(&mut self, tenant: TenantId) -> Result<Currency> {
         if self.currency.is_none() {
-            let currency = sql!("SELECT currency FROM tenants WHERE id = ?", tenant.0)
-                .first(&self.db)
-                .await?;
-            self.currency = currency.map(Currency);
+            let row = tenant::Entity::find_for(tenant).one(&self.db).await?;
+            self.currency = row.map(|row| Currency(row.currency));
         }
         self.currency
             .clone()
-            .ok_or_else(|| Error::not_found("tenant", tenant.0))
+            .ok_or_else(|| Error::not_found("tenant", tenant))
     }
 
     pub async fn commit<T>(self, value: T) -> Result<Committed<T>> {
@@ -240,7 +261,7 @@ impl Tx {
         for changes in self.changes.chunks(ROWS_PER_STATEMENT) {
             let rows = Rows::of(changes)
                 .text("kind", |change| change.key.kind().name())
-                .number("tenant_id", |change| change.key.tenant().0)
+                .number("tenant_id", |change| change.key.tenant())
                 .text("name", |change| change.key.name())
                 .number("version", |change| change.version)
                 .number("created_at", |_| now.0);

@@ -1,5 +1,6 @@
 //! Each tenant's row in `event_heads`. It is made when the tenant's first events are numbered.
 
+use entity::event_head;
 use sea_orm::{ConnectionTrait, FromQueryResult};
 
 use crate::domain::events::log::{Cursor, EventHead};
@@ -8,37 +9,25 @@ use crate::store::db::rows::Rows;
 use crate::store::db::sql::sql;
 use crate::store::{Store, Timeout};
 
-#[derive(FromQueryResult)]
-pub struct HeadRow {
-    tenant_id: i64,
-    last_number: i64,
-    last_id: String,
-    pruned_number: i64,
-    pruned_id: String,
-    last_by_type: String,
-}
-
-impl HeadRow {
-    pub fn parse(self) -> Result<(TenantId, EventHead)> {
-        let head = EventHead {
-            last: Cursor {
-                number: self.last_number,
-                id: self.last_id,
-            },
-            pruned: Cursor {
-                number: self.pruned_number,
-                id: self.pruned_id,
-            },
-            last_by_type: serde_json::from_str(&self.last_by_type).map_err(Error::internal)?,
-        };
-        Ok((TenantId(self.tenant_id), head))
-    }
+pub fn head_of(row: event_head::Model) -> Result<(TenantId, EventHead)> {
+    let head = EventHead {
+        last: Cursor {
+            number: row.last_number,
+            id: row.last_id,
+        },
+        pruned: Cursor {
+            number: row.pruned_number,
+            id: row.pruned_id,
+        },
+        last_by_type: serde_json::from_str(&row.last_by_type).map_err(Error::internal)?,
+    };
+    Ok((row.tenant_id, head))
 }
 
 #[derive(FromQueryResult)]
 struct HeadAndEvent {
     #[sea_orm(nested)]
-    head: HeadRow,
+    head: event_head::Model,
     stored_id: Option<String>,
 }
 
@@ -52,10 +41,10 @@ pub async fn head_and_id(
         "SELECT h.*, e.id AS stored_id FROM event_heads h
          LEFT JOIN events e ON e.tenant_id = h.tenant_id AND e.number = ? WHERE h.tenant_id = ?",
         number,
-        tenant.0
+        tenant
     );
     match query.all::<HeadAndEvent>(db).await?.pop() {
-        Some(row) => Ok((row.head.parse()?.1, row.stored_id)),
+        Some(row) => Ok((head_of(row.head)?.1, row.stored_id)),
         None => Ok((EventHead::default(), None)),
     }
 }
@@ -74,7 +63,7 @@ impl Store {
         known: &[(TenantId, String)],
     ) -> Result<Vec<(TenantId, EventHead)>> {
         let known = Rows::of(known)
-            .number("tenant_id", |(tenant, _)| tenant.0)
+            .number("tenant_id", |(tenant, _)| *tenant)
             .text("last_id", |(_, id)| id.as_str());
         let heads = format!(
             "{} event_heads h {} ON h.tenant_id = j.tenant_id WHERE h.last_id <> j.last_id",
@@ -87,7 +76,7 @@ impl Store {
         self.within(Timeout::BRIEF, query.all(&self.pools.loads))
             .await?
             .into_iter()
-            .map(HeadRow::parse)
+            .map(head_of)
             .collect()
     }
 }

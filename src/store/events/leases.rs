@@ -1,8 +1,10 @@
 //! Which instance delivers which webhook. A lease lasts as long as its holder's heartbeats, so a quiet webhook costs
 //! no statement.
 
-use entity::webhook;
-use sea_orm::FromQueryResult;
+use entity::webhook::Column;
+use entity::{Owned, Unscoped, webhook};
+use sea_orm::sea_query::Expr;
+use sea_orm::{ColumnTrait, FromQueryResult, QueryFilter, QuerySelect};
 use serde_json::json;
 
 use super::webhooks::{progress_of, subscription_of};
@@ -10,7 +12,7 @@ use crate::domain::Result;
 use crate::domain::events::progress::Progress;
 use crate::domain::events::webhook::{Subscription, WebhookId};
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{Sql, in_statements, sql};
+use crate::store::db::sql::{Sql, in_statements, padded, sql};
 use crate::store::{Store, Timeout};
 
 /// An instance that has not beaten for longer loses its webhooks.
@@ -59,13 +61,11 @@ impl Store {
                     .then(self.is_open_to(holder))
                     .run(&tx.db)
                     .await?;
-                let ours = sql!(
-                    "SELECT * FROM webhooks WHERE holder = ? AND NOT disabled AND id IN",
-                    holder
-                );
-                let rows = ours
-                    .list(ids.iter().copied())
-                    .all::<webhook::Model>(&tx.db)
+                let rows = webhook::Entity::find_unscoped()
+                    .filter(Column::Holder.eq(holder))
+                    .filter(Column::Disabled.eq(false))
+                    .filter(Column::Id.is_in(padded(ids.to_vec())))
+                    .all(&tx.db)
                     .await?;
                 tx.commit(rows).await
             });
@@ -83,8 +83,14 @@ impl Store {
 
     /// Whether the holder may go on sending by these settings.
     pub async fn is_still_held(&self, holder: &str, webhook: &Subscription) -> Result<bool> {
-        let query = "SELECT id FROM webhooks WHERE id = ? AND revision = ? AND holder = ?";
-        let row = sql!(query, webhook.id, webhook.revision, holder).first::<i64>(&self.lists);
+        let row = webhook::Entity::find_for(webhook.tenant)
+            .select_only()
+            .column(Column::Id)
+            .filter(Column::Id.eq(webhook.id))
+            .filter(Column::Revision.eq(webhook.revision))
+            .filter(Column::Holder.eq(holder))
+            .into_tuple::<WebhookId>()
+            .one(&self.lists);
         Ok(self.within(Timeout::ORDINARY, row).await?.is_some())
     }
 
@@ -136,11 +142,10 @@ impl Store {
     }
 
     pub async fn release_webhooks(&self, holder: &str) -> Result<()> {
-        self.run_in_background(sql!(
-            "UPDATE webhooks SET holder = NULL WHERE holder = ?",
-            holder
-        ))
-        .await
+        let release = webhook::Entity::update_unscoped()
+            .col_expr(Column::Holder, Expr::value(None::<String>))
+            .filter(Column::Holder.eq(holder));
+        self.execute_in_background(release).await
     }
 
     fn is_open_to(&self, holder: &str) -> Sql {

@@ -5,15 +5,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sea_orm::FromQueryResult;
+use entity::{Owned, Unscoped, event_outbox};
+use sea_orm::{ColumnTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect};
 
-use super::heads::HeadRow;
+use super::heads::head_of;
 use crate::domain::events::event::Sealed;
 use crate::domain::events::log::{Cursor, EventHead};
 use crate::domain::page::enough_for;
 use crate::domain::{Error, Result, TenantId};
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, in_statements, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, in_statements, padded, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout};
 
@@ -25,7 +26,7 @@ const ROWS_SEEN: i64 = 20_000;
 #[derive(FromQueryResult)]
 struct Waiting {
     id: i64,
-    tenant_id: i64,
+    tenant_id: TenantId,
     bytes: i64,
     /// Null until the tenant has a head.
     head: Option<i64>,
@@ -46,13 +47,13 @@ impl Store {
         let health = &self.outbox_health;
         let paused = health.paused_tenants();
         let not_paused = (!paused.is_empty())
-            .then(|| sql!("WHERE o.tenant_id NOT IN").list(paused.iter().map(|tenant| tenant.0)));
+            .then(|| sql!("WHERE o.tenant_id NOT IN").list(paused.iter().copied()));
         let waiting = self.waiting_rows(not_paused).await?;
         let round = in_turn(&waiting);
         let has_more = round.len() < waiting.len();
         let (mut apart, together): (Vec<_>, Vec<_>) = round
             .into_iter()
-            .partition(|row| health.is_failing(TenantId(row.tenant_id)));
+            .partition(|row| health.is_failing(row.tenant_id));
 
         let mut has_moved = false;
         match self.number_rows(&together).await {
@@ -62,7 +63,7 @@ impl Store {
         apart.sort_by_key(|row| (row.tenant_id, row.id));
         for rows in apart.chunk_by(|one, next| one.tenant_id == next.tenant_id) {
             let result = self.number_rows(rows).await;
-            health.note_attempt(TenantId(rows[0].tenant_id), &result);
+            health.note_attempt(rows[0].tenant_id, &result);
             has_moved |= result.unwrap_or(false);
         }
         Ok(has_more && has_moved)
@@ -77,7 +78,7 @@ impl Store {
             let waiting = self
                 .waiting_rows(Some(sql!(
                     "WHERE o.tenant_id = ? AND o.id <= ?",
-                    tenant.0,
+                    tenant,
                     last
                 )))
                 .await?;
@@ -118,16 +119,19 @@ impl Store {
         tenant: TenantId,
         up_to: Option<i64>,
     ) -> Result<Option<i64>> {
-        let last = "SELECT MAX(id) FROM event_outbox WHERE id <= ? AND tenant_id = ?";
-        let last =
-            sql!(last, up_to.unwrap_or(i64::MAX), tenant.0).first::<Option<i64>>(&self.lists);
+        let last = event_outbox::Entity::find_for(tenant)
+            .select_only()
+            .expr(event_outbox::Column::Id.max())
+            .filter(event_outbox::Column::Id.lte(up_to.unwrap_or(i64::MAX)))
+            .into_tuple::<Option<i64>>()
+            .one(&self.lists);
         Ok(self.within(Timeout::BRIEF, last).await?.flatten())
     }
 }
 
 /// The rows of one round, each tenant's in order. Whoever has had the fewest bytes goes next.
 fn in_turn(waiting: &[Waiting]) -> Vec<&Waiting> {
-    let mut had: BTreeMap<i64, i64> = BTreeMap::new();
+    let mut had: BTreeMap<TenantId, i64> = BTreeMap::new();
     let mut rows: Vec<_> = waiting
         .iter()
         .map(|row| {
@@ -150,19 +154,26 @@ impl Tx {
         let mut heads = self.lock_heads(round).await?;
         let ours = round
             .iter()
-            .filter(|row| heads.contains_key(&TenantId(row.tenant_id)));
+            .filter(|row| heads.contains_key(&row.tenant_id));
         let ids: Vec<_> = ours.map(|row| row.id).collect();
         if ids.is_empty() {
             return Ok(false);
         }
         // Another instance may have taken some since they were seen.
-        let rows = sql!("SELECT id, tenant_id, events FROM event_outbox WHERE id IN")
-            .list(ids)
-            .then(sql!("ORDER BY id"));
+        let rows = event_outbox::Entity::find_unscoped()
+            .filter(event_outbox::Column::Id.is_in(padded(ids)))
+            .order_by_asc(event_outbox::Column::Id)
+            .all(&self.db)
+            .await?;
         let mut taken = Vec::new();
         let mut numbered = Vec::new();
-        for (id, tenant, events) in rows.tuples::<(i64, i64, String)>(&self.db).await? {
-            let tenant = TenantId(tenant);
+        for event_outbox::Model {
+            id,
+            tenant_id: tenant,
+            events,
+            ..
+        } in rows
+        {
             let Some(head) = heads.get_mut(&tenant) else {
                 continue;
             };
@@ -186,9 +197,9 @@ impl Tx {
                 self.insert_events(events).await?;
             }
             self.save_heads(&heads).await?;
-            sql!("DELETE FROM event_outbox WHERE id IN")
-                .list(taken)
-                .run(&self.db)
+            event_outbox::Entity::delete_unscoped()
+                .filter(event_outbox::Column::Id.is_in(padded(taken)))
+                .exec(&self.db)
                 .await?;
         }
         Ok(true)
@@ -222,13 +233,13 @@ impl Tx {
             .all(&self.db)
             .await?
             .into_iter()
-            .map(HeadRow::parse)
+            .map(head_of)
             .collect()
     }
 
     async fn insert_events(&self, rows: &[Numbered]) -> Result<()> {
         let events = Rows::of(rows)
-            .number("tenant_id", |row| row.tenant.0)
+            .number("tenant_id", |row| row.tenant)
             .number("number", |row| row.number)
             .text("id", |row| row.event.id.as_str())
             .text("type", |row| row.event.kind.as_str())
@@ -246,7 +257,7 @@ impl Tx {
             .collect();
         if !skus.is_empty() {
             let skus = Rows::of(&skus)
-                .number("tenant_id", |(row, _)| row.tenant.0)
+                .number("tenant_id", |(row, _)| row.tenant)
                 .number("number", |(row, _)| row.number)
                 .text("sku", |(_, sku)| sku.as_str())
                 .text("type", |(row, _)| row.event.kind.as_str());
@@ -260,7 +271,7 @@ impl Tx {
     async fn save_heads(&self, heads: &BTreeMap<TenantId, EventHead>) -> Result<()> {
         let heads = Vec::from_iter(heads);
         let heads = Rows::of(&heads)
-            .number("tenant_id", |(tenant, _)| tenant.0)
+            .number("tenant_id", |(tenant, _)| **tenant)
             .number("last_number", |(_, head)| head.last.number)
             .text("last_id", |(_, head)| head.last.id.as_str())
             .number("pruned_number", |(_, head)| head.pruned.number)

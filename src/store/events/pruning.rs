@@ -1,5 +1,10 @@
 //! Removing old events.
 
+use entity::{Owned, event, event_head, event_sku};
+use sea_orm::ActiveValue::Set;
+use sea_orm::sea_query::{LockBehavior, LockType};
+use sea_orm::{ColumnTrait, QueryFilter, QueryOrder, QuerySelect};
+
 use crate::domain::page::enough_for;
 use crate::domain::{Result, TenantId, Time};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
@@ -19,31 +24,40 @@ impl Store {
         let tenants = self
             .within(
                 Timeout::ORDINARY,
-                sql!(oldest, cutoff.0).tuples::<i64>(&self.pools.loads),
+                sql!(oldest, cutoff.0).tuples::<TenantId>(&self.pools.loads),
             )
             .await?;
         let mut has_more = false;
         for tenant in tenants {
-            has_more |= self.prune_log(TenantId(tenant), cutoff).await?;
+            has_more |= self.prune_log(tenant, cutoff).await?;
         }
         Ok(has_more)
     }
 
     async fn prune_log(&self, tenant: TenantId, cutoff: Time) -> Result<bool> {
         self.background_tx(|tx| async move {
-            let lock = tx.dialect.lock("FOR UPDATE SKIP LOCKED");
-            let pruned = sql!(
-                format!("SELECT pruned_number FROM event_heads WHERE tenant_id = ? {lock}"),
-                tenant.0
-            );
-            let Some(pruned) = pruned.first::<i64>(&tx.db).await? else {
+            let head = event_head::Entity::find_for(tenant)
+                .lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
+            let Some(head) = head.one(&tx.db).await? else {
                 return tx.commit(false).await;
             };
-            let range = "WHERE tenant_id = ? AND number > ? AND number <= ?";
-            let oldest =
-                format!("SELECT number, id, created_at, bytes FROM events {range} ORDER BY number");
-            let oldest = sql!(oldest, tenant.0, pruned, pruned + ROWS_PER_STATEMENT as i64);
-            let oldest = oldest.tuples::<(i64, String, i64, i64)>(&tx.db).await?;
+            let first = head.pruned_number + 1;
+            let oldest = event::Entity::find_for(tenant)
+                .select_only()
+                .columns([
+                    event::Column::Number,
+                    event::Column::Id,
+                    event::Column::CreatedAt,
+                    event::Column::Bytes,
+                ])
+                .filter(
+                    event::Column::Number
+                        .between(first, head.pruned_number + ROWS_PER_STATEMENT as i64),
+                )
+                .order_by_asc(event::Column::Number)
+                .into_tuple::<(i64, String, i64, i64)>()
+                .all(&tx.db)
+                .await?;
             let fit = enough_for(BYTES_AT_ONCE, oldest.iter().map(|(.., bytes)| *bytes));
             let last = oldest
                 .into_iter()
@@ -53,19 +67,23 @@ impl Store {
             let Some((number, id, ..)) = last else {
                 return tx.commit(false).await;
             };
-            for table in ["events", "event_skus"] {
-                sql!(
-                    format!("DELETE FROM {table} {range}"),
-                    tenant.0,
-                    pruned,
-                    number
-                )
-                .run(&tx.db)
+            event::Entity::delete_for(tenant)
+                .filter(event::Column::Number.between(first, number))
+                .exec(&tx.db)
                 .await?;
-            }
-            let mark =
-                "UPDATE event_heads SET pruned_number = ?, pruned_id = ? WHERE tenant_id = ?";
-            sql!(mark, number, id, tenant.0).run(&tx.db).await?;
+            event_sku::Entity::delete_for(tenant)
+                .filter(event_sku::Column::Number.between(first, number))
+                .exec(&tx.db)
+                .await?;
+            let mark = event_head::ActiveModel {
+                pruned_number: Set(number),
+                pruned_id: Set(id),
+                ..Default::default()
+            };
+            event_head::Entity::update_for(tenant)
+                .set(mark)
+                .exec(&tx.db)
+                .await?;
             tx.commit(true).await
         })
         .await

@@ -80,7 +80,7 @@ impl Store {
                     "SELECT number, body FROM events {by_key} WHERE tenant_id = ? AND number IN"
                 );
                 bodies.extend(
-                    sql!(query, tenant.0)
+                    sql!(query, tenant)
                         .list(numbers)
                         .tuples::<(i64, String)>(&self.lists)
                         .await?,
@@ -103,7 +103,7 @@ impl Store {
     ) -> Result<Vec<(String, String)>> {
         let query = sql!(
             "SELECT type, body FROM events WHERE tenant_id = ? AND number IN",
-            tenant.0
+            tenant
         )
         .list(events.iter().map(|event| event.number))
         .then(sql!("AND id IN"))
@@ -201,7 +201,7 @@ impl Store {
             let range = "tenant_id = ? AND number > ? AND number < ?";
             sql!(
                 format!("SELECT number FROM (SELECT number FROM {table} {index} WHERE {range}"),
-                tenant.0,
+                tenant,
                 numbers.0,
                 numbers.1
             )
@@ -254,11 +254,7 @@ impl Store {
         let columns = sql!("SELECT e.number, e.id, e.bytes,")
             .then(is_match)
             .then(sql!("AS is_match FROM ("));
-        Some(
-            columns
-                .then(parts)
-                .then(sql!(events, limit as i64, tenant.0)),
-        )
+        Some(columns.then(parts).then(sql!(events, limit as i64, tenant)))
     }
 
     /// The condition on event `e` that the index does not cover.

@@ -2,16 +2,18 @@
 
 use std::time::Duration;
 
-use sea_orm::FromQueryResult;
+use entity::{Unscoped, silence, silence_watch};
+use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::sea_query::{LockBehavior, LockType};
+use sea_orm::{ColumnTrait, FromQueryResult, IntoActiveModel, QueryFilter, QuerySelect};
 
 use crate::domain::access::usage::surely_silent;
 use crate::domain::events::stock::{cabinet_back, cabinet_silent};
 use crate::domain::scalar::SilentAfterSecs;
-use crate::domain::{Result, TenantId, Time};
+use crate::domain::{CabinetId, Result, TenantId, Time};
 use crate::store::Store;
 use crate::store::catalogue::cabinets::LAST_SEEN;
-use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, padded, sql};
 use crate::store::db::tx::Tx;
 
 /// After a gap this long it is Stockade that has been away, and the cabinets get as long again to be heard from.
@@ -21,8 +23,8 @@ const CABINETS_AT_ONCE: usize = 2_500;
 
 #[derive(FromQueryResult)]
 struct Watched {
-    id: i64,
-    tenant_id: i64,
+    id: CabinetId,
+    tenant_id: TenantId,
     code: String,
     /// Null if no device of its has ever been heard from.
     last_seen_at: Option<i64>,
@@ -35,14 +37,17 @@ impl Store {
     pub async fn watch_silences(&self, interval: Duration) -> Result<()> {
         self.background_tx(|mut tx| async move {
             let now = Time::now();
-            let lock = tx.dialect.lock("FOR UPDATE SKIP LOCKED");
-            let watch = sql!(format!(
-                "SELECT after_cabinet, looked_at, resumed_at FROM silence_watch {lock}"
-            ));
-            let watch = watch
-                .first::<(i64, Option<i64>, Option<i64>)>(&tx.db)
+            let watch = silence_watch::Entity::find_unscoped()
+                .lock_with_behavior(LockType::Update, LockBehavior::SkipLocked)
+                .one(&tx.db)
                 .await?;
-            let Some((after, looked_at, resumed_at)) = watch else {
+            let Some(silence_watch::Model {
+                after_cabinet: after,
+                looked_at,
+                resumed_at,
+                ..
+            }) = watch
+            else {
                 return tx.commit(()).await;
             };
             let gap = looked_at.map(|at| Duration::from_micros(now.0.abs_diff(at)));
@@ -60,8 +65,16 @@ impl Store {
             } else {
                 after
             };
-            let save = "UPDATE silence_watch SET after_cabinet = ?, looked_at = ?, resumed_at = ?";
-            sql!(save, after, now.0, resumed_at).run(&tx.db).await?;
+            let progress = silence_watch::ActiveModel {
+                id: NotSet,
+                after_cabinet: Set(after),
+                looked_at: Set(Some(now.0)),
+                resumed_at: Set(resumed_at),
+            };
+            silence_watch::Entity::update_unscoped()
+                .set(progress)
+                .exec(&tx.db)
+                .await?;
             tx.commit(()).await
         })
         .await
@@ -70,7 +83,7 @@ impl Store {
 
 impl Tx {
     /// Returns where the next look begins.
-    async fn watch_cabinets(&mut self, after: i64, now: Time) -> Result<i64> {
+    async fn watch_cabinets(&mut self, after: CabinetId, now: Time) -> Result<CabinetId> {
         let query = format!(
             "SELECT c.id, c.tenant_id, c.code, {LAST_SEEN} AS last_seen_at, s.last_seen_at AS silent_since,
                 t.silent_after_secs
@@ -82,7 +95,9 @@ impl Tx {
         let cabinets = sql!(query, after, CABINETS_AT_ONCE as i64)
             .all::<Watched>(&self.db)
             .await?;
-        let next = cabinets.get(CABINETS_AT_ONCE - 1).map_or(0, |last| last.id);
+        let next = cabinets
+            .get(CABINETS_AT_ONCE - 1)
+            .map_or(CabinetId::default(), |last| last.id);
         let threshold =
             |cabinet: &Watched| now - surely_silent(SilentAfterSecs(cabinet.silent_after_secs));
         let has_news = |cabinet: &&Watched| match cabinet.silent_since {
@@ -113,7 +128,7 @@ impl Tx {
             "AND NOT deleted ORDER BY id {}",
             self.dialect.lock("FOR UPDATE SKIP LOCKED")
         )));
-        let ours = ours.tuples::<i64>(&self.db).await?;
+        let ours = ours.tuples::<CabinetId>(&self.db).await?;
         let mut news: Vec<_> = news
             .iter()
             .filter(|cabinet| ours.binary_search(&cabinet.id).is_ok())
@@ -125,25 +140,23 @@ impl Tx {
                 Some(since) => cabinet_back(&cabinet.code, Time(since), last_seen_at),
                 None => cabinet_silent(&cabinet.code, last_seen_at, now),
             };
-            self.emit(TenantId(cabinet.tenant_id), [event]).await?;
+            self.emit(cabinet.tenant_id, [event]).await?;
         }
         let (back, silent): (Vec<&&Watched>, Vec<_>) = news
             .into_iter()
             .partition(|cabinet| cabinet.silent_since.is_some());
         if !back.is_empty() {
-            sql!("DELETE FROM silences WHERE cabinet_id IN")
-                .list(back.iter().map(|cabinet| cabinet.id))
-                .run(&self.db)
+            let ids = padded(back.iter().map(|cabinet| cabinet.id));
+            silence::Entity::delete_unscoped()
+                .filter(silence::Column::CabinetId.is_in(ids))
+                .exec(&self.db)
                 .await?;
         }
-        if !silent.is_empty() {
-            let rows = Rows::of(&silent)
-                .number("cabinet_id", |cabinet| cabinet.id)
-                .number("last_seen_at", |cabinet| cabinet.last_seen_at);
-            rows.insert_into("silences", self.dialect)
-                .run(&self.db)
-                .await?;
-        }
-        Ok(())
+        let rows = silent.iter().map(|cabinet| silence::Model {
+            cabinet_id: cabinet.id,
+            last_seen_at: cabinet.last_seen_at.unwrap_or_default(),
+        });
+        self.insert(rows.map(IntoActiveModel::into_active_model).collect())
+            .await
     }
 }

@@ -1,8 +1,9 @@
 //! Webhooks, as admins manage them.
 
+use entity::Owned;
 use entity::webhook::{self, Column};
 use sea_orm::{
-    ColumnTrait, ConnectionTrait, EntityTrait, IntoActiveModel, QueryFilter, QuerySelect, Select,
+    ColumnTrait, ConnectionTrait, IntoActiveModel, PaginatorTrait, QueryFilter, QuerySelect, Select,
 };
 use serde_json::json;
 
@@ -37,20 +38,15 @@ impl Store {
             Timeout::ORDINARY,
             |mut tx| async move {
                 tx.lock_catalogue(tenant).await?;
-                let count = sql!(
-                    "SELECT COUNT(*) FROM webhooks WHERE tenant_id = ?",
-                    tenant.0
-                )
-                .first(&tx.db)
-                .await?;
-                if count >= Some(limits::WEBHOOKS) {
+                let count = webhook::Entity::find_for(tenant).count(&tx.db).await?;
+                if count >= limits::WEBHOOKS.unsigned_abs() {
                     return Err(Error::invalid(
                         "webhooks",
                         format!("the limit is {}; delete one first", limits::WEBHOOKS),
                     ));
                 }
                 let webhook = Subscription::new(
-                    tx.unused_id::<webhook::Entity>().await?,
+                    tx.unused_id::<webhook::Entity>(Column::Id).await?,
                     tenant,
                     new,
                     Time::now(),
@@ -79,9 +75,12 @@ impl Store {
 
     pub async fn list_webhooks(self, tenant: TenantId, paging: Paging) -> Result<Page<Webhook>> {
         let (created_at, id) = paging.position::<(i64, WebhookId)>()?.unwrap_or_default();
-        let query = "SELECT * FROM webhooks WHERE tenant_id = ? AND (created_at, id) > (?, ?) ORDER BY created_at, id LIMIT ?";
-        let rows = sql!(query, tenant.0, created_at, id, paging.rows_to_fetch())
-            .all::<webhook::Model>(&self.lists);
+        let mut cursor =
+            webhook::Entity::find_for(tenant).cursor_by((Column::CreatedAt, Column::Id));
+        let rows = cursor
+            .after((created_at, id))
+            .first(paging.rows_to_fetch())
+            .all(&self.lists);
         self.within(Timeout::ORDINARY, async {
             let page = paging.page(rows.await?, |row| (row.created_at, row.id));
             let (head, _) = head_and_id(&self.lists, tenant, 0).await?;
@@ -153,8 +152,9 @@ impl Store {
             Timeout::ORDINARY,
             |mut tx| async move {
                 let old = subscription_of(&tx.lock_webhook(tenant, id).await?)?;
-                sql!("DELETE FROM webhooks WHERE id = ?", id)
-                    .run(&tx.db)
+                webhook::Entity::delete_for(tenant)
+                    .filter(Column::Id.eq(id))
+                    .exec(&tx.db)
                     .await?;
                 tx.emit(tenant, webhook_changed(Some(&old), None)).await?;
                 tx.commit(()).await
@@ -260,7 +260,7 @@ impl Tx {
 }
 
 fn find(tenant: TenantId, id: WebhookId) -> Select<webhook::Entity> {
-    webhook::Entity::find_by_id(id).filter(Column::TenantId.eq(tenant.0))
+    webhook::Entity::find_for(tenant).filter(Column::Id.eq(id))
 }
 
 fn no_such(id: WebhookId) -> Error {
@@ -270,7 +270,7 @@ fn no_such(id: WebhookId) -> Error {
 pub fn subscription_of(row: &webhook::Model) -> Result<Subscription> {
     Ok(Subscription {
         id: row.id,
-        tenant: TenantId(row.tenant_id),
+        tenant: row.tenant_id,
         created_at: Time(row.created_at),
         url: WebhookUrl(row.url.parse().map_err(Error::internal)?),
         format: WebhookFormat::stored(&row.format)?,
@@ -292,7 +292,7 @@ pub fn progress_of(row: &webhook::Model) -> Result<Progress> {
 fn row_of(webhook: &Subscription) -> webhook::Model {
     webhook::Model {
         id: webhook.id,
-        tenant_id: webhook.tenant.0,
+        tenant_id: webhook.tenant,
         created_at: webhook.created_at.0,
         url: webhook.url.0.to_string(),
         format: webhook.format.name().into(),

@@ -188,7 +188,7 @@ impl Tx {
             let tagged =
                 "SELECT t.tag, c.code FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id
                 WHERE t.tenant_id = ? AND NOT c.deleted AND t.tag IN";
-            let tagged = sql!(tagged, tenant.0)
+            let tagged = sql!(tagged, tenant)
                 .list(part.iter().map(|entry| entry.cabinet.code.as_str()))
                 .then(sql!("ORDER BY t.tag"));
             for (tag, code) in tagged.tuples::<(String, String)>(&self.db).await? {

@@ -194,7 +194,7 @@ impl Tx {
         entries: &[&CabinetEntry],
         report: &mut ImportReport,
     ) -> Result<()> {
-        let stored = BTreeSet::from_iter(sql!(TAGS, tenant.0).tuples::<String>(&self.db).await?);
+        let stored = BTreeSet::from_iter(sql!(TAGS, tenant).tuples::<String>(&self.db).await?);
         let new_tags = |entry: &CabinetEntry| {
             let tags = entry.tags.value(false).unwrap_or_default().0;
             tags.into_iter()

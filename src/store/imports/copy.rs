@@ -11,7 +11,7 @@ use crate::domain::imports::file::{check_changes, check_items};
 use crate::domain::imports::report::ImportReport;
 use crate::domain::limits::{REPORT_CABINETS, at_most};
 use crate::domain::scalar::Price;
-use crate::domain::{Error, Ident, Result, TenantId};
+use crate::domain::{CabinetId, Error, Ident, ProductId, Result, TenantId};
 use crate::store::catalogue::replacement::{HeldItem, Replacement};
 use crate::store::catalogue::tags::{check_tags, is_tagged};
 use crate::store::db::sql::sql;
@@ -19,7 +19,7 @@ use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
 
 /// Items, with their products' ids.
-type Layout = Vec<(i64, AssortmentItem)>;
+type Layout = Vec<(ProductId, AssortmentItem)>;
 
 impl Store {
     pub async fn copy_layout(
@@ -73,7 +73,11 @@ impl Store {
 
 impl Tx {
     /// Their codes, by id.
-    async fn targets(&self, tenant: TenantId, copy: &LayoutCopy) -> Result<BTreeMap<i64, String>> {
+    async fn targets(
+        &self,
+        tenant: TenantId,
+        copy: &LayoutCopy,
+    ) -> Result<BTreeMap<CabinetId, String>> {
         at_most("cabinets", copy.cabinets.len(), REPORT_CABINETS)?;
         check_tags(&self.db, tenant, &copy.tags).await?;
         let named = self.live_cabinet_ids(tenant, &copy.cabinets).await?;
@@ -84,13 +88,13 @@ impl Tx {
         );
         if let Some(tagged) = is_tagged("id", tenant, &copy.tags) {
             let tagged = sql!("SELECT id, code FROM cabinets WHERE NOT deleted AND").then(tagged);
-            targets.extend(tagged.tuples::<(i64, String)>(&self.db).await?);
+            targets.extend(tagged.tuples::<(CabinetId, String)>(&self.db).await?);
         }
         Ok(targets)
     }
 
     /// One for each code.
-    async fn live_cabinet_ids(&self, tenant: TenantId, codes: &[Ident]) -> Result<Vec<i64>> {
+    async fn live_cabinet_ids(&self, tenant: TenantId, codes: &[Ident]) -> Result<Vec<CabinetId>> {
         let found = self
             .live_cabinets(tenant, &Vec::from_iter(codes), "")
             .await?;
@@ -108,7 +112,7 @@ impl Tx {
             .collect()
     }
 
-    async fn layout_of(&self, cabinet_id: i64, code: &Ident) -> Result<Layout> {
+    async fn layout_of(&self, cabinet_id: CabinetId, code: &Ident) -> Result<Layout> {
         let mut layout = Layout::new();
         for held in self.held_by(cabinet_id).await? {
             layout.extend(held.item()?.map(|item| (held.row.product_id, item)));

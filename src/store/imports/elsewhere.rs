@@ -137,7 +137,7 @@ impl Store {
     ) -> Result<HashSet<Ident>> {
         let mut missing = HashSet::new();
         for codes in codes.chunks(ROWS_PER_STATEMENT) {
-            let found = sql!(query, tenant.0)
+            let found = sql!(query, tenant)
                 .list(codes.iter().map(|code| code.as_str()))
                 .tuples(&self.lists);
             let found: HashSet<String> =

@@ -12,8 +12,9 @@ mod seed;
 
 use std::collections::{BTreeSet, HashMap};
 
+use entity::Owned;
 use entity::cabinet::{self, Column};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
+use sea_orm::{ColumnTrait, QueryFilter};
 
 use crate::domain::cached::feed::Committed;
 use crate::domain::imports::file::{Import, Imported};
@@ -62,8 +63,8 @@ impl Tx {
         let mut cabinets = Cabinets::new();
         for codes in codes.chunks(ROWS_PER_STATEMENT) {
             let named = Column::Code.is_in(padded(codes.iter().map(|code| code.as_str())));
-            let rows = cabinet::Entity::find()
-                .filter(Column::TenantId.eq(tenant.0))
+            let rows = cabinet::Entity::find_for(tenant)
+                .filter(Column::TenantId.eq(tenant))
                 .filter(named)
                 .all(&self.db)
                 .await?;

@@ -7,7 +7,7 @@ use super::{CABINETS_AT_ONCE, Cabinets};
 use crate::domain::ident::ClientId;
 use crate::domain::imports::counts::{CountedItem, EarlierCount, Recount, sent_again};
 use crate::domain::imports::report::ImportReport;
-use crate::domain::{Ident, Result, Time};
+use crate::domain::{CabinetId, Ident, MovementId, Result, Time};
 use crate::store::catalogue::replacement::{HeldItem, slots_of};
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
@@ -57,8 +57,8 @@ impl Tx {
     /// By cabinet, the latest first.
     async fn imported_counts(
         &self,
-        cabinet_ids: &[i64],
-    ) -> Result<HashMap<i64, Vec<EarlierCount>>> {
+        cabinet_ids: &[CabinetId],
+    ) -> Result<HashMap<CabinetId, Vec<EarlierCount>>> {
         let (first_id, past_last_id) = ClientId::of_imports_since(Time::now() - REMEMBERED_FOR);
         let movements = sql!(
             "SELECT m.id, m.cabinet_id, m.received_at FROM movements m LEFT JOIN voids v ON v.movement_id = m.id
@@ -66,13 +66,13 @@ impl Tx {
             first_id,
             past_last_id,
         );
-        let mut movements: Vec<(i64, i64, i64)> = movements
+        let mut movements: Vec<(MovementId, CabinetId, i64)> = movements
             .list(cabinet_ids.to_vec())
             .tuples(&self.db)
             .await?;
         movements.sort_by_key(|&(id, ..)| std::cmp::Reverse(id));
 
-        let mut counts: HashMap<i64, Vec<EarlierCount>> = HashMap::new();
+        let mut counts: HashMap<CabinetId, Vec<EarlierCount>> = HashMap::new();
         let mut places = HashMap::new();
         for (id, cabinet_id, received_at) in movements {
             let of_cabinet = counts.entry(cabinet_id).or_default();
@@ -94,7 +94,7 @@ impl Tx {
         ));
         for (id, sku, quantity) in lines
             .list(places.keys().copied())
-            .tuples::<(i64, String, i64)>(&self.db)
+            .tuples::<(MovementId, String, i64)>(&self.db)
             .await?
         {
             let Some((cabinet_id, place)) = places.get(&id) else {

@@ -8,7 +8,7 @@ use crate::domain::access::grant::Role;
 use crate::domain::access::tenant::NewTenant;
 use crate::domain::imports::sample::{SampleCabinet, SampleFleet};
 use crate::domain::ledger::movement::Recorder;
-use crate::domain::{Result, TenantId, Time};
+use crate::domain::{ProductId, Result, TenantId, Time};
 use crate::store::Store;
 use crate::store::catalogue::replacement::Replacement;
 use crate::store::db::sql::sql;
@@ -47,7 +47,7 @@ impl Store {
                 .collect(),
         )
         .await?;
-        let products = sql!("SELECT sku, id FROM products WHERE tenant_id = ?", tenant.0)
+        let products = sql!("SELECT sku, id FROM products WHERE tenant_id = ?", tenant)
             .tuples(&tx.db)
             .await?;
         let products = HashMap::from_iter(products);
@@ -68,7 +68,7 @@ impl Tx {
     async fn seed_cabinets(
         &mut self,
         tenant: TenantId,
-        product_ids: &HashMap<String, i64>,
+        product_ids: &HashMap<String, ProductId>,
         samples: Vec<SampleCabinet>,
     ) -> Result<()> {
         let mut replacements = Vec::new();

@@ -8,7 +8,7 @@ use crate::domain::ledger::dating::on_arrival;
 use crate::domain::ledger::emptying::movements_that_empty;
 use crate::domain::ledger::movement::Recorder;
 use crate::domain::ledger::request::Request;
-use crate::domain::{Error, Ident, Result, TenantId, Time};
+use crate::domain::{CabinetId, Error, Ident, Result, TenantId, Time};
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout, Writer};
@@ -21,11 +21,14 @@ impl Store {
              WHERE c.deleted AND EXISTS (SELECT 1 FROM stock s WHERE s.cabinet_id = c.id AND s.balance <> 0)"
         );
         for (tenant, id) in self
-            .within(Timeout::REPORT, stocked.tuples::<(i64, i64)>(&self.lists))
+            .within(
+                Timeout::REPORT,
+                stocked.tuples::<(TenantId, CabinetId)>(&self.lists),
+            )
             .await?
         {
             self.write(
-                Writer::Cabinets(TenantId(tenant)),
+                Writer::Cabinets(tenant),
                 Timeout::BULK,
                 |mut tx| async move {
                     let cabinet = tx.lock_cabinet_by_id(id).await?;
@@ -52,7 +55,7 @@ impl Tx {
         by: &Recorder,
         at: Time,
     ) -> Result<()> {
-        let tenant = TenantId(cabinet.tenant_id);
+        let tenant = cabinet.tenant_id;
         let code = Ident::stored(&cabinet.code);
         let held = self.held_by(cabinet.id).await?;
         let balances = held
@@ -72,7 +75,7 @@ impl Tx {
         self.emit(tenant, events).await
     }
 
-    pub async fn lock_cabinet_by_id(&self, id: i64) -> Result<cabinet::Model> {
+    pub async fn lock_cabinet_by_id(&self, id: CabinetId) -> Result<cabinet::Model> {
         self.lock_cabinets(&[id])
             .await?
             .pop()

@@ -7,7 +7,7 @@ use crate::domain::ledger::holding::{Holding, Posting, Question};
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::plan::Missing;
 use crate::domain::ledger::snapshot::LedgerSnapshot;
-use crate::domain::{Error, Result, Time};
+use crate::domain::{CabinetId, Error, ProductId, Result, Time};
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
@@ -23,8 +23,8 @@ struct CountRow {
 /// A `Question::MovedSince`, and its place among those that are asked together.
 struct Sum {
     place: usize,
-    cabinet_id: i64,
-    product_id: i64,
+    cabinet_id: CabinetId,
+    product_id: ProductId,
     since: Option<Time>,
 }
 
@@ -75,8 +75,8 @@ impl Tx {
 
     async fn latest_counts(
         &self,
-        cabinet_id: i64,
-        product_id: i64,
+        cabinet_id: CabinetId,
+        product_id: ProductId,
         how_many: usize,
     ) -> Result<Vec<Posting>> {
         let query = format!(
@@ -129,7 +129,7 @@ impl Tx {
 fn holding_of<'a>(
     snapshot: &'a mut LedgerSnapshot,
     item: &Missing,
-) -> Result<(i64, &'a mut Holding)> {
+) -> Result<(CabinetId, &'a mut Holding)> {
     let found = snapshot
         .cabinets
         .get_mut(&item.cabinet)

@@ -13,7 +13,7 @@ use crate::domain::ledger::movement::{Line, Movement, MovementFilter, Recorder};
 use crate::domain::ledger::visit::movement_prefix;
 use crate::domain::page::{Page, Paging, enough_for};
 use crate::domain::scalar::PageSize;
-use crate::domain::{Error, Ident, Result, TenantId, Time};
+use crate::domain::{CabinetId, Error, Ident, MovementId, Result, TenantId, Time};
 use crate::store::db::dialect::Dialect;
 use crate::store::db::sql::{Sql, sql};
 use crate::store::projections::entries::dates_of;
@@ -48,7 +48,7 @@ impl MovementRow {
 
     /// Its place in its cabinet's ledger.
     pub fn position(&self) -> (i64, i64) {
-        (self.movement.occurred_at, self.movement.id)
+        (self.movement.occurred_at, self.movement.id.0)
     }
 }
 
@@ -62,7 +62,7 @@ struct LineRow {
 /// A page of one cabinet's ledger, which may be too large to read at once.
 pub struct LedgerPage {
     tenant: TenantId,
-    cabinet: i64,
+    cabinet: CabinetId,
     /// Movements that arrive after this version are left out, as `running_balances` has none of theirs.
     version: i64,
     filter: MovementFilter,
@@ -109,8 +109,8 @@ impl Store {
         self.within(Timeout::REPORT, async {
             let cabinet =
                 "SELECT id, version FROM cabinets WHERE tenant_id = ? AND code = ? AND NOT deleted";
-            let cabinet = sql!(cabinet, tenant.0, code.as_str())
-                .first::<(i64, i64)>(&self.lists)
+            let cabinet = sql!(cabinet, tenant, code.as_str())
+                .first::<(CabinetId, i64)>(&self.lists)
                 .await?;
             let (cabinet, version) = cabinet.ok_or_else(|| Error::not_found("cabinet", &code))?;
             let page = LedgerPage {
@@ -176,7 +176,7 @@ pub fn from_movements(
     dialect: Dialect,
     joins: &str,
     tenant: TenantId,
-    cabinet: i64,
+    cabinet: CabinetId,
     filter: &MovementFilter,
 ) -> Sql {
     let index = if filter.id.is_some() {
@@ -191,32 +191,33 @@ pub fn from_movements(
         dialect.by_key("PRIMARY"),
         dialect.by_key("tenant_id"),
     );
-    sql!(
-        format!("FROM movements m {index} {joins} WHERE m.cabinet_id = ?"),
-        cabinet
-    )
-    .then(
-        filter
-            .from
-            .map(|from| sql!("AND m.occurred_at >= ?", from.0)),
-    )
-    .then(filter.to.map(|to| sql!("AND m.occurred_at < ?", to.0)))
-    .then(filter.kind.map(|kind| sql!("AND m.kind = ?", kind.name())))
-    .then(
-        filter
-            .sku
-            .as_ref()
-            .map(|sku| sql!(has_sku, tenant.0, sku.as_str())),
-    )
-    .then(filter.id.as_ref().map(|id| {
-        let prefix = movement_prefix(id).unwrap_or_default();
-        sql!(
-            "AND (m.client_id = ? OR m.client_id BETWEEN ? AND ?)",
-            id.as_str(),
-            format!("{prefix}0"),
-            prefix + "a"
+    let of_cabinet = format!(
+        "FROM movements m {index} {joins}
+         WHERE m.cabinet_id = ? AND (SELECT tenant_id FROM cabinets WHERE id = ?) = ?"
+    );
+    sql!(of_cabinet, cabinet, cabinet, tenant)
+        .then(
+            filter
+                .from
+                .map(|from| sql!("AND m.occurred_at >= ?", from.0)),
         )
-    }))
+        .then(filter.to.map(|to| sql!("AND m.occurred_at < ?", to.0)))
+        .then(filter.kind.map(|kind| sql!("AND m.kind = ?", kind.name())))
+        .then(
+            filter
+                .sku
+                .as_ref()
+                .map(|sku| sql!(has_sku, tenant, sku.as_str())),
+        )
+        .then(filter.id.as_ref().map(|id| {
+            let prefix = movement_prefix(id).unwrap_or_default();
+            sql!(
+                "AND (m.client_id = ? OR m.client_id BETWEEN ? AND ?)",
+                id.as_str(),
+                format!("{prefix}0"),
+                prefix + "a"
+            )
+        }))
 }
 
 /// How many of the rows it takes to reach that many lines, or all of them.
@@ -231,12 +232,12 @@ pub async fn with_lines(
     needs_lines: impl Fn(&MovementRow) -> bool,
     running_balances: &RunningBalances,
 ) -> Result<Vec<Movement>> {
-    let ids: Vec<i64> = rows
+    let ids: Vec<MovementId> = rows
         .iter()
         .filter(|row| needs_lines(row))
         .map(|row| row.movement.id)
         .collect();
-    let mut lines: HashMap<i64, Vec<Line>> = HashMap::new();
+    let mut lines: HashMap<MovementId, Vec<Line>> = HashMap::new();
     if !ids.is_empty() {
         let dialect = Dialect::from(db.get_database_backend());
         let query = format!(

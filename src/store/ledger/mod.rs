@@ -157,7 +157,7 @@ impl Tx {
         let by_code = self.dialect.by_key("tenant_id");
         let query = sql!(
             format!("SELECT * FROM cabinets {by_code} WHERE tenant_id = ? AND code IN"),
-            tenant.0
+            tenant
         )
         .list(codes.iter().map(|code| code.as_str()))
         .then(sql!(format!("AND NOT deleted {}", self.dialect.lock(lock))));

@@ -6,7 +6,7 @@ use crate::domain::calendar::Zone;
 use crate::domain::ledger::movement::Expected;
 use crate::domain::ledger::planned::LedgerRange;
 use crate::domain::ledger::walk::walk_ledger;
-use crate::domain::{Result, Time};
+use crate::domain::{CabinetId, MovementId, ProductId, Result, Time};
 use crate::store::Store;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::projections::entries::read_entries;
@@ -16,15 +16,15 @@ use crate::store::projections::entries::read_entries;
 pub struct RunningBalances(Vec<RunningBalance>);
 
 pub struct RunningBalance {
-    movement_id: i64,
-    product_id: i64,
+    movement_id: MovementId,
+    product_id: ProductId,
     pub expected: Expected,
     pub after: i64,
 }
 
 impl RunningBalances {
     /// Of a sale's lines of one product, the last.
-    pub fn of(&self, movement_id: i64, product_id: i64) -> Option<&RunningBalance> {
+    pub fn of(&self, movement_id: MovementId, product_id: ProductId) -> Option<&RunningBalance> {
         let end = self.0.partition_point(|balance| {
             (balance.movement_id, balance.product_id) <= (movement_id, product_id)
         });
@@ -38,7 +38,7 @@ impl Store {
     /// For a page of movements, by their rows' ids.
     pub(in crate::store) async fn running_balances(
         &self,
-        movements: Vec<i64>,
+        movements: Vec<MovementId>,
     ) -> Result<RunningBalances> {
         if movements.is_empty() {
             return Ok(RunningBalances::default());
@@ -50,8 +50,10 @@ impl Store {
         let items = sql!(items)
             .list(movements.clone())
             .then(sql!("GROUP BY cabinet_id, product_id"));
-        let items = items.tuples::<(i64, i64, i64, i64)>(&self.lists).await?;
-        let listed: HashSet<i64> = HashSet::from_iter(movements);
+        let items = items
+            .tuples::<(CabinetId, ProductId, i64, i64)>(&self.lists)
+            .await?;
+        let listed: HashSet<MovementId> = HashSet::from_iter(movements);
         let mut running_balances = Vec::new();
         for items in items.chunks(ROWS_PER_STATEMENT) {
             let range = |&(cabinet_id, product_id, from, _)| LedgerRange {

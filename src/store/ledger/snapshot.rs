@@ -15,7 +15,7 @@ use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::opening::Door;
 use crate::domain::ledger::request::{Operation, Request};
 use crate::domain::ledger::snapshot::{CabinetState, Earlier, LedgerSnapshot};
-use crate::domain::{Ident, Result, TenantId, Time};
+use crate::domain::{CabinetId, Ident, ProductId, Result, TenantId, Time};
 use crate::store::access::settings::settings_of;
 use crate::store::catalogue::cabinets::fill_of;
 use crate::store::db::rows::Rows;
@@ -23,10 +23,10 @@ use crate::store::db::sql::{Sql, sql};
 use crate::store::db::tx::Tx;
 
 /// By the cabinet's id.
-type Loading = HashMap<i64, CabinetState>;
+type Loading = HashMap<CabinetId, CabinetState>;
 
 /// Things to look up, each by its cabinet's id and its name there.
-type Names<'a> = HashSet<(i64, &'a str)>;
+type Names<'a> = HashSet<(CabinetId, &'a str)>;
 
 /// What the requests name.
 #[derive(Default)]
@@ -44,10 +44,10 @@ struct Wanted<'a> {
 /// An item has one for each of its lots.
 #[derive(FromQueryResult)]
 struct HoldingRow {
-    cabinet_id: i64,
+    cabinet_id: CabinetId,
     sku: String,
     name: String,
-    product_id: i64,
+    product_id: ProductId,
     price: i64,
     carried: Option<bool>,
     capacity: Option<i64>,
@@ -63,7 +63,7 @@ struct HoldingRow {
 
 #[derive(FromQueryResult)]
 struct DoorRow {
-    cabinet_id: i64,
+    cabinet_id: CabinetId,
     client_id: String,
     opened_at: i64,
     opened_by: KeyId,
@@ -135,7 +135,7 @@ impl Tx {
     }
 
     /// Each with its cabinet's id. One whose id is only being reused is refused, and so comes without its lines.
-    async fn earlier_movements(&self, wanted: &Wanted<'_>) -> Result<Vec<(i64, Earlier)>> {
+    async fn earlier_movements(&self, wanted: &Wanted<'_>) -> Result<Vec<(CabinetId, Earlier)>> {
         // A lone id is nearly always new, and asking only that costs a third as much.
         if let [&(cabinet_id, id)] = Vec::from_iter(&wanted.movements)[..] {
             let earlier = sql!(
@@ -207,7 +207,7 @@ impl Tx {
             by_key = self.dialect.by_key("PRIMARY"),
         );
         for row in self
-            .look_up::<HoldingRow>(&columns, skus, sql!(holdings, tenant.0))
+            .look_up::<HoldingRow>(&columns, skus, sql!(holdings, tenant))
             .await?
         {
             let holdings = &mut snapshot.entry(row.cabinet_id).or_default().holdings;
@@ -310,7 +310,7 @@ impl Tx {
 
 impl<'a> Wanted<'a> {
     fn by(requests: &[&'a Request], cabinets: &[cabinet::Model]) -> Self {
-        let ids: HashMap<&str, i64> = cabinets
+        let ids: HashMap<&str, CabinetId> = cabinets
             .iter()
             .map(|cabinet| (cabinet.code.as_str(), cabinet.id))
             .collect();

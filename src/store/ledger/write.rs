@@ -144,7 +144,7 @@ impl Tx {
                 occurred_at, quantity, price, dates, balance, superseded_at)
             SELECT m.id, j.position, ?, j.cabinet_id, j.product_id, m.kind,
                 m.occurred_at, j.quantity, j.price, j.dates, j.balance, j.superseded_at FROM";
-        sql!(insert, tenant.0)
+        sql!(insert, tenant)
             .then(lines.table(self.dialect))
             .then(self.join_movements())
     }
@@ -176,7 +176,7 @@ impl Tx {
         let insert =
             "INSERT INTO variances (tenant_id, occurred_at, cabinet_id, product_id, movement_id, units, is_opening)
             SELECT ?, m.occurred_at, j.cabinet_id, j.product_id, m.id, j.units, j.is_opening FROM";
-        sql!(insert, tenant.0)
+        sql!(insert, tenant)
             .then(variances.table(self.dialect))
             .then(self.join_movements())
     }
@@ -217,7 +217,7 @@ impl Tx {
 
     fn insert_tokens(&self, tenant: TenantId, rows: &[PlannedDoor], now: Time) -> Sql {
         Rows::of(rows)
-            .number("tenant_id", |_| tenant.0)
+            .number("tenant_id", |_| tenant)
             .text("hash", |row| row.token.to_hex())
             .text("role", |_| Role::Shopper.name())
             .number("cabinet_id", |row| row.cabinet_id)

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::domain::Result;
+use crate::domain::{CabinetId, Result};
 use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
 
@@ -11,7 +11,7 @@ pub const IS_DISCREPANT: &str = "(s.balance < 0 OR (s.balance > 0 AND NOT s.carr
 
 impl Tx {
     /// Looks at these locked cabinets again.
-    pub async fn note_discrepancies(&self, cabinet_ids: &BTreeSet<i64>) -> Result<()> {
+    pub async fn note_discrepancies(&self, cabinet_ids: &BTreeSet<CabinetId>) -> Result<()> {
         if cabinet_ids.is_empty() {
             return Ok(());
         }
@@ -26,7 +26,10 @@ impl Tx {
             "SELECT c.id, CASE WHEN {has_one} THEN 1 ELSE 0 END - CASE WHEN {is_listed} THEN 1 ELSE 0 END
              FROM cabinets c {by_key} WHERE c.id IN"
         );
-        let differences = sql!(query).list(ids).tuples::<(i64, i64)>(&self.db).await?;
+        let differences = sql!(query)
+            .list(ids)
+            .tuples::<(CabinetId, i64)>(&self.db)
+            .await?;
         let insert = "INSERT INTO discrepant_cabinets SELECT id FROM cabinets WHERE id IN";
         for (statement, wanted) in [
             (insert, 1),

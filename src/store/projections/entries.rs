@@ -6,7 +6,7 @@ use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::lots::Lots;
 use crate::domain::ledger::planned::LedgerRange;
 use crate::domain::ledger::walk::{Entry, Variance};
-use crate::domain::{Error, Result, Time};
+use crate::domain::{Error, MovementId, Result, Time};
 use crate::store::db::dialect::Dialect;
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::sql;
@@ -18,7 +18,7 @@ const OF_ITEM: &str = "l.cabinet_id = j.cabinet_id AND l.product_id = j.product_
 #[derive(FromQueryResult)]
 struct EntryRow {
     place: i64,
-    movement_id: i64,
+    movement_id: MovementId,
     kind: String,
     occurred_at: i64,
     quantity: i64,

@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use entity::{Owned, lot};
+use sea_orm::{ColumnTrait, IntoActiveModel, QueryFilter};
+
 use crate::domain::calendar::Day;
 use crate::domain::ledger::lots::Lots;
 use crate::domain::ledger::planned::{LedgerRange, PlannedLots};
-use crate::domain::{Result, Time};
+use crate::domain::{CabinetId, ProductId, Result, Time};
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::db::sql::{padded, sql};
 use crate::store::db::tx::Tx;
 
 /// Some of lot `o` remains in stock `s`. This and the next are `Lots::trim_to`.
@@ -16,13 +19,6 @@ pub const IS_HELD: &str =
 pub const UNITS_HELD: &str =
     "CASE WHEN s.balance - o.later < o.quantity THEN s.balance - o.later ELSE o.quantity END";
 
-struct LotRow<'a> {
-    item: &'a PlannedLots,
-    day: Day,
-    quantity: i64,
-    later: i64,
-}
-
 impl Tx {
     pub async fn replace_lots(&self, items: &[PlannedLots]) -> Result<()> {
         for cabinet_id in BTreeSet::from_iter(items.iter().map(|item| item.cabinet_id)) {
@@ -30,45 +26,35 @@ impl Tx {
                 .iter()
                 .filter(|item| item.cabinet_id == cabinet_id)
                 .map(|item| item.product_id);
-            sql!(
-                "DELETE FROM lots WHERE cabinet_id = ? AND product_id IN",
-                cabinet_id
-            )
-            .list(products)
-            .run(&self.db)
-            .await?;
+            lot::Entity::delete_for(cabinet_id)
+                .filter(lot::Column::ProductId.is_in(padded(products)))
+                .exec(&self.db)
+                .await?;
         }
         let mut rows = Vec::new();
         for item in items {
             let mut later = item.lots.units();
             for (&day, &quantity) in &item.lots.0 {
                 later -= quantity;
-                rows.push(LotRow {
-                    item,
-                    day,
+                let row = lot::Model {
+                    cabinet_id: item.cabinet_id,
+                    product_id: item.product_id,
+                    expires_on: day.to_string(),
                     quantity,
                     later,
-                });
+                    stocked_at: item.stocked_at.unwrap_or(Time::BEFORE_ALL).0,
+                };
+                rows.push(row.into_active_model());
             }
         }
-        for rows in rows.chunks(ROWS_PER_STATEMENT) {
-            let rows = Rows::of(rows)
-                .number("cabinet_id", |row| row.item.cabinet_id)
-                .number("product_id", |row| row.item.product_id)
-                .text("expires_on", |row| row.day.to_string())
-                .number("quantity", |row| row.quantity)
-                .number("later", |row| row.later)
-                .number("stocked_at", |row| row.item.stocked_at.map(|at| at.0));
-            rows.insert_into("lots", self.dialect).run(&self.db).await?;
-        }
-        Ok(())
+        self.insert(rows).await
     }
 
     /// By the ids of cabinet and product, for those that have any.
     pub(super) async fn stored_lots(
         &self,
         items: &[LedgerRange],
-    ) -> Result<BTreeMap<(i64, i64), (Lots, Option<Time>)>> {
+    ) -> Result<BTreeMap<(CabinetId, ProductId), (Lots, Option<Time>)>> {
         let items = Rows::of(items)
             .number("cabinet_id", |item| item.cabinet_id)
             .number("product_id", |item| item.product_id);
@@ -82,7 +68,7 @@ impl Tx {
         let rows = query
             .then(items.table(self.dialect))
             .then(sql!(lots))
-            .tuples::<(i64, i64, String, i64, i64)>(&self.db);
+            .tuples::<(CabinetId, ProductId, String, i64, i64)>(&self.db);
         let mut stored = BTreeMap::new();
         for (cabinet_id, product_id, day, quantity, stocked_at) in rows.await? {
             let (lots, _) = stored

@@ -2,38 +2,43 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use entity::{Unscoped, cabinet};
+use sea_orm::{ColumnTrait, QueryFilter, QueryOrder, QuerySelect};
+
 use crate::domain::ledger::planned::LedgerRange;
-use crate::domain::{Result, TenantId, Time};
+use crate::domain::{CabinetId, ProductId, Result, TenantId, Time};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout};
 
 /// A batch's cabinets are locked while it is rebuilt, so it is kept small.
 const LINES_AT_ONCE: i64 = 20_000;
-const CABINETS_AT_ONCE: i64 = 32;
+const CABINETS_AT_ONCE: u64 = 32;
 
 /// Cabinets that are rebuilt in one transaction.
 #[derive(Default)]
 pub struct RebuildBatch {
-    cabinet_ids: Vec<i64>,
+    cabinet_ids: Vec<CabinetId>,
     /// Each item that has lines, from its first line on.
     items: BTreeMap<TenantId, Vec<LedgerRange>>,
-    pub last_id: i64,
+    pub last_id: CabinetId,
 }
 
 impl Store {
     /// The cabinets that follow this id, of any tenant. None if there are no more.
     pub(in crate::store) async fn next_to_rebuild(
         &self,
-        after_id: i64,
+        after_id: CabinetId,
     ) -> Result<Option<RebuildBatch>> {
-        let cabinets = sql!(
-            "SELECT id, tenant_id FROM cabinets WHERE id > ? ORDER BY id LIMIT ?",
-            after_id,
-            CABINETS_AT_ONCE
-        );
+        let cabinets = cabinet::Entity::find_unscoped()
+            .select_only()
+            .columns([cabinet::Column::Id, cabinet::Column::TenantId])
+            .filter(cabinet::Column::Id.gt(after_id))
+            .order_by_asc(cabinet::Column::Id)
+            .limit(CABINETS_AT_ONCE)
+            .into_tuple::<(CabinetId, TenantId)>();
         let cabinets = self
-            .within(Timeout::REPORT, cabinets.tuples::<(i64, i64)>(&self.lists))
+            .within(Timeout::REPORT, cabinets.all(&self.lists))
             .await?;
         let Some(&(last_id, _)) = cabinets.last() else {
             return Ok(None);
@@ -43,7 +48,8 @@ impl Store {
              WHERE cabinet_id > ? AND cabinet_id <= ? GROUP BY cabinet_id, product_id",
             self.dialect.by_index("lines_by_item")
         );
-        let items = sql!(items, after_id, last_id).tuples::<(i64, i64, i64)>(&self.lists);
+        let items =
+            sql!(items, after_id, last_id).tuples::<(CabinetId, ProductId, i64)>(&self.lists);
         let items = self.within(Timeout::BULK, items).await?;
 
         let mut batch = RebuildBatch::default();
@@ -62,7 +68,7 @@ impl Store {
                     product_id,
                     from: Time::BEFORE_ALL,
                 };
-                batch.items.entry(TenantId(tenant)).or_default().push(item);
+                batch.items.entry(tenant).or_default().push(item);
                 lines_in_batch += lines;
             }
         }

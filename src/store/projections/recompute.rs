@@ -8,7 +8,7 @@ use crate::domain::ledger::lots::Lots;
 use crate::domain::ledger::movement::Expected;
 use crate::domain::ledger::planned::{LedgerRange, PlannedLots};
 use crate::domain::ledger::walk::{Variance, walk_ledger};
-use crate::domain::{Result, TenantId, Time};
+use crate::domain::{CabinetId, MovementId, Result, TenantId, Time};
 use crate::store::access::settings::settings_of;
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
@@ -19,7 +19,7 @@ pub struct Recomputed {
     /// All that lie in the ranges.
     pub counts: Vec<CountLine>,
     /// The ids of cabinets whose lots were out of date.
-    pub redated: BTreeSet<i64>,
+    pub redated: BTreeSet<CabinetId>,
 }
 
 pub struct CountLine {
@@ -31,7 +31,7 @@ pub struct CountLine {
 
 struct VarianceRow {
     item: LedgerRange,
-    movement_id: i64,
+    movement_id: MovementId,
     at: Time,
     variance: Variance,
 }
@@ -97,7 +97,7 @@ impl Tx {
     }
 
     /// Each comes with its item and its count's row.
-    async fn save_counted_lots(&self, rows: &[(LedgerRange, i64, Lots)]) -> Result<()> {
+    async fn save_counted_lots(&self, rows: &[(LedgerRange, MovementId, Lots)]) -> Result<()> {
         for rows in rows.chunks(ROWS_PER_STATEMENT) {
             let rows = Rows::of(rows)
                 .number("cabinet_id", |(item, ..)| item.cabinet_id)
@@ -116,7 +116,7 @@ impl Tx {
     async fn save_variances(&self, tenant: TenantId, rows: &[VarianceRow]) -> Result<()> {
         for rows in rows.chunks(ROWS_PER_STATEMENT) {
             let rows = Rows::of(rows)
-                .number("tenant_id", |_| tenant.0)
+                .number("tenant_id", |_| tenant)
                 .number("occurred_at", |row| row.at.0)
                 .number("cabinet_id", |row| row.item.cabinet_id)
                 .number("product_id", |row| row.item.product_id)

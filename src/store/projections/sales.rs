@@ -3,17 +3,19 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use sea_orm::FromQueryResult;
+use entity::{Owned, late_sale, sales_head, sales_sum};
+use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::sea_query::Expr;
+use sea_orm::{ColumnTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect};
 
 use super::entries::STANDS;
 use crate::domain::reports::sums::{DAY, QUARTER_HOUR, Summed, finished_by};
 use crate::domain::{Error, Result, TenantId, Time};
-use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, sql, sum};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, padded, sql, sum};
 use crate::store::db::tx::Tx;
 use crate::store::{Store, Timeout};
 
-const MARKS_AT_ONCE: i64 = 20_000;
+const MARKS_AT_ONCE: u64 = 20_000;
 
 /// What a row of `sales_sums` is the sum of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,36 +46,15 @@ impl Grain {
     }
 }
 
-/// A tenant's row in `sales_heads`.
-#[derive(Clone, Copy, FromQueryResult)]
-struct SalesHead {
-    summed_to: i64,
-    /// Random, and new with each write. Sums are made without a lock, and stored only if it has not changed.
-    revision: i64,
-}
-
-struct Sum {
-    grain: Grain,
-    starts_at: Time,
-    subject_id: i64,
-    units: i64,
-    revenue: i64,
-}
-
 impl Tx {
     pub async fn note_late_sales(&self, tenant: TenantId, days: &BTreeSet<Time>) -> Result<()> {
-        let days = Vec::from_iter(days);
-        if !days.is_empty() {
-            let marks = Rows::of(&days)
-                .number("tenant_id", |_| tenant.0)
-                .number("starts_at", |day| day.0)
-                .number("id", |_| rand::random::<i64>());
-            marks
-                .insert_into("late_sales", self.dialect)
-                .run(&self.db)
-                .await?;
-        }
-        Ok(())
+        let marks = days.iter().map(|day| late_sale::Model {
+            tenant_id: tenant,
+            starts_at: day.0,
+            id: rand::random(),
+        });
+        self.insert(marks.map(IntoActiveModel::into_active_model).collect())
+            .await
     }
 }
 
@@ -83,12 +64,13 @@ impl Store {
         let Some(head) = self.sales_head(tenant).await? else {
             return Ok(Summed::NOTHING);
         };
-        let late = sql!(
-            "SELECT DISTINCT starts_at FROM late_sales WHERE tenant_id = ? ORDER BY starts_at",
-            tenant.0
-        );
-        let late_days = late
-            .tuples::<i64>(&self.lists)
+        let late_days = late_sale::Entity::find_for(tenant)
+            .select_only()
+            .column(late_sale::Column::StartsAt)
+            .distinct()
+            .order_by_asc(late_sale::Column::StartsAt)
+            .into_tuple::<i64>()
+            .all(&self.lists)
             .await?
             .into_iter()
             .map(Time)
@@ -103,13 +85,8 @@ impl Store {
         let due = "SELECT t.id FROM tenants t LEFT JOIN sales_heads h ON h.tenant_id = t.id WHERE NOT t.suspended
             AND (h.summed_to IS NULL OR h.summed_to < ?
                 OR EXISTS (SELECT 1 FROM late_sales m WHERE m.tenant_id = t.id AND m.starts_at < h.summed_to))";
-        let due = sql!(due, finished_by(Time::now()).0).tuples::<i64>(&self.pools.loads);
-        Ok(self
-            .within(Timeout::ORDINARY, due)
-            .await?
-            .into_iter()
-            .map(TenantId)
-            .collect())
+        let due = sql!(due, finished_by(Time::now()).0).tuples(&self.pools.loads);
+        self.within(Timeout::ORDINARY, due).await
     }
 
     /// Sums the tenant's first day from this time on that needs it, and returns that day's end.
@@ -120,7 +97,7 @@ impl Store {
         else {
             let insert = sql!(
                 "INSERT INTO sales_heads VALUES (?, ?, ?)",
-                tenant.0,
+                tenant,
                 Time::BEFORE_ALL.0,
                 rand::random::<i64>()
             );
@@ -132,29 +109,42 @@ impl Store {
         let Some(day) = self
             .within(
                 Timeout::ORDINARY,
-                self.next_day(tenant, head, from, finished),
+                self.next_day(tenant, &head, from, finished),
             )
             .await?
         else {
             if head.summed_to < finished.0 {
-                let skip = "UPDATE sales_heads SET summed_to = ? WHERE tenant_id = ? AND revision = ? AND summed_to < ?";
-                self.run_in_background(sql!(skip, finished.0, tenant.0, head.revision, finished.0))
-                    .await?;
+                let skip = sales_head::Entity::update_for(tenant)
+                    .col_expr(sales_head::Column::SummedTo, Expr::value(finished.0))
+                    .filter(sales_head::Column::Revision.eq(head.revision))
+                    .filter(sales_head::Column::SummedTo.lt(finished.0));
+                self.execute_in_background(skip).await?;
             }
             return Ok(None);
         };
         // The marks are read first. One that comes later stays, whether or not its sale is in these sums.
-        let marks = "SELECT id FROM late_sales WHERE tenant_id = ? AND starts_at = ? LIMIT ?";
-        let marks = sql!(marks, tenant.0, day.0, MARKS_AT_ONCE).tuples::<i64>(&self.lists);
+        let marks = late_sale::Entity::find_for(tenant)
+            .select_only()
+            .column(late_sale::Column::Id)
+            .filter(late_sale::Column::StartsAt.eq(day.0))
+            .limit(MARKS_AT_ONCE)
+            .into_tuple::<i64>()
+            .all(&self.lists);
         let marks = &self.within(Timeout::ORDINARY, marks).await?;
         let sums = &self
             .within(Timeout::REPORT, self.sums_of(tenant, day))
             .await?;
         self.background_tx(|tx| async move {
-            let claim = "UPDATE sales_heads SET summed_to = ?, revision = ? WHERE tenant_id = ? AND revision = ? AND summed_to = ?";
-            let summed_to = head.summed_to.max((day + DAY).0);
-            let claim = sql!(claim, summed_to, rand::random::<i64>(), tenant.0, head.revision, head.summed_to);
-            if claim.run(&tx.db).await? == 0 {
+            let moved_on = sales_head::ActiveModel {
+                tenant_id: NotSet,
+                summed_to: Set(head.summed_to.max((day + DAY).0)),
+                revision: Set(rand::random()),
+            };
+            let claim = sales_head::Entity::update_for(tenant)
+                .set(moved_on)
+                .filter(sales_head::Column::Revision.eq(head.revision))
+                .filter(sales_head::Column::SummedTo.eq(head.summed_to));
+            if claim.exec(&tx.db).await?.rows_affected == 0 {
                 // Another instance is at it.
                 return tx.commit(None).await;
             }
@@ -164,19 +154,17 @@ impl Store {
         .await
     }
 
-    async fn sales_head(&self, tenant: TenantId) -> Result<Option<SalesHead>> {
-        let head = sql!(
-            "SELECT summed_to, revision FROM sales_heads WHERE tenant_id = ?",
-            tenant.0
-        );
-        Ok(head.all(&self.lists).await?.pop())
+    async fn sales_head(&self, tenant: TenantId) -> Result<Option<sales_head::Model>> {
+        Ok(sales_head::Entity::find_for(tenant)
+            .one(&self.lists)
+            .await?)
     }
 
     /// Days without a sale are passed over. One that gets a sale afterwards is marked.
     async fn next_day(
         &self,
         tenant: TenantId,
-        head: SalesHead,
+        head: &sales_head::Model,
         from: Time,
         finished: Time,
     ) -> Result<Option<Time>> {
@@ -187,8 +175,8 @@ impl Store {
             self.dialect.by_index("lines_by_time")
         );
         for query in [
-            sql!(late, tenant.0, from.0, head.summed_to),
-            sql!(new, tenant.0, head.summed_to, finished.0),
+            sql!(late, tenant, from.0, head.summed_to),
+            sql!(new, tenant, head.summed_to, finished.0),
         ] {
             if let Some(time) = query.first::<Option<i64>>(&self.lists).await?.flatten() {
                 return Ok(Some(Time(time).floor(DAY)));
@@ -197,7 +185,7 @@ impl Store {
         Ok(None)
     }
 
-    async fn sums_of(&self, tenant: TenantId, day: Time) -> Result<Vec<Sum>> {
+    async fn sums_of(&self, tenant: TenantId, day: Time) -> Result<Vec<sales_sum::Model>> {
         let mut sums = Vec::new();
         let quarter = format!(
             "(l.occurred_at - ?) {} {}",
@@ -217,12 +205,10 @@ impl Store {
                 sum("l.quantity * l.price"),
                 self.dialect.by_index("lines_by_time"),
             );
-            let query = sql!("SELECT CAST(").then(subject).then(sql!(
-                totals,
-                tenant.0,
-                day.0,
-                (day + DAY).0
-            ));
+            let query =
+                sql!("SELECT CAST(")
+                    .then(subject)
+                    .then(sql!(totals, tenant, day.0, (day + DAY).0));
             for (subject, units, revenue) in query.tuples::<(i64, i64, i64)>(&self.lists).await? {
                 let (starts_at, subject_id) = match grain {
                     Grain::Time => (
@@ -231,9 +217,10 @@ impl Store {
                     ),
                     _ => (day, subject),
                 };
-                sums.push(Sum {
-                    grain,
-                    starts_at,
+                sums.push(sales_sum::Model {
+                    tenant_id: tenant,
+                    grain: grain.name().into(),
+                    starts_at: starts_at.0,
                     subject_id,
                     units,
                     revenue,
@@ -249,34 +236,29 @@ impl Tx {
         &self,
         tenant: TenantId,
         day: Time,
-        sums: &[Sum],
+        sums: &[sales_sum::Model],
         marks: &[i64],
     ) -> Result<()> {
-        let clear =
-            "DELETE FROM sales_sums WHERE tenant_id = ? AND grain IN ('product', 'cabinet', 'time')
-            AND starts_at >= ? AND starts_at < ?";
-        sql!(clear, tenant.0, day.0, (day + DAY).0)
-            .run(&self.db)
+        // Naming every grain lets the primary key find the day.
+        let grains = [Grain::Product, Grain::Cabinet, Grain::Time].map(Grain::name);
+        sales_sum::Entity::delete_for(tenant)
+            .filter(sales_sum::Column::Grain.is_in(grains))
+            .filter(sales_sum::Column::StartsAt.gte(day.0))
+            .filter(sales_sum::Column::StartsAt.lt((day + DAY).0))
+            .exec(&self.db)
             .await?;
-        for sums in sums.chunks(ROWS_PER_STATEMENT) {
-            let rows = Rows::of(sums)
-                .number("tenant_id", |_| tenant.0)
-                .text("grain", |sum| sum.grain.name())
-                .number("starts_at", |sum| sum.starts_at.0)
-                .number("subject_id", |sum| sum.subject_id)
-                .number("units", |sum| sum.units)
-                .number("revenue", |sum| sum.revenue);
-            rows.insert_into("sales_sums", self.dialect)
-                .run(&self.db)
-                .await?;
-        }
+        self.insert(
+            sums.iter()
+                .map(|sum| sum.clone().into_active_model())
+                .collect(),
+        )
+        .await?;
         for marks in marks.chunks(ROWS_PER_STATEMENT) {
-            let unmark = sql!(
-                "DELETE FROM late_sales WHERE tenant_id = ? AND starts_at = ? AND id IN",
-                tenant.0,
-                day.0
-            );
-            unmark.list(marks.to_vec()).run(&self.db).await?;
+            late_sale::Entity::delete_for(tenant)
+                .filter(late_sale::Column::StartsAt.eq(day.0))
+                .filter(late_sale::Column::Id.is_in(padded(marks.to_vec())))
+                .exec(&self.db)
+                .await?;
         }
         Ok(())
     }

@@ -151,7 +151,7 @@ impl Store {
              {join} products p ON p.id = o.product_id
              WHERE c.tenant_id = ? AND NOT c.deleted AND o.expires_on <= ?"
         );
-        sql!(lots, ids.tenant.0, by.to_string())
+        sql!(lots, ids.tenant, by.to_string())
             .then(ids.cabinet_is("c.id"))
             .then(ids.product_is("o.product_id"))
             .then(matching_items(scope.q.as_deref()))

@@ -5,7 +5,7 @@ use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::{Movement, MovementFilter};
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::stock::Scope;
-use crate::domain::{Error, Result, TenantId};
+use crate::domain::{CabinetId, Error, Result, TenantId};
 use crate::store::db::sql::sql;
 use crate::store::ledger::list::{
     LINES_PER_PAGE, MovementRow, from_movements, rows_that_fit, with_lines,
@@ -52,7 +52,7 @@ impl Store {
                         self.dialect,
                         &joins,
                         tenant,
-                        cabinet,
+                        CabinetId(cabinet),
                         &filter,
                     ))
                     .then((code == from).then(|| sql!(later, at, at, id)))

@@ -173,7 +173,7 @@ impl Store {
         }
         let keys = sql!(
             "SELECT id, name FROM api_keys WHERE tenant_id = ? AND name IS NOT NULL",
-            tenant.0
+            tenant
         );
         let is_found =
             |(_, name): &(i64, String)| words.iter().all(|word| fold(name).contains(&word.folded));
@@ -235,7 +235,7 @@ impl Store {
             "CASE WHEN l.units > 0 THEN l.units END",
             "0",
         )
-        .then(sql!(variances, ids.tenant.0, times.start.0, times.end.0))
+        .then(sql!(variances, ids.tenant, times.start.0, times.end.0))
         .then(ids.covers("l"));
         let wasted =
             select("0", "0", "l.quantity").then(self.ledger_lines(ids, "'waste'", times, &joins));

@@ -102,10 +102,7 @@ impl Store {
             sql!(format!(
                 "FROM cabinets c {join} {table} s {by_key} ON s.cabinet_id = c.id"
             ))
-            .then(sql!(
-                "WHERE c.tenant_id = ? AND NOT c.deleted",
-                ids.tenant.0
-            ))
+            .then(sql!("WHERE c.tenant_id = ? AND NOT c.deleted", ids.tenant))
             .then(ids.cabinet_is("c.id"))
             .then(ids.product_is("s.product_id"))
         };

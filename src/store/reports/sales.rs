@@ -252,7 +252,7 @@ impl Store {
             subject("subject_id", "starts_at")
                 .then(sql!(
                     sums,
-                    ids.tenant.0,
+                    ids.tenant,
                     grain.name(),
                     times.start.0,
                     times.end.0

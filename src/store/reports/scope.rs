@@ -111,7 +111,7 @@ impl ScopeIds {
                 "AND {column} IN (SELECT id FROM {} WHERE tenant_id = ?",
                 by.table()
             ),
-            self.tenant.0
+            self.tenant
         );
         Some(all.then(search).then(sql!(")")))
     }
@@ -187,7 +187,7 @@ impl Store {
         if !scope.tag.is_empty() {
             let tagged = sql!(
                 "SELECT DISTINCT cabinet_id FROM cabinet_tags WHERE tenant_id = ? AND tag IN",
-                tenant.0
+                tenant
             );
             let tagged = tagged
                 .list(scope.tag.iter().map(Ident::as_str))
@@ -224,7 +224,7 @@ impl Store {
         let (table, code) = (by.table(), by.code_column());
         let query = sql!(
             format!("SELECT {code}, id FROM {table} WHERE tenant_id = ? AND {code} IN"),
-            tenant.0
+            tenant
         );
         let ids: HashMap<String, i64> = HashMap::from_iter(
             query
@@ -254,7 +254,7 @@ impl Store {
         let (table, code) = (by.table(), by.code_column());
         let query = sql!(
             format!("SELECT x.id, x.{code} FROM {table} x WHERE x.tenant_id = ?"),
-            ids.tenant.0
+            ids.tenant
         )
         .then(by.choose(ids.product_is("x.id"), ids.cabinet_is("x.id")))
         .then(condition)
@@ -333,20 +333,19 @@ impl Store {
         let lines = if let Cabinets::Few(_) = ids.cabinets {
             let lines = format!(
                 "FROM movements m {} {} movement_lines l {} ON l.movement_id = m.id {rest}
-                 AND m.kind IN ({kinds}) AND m.occurred_at >= ? AND m.occurred_at < ?",
+                 AND l.tenant_id = ? AND m.kind IN ({kinds}) AND m.occurred_at >= ? AND m.occurred_at < ?",
                 dialect.by_index("movements_by_time"),
                 dialect.ordered_join(),
                 dialect.by_key("PRIMARY"),
             );
-            sql!(lines, times.start.0, times.end.0).then(ids.cabinet_is("m.cabinet_id"))
+            sql!(lines, ids.tenant, times.start.0, times.end.0).then(ids.cabinet_is("m.cabinet_id"))
         } else {
             let lines = format!(
                 "FROM movement_lines l {} {rest}
                  AND l.tenant_id = ? AND l.kind IN ({kinds}) AND l.occurred_at >= ? AND l.occurred_at < ?",
                 dialect.by_index("lines_by_time"),
             );
-            sql!(lines, ids.tenant.0, times.start.0, times.end.0)
-                .then(ids.cabinet_is("l.cabinet_id"))
+            sql!(lines, ids.tenant, times.start.0, times.end.0).then(ids.cabinet_is("l.cabinet_id"))
         };
         lines.then(ids.product_is("l.product_id"))
     }

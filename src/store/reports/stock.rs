@@ -67,7 +67,7 @@ impl Store {
             .join(", ");
         let query = sql!(
             format!("SELECT {totals} FROM cabinets WHERE tenant_id = ? AND NOT deleted"),
-            tenant.0
+            tenant
         );
         let query = query.then(either(None, is_tagged("id", tenant, &tag)));
         let FleetRow {
@@ -195,7 +195,7 @@ impl Store {
                 "AS pull FROM cabinets c {join} {stock} {join} products p ON p.id = s.product_id WHERE"
             )))
             .then(condition)
-            .then(sql!("AND c.tenant_id = ? AND NOT c.deleted", ids.tenant.0))
+            .then(sql!("AND c.tenant_id = ? AND NOT c.deleted", ids.tenant))
             .then(ids.cabinet_is("c.id"))
             .then(ids.product_is("s.product_id"))
     }

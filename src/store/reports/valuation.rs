@@ -141,7 +141,7 @@ impl Store {
             self.dialect.ordered_join(),
             self.dialect.cabinet_stock()
         );
-        let now = sql!(now, ids.tenant.0)
+        let now = sql!(now, ids.tenant)
             .then(ids.cabinet_is("c.id"))
             .then(ids.product_is("s.product_id + 0"));
         let Some(at) = at else { return now };
@@ -150,7 +150,7 @@ impl Store {
         let moved = sql!(moved).then(self.ledger_lines(ids, kinds, &(at..Time(i64::MAX)), ""));
         let counted = "SELECT x.cabinet_id, x.product_id, 0 - x.units, NULL FROM variances x
             WHERE x.tenant_id = ? AND x.occurred_at >= ?";
-        let counted = sql!(counted, ids.tenant.0, at.0).then(ids.covers("x"));
+        let counted = sql!(counted, ids.tenant, at.0).then(ids.covers("x"));
         sql!("SELECT cabinet_id, product_id, SUM(balance) AS balance, MAX(price) AS price FROM (")
             .then(Sql::union_all([now, moved, counted]))
             .then(sql!(") parts GROUP BY cabinet_id, product_id"))
