@@ -138,7 +138,7 @@ impl Instance {
         );
         jobs.start("outbox", backend.store.clone(), jobs::events::watch_outbox);
         jobs.start("silences", backend.store.clone(), jobs::silences::run);
-        jobs.start("books", backend.store.clone(), jobs::sales_sums::run);
+        jobs.start("sales sums", backend.store.clone(), jobs::sales_sums::run);
         jobs.start("bloom", backend.clone(), |backend| {
             jobs::bloom::run(backend.store, backend.cache)
         });

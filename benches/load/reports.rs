@@ -133,7 +133,7 @@ async fn await_sums(db: &Session) -> Duration {
 }
 
 /// The opening count moves back 90 days, and five items have sold in every cabinet on each day since, at all hours.
-/// Ten days ago a third of the cabinets were counted, and one line in ten was short and had waste. Seeded ids count from 1.
+/// Ten days ago a third of the cabinets were counted, and one line in ten was short and had waste. Seeded ids stay below 100,000.
 async fn add_history(db: &Session) {
     let opened = DAYS * DAY;
     db.run(&format!(
@@ -148,15 +148,15 @@ async fn add_history(db: &Session) {
                       quantity: &str,
                       of_cabinets: &str,
                       of_lines: &str| {
-        let ids = 10_000 * number;
+        let ids = 100_000 * number;
         db.run(&format!(
             "INSERT INTO movements
              SELECT id + {ids}, cabinet_id, 'copy-{number}', '{kind}', fingerprint, occurred_at + {later}, NULL,
-                 received_at, 0, recorded_by, NULL, NULL, 1 FROM movements WHERE id <= 10000 AND {of_cabinets};
+                 received_at, 0, recorded_by, NULL, NULL, 1 FROM movements WHERE id < 100000 AND {of_cabinets};
              INSERT INTO movement_lines
              SELECT movement_id + {ids}, position, tenant_id, cabinet_id, product_id, '{kind}', occurred_at + {later},
                  {quantity}, IF('{kind}' = 'sale', 200, NULL), balance, NULL
-             FROM movement_lines WHERE movement_id <= 10000 AND {of_cabinets} AND {of_lines}"
+             FROM movement_lines WHERE movement_id < 100000 AND {of_cabinets} AND {of_lines}"
         ))
         .await;
     };

@@ -40,7 +40,7 @@ impl Findings {
 impl Cache {
     /// Checks up to `LOAD_BATCH` keys of one kind and tenant, for one query. One that nothing caches is passed over.
     ///
-    /// The entries are taken before the query, and judged only after a poll of the feed that began after it. So a
+    /// The entries are taken before the query, and judged only after a read of the feed that began after it. So a
     /// write in between has raised its minimum version, and what it outdated no longer counts.
     pub async fn audit(&self, keys: &[CacheKey]) -> Result<Findings> {
         let held = keys

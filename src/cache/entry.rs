@@ -85,7 +85,7 @@ impl Entry {
     }
 
     /// Carries over when the key was last read.
-    pub fn succeed(&mut self, older: &Self) {
+    pub fn inherit_from(&mut self, older: &Self) {
         self.read_at = older.read_at.load(Relaxed).into();
     }
 

@@ -16,6 +16,7 @@ use crate::domain::cached::value::{Purpose, Snapshot, Source};
 use crate::domain::{Code, Instant, Result};
 
 /// The second flight that a reader joins began after the reader did, so it is enough unless SQL went backwards.
+/// The third is for that case.
 const ROUNDS: usize = 3;
 const LOCK_RETRY: Duration = Duration::from_millis(50);
 /// What a dead holder costs, in place of the lock's whole lifetime.

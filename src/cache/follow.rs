@@ -16,7 +16,7 @@ impl Cache {
         self.waiters.wake(self.freshness.raise(changes));
     }
 
-    /// Takes in a poll of the feed that began at `began`. False means that the cache must start over.
+    /// Takes in a read of the feed that began at `began`. False means that the cache must start over.
     pub fn follow(&self, page: &FeedPage, began: Instant) -> bool {
         if !self.freshness.can_follow(page.head) {
             return false;
@@ -27,7 +27,7 @@ impl Cache {
         true
     }
 
-    /// Takes in a poll that left out the changes of the `busy` tenants.
+    /// Takes in a read that left out the changes of the `busy` tenants.
     pub fn follow_all_but(&self, busy: &[TenantId], page: &FeedPage, began: Instant) {
         if self.freshness.can_follow(page.head) && self.apply_ahead(page) {
             self.freshness.advance_all_but(busy, began);

@@ -42,7 +42,7 @@ impl Consistency {
         }
     }
 
-    /// Met by the first poll of the feed that begins after the request arrived.
+    /// Met by the first read of the feed that begins after the request arrived.
     pub fn confirmed(arrived: Instant) -> Self {
         Self {
             arrived,
@@ -67,7 +67,7 @@ pub struct Criteria {
     pub epoch: Epoch,
     pub min_version: Version,
     pub cursor: Seq,
-    /// When the last complete poll began.
+    /// When the last complete read of the feed began.
     pub as_of: Instant,
     pruned_seq: Seq,
     started_at: Seq,
@@ -75,7 +75,7 @@ pub struct Criteria {
 }
 
 impl Criteria {
-    pub fn meets(&self, consistency: Consistency) -> bool {
+    pub fn is_recent_enough_for(&self, consistency: Consistency) -> bool {
         self.is_following && self.as_of > consistency.as_of
     }
 
@@ -117,7 +117,7 @@ struct State {
     as_of: Instant,
     /// The tenants whose bulk changes are still being read, each with its own `as_of`.
     behind: HashMap<TenantId, Instant>,
-    /// False from a start until the first complete poll.
+    /// False from a start until the first complete read.
     is_following: bool,
     /// Not in moka, which may evict anything.
     min_versions: HashMap<CacheKey, MinVersion>,
@@ -126,7 +126,7 @@ struct State {
 
 pub struct Freshness {
     state: ReadMostly<State>,
-    polls: watch::Sender<()>,
+    feed_reads: watch::Sender<()>,
 }
 
 impl Freshness {
@@ -138,7 +138,7 @@ impl Freshness {
         };
         Self {
             state: ReadMostly::new(State::at(nowhere, Instant::now())),
-            polls: watch::Sender::new(()),
+            feed_reads: watch::Sender::new(()),
         }
     }
 
@@ -167,22 +167,22 @@ impl Freshness {
         }
     }
 
-    /// Waits for a poll that is recent enough.
+    /// Waits for a read of the feed that is recent enough.
     pub async fn await_criteria(
         &self,
         key: &CacheKey,
         consistency: Consistency,
     ) -> Result<Criteria> {
-        let mut polls = self.polls.subscribe();
+        let mut feed_reads = self.feed_reads.subscribe();
         let limit = Instant::now() + super::READ_DEADLINE;
         loop {
             let criteria = self.criteria(key);
-            if criteria.meets(consistency) {
+            if criteria.is_recent_enough_for(consistency) {
                 return Ok(criteria);
             }
             let timeout = limit.min(criteria.as_of + LOST_AFTER).remaining();
             if timeout.is_zero()
-                || tokio::time::timeout(timeout, polls.changed())
+                || tokio::time::timeout(timeout, feed_reads.changed())
                     .await
                     .is_err()
             {
@@ -275,10 +275,10 @@ impl Freshness {
             state.is_following = true;
         }
         drop(state);
-        self.polls.send_replace(());
+        self.feed_reads.send_replace(());
     }
 
-    /// As `advance`, for a complete poll that left out the changes of the `busy` tenants.
+    /// As `advance`, for a complete read that left out the changes of the `busy` tenants.
     pub fn advance_all_but(&self, busy: &[TenantId], began: Instant) {
         let mut state = self.state.write();
         let as_of = std::mem::replace(&mut state.as_of, began);
@@ -287,7 +287,7 @@ impl Freshness {
             .map(|tenant| (*tenant, state.behind.get(tenant).copied().unwrap_or(as_of)))
             .collect();
         drop(state);
-        self.polls.send_replace(());
+        self.feed_reads.send_replace(());
     }
 
     /// The epoch, and how far its feed is known to have come.

@@ -155,7 +155,7 @@ fn no_entry_is_accepted_that_a_write_before_the_last_poll_outdated() {
             }
             for (number, entry) in &redis {
                 let criteria = freshness.criteria(&key(*number));
-                if criteria.meets(Consistency::confirmed(Instant(-1))) {
+                if criteria.is_recent_enough_for(Consistency::confirmed(Instant(-1))) {
                     let is_current = entry.snapshot.version >= db.version(*number, criteria.as_of);
                     assert!(
                         is_current || !criteria.accepts(entry),

@@ -53,7 +53,7 @@ impl Cache {
         bookmark: impl FnOnce() -> &'a mut Bookmark,
     ) -> Option<Answer> {
         let criteria = self.freshness.criteria(key);
-        if !criteria.meets(consistency) {
+        if !criteria.is_recent_enough_for(consistency) {
             return None;
         }
         if !self.filter.may_hold(key) {

@@ -50,7 +50,7 @@ impl L1 {
     /// Stores the entry unless a newer one is held: a slow fill must not undo a fast one.
     pub fn fill(&self, key: &CacheKey, mut entry: Entry) -> Arc<Entry> {
         let held = self.values.get(key);
-        held.iter().for_each(|held| entry.succeed(held));
+        held.iter().for_each(|held| entry.inherit_from(held));
         if let Some(held) = held.filter(|held| {
             held.epoch == entry.epoch && held.snapshot.version == entry.snapshot.version
         }) {

@@ -1,4 +1,4 @@
-//! The way to SQL. Misses that wait together are loaded together, for one query and one cell of the budget.
+//! The way to SQL. Misses that wait together are loaded together, for one query, which is what the budget counts.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,4 +1,8 @@
-//! The read path. `Cache::get` is all of it, top to bottom; each layer has a file.
+//! The read path. `Cache::get` is all of it, top to bottom; each layer has a file. `Cache::hit` is a quicker copy of
+//! its first steps, for reads that need not wait, so a rule that changes in one must change in the other.
+//!
+//! A `Snapshot` is a value and its version. A `Record`, which Redis holds, adds when it was filled and when it expires.
+//! An `Entry` is a record as L1 holds it, and an `Answer` adds which layer gave it.
 
 mod answer;
 mod audit;
@@ -118,7 +122,7 @@ impl Cache {
 
     pub async fn get(self: &Arc<Self>, key: &CacheKey, consistency: Consistency) -> Result<Answer> {
         let mut criteria = self.freshness.criteria(key);
-        if !criteria.meets(consistency) {
+        if !criteria.is_recent_enough_for(consistency) {
             if let Some(stale) = self.stale(key, &criteria, consistency) {
                 return Ok(stale);
             }
@@ -145,8 +149,12 @@ impl Cache {
 
     /// The filter's refusal alone, if it has one that can be relied on.
     pub fn filter_out(&self, key: &CacheKey, consistency: Consistency) -> Option<Answer> {
-        (self.freshness.criteria(key).meets(consistency) && !self.filter.may_hold(key))
-            .then_some(Answer::FILTERED)
+        (self
+            .freshness
+            .criteria(key)
+            .is_recent_enough_for(consistency)
+            && !self.filter.may_hold(key))
+        .then_some(Answer::FILTERED)
     }
 
     async fn miss(
@@ -223,7 +231,7 @@ impl Cache {
             .redis_up
             .set(self.is_redis_up().unwrap_or(false).into());
         self.metrics
-            .floors
+            .min_versions
             .set(gauge(self.freshness.min_version_count() as u64));
         self.metrics.l1_bytes.set(gauge(self.l1.bytes()));
         self.metrics

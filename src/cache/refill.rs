@@ -24,12 +24,12 @@ const LONGEST_HOLD: Duration = Duration::from_millis(250);
 #[derive(Clone)]
 pub struct Refills(Arc<Cache>);
 
-/// The refills of the keys and tokens that a write made or ended.
-pub struct Credentials(Vec<Flight>);
+/// The refills of the API keys and shoppers' tokens that a write made or ended.
+pub struct CredentialRefills(Vec<Flight>);
 
-impl Credentials {
+impl CredentialRefills {
     /// Wait for this before answering the write: a new token is used at once, on any instance.
-    pub async fn cached(self) {
+    pub async fn wait(self) {
         if !self.0.is_empty() {
             let _ = tokio::time::timeout(
                 LONGEST_HOLD,
@@ -42,7 +42,7 @@ impl Credentials {
 
 impl Cache {
     /// Takes in a write of this instance's own.
-    pub fn apply_own(self: &Arc<Self>, changes: &[Change]) -> Credentials {
+    pub fn apply_own(self: &Arc<Self>, changes: &[Change]) -> CredentialRefills {
         let mut flights: HashMap<(TenantId, Kind), Vec<Leader>> = HashMap::default();
         for Change { key, .. } in changes
             .iter()
@@ -57,7 +57,7 @@ impl Cache {
             .get(&(TenantId::NOBODY, Kind::Credential))
             .into_iter()
             .flatten();
-        let credentials = Credentials(credentials.map(Leader::flight).collect());
+        let credentials = CredentialRefills(credentials.map(Leader::flight).collect());
         // After the flights have begun, so that the readers whom this wakes find them to join.
         self.apply(changes);
         for (queue_key, leaders) in flights {

@@ -26,9 +26,9 @@ impl Caller {
         caller.ok_or_else(|| Error::internal("a route that needs a key was not authenticated"))
     }
 
-    fn allowed(request: &HttpRequest, action: Permission) -> Result<Self> {
+    fn allowed(request: &HttpRequest, permission: Permission) -> Result<Self> {
         let caller = Self::of(request)?;
-        caller.grant.allow(action)?;
+        caller.grant.allow(permission)?;
         Ok(caller)
     }
 

@@ -84,7 +84,7 @@ impl KeyExtractor for PerKey {
             .extensions()
             .get::<Caller>()
             .map(|caller| caller.grant.key_id);
-        key.ok_or_else(|| Error::internal("a rate limit stands before its gate"))
+        key.ok_or_else(|| Error::internal("a rate limit stands before authentication"))
     }
 
     fn exceed_rate_limit_response(

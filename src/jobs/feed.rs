@@ -47,19 +47,19 @@ impl Follower {
         }
     }
 
-    /// Polls until the cache knows of every committed write.
+    /// Reads the feed until the cache knows of every committed write.
     pub async fn catch_up(&mut self) -> Result<()> {
         let mut busy = Vec::new();
         loop {
             if self.must_start_over {
                 self.start_over().await?;
             }
-            // This instance's latest writes may be lost before any poll has shown them.
+            // This instance's latest writes may be lost before any read has shown them.
             self.unnumbered.extend(self.cache.take_unnumbered());
             let began = Instant::now();
             let page = self
                 .store
-                .poll_feed(self.cache.cursor(), Whose::All)
+                .read_feed(self.cache.cursor(), Whose::All)
                 .await?;
             if self.has_gone_back(&page) {
                 self.leave(page.head.epoch).await?;
@@ -139,7 +139,7 @@ impl Follower {
             let began = Instant::now();
             let page = self
                 .store
-                .poll_feed(self.cache.cursor(), Whose::AllBut(busy))
+                .read_feed(self.cache.cursor(), Whose::AllBut(busy))
                 .await?;
             self.cache.follow_all_but(busy, &page, began);
             note_busy(busy, &page);

@@ -18,7 +18,7 @@ pub async fn run(store: Store) {
         }
         result
     };
-    repeat("books", Duration::from_secs(2), step).await;
+    repeat("sales sums", Duration::from_secs(2), step).await;
 }
 
 async fn sum_sales(store: &Store, tenant: TenantId) -> Result<()> {

@@ -104,7 +104,7 @@ impl Backend {
         let task = self.tasks.spawn(async move {
             let written = write.await;
             if let Ok(written) = &written {
-                backend.cache.apply_own(&written.changes).cached().await;
+                backend.cache.apply_own(&written.changes).wait().await;
             }
             if !written.as_ref().is_err_and(Error::is_retryable) {
                 backend.catch_up(tenant).await;
@@ -124,7 +124,7 @@ impl Backend {
         let known_anyway = Instant::now() + FRESH_WITHIN;
         let page = self
             .store
-            .poll_feed(self.cache.cursor(), Whose::Only(tenant))
+            .read_feed(self.cache.cursor(), Whose::Only(tenant))
             .await;
         if !page.is_ok_and(|page| self.cache.apply_ahead(&page)) {
             tokio::time::sleep(known_anyway.remaining()).await;

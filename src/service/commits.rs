@@ -117,7 +117,7 @@ impl BatchHandler for Committer {
         }
         let requests: Vec<&Request> = group.iter().flat_map(|waiting| &waiting.requests).collect();
         let outcomes = match permit {
-            Ok(permit) => self.record(permit, tenant, &requests).await,
+            Ok(permit) => self.commit_or_halve(permit, tenant, &requests).await,
             Err(error) => vec![Err(error); requests.len()],
         };
 
@@ -170,7 +170,7 @@ impl Committer {
     ///
     /// Normally that takes one commit. If it fails for what may be one request's sake, each half is tried by itself,
     /// and so on, until only that request fails.
-    async fn record(
+    async fn commit_or_halve(
         &self,
         permit: WritePermit,
         tenant: TenantId,
@@ -178,7 +178,7 @@ impl Committer {
     ) -> Vec<Outcome> {
         let began = Instant::now();
         let mut outcomes: Vec<Outcome> = Vec::with_capacity(requests.len());
-        let mut cache_fills = Vec::new();
+        let mut credential_refills = Vec::new();
         // The parts left to try, by where each ends. The last is the next, and begins at the first without an outcome.
         let mut part_ends = vec![requests.len()];
         while let Some(end) = part_ends.pop() {
@@ -190,7 +190,7 @@ impl Committer {
             }
             match self.backend.store.record_group(&permit, tenant, part).await {
                 Ok(written) => {
-                    cache_fills.push(self.backend.cache.apply_own(&written.changes).cached());
+                    credential_refills.push(self.backend.cache.apply_own(&written.changes).wait());
                     self.metrics.write_groups.inc();
                     self.metrics.grouped_writes.inc_by(part.len() as u64);
                     outcomes.extend(written.value);
@@ -208,7 +208,7 @@ impl Committer {
             }
         }
         drop(permit);
-        join_all(cache_fills).await;
+        join_all(credential_refills).await;
         outcomes
     }
 }

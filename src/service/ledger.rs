@@ -9,7 +9,7 @@ use crate::domain::ident::ClientId;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::{Movement, Recorded};
 use crate::domain::ledger::new_movement::NewMovement;
-use crate::domain::ledger::opening::{NewDoor, NewOpening, Opening};
+use crate::domain::ledger::opening::{NewOpening, NewStoredOpening, Opening};
 use crate::domain::ledger::request::{self, Outcome, Receipt, Request};
 use crate::domain::ledger::visit::{NewVisit, Visit};
 use crate::domain::{Code, Error, Ident, Result};
@@ -109,11 +109,11 @@ impl Ledger {
         code: Ident,
         new: NewOpening,
     ) -> Result<Recorded<Opening>> {
-        let door = NewDoor::new(new.id.unwrap_or_else(ClientId::random), secret);
+        let door = NewStoredOpening::new(new.id.unwrap_or_else(ClientId::random), secret);
         let request = Request {
             cabinet: code,
             by: grant.into(),
-            action: request::Operation::Open(door),
+            operation: request::Operation::Open(door),
         };
         receipt(
             self.commits
@@ -121,7 +121,7 @@ impl Ledger {
                 .await?
                 .pop(),
             |receipt| match receipt {
-                Receipt::Door(door) => Some(door.opening(secret)),
+                Receipt::StoredOpening(door) => Some(door.opening(secret)),
                 _ => None,
             },
         )
@@ -133,7 +133,7 @@ fn admit(grant: &Grant, code: &Ident, movement: NewMovement) -> Result<Request> 
         grant.allow(Permission::Sell(code))?;
     }
     movement.validate()?;
-    Request::record(code.clone(), grant.into(), movement)
+    Request::movement(code.clone(), grant.into(), movement)
 }
 
 fn recorded_movement(outcome: Option<Outcome>) -> Result<Recorded<Movement>> {

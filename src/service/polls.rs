@@ -86,7 +86,7 @@ impl Polls {
             if matches!(verdict, Verdict::WaitForAChange) {
                 healthy_until = Instant::now();
             }
-            // The whole path again: the key may have been revoked while the request was parked.
+            // The whole path again: the API key may have been revoked while the request was parked.
             let consistency = options.consistency.renewed(Instant::now());
             let options = ReadOptions {
                 consistency,

@@ -6,7 +6,7 @@
 use entity::upgrade_step::{self, Column};
 use entity::{Unscoped, cabinet, sales_head};
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, IntoActiveModel, PaginatorTrait, QueryFilter};
+use sea_orm::{ColumnTrait, PaginatorTrait, QueryFilter};
 use std::time::Duration;
 
 use crate::domain::{CabinetId, Instant, Result};
@@ -59,16 +59,7 @@ impl Store {
 
     /// Computes every derived figure again from the ledger. Instances may go on serving meanwhile.
     pub async fn rebuild_books(&self) -> Result<()> {
-        self.background_tx(|tx| async move {
-            let row = upgrade_step::Model {
-                name: Step::RebuildBooks.name().into(),
-                done_to_id: 0,
-            };
-            tx.upsert(vec![row.into_active_model()]).await?;
-            tx.commit(()).await
-        })
-        .await?;
-        self.finish_upgrade().await
+        self.rebuild_books_after(CabinetId::default()).await
     }
 
     async fn rebuild_books_after(&self, mut done_to_id: CabinetId) -> Result<()> {

@@ -84,7 +84,7 @@ pub struct Metrics {
     pub redis_configured: Gauge,
     pub redis_up: Gauge,
     pub instances: Gauge,
-    pub floors: Gauge,
+    pub min_versions: Gauge,
     pub l1_bytes: Gauge,
     pub bloom_capacity: Gauge,
     pub long_polls: Gauge,
@@ -199,7 +199,7 @@ impl Metrics {
             redis_configured: add(r, "redis_configured", "1 if redis.url is set"),
             redis_up: add(r, "redis_up", "1 while Redis is in use"),
             instances: add(r, "instances", "Instances that share the fallback budget"),
-            floors: add(r, "floors", "Keys whose recent changes are remembered"),
+            min_versions: add(r, "floors", "Keys whose recent changes are remembered"),
             l1_bytes: add(r, "l1_bytes", "Estimated size of L1"),
             bloom_capacity: add(
                 r,

@@ -27,9 +27,9 @@ use crate::telemetry::Metrics;
 const FILL: &str = r#"
 local head = redis.pcall('GETRANGE', KEYS[1], 0, 99)
 if type(head) == 'string' then
-  local version, stamp = string.match(head, '^{"version":(%d+),"filled_at_seq":(%d+),')
+  local version, filled_at_seq = string.match(head, '^{"version":(%d+),"filled_at_seq":(%d+),')
   local lead = version and tonumber(version) - tonumber(ARGV[2])
-  if lead and (lead > 0 or (lead == 0 and tonumber(stamp) > tonumber(ARGV[3]))) then return 0 end
+  if lead and (lead > 0 or (lead == 0 and tonumber(filled_at_seq) > tonumber(ARGV[3]))) then return 0 end
 end
 redis.call('SET', KEYS[1], ARGV[1], 'PX', ARGV[4])
 return 1"#;

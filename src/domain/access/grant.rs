@@ -87,12 +87,12 @@ pub struct Grant {
 }
 
 impl Grant {
-    pub fn allow(&self, action: Permission) -> Result<()> {
+    pub fn allow(&self, permission: Permission) -> Result<()> {
         use Permission::*;
         let is_own = |code| self.cabinet.as_ref() == Some(code);
-        let allowed = match (self.role, action) {
+        let allowed = match (self.role, permission) {
             (Role::Admin, _) => true,
-            (Role::Staff, action) => !matches!(action, Administer),
+            (Role::Staff, permission) => !matches!(permission, Administer),
             (Role::Viewer, Read | ReadShelves | ReadProducts | Identify | Poll(_)) => true,
             (Role::Driver, ReadShelves | ReadProducts | Identify | Poll(_) | Record(_)) => true,
             (Role::Device, ReadProducts | Identify) => true,

@@ -28,7 +28,7 @@ pub struct FeedHead {
     pub pruned: Seq,
 }
 
-/// Whose changes a poll of the feed reads. Only a poll of them all moves the cursor.
+/// Whose changes a read of the feed reads. Only a read of them all moves the cursor.
 #[derive(Clone, Copy)]
 pub enum Whose<'a> {
     All,
@@ -37,14 +37,14 @@ pub enum Whose<'a> {
     Only(TenantId),
 }
 
-/// One poll of the feed.
+/// One read of the feed.
 #[derive(Debug)]
 pub struct FeedPage {
     pub head: FeedHead,
     pub changes: Vec<Change>,
-    /// Where the next poll starts.
+    /// Where the next read starts.
     pub cursor: Seq,
-    /// Whether the reader now knows of all that it asked for and that was committed before this poll began.
+    /// Whether the reader now knows of all that it asked for and that was committed before this read began.
     pub complete: bool,
     /// How many instances share the fallback budget.
     pub instances: u32,

@@ -13,7 +13,8 @@ const ALPHABET: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmn
 /// One edit in 900 million goes unnoticed.
 const HASH_CHARS: usize = 5;
 
-/// Files that people keep depend on these. A new field goes last, under a new letter.
+/// Files that people keep depend on these. A check is accepted only with its own letter and number of fields, so whoever
+/// adds a field must put it last, and make `is_well_formed` accept the shorter checks of earlier exports too.
 pub struct RowCheck {
     letter: char,
     /// What the export is, and the import that takes it back.

@@ -163,7 +163,7 @@ impl SampleFleet {
                 now,
             )?
         } else {
-            vec![Request::record(cabinet.code.clone(), by.clone(), count)?]
+            vec![Request::movement(cabinet.code.clone(), by.clone(), count)?]
         };
         Ok(SampleCabinet {
             cabinet,

@@ -61,7 +61,7 @@ pub fn ledger(
         .map(shelf)
         .collect();
 
-    let mut ledger = vec![Request::record(code.clone(), by.clone(), count)?];
+    let mut ledger = vec![Request::movement(code.clone(), by.clone(), count)?];
     for hour in 1..hours {
         let at = hours_ago(hours - hour) - Duration::from_secs(rng.random_range(0..3_600));
         let id = ClientId::stored(&format!("hour-{hour}"));
@@ -71,7 +71,9 @@ pub fn ledger(
                 .iter_mut()
                 .map(|shelf| shelf.visit(at, &mut rng))
                 .collect();
-            let note = rng.random_bool(0.2).then(|| Note("Door sticks".into()));
+            let note = rng
+                .random_bool(0.2)
+                .then(|| Note("StoredOpening sticks".into()));
             ledger.push(Request::visit(
                 code.clone(),
                 driver.clone(),
@@ -84,7 +86,7 @@ pub fn ledger(
                 Quantity(1),
             )];
             let sale = NewMovement::new(id, MovementKind::Sale, Some(at), lines);
-            ledger.push(Request::record(code.clone(), by.clone(), sale)?);
+            ledger.push(Request::movement(code.clone(), by.clone(), sale)?);
         }
     }
     Ok(ledger)

@@ -1,4 +1,4 @@
-//! Why a request is refused, or is a replay. All of it is decided before the books change.
+//! Why a request is refused, or is a replay. All of it is decided before the snapshot changes.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! Finishing a plan: the rows that differ between the books before and after it, and the answers that needed history.
+//! Finishing a plan: the rows that differ between the snapshot before and after it, and the answers that needed history.
 
 use ahash::HashMap;
 

@@ -29,13 +29,13 @@ pub struct Opening {
 
 /// An opening that is asked for. The ledger never sees the token, only its hash.
 #[derive(Clone, Debug)]
-pub struct NewDoor {
+pub struct NewStoredOpening {
     pub id: ClientId,
     pub salt: String,
     pub token: SecretHash,
 }
 
-impl NewDoor {
+impl NewStoredOpening {
     pub fn new(id: ClientId, opener_key: &str) -> Self {
         let salt = uuid::Uuid::new_v4().simple().to_string();
         Self {
@@ -48,7 +48,7 @@ impl NewDoor {
 
 /// An opening as the ledger keeps it.
 #[derive(Clone, Debug)]
-pub struct Door {
+pub struct StoredOpening {
     pub id: ClientId,
     pub opened_at: Time,
     pub opened_by: KeyId,
@@ -60,7 +60,7 @@ pub struct Door {
     pub is_closed: bool,
 }
 
-impl Door {
+impl StoredOpening {
     pub fn opening(&self, opener_key: &str) -> Opening {
         Opening {
             id: self.id.to_string(),

@@ -9,13 +9,13 @@ use super::kind::MovementKind;
 use super::lots::Lots;
 use super::movement::{Expected, Line, Movement, Recorded, Recorder};
 use super::new_movement::{MergedLine, NewLine, NewMovement, merged};
-use super::opening::{Door, NewDoor, TOKEN_LIFETIME};
+use super::opening::{NewStoredOpening, StoredOpening, TOKEN_LIFETIME};
 use super::planned::{
-    ClosedDoor, ItemToRecompute, PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine,
-    PlannedLots, PlannedMovement,
+    ClosedOpening, ItemToRecompute, PlannedBalance, PlannedCabinet, PlannedLine, PlannedLots,
+    PlannedMovement, PlannedOpening,
 };
 use super::request::{Operation, Outcome, Receipt, Request};
-use super::snapshot::{CabinetState, Earlier, LedgerSnapshot};
+use super::snapshot::{CabinetState, Earlier, LedgerSnapshot, Opener};
 use super::visit::{NewVisit, Visit};
 use super::walk::Variance;
 use crate::domain::calendar::{Day, Zone};
@@ -31,8 +31,8 @@ pub struct Plan {
     pub lines: Vec<PlannedLine>,
     pub balances: Vec<PlannedBalance>,
     pub cabinets: Vec<PlannedCabinet>,
-    pub doors: Vec<PlannedDoor>,
-    pub closed_doors: Vec<ClosedDoor>,
+    pub doors: Vec<PlannedOpening>,
+    pub closed_doors: Vec<ClosedOpening>,
     pub lots: Vec<PlannedLots>,
     /// Their counts' `expected` is a guess until `note_expected`.
     pub to_recompute: Vec<ItemToRecompute>,
@@ -42,7 +42,7 @@ pub struct Plan {
     pub late_days: BTreeSet<Time>,
 }
 
-/// Something of an item's history that the books lack. Answer it in them, and plan again.
+/// Something of an item's history that the snapshot lacks. Answer it there, and plan again.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Missing {
     pub cabinet: Ident,
@@ -81,7 +81,7 @@ pub fn plan(
     for Request {
         cabinet,
         by,
-        action,
+        operation,
     } in requests
     {
         let origin = |fingerprint, visit| Origin {
@@ -91,7 +91,7 @@ pub fn plan(
             now,
             zone: &snapshot.zone,
         };
-        let outcome = match (after.cabinets.get_mut(cabinet), action) {
+        let outcome = match (after.cabinets.get_mut(cabinet), operation) {
             (None, _) if snapshot.locked.contains(cabinet) => Err(Code::Contended.because(
                 format!("another write has cabinet {cabinet} locked; try again"),
             )),
@@ -117,7 +117,7 @@ pub fn plan(
                 &origin(fingerprint, Some(&visit.id)),
             ),
             (Some(state), Operation::Open(door)) => {
-                plan.open(state, door, by, snapshot.openers.get(&by.id).copied(), now)
+                plan.open(state, door, by, snapshot.opener(by.id), now)
             }
         };
         plan.outcomes.push(outcome);
@@ -134,7 +134,7 @@ impl Plan {
     fn record(&mut self, state: &mut CabinetState, new: &NewMovement, origin: &Origin) -> Outcome {
         if let Some(earlier) = recorded_before(state, &new.id, origin.fingerprint, new.id.as_str())?
         {
-            expect_again(state, &earlier);
+            recompute_replayed_count(state, &earlier);
             return Ok(Recorded::Replayed(Receipt::Movement(earlier)));
         }
         let voided = new
@@ -185,7 +185,7 @@ impl Plan {
         if !earlier.is_empty() {
             earlier
                 .iter()
-                .for_each(|movement| expect_again(state, movement));
+                .for_each(|movement| recompute_replayed_count(state, movement));
             return Ok(Recorded::Replayed(receipt(earlier)));
         }
         for (index, line) in visit.lines.iter().enumerate() {
@@ -209,7 +209,7 @@ impl Plan {
         Ok(Recorded::Created(receipt(movements)))
     }
 
-    /// Every refusal has been decided by now, so the books may change.
+    /// Every refusal has been decided by now, so the snapshot may change.
     fn post(
         &mut self,
         state: &mut CabinetState,
@@ -296,7 +296,7 @@ impl Plan {
     fn close_door(&mut self, state: &mut CabinetState, id: &ClientId) -> Option<Time> {
         let door = state.doors.get_mut(id).filter(|door| !door.is_closed)?;
         door.is_closed = true;
-        self.closed_doors.push(ClosedDoor {
+        self.closed_doors.push(ClosedOpening {
             cabinet_id: state.id,
             id: id.clone(),
             token: door.token.take(),
@@ -376,46 +376,45 @@ impl Plan {
         }
     }
 
-    /// `key` is None if it has been revoked, and otherwise says when it expires.
     fn open(
         &mut self,
         state: &mut CabinetState,
-        new: &NewDoor,
+        new: &NewStoredOpening,
         by: &Recorder,
-        key: Option<Option<Time>>,
+        opener: Opener,
         now: Time,
     ) -> Outcome {
         match state.doors.get(&new.id) {
             Some(earlier) if earlier.opened_by == by.id => {
-                return Ok(Recorded::Replayed(Receipt::Door(earlier.clone())));
+                return Ok(Recorded::Replayed(Receipt::StoredOpening(earlier.clone())));
             }
             Some(_) => {
                 return Err(Code::IdReused.because(format!("id: another key has used {}", new.id)));
             }
-            None if key.is_none() => {
-                return Err(Code::Unauthenticated.because("this key has been revoked"));
-            }
             None => {}
         }
-        let door = Door {
+        let Opener::Valid { expires_at } = opener else {
+            return Err(Code::Unauthenticated.because("this key has been revoked"));
+        };
+        let door = StoredOpening {
             id: new.id.clone(),
             opened_at: on_arrival(now, state.latest_movement_at),
             opened_by: by.id,
             salt: new.salt.clone(),
             token: Some(new.token),
-            expires_at: match key.flatten() {
+            expires_at: match expires_at {
                 Some(key_expires_at) => key_expires_at.min(now + TOKEN_LIFETIME),
                 None => now + TOKEN_LIFETIME,
             },
             is_closed: false,
         };
         state.doors.insert(new.id.clone(), door.clone());
-        self.doors.push(PlannedDoor {
+        self.doors.push(PlannedOpening {
             cabinet_id: state.id,
             token: new.token,
             door: door.clone(),
         });
-        Ok(Recorded::Created(Receipt::Door(door)))
+        Ok(Recorded::Created(Receipt::StoredOpening(door)))
     }
 }
 
@@ -484,7 +483,7 @@ fn compare_with_count(holding: &Holding, counted: i64) -> (Expected, Variance) {
 }
 
 /// A count that is sent again is answered as the ledger stands now.
-fn expect_again(state: &mut CabinetState, earlier: &Movement) {
+fn recompute_replayed_count(state: &mut CabinetState, earlier: &Movement) {
     if earlier.kind != MovementKind::Count {
         return;
     }

@@ -164,7 +164,7 @@ fn answer(
 
 fn request(cabinet: &str, movement: Value) -> Request {
     let by = Recorder::new(1, Role::Staff, None);
-    Request::record(
+    Request::movement(
         Ident::stored(cabinet),
         by,
         serde_json::from_value(movement).unwrap(),

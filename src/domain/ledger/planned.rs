@@ -2,7 +2,7 @@
 
 use super::lots::Lots;
 use super::movement::Movement;
-use super::opening::Door;
+use super::opening::StoredOpening;
 use super::walk::Variance;
 use crate::domain::access::secret::SecretHash;
 use crate::domain::cached::version::Version;
@@ -55,15 +55,15 @@ pub struct PlannedCabinet {
 }
 
 #[derive(Debug)]
-pub struct PlannedDoor {
+pub struct PlannedOpening {
     pub cabinet_id: CabinetId,
     pub token: SecretHash,
-    pub door: Door,
+    pub door: StoredOpening,
 }
 
 /// An opening that a sale has ended.
 #[derive(Debug)]
-pub struct ClosedDoor {
+pub struct ClosedOpening {
     pub cabinet_id: CabinetId,
     pub id: ClientId,
     /// None if it had ended already.
@@ -79,7 +79,7 @@ pub struct PlannedLots {
     pub stocked_at: Option<Time>,
 }
 
-/// An item whose figures a plan cannot tell from its books, because a line has landed among earlier ones.
+/// An item whose figures a plan cannot tell from its snapshot, because a line has landed among earlier ones.
 #[derive(Debug)]
 pub struct ItemToRecompute {
     pub cabinet: Ident,

@@ -3,7 +3,7 @@
 use super::kind::MovementKind;
 use super::movement::{Movement, Recorded, Recorder};
 use super::new_movement::{NewMovement, fingerprint};
-use super::opening::{Door, NewDoor};
+use super::opening::{NewStoredOpening, StoredOpening};
 use super::visit::{NewVisit, Visit};
 use crate::domain::{Ident, Result};
 
@@ -14,7 +14,7 @@ const ROWS_OF_A_VOID: usize = 100;
 pub struct Request {
     pub cabinet: Ident,
     pub by: Recorder,
-    pub action: Operation,
+    pub operation: Operation,
 }
 
 #[derive(Clone, Debug)]
@@ -28,7 +28,7 @@ pub enum Operation {
         movements: Vec<NewMovement>,
         fingerprint: String,
     },
-    Open(NewDoor),
+    Open(NewStoredOpening),
 }
 
 pub type Outcome = Result<Recorded<Receipt>>;
@@ -37,16 +37,16 @@ pub type Outcome = Result<Recorded<Receipt>>;
 pub enum Receipt {
     Movement(Movement),
     Visit(Visit),
-    Door(Door),
+    StoredOpening(StoredOpening),
 }
 
 impl Request {
-    pub fn record(cabinet: Ident, by: Recorder, movement: NewMovement) -> Result<Self> {
+    pub fn movement(cabinet: Ident, by: Recorder, movement: NewMovement) -> Result<Self> {
         let fingerprint = fingerprint(&movement)?;
         Ok(Self {
             cabinet,
             by,
-            action: Operation::Record {
+            operation: Operation::Record {
                 movement,
                 fingerprint,
             },
@@ -54,7 +54,7 @@ impl Request {
     }
 
     pub fn visit(cabinet: Ident, by: Recorder, visit: NewVisit) -> Result<Self> {
-        let action = Operation::Visit {
+        let operation = Operation::Visit {
             movements: visit.movements()?,
             fingerprint: fingerprint(&visit)?,
             visit,
@@ -62,12 +62,12 @@ impl Request {
         Ok(Self {
             cabinet,
             by,
-            action,
+            operation,
         })
     }
 
     pub fn movements(&self) -> &[NewMovement] {
-        match &self.action {
+        match &self.operation {
             Operation::Record { movement, .. } => std::slice::from_ref(movement),
             Operation::Visit { movements, .. } => movements,
             Operation::Open(_) => &[],
@@ -92,7 +92,7 @@ impl Receipt {
         match self {
             Self::Movement(movement) => std::slice::from_mut(movement),
             Self::Visit(visit) => &mut visit.movements,
-            Self::Door(_) => &mut [],
+            Self::StoredOpening(_) => &mut [],
         }
     }
 }

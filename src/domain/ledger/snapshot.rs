@@ -4,7 +4,7 @@ use ahash::{HashMap, HashSet};
 
 use super::holding::Holding;
 use super::movement::Movement;
-use super::opening::Door;
+use super::opening::StoredOpening;
 use crate::domain::access::grant::KeyId;
 use crate::domain::cached::version::Version;
 use crate::domain::calendar::Zone;
@@ -23,6 +23,22 @@ pub struct LedgerSnapshot {
     pub zone: Zone,
 }
 
+/// The API key that opens a door. The shopper's token must not outlast it.
+#[derive(Clone, Copy)]
+pub enum Opener {
+    Revoked,
+    Valid { expires_at: Option<Time> },
+}
+
+impl LedgerSnapshot {
+    pub fn opener(&self, key: KeyId) -> Opener {
+        match self.openers.get(&key) {
+            Some(&expires_at) => Opener::Valid { expires_at },
+            None => Opener::Revoked,
+        }
+    }
+}
+
 /// One cabinet's part.
 #[derive(Clone, Debug, Default)]
 pub struct CabinetState {
@@ -34,7 +50,7 @@ pub struct CabinetState {
     /// By SKU. Deleted products are included, because goods that left the cabinet are a fact.
     pub holdings: HashMap<Ident, Holding>,
     pub movements: HashMap<ClientId, Earlier>,
-    pub doors: HashMap<ClientId, Door>,
+    pub doors: HashMap<ClientId, StoredOpening>,
 }
 
 /// A movement that a request repeats or voids.

@@ -12,9 +12,9 @@ use crate::store::db::fault::read_only;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, padded, sql};
 use crate::store::{Store, Timeout};
 
-/// With up to `ROWS_PER_STATEMENT` rows to a number, these two bound what one poll reads.
-const NUMBERS_PER_POLL: i64 = 10;
-const ROWS_PER_POLL: usize = 10_000;
+/// With up to `ROWS_PER_STATEMENT` rows to a number, these two bound what one read reads.
+const NUMBERS_PER_READ: i64 = 10;
+const ROWS_PER_READ: usize = 10_000;
 
 /// The head, and a change if there is any.
 #[derive(FromQueryResult)]
@@ -34,10 +34,10 @@ struct FeedRow {
 impl Store {
     /// One statement, so the head and the rows come from one snapshot, and no row can slip between
     /// "unnumbered" and "numbered" unseen.
-    pub async fn poll_feed(&self, cursor: Seq, whose: Whose<'_>) -> Result<FeedPage> {
+    pub async fn read_feed(&self, cursor: Seq, whose: Whose<'_>) -> Result<FeedPage> {
         // The follower's connection is its own.
         let (pool, reach, among) = match whose {
-            Whose::All => (&self.pools.feed, cursor + NUMBERS_PER_POLL, None),
+            Whose::All => (&self.pools.feed, cursor + NUMBERS_PER_READ, None),
             Whose::AllBut(tenants) => (
                 &self.pools.feed,
                 Seq::MAX,
@@ -57,7 +57,7 @@ impl Store {
             sql!(select)
                 .then(condition)
                 .then(among.clone())
-                .then(sql!(format!("LIMIT {ROWS_PER_POLL}) part")))
+                .then(sql!(format!("LIMIT {ROWS_PER_READ}) part")))
         };
         // MySQL starts threads for a COUNT(*) without a WHERE, which takes ten times as long as all the rest.
         let instances = "SELECT COUNT(*) FROM instances WHERE seen_at_secs > 0";
@@ -92,7 +92,7 @@ impl Store {
             .iter()
             .filter(|row| among.is_some() || row.seq.is_none())
             .count()
-            >= ROWS_PER_POLL;
+            >= ROWS_PER_READ;
         Ok(FeedPage {
             head: FeedHead {
                 epoch: Epoch(epoch),

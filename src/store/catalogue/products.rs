@@ -308,6 +308,7 @@ fn row_of(tenant: TenantId, product: &Product, version: i64) -> product::Model {
         shelf_life_days: product.shelf_life_days.map(|days| days.0),
         search,
         version,
-        ..Default::default()
+        deleted: false,
+        id: ProductId::default(),
     }
 }

@@ -51,7 +51,7 @@ impl Tx {
         cabinet_id: CabinetId,
         tags: &Tags,
     ) -> Result<()> {
-        cabinet_tag::Entity::delete_for(tenant)
+        cabinet_tag::Entity::delete_unscoped()
             .filter(Column::CabinetId.eq(cabinet_id))
             .exec(&self.db)
             .await?;

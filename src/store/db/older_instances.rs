@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use sea_orm::{ConnectionTrait, DbErr};
+use sea_orm::DatabaseConnection;
 
 use super::dialect::Dialect;
 use super::sql::{sql, sum};
-use crate::domain::Instant;
+use super::tx::Tx;
+use crate::domain::{Code, Instant, Result};
 
 /// Every release notes a heartbeat each second, so one that has missed this many has stopped.
 const SILENCE: Duration = Duration::from_secs(5);
@@ -14,8 +15,21 @@ const LOOK_EVERY: Duration = Duration::from_millis(200);
 
 /// A stopped instance leaves its last heartbeat behind, so a recent one is watched until it moves on or is old.
 /// The caller must hold no lock that would keep a heartbeat from being written.
-pub async fn is_any_alive(db: &impl ConnectionTrait) -> Result<bool, DbErr> {
-    let now = Dialect::from(db.get_database_backend()).unix_secs();
+pub async fn is_any_alive(db: &DatabaseConnection) -> Result<bool> {
+    let dialect = Dialect::from(db.get_database_backend());
+    // SQLite has one writer, so an instance that is in a long import writes no heartbeat until that is over.
+    let mut was_held_up = false;
+    if dialect == Dialect::Sqlite {
+        let asked_at = Instant::now();
+        match Tx::begin(db).await {
+            Ok(tx) => tx.db.rollback().await?,
+            Err(error) if error.code == Code::Contended => return Ok(true),
+            Err(error) => return Err(error),
+        }
+        was_held_up = asked_at.elapsed() > LOOK_EVERY;
+    }
+
+    let now = dialect.unix_secs();
     let heartbeats = format!(
         "SELECT {}, {} FROM instances",
         sum("seen_at_secs"),
@@ -27,7 +41,7 @@ pub async fn is_any_alive(db: &impl ConnectionTrait) -> Result<bool, DbErr> {
         .first::<(i64, i64)>(db)
         .await?
         .unwrap_or_default();
-    if recent == 0 {
+    if recent == 0 && !was_held_up {
         return Ok(false);
     }
     tracing::info!("making sure that every instance has stopped, which takes up to {SILENCE:?}");
@@ -42,7 +56,7 @@ pub async fn is_any_alive(db: &impl ConnectionTrait) -> Result<bool, DbErr> {
         if total != first_total {
             return Ok(true);
         }
-        if recent == 0 {
+        if recent == 0 && !was_held_up {
             break;
         }
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail, ensure};
+use entity::{Unscoped, upgrade_step};
 use migration::{Migrator, MigratorTrait};
 use sea_orm::{ConnectionTrait, Database, DatabaseConnection, DbErr, SqlxError};
 
@@ -11,13 +12,13 @@ use super::dialect::Dialect;
 use super::fault::{driver_error, mysql_number};
 use super::older_instances;
 use super::sql::sql;
-use super::sqlite_file::{self, WRITABLE};
+use super::sqlite_file::{self, UpgradeLock, WRITABLE};
 use super::tx::Tx;
 use crate::config::DatabaseSettings;
 
 const CANNOT_READ: &str = "cannot read the database's schema";
 const CANNOT_MIGRATE: &str = "cannot migrate the database; run this again to go on";
-const LOCK_WAIT_SECS: i64 = 600;
+const LOCK_WAIT_SECS: u64 = 600;
 const SQLITE_OPEN_RETRIES: usize = 20;
 const TLS_CHOICES: &str = "for a server on another machine, ssl-mode is verify_identity unless database.url says \
     otherwise. Add ssl-ca=FILE to trust your own authority, or choose ssl-mode=verify_ca (any name), required (any \
@@ -33,12 +34,16 @@ pub struct OpenOptions {
 }
 
 /// Keeps other instances from migrating. The migrator takes no lock of its own, and instances start together.
-pub struct MigrationLock(DatabaseConnection);
+pub struct MigrationLock {
+    db: DatabaseConnection,
+    sqlite_lock: Option<UpgradeLock>,
+}
 
 impl MigrationLock {
     pub async fn release(self) -> Result<(), DbErr> {
+        drop(self.sqlite_lock);
         // Closing the connection frees MySQL's lock.
-        self.0.close().await
+        self.db.close().await
     }
 }
 
@@ -52,7 +57,12 @@ pub async fn prepare(
     let db = connect(settings)
         .await
         .map_err(|error| explain(settings, &error))?;
+    let mut sqlite_lock = None;
     if settings.is_sqlite() {
+        if is_upgrade_unfinished(&db).await? {
+            sqlite_lock =
+                Some(UpgradeLock::take(settings, Duration::from_secs(LOCK_WAIT_SECS)).await?);
+        }
         refuse_while_in_use(&db, open).await?;
         let tx = Tx::begin(&db)
             .await
@@ -89,22 +99,31 @@ pub async fn prepare(
             Migrator::up(&db, Some(1)).await.context(CANNOT_MIGRATE)?;
         }
     }
-    Ok(MigrationLock(db))
+    Ok(MigrationLock { db, sqlite_lock })
 }
 
 /// An instance of an older release would go on writing by its own rules, to tables that are gone.
 async fn refuse_while_in_use(db: &DatabaseConnection, open: OpenOptions) -> anyhow::Result<()> {
-    // On SQLite, the heartbeat may be that of an instance which has migrated meanwhile. Hence the second look.
-    let is_in_use = open.upgrade
-        && has_an_older_schema(db).await?
-        && older_instances::is_any_alive(db).await?
-        && has_an_older_schema(db).await?;
+    let is_in_use =
+        open.upgrade && has_an_older_schema(db).await? && older_instances::is_any_alive(db).await?;
     ensure!(
         !is_in_use,
         "an instance of an older Stockade is still running on this database; stop every instance, then migrate. \
          Nothing has been changed"
     );
     Ok(())
+}
+
+async fn is_upgrade_unfinished(db: &DatabaseConnection) -> anyhow::Result<bool> {
+    if has_an_older_schema(db).await? {
+        return Ok(true);
+    }
+    let has_steps = has_table(db, "upgrade_steps").await?
+        && upgrade_step::Entity::find_unscoped()
+            .one(db)
+            .await?
+            .is_some();
+    Ok(has_steps)
 }
 
 async fn has_an_older_schema(db: &DatabaseConnection) -> anyhow::Result<bool> {

@@ -1,11 +1,14 @@
 //! SQLite's file: whether it may be created, and who may read it.
 
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use sea_orm::sqlx::sqlite::SqliteConnectOptions;
 
 use crate::config::DatabaseSettings;
+use crate::domain::Instant;
 
 pub const WRITABLE: &str =
     "run Stockade as a user who can write to that file and its folder, or set database.url";
@@ -45,6 +48,44 @@ pub fn prepare(settings: &DatabaseSettings, may_create: bool) -> anyhow::Result<
         }
     }
     Ok(())
+}
+
+/// Makes other processes wait for an upgrade. SQLite's own lock lasts for only one of its transactions.
+pub struct UpgradeLock {
+    path: PathBuf,
+    _file: File,
+}
+
+impl UpgradeLock {
+    pub async fn take(settings: &DatabaseSettings, within: Duration) -> anyhow::Result<Self> {
+        let mut name = path(settings).unwrap_or_default().into_os_string();
+        name.push("-upgrade");
+        let file = File::create(&name)
+            .with_context(|| format!("cannot upgrade {}; {WRITABLE}", settings.url))?;
+        let began = Instant::now();
+        loop {
+            match file.try_lock() {
+                Ok(()) => break,
+                Err(TryLockError::WouldBlock) => {}
+                Err(TryLockError::Error(error)) => return Err(error.into()),
+            }
+            ensure!(
+                began.elapsed() < within,
+                "another instance has been migrating for {within:?}; start again when it is done"
+            );
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+        Ok(Self {
+            path: name.into(),
+            _file: file,
+        })
+    }
+}
+
+impl Drop for UpgradeLock {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(&self.path);
+    }
 }
 
 /// For a file that was copied here, or made by an earlier release. The process's umask sees to new ones.

@@ -250,7 +250,7 @@ impl<'a> Counted<'a> {
         self.by_time.iter().map(|(&at, items)| {
             let lines = items.iter().flat_map(|item| item.lines()).collect();
             let count = NewMovement::new(ClientId::of_an_import(), MovementKind::Count, at, lines);
-            Request::record(self.code.clone(), by.clone(), count)
+            Request::movement(self.code.clone(), by.clone(), count)
         })
     }
 }

@@ -24,7 +24,7 @@ use crate::store::catalogue::lookalikes::{CABINET_CODES, SKUS, TAGS};
 use crate::store::db::sql::{ROWS_PER_STATEMENT, padded};
 use crate::store::db::tx::Tx;
 
-/// Bounds the books and the plan that are in memory at once.
+/// Bounds the snapshot and the plan that are in memory at once.
 const LINES_AT_ONCE: usize = 2_000;
 
 /// Bounds the `stock` rows that are in memory at once.

@@ -64,7 +64,7 @@ impl Tx {
         let at = on_arrival(at, cabinet.latest_movement_at.map(Time));
         let mut requests = Vec::new();
         for movement in movements_that_empty(balances.collect(), at) {
-            requests.push(Request::record(code.clone(), by.clone(), movement)?);
+            requests.push(Request::movement(code.clone(), by.clone(), movement)?);
         }
         if requests.is_empty() {
             return Ok(());

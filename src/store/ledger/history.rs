@@ -134,5 +134,5 @@ fn holding_of<'a>(
         .cabinets
         .get_mut(&item.cabinet)
         .and_then(|state| Some((state.id, state.holdings.get_mut(&item.sku)?)));
-    found.ok_or_else(|| Error::internal("a plan asked about an item that is not in its books"))
+    found.ok_or_else(|| Error::internal("a plan asked about an item that is not in its snapshot"))
 }

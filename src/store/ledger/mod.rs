@@ -1,4 +1,4 @@
-//! The ledger. A write loads the books that its requests name, has the domain plan it, and writes the plan.
+//! The ledger. A write loads a snapshot of what its requests name, has the domain plan it, and writes the plan.
 //!
 //! Each step takes a statement or so for each table, however many requests there are.
 

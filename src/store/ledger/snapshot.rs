@@ -1,4 +1,4 @@
-//! Loading the books that a group of requests names.
+//! Loading the snapshot of what a group of requests names.
 
 use ahash::{HashMap, HashSet};
 use entity::cabinet;
@@ -12,7 +12,7 @@ use crate::domain::calendar::{Day, Zone};
 use crate::domain::ident::ClientId;
 use crate::domain::ledger::holding::Holding;
 use crate::domain::ledger::kind::MovementKind;
-use crate::domain::ledger::opening::Door;
+use crate::domain::ledger::opening::StoredOpening;
 use crate::domain::ledger::request::{Operation, Request};
 use crate::domain::ledger::snapshot::{CabinetState, Earlier, LedgerSnapshot};
 use crate::domain::{CabinetId, Ident, ProductId, Result, TenantId, Time};
@@ -62,7 +62,7 @@ struct HoldingRow {
 }
 
 #[derive(FromQueryResult)]
-struct DoorRow {
+struct OpeningRow {
     cabinet_id: CabinetId,
     client_id: String,
     opened_at: i64,
@@ -244,10 +244,10 @@ impl Tx {
             self.dialect.ordered_join(),
         );
         for row in self
-            .look_up::<DoorRow>("o.*, k.hash AS live_token", ids, sql!(openings))
+            .look_up::<OpeningRow>("o.*, k.hash AS live_token", ids, sql!(openings))
             .await?
         {
-            let door = Door {
+            let door = StoredOpening {
                 id: ClientId::stored(&row.client_id),
                 opened_at: Time(row.opened_at),
                 opened_by: row.opened_by,
@@ -335,7 +335,7 @@ impl<'a> Wanted<'a> {
                 wanted.has_restock |= movement.kind == MovementKind::Restock;
                 wanted.has_waste |= movement.kind == MovementKind::Waste;
             }
-            match &request.action {
+            match &request.operation {
                 Operation::Record { fingerprint, .. } => {
                     wanted.fingerprints.insert((cabinet_id, fingerprint));
                 }

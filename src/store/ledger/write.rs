@@ -9,7 +9,7 @@ use crate::domain::access::grant::Role;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::ledger::plan::Plan;
 use crate::domain::ledger::planned::{
-    ClosedDoor, PlannedBalance, PlannedCabinet, PlannedDoor, PlannedLine, PlannedMovement,
+    ClosedOpening, PlannedBalance, PlannedCabinet, PlannedLine, PlannedMovement, PlannedOpening,
 };
 use crate::domain::{Result, TenantId, Time};
 use crate::store::db::rows::Rows;
@@ -84,7 +84,7 @@ impl Tx {
         self.close_doors(&plan.closed_doors).await
     }
 
-    async fn close_doors(&mut self, doors: &[ClosedDoor]) -> Result<()> {
+    async fn close_doors(&mut self, doors: &[ClosedOpening]) -> Result<()> {
         if doors.is_empty() {
             return Ok(());
         }
@@ -215,7 +215,7 @@ impl Tx {
             .update("cabinets", self.dialect)
     }
 
-    fn insert_tokens(&self, tenant: TenantId, rows: &[PlannedDoor], now: Time) -> Sql {
+    fn insert_tokens(&self, tenant: TenantId, rows: &[PlannedOpening], now: Time) -> Sql {
         Rows::of(rows)
             .number("tenant_id", |_| tenant)
             .text("hash", |row| row.token.to_hex())
@@ -229,7 +229,7 @@ impl Tx {
             .insert_into("api_keys", self.dialect)
     }
 
-    fn insert_openings(&self, rows: &[PlannedDoor]) -> Sql {
+    fn insert_openings(&self, rows: &[PlannedOpening]) -> Sql {
         let openings = Rows::of(rows)
             .text("hash", |row| row.token.to_hex())
             .text("client_id", |row| row.door.id.as_str())

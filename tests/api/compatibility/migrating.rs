@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::{load, stored};
-use crate::shop::{column, mysql_setup};
+use crate::shop::{column, mysql_setup, sqlite_setup};
 use crate::support::{Flavour, Setup, eventually};
 
 on_every_database!(
@@ -52,6 +52,16 @@ async fn migration_is_refused_until_the_older_instance_has_stopped(setup: Setup)
     heartbeats.await.unwrap_err();
     setup.run("migrate");
     assert!(setup.database.number(MIGRATIONS).await > 3);
+}
+
+#[tokio::test]
+async fn an_older_instance_that_is_too_busy_to_beat_is_noticed() {
+    let setup = sqlite_setup();
+    load(&setup, &stored("m0003")).await;
+    let long_import = setup.database.session().await;
+    long_import.run("BEGIN IMMEDIATE").await;
+    let complaint = setup.refusal("migrate");
+    assert!(complaint.contains("is still running"), "{complaint}");
 }
 
 async fn text_that_the_first_schema_stored_is_found_without_its_accents(setup: Setup) {
