@@ -59,6 +59,7 @@ async fn an_older_instance_that_is_too_busy_to_beat_is_noticed() {
     let setup = sqlite_setup();
     load(&setup, &stored("m0003")).await;
     let long_import = setup.database.session().await;
+    long_import.run("PRAGMA journal_mode = WAL").await;
     long_import.run("BEGIN IMMEDIATE").await;
     let complaint = setup.refusal("migrate");
     assert!(complaint.contains("is still running"), "{complaint}");
