@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 use tokio::time::{Instant, timeout_at};
 
-use super::memory::{self, Reserved, Use};
+use super::memory::{self, ORDINARY_UPLOAD_BYTES, Reserved, Use};
 use crate::domain::limits::JSON_BODY_BYTES;
 use crate::domain::{Code, Error, Result};
 
@@ -147,7 +147,15 @@ pub async fn read(
         if bytes.len() + chunk.len() > limit {
             return Err(too_large());
         }
-        if bytes.len() + chunk.len() > SMALL_BYTES && reserved.is_none() {
+        let passes = |size| bytes.len() <= size && bytes.len() + chunk.len() > size;
+        let needs = if passes(SMALL_BYTES) {
+            Some(of)
+        } else if passes(ORDINARY_UPLOAD_BYTES) {
+            Some(Use::LargeUpload)
+        } else {
+            None
+        };
+        if let Some(of) = needs {
             let asked_at = Instant::now();
             reserved =
                 Some(memory::reserve(request, of, factor * declared.unwrap_or(limit)).await?);

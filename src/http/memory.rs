@@ -10,6 +10,8 @@ use crate::domain::{Code, Error, Result, TenantId};
 use crate::fairness::{FairSemaphore, NoPermit, Permit};
 
 const MB: usize = 1 << 20;
+/// A longer file goes on as a `LargeUpload`, so that two of those cannot keep every tenant's ordinary files waiting.
+pub const ORDINARY_UPLOAD_BYTES: usize = 32 * MB;
 
 /// Each has its own part, so that none can crowd out another, and no request waits for what it holds itself.
 #[derive(Clone, Copy)]
@@ -20,6 +22,8 @@ pub enum Use {
     Batch,
     /// A file, until it has been parsed.
     Upload,
+    /// The same, once it has passed `ORDINARY_UPLOAD_BYTES`.
+    LargeUpload,
     /// What the process that unpacks a workbook may take, and the text that comes of it.
     Workbook,
     /// A file's rows, until they are stored.
@@ -39,10 +43,11 @@ struct Part {
 }
 
 impl Use {
-    const ALL: [Self; 7] = [
+    const ALL: [Self; 8] = [
         Self::Body,
         Self::Batch,
         Self::Upload,
+        Self::LargeUpload,
         Self::Workbook,
         Self::Import,
         Self::Export,
@@ -53,7 +58,8 @@ impl Use {
         let (bytes, most, wait_secs, too_many) = match self {
             Self::Body => (32 * MB, 4 * MB, 30, "large requests"),
             Self::Batch => (32 * MB, 14 * MB, 30, "batches"),
-            Self::Upload => (160 * MB, 128 * MB, 120, "uploads"),
+            Self::Upload => (96 * MB, ORDINARY_UPLOAD_BYTES, 120, "uploads"),
+            Self::LargeUpload => (128 * MB, 128 * MB, 120, "large uploads"),
             Self::Workbook => (256 * MB, 192 * MB, 120, "workbooks"),
             Self::Import => (240 * MB, 220 * MB, 120, "imports"),
             Self::Export => (64 * MB, 16 * MB, 120, "exports of workbooks"),

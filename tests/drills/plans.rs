@@ -58,6 +58,14 @@ async fn a_small_question_reads_few_rows_whatever_the_statistics_say() {
     await_books(&setup.database).await;
     drop(instance);
     let instance = setup.serve().await;
+    // A first page has totals over the whole fleet, so the small question is the page after it.
+    let values = "reports/valuation?group_by=cabinet&limit=3";
+    let first_page = instance
+        .client(&large)
+        .get(&format!("/v1/{values}"))
+        .await
+        .expect(200);
+    let more_values = format!("{values}&after={}", first_page["next"].as_str().unwrap());
     let questions = [
         (&wide, "products"),
         (&wide, "products?q=tea"),
@@ -71,7 +79,7 @@ async fn a_small_question_reads_few_rows_whatever_the_statistics_say() {
         ),
         (&large, "reports/sales?cabinet=CAB-0007"),
         (&large, "reports/discrepancies"),
-        (&large, "reports/valuation?group_by=cabinet&limit=3"),
+        (&large, more_values.as_str()),
         (&small, "reports/valuation?at=2020-01-01T00:00:00Z"),
         (&small, "reports/losses?group_by=recorder"),
         (&small, "reports/expiring"),
