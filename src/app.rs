@@ -35,7 +35,7 @@ pub struct Instance {
     emptied: Arc<Notify>,
     id: String,
     heads: Heads,
-    jobs: Jobs,
+    jobs: RunningJobs,
     _feed: DropGuard,
 }
 
@@ -44,25 +44,25 @@ impl Instance {
         let tasks = Tasks::on_this_runtime();
         let metrics = Arc::new(Metrics::new());
         let emptied = Arc::<Notify>::default();
-        let loading = store.clone();
+        let loads = store.loads.clone();
         let loader: Loader =
-            Box::new(move |keys, purpose| Box::pin(loading.clone().load(keys, purpose)));
-        let secret = store.cache_secret().await?;
+            Box::new(move |keys, purpose| Box::pin(loads.clone().load(keys, purpose)));
+        let secret = store.feed.cache_secret().await?;
         let cache = Cache::new(
             settings,
             &secret,
             loader,
-            store.load_connections(),
+            store.loads.connections(),
             tasks.clone(),
             metrics.clone(),
         )?;
 
         let heartbeat = Arc::new(
-            Heartbeat::start(store.clone())
+            Heartbeat::start(store.jobs.clone())
                 .await
                 .context("cannot write to the database")?,
         );
-        let mut jobs = Jobs {
+        let mut jobs = RunningJobs {
             running: JoinSet::new(),
             metrics: metrics.clone(),
         };
@@ -74,9 +74,12 @@ impl Instance {
         let id = heartbeat.instance.clone();
         jobs.start("heartbeat", heartbeat, Heartbeat::run);
         // Before the feed is followed: a long backlog can be read only once it has been numbered.
-        jobs.start("sequencer", backend.clone(), |backend| {
-            jobs::sequencer::run(backend.store, backend.cache)
-        });
+        let heads = Heads::default();
+        jobs.start(
+            "numbering",
+            (backend.clone(), heads.clone()),
+            |(backend, heads)| jobs::numbering::run(backend.store, backend.cache, heads),
+        );
         backend.cache.tend_redis().await;
         let feed =
             follow_feed(backend.clone(), emptied.clone(), metrics.job_panics.clone()).await?;
@@ -86,7 +89,7 @@ impl Instance {
             metrics,
             emptied,
             id,
-            heads: Heads::default(),
+            heads,
             jobs,
             _feed: feed,
         })
@@ -122,7 +125,6 @@ impl Instance {
             backend,
             jobs,
             emptied,
-            heads,
             ..
         } = self;
         let event_life = Duration::from_secs(settings.events.keep_days * 24 * 3600);
@@ -131,20 +133,24 @@ impl Instance {
         jobs.start("prune", backend.store.clone(), move |store| {
             jobs::prune::run(store, longest_life, event_life)
         });
+
         jobs.start(
-            "events",
-            (backend.store.clone(), heads.clone()),
-            |(store, heads)| jobs::events::run(store, heads),
+            "outbox",
+            backend.store.jobs.clone(),
+            jobs::numbering::watch_outbox,
         );
-        jobs.start("outbox", backend.store.clone(), jobs::events::watch_outbox);
-        jobs.start("silences", backend.store.clone(), jobs::silences::run);
-        jobs.start("sales sums", backend.store.clone(), jobs::sales_sums::run);
+        jobs.start("silences", backend.store.jobs.clone(), jobs::silences::run);
+        jobs.start(
+            "sales sums",
+            backend.store.jobs.clone(),
+            jobs::sales_sums::run,
+        );
         jobs.start("bloom", backend.clone(), |backend| {
-            jobs::bloom::run(backend.store, backend.cache)
+            jobs::bloom::run(backend.store.loads, backend.cache)
         });
         jobs.start(
             "last-used",
-            (backend.store.clone(), usage.clone()),
+            (backend.store.jobs.clone(), usage.clone()),
             |(store, usage)| jobs::last_used::run(store, usage),
         );
         jobs.start("rate-limits", limits.clone(), RateLimits::forget_idle_keys);
@@ -157,18 +163,18 @@ impl Instance {
             jobs.start(
                 "warm-up",
                 (backend.clone(), emptied.clone()),
-                |(backend, emptied)| warm_up::run(backend.store, backend.cache, emptied),
+                |(backend, emptied)| warm_up::run(backend.store.loads, backend.cache, emptied),
             );
         }
     }
 }
 
-struct Jobs {
+struct RunningJobs {
     running: JoinSet<()>,
     metrics: Arc<Metrics>,
 }
 
-impl Jobs {
+impl RunningJobs {
     /// Each start of the job, the first and any after a panic, gets its own copy of `needs`.
     fn start<T, F>(&mut self, name: &'static str, needs: T, run: impl Fn(T) -> F + Send + 'static)
     where
@@ -260,7 +266,7 @@ pub async fn serve(
     let mut api = tokio::spawn(api);
     let start_up = async {
         if settings.cache.warm_up {
-            warm_up::warm_or_warn(&backend.store, &backend.cache).await;
+            warm_up::warm_or_warn(&backend.store.loads, &backend.cache).await;
         }
         services.health.note_warm();
         let redis = settings
@@ -282,7 +288,7 @@ pub async fn serve(
     let last_writes = async {
         tokio::join!(
             dispatcher.hand_back(),
-            jobs::last_used::flush(&backend.store, &usage)
+            jobs::last_used::flush(&backend.store.jobs, &usage)
         )
     };
     let _ = tokio::time::timeout(Duration::from_secs(1), last_writes).await;

@@ -3,11 +3,12 @@
 //! A parser cannot be stopped from outside, and a file of a kilobyte can make one allocate gigabytes. This way, that
 //! ends one import and not the instance.
 
+use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, ExitCode};
 
 use crate::domain::limits::WORKBOOK_BYTES;
-use crate::domain::{Code, Error, Result};
+use crate::domain::{Error, ErrorCode, Result};
 use crate::sheets::workbook;
 
 /// The hidden command that the child runs.
@@ -17,19 +18,19 @@ const MOST_MEMORY: usize = 192 << 20;
 const INVALID: u8 = 10;
 const TOO_LARGE: u8 = 11;
 
-/// What the child may allocate.
-pub fn memory_for(file: &[u8]) -> usize {
-    if workbook::is_read_whole(file) {
+/// What the child may allocate, for a file of this many bytes that begins so.
+pub fn memory_for(head: &[u8], bytes: usize) -> usize {
+    if workbook::is_read_whole(head) {
         MOST_MEMORY
     } else {
-        (16 * file.len() + (48 << 20)).min(MOST_MEMORY)
+        (16 * bytes + (48 << 20)).min(MOST_MEMORY)
     }
 }
 
-/// Blocks until the child has ended.
-pub fn unpack(file: &[u8], sheet: Option<&str>) -> Result<String> {
-    if file.len() > WORKBOOK_BYTES {
-        return Err(Code::TooLarge.because(format!(
+/// Blocks until the child has ended. Returns a temporary file with the workbook's text.
+pub fn unpack(file: File, bytes: usize, memory: usize, sheet: Option<&str>) -> Result<File> {
+    if bytes > WORKBOOK_BYTES {
+        return Err(ErrorCode::TooLarge.because(format!(
             "a workbook is over the limit of {} MiB",
             WORKBOOK_BYTES >> 20
         )));
@@ -44,26 +45,23 @@ pub fn unpack(file: &[u8], sheet: Option<&str>) -> Result<String> {
     command
         .arg(COMMAND)
         .args(sheet.map(|name| format!("--sheet={:.200}", name.replace('\0', ""))));
-    command.arg(format!("--bytes={}", file.len()));
+    command.arg(format!("--bytes={bytes}"));
     // It needs no secret. The allocator would reserve a gigabyte at once, which counts against the cap.
     command.env_clear().env("MIMALLOC_ARENA_RESERVE", "32MiB");
+    let text = tempfile::tempfile().map_err(Error::internal)?;
     command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    let mut child = command.spawn().map_err(Error::internal)?;
-    // It reads all before it writes. If it dies first, its status says so.
-    let _ = child.stdin.take().map(|mut input| input.write_all(file));
-    let output = child.wait_with_output().map_err(Error::internal)?;
+        .stdin(file)
+        .stdout(text.try_clone().map_err(Error::internal)?);
+    let output = command.output().map_err(Error::internal)?;
     let said = String::from_utf8_lossy(&output.stderr);
     match output.status.code().and_then(|code| u8::try_from(code).ok()) {
-        Some(0) => String::from_utf8(output.stdout).map_err(Error::internal),
-        Some(INVALID) => Err(Code::Invalid.because(said)),
-        Some(TOO_LARGE) => Err(Code::TooLarge.because(said)),
+        Some(0) => Ok(text),
+        Some(INVALID) => Err(ErrorCode::Invalid.because(said)),
+        Some(TOO_LARGE) => Err(ErrorCode::TooLarge.because(said)),
         Some(_) => Err(workbook::unreadable("the reader gave up")),
-        None => Err(Code::TooLarge.because(format!(
+        None => Err(ErrorCode::TooLarge.because(format!(
             "the workbook takes more than the limit of {} MiB or {CPU_SECS} s to read; save the sheet alone, or as CSV",
-            memory_for(file) >> 20
+            memory >> 20
         ))),
     }
 }
@@ -78,7 +76,7 @@ pub fn run(bytes: usize, sheet: Option<&str>) -> anyhow::Result<ExitCode> {
         for (resource, most) in [
             (Resource::CORE, 0),
             (Resource::CPU, CPU_SECS),
-            (Resource::DATA, memory_for(&file) as u64),
+            (Resource::DATA, memory_for(&file, bytes) as u64),
         ] {
             let most = most.min(resource.get_hard()?);
             resource.set(most, most)?;
@@ -92,7 +90,7 @@ pub fn run(bytes: usize, sheet: Option<&str>) -> anyhow::Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
     write!(io::stderr(), "{error}")?;
-    Ok(ExitCode::from(if error.code == Code::TooLarge {
+    Ok(ExitCode::from(if error.code == ErrorCode::TooLarge {
         TOO_LARGE
     } else {
         INVALID

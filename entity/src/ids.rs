@@ -42,6 +42,11 @@ row_id!(
     /// It rises with arrival. The `id` that users give a movement is its `client_id`.
     MovementId
 );
+row_id!(
+    /// An API key's, or a shopper's token's.
+    KeyId
+);
+row_id!(WebhookId);
 
 impl TenantId {
     /// Owns credentials, whose tenant is unknown until they are loaded. No real tenant has this id.

@@ -36,4 +36,4 @@ mod finders;
 mod ids;
 
 pub use finders::{Owned, Unscoped};
-pub use ids::{CabinetId, MovementId, ProductId, TenantId};
+pub use ids::{CabinetId, KeyId, MovementId, ProductId, TenantId, WebhookId};

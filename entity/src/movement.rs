@@ -1,6 +1,6 @@
 use sea_orm::entity::prelude::*;
 
-use crate::{CabinetId, MovementId, Owned};
+use crate::{CabinetId, KeyId, MovementId, Owned};
 
 /// An entry of the ledger. Never updated or removed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, DeriveEntityModel)]
@@ -17,7 +17,7 @@ pub struct Model {
     pub reported_at: Option<i64>,
     pub received_at: i64,
     pub clock_suspect: bool,
-    pub recorded_by: i64,
+    pub recorded_by: KeyId,
     pub voids: Option<String>,
     pub opening: Option<String>,
     /// The id of the driver's visit that it is a part of.

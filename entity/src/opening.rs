@@ -1,6 +1,6 @@
 use sea_orm::entity::prelude::*;
 
-use crate::{CabinetId, Owned};
+use crate::{CabinetId, KeyId, Owned};
 
 /// A door opening. It outlives its token, because its sale may arrive at any time.
 #[derive(Clone, Debug, Default, PartialEq, Eq, DeriveEntityModel)]
@@ -11,10 +11,10 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub client_id: String,
     pub opened_at: i64,
-    pub opened_by: i64,
+    pub opened_by: KeyId,
     /// With the opener's key, this gives the token again on a retry.
     pub salt: String,
-    pub token_id: i64,
+    pub token_id: KeyId,
     pub expires_at: i64,
     /// A sale has named it.
     pub is_closed: bool,

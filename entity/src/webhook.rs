@@ -1,13 +1,13 @@
 use sea_orm::entity::prelude::*;
 
-use crate::{Owned, TenantId};
+use crate::{Owned, TenantId, WebhookId};
 
 /// What an admin has set, and how far its deliveries have come.
 #[derive(Clone, Default, Debug, PartialEq, Eq, DeriveEntityModel)]
 #[sea_orm(table_name = "webhooks")]
 pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
-    pub id: i64,
+    pub id: WebhookId,
     pub tenant_id: TenantId,
     pub url: String,
     /// A JSON array of names; empty for all.

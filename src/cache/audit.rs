@@ -11,7 +11,7 @@ use super::freshness::Consistency;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::{Purpose, Snapshot, Value};
 use crate::domain::cached::version::Epoch;
-use crate::domain::{Code, Instant, Result};
+use crate::domain::{ErrorCode, Instant, Result};
 
 const MOST_ALTERED: usize = 50_000;
 
@@ -37,26 +37,34 @@ impl Findings {
     }
 }
 
-impl Cache {
+/// What only the audit may ask of the cache.
+#[derive(Clone, Copy)]
+pub struct Auditor<'a> {
+    cache: &'a Cache,
+}
+
+impl Auditor<'_> {
     /// Checks up to `LOAD_BATCH` keys of one kind and tenant, for one query. One that nothing caches is passed over.
     ///
     /// The entries are taken before the query, and judged only after a read of the feed that began after it. So a
     /// write in between has raised its minimum version, and what it outdated no longer counts.
-    pub async fn audit(&self, keys: &[CacheKey]) -> Result<Findings> {
+    pub async fn audit(self, keys: &[CacheKey]) -> Result<Findings> {
         let held = keys
             .iter()
             .zip(join_all(keys.iter().map(|key| self.entries_of(key))).await);
         let held: Vec<_> = held
-            .filter(|(key, entries)| !entries.is_empty() || !self.filter.may_hold(key))
+            .filter(|(key, entries)| !entries.is_empty() || !self.cache.filter.may_hold(key))
             .collect();
         let mut findings = Findings::default();
         let Some((first, _)) = held.first() else {
             return Ok(findings);
         };
         let permit = self
+            .cache
             .acquire_load_permit(first.tenant(), Purpose::Audit)
             .await?;
         let stored = self
+            .cache
             .load(
                 permit,
                 held.iter().map(|(key, _)| (*key).clone()).collect(),
@@ -66,8 +74,8 @@ impl Cache {
         let confirmed = Consistency::confirmed(Instant::now());
 
         for ((key, entries), stored) in held.into_iter().zip(stored) {
-            let criteria = self.freshness.await_criteria(key, confirmed).await?;
-            let verdict = if self.filter.may_hold(key) {
+            let criteria = self.cache.freshness.await_criteria(key, confirmed).await?;
+            let verdict = if self.cache.filter.may_hold(key) {
                 let served = entries.iter().filter(|entry| criteria.accepts(entry));
                 served
                     .map(|entry| judge(&entry.snapshot, &stored))
@@ -98,6 +106,70 @@ impl Cache {
         Ok(findings)
     }
 
+    pub fn take_altered(self) -> Vec<CacheKey> {
+        let altered = std::mem::take(&mut *self.cache.altered.lock());
+        altered
+            .iter()
+            .for_each(|key| self.count_verdict(key, Verdict::Wrong));
+        altered
+    }
+
+    fn count_verdict(self, key: &CacheKey, verdict: Verdict) {
+        let outcome = if verdict == Verdict::Right {
+            "right"
+        } else {
+            "wrong"
+        };
+        self.cache
+            .metrics
+            .audited_keys
+            .get_or_create(&[("outcome", outcome)])
+            .inc();
+        if verdict != Verdict::Right {
+            let (kind, tenant) = (key.kind().name(), key.tenant().0);
+            tracing::warn!(
+                kind,
+                tenant,
+                name = key.name(),
+                "the cache disagrees with the database"
+            );
+        }
+    }
+
+    async fn entries_of(self, key: &CacheKey) -> Vec<Arc<Entry>> {
+        let criteria = self.cache.freshness.criteria(key);
+        let mut entries = Vec::from_iter(self.cache.l1.get(key, |entry| criteria.accepts(entry)));
+        if let Some(redis) = &self.cache.redis {
+            let entry = self
+                .cache
+                .get_from_redis(redis, key, &criteria, Trigger::Read)
+                .await;
+            entries.extend(entry.ok().flatten().map(Arc::new));
+        }
+        entries
+    }
+
+    pub fn keys_in_l1(self) -> Vec<CacheKey> {
+        self.cache.l1.keys()
+    }
+
+    pub async fn keys_in_redis(self) -> Result<Vec<CacheKey>> {
+        let unusable = || ErrorCode::Unavailable.because("Redis is not answering");
+        self.cache
+            .redis
+            .as_ref()
+            .ok_or_else(unusable)?
+            .keys(self.cache.epoch())
+            .await
+            .map_err(|_| unusable())
+    }
+}
+
+impl Cache {
+    pub fn auditor(&self) -> Auditor<'_> {
+        Auditor { cache: self }
+    }
+
     /// A renewal that brings hand-made SQL in leaves nothing for a sample to find, and clients on the old ETag.
     pub(super) fn note_if_altered(&self, key: &CacheKey, new: &Entry) {
         let is_altered = |held: &Entry| {
@@ -113,61 +185,6 @@ impl Cache {
                 altered.push(key.clone());
             }
         }
-    }
-
-    pub fn take_altered(&self) -> Vec<CacheKey> {
-        let altered = std::mem::take(&mut *self.altered.lock());
-        altered
-            .iter()
-            .for_each(|key| self.count_verdict(key, Verdict::Wrong));
-        altered
-    }
-
-    fn count_verdict(&self, key: &CacheKey, verdict: Verdict) {
-        let outcome = if verdict == Verdict::Right {
-            "right"
-        } else {
-            "wrong"
-        };
-        self.metrics
-            .audited_keys
-            .get_or_create(&[("outcome", outcome)])
-            .inc();
-        if verdict != Verdict::Right {
-            let (kind, tenant) = (key.kind().name(), key.tenant().0);
-            tracing::warn!(
-                kind,
-                tenant,
-                name = key.name(),
-                "the cache disagrees with the database"
-            );
-        }
-    }
-
-    async fn entries_of(&self, key: &CacheKey) -> Vec<Arc<Entry>> {
-        let criteria = self.freshness.criteria(key);
-        let mut entries = Vec::from_iter(self.l1.get(key, |entry| criteria.accepts(entry)));
-        if let Some(redis) = &self.redis {
-            let entry = self
-                .get_from_redis(redis, key, &criteria, Trigger::Read)
-                .await;
-            entries.extend(entry.ok().flatten().map(Arc::new));
-        }
-        entries
-    }
-
-    pub fn keys_in_l1(&self) -> Vec<CacheKey> {
-        self.l1.keys()
-    }
-
-    pub async fn keys_in_redis(&self) -> Result<Vec<CacheKey>> {
-        let unusable = || Code::Unavailable.because("Redis is not answering");
-        self.redis
-            .as_ref()
-            .ok_or_else(unusable)?
-            .keys(self.epoch())
-            .await
-            .map_err(|_| unusable())
     }
 }
 

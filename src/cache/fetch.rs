@@ -13,7 +13,7 @@ use super::load::LoadPermit;
 use super::redis::{Lock, Redis, Unusable};
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Purpose, Snapshot, Source};
-use crate::domain::{Code, Instant, Result};
+use crate::domain::{ErrorCode, Instant, Result};
 
 /// The second flight that a reader joins began after the reader did, so it is enough unless SQL went backwards.
 /// The third is for that case.
@@ -67,7 +67,7 @@ impl Cache {
                 return Ok(answer);
             }
         }
-        Err(Code::Unavailable
+        Err(ErrorCode::Unavailable
             .because("the database is failing, or has gone back in time; try again"))
     }
 
@@ -95,7 +95,7 @@ impl Cache {
                 answer
             }
             Ok(Next::Leave) => {
-                Err(Code::Unavailable.because("another instance is refreshing this"))
+                Err(ErrorCode::Unavailable.because("another instance is refreshing this"))
             }
             Err(Unusable) => self.load_within_budget(key, criteria, None).await,
         }

@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use super::answer::Answer;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::Epoch;
-use crate::domain::{Code, Result, TenantId};
+use crate::domain::{ErrorCode, Result, TenantId};
 
 /// Counted per tenant, so that one tenant's flood cannot shut out the others.
 const FLIGHTS_PER_TENANT: usize = 25_000;
@@ -47,7 +47,7 @@ impl Flights {
             return Ok((flight.clone(), None));
         }
         if flights.len() >= FLIGHTS_PER_TENANT {
-            return Err(Code::Unavailable.because("too many cache misses are waiting already"));
+            return Err(ErrorCode::Unavailable.because("too many cache misses are waiting already"));
         }
         let (flight, leader) = self.new_flight(key, epoch);
         flights.insert(key.clone(), flight.clone());

@@ -10,7 +10,7 @@ use crate::domain::cached::feed::{Change, FeedHead, FeedPage};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::read_mostly::ReadMostly;
-use crate::domain::{Code, Instant, Result, TenantId};
+use crate::domain::{ErrorCode, Instant, Result, TenantId};
 
 /// An answer may overlook writes this recent without being called stale.
 pub const FRESH_WITHIN: Duration = Duration::from_secs(1);
@@ -186,7 +186,7 @@ impl Freshness {
                     .await
                     .is_err()
             {
-                return Err(Code::Unavailable
+                return Err(ErrorCode::Unavailable
                     .because("this instance cannot confirm the answer with the database"));
             }
         }

@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 use super::{Cache, LOAD_BATCH};
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Purpose, Snapshot};
-use crate::domain::{Code, Error, Result, TenantId};
+use crate::domain::{Error, ErrorCode, Result, TenantId};
 use crate::fairness::{BatchHandler, Batcher, NoPermit, Permit, Retry};
 
 /// Short enough that the load still fits within a read's deadline.
@@ -45,7 +45,7 @@ impl Cache {
         let Ok(Ok(loaded)) = tokio::time::timeout(LONGEST_MISS_WAIT, admission).await else {
             self.metrics.fallback_rejected.inc();
             return Err(
-                Code::Unavailable.because("the budget for cache misses is spent; try again")
+                ErrorCode::Unavailable.because("the budget for cache misses is spent; try again")
             );
         };
         loaded.await.map_err(Error::internal)?
@@ -66,8 +66,9 @@ impl Cache {
                     .await
             }
         };
-        let permit = permit
-            .map_err(|NoPermit| Code::Unavailable.because("the database is too slow; try again"))?;
+        let permit = permit.map_err(|NoPermit| {
+            ErrorCode::Unavailable.because("the database is too slow; try again")
+        })?;
         if purpose != Purpose::AfterWrite {
             self.budget.pay().await?;
         }

@@ -38,7 +38,7 @@ use crate::config::Settings;
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::cached::value::{Purpose, Snapshot, Source};
 use crate::domain::cached::version::Epoch;
-use crate::domain::{Code, Instant, Result};
+use crate::domain::{ErrorCode, Instant, Result};
 use crate::fairness::{Batcher, FairSemaphore};
 use crate::tasks::Tasks;
 use crate::telemetry::Metrics;
@@ -163,8 +163,9 @@ impl Cache {
         criteria: &Criteria,
         consistency: Consistency,
     ) -> Result<Answer> {
-        let too_slow =
-            |_| Code::Unavailable.because("neither the cache nor the database answered in time");
+        let too_slow = |_| {
+            ErrorCode::Unavailable.because("neither the cache nor the database answered in time")
+        };
         let fetched = tokio::time::timeout(READ_DEADLINE, self.fetch_shared(key, criteria))
             .await
             .map_err(too_slow);

@@ -13,7 +13,7 @@ use crate::domain::{TenantId, Time};
 use crate::store::Store;
 
 pub async fn create_tenant(store: Store, new: NewTenant) -> anyhow::Result<()> {
-    let created = store.create_tenant(new).await?.value;
+    let created = store.writes(None).create_tenant(new).await?.value;
     print(json!({ "tenant": created.tenant.name, "admin_key": created.admin_key }))
 }
 
@@ -29,7 +29,7 @@ pub async fn delete_tenant(
         "this deletes {name} and its ledger for good; `stockade tenant export` keeps a copy, and --yes confirms"
     );
     let spinner = ProgressBar::new_spinner();
-    let erased = store.erase_tenant(id, |rows| {
+    let erased = store.admin.erase_tenant(id, |rows| {
         spinner.inc(rows);
         spinner.set_message(format!("{} rows deleted", spinner.position()));
     });
@@ -57,7 +57,13 @@ pub async fn create_key(settings: &Settings, store: Store, args: KeyArgs) -> any
     let (tenant, _) = find_tenant(settings, &store, tenant)
         .await
         .map_err(|error| anyhow!("{error}; `stockade tenant create` makes one"))?;
-    print(json!(store.create_key(tenant, new, None).await?.value))
+    print(json!(
+        store
+            .writes(None)
+            .create_key(tenant, new, None)
+            .await?
+            .value
+    ))
 }
 
 pub async fn find_tenant(
@@ -66,5 +72,5 @@ pub async fn find_tenant(
     name: TenantName,
 ) -> anyhow::Result<(TenantId, Tenant)> {
     let missing = format!("there is no tenant {} in {}", name.0, settings.database.url);
-    store.clone().find_tenant(name).await?.context(missing)
+    store.reads().find_tenant(name).await?.context(missing)
 }

@@ -8,7 +8,7 @@ use super::{print, progress_bar};
 use crate::app::Instance;
 use crate::cache::{Findings, in_batches};
 use crate::config::Settings;
-use crate::domain::Code;
+use crate::domain::ErrorCode;
 use crate::jobs::{audit, warm_up};
 use crate::store::Store;
 
@@ -31,16 +31,16 @@ async fn join(settings: &Settings, store: &Store, in_order_to: &str) -> anyhow::
 pub async fn warm(settings: &Settings, store: Store) -> anyhow::Result<()> {
     let instance = join(settings, &store, "warm").await?;
     let cache = &instance.backend.cache;
-    let bar = progress_bar("Warming Redis", store.count_keys().await?)?;
+    let bar = progress_bar("Warming Redis", store.loads.count_keys().await?)?;
     let on_batch = |keys| {
         bar.inc(keys);
         match instance.redis_errors() {
             0 if cache.is_redis_up() == Some(true) => Ok(()),
-            _ => Err(Code::Unavailable
+            _ => Err(ErrorCode::Unavailable
                 .because("Redis is down or full; run this again to go on from here")),
         }
     };
-    let warmed = warm_up::warm(&store, cache, on_batch).await;
+    let warmed = warm_up::warm(&store.loads, cache, on_batch).await;
     bar.finish_and_clear();
     warmed.with_context(|| format!("stopped after {} entries", bar.position()))?;
     tracing::info!(entries = bar.position(), "Redis is warm");
@@ -50,11 +50,11 @@ pub async fn warm(settings: &Settings, store: Store) -> anyhow::Result<()> {
 pub async fn audit(settings: &Settings, store: Store) -> anyhow::Result<()> {
     let instance = join(settings, &store, "audit").await?;
     let cache = &instance.backend.cache;
-    let mut keys = cache.keys_in_redis().await?;
+    let mut keys = cache.auditor().keys_in_redis().await?;
     let bar = progress_bar("Auditing Redis", keys.len() as u64)?;
     let mut found = Vec::new();
     for batch in in_batches(&mut keys) {
-        found.push(cache.audit(batch).await?);
+        found.push(cache.auditor().audit(batch).await?);
         bar.inc(batch.len() as u64);
     }
     bar.finish_and_clear();
@@ -74,7 +74,7 @@ pub async fn audit(settings: &Settings, store: Store) -> anyhow::Result<()> {
 }
 
 pub async fn flush(settings: &Settings, store: &Store) -> anyhow::Result<()> {
-    store.change_epoch().await?;
+    store.feed.change_epoch().await?;
     let database = &settings.database.url;
     tracing::info!(%database, "flushed; within a second, no instance serves what it held");
     Ok(())

@@ -29,12 +29,12 @@ pub async fn run(mut settings: Settings, store: Store) -> anyhow::Result<()> {
 /// Earlier keys cannot be shown again, because only their hashes are stored.
 async fn fresh_keys(store: &Store) -> anyhow::Result<(IssuedKey, IssuedKey)> {
     let name = TenantName("demo".into());
-    let Some((tenant, _)) = store.clone().find_tenant(name.clone()).await? else {
+    let Some((tenant, _)) = store.reads().find_tenant(name.clone()).await? else {
         return seed::seed(store, &name, FLEET).await;
     };
     let issue = |role| {
         store
-            .clone()
+            .writes(None)
             .create_key(tenant, NewKey::named(role, "Demo"), None)
     };
     Ok((

@@ -27,7 +27,7 @@ use crate::domain::reports::stock::{ExpiringQuery, Scope, Selection};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Result, TenantId, Time};
 use crate::sheets::write::{Export, FileType, Format, Locale, formats};
-use crate::store::Store;
+use crate::store::{Reads, Store};
 
 pub async fn run(
     settings: &Settings,
@@ -49,10 +49,10 @@ pub async fn run(
     };
     let write = async {
         // No instance may be running to number the latest events.
-        store.number_events_of(id).await?;
+        store.jobs.number_events_of(id).await?;
         let began_at = Time::now();
         // Stock, ledger and catalogue then agree, however much is sold meanwhile.
-        let snapshot = store.begin_snapshot(&settings.database).await?;
+        let snapshot = store.reads().begin_snapshot(&settings.database).await?;
         folder.write_all(&snapshot, id).await?;
         let about = json!({ "tenant": tenant, "settings": snapshot.clone().get_settings(id).await?, "exported_at": began_at });
         snapshot.end_snapshot().await?;
@@ -71,16 +71,16 @@ struct Folder<'a> {
 }
 
 impl Folder<'_> {
-    async fn write_all(&self, store: &Store, id: TenantId) -> anyhow::Result<()> {
-        let store = || store.clone();
+    async fn write_all(&self, reads: &Reads, id: TenantId) -> anyhow::Result<()> {
+        let reads = || reads.clone();
         let all = Scope::default;
         for (prefix, deleted) in [("", false), ("deleted-", true)] {
             let products =
-                |page| store().list_products(id, ProductFilter { deleted, q: None }, page);
+                |page| reads().list_products(id, ProductFilter { deleted, q: None }, page);
             self.sheet(&format!("{prefix}products"), formats::PRODUCTS, products)
                 .await?;
             let cabinets = |page| {
-                store().list_cabinets(
+                reads().list_cabinets(
                     id,
                     CabinetFilter {
                         deleted,
@@ -93,27 +93,27 @@ impl Folder<'_> {
                 .await?;
         }
         self.sheet("assortments", formats::ASSORTMENTS, |page| {
-            store().list_stock(id, all(), Selection::Carried, None, page)
+            reads().list_stock(id, all(), Selection::Carried, None, page)
         })
         .await?;
         self.sheet("stock", formats::STOCK, |page| {
-            store().list_stock(id, all(), Selection::Held(None), None, page)
+            reads().list_stock(id, all(), Selection::Held(None), None, page)
         })
         .await?;
         let ever = ExpiringQuery {
             by: Some(Day::LAST),
         };
         self.sheet("expiring", formats::EXPIRING, |page| {
-            store().list_expiring(id, all(), ever, None, page)
+            reads().list_expiring(id, all(), ever, None, page)
         })
         .await?;
         self.sheet("movements", formats::MOVEMENTS, |page| {
-            store().list_ledgers(id, all(), Default::default(), page)
+            reads().list_ledgers(id, all(), Default::default(), page)
         })
         .await?;
         for (name, revoked) in [("keys", false), ("revoked-keys", true)] {
             self.lines(name, |page| {
-                store().list_keys(
+                reads().list_keys(
                     id,
                     KeyFilter {
                         revoked,
@@ -125,13 +125,13 @@ impl Folder<'_> {
             .await?;
         }
         let webhooks = async |page| {
-            Ok(store()
+            Ok(reads()
                 .list_webhooks(id, page)
                 .await?
                 .map(Webhook::without_secrets))
         };
         self.lines("webhooks", webhooks).await?;
-        self.events(&store(), id).await
+        self.events(&reads(), id).await
     }
 
     async fn sheet<T, F>(
@@ -166,7 +166,7 @@ impl Folder<'_> {
         Ok(file.sync_all()?)
     }
 
-    async fn events(&self, store: &Store, tenant: TenantId) -> anyhow::Result<()> {
+    async fn events(&self, reads: &Reads, tenant: TenantId) -> anyhow::Result<()> {
         let file = File::create(self.path.join("events.jsonl"))?;
         let mut search = Search {
             start: Start::First,
@@ -178,7 +178,7 @@ impl Folder<'_> {
             limit: PAGE_ROWS as usize,
         };
         loop {
-            let page = store.clone().list_events(tenant, search.clone()).await?;
+            let page = reads.clone().list_events(tenant, search.clone()).await?;
             write_lines(&file, &page.items)?;
             if !page.more {
                 return Ok(file.sync_all()?);

@@ -111,7 +111,7 @@ async fn execute(command: DatabaseCommand, settings: Settings, store: Store) -> 
         DatabaseCommand::Cache(CacheCommand::Flush) => cache::flush(&settings, &store).await,
         DatabaseCommand::Migrate { rebuild_books } => {
             if rebuild_books {
-                store.rebuild_books().await?;
+                store.admin.rebuild_books().await?;
             }
             tracing::info!("the schema is up to date");
             Ok(())

@@ -41,6 +41,7 @@ pub async fn seed(
 ) -> anyhow::Result<(IssuedKey, IssuedKey)> {
     let bar = progress_bar("Seeding cabinets", fleet.cabinets as u64)?;
     let keys = store
+        .admin
         .seed(
             &NewTenant {
                 name: name.clone(),
@@ -54,7 +55,7 @@ pub async fn seed(
     bar.finish_and_clear();
     let keys = keys?;
     // No instance may be running to do it, and the next to start would have to wait.
-    while store.number_changes(None).await? {}
-    while store.number_events().await? {}
+    while store.feed.number_changes(None).await? {}
+    while store.jobs.number_events().await? {}
     Ok(keys)
 }

@@ -2,65 +2,78 @@
 
 use std::fmt::Display;
 
+use strum::{IntoStaticStr, VariantArray};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-macro_rules! codes {
-    ($($variant:ident = $status:literal $name:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Code { $($variant),* }
-
-        impl Code {
-            pub const ALL: &[Code] = &[$(Code::$variant),*];
-
-            pub fn name(self) -> &'static str {
-                match self { $(Code::$variant => $name),* }
-            }
-
-            pub fn status(self) -> u16 {
-                match self { $(Code::$variant => $status),* }
-            }
-        }
-    };
-}
-
-codes! {
-    Malformed = 400 "malformed",
-    Unauthenticated = 401 "unauthenticated",
-    Forbidden = 403 "forbidden",
-    TenantSuspended = 403 "tenant_suspended",
-    NotFound = 404 "not_found",
-    MethodNotAllowed = 405 "method_not_allowed",
-    RequestTimeout = 408 "request_timeout",
-    AlreadyExists = 409 "already_exists",
-    ProductInUse = 409 "product_in_use",
-    IdReused = 409 "id_reused",
-    InsufficientStock = 409 "insufficient_stock",
-    AlreadyVoided = 409 "already_voided",
-    CursorGone = 410 "cursor_gone",
-    PreconditionFailed = 412 "precondition_failed",
-    TooLarge = 413 "too_large",
-    UnsupportedMediaType = 415 "unsupported_media_type",
-    Invalid = 422 "invalid",
-    InvalidRows = 422 "invalid_rows",
-    UnknownSku = 422 "unknown_sku",
-    UnknownMovement = 422 "unknown_movement",
-    RateLimited = 429 "rate_limited",
-    Internal = 500 "internal",
-    Unavailable = 503 "unavailable",
-    Contended = 503 "contended",
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum ErrorCode {
+    Malformed,
+    Unauthenticated,
+    Forbidden,
+    TenantSuspended,
+    NotFound,
+    MethodNotAllowed,
+    RequestTimeout,
+    AlreadyExists,
+    ProductInUse,
+    IdReused,
+    InsufficientStock,
+    AlreadyVoided,
+    CursorGone,
+    PreconditionFailed,
+    TooLarge,
+    UnsupportedMediaType,
+    Invalid,
+    InvalidRows,
+    UnknownSku,
+    UnknownMovement,
+    RateLimited,
+    Internal,
+    Unavailable,
+    Contended,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{detail}")]
 pub struct Error {
-    pub code: Code,
+    pub code: ErrorCode,
     /// Names the field or the cause. Callers see it, so it holds no secret and no SQL.
     pub detail: String,
     /// What lies behind an internal error. It is for the log alone.
     pub cause: Option<String>,
 }
 
-impl Code {
+impl ErrorCode {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
+    pub fn status(self) -> u16 {
+        match self {
+            Self::Malformed => 400,
+            Self::Unauthenticated => 401,
+            Self::Forbidden | Self::TenantSuspended => 403,
+            Self::NotFound => 404,
+            Self::MethodNotAllowed => 405,
+            Self::RequestTimeout => 408,
+            Self::AlreadyExists
+            | Self::ProductInUse
+            | Self::IdReused
+            | Self::InsufficientStock
+            | Self::AlreadyVoided => 409,
+            Self::CursorGone => 410,
+            Self::PreconditionFailed => 412,
+            Self::TooLarge => 413,
+            Self::UnsupportedMediaType => 415,
+            Self::Invalid | Self::InvalidRows | Self::UnknownSku | Self::UnknownMovement => 422,
+            Self::RateLimited => 429,
+            Self::Internal => 500,
+            Self::Unavailable | Self::Contended => 503,
+        }
+    }
+
     pub fn because(self, detail: impl Into<String>) -> Error {
         Error {
             code: self,
@@ -72,15 +85,15 @@ impl Code {
 
 impl Error {
     pub fn invalid(field: impl Display, cause: impl Display) -> Self {
-        Code::Invalid.because(format!("{field}: {cause}"))
+        ErrorCode::Invalid.because(format!("{field}: {cause}"))
     }
 
     pub fn not_found(what: &str, name: impl Display) -> Self {
-        Code::NotFound.because(format!("there is no {what} {name}"))
+        ErrorCode::NotFound.because(format!("there is no {what} {name}"))
     }
 
     pub fn already_exists(what: &str, name: impl Display) -> Self {
-        Code::AlreadyExists.because(format!("{what} {name} already exists"))
+        ErrorCode::AlreadyExists.because(format!("{what} {name} already exists"))
     }
 
     /// A bug or damaged data. The cause goes to the log, not to the caller.
@@ -93,7 +106,7 @@ impl Error {
     pub fn already_logged(cause: impl Display) -> Self {
         Self {
             cause: Some(cause.to_string()),
-            ..Code::Internal.because("an internal error; the server's log has the cause")
+            ..ErrorCode::Internal.because("an internal error; the server's log has the cause")
         }
     }
 

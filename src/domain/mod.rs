@@ -9,7 +9,7 @@ pub mod ledger;
 pub mod read_mostly;
 pub mod reports;
 
-// Values that every room shares.
+// Values that all of those share.
 pub mod calendar;
 pub mod currency;
 pub mod error;
@@ -21,8 +21,8 @@ pub mod scalar;
 pub mod search;
 pub mod time;
 
-pub use entity::{CabinetId, MovementId, ProductId, TenantId};
-pub use error::{Code, Error, Result};
+pub use entity::{CabinetId, KeyId, MovementId, ProductId, TenantId, WebhookId};
+pub use error::{Error, ErrorCode, Result};
 pub use ident::Ident;
 pub use instant::Instant;
 pub use time::Time;

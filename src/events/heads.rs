@@ -8,7 +8,7 @@ use tokio::sync::watch;
 
 use crate::domain::events::log::EventHead;
 use crate::domain::{Result, TenantId};
-use crate::store::Store;
+use crate::store::Jobs;
 
 /// None until it has been read.
 type Known = Option<Arc<EventHead>>;
@@ -25,7 +25,7 @@ impl Heads {
         WatchedHead(head)
     }
 
-    pub async fn refresh(&self, store: &Store) -> Result<()> {
+    pub async fn refresh(&self, jobs: &Jobs) -> Result<()> {
         let known: Vec<(TenantId, String)> = {
             let mut heads = self.0.lock();
             heads.retain(|_, head| !head.is_closed());
@@ -39,7 +39,7 @@ impl Heads {
         if known.is_empty() {
             return Ok(());
         }
-        let mut moved = HashMap::from_iter(store.moved_heads(&known).await?);
+        let mut moved = HashMap::from_iter(jobs.moved_heads(&known).await?);
         let heads = self.0.lock();
         for (tenant, head) in known
             .iter()

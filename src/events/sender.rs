@@ -11,9 +11,10 @@ use reqwest::redirect::Policy;
 use reqwest::{Client, Response, StatusCode};
 
 use super::resolver::{CheckingResolver, ON_BEHALF_OF, UnknownName};
+use crate::domain::WebhookId;
 use crate::domain::events::address::{Reach, Unreachable};
 use crate::domain::events::progress::{Failure, WIDEST_WINDOW};
-use crate::domain::events::webhook::{Subscription, WebhookId};
+use crate::domain::events::webhook::Subscription;
 use crate::domain::{Instant, TenantId, Time};
 use crate::fairness::{FairSemaphore, NoPermit, Permit};
 

@@ -15,9 +15,9 @@ use crate::domain::events::kind::EventType;
 use crate::domain::events::log::{Cursor, EventOrder, Search, Start};
 use crate::domain::events::progress::{Failure, Progress, Step};
 use crate::domain::events::webhook::{Subscription, WebhookFormat};
-use crate::domain::{Code, Error, Result, TenantId, Time};
+use crate::domain::{Error, ErrorCode, Result, TenantId, Time};
 use crate::fairness::{FairSemaphore, NoPermit};
-use crate::store::{LeasedWebhook, Store};
+use crate::store::{LeasedWebhook, Reads, Store};
 use crate::telemetry::Metrics;
 
 const PAGE_EVENTS: usize = 200;
@@ -170,7 +170,7 @@ impl WebhookWorker {
             self.count("skipped", events.len() as u64);
             for event in events {
                 tracing::warn!(
-                    webhook = self.webhook.id,
+                    webhook = self.webhook.id.0,
                     event = event.id,
                     "skipped an event that was always refused"
                 );
@@ -215,7 +215,7 @@ impl WebhookWorker {
             Attempt::Sent(Err(failure)) => {
                 self.count("failed", 1);
                 tracing::debug!(
-                    webhook = self.webhook.id,
+                    webhook = self.webhook.id.0,
                     event = event.id,
                     failure.status,
                     "a delivery failed"
@@ -261,7 +261,7 @@ impl WebhookWorker {
         }
         match self.read_page(&after).await {
             Ok(page) => Some(page),
-            Err(error) if error.code == Code::CursorGone => None,
+            Err(error) if error.code == ErrorCode::CursorGone => None,
             Err(_) => {
                 tokio::time::sleep(OWN_PAUSE).await;
                 Some(Page {
@@ -291,12 +291,12 @@ impl WebhookWorker {
             (PAGE_BYTES, SHORT_BODY_BYTES)
         };
         let (mut found, bodies) = match reader
-            .store
+            .reads()
             .read_events(tenant, &search, bytes, longest_body)
             .await
         {
-            Err(error) if error.code == Code::CursorGone => {
-                let pruned = reader.store.event_head(tenant).await?.pruned;
+            Err(error) if error.code == ErrorCode::CursorGone => {
+                let pruned = reader.reads().event_head(tenant).await?.pruned;
                 let lost = Some(pruned.number - after.number)
                     .filter(|lost| *lost > 0)
                     .ok_or(error)?;
@@ -310,7 +310,7 @@ impl WebhookWorker {
             }
             read => read?,
         };
-        self.check_lease(&reader.store).await?;
+        self.check_lease(&reader.reads()).await?;
         let own_event = self.progress.lock().own_event.clone();
         found.events.retain(|event| event.cursor.id != own_event);
         let deliveries = match self.webhook.format {
@@ -325,12 +325,14 @@ impl WebhookWorker {
     }
 
     /// After each read, so that an event which follows an edit is never sent by the old settings.
-    async fn check_lease(&self, store: &Store) -> Result<()> {
-        let is_held = store
+    async fn check_lease(&self, reads: &Reads) -> Result<()> {
+        let is_held = reads
             .is_still_held(&self.shared.holder, &self.webhook)
             .await?;
         if !is_held {
-            return Err(Code::Unavailable.because("the webhook has been edited, or taken over"));
+            return Err(
+                ErrorCode::Unavailable.because("the webhook has been edited, or taken over")
+            );
         }
         Ok(())
     }
@@ -351,8 +353,9 @@ impl WebhookWorker {
             long_bodies,
             ..
         } = &*self.shared;
-        let busy =
-            |NoPermit| -> Error { Code::Unavailable.because("too many deliveries are under way") };
+        let busy = |NoPermit| -> Error {
+            ErrorCode::Unavailable.because("too many deliveries are under way")
+        };
         let permit = sender
             .permit(&self.webhook, LONGEST_WAIT)
             .await
@@ -391,10 +394,10 @@ impl WebhookWorker {
         let events = [&delivery.joined[..], std::slice::from_ref(&delivery.event)].concat();
         let reader = self.shared.store.reader(self.webhook.tenant).await?;
         let mut stored = reader
-            .store
+            .reads()
             .read_each_event(self.webhook.tenant, &events)
             .await?;
-        self.check_lease(&reader.store).await?;
+        self.check_lease(&reader.reads()).await?;
         if stored.is_empty() {
             return Ok(Body::Pruned);
         }

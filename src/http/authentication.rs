@@ -5,31 +5,21 @@ use std::rc::Rc;
 
 use actix_web::body::BoxBody;
 use actix_web::dev::{ServiceRequest, ServiceResponse};
-use actix_web::http::{Method, header};
+use actix_web::http::Method;
+use actix_web::http::header::CacheControl;
 use actix_web::middleware::Next;
 use actix_web::{HttpMessage, HttpRequest};
-
 use utoipa::openapi::path::ParameterIn;
 
 use super::caller::{Caller, bearer};
 use super::openapi::param_names;
-use super::params::{listed, refuse_unknown};
+use super::params::refuse_unknown;
+use super::routes::Policy;
 use super::shared::Shared;
-use super::{conditions, docs, privacy};
+use super::{conditions, privacy};
 use crate::domain::{Instant, Result};
 use crate::service::Consistency;
 use crate::telemetry::Latencies;
-
-/// How a route is guarded.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Policy {
-    /// Needs a key, counts against `limits.key_per_sec`, and may be answered stale.
-    Cached,
-    /// Needs a key that the feed vouches for, and counts against `limits.key_sql_per_sec`.
-    Sql,
-    Root,
-    Open,
-}
 
 pub struct Authentication {
     shared: Shared,
@@ -44,12 +34,12 @@ pub struct Authentication {
 
 impl Authentication {
     pub fn new(shared: &Shared, policy: Policy, method: &Method, path: &str) -> Rc<Self> {
-        let headers = param_names(&docs::DOCUMENT, path, method, ParameterIn::Header);
+        let headers = param_names(path, method, ParameterIn::Header);
         let takes = |header: &str| headers.iter().any(|name| name == header);
         Rc::new(Self {
             shared: shared.clone(),
             policy,
-            query_params: param_names(&docs::DOCUMENT, path, method, ParameterIn::Query),
+            query_params: param_names(path, method, ParameterIn::Query),
             ignores_unknown_params: policy == Policy::Cached && takes("If-None-Match"),
             checks_conditions: takes("If-Match"),
             latency: shared.metrics.latency_of(method.as_str(), path),
@@ -109,6 +99,11 @@ impl Authentication {
 }
 
 pub fn wants_confirmation(request: &HttpRequest) -> bool {
-    listed(request, header::CACHE_CONTROL)
-        .any(|directive| directive.eq_ignore_ascii_case("no-cache"))
+    let Some(CacheControl(directives)) = request.get_header() else {
+        return false;
+    };
+    // actix knows a directive only in lower case.
+    directives
+        .iter()
+        .any(|directive| directive.to_string().eq_ignore_ascii_case("no-cache"))
 }

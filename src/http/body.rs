@@ -4,17 +4,18 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use actix_web::dev::Payload;
-use actix_web::http::header;
+use actix_web::http::header::{CONTENT_ENCODING, ContentEncoding, ContentLength};
 use actix_web::{FromRequest, HttpMessage, HttpRequest};
+use bytes::Bytes;
 use futures_util::StreamExt;
 use futures_util::future::LocalBoxFuture;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 use tokio::time::{Instant, timeout_at};
 
-use super::memory::{self, ORDINARY_UPLOAD_BYTES, Reserved, Use};
+use super::budgets::{self, Budget, Reserved};
 use crate::domain::limits::JSON_BODY_BYTES;
-use crate::domain::{Code, Error, Result};
+use crate::domain::{Error, ErrorCode, Result};
 
 /// A body may pause this long, and earns a second more for each kilobyte: a cabinet's link can be very slow.
 const PAUSE: Duration = Duration::from_secs(10);
@@ -25,10 +26,70 @@ const SMALL_BYTES: usize = 4 << 10;
 const PARSED_FACTOR: usize = 4;
 const LONGEST_DETAIL_CHARS: usize = 450;
 
-pub struct Body {
-    pub bytes: Vec<u8>,
-    /// None for a small one.
-    pub reserved: Option<Reserved>,
+/// Reads a body a chunk at a time, within its limits of size and time.
+pub struct BodyReader {
+    request: HttpRequest,
+    payload: Payload,
+    limit: usize,
+    declared: Option<usize>,
+    received: usize,
+    /// It moves on by the time spent waiting for a budget, which is not the client's doing.
+    began: Instant,
+}
+
+impl BodyReader {
+    pub fn new(request: &HttpRequest, payload: Payload, limit: usize) -> Result<Self> {
+        let declared = request.get_header::<ContentLength>().map(usize::from);
+        if declared > Some(limit) {
+            return Err(too_large(limit));
+        }
+        let is_encoded = request.headers().contains_key(CONTENT_ENCODING)
+            && request.get_header() != Some(ContentEncoding::Identity);
+        if is_encoded {
+            return Err(ErrorCode::UnsupportedMediaType
+                .because("Content-Encoding: send the body uncompressed"));
+        }
+        Ok(Self {
+            request: request.clone(),
+            payload,
+            limit,
+            declared,
+            received: 0,
+            began: Instant::now(),
+        })
+    }
+
+    pub fn longest_length(&self) -> usize {
+        self.declared.unwrap_or(self.limit)
+    }
+
+    pub async fn reserve(&mut self, budget: Budget, bytes: usize) -> Result<Reserved> {
+        let asked_at = Instant::now();
+        let reserved = budgets::reserve(&self.request, budget, bytes).await?;
+        self.began += asked_at.elapsed();
+        Ok(reserved)
+    }
+
+    pub async fn next_chunk(&mut self) -> Result<Option<Bytes>> {
+        let earned = LONGEST_UPLOAD.min(Duration::from_millis(self.received as u64));
+        let deadline = (self.began + earned).min(Instant::now()) + PAUSE;
+        let Ok(chunk) = timeout_at(deadline, self.payload.next()).await else {
+            return Err(ErrorCode::RequestTimeout
+                .because("the body stalled, or took too long; send less at once"));
+        };
+        let chunk = chunk.transpose().map_err(|error| {
+            ErrorCode::Malformed.because(format!("the body broke off: {error}"))
+        })?;
+        self.received += chunk.as_ref().map_or(0, Bytes::len);
+        if self.received > self.limit {
+            return Err(too_large(self.limit));
+        }
+        Ok(chunk)
+    }
+}
+
+fn too_large(limit: usize) -> Error {
+    ErrorCode::TooLarge.because(format!("the body is over the limit of {} MiB", limit >> 20))
 }
 
 pub struct Json<T>(pub T);
@@ -41,15 +102,7 @@ impl<T: DeserializeOwned + 'static> FromRequest for Json<T> {
         let request = request.clone();
         let payload = payload.take();
         Box::pin(async move {
-            let Body { bytes, reserved } = read(
-                &request,
-                payload,
-                JSON_BODY_BYTES,
-                (Use::Body, PARSED_FACTOR),
-            )
-            .await?;
-            // What was parsed lives as long as the request.
-            reserved.map(|reserved| request.extensions_mut().insert(reserved));
+            let bytes = read_json_body(&request, payload).await?;
             // No body is an empty object, so the error names the missing field, or all is optional.
             if bytes.is_empty() {
                 return parse_json("{}").map(Self);
@@ -59,12 +112,11 @@ impl<T: DeserializeOwned + 'static> FromRequest for Json<T> {
                 .to_ascii_lowercase()
                 .ends_with("json")
             {
-                return Err(
-                    Code::UnsupportedMediaType.because("send `Content-Type: application/json`")
-                );
+                return Err(ErrorCode::UnsupportedMediaType
+                    .because("send `Content-Type: application/json`"));
             }
             let text = str::from_utf8(&bytes)
-                .map_err(|_| Code::Malformed.because("the body is not UTF-8"))?;
+                .map_err(|_| ErrorCode::Malformed.because("the body is not UTF-8"))?;
             parse_json(text.trim_start_matches('\u{feff}')).map(Self)
         })
     }
@@ -72,7 +124,7 @@ impl<T: DeserializeOwned + 'static> FromRequest for Json<T> {
 
 pub fn parse_json<T: DeserializeOwned>(text: &str) -> Result<T> {
     let malformed = |cause: &dyn Display| {
-        Code::Malformed.because(format!("the body is not valid JSON: {cause}"))
+        ErrorCode::Malformed.because(format!("the body is not valid JSON: {cause}"))
     };
     // Syntax first: a type's own message would otherwise hide a body that was cut short.
     serde_json::from_str::<serde::de::IgnoredAny>(text).map_err(|error| malformed(&error))?;
@@ -104,64 +156,22 @@ pub fn invalid(path: &serde_path_to_error::Path, whole: &str, cause: impl Displa
     Error::invalid(clip(field), clip(cause.to_string()))
 }
 
-/// A large body is read on only once `factor` times its size has been reserved.
-pub async fn read(
-    request: &HttpRequest,
-    mut payload: Payload,
-    limit: usize,
-    (of, factor): (Use, usize),
-) -> Result<Body> {
-    let too_large =
-        || Code::TooLarge.because(format!("the body is over the limit of {} MiB", limit >> 20));
-    let header = |name| {
-        request
-            .headers()
-            .get(name)
-            .and_then(|value| value.to_str().ok())
-    };
-    let declared = header(header::CONTENT_LENGTH).and_then(|length| length.parse::<usize>().ok());
-    if declared > Some(limit) {
-        return Err(too_large());
-    }
-    if header(header::CONTENT_ENCODING).is_some_and(|encoding| encoding != "identity") {
-        return Err(
-            Code::UnsupportedMediaType.because("Content-Encoding: send the body uncompressed")
-        );
-    }
-    let too_slow =
-        |_| Code::RequestTimeout.because("the body stalled, or took too long; send less at once");
-    let mut began = Instant::now();
+/// A large body is read on only once there is memory for it.
+async fn read_json_body(request: &HttpRequest, payload: Payload) -> Result<Vec<u8>> {
+    let mut body = BodyReader::new(request, payload, JSON_BODY_BYTES)?;
     let mut bytes = Vec::new();
-    let mut reserved = None;
-    loop {
-        let earned = LONGEST_UPLOAD.min(Duration::from_millis(bytes.len() as u64));
-        let deadline = (began + earned).min(Instant::now()) + PAUSE;
-        let Some(chunk) = timeout_at(deadline, payload.next())
-            .await
-            .map_err(too_slow)?
-        else {
-            return Ok(Body { bytes, reserved });
-        };
-        let chunk = chunk
-            .map_err(|error| Code::Malformed.because(format!("the body broke off: {error}")))?;
-        if bytes.len() + chunk.len() > limit {
-            return Err(too_large());
-        }
-        let passes = |size| bytes.len() <= size && bytes.len() + chunk.len() > size;
-        let needs = if passes(SMALL_BYTES) {
-            Some(of)
-        } else if passes(ORDINARY_UPLOAD_BYTES) {
-            Some(Use::LargeUpload)
-        } else {
-            None
-        };
-        if let Some(of) = needs {
-            let asked_at = Instant::now();
-            reserved =
-                Some(memory::reserve(request, of, factor * declared.unwrap_or(limit)).await?);
-            bytes.reserve_exact(declared.unwrap_or(limit).saturating_sub(bytes.len()));
-            began += asked_at.elapsed();
+    while let Some(chunk) = body.next_chunk().await? {
+        let is_no_longer_small =
+            bytes.len() <= SMALL_BYTES && bytes.len() + chunk.len() > SMALL_BYTES;
+        if is_no_longer_small {
+            let reserved = body
+                .reserve(Budget::Bodies, PARSED_FACTOR * body.longest_length())
+                .await?;
+            // What is parsed lives as long as the request.
+            request.extensions_mut().insert(reserved);
+            bytes.reserve_exact(body.longest_length().saturating_sub(bytes.len()));
         }
         bytes.extend_from_slice(&chunk);
     }
+    Ok(bytes)
 }

@@ -10,7 +10,7 @@ use actix_web::{FromRequest, HttpMessage, HttpRequest};
 use super::conditions::if_none_match;
 use super::params::ident_at;
 use crate::domain::access::grant::{Grant, Permission};
-use crate::domain::{Code, Error, Ident, Result};
+use crate::domain::{Error, ErrorCode, Ident, Result};
 use crate::service::{Consistency, ReadOptions};
 
 /// Left in the request by the authentication middleware.
@@ -67,7 +67,7 @@ pub fn bearer(request: &HttpRequest) -> Result<&str> {
         .and_then(|value| value.to_str().ok());
     match value.and_then(|value| value.split_once(' ')) {
         Some((scheme, secret)) if scheme.eq_ignore_ascii_case("Bearer") => Ok(secret.trim_ascii()),
-        _ => Err(Code::Unauthenticated
+        _ => Err(ErrorCode::Unauthenticated
             .because("send your key in the header `Authorization: Bearer KEY`")),
     }
 }

@@ -5,7 +5,7 @@ use actix_web::http::{Method, StatusCode};
 use actix_web::{HttpMessage, HttpRequest, HttpResponse};
 
 use crate::domain::cached::etag::{ETag, ETags, Precondition, Resource};
-use crate::domain::{Code, Result};
+use crate::domain::{ErrorCode, Result};
 
 /// A tag that is not one of ours is left out, as it matches nothing.
 pub fn if_none_match(request: &HttpRequest) -> Option<ETags> {
@@ -41,12 +41,12 @@ pub fn precondition(request: &HttpRequest, resource: Resource) -> Precondition {
 /// For any other write. Its conditions cannot hold, and passing over them would overwrite what the caller meant to spare.
 pub fn check_untagged_write(request: &HttpRequest) -> Result<()> {
     if let Some(IfMatch::Items(_)) = sent(request) {
-        return Err(Code::PreconditionFailed
+        return Err(ErrorCode::PreconditionFailed
             .because("If-Match: this has no ETag to compare; send it without"));
     }
     // A POST makes something new, which is what `*` asks for.
     if sent(request) == Some(IfNoneMatch::Any) && request.method() != Method::POST {
-        return Err(Code::PreconditionFailed
+        return Err(ErrorCode::PreconditionFailed
             .because("If-None-Match: this changes only what exists; send it without"));
     }
     Ok(())
@@ -61,7 +61,7 @@ pub fn apply_to_read(request: &HttpRequest, response: &mut HttpResponse) {
         && !tag_of(response).is_some_and(|current| tags.iter().any(|tag| tag.strong_eq(&current)))
     {
         *response = HttpResponse::from_error(
-            Code::PreconditionFailed.because("If-Match: this has another ETag"),
+            ErrorCode::PreconditionFailed.because("If-Match: this has another ETag"),
         );
         return;
     }

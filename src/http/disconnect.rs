@@ -10,10 +10,10 @@ use actix_web::middleware::Next;
 use bytes::Bytes;
 use tracing::Instrument;
 
-use super::memory::{self, Reserved, Use};
+use super::budgets::{self, Budget, Reserved};
 use super::request_id;
 use super::socket::hung_up;
-use crate::domain::{Code, Error};
+use crate::domain::{Error, ErrorCode};
 
 /// actix keeps a connection's buffer at the size of the largest piece that it was ever given.
 const PIECE_BYTES: usize = 32 << 10;
@@ -32,7 +32,7 @@ pub async fn handle_disconnects(
         tokio::select! {
             response = handling => response?,
             () = hung_up(&http) => {
-                let error = Code::RequestTimeout.because("the client closed the connection, so the query was stopped");
+                let error = ErrorCode::RequestTimeout.because("the client closed the connection, so the query was stopped");
                 return Ok(ServiceResponse::from_err(error, http));
             }
         }
@@ -48,7 +48,9 @@ pub async fn handle_disconnects(
         _ => return Ok(response),
     };
     let reserved = if is_read {
-        memory::reserve(&http, Use::Answer, bytes).await.map(Some)
+        budgets::reserve_at_once(&http, Budget::Answers, bytes)
+            .await
+            .map(Some)
     } else {
         // A write's answer cannot be refused. It takes over what its request had reserved.
         Ok(http.extensions_mut().remove::<Reserved>())

@@ -1,17 +1,14 @@
 //! Serves the OpenAPI document, and the page that shows it. Addresses are relative, for a proxy's prefix.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use actix_web::http::header::{self, ContentEncoding};
 use actix_web::{HttpRequest, HttpResponse};
-use utoipa::openapi::OpenApi;
 use utoipa_swagger_ui::Config;
 
-use super::openapi;
+use super::openapi::DOCUMENT;
 use super::problem::no_such_route;
 use crate::domain::{Error, Result};
-
-pub static DOCUMENT: LazyLock<OpenApi> = LazyLock::new(openapi::document);
 
 pub async fn document() -> HttpResponse {
     HttpResponse::Ok().json(&*DOCUMENT)

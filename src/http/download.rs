@@ -10,7 +10,7 @@ use actix_web::{FromRequest, HttpRequest, HttpResponse, web};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 
-use super::memory::{self, Reserved, Use};
+use super::budgets::{self, Budget, Reserved};
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Error, Result};
@@ -79,7 +79,9 @@ impl Download {
         let Self { request, file_type } = self;
         let reserved = match file_type {
             FileType::Csv => None,
-            FileType::Xlsx => Some(memory::reserve(&request, Use::Export, WORKBOOK_BYTES).await?),
+            FileType::Xlsx => {
+                Some(budgets::reserve(&request, Budget::Files, WORKBOOK_BYTES).await?)
+            }
         };
         let export = Export::new(title.report, format, file_type, locale);
         let step = async move |rest| {

@@ -2,6 +2,7 @@
 
 mod authentication;
 mod body;
+mod budgets;
 mod caller;
 mod conditions;
 mod console;
@@ -10,7 +11,6 @@ mod docs;
 mod download;
 mod handlers;
 mod hits;
-mod memory;
 mod openapi;
 mod params;
 mod peer;
@@ -19,6 +19,7 @@ mod problem;
 mod rate_limit;
 mod render;
 mod request_id;
+mod router;
 mod routes;
 mod shared;
 mod socket;
@@ -57,7 +58,7 @@ pub fn api_server(
 ) -> anyhow::Result<(Server, SocketAddr)> {
     let origins = settings.http.cors_origins.clone();
     let with_metrics = settings.metrics.listen.is_none();
-    let memory = Data::new(memory::Memory::default());
+    let budgets = Data::new(budgets::Budgets::default());
     let app = move || {
         let has_origins = !origins.is_empty();
         let hits = Rc::new(hits::Hits::new(&shared));
@@ -65,8 +66,8 @@ pub fn api_server(
             .app_data(shared.backend.clone())
             .app_data(shared.services.clone())
             .app_data(shared.metrics.clone())
-            .app_data(memory.clone())
-            .configure(|config| routes::api(config, &shared, with_metrics))
+            .app_data(budgets.clone())
+            .configure(|config| router::configure(config, &shared, with_metrics))
             .default_service(actix_web::web::to(problem::no_such_route))
             .wrap_fn(
                 move |request, routes| match hits.answer(request.request()) {
@@ -110,7 +111,7 @@ pub fn metrics_server(listen: &str, shared: Shared) -> anyhow::Result<Server> {
             .app_data(shared.metrics.clone())
             .route(
                 "/metrics",
-                actix_web::web::get().to(handlers::status::metrics),
+                actix_web::web::get().to(handlers::status::metrics_for_anyone),
             )
             .default_service(actix_web::web::to(problem::no_such_route))
     };

@@ -1,7 +1,10 @@
 //! The OpenAPI document, gathered from the handlers.
 
+use std::sync::LazyLock;
+
 use actix_web::http::Method;
-use utoipa::openapi::path::{Parameter, ParameterIn};
+use strum::VariantArray;
+use utoipa::openapi::path::{Operation, Parameter, ParameterIn};
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityScheme};
 use utoipa::openapi::{
     self, AllOf, Array, Content, HttpMethod, KnownFormat, ObjectBuilder, PathItem, Ref, RefOr,
@@ -9,50 +12,25 @@ use utoipa::openapi::{
 };
 use utoipa::{Modify, OpenApi};
 
-use super::handlers::{
-    cabinets, events, exports, imports, keys, movements, products, reports, settings, status,
-    stock, tenants, webhooks,
-};
 use super::problem::{PROBLEM_JSON, Problem};
-use crate::domain::Code;
+use super::routes::Operations;
+use crate::domain::ErrorCode;
 use crate::sheets::write::FileType;
 
 #[derive(OpenApi)]
 #[openapi(
     info(title = "Stockade", description = "Inventory for unmanned vending cabinets. Money is in minor units."),
-    paths(
-        stock::poll_stock, stock::poll_item,
-        movements::record_movement, movements::record_batch, movements::record_visit, movements::list_movements,
-        movements::open_door,
-        cabinets::create_cabinet, cabinets::list_cabinets, cabinets::get_cabinet, cabinets::edit_cabinet,
-        cabinets::delete_cabinet, cabinets::get_assortment, cabinets::put_assortment, cabinets::copy_layout,
-        cabinets::list_tags,
-        products::create_product, products::list_products, products::get_product, products::edit_product,
-        products::delete_product,
-        reports::fleet, reports::low_stock, reports::pick_list, reports::discrepancies, reports::silent_cabinets,
-        reports::sales, reports::losses, reports::valuation, reports::expiring, reports::expiring_by_day, reports::stock,
-        imports::import_products, imports::import_cabinets, imports::import_assortments, imports::import_counts,
-        exports::export_products, exports::export_cabinets, exports::export_assortments, exports::export_stock,
-        exports::export_movements, exports::export_pick_list, exports::export_sales, exports::export_losses,
-        exports::export_valuation, exports::export_expiring,
-        events::list_events,
-        webhooks::create_webhook, webhooks::list_webhooks, webhooks::get_webhook, webhooks::edit_webhook,
-        webhooks::delete_webhook, webhooks::test_webhook, webhooks::rotate_webhook,
-        keys::create_key, keys::list_keys, keys::revoke_key, keys::me, keys::draw_qr_code,
-        tenants::create_tenant, tenants::list_tenants, tenants::edit_tenant, tenants::create_tenant_key,
-        settings::get_settings, settings::edit_settings,
-        status::healthz, status::readyz, status::local_metrics,
-    ),
     // Relative to the document, so that it holds under a proxy's prefix.
     servers((url = ".", description = "The server that gave this document")),
     components(schemas(Problem)),
     security(("key" = [])),
-    modifiers(&Workbooks, &Generics, &Conventions),
 )]
 struct Api;
 
 /// Generators know this type, and leave out a body or an answer that has only a workbook's or an image's own.
 const ANY_FILE: &str = "application/octet-stream";
+
+const WORKBOOK_TWIN: &str = "_xlsx";
 
 fn bytes() -> Content {
     let binary = SchemaFormat::KnownFormat(KnownFormat::Binary);
@@ -84,7 +62,7 @@ impl Modify for Workbooks {
                 body.content.insert(ANY_FILE.into(), file.clone().into());
             }
             if let Some((name, mut export)) = path.strip_suffix(".csv").zip(item.get.clone()) {
-                export.operation_id = export.operation_id.map(|id| id + "_xlsx");
+                export.operation_id = export.operation_id.map(|id| id + WORKBOOK_TWIN);
                 export.summary = export.summary.map(|summary| summary + ", as a workbook");
                 let workbook = ResponseBuilder::new()
                     .description("As the CSV file, with text as text")
@@ -206,7 +184,9 @@ fn complete(response: &mut openapi::Response, has_etag: bool) {
 }
 
 fn problems(class: u16) -> openapi::Response {
-    let codes = Code::ALL.iter().filter(|code| code.status() / 100 == class);
+    let codes = ErrorCode::VARIANTS
+        .iter()
+        .filter(|code| code.status() / 100 == class);
     let codes: Vec<_> = codes
         .map(|code| format!("{} `{}`", code.status(), code.name()))
         .collect();
@@ -217,31 +197,42 @@ fn problems(class: u16) -> openapi::Response {
         .build()
 }
 
-pub fn document() -> openapi::OpenApi {
-    Api::openapi()
+pub static DOCUMENT: LazyLock<openapi::OpenApi> = LazyLock::new(|| {
+    let mut document = Api::openapi().merge_from(Operations::openapi());
+    Workbooks.modify(&mut document);
+    Generics.modify(&mut document);
+    Conventions.modify(&mut document);
+    document
+});
+
+fn operations() -> impl Iterator<Item = (Method, &'static str, &'static Operation)> {
+    DOCUMENT.paths.paths.iter().flat_map(|(path, item)| {
+        let by_method = [
+            (Method::GET, &item.get),
+            (Method::POST, &item.post),
+            (Method::PUT, &item.put),
+            (Method::PATCH, &item.patch),
+            (Method::DELETE, &item.delete),
+        ];
+        by_method
+            .into_iter()
+            .filter_map(|(method, operation)| Some((method, path.as_str(), operation.as_ref()?)))
+    })
+}
+
+/// The method and path of an operation, and of its twin if it is an export.
+pub fn addresses_of(operation_id: &str) -> impl Iterator<Item = (Method, &'static str)> {
+    let is_wanted = move |id: &str| id.trim_end_matches(WORKBOOK_TWIN) == operation_id;
+    operations()
+        .filter(move |(.., operation)| operation.operation_id.as_deref().is_some_and(is_wanted))
+        .map(|(method, path, _)| (method, path))
 }
 
 /// The names of a route's parameters, of those that are in the query, or in headers.
-pub fn param_names(
-    document: &openapi::OpenApi,
-    path: &str,
-    method: &Method,
-    place: ParameterIn,
-) -> Vec<String> {
-    let operation = document
-        .paths
-        .paths
-        .get(path)
-        .and_then(|item| match *method {
-            Method::POST => item.post.as_ref(),
-            Method::PUT => item.put.as_ref(),
-            Method::PATCH => item.patch.as_ref(),
-            Method::DELETE => item.delete.as_ref(),
-            _ => item.get.as_ref(),
-        });
-    let params = operation
-        .into_iter()
-        .flat_map(|operation| operation.parameters.iter().flatten());
+pub fn param_names(path: &str, method: &Method, place: ParameterIn) -> Vec<String> {
+    let params = operations()
+        .filter(|(its_method, its_path, _)| its_method == method && *its_path == path)
+        .flat_map(|(.., operation)| operation.parameters.iter().flatten());
     let name_if_there = |param: &RefOr<Parameter>| match param {
         RefOr::T(param) if param.parameter_in == place => Some(param.name.clone()),
         _ => None,

@@ -4,18 +4,17 @@ use std::borrow::Cow;
 use std::future::{Ready, ready};
 
 use actix_web::dev::Payload;
-use actix_web::http::header::HeaderName;
 use actix_web::{FromRequest, HttpRequest};
 use percent_encoding::percent_decode_str;
 use serde::de::DeserializeOwned;
 
-use crate::domain::{Code, Error, Ident, Result};
+use crate::domain::{Error, ErrorCode, Ident, Result};
 
 /// The identifier in the route's `{name}` segment.
 pub fn ident_at(request: &HttpRequest, name: &str) -> Result<Ident> {
     // The router decodes bad UTF-8 lossily, which would let two different paths name one thing.
     if request.path().contains('%') && percent_decode_str(request.path()).decode_utf8().is_err() {
-        return Err(Code::Malformed.because("the path is not percent-encoded UTF-8"));
+        return Err(ErrorCode::Malformed.because("the path is not percent-encoded UTF-8"));
     }
     // The router leaves %, / and + encoded.
     let segment = percent_decode_str(request.match_info().query(name)).decode_utf8_lossy();
@@ -31,15 +30,6 @@ pub fn id_at(request: &HttpRequest, thing: &str) -> Result<i64> {
             format!("must be the {thing}'s number, as GET /v1/{thing}s lists it"),
         )
     })
-}
-
-/// The items of a header that is a list, which may come in several lines.
-pub fn listed(request: &HttpRequest, name: HeaderName) -> impl Iterator<Item = &str> {
-    let lines = request
-        .headers()
-        .get_all(name)
-        .filter_map(|line| line.to_str().ok());
-    lines.flat_map(|line| line.split(',')).map(str::trim)
 }
 
 /// A misspelt filter would otherwise give the whole fleet's figures.

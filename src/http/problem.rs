@@ -10,7 +10,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::privacy;
-use crate::domain::{Code, Error};
+use crate::domain::{Error, ErrorCode};
 use crate::telemetry::Metrics;
 
 pub const PROBLEM_JSON: &str = "application/problem+json";
@@ -65,7 +65,7 @@ pub fn respond(error: &Error, body: impl Serialize) -> HttpResponse {
     response
 }
 
-pub fn code_of<B>(response: &ServiceResponse<B>) -> Option<Code> {
+pub fn code_of<B>(response: &ServiceResponse<B>) -> Option<ErrorCode> {
     (response.status().as_u16() >= 400).then(|| response.response().extensions().get().copied())?
 }
 
@@ -78,12 +78,14 @@ pub fn count<B>(response: &ServiceResponse<B>) {
 }
 
 pub async fn no_such_route() -> HttpResponse {
-    HttpResponse::from_error(Code::NotFound.because("there is no such route; /docs lists them"))
+    HttpResponse::from_error(
+        ErrorCode::NotFound.because("there is no such route; /docs lists them"),
+    )
 }
 
 pub async fn wrong_method(allowed: String) -> HttpResponse {
     let mut response = HttpResponse::from_error(
-        Code::MethodNotAllowed.because(format!("this route takes {allowed}")),
+        ErrorCode::MethodNotAllowed.because(format!("this route takes {allowed}")),
     );
     if let Ok(allowed) = HeaderValue::try_from(allowed) {
         response.headers_mut().insert(header::ALLOW, allowed);
@@ -104,7 +106,7 @@ pub fn from_plain_text<B>(
             response.map_into_left_body(),
         ));
     };
-    let problem = Code::Forbidden
+    let problem = ErrorCode::Forbidden
         .because(format!("{refusal}; see the setting http.cors_origins"))
         .error_response();
     Ok(ErrorHandlerResponse::Response(

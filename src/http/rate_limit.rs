@@ -13,8 +13,8 @@ use anyhow::Context;
 
 use super::caller::Caller;
 use crate::config::LimitSettings;
-use crate::domain::access::grant::KeyId;
-use crate::domain::{Code, Error, Result};
+use crate::domain::KeyId;
+use crate::domain::{Error, ErrorCode, Result};
 
 type Limit = GovernorConfig<PerKey, NoOpMiddleware>;
 
@@ -96,6 +96,6 @@ impl KeyExtractor for PerKey {
             "this key is limited to {} {} a second",
             self.per_sec, self.of
         );
-        HttpResponse::from_error(Code::RateLimited.because(detail))
+        HttpResponse::from_error(ErrorCode::RateLimited.because(detail))
     }
 }

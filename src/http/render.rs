@@ -1,8 +1,10 @@
 //! Responses, and the headers that say what a cached one is worth.
 
 use actix_web::http::StatusCode;
-use actix_web::http::header::{self, HeaderMap, HeaderName, HeaderValue};
-use actix_web::{HttpRequest, HttpResponse};
+use actix_web::http::header::{
+    self, AcceptEncoding, Encoding, HeaderMap, HeaderName, HeaderValue, Preference, Quality,
+};
+use actix_web::{HttpMessage, HttpRequest, HttpResponse};
 use bytes::Bytes;
 use futures_util::{StreamExt, stream};
 use serde::Serialize;
@@ -201,19 +203,11 @@ fn gzip_for<'a>(request: &HttpRequest, document: &'a Document) -> Option<&'a Byt
 }
 
 fn accepts_gzip(request: &HttpRequest) -> bool {
-    let Some(Ok(accepted)) = request
-        .headers()
-        .get(header::ACCEPT_ENCODING)
-        .map(HeaderValue::to_str)
-    else {
+    let Some(AcceptEncoding(codings)) = request.get_header() else {
         return false;
     };
-    accepted.split(',').any(|coding| {
-        let (name, weight) = coding.split_once(';').unwrap_or((coding, "q=1"));
-        name.trim().eq_ignore_ascii_case("gzip")
-            && weight
-                .trim()
-                .split_once('=')
-                .is_none_or(|(_, q)| q.parse() != Ok(0.0))
-    })
+    let gzip = Preference::Specific(Encoding::gzip());
+    codings
+        .iter()
+        .any(|coding| coding.item == gzip && coding.quality > Quality::ZERO)
 }

@@ -7,7 +7,7 @@ use actix_web::{HttpMessage, HttpRequest};
 use tracing::Span;
 
 use super::problem::code_of;
-use crate::domain::{Code, Error};
+use crate::domain::{Error, ErrorCode};
 
 pub const X_REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const LONGEST_ID: usize = 128;
@@ -52,7 +52,7 @@ pub fn mark_and_log<B>(mut response: ServiceResponse<B>) -> ServiceResponse<B> {
         .response()
         .error()
         .and_then(|error| error.as_error::<Error>());
-    let code = code_of(&response).map(Code::name);
+    let code = code_of(&response).map(ErrorCode::name);
     match error.and_then(|error| error.cause.as_deref()) {
         Some(cause) => tracing::error!(
             request_id,

@@ -22,15 +22,15 @@ struct Sampler {
 
 pub async fn run(store: Store, cache: Arc<Cache>, keys_per_sec: usize) {
     let sampler = Sampler {
-        scan: store.scan_keys(),
+        scan: store.loads.scan_keys(),
         from_l1: Vec::new(),
         from_sql: Vec::new(),
         is_l1_next: true,
     };
     let sampler = Mutex::new(sampler);
     let step = || async {
-        for altered in in_batches(&mut cache.take_altered()) {
-            cache.apply_own(&store.raise_versions(altered).await?.changes);
+        for altered in in_batches(&mut cache.auditor().take_altered()) {
+            cache.apply_own(&store.loads.raise_versions(altered).await?.changes);
         }
         let mut sampler = sampler.lock().await;
         let mut how_many = keys_per_sec;
@@ -56,7 +56,7 @@ pub async fn run(store: Store, cache: Arc<Cache>, keys_per_sec: usize) {
 async fn check(store: &Store, cache: &Arc<Cache>, mut keys: Vec<CacheKey>) -> Result<bool> {
     let mut has_found_any = false;
     for batch in in_batches(&mut keys) {
-        let findings = cache.audit(batch).await?;
+        let findings = cache.auditor().audit(batch).await?;
         put_right(store, cache, &findings).await?;
         has_found_any |= !findings.wrong.is_empty();
     }
@@ -66,11 +66,11 @@ async fn check(store: &Store, cache: &Arc<Cache>, mut keys: Vec<CacheKey>) -> Re
 /// Through the feed, so that every instance hears of it, and so do clients that hold the wrong entry's ETag.
 pub async fn put_right(store: &Store, cache: &Arc<Cache>, findings: &Findings) -> Result<()> {
     if !findings.wrong.is_empty() {
-        cache.apply_own(&store.raise_versions(&findings.wrong).await?.changes);
+        cache.apply_own(&store.loads.raise_versions(&findings.wrong).await?.changes);
     }
     if let Some((_, epoch)) = findings.from_the_future {
         tracing::warn!("the cache is ahead of the database; starting a new epoch");
-        store.leave_epoch(epoch).await?;
+        store.feed.leave_epoch(epoch).await?;
     }
     Ok(())
 }
@@ -85,7 +85,7 @@ impl Sampler {
         let is_from_l1 = self.is_l1_next;
         self.is_l1_next = !is_from_l1;
         if is_from_l1 && self.from_l1.is_empty() {
-            self.from_l1 = cache.keys_in_l1();
+            self.from_l1 = cache.auditor().keys_in_l1();
             // Side by side, a tenant's keys of one kind cost one query.
             self.from_l1.sort_by_key(|key| (key.tenant(), key.kind()));
         }
@@ -98,7 +98,7 @@ impl Sampler {
                         .map(|row| row.key)
                         .collect()
                 }
-                None => self.scan = store.scan_keys(),
+                None => self.scan = store.loads.scan_keys(),
             }
         }
         let keys = if is_from_l1 {

@@ -7,12 +7,12 @@ use super::repeat;
 use crate::cache::Cache;
 use crate::domain::Result;
 use crate::domain::cached::key::StoredKey;
-use crate::store::Store;
+use crate::store::Loads;
 
-pub async fn run(store: Store, cache: Arc<Cache>) {
+pub async fn run(loads: Loads, cache: Arc<Cache>) {
     let step = || async {
-        if cache.is_filter_full() {
-            rebuild(&store, &cache, |_| {}).await
+        if cache.updater().is_filter_full() {
+            rebuild(&loads, &cache, |_| {}).await
         } else {
             Ok(())
         }
@@ -20,10 +20,10 @@ pub async fn run(store: Store, cache: Arc<Cache>) {
     repeat("bloom", Duration::from_secs(1), step).await;
 }
 
-pub async fn rebuild(store: &Store, cache: &Cache, on_page: impl Fn(&[StoredKey])) -> Result<()> {
-    let keys = store.count_keys().await?;
-    let filter = cache.rebuild_filter(keys).await?;
-    let mut scan = store.scan_keys();
+pub async fn rebuild(loads: &Loads, cache: &Cache, on_page: impl Fn(&[StoredKey])) -> Result<()> {
+    let keys = loads.count_keys().await?;
+    let filter = cache.updater().rebuild_filter(keys).await?;
+    let mut scan = loads.scan_keys();
     while let Some(page) = scan.next_page().await? {
         filter.add(
             page.iter()

@@ -55,15 +55,17 @@ impl Follower {
                 self.start_over().await?;
             }
             // This instance's latest writes may be lost before any read has shown them.
-            self.unnumbered.extend(self.cache.take_unnumbered());
+            self.unnumbered
+                .extend(self.cache.updater().take_unnumbered());
             let began = Instant::now();
             let page = self
                 .store
+                .feed
                 .read_feed(self.cache.cursor(), Whose::All)
                 .await?;
             if self.has_gone_back(&page) {
                 self.leave(page.head.epoch).await?;
-            } else if !self.cache.follow(&page, began) {
+            } else if !self.cache.updater().follow(&page, began) {
                 tracing::warn!(
                     "the cache was flushed, or the feed has moved on without us; starting over"
                 );
@@ -80,24 +82,25 @@ impl Follower {
 
     /// Begins at the feed's head. The scan of every key tells what the rows before it would.
     async fn start_over(&mut self) -> Result<()> {
-        let mut head = self.store.feed_head().await?;
+        let mut head = self.store.feed.feed_head().await?;
         // Redis remembers how far the feed had come, even if it went back while no instance ran.
         if let Some(furthest) = self
             .cache
+            .updater()
             .furthest_head(head.epoch)
             .await
             .filter(|&furthest| furthest > head.last)
         {
-            if self.store.feed_head().await?.last < furthest {
+            if self.store.feed.feed_head().await?.last < furthest {
                 self.leave(head.epoch).await?;
             }
-            head = self.store.feed_head().await?;
+            head = self.store.feed.feed_head().await?;
         }
         // The cursor is set before the scan, so whatever the scan misses is still ahead in the feed.
-        self.cache.start_over(head);
+        self.cache.updater().start_over(head);
         self.unnumbered.clear();
-        bloom::rebuild(&self.store, &self.cache, |keys| {
-            self.cache.note_scanned(keys)
+        bloom::rebuild(&self.store.loads, &self.cache, |keys| {
+            self.cache.updater().note_scanned(keys)
         })
         .await?;
         self.must_start_over = false;
@@ -117,7 +120,10 @@ impl Follower {
         };
         rows().for_each(|(_, row)| _ = self.unnumbered.remove(&row));
         let has_lost_rows = page.complete && !self.unnumbered.is_empty();
-        if has_lost_rows || page.head.last < cursor || self.cache.has_loaded_from_the_past() {
+        if has_lost_rows
+            || page.head.last < cursor
+            || self.cache.updater().has_loaded_from_the_past()
+        {
             return true;
         }
         self.unnumbered
@@ -127,7 +133,7 @@ impl Follower {
 
     async fn leave(&mut self, epoch: Epoch) -> Result<()> {
         tracing::warn!("the database has gone back in time; starting a new epoch");
-        self.store.leave_epoch(epoch).await?;
+        self.store.feed.leave_epoch(epoch).await?;
         self.must_start_over = true;
         self.has_started_over = true;
         Ok(())
@@ -139,9 +145,10 @@ impl Follower {
             let began = Instant::now();
             let page = self
                 .store
+                .feed
                 .read_feed(self.cache.cursor(), Whose::AllBut(busy))
                 .await?;
-            self.cache.follow_all_but(busy, &page, began);
+            self.cache.updater().follow_all_but(busy, &page, began);
             note_busy(busy, &page);
         }
         Ok(())
@@ -157,7 +164,7 @@ impl Follower {
             let result = self.catch_up().await;
             if result.is_ok() && std::mem::take(&mut self.has_started_over) {
                 emptied.notify_one();
-                self.cache.wake_all();
+                self.cache.updater().wake_long_polls();
             }
             if self.cache.is_current() != was_current {
                 was_current = !was_current;
@@ -168,7 +175,7 @@ impl Follower {
                     }
                     Ok(()) => tracing::warn!("the change feed is slow; answers are stale"),
                 }
-                self.cache.wake_all();
+                self.cache.updater().wake_long_polls();
             }
         }
     }

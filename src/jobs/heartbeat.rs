@@ -6,24 +6,24 @@ use std::time::Duration;
 
 use super::repeat;
 use crate::domain::Result;
-use crate::store::Store;
+use crate::store::Jobs;
 
 const INTERVAL: Duration = Duration::from_secs(1);
 const SILENT_BEATS: u32 = 10;
 
 pub struct Heartbeat {
-    store: Store,
+    jobs: Jobs,
     pub instance: String,
     beats_in_a_row: AtomicU64,
 }
 
 impl Heartbeat {
     /// Beats once, so that the others know of this instance before it spends anything.
-    pub async fn start(store: Store) -> Result<Self> {
-        let instance = Store::new_instance_id();
-        store.note_alive(&instance).await?;
+    pub async fn start(jobs: Jobs) -> Result<Self> {
+        let instance = hex::encode(rand::random::<[u8; 12]>());
+        jobs.note_alive(&instance).await?;
         Ok(Self {
-            store,
+            jobs,
             instance,
             beats_in_a_row: AtomicU64::new(0),
         })
@@ -35,11 +35,11 @@ impl Heartbeat {
 
     async fn beat(&self) -> Result<()> {
         let earlier_beats = self.beats_in_a_row.swap(0, Relaxed);
-        self.store.note_alive(&self.instance).await?;
+        self.jobs.note_alive(&self.instance).await?;
         self.beats_in_a_row.store(earlier_beats + 1, Relaxed);
         // After an outage everybody looks silent, so the others get time to beat before any is dropped.
         if earlier_beats % 4 == 3 {
-            self.store.forget_instances(INTERVAL * SILENT_BEATS).await?;
+            self.jobs.forget_instances(INTERVAL * SILENT_BEATS).await?;
         }
         Ok(())
     }

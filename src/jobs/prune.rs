@@ -12,11 +12,16 @@ const MARGIN: Duration = Duration::from_secs(60);
 pub async fn run(store: Store, longest_entry_life: Duration, event_life: Duration) {
     let step = || async {
         while store
+            .feed
             .prune_changes(Time::now() - longest_entry_life - MARGIN)
             .await?
         {}
-        while store.remove_expired_tokens(Time::now() - MARGIN).await? {}
-        while store.prune_events(Time::now() - event_life).await? {}
+        while store
+            .jobs
+            .remove_expired_tokens(Time::now() - MARGIN)
+            .await?
+        {}
+        while store.jobs.prune_events(Time::now() - event_life).await? {}
         Ok(())
     };
     repeat("prune", Duration::from_secs(5), step).await;

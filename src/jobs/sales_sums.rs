@@ -4,29 +4,27 @@ use std::time::Duration;
 
 use super::repeat;
 use crate::domain::{Instant, Result, TenantId, Time};
-use crate::store::Store;
+use crate::store::Jobs;
 
 /// Then the next tenant has its turn.
 const DAYS_AT_ONCE: usize = 30;
 
-pub async fn run(store: Store) {
+pub async fn run(jobs: Jobs) {
     let step = || async {
         // One tenant's failure holds up no other.
         let mut result = Ok(());
-        for tenant in store.tenants_to_sum().await? {
-            result = sum_sales(&store, tenant).await.and(result);
+        for tenant in jobs.tenants_to_sum().await? {
+            result = sum_sales(&jobs, tenant).await.and(result);
         }
         result
     };
     repeat("sales sums", Duration::from_secs(2), step).await;
 }
 
-async fn sum_sales(store: &Store, tenant: TenantId) -> Result<()> {
+async fn sum_sales(jobs: &Jobs, tenant: TenantId) -> Result<()> {
     let mut from = Time::BEFORE_ALL;
     for _ in 0..DAYS_AT_ONCE {
-        let reader = store.reader(TenantId::NOBODY).await?;
-        let sum = async move { reader.store.clone().sum_a_day(tenant, from).await };
-        let Some(end) = at_half_speed(sum).await? else {
+        let Some(end) = at_half_speed(jobs.sum_a_day(tenant, from)).await? else {
             break;
         };
         from = end;

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::repeat;
-use crate::store::Store;
+use crate::store::Jobs;
 
 const INTERVAL: Duration = Duration::from_secs(3);
 
-pub async fn run(store: Store) {
-    repeat("silences", INTERVAL, || store.watch_silences(INTERVAL)).await;
+pub async fn run(jobs: Jobs) {
+    repeat("silences", INTERVAL, || jobs.watch_silences(INTERVAL)).await;
 }

@@ -8,8 +8,8 @@ use tokio::sync::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::repeat;
+use crate::domain::WebhookId;
 use crate::domain::events::progress::Progress;
-use crate::domain::events::webhook::WebhookId;
 use crate::domain::{Instant, Result};
 use crate::events::{WebhookWorker, WorkerContext};
 use crate::store::LeasedWebhook;
@@ -65,6 +65,7 @@ impl Dispatcher {
         self.save(&mut running).await?;
         self.deliveries
             .store
+            .jobs
             .release_webhooks(&self.deliveries.holder)
             .await
     }
@@ -80,7 +81,7 @@ impl Dispatcher {
         let Some(running) = running.as_mut() else {
             return Ok(());
         };
-        let open = store.open_webhooks(holder).await?;
+        let open = store.jobs.open_webhooks(holder).await?;
         let ours: HashMap<_, _> = open
             .iter()
             .filter(|webhook| webhook.is_ours)
@@ -98,17 +99,17 @@ impl Dispatcher {
 
         for Running { worker, .. } in running.values().filter(|entry| entry.saved.must_disable) {
             tracing::warn!(
-                webhook = worker.webhook.id,
+                webhook = worker.webhook.id.0,
                 "disabling a webhook; its last_error says why"
             );
-            store.disable_webhook(&worker.webhook).await?;
+            store.jobs.disable_webhook(&worker.webhook).await?;
         }
         let new: Vec<_> = open
             .iter()
             .map(|webhook| webhook.id)
             .filter(|id| !running.contains_key(id))
             .collect();
-        for held in store.take_webhooks(holder, &new).await? {
+        for held in store.jobs.take_webhooks(holder, &new).await? {
             let saved = held.progress.clone();
             let worker = Arc::new(WebhookWorker::new(self.deliveries.clone(), held));
             let task = AbortOnDropHandle::new(tokio::spawn(worker.clone().run()));
@@ -154,6 +155,7 @@ impl Dispatcher {
         let unsaved = Vec::from_iter(unsaved);
         self.deliveries
             .store
+            .jobs
             .save_progress(&self.deliveries.holder, &unsaved)
             .await?;
         for LeasedWebhook { webhook, progress } in unsaved {

@@ -11,7 +11,7 @@ use crate::domain::access::secret::{self, SecretHash};
 use crate::domain::access::usage::Usage;
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::Value;
-use crate::domain::{Code, Instant, Result};
+use crate::domain::{ErrorCode, Instant, Result};
 
 pub struct Auth {
     cache: Arc<Cache>,
@@ -40,13 +40,12 @@ impl Auth {
     pub async fn authenticate(&self, secret: &str, consistency: Consistency) -> Result<Arc<Grant>> {
         let hash = SecretHash::of(secret);
         if self.root == Some(hash) {
-            return Err(Code::Forbidden
+            return Err(ErrorCode::Forbidden
                 .because("the root key only manages tenants; use one of a tenant's keys"));
         }
         if !secret::is_well_formed(secret) {
-            return Err(
-                Code::Unauthenticated.because("this is not a Stockade key; was all of it copied?")
-            );
+            return Err(ErrorCode::Unauthenticated
+                .because("this is not a Stockade key; was all of it copied?"));
         }
         let key = CacheKey::Credential(hash);
         let grant = match admit(self.cache.get(&key, consistency).await?.value()) {
@@ -100,14 +99,14 @@ impl Auth {
         consistency: Consistency,
     ) -> Result<()> {
         let root = self.root.ok_or_else(|| {
-            Code::NotFound.because("the tenant routes are off; set auth.root_key")
+            ErrorCode::NotFound.because("the tenant routes are off; set auth.root_key")
         })?;
         let secret = secret?;
         if SecretHash::of(secret) == root {
             return Ok(());
         }
         self.authenticate(secret, consistency).await?;
-        Err(Code::Forbidden.because("only the root key manages tenants"))
+        Err(ErrorCode::Forbidden.because("only the root key manages tenants"))
     }
 }
 
@@ -119,12 +118,12 @@ fn admit(value: &Value) -> Result<Arc<Grant>> {
             } else {
                 "key"
             };
-            Err(Code::Unauthenticated.because(format!("this {what} has expired")))
+            Err(ErrorCode::Unauthenticated.because(format!("this {what} has expired")))
         }
         Value::Grant(grant) if grant.suspended => {
-            Err(Code::TenantSuspended.because("this key's tenant is suspended"))
+            Err(ErrorCode::TenantSuspended.because("this key's tenant is suspended"))
         }
         Value::Grant(grant) => Ok(grant.clone()),
-        _ => Err(Code::Unauthenticated.because("this key is unknown, or has been revoked")),
+        _ => Err(ErrorCode::Unauthenticated.because("this key is unknown, or has been revoked")),
     }
 }

@@ -10,8 +10,8 @@ use crate::domain::access::grant::Grant;
 use crate::domain::cached::etag::{ETags, Resource};
 use crate::domain::cached::feed::{Committed, Whose};
 use crate::domain::cached::key::CacheKey;
-use crate::domain::{Code, Error, Ident, Instant, Result, TenantId};
-use crate::store::Store;
+use crate::domain::{Error, ErrorCode, Ident, Instant, Result, TenantId};
+use crate::store::{Reads, Store, Writes};
 use crate::tasks::Tasks;
 
 /// The terms of a cached read.
@@ -64,7 +64,7 @@ impl Backend {
     }
 
     /// Runs off the HTTP workers, where decoding a long list would hold up polls. Dropping this stops the query.
-    pub async fn query<T, F>(&self, tenant: TenantId, query: impl FnOnce(Store) -> F) -> Result<T>
+    pub async fn query<T, F>(&self, tenant: TenantId, query: impl FnOnce(Reads) -> F) -> Result<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
@@ -72,7 +72,7 @@ impl Backend {
         let reader = self
             .unless_database_lost(self.store.reader(tenant))
             .await??;
-        let query = query(reader.store.clone()).in_current_span();
+        let query = query(reader.reads()).in_current_span();
         let (mut reply, result) = oneshot::channel();
         self.tasks.spawn(async move {
             let result = tokio::select! {
@@ -93,13 +93,17 @@ impl Backend {
     }
 
     /// Commits and tells this instance's cache, even if the caller is dropped in between. `by` is None for the root key.
-    pub async fn write<T, F>(&self, by: Option<&Grant>, write: impl FnOnce(Store) -> F) -> Result<T>
+    pub async fn write<T, F>(
+        &self,
+        by: Option<&Grant>,
+        write: impl FnOnce(Writes) -> F,
+    ) -> Result<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<Committed<T>>> + Send + 'static,
     {
         let tenant = by.map_or(TenantId::NOBODY, |grant| grant.tenant);
-        let write = write(self.store.acting_as(by.map(Into::into))).in_current_span();
+        let write = write(self.store.writes(by.map(Into::into))).in_current_span();
         let backend = self.clone();
         let task = self.tasks.spawn(async move {
             let written = write.await;
@@ -124,6 +128,7 @@ impl Backend {
         let known_anyway = Instant::now() + FRESH_WITHIN;
         let page = self
             .store
+            .feed
             .read_feed(self.cache.cursor(), Whose::Only(tenant))
             .await;
         if !page.is_ok_and(|page| self.cache.apply_ahead(&page)) {
@@ -136,7 +141,7 @@ impl Backend {
         tokio::select! {
             biased;
             result = work => Ok(result),
-            () = self.cache.feed_lost() => Err(Code::Unavailable.because("the database is not answering; try again")),
+            () = self.cache.feed_lost() => Err(ErrorCode::Unavailable.because("the database is not answering; try again")),
         }
     }
 

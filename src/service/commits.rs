@@ -9,9 +9,9 @@ use tokio::sync::oneshot;
 use super::Backend;
 use crate::domain::ledger::movement::Recorded;
 use crate::domain::ledger::request::{Outcome, Request};
-use crate::domain::{Code, Error, Ident, Instant, Result, TenantId};
+use crate::domain::{Error, ErrorCode, Ident, Instant, Result, TenantId};
 use crate::fairness::{BatchHandler, Batcher, NoPermit, Retry};
-use crate::store::WritePermit;
+use crate::store::{WritePermit, Writes};
 use crate::telemetry::Metrics;
 
 /// A group stops growing at this many rows, which is 500 sales of one line.
@@ -60,8 +60,9 @@ impl Commits {
             arrived: Instant::now(),
             reply,
         };
-        let is_full =
-            |NoPermit| Code::Contended.because("too many writes are waiting already; try again");
+        let is_full = |NoPermit| {
+            ErrorCode::Contended.because("too many writes are waiting already; try again")
+        };
         self.batcher
             .join(&self.committer, tenant, [waiting])
             .map_err(is_full)?;
@@ -93,7 +94,7 @@ impl BatchHandler for Committer {
     }
 
     async fn acquire_permit(&self, tenant: TenantId) -> Result<WritePermit> {
-        self.backend.store.ledger_permit(tenant).await
+        self.writes().ledger_permit(tenant).await
     }
 
     async fn run(
@@ -104,7 +105,7 @@ impl BatchHandler for Committer {
     ) -> Option<Retry<Waiting>> {
         self.note_waiting(-(group.len() as i64));
         // An undated count must not land long after its caller gave up.
-        let longest_wait = self.backend.store.longest_write_wait();
+        let longest_wait = self.writes().longest_wait();
         let (overdue, group): (Vec<_>, Vec<_>) = group
             .into_iter()
             .partition(|waiting| waiting.arrived.elapsed() > longest_wait);
@@ -112,7 +113,8 @@ impl BatchHandler for Committer {
             requests, reply, ..
         } in overdue
         {
-            let error = Code::Contended.because("earlier writes are still under way; try again");
+            let error =
+                ErrorCode::Contended.because("earlier writes are still under way; try again");
             let _ = reply.send(vec![Err(error); requests.len()]);
         }
         let requests: Vec<&Request> = group.iter().flat_map(|waiting| &waiting.requests).collect();
@@ -161,6 +163,11 @@ impl BatchHandler for Committer {
 }
 
 impl Committer {
+    /// Each request says who made it.
+    fn writes(&self) -> Writes {
+        self.backend.store.writes(None)
+    }
+
     fn note_waiting(&self, more: i64) {
         self.backend.store.note_waiting_writes(more);
         self.metrics.waiting_writes.inc_by(more);
@@ -188,7 +195,7 @@ impl Committer {
             if part.is_empty() {
                 continue;
             }
-            match self.backend.store.record_group(&permit, tenant, part).await {
+            match self.writes().record_group(&permit, tenant, part).await {
                 Ok(written) => {
                     credential_refills.push(self.backend.cache.apply_own(&written.changes).wait());
                     self.metrics.write_groups.inc();
@@ -196,7 +203,7 @@ impl Committer {
                     outcomes.extend(written.value);
                 }
                 // No request is to blame, so all that are left fail alike.
-                Err(error) if error.code == Code::Unavailable || is_stuck(&error, began) => {
+                Err(error) if error.code == ErrorCode::Unavailable || is_stuck(&error, began) => {
                     outcomes.resize(requests.len(), Err(error));
                     break;
                 }
@@ -234,10 +241,10 @@ fn defer_behind_contended(requests: &[&Request], outcomes: &mut Vec<Outcome>) {
 fn is_contended(outcome: &Outcome) -> bool {
     outcome
         .as_ref()
-        .is_err_and(|error| error.code == Code::Contended)
+        .is_err_and(|error| error.code == ErrorCode::Contended)
 }
 
 /// Each further half would wait as long again.
 fn is_stuck(error: &Error, began: Instant) -> bool {
-    error.code == Code::Contended && began.elapsed() >= LONGEST_CONTENTION
+    error.code == ErrorCode::Contended && began.elapsed() >= LONGEST_CONTENTION
 }

@@ -111,13 +111,13 @@ impl Events {
 
     async fn read(&self, tenant: TenantId, search: &Search) -> Result<EventPage> {
         self.backend
-            .query(tenant, |store| store.list_events(tenant, search.clone()))
+            .query(tenant, |reads| reads.list_events(tenant, search.clone()))
             .await
     }
 
     async fn last_unnumbered(&self, tenant: TenantId, up_to: Option<i64>) -> Result<Option<i64>> {
         self.backend
-            .query(tenant, |store| store.last_unnumbered(tenant, up_to))
+            .query(tenant, |reads| reads.last_unnumbered(tenant, up_to))
             .await
     }
 }

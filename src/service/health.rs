@@ -54,7 +54,7 @@ impl Health {
         let database = self.backend.cache.is_current();
         let redis = self.backend.cache.is_redis_up();
         let is_writable = self.backend.store.is_writable();
-        let is_outbox_stuck = self.backend.store.outbox_lag() > OUTBOX_STUCK_AFTER;
+        let is_outbox_stuck = self.backend.store.jobs.outbox_lag() > OUTBOX_STUCK_AFTER;
         let (ready, status) = match () {
             () if self.draining.is_cancelled() => (false, "stopping"),
             () if !self.is_warm.load(Relaxed) => (false, "warming"),
@@ -84,7 +84,7 @@ impl Health {
         self.backend.cache.update_gauges();
         self.metrics
             .outbox_lag
-            .set(self.backend.store.outbox_lag().as_secs_f64());
+            .set(self.backend.store.jobs.outbox_lag().as_secs_f64());
         self.metrics
             .database_writable
             .set(self.backend.store.is_writable().into());

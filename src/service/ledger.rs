@@ -12,7 +12,7 @@ use crate::domain::ledger::new_movement::NewMovement;
 use crate::domain::ledger::opening::{NewOpening, NewStoredOpening, Opening};
 use crate::domain::ledger::request::{self, Outcome, Receipt, Request};
 use crate::domain::ledger::visit::{NewVisit, Visit};
-use crate::domain::{Code, Error, Ident, Result};
+use crate::domain::{Error, ErrorCode, Ident, Result};
 use crate::telemetry::Metrics;
 
 pub struct Ledger {
@@ -59,8 +59,8 @@ impl Ledger {
         if requests.is_empty() {
             // Even with nothing to store, an unknown cabinet is a 404.
             self.backend
-                .query(grant.tenant, |store| {
-                    store.get_cabinet(grant.tenant, code.clone())
+                .query(grant.tenant, |reads| {
+                    reads.get_cabinet(grant.tenant, code.clone())
                 })
                 .await?;
         }
@@ -68,7 +68,7 @@ impl Ledger {
         for part in request::in_parts(requests, GROUP_ROWS) {
             for outcome in self.commits.commit(grant.tenant, part).await? {
                 match outcome {
-                    Err(error) if error.code == Code::NotFound || error.is_retryable() => {
+                    Err(error) if error.code == ErrorCode::NotFound || error.is_retryable() => {
                         return Err(error);
                     }
                     outcome => outcomes.push(outcome),

@@ -5,12 +5,13 @@ use std::time::Duration;
 
 use super::Backend;
 use super::events::Events;
+use crate::domain::WebhookId;
 use crate::domain::access::grant::Grant;
 use crate::domain::events::access::webhook_test;
 use crate::domain::events::webhook::{
-    NewWebhook, TestResult, Webhook, WebhookId, WebhookPatch, WebhookWithSecret,
+    NewWebhook, TestResult, Webhook, WebhookPatch, WebhookWithSecret,
 };
-use crate::domain::{Code, Result, Time};
+use crate::domain::{ErrorCode, Result, Time};
 use crate::events::Sender;
 use crate::fairness::NoPermit;
 
@@ -27,7 +28,9 @@ impl Webhooks {
         new.url.check(self.sender.reach)?;
         self.events.settle(grant.tenant).await?;
         self.backend
-            .write(Some(grant), |store| store.create_webhook(grant.tenant, new))
+            .write(Some(grant), |writes| {
+                writes.create_webhook(grant.tenant, new)
+            })
             .await
     }
 
@@ -37,8 +40,8 @@ impl Webhooks {
             .iter()
             .try_for_each(|url| url.check(self.sender.reach))?;
         self.backend
-            .write(Some(grant), |store| {
-                store.edit_webhook(grant.tenant, id, patch)
+            .write(Some(grant), |writes| {
+                writes.edit_webhook(grant.tenant, id, patch)
             })
             .await
     }
@@ -47,15 +50,15 @@ impl Webhooks {
     pub async fn test(&self, grant: &Grant, id: WebhookId) -> Result<TestResult> {
         let webhook = self
             .backend
-            .query(grant.tenant, |store| {
-                store.get_subscription(grant.tenant, id)
+            .query(grant.tenant, |reads| {
+                reads.get_subscription(grant.tenant, id)
             })
             .await?;
         let event = webhook_test(id).seal(Some(&grant.into()), Time::now())?;
         let body = webhook.format.body_of(vec![event.body.get().into()])?;
         let permit = self.sender.permit(&webhook, LONGEST_WAIT).await;
         let permit = permit.map_err(|NoPermit| {
-            Code::Unavailable.because("too many deliveries are under way; try again")
+            ErrorCode::Unavailable.because("too many deliveries are under way; try again")
         })?;
         Ok(
             match self.sender.send(permit, &webhook, &event.id, body).await {

@@ -1,18 +1,34 @@
 //! All SQL. Every query about a tenant's things takes its `TenantId`.
 //!
-//! A write is one method that owns its transaction and returns the changes it made. Locks are taken
-//! in one order: the tenant's row (catalogue writes only), cabinets by id, then keys.
+//! `Store` gives each kind of caller a handle with just what it needs; `handles.rs` lists them.
+//! Each of these uses only those above it:
+//!
+//! ```text
+//! db            connections, transactions, SQL text
+//! handles, settings
+//! projections   figures derived from the ledger
+//! catalogue     products, cabinets, assortments
+//! access        tenants and API keys
+//! ledger        movements
+//! cached, events, imports, reports
+//! admin         upgrades, rebuilds, deleting a tenant
+//! ```
+//!
+//! Locks are taken in one order: the tenant's row (catalogue writes only), cabinets by id, then
+//! API keys.
 
 mod access;
+mod admin;
 mod cached;
 mod catalogue;
 mod db;
 mod events;
+mod handles;
 mod imports;
 mod ledger;
 mod projections;
 mod reports;
-mod upgrade;
+mod settings;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
@@ -20,49 +36,52 @@ use std::time::Duration;
 
 use anyhow::Context;
 pub use cached::scan::KeyScan;
+use db::Database;
 pub use db::backup::back_up;
-use db::connect::{Pools, Timeout};
-use db::dialect::Dialect;
+use db::readers::Reader;
 pub use db::schema::OpenOptions;
 pub use db::tx::WritePermit;
-use db::tx::Writer;
-use db::write_health::WriteHealth;
 pub use events::leases::LeasedWebhook;
-use events::outbox_health::OutboxHealth;
-use sea_orm::DatabaseConnection;
+pub use handles::{Admin, Feed, Jobs, Loads, Reads, Writes};
 
 use crate::config::DatabaseSettings;
 use crate::domain::ledger::movement::Recorder;
+use crate::domain::{Result, TenantId};
 
-/// Cheap to clone. Methods that a service detaches take `self`, so that their futures own all they need.
+/// Cheap to clone.
 #[derive(Clone)]
 pub struct Store {
-    pools: Arc<Pools>,
-    dialect: Dialect,
-    /// Where lists and reports run. A `Reader` puts its own connection here.
-    lists: DatabaseConnection,
-    write_health: Arc<WriteHealth>,
-    outbox_health: Arc<OutboxHealth>,
+    pub feed: Feed,
+    pub loads: Loads,
+    pub jobs: Jobs,
+    pub admin: Admin,
+    db: Database,
     /// How many movements are queued for a commit, so that background work can make way for them.
     waiting_writes: Arc<AtomicI64>,
-    actor: Option<Recorder>,
 }
 
 impl Store {
     /// Connects, and sets up or checks the schema.
     pub async fn open(settings: &DatabaseSettings, options: OpenOptions) -> anyhow::Result<Self> {
         let lock = db::schema::prepare(settings, options).await?;
-        let pools = Arc::new(Pools::new(settings).await?);
-        let store = Self {
-            dialect: pools.writes.get_database_backend().into(),
-            lists: pools.loads.clone(),
-            pools,
-            write_health: Arc::default(),
+        let db = Database::new(settings).await?;
+        let jobs = Jobs {
+            db: db.clone(),
             outbox_health: Arc::default(),
+        };
+        let store = Self {
+            feed: Feed { db: db.clone() },
+            loads: Loads { db: db.clone() },
+            admin: Admin {
+                db: db.clone(),
+                jobs: jobs.clone(),
+            },
+            jobs,
+            db,
             waiting_writes: Arc::default(),
-            actor: None,
         };
         store
+            .admin
             .finish_upgrade()
             .await
             .context("cannot finish the upgrade; run this again to go on")?;
@@ -70,17 +89,25 @@ impl Store {
         Ok(store)
     }
 
-    /// The events of its writes name this key.
-    pub fn acting_as(&self, actor: Option<Recorder>) -> Self {
-        Self {
-            actor,
-            ..self.clone()
+    /// Waits for the tenant's turn at a connection for lists and reports.
+    pub async fn reader(&self, tenant: TenantId) -> Result<Reader> {
+        self.db.reader(tenant).await
+    }
+
+    /// For a command, which has no other tenants to take turns with.
+    pub fn reads(&self) -> Reads {
+        Reads {
+            db: self.db.clone(),
+            connection: self.db.pools.loads.clone(),
         }
     }
 
-    /// How many loads can run at once without waiting for a connection.
-    pub fn load_connections(&self) -> usize {
-        self.pools.load_connections
+    /// The events of its writes name the `actor`.
+    pub fn writes(&self, actor: Option<Recorder>) -> Writes {
+        Writes {
+            db: self.db.clone(),
+            actor,
+        }
     }
 
     pub fn note_waiting_writes(&self, more: i64) {
@@ -92,11 +119,11 @@ impl Store {
     }
 
     pub fn is_writable(&self) -> bool {
-        self.write_health.is_writable()
+        self.db.write_health.is_writable()
     }
 
     /// Lets SQLite fold its log into the database file. A server that does not answer is not waited for.
     pub async fn close(&self) {
-        let _ = tokio::time::timeout(Duration::from_secs(1), self.pools.close()).await;
+        let _ = tokio::time::timeout(Duration::from_secs(1), self.db.pools.close()).await;
     }
 }

@@ -9,6 +9,7 @@ use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::registry::{Metric, Registry};
+use strum::{VariantArray, VariantNames};
 use tracing::Level;
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::prelude::*;
@@ -16,7 +17,7 @@ use tracing_subscriber::prelude::*;
 pub use per_thread::Latencies;
 
 use crate::config::{LogFormat, LogLevel, LogSettings};
-use crate::domain::Code;
+use crate::domain::ErrorCode;
 use crate::domain::cached::key::Kind;
 use crate::domain::cached::value::Source;
 use per_thread::Tally;
@@ -59,7 +60,7 @@ type RouteLabels = [(&'static str, String); 2];
 /// No label holds anything that a caller chose, so the number of series is fixed.
 pub struct Metrics {
     /// By `Source::index`, which spares each hit a lookup by label.
-    pub reads: [Tally; Source::NAMES.len()],
+    pub reads: [Tally; Source::VARIANTS.len()],
     pub sql_loads: Family<Label, Counter>,
     pub background_loads: Family<Label, Counter>,
     pub missed_keys: Counter,
@@ -75,7 +76,7 @@ pub struct Metrics {
     pub grouped_writes: Counter,
     pub deferred_writes: Counter,
     pub webhook_deliveries: Family<Label, Counter>,
-    /// In the order of `Code::ALL`.
+    /// In the order of `ErrorCode::VARIANTS`.
     errors: Vec<Tally>,
     latency: Family<RouteLabels, Latencies>,
     pub feed_lag: Gauge<f64, AtomicU64>,
@@ -108,7 +109,11 @@ impl Metrics {
         let errors: Family<Label, Tally> = add(r, "errors", "Error responses, by code");
         let kinds = Kind::ALL.map(Kind::name);
         Self {
-            reads: Source::NAMES.map(|source| reads.get_or_create(&[("source", source)]).clone()),
+            reads: std::array::from_fn(|place| {
+                reads
+                    .get_or_create(&[("source", Source::VARIANTS[place])])
+                    .clone()
+            }),
             sql_loads: by(
                 "kind",
                 &kinds,
@@ -176,7 +181,7 @@ impl Metrics {
                     "Attempts to deliver an event, and events that were given up",
                 ),
             ),
-            errors: Code::ALL
+            errors: ErrorCode::VARIANTS
                 .iter()
                 .map(|code| errors.get_or_create(&[("code", code.name())]).clone())
                 .collect(),
@@ -233,7 +238,7 @@ impl Metrics {
             .clone()
     }
 
-    pub fn count_error(&self, code: Code) {
+    pub fn count_error(&self, code: ErrorCode) {
         self.errors[code as usize].inc();
     }
 

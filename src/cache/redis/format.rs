@@ -49,7 +49,11 @@ pub fn prefix(epoch: Epoch) -> String {
 pub fn key_of(epoch: Epoch, name: &str) -> Option<CacheKey> {
     let (kind, rest) = name.strip_prefix(&prefix(epoch))?.split_once(":{")?;
     let (tenant, name) = rest.strip_suffix('}')?.split_once(':')?;
-    CacheKey::stored(Kind::named(kind)?, TenantId(tenant.parse().ok()?), name)
+    CacheKey::stored(
+        Kind::try_from(kind).ok()?,
+        TenantId(tenant.parse().ok()?),
+        name,
+    )
 }
 
 pub fn encode(record: &Record) -> Option<Bytes> {

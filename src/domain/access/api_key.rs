@@ -5,7 +5,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use crate::domain::access::grant::{Grant, Role};
 use crate::domain::scalar::Name;
-use crate::domain::{Code, Error, Ident, Result, Time};
+use crate::domain::{Error, ErrorCode, Ident, KeyId, Result, Time};
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields, expecting = "an object")]
@@ -53,7 +53,7 @@ impl NewKey {
             let detail = format!(
                 "expires_at: your key expires at {limit}, so it cannot make one that lasts longer"
             );
-            return Err(Code::Forbidden.because(detail));
+            return Err(ErrorCode::Forbidden.because(detail));
         }
         Ok(())
     }
@@ -61,19 +61,22 @@ impl NewKey {
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct IssuedKey {
-    pub id: i64,
+    #[schema(value_type = i64)]
+    pub id: KeyId,
     /// Shown this once.
     pub key: String,
 }
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct ApiKey {
-    pub id: i64,
+    #[schema(value_type = i64)]
+    pub id: KeyId,
     pub role: Role,
     pub name: Option<String>,
     pub cabinet: Option<String>,
     /// The id of the key that made it; null if a command or the root key did.
-    pub created_by: Option<i64>,
+    #[schema(value_type = Option<i64>)]
+    pub created_by: Option<KeyId>,
     pub created_at: Time,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Time>,
@@ -103,7 +106,8 @@ pub struct KeyFilter {
 /// The calling key.
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Me {
-    pub id: i64,
+    #[schema(value_type = i64)]
+    pub id: KeyId,
     pub role: Role,
     pub name: Option<String>,
     pub cabinet: Option<Ident>,

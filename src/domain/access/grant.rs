@@ -1,16 +1,18 @@
 //! Who may do what.
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
 use utoipa::ToSchema;
 
 use crate::domain::currency::Currency;
 use crate::domain::scalar::SilentAfterSecs;
-use crate::domain::{Code, Error, Ident, Result, TenantId, Time};
+use crate::domain::{Error, ErrorCode, Ident, KeyId, Result, TenantId, Time};
 
-pub type KeyId = i64;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, EnumString, IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Role {
     Admin,
     Staff,
@@ -23,28 +25,12 @@ pub enum Role {
 
 impl Role {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Admin => "admin",
-            Self::Staff => "staff",
-            Self::Viewer => "viewer",
-            Self::Driver => "driver",
-            Self::Device => "device",
-            Self::Shopper => "shopper",
-        }
+        self.into()
     }
 
     pub fn stored(name: &str) -> Result<Self> {
-        let all = [
-            Self::Admin,
-            Self::Staff,
-            Self::Viewer,
-            Self::Driver,
-            Self::Device,
-            Self::Shopper,
-        ];
-        all.into_iter()
-            .find(|role| role.name() == name)
-            .ok_or_else(|| Error::internal(format!("unknown role {name}")))
+        name.parse()
+            .map_err(|_| Error::internal(format!("unknown role {name}")))
     }
 
     /// A writer may just have created, on another instance, the thing that it now asks for.
@@ -109,7 +95,7 @@ impl Grant {
             .as_ref()
             .map(|code| format!(" of cabinet {code}"))
             .unwrap_or_default();
-        Code::Forbidden.because(format!("a {} key{scope} may not do this", self.role.name()))
+        ErrorCode::Forbidden.because(format!("a {} key{scope} may not do this", self.role.name()))
     }
 
     pub fn sees_costs(&self) -> bool {

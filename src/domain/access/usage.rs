@@ -5,7 +5,8 @@ use std::time::Duration;
 use ahash::HashMap;
 
 use crate::domain::Instant;
-use crate::domain::access::grant::{Grant, KeyId};
+use crate::domain::KeyId;
+use crate::domain::access::grant::Grant;
 use crate::domain::read_mostly::ReadMostly;
 use crate::domain::scalar::SilentAfterSecs;
 

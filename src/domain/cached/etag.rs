@@ -10,7 +10,7 @@ use sha2::{Digest as _, Sha256};
 
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::{Epoch, Version};
-use crate::domain::{Code, Result, TenantId};
+use crate::domain::{ErrorCode, Result, TenantId};
 
 /// The start of a SHA-256.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,10 +165,10 @@ impl Precondition {
             |tags: &ETags| tags.any(|tag| tag.resource == self.resource && tag.version == version);
         if self.if_match.as_ref().is_some_and(|tags| !names_it(tags)) {
             let detail = "If-Match: this has changed since you read it, or the tag is weak (W/); read it again";
-            return Err(Code::PreconditionFailed.because(detail));
+            return Err(ErrorCode::PreconditionFailed.because(detail));
         }
         if self.if_none_match.as_ref().is_some_and(names_it) {
-            return Err(Code::PreconditionFailed
+            return Err(ErrorCode::PreconditionFailed
                 .because("If-None-Match: this exists already, and was left as it is"));
         }
         Ok(())

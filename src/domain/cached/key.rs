@@ -1,5 +1,7 @@
 //! What things are cached under.
 
+use strum::{EnumString, IntoStaticStr};
+
 use crate::domain::access::secret::SecretHash;
 use crate::domain::cached::version::Version;
 use crate::domain::{Ident, TenantId};
@@ -11,10 +13,12 @@ pub enum CacheKey {
     Credential(SecretHash),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Kind {
     Product,
     Stock,
+    #[strum(serialize = "key")]
     Credential,
 }
 
@@ -22,16 +26,8 @@ impl Kind {
     /// Least valuable first: a warm-up in this order leaves the right things in a full L1.
     pub const ALL: [Self; 3] = [Self::Product, Self::Stock, Self::Credential];
 
-    pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|kind| kind.name() == name)
-    }
-
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Product => "product",
-            Self::Stock => "stock",
-            Self::Credential => "key",
-        }
+        self.into()
     }
 }
 

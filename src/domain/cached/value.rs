@@ -8,6 +8,7 @@ use bytes::Bytes;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::Serialize;
+use strum::{EnumDiscriminants, IntoStaticStr, VariantNames};
 
 use crate::domain::access::grant::Grant;
 use crate::domain::cached::etag::Digest;
@@ -126,7 +127,8 @@ impl Snapshot {
 }
 
 /// Who answered: the `X-Cache` header.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumDiscriminants, IntoStaticStr, VariantNames)]
+#[strum(serialize_all = "lowercase")]
 pub enum Source {
     Bloom,
     L1,
@@ -137,26 +139,19 @@ pub enum Source {
 }
 
 impl Source {
-    pub const NAMES: [&str; 5] = ["bloom", "l1", "redis", "sql", "stale"];
-
-    /// Its place in `NAMES`.
+    /// Its place in `VARIANTS`.
     pub fn index(self) -> usize {
-        match self {
-            Self::Bloom => 0,
-            Self::L1 => 1,
-            Self::Redis => 2,
-            Self::Sql => 3,
-            Self::Stale(_) => 4,
-        }
+        SourceDiscriminants::from(self) as usize
     }
 
     pub fn name(self) -> &'static str {
-        Self::NAMES[self.index()]
+        self.into()
     }
 }
 
 /// Why a load runs. Its statement carries this as a comment, for whoever reads the database's logs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Purpose {
     Miss,
     WarmUp,
@@ -166,11 +161,6 @@ pub enum Purpose {
 
 impl Purpose {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Miss => "miss",
-            Self::WarmUp => "warm-up",
-            Self::AfterWrite => "after-write",
-            Self::Audit => "audit",
-        }
+        self.into()
     }
 }

@@ -5,9 +5,11 @@ use serde_json::json;
 
 use super::event::{Difference, Draft};
 use super::kind::EventType::{self, *};
-use super::webhook::{Subscription, WebhookId};
+use super::webhook::Subscription;
+use crate::domain::KeyId;
 use crate::domain::Time;
-use crate::domain::access::grant::{KeyId, Role};
+use crate::domain::WebhookId;
+use crate::domain::access::grant::Role;
 
 #[derive(Serialize)]
 pub struct KeyFacts<'a> {

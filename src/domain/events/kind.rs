@@ -3,63 +3,92 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
+use strum::IntoStaticStr;
+use utoipa::ToSchema;
 
 use crate::domain::access::grant::{Grant, Permission};
-use crate::domain::{Code, Result};
+use crate::domain::{ErrorCode, Result};
 
-macro_rules! types {
-    ($($variant:ident = $name:literal,)*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-        pub enum EventType { $(#[serde(rename = $name)] $variant),* }
-
-        impl EventType {
-            const NAMES: &[&str] = &[$($name),*];
-
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name),* }
-            }
-        }
-    };
-}
-
-types! {
-    MovementRecorded = "movement.recorded",
-    StockLow = "stock.low",
-    StockOut = "stock.out",
-    StockRecovered = "stock.recovered",
-    CabinetSilent = "cabinet.silent",
-    CabinetBack = "cabinet.back",
-    ProductCreated = "product.created",
-    ProductUpdated = "product.updated",
-    ProductDeleted = "product.deleted",
-    CabinetCreated = "cabinet.created",
-    CabinetUpdated = "cabinet.updated",
-    CabinetDeleted = "cabinet.deleted",
-    AssortmentUpdated = "assortment.updated",
-    KeyCreated = "key.created",
-    KeyRevoked = "key.revoked",
-    WebhookCreated = "webhook.created",
-    WebhookUpdated = "webhook.updated",
-    WebhookDeleted = "webhook.deleted",
-    WebhookTest = "webhook.test",
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    IntoStaticStr,
+)]
+pub enum EventType {
+    #[serde(rename = "movement.recorded")]
+    #[strum(serialize = "movement.recorded")]
+    MovementRecorded,
+    #[serde(rename = "stock.low")]
+    #[strum(serialize = "stock.low")]
+    StockLow,
+    #[serde(rename = "stock.out")]
+    #[strum(serialize = "stock.out")]
+    StockOut,
+    #[serde(rename = "stock.recovered")]
+    #[strum(serialize = "stock.recovered")]
+    StockRecovered,
+    #[serde(rename = "cabinet.silent")]
+    #[strum(serialize = "cabinet.silent")]
+    CabinetSilent,
+    #[serde(rename = "cabinet.back")]
+    #[strum(serialize = "cabinet.back")]
+    CabinetBack,
+    #[serde(rename = "product.created")]
+    #[strum(serialize = "product.created")]
+    ProductCreated,
+    #[serde(rename = "product.updated")]
+    #[strum(serialize = "product.updated")]
+    ProductUpdated,
+    #[serde(rename = "product.deleted")]
+    #[strum(serialize = "product.deleted")]
+    ProductDeleted,
+    #[serde(rename = "cabinet.created")]
+    #[strum(serialize = "cabinet.created")]
+    CabinetCreated,
+    #[serde(rename = "cabinet.updated")]
+    #[strum(serialize = "cabinet.updated")]
+    CabinetUpdated,
+    #[serde(rename = "cabinet.deleted")]
+    #[strum(serialize = "cabinet.deleted")]
+    CabinetDeleted,
+    #[serde(rename = "assortment.updated")]
+    #[strum(serialize = "assortment.updated")]
+    AssortmentUpdated,
+    #[serde(rename = "key.created")]
+    #[strum(serialize = "key.created")]
+    KeyCreated,
+    #[serde(rename = "key.revoked")]
+    #[strum(serialize = "key.revoked")]
+    KeyRevoked,
+    #[serde(rename = "webhook.created")]
+    #[strum(serialize = "webhook.created")]
+    WebhookCreated,
+    #[serde(rename = "webhook.updated")]
+    #[strum(serialize = "webhook.updated")]
+    WebhookUpdated,
+    #[serde(rename = "webhook.deleted")]
+    #[strum(serialize = "webhook.deleted")]
+    WebhookDeleted,
+    #[serde(rename = "webhook.test")]
+    #[strum(serialize = "webhook.test")]
+    WebhookTest,
 }
 
 impl EventType {
+    pub fn name(self) -> &'static str {
+        self.into()
+    }
+
     pub fn is_stock_level(self) -> bool {
         matches!(self, Self::StockLow | Self::StockOut | Self::StockRecovered)
-    }
-}
-
-impl utoipa::ToSchema for EventType {}
-
-// The derive would not see the names that a macro gives.
-impl utoipa::PartialSchema for EventType {
-    fn schema() -> RefOr<Schema> {
-        ObjectBuilder::new()
-            .schema_type(Type::String)
-            .enum_values(Some(Self::NAMES.iter().copied()))
-            .into()
     }
 }
 
@@ -92,7 +121,7 @@ impl Wanted {
             .find(|name| is_for_admins(name))
         {
             Some(name) => {
-                Err(Code::Forbidden.because(format!("type: only an admin key sees {name}")))
+                Err(ErrorCode::Forbidden.because(format!("type: only an admin key sees {name}")))
             }
             None if types.is_empty() => Ok(Self::AllButAdmins),
             None => Ok(Self::types(types)),

@@ -11,7 +11,7 @@ use super::event::Event;
 use super::kind::{EventType, Wanted};
 use crate::domain::page::enough_for;
 use crate::domain::scalar::{PageSize, WaitSecs};
-use crate::domain::{Code, Error, Ident, Result};
+use crate::domain::{Error, ErrorCode, Ident, Result};
 
 /// Names an event. A restored database gives its number out again, but never its id. The default is before the first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,7 +74,7 @@ impl EventHead {
         } else {
             "the database has been restored to before it, or it is another tenant's"
         };
-        Err(Code::CursorGone.because(format!(
+        Err(ErrorCode::CursorGone.because(format!(
             "after: {cause}; take a new copy, and follow from there"
         )))
     }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
 use url::Url;
 use utoipa::ToSchema;
 
@@ -13,9 +14,7 @@ use super::progress::{Pending, Progress};
 use super::signature::Secrets;
 use crate::domain::limits::URL_CHARS;
 use crate::domain::scalar::{clean_text, null_as_default, present};
-use crate::domain::{Error, Result, TenantId, Time};
-
-pub type WebhookId = i64;
+use crate::domain::{Error, Result, TenantId, Time, WebhookId};
 
 /// How many of the events that are being tried again a webhook shows.
 const RETRIES_SHOWN: usize = 100;
@@ -61,8 +60,21 @@ impl WebhookUrl {
 }
 
 /// `event` sends each event as it is. `chat` sends only `{"text"}`, with a line for each event that is waiting.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    EnumString,
+    IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum WebhookFormat {
     #[default]
     Event,
@@ -71,17 +83,12 @@ pub enum WebhookFormat {
 
 impl WebhookFormat {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Event => "event",
-            Self::Chat => "chat",
-        }
+        self.into()
     }
 
     pub fn stored(name: &str) -> Result<Self> {
-        let format = [Self::Event, Self::Chat]
-            .into_iter()
-            .find(|format| format.name() == name);
-        format.ok_or_else(|| Error::internal(format!("unknown format {name}")))
+        name.parse()
+            .map_err(|_| Error::internal(format!("unknown format {name}")))
     }
 
     /// What is sent for these events' JSON. Only a chat message is of more than one.
@@ -192,6 +199,7 @@ pub enum WebhookState {
 
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Webhook {
+    #[schema(value_type = i64)]
     pub id: WebhookId,
     pub url: String,
     pub format: WebhookFormat,

@@ -6,7 +6,7 @@ use super::options::ImportOptions;
 use super::report::{ImportReport, RowNumber};
 use super::shortfalls::Shortfalls;
 use crate::domain::limits::{COPIED_ITEMS, IMPORT_CHANGES};
-use crate::domain::{Code, Error, Result};
+use crate::domain::{Error, ErrorCode, Result};
 
 /// What its good rows say, and the report so far.
 pub struct Import<T> {
@@ -71,7 +71,7 @@ impl<T> Import<T> {
                 .as_ref()
                 .map(|column| format!(", column {column}"))
                 .unwrap_or_default();
-            Code::InvalidRows.because(format!(
+            ErrorCode::InvalidRows.because(format!(
                 "nothing was stored; bad rows: {}, the first being row {}{column}: {}",
                 report.skipped, first.row, first.detail
             ))

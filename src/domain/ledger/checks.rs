@@ -9,7 +9,7 @@ use super::new_movement::{NewLine, NewMovement};
 use super::snapshot::CabinetState;
 use crate::domain::access::grant::Role;
 use crate::domain::ident::ClientId;
-use crate::domain::{Code, Error, Ident, Result, Time};
+use crate::domain::{Error, ErrorCode, Ident, Result, Time};
 
 /// A device may take back a vend that jammed for this long.
 const JAM_WINDOW: Duration = Duration::from_secs(3_600);
@@ -28,7 +28,7 @@ pub fn recorded_before(
             } else {
                 "visit"
             };
-            Err(Code::IdReused.because(format!(
+            Err(ErrorCode::IdReused.because(format!(
                 "id: {reused} was already used for a different {what}"
             )))
         }
@@ -49,15 +49,15 @@ pub fn movement_to_void(
             && now.since(sale.received_at) <= JAM_WINDOW
     };
     if by.role == Role::Device && !target.is_some_and(is_own_recent_sale) {
-        return Err(Code::Forbidden
+        return Err(ErrorCode::Forbidden
             .because("a device key may void only a sale that it recorded in the last hour"));
     }
     let target = target.ok_or_else(|| {
-        Code::UnknownMovement.because(format!("voids: this cabinet has no movement {id}"))
+        ErrorCode::UnknownMovement.because(format!("voids: this cabinet has no movement {id}"))
     })?;
     if let Some(void) = &target.voided_by {
         return Err(
-            Code::AlreadyVoided.because(format!("voids: {id} was already voided by {void}"))
+            ErrorCode::AlreadyVoided.because(format!("voids: {id} was already voided by {void}"))
         );
     }
     if target.kind == MovementKind::Void {
@@ -77,7 +77,7 @@ pub fn check_skus<'a>(state: &CabinetState, skus: impl Iterator<Item = &'a Ident
     let Some((index, sku)) = unknown else {
         return Ok(());
     };
-    Err(Code::UnknownSku.because(format!(
+    Err(ErrorCode::UnknownSku.because(format!(
         "lines[{index}].sku: there has never been a product {sku}"
     )))
 }
@@ -110,7 +110,7 @@ pub fn check_lines(state: &CabinetState, new: &NewMovement) -> Result<()> {
         for NewLine { sku, .. } in &new.lines {
             let held = state.holdings[sku].balance.max(0);
             if totals[sku] > held {
-                return Err(Code::InsufficientStock
+                return Err(ErrorCode::InsufficientStock
                     .because(format!("{sku}: {} wanted, {held} in stock", totals[sku])));
             }
         }

@@ -69,6 +69,7 @@ impl Dating {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::domain::KeyId;
     use crate::domain::ident::ClientId;
     use crate::domain::ledger::kind::MovementKind;
 
@@ -81,7 +82,7 @@ mod tests {
 
     fn key(role: Role, age_secs: i64) -> Recorder {
         Recorder {
-            id: 1,
+            id: KeyId(1),
             role,
             name: None,
             created_at: Some(secs_from_now(-age_secs)),

@@ -1,12 +1,16 @@
 //! The kinds of movement, and what each does to a balance.
 
 use serde::{Deserialize, Serialize};
+use strum::{EnumString, IntoStaticStr};
 use utoipa::ToSchema;
 
 use crate::domain::{Error, Result, Time};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema, EnumString, IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum MovementKind {
     Sale,
     Waste,
@@ -20,28 +24,12 @@ pub enum MovementKind {
 
 impl MovementKind {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Sale => "sale",
-            Self::Waste => "waste",
-            Self::Remove => "remove",
-            Self::Restock => "restock",
-            Self::Count => "count",
-            Self::Void => "void",
-        }
+        self.into()
     }
 
     pub fn stored(name: &str) -> Result<Self> {
-        let all = [
-            Self::Sale,
-            Self::Waste,
-            Self::Remove,
-            Self::Restock,
-            Self::Count,
-            Self::Void,
-        ];
-        all.into_iter()
-            .find(|kind| kind.name() == name)
-            .ok_or_else(|| Error::internal(format!("unknown kind {name}")))
+        name.parse()
+            .map_err(|_| Error::internal(format!("unknown kind {name}")))
     }
 
     pub fn subtracts(self) -> bool {

@@ -10,7 +10,7 @@ use crate::domain::access::grant::{Grant, Role};
 use crate::domain::calendar::Day;
 use crate::domain::ident::ClientId;
 use crate::domain::scalar::{Price, Quantity};
-use crate::domain::{Ident, Time};
+use crate::domain::{Ident, KeyId, Time};
 
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Movement {
@@ -145,7 +145,8 @@ impl From<&Line> for NewLine {
 /// The key that recorded a movement.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Recorder {
-    pub id: i64,
+    #[schema(value_type = i64)]
+    pub id: KeyId,
     pub role: Role,
     pub name: Option<String>,
     /// Bounds the times that it may report. Only a key that is making a request has it.
@@ -155,9 +156,9 @@ pub struct Recorder {
 
 impl Recorder {
     /// No key has this id.
-    pub const UPGRADE_ID: i64 = 0;
+    pub const UPGRADE_ID: KeyId = KeyId(0);
 
-    pub fn new(id: i64, role: Role, name: Option<String>) -> Self {
+    pub fn new(id: KeyId, role: Role, name: Option<String>) -> Self {
         Self {
             id,
             role,

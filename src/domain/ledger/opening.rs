@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::domain::KeyId;
 use crate::domain::Time;
-use crate::domain::access::grant::KeyId;
 use crate::domain::access::secret::{SecretHash, shopper_token};
 use crate::domain::ident::ClientId;
 

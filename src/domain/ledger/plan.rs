@@ -21,7 +21,7 @@ use super::walk::Variance;
 use crate::domain::calendar::{Day, Zone};
 use crate::domain::ident::ClientId;
 use crate::domain::reports::sums::day_to_sum_again;
-use crate::domain::{CabinetId, Code, Error, Ident, Result, Time};
+use crate::domain::{CabinetId, Error, ErrorCode, Ident, Result, Time};
 
 /// An outcome for each request, in order, and the rows that make them true.
 #[derive(Debug, Default)]
@@ -92,7 +92,7 @@ pub fn plan(
             zone: &snapshot.zone,
         };
         let outcome = match (after.cabinets.get_mut(cabinet), operation) {
-            (None, _) if snapshot.locked.contains(cabinet) => Err(Code::Contended.because(
+            (None, _) if snapshot.locked.contains(cabinet) => Err(ErrorCode::Contended.because(
                 format!("another write has cabinet {cabinet} locked; try again"),
             )),
             (None, _) => Err(Error::not_found("cabinet", cabinet)),
@@ -389,12 +389,14 @@ impl Plan {
                 return Ok(Recorded::Replayed(Receipt::StoredOpening(earlier.clone())));
             }
             Some(_) => {
-                return Err(Code::IdReused.because(format!("id: another key has used {}", new.id)));
+                return Err(
+                    ErrorCode::IdReused.because(format!("id: another key has used {}", new.id))
+                );
             }
             None => {}
         }
         let Opener::Valid { expires_at } = opener else {
-            return Err(Code::Unauthenticated.because("this key has been revoked"));
+            return Err(ErrorCode::Unauthenticated.because("this key has been revoked"));
         };
         let door = StoredOpening {
             id: new.id.clone(),

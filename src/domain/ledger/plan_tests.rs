@@ -12,6 +12,7 @@ use super::movement::{Movement, Recorded, Recorder};
 use super::plan::{Missing, Plan, plan};
 use super::request::{Outcome, Receipt, Request};
 use super::snapshot::{CabinetState, Earlier, LedgerSnapshot};
+use crate::domain::KeyId;
 use crate::domain::access::grant::Role;
 use crate::domain::catalogue::stock::Fill;
 use crate::domain::ident::ClientId;
@@ -163,7 +164,7 @@ fn answer(
 }
 
 fn request(cabinet: &str, movement: Value) -> Request {
-    let by = Recorder::new(1, Role::Staff, None);
+    let by = Recorder::new(KeyId(1), Role::Staff, None);
     Request::movement(
         Ident::stored(cabinet),
         by,

@@ -5,7 +5,7 @@ use ahash::{HashMap, HashSet};
 use super::holding::Holding;
 use super::movement::Movement;
 use super::opening::StoredOpening;
-use crate::domain::access::grant::KeyId;
+use crate::domain::KeyId;
 use crate::domain::cached::version::Version;
 use crate::domain::calendar::Zone;
 use crate::domain::catalogue::stock::Fill;

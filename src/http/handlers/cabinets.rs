@@ -33,8 +33,8 @@ pub async fn create_cabinet(
 ) -> Response {
     let resource = backend.resource(grant.tenant, CABINET, &new.code);
     let cabinet = backend
-        .write(Some(&grant), |store| {
-            store.create_cabinet(grant.tenant, new, lookalikes)
+        .write(Some(&grant), |writes| {
+            writes.create_cabinet(grant.tenant, new, lookalikes)
         })
         .await?;
     with_etag(StatusCode::CREATED, resource, cabinet)
@@ -50,8 +50,8 @@ pub async fn list_cabinets(
     backend: Backend,
 ) -> Response {
     let page = backend
-        .query(grant.tenant, |store| {
-            store.list_cabinets(grant.tenant, filter, paging)
+        .query(grant.tenant, |reads| {
+            reads.list_cabinets(grant.tenant, filter, paging)
         })
         .await?;
     Ok(HttpResponse::Ok().json(page))
@@ -70,7 +70,7 @@ pub async fn get_cabinet(
     let code = ident_at(&request, "code")?;
     let resource = backend.resource(grant.tenant, CABINET, &code);
     let cabinet = backend
-        .query(grant.tenant, |store| store.get_cabinet(grant.tenant, code))
+        .query(grant.tenant, |reads| reads.get_cabinet(grant.tenant, code))
         .await?;
     with_etag(StatusCode::OK, resource, cabinet)
 }
@@ -89,8 +89,8 @@ pub async fn edit_cabinet(
     let resource = backend.resource(grant.tenant, CABINET, &code);
     let precondition = precondition(&request, resource);
     let cabinet = backend
-        .write(Some(&grant), |store| {
-            store.edit_cabinet(grant.tenant, code, patch, precondition, lookalikes)
+        .write(Some(&grant), |writes| {
+            writes.edit_cabinet(grant.tenant, code, patch, precondition, lookalikes)
         })
         .await?;
     with_etag(StatusCode::OK, resource, cabinet)
@@ -110,8 +110,8 @@ pub async fn delete_cabinet(
     let precondition = precondition(&request, backend.resource(grant.tenant, CABINET, &code));
     let by = Recorder::from(&*grant);
     backend
-        .write(Some(&grant), |store| {
-            store.delete_cabinet(grant.tenant, code, precondition, by)
+        .write(Some(&grant), |writes| {
+            writes.delete_cabinet(grant.tenant, code, precondition, by)
         })
         .await?;
     Ok(HttpResponse::NoContent().finish())
@@ -128,8 +128,8 @@ pub async fn get_assortment(
     let code = ident_at(&request, "code")?;
     let resource = backend.resource(grant.tenant, ASSORTMENT, &code);
     let assortment = backend
-        .query(grant.tenant, |store| {
-            store.get_assortment(grant.tenant, code)
+        .query(grant.tenant, |reads| {
+            reads.get_assortment(grant.tenant, code)
         })
         .await?;
     with_etag(StatusCode::OK, resource, assortment)
@@ -153,8 +153,8 @@ pub async fn put_assortment(
     let precondition = precondition(&request, resource);
     assortment.validate()?;
     let stored = backend
-        .write(Some(&grant), |store| {
-            store.put_assortment(grant.tenant, code, assortment, lookalikes, precondition)
+        .write(Some(&grant), |writes| {
+            writes.put_assortment(grant.tenant, code, assortment, lookalikes, precondition)
         })
         .await?;
     with_etag(StatusCode::OK, resource, stored)
@@ -174,7 +174,9 @@ pub async fn copy_layout(
     copy.validate()?;
     Ok(HttpResponse::Ok().json(
         backend
-            .write(Some(&grant), |store| store.copy_layout(grant.tenant, copy))
+            .write(Some(&grant), |writes| {
+                writes.copy_layout(grant.tenant, copy)
+            })
             .await?,
     ))
 }
@@ -189,7 +191,7 @@ pub async fn list_tags(
 ) -> Response {
     Ok(HttpResponse::Ok().json(
         backend
-            .query(grant.tenant, |store| store.list_tags(grant.tenant, paging))
+            .query(grant.tenant, |reads| reads.list_tags(grant.tenant, paging))
             .await?,
     ))
 }

@@ -39,8 +39,8 @@ pub async fn export_products(
     let locale = locale_of(&grant, &backend).await?;
     let page = async move |paging| {
         backend
-            .query(tenant, |store| {
-                store.list_products(tenant, filter.clone(), paging)
+            .query(tenant, |reads| {
+                reads.list_products(tenant, filter.clone(), paging)
             })
             .await
     };
@@ -71,8 +71,8 @@ pub async fn export_cabinets(
     let locale = locale_of(&grant, &backend).await?;
     let page = async move |paging| {
         backend
-            .query(tenant, |store| {
-                store.list_cabinets(tenant, filter.clone(), paging)
+            .query(tenant, |reads| {
+                reads.list_cabinets(tenant, filter.clone(), paging)
             })
             .await
     };
@@ -137,8 +137,8 @@ pub async fn export_movements(
     let period = days_between(filter.from, filter.to, &locale.zone);
     let page = async move |paging| {
         backend
-            .query(tenant, |store| {
-                store.list_ledgers(tenant, scope.clone(), filter.clone(), paging)
+            .query(tenant, |reads| {
+                reads.list_ledgers(tenant, scope.clone(), filter.clone(), paging)
             })
             .await
     };
@@ -171,8 +171,8 @@ pub async fn export_pick_list(
     let period = query.by.map(|day| format!("by-{day}"));
     let page = async move |paging| {
         backend
-            .query(tenant, |store| {
-                store.list_picks(tenant, scope.clone(), query, paging)
+            .query(tenant, |reads| {
+                reads.list_picks(tenant, scope.clone(), query, paging)
             })
             .await
     };
@@ -207,8 +207,8 @@ pub async fn export_sales(
     let period = Some(period);
     let page = async move |paging| {
         backend
-            .query(tenant, |store| {
-                store.sum_sales(tenant, scope.clone(), query, days.clone(), paging)
+            .query(tenant, |reads| {
+                reads.sum_sales(tenant, scope.clone(), query, days.clone(), paging)
             })
             .await
     };
@@ -243,8 +243,8 @@ pub async fn export_losses(
     let period = Some(period);
     let page = async move |paging| {
         backend
-            .query(tenant, |store| {
-                store.sum_losses(tenant, scope.clone(), query, days.clone(), paging)
+            .query(tenant, |reads| {
+                reads.sum_losses(tenant, scope.clone(), query, days.clone(), paging)
             })
             .await
     };
@@ -279,8 +279,8 @@ pub async fn export_valuation(
         .map(|at| format!("at-{}", last_day_before(at, &locale.zone)));
     let page = async move |paging| {
         backend
-            .query(tenant, |store| {
-                store.value_stock(tenant, scope.clone(), query, paging)
+            .query(tenant, |reads| {
+                reads.value_stock(tenant, scope.clone(), query, paging)
             })
             .await
     };
@@ -314,8 +314,8 @@ pub async fn export_expiring(
     let period = query.by.map(|day| format!("by-{day}"));
     let page = async move |paging| {
         backend
-            .query(tenant, |store| {
-                store.list_expiring(tenant, scope.clone(), query, sorting.sort, paging)
+            .query(tenant, |reads| {
+                reads.list_expiring(tenant, scope.clone(), query, sorting.sort, paging)
             })
             .await
     };
@@ -345,8 +345,8 @@ async fn carried_items(
     let locale = locale_of(grant, &backend).await?;
     let page = async move |paging| {
         backend
-            .query(tenant, |store| {
-                store.list_stock(tenant, scope.clone(), Selection::Carried, None, paging)
+            .query(tenant, |reads| {
+                reads.list_stock(tenant, scope.clone(), Selection::Carried, None, paging)
             })
             .await
     };
@@ -366,7 +366,7 @@ async fn carried_items(
 
 async fn locale_of(grant: &Grant, backend: &Backend) -> Result<Locale> {
     let settings = backend
-        .query(grant.tenant, |store| store.get_settings(grant.tenant))
+        .query(grant.tenant, |reads| reads.get_settings(grant.tenant))
         .await?;
     Ok(Locale {
         decimals: grant.currency().decimals(),

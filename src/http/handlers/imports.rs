@@ -26,8 +26,8 @@ use crate::sheets::read::{Kind, Read};
 pub async fn import_products(Admin(grant): Admin, upload: Upload, backend: Backend) -> Response {
     let store = async |import| {
         backend
-            .write(Some(&grant), |store| {
-                store.import_products(grant.tenant, import)
+            .write(Some(&grant), |writes| {
+                writes.import_products(grant.tenant, import)
             })
             .await
     };
@@ -44,8 +44,8 @@ pub async fn import_products(Admin(grant): Admin, upload: Upload, backend: Backe
 pub async fn import_cabinets(Admin(grant): Admin, upload: Upload, backend: Backend) -> Response {
     let store = async |import| {
         backend
-            .write(Some(&grant), |store| {
-                store.import_cabinets(grant.tenant, import)
+            .write(Some(&grant), |writes| {
+                writes.import_cabinets(grant.tenant, import)
             })
             .await
     };
@@ -68,8 +68,8 @@ pub async fn import_assortments(
 ) -> Response {
     let store = async |import| {
         backend
-            .write(Some(&grant), |store| {
-                store.import_assortments(grant.tenant, import)
+            .write(Some(&grant), |writes| {
+                writes.import_assortments(grant.tenant, import)
             })
             .await
     };
@@ -91,8 +91,8 @@ pub async fn import_counts(
 ) -> Response {
     let store = async |import| {
         backend
-            .write(Some(&grant), |store| {
-                store.import_counts(grant.tenant, import, counted_at, Recorder::from(&*grant))
+            .write(Some(&grant), |writes| {
+                writes.import_counts(grant.tenant, import, counted_at, Recorder::from(&*grant))
             })
             .await
     };

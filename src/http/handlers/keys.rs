@@ -5,6 +5,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::{Backend, Response};
+use crate::domain::KeyId;
 use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, Me, NewKey};
 use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Time};
@@ -25,8 +26,8 @@ pub async fn create_key(
     new.validate(Time::now())?;
     new.check_maker(&grant)?;
     let key = backend
-        .write(Some(&grant), |store| {
-            store.create_key(grant.tenant, new, Some(grant.key_id))
+        .write(Some(&grant), |writes| {
+            writes.create_key(grant.tenant, new, Some(grant.key_id))
         })
         .await?;
     Ok(HttpResponse::Created().json(key))
@@ -42,8 +43,8 @@ pub async fn list_keys(
     backend: Backend,
 ) -> Response {
     let page = backend
-        .query(grant.tenant, |store| {
-            store.list_keys(grant.tenant, filter, paging)
+        .query(grant.tenant, |reads| {
+            reads.list_keys(grant.tenant, filter, paging)
         })
         .await?;
     Ok(HttpResponse::Ok().json(page))
@@ -55,9 +56,9 @@ pub async fn list_keys(
 #[utoipa::path(delete, path = "/v1/keys/{id}", tag = "keys", params(("id" = i64, Path)),
     responses((status = 204, description = "Revoked")))]
 pub async fn revoke_key(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
-    let id = id_at(&request, "key")?;
+    let id = KeyId(id_at(&request, "key")?);
     backend
-        .write(Some(&grant), |store| store.revoke_key(grant.tenant, id))
+        .write(Some(&grant), |writes| writes.revoke_key(grant.tenant, id))
         .await?;
     Ok(HttpResponse::NoContent().finish())
 }

@@ -15,8 +15,8 @@ use crate::domain::ledger::visit::{NewVisit, Visit};
 use crate::domain::limits::{self, at_most};
 use crate::domain::page::{Page, Paging};
 use crate::http::body::{Json, parse_json};
+use crate::http::budgets::{self, Budget};
 use crate::http::caller::{CabinetWriter, Reader, Seller, bearer};
-use crate::http::memory::{self, Use};
 use crate::http::params::{Query, ident_at};
 use crate::http::render::{long_page, status_of};
 
@@ -128,7 +128,7 @@ pub async fn record_batch(
         }
     };
     let lines: usize = parsed.iter().flatten().map(most_lines).sum();
-    let reserved = memory::reserve(&request, Use::Batch, RESULT_LINE_BYTES * lines).await?;
+    let reserved = budgets::reserve(&request, Budget::Answers, RESULT_LINE_BYTES * lines).await?;
     request.extensions_mut().insert(reserved);
     let outcomes = services.ledger.record_batch(&grant, &code, parsed).await?;
     let results = batch
@@ -158,9 +158,9 @@ pub async fn record_visit(
 ) -> Response {
     let note_bytes = visit.note.as_ref().map_or(0, |note| note.0.len());
     let most_movements = 4 * visit.lines.len().min(limits::MOVEMENT_LINES);
-    let reserved = memory::reserve(
+    let reserved = budgets::reserve(
         &request,
-        Use::Batch,
+        Budget::Answers,
         (3 * RESULT_LINE_BYTES + 8 * note_bytes) * most_movements,
     )
     .await?;
@@ -183,14 +183,14 @@ pub async fn list_movements(
     let code = ident_at(&request, "code")?;
     let tenant = grant.tenant;
     let page = backend
-        .query(tenant, |store| {
-            store.open_ledger_page(tenant, code, filter, paging.clone())
+        .query(tenant, |reads| {
+            reads.open_ledger_page(tenant, code, filter, paging.clone())
         })
         .await?;
     let page = Arc::new(page);
     let part = async move |paging| {
         backend
-            .query(tenant, |store| store.list_movements(page.clone(), paging))
+            .query(tenant, |reads| reads.list_movements(page.clone(), paging))
             .await
     };
     long_page(paging, part).await

@@ -29,8 +29,8 @@ pub async fn create_product(
 ) -> Response {
     let resource = backend.resource(grant.tenant, Kind::Product.name(), &new.sku);
     let product = backend
-        .write(Some(&grant), |store| {
-            store.create_product(grant.tenant, new, lookalikes)
+        .write(Some(&grant), |writes| {
+            writes.create_product(grant.tenant, new, lookalikes)
         })
         .await?;
     with_etag(StatusCode::CREATED, resource, product)
@@ -46,8 +46,8 @@ pub async fn list_products(
     backend: Backend,
 ) -> Response {
     let page = backend
-        .query(caller.grant.tenant, |store| {
-            store.list_products(caller.grant.tenant, filter, paging)
+        .query(caller.grant.tenant, |reads| {
+            reads.list_products(caller.grant.tenant, filter, paging)
         })
         .await?;
     Ok(HttpResponse::Ok().json(if caller.grant.sees_costs() {
@@ -102,8 +102,8 @@ pub async fn edit_product(
     let resource = backend.resource(grant.tenant, Kind::Product.name(), &sku);
     let precondition = precondition(&request, resource);
     let product = backend
-        .write(Some(&grant), |store| {
-            store.edit_product(grant.tenant, sku, patch, precondition)
+        .write(Some(&grant), |writes| {
+            writes.edit_product(grant.tenant, sku, patch, precondition)
         })
         .await?;
     with_etag(StatusCode::OK, resource, product)
@@ -124,8 +124,8 @@ pub async fn delete_product(
     let resource = backend.resource(grant.tenant, Kind::Product.name(), &sku);
     let precondition = precondition(&request, resource);
     backend
-        .write(Some(&grant), |store| {
-            store.delete_product(grant.tenant, sku, deletion, precondition)
+        .write(Some(&grant), |writes| {
+            writes.delete_product(grant.tenant, sku, deletion, precondition)
         })
         .await?;
     Ok(HttpResponse::NoContent().finish())

@@ -14,7 +14,7 @@ use crate::domain::reports::stock::{
     Silence, StockedItem,
 };
 use crate::domain::reports::totals::{Report, Totals, figures};
-use crate::domain::{Code, Result, Time};
+use crate::domain::{ErrorCode, Result, Time};
 use crate::http::caller::{Reader, ShelfReader};
 use crate::http::params::Query;
 
@@ -27,8 +27,8 @@ pub async fn fleet(
     backend: Backend,
 ) -> Response {
     let summary = backend
-        .query(grant.tenant, |store| {
-            store.fleet_summary(grant.tenant, query)
+        .query(grant.tenant, |reads| {
+            reads.fleet_summary(grant.tenant, query)
         })
         .await?;
     Ok(HttpResponse::Ok().json(summary))
@@ -65,8 +65,8 @@ pub async fn pick_list(
 ) -> Response {
     let tenant = grant.tenant;
     let page = backend
-        .query(tenant, |store| {
-            store.list_picks(tenant, scope.clone(), query, paging.clone())
+        .query(tenant, |reads| {
+            reads.list_picks(tenant, scope.clone(), query, paging.clone())
         })
         .await?;
     let figures = if query.group_by == Some(PickGrouping::Product) {
@@ -78,7 +78,7 @@ pub async fn pick_list(
         page,
         &paging,
         figures,
-        backend.query(tenant, |store| store.total_picks(tenant, scope, query)),
+        backend.query(tenant, |reads| reads.total_picks(tenant, scope, query)),
     )
     .await
 }
@@ -117,17 +117,17 @@ pub async fn silent_cabinets(
 ) -> Response {
     let tenant = grant.tenant;
     let settings = backend
-        .query(tenant, |store| store.get_settings(tenant))
+        .query(tenant, |reads| reads.get_settings(tenant))
         .await?;
     let filter = silence.into_filter(settings.silent_after_secs, Time::now());
     let page = backend
-        .query(tenant, |store| {
-            store.list_cabinets(tenant, filter.clone(), paging.clone())
+        .query(tenant, |reads| {
+            reads.list_cabinets(tenant, filter.clone(), paging.clone())
         })
         .await?;
     let all = async {
         let rows = backend
-            .query(tenant, |store| store.count_cabinets(tenant, filter))
+            .query(tenant, |reads| reads.count_cabinets(tenant, filter))
             .await?;
         Ok(Totals::new(rows, figures::NONE, []))
     };
@@ -147,12 +147,12 @@ pub async fn sales(
 ) -> Response {
     let tenant = grant.tenant;
     let page = backend
-        .query(tenant, |store| {
-            store.sum_sales(tenant, scope.clone(), query, period.clone(), paging.clone())
+        .query(tenant, |reads| {
+            reads.sum_sales(tenant, scope.clone(), query, period.clone(), paging.clone())
         })
         .await?;
-    let all = backend.query(tenant, |store| {
-        store.total_sales(tenant, scope, query, period)
+    let all = backend.query(tenant, |reads| {
+        reads.total_sales(tenant, scope, query, period)
     });
     with_totals(page, &paging, figures::SALES, all).await
 }
@@ -172,12 +172,12 @@ pub async fn losses(
 ) -> Response {
     let tenant = grant.tenant;
     let page = backend
-        .query(tenant, |store| {
-            store.sum_losses(tenant, scope.clone(), query, period.clone(), paging.clone())
+        .query(tenant, |reads| {
+            reads.sum_losses(tenant, scope.clone(), query, period.clone(), paging.clone())
         })
         .await?;
-    let all = backend.query(tenant, |store| {
-        store.total_losses(tenant, scope, query, period)
+    let all = backend.query(tenant, |reads| {
+        reads.total_losses(tenant, scope, query, period)
     });
     with_totals(page, &paging, figures::LOSSES, all).await
 }
@@ -196,11 +196,11 @@ pub async fn valuation(
 ) -> Response {
     let tenant = grant.tenant;
     let page = backend
-        .query(tenant, |store| {
-            store.value_stock(tenant, scope.clone(), query, paging.clone())
+        .query(tenant, |reads| {
+            reads.value_stock(tenant, scope.clone(), query, paging.clone())
         })
         .await?;
-    let all = backend.query(tenant, |store| store.total_value(tenant, scope, query));
+    let all = backend.query(tenant, |reads| reads.total_value(tenant, scope, query));
     with_totals(page, &paging, figures::VALUATION, all).await
 }
 
@@ -217,11 +217,11 @@ pub async fn expiring(
 ) -> Response {
     let tenant = grant.tenant;
     let page = backend
-        .query(tenant, |store| {
-            store.list_expiring(tenant, scope.clone(), query, sort, paging.clone())
+        .query(tenant, |reads| {
+            reads.list_expiring(tenant, scope.clone(), query, sort, paging.clone())
         })
         .await?;
-    let all = backend.query(tenant, |store| store.total_expiring(tenant, scope, query));
+    let all = backend.query(tenant, |reads| reads.total_expiring(tenant, scope, query));
     with_totals(page, &paging, figures::EXPIRING, all).await
 }
 
@@ -237,12 +237,12 @@ pub async fn expiring_by_day(
 ) -> Response {
     let tenant = grant.tenant;
     let page = backend
-        .query(tenant, |store| {
-            store.list_expiring_days(tenant, scope.clone(), query, paging.clone())
+        .query(tenant, |reads| {
+            reads.list_expiring_days(tenant, scope.clone(), query, paging.clone())
         })
         .await?;
-    let all = backend.query(tenant, |store| {
-        store.total_expiring_days(tenant, scope, query)
+    let all = backend.query(tenant, |reads| {
+        reads.total_expiring_days(tenant, scope, query)
     });
     with_totals(page, &paging, figures::EXPIRING, all).await
 }
@@ -291,12 +291,12 @@ impl Items {
         } = self;
         let tenant = grant.tenant;
         let page = backend
-            .query(tenant, |store| {
-                store.list_stock(tenant, scope.clone(), which, sort, paging.clone())
+            .query(tenant, |reads| {
+                reads.list_stock(tenant, scope.clone(), which, sort, paging.clone())
             })
             .await?;
-        let all = backend.query(tenant, |store| {
-            store.total_stock(tenant, scope, which, figures)
+        let all = backend.query(tenant, |reads| {
+            reads.total_stock(tenant, scope, which, figures)
         });
         with_totals(page.map(T::from), &paging, figures, all).await
     }
@@ -320,7 +320,7 @@ async fn with_totals<T: Serialize>(
         match of_all_rows.await {
             Ok(totals) => Some(totals),
             // The same filters gave the rows, so the only thing that can be invalid is a sum that is too large.
-            Err(error) if error.code == Code::Invalid => None,
+            Err(error) if error.code == ErrorCode::Invalid => None,
             Err(error) => return Err(error),
         }
     };

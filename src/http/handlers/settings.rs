@@ -11,7 +11,7 @@ use crate::http::caller::{Admin, Reader};
 pub async fn get_settings(Reader(grant): Reader, backend: Backend) -> Response {
     Ok(HttpResponse::Ok().json(
         backend
-            .query(grant.tenant, |store| store.get_settings(grant.tenant))
+            .query(grant.tenant, |reads| reads.get_settings(grant.tenant))
             .await?,
     ))
 }
@@ -28,8 +28,8 @@ pub async fn edit_settings(
 ) -> Response {
     Ok(HttpResponse::Ok().json(
         backend
-            .write(Some(&grant), |store| {
-                store.edit_settings(grant.tenant, patch)
+            .write(Some(&grant), |writes| {
+                writes.edit_settings(grant.tenant, patch)
             })
             .await?,
     ))

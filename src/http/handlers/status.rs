@@ -37,12 +37,12 @@ pub async fn readyz(services: Services) -> HttpResponse {
 /// Metrics, for Prometheus
 ///
 /// Only for a client on this machine that comes through no proxy. The setting `metrics.listen` serves others.
-#[utoipa::path(get, path = "/metrics", operation_id = "metrics", tag = "status", security(()),
+#[utoipa::path(get, path = "/metrics", tag = "status", security(()),
     responses(
         (status = 200, description = "OpenMetrics", body = String, content_type = "application/openmetrics-text"),
         (status = 404, description = "For any other client"),
     ))]
-pub async fn local_metrics(
+pub async fn metrics(
     request: HttpRequest,
     services: Services,
     registry: Data<Metrics>,
@@ -50,11 +50,11 @@ pub async fn local_metrics(
     if !is_from_this_machine(request.peer_addr(), request.headers()) {
         return Ok(no_such_route().await);
     }
-    metrics(services, registry).await
+    metrics_for_anyone(services, registry).await
 }
 
 /// For an address that the operator has chosen.
-pub async fn metrics(services: Services, metrics: Data<Metrics>) -> Response {
+pub async fn metrics_for_anyone(services: Services, metrics: Data<Metrics>) -> Response {
     services.health.update_gauges();
     let text = metrics.render().map_err(Error::internal)?;
     Ok(HttpResponse::Ok()

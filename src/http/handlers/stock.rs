@@ -10,7 +10,7 @@ use super::{Response, Services};
 use crate::domain::catalogue::single_item::SingleItem;
 use crate::domain::catalogue::stock::Stock;
 use crate::domain::scalar::WaitSecs;
-use crate::domain::{Code, Error};
+use crate::domain::{Error, ErrorCode};
 use crate::http::caller::{Poll, Poller, bearer};
 use crate::http::params::{Query, ident_at};
 use crate::http::render::Cached;
@@ -87,7 +87,7 @@ pub async fn poll_item(
     Ok(match item {
         Some(item) => cached.part(item),
         None => cached.missing(
-            Code::NotFound.because(format!("there is no cabinet {code} that carries {sku}")),
+            ErrorCode::NotFound.because(format!("there is no cabinet {code} that carries {sku}")),
         ),
     })
 }

@@ -17,7 +17,7 @@ use crate::http::params::{Query, ident_at};
     responses((status = 201, description = "The tenant and its first admin key", body = CreatedTenant)))]
 pub async fn create_tenant(Json(new): Json<NewTenant>, backend: Backend) -> Response {
     let tenant = backend
-        .write(None, |store| store.create_tenant(new))
+        .write(None, |writes| writes.create_tenant(new))
         .await?;
     Ok(HttpResponse::Created().json(tenant))
 }
@@ -29,7 +29,7 @@ pub async fn create_tenant(Json(new): Json<NewTenant>, backend: Backend) -> Resp
     responses((status = 200, description = "In order of name", body = Page<Tenant>)))]
 pub async fn list_tenants(Query(paging): Query<Paging>, backend: Backend) -> Response {
     let page = backend
-        .query(TenantId::NOBODY, |store| store.list_tenants(paging))
+        .query(TenantId::NOBODY, |reads| reads.list_tenants(paging))
         .await?;
     Ok(HttpResponse::Ok().json(page))
 }
@@ -46,7 +46,7 @@ pub async fn edit_tenant(
 ) -> Response {
     let name = ident_at(&request, "name")?.into();
     let tenant = backend
-        .write(None, |store| store.edit_tenant(name, patch))
+        .write(None, |writes| writes.edit_tenant(name, patch))
         .await?;
     Ok(HttpResponse::Ok().json(tenant))
 }
@@ -64,12 +64,12 @@ pub async fn create_tenant_key(
     let name = TenantName::from(ident_at(&request, "name")?);
     new.validate(Time::now())?;
     let found = backend
-        .query(TenantId::NOBODY, |store| store.find_tenant(name.clone()))
+        .query(TenantId::NOBODY, |reads| reads.find_tenant(name.clone()))
         .await?;
     let (tenant, _) = found.ok_or_else(|| Error::not_found("tenant", name.0))?;
     Ok(HttpResponse::Created().json(
         backend
-            .write(None, |store| store.create_key(tenant, new, None))
+            .write(None, |writes| writes.create_key(tenant, new, None))
             .await?,
     ))
 }

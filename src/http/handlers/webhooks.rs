@@ -1,6 +1,7 @@
 use actix_web::{HttpRequest, HttpResponse};
 
 use super::{Backend, Response, Services};
+use crate::domain::WebhookId;
 use crate::domain::events::webhook::{
     NewWebhook, TestResult, Webhook, WebhookPatch, WebhookWithSecret,
 };
@@ -32,8 +33,8 @@ pub async fn list_webhooks(
 ) -> Response {
     Ok(HttpResponse::Ok().json(
         backend
-            .query(grant.tenant, |store| {
-                store.list_webhooks(grant.tenant, paging)
+            .query(grant.tenant, |reads| {
+                reads.list_webhooks(grant.tenant, paging)
             })
             .await?,
     ))
@@ -43,10 +44,10 @@ pub async fn list_webhooks(
 #[utoipa::path(get, path = "/v1/webhooks/{id}", tag = "webhooks", params(("id" = i64, Path)),
     responses((status = 200, description = "Its deliveries are shown as of about a second ago", body = Webhook)))]
 pub async fn get_webhook(Admin(grant): Admin, request: HttpRequest, backend: Backend) -> Response {
-    let id = id_at(&request, "webhook")?;
+    let id = WebhookId(id_at(&request, "webhook")?);
     Ok(HttpResponse::Ok().json(
         backend
-            .query(grant.tenant, |store| store.get_webhook(grant.tenant, id))
+            .query(grant.tenant, |reads| reads.get_webhook(grant.tenant, id))
             .await?,
     ))
 }
@@ -65,7 +66,7 @@ pub async fn edit_webhook(
     Ok(HttpResponse::Ok().json(
         services
             .webhooks
-            .edit(&grant, id_at(&request, "webhook")?, patch)
+            .edit(&grant, WebhookId(id_at(&request, "webhook")?), patch)
             .await?,
     ))
 }
@@ -78,9 +79,11 @@ pub async fn delete_webhook(
     request: HttpRequest,
     backend: Backend,
 ) -> Response {
-    let id = id_at(&request, "webhook")?;
+    let id = WebhookId(id_at(&request, "webhook")?);
     backend
-        .write(Some(&grant), |store| store.delete_webhook(grant.tenant, id))
+        .write(Some(&grant), |writes| {
+            writes.delete_webhook(grant.tenant, id)
+        })
         .await?;
     Ok(HttpResponse::NoContent().finish())
 }
@@ -98,7 +101,7 @@ pub async fn test_webhook(
     Ok(HttpResponse::Ok().json(
         services
             .webhooks
-            .test(&grant, id_at(&request, "webhook")?)
+            .test(&grant, WebhookId(id_at(&request, "webhook")?))
             .await?,
     ))
 }
@@ -113,10 +116,12 @@ pub async fn rotate_webhook(
     request: HttpRequest,
     backend: Backend,
 ) -> Response {
-    let id = id_at(&request, "webhook")?;
+    let id = WebhookId(id_at(&request, "webhook")?);
     Ok(HttpResponse::Ok().json(
         backend
-            .write(Some(&grant), |store| store.rotate_webhook(grant.tenant, id))
+            .write(Some(&grant), |writes| {
+                writes.rotate_webhook(grant.tenant, id)
+            })
             .await?,
     ))
 }

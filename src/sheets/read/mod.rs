@@ -50,15 +50,6 @@ pub enum File {
     Workbook(String),
 }
 
-impl File {
-    pub fn bytes(&self) -> &[u8] {
-        match self {
-            Self::Csv(bytes) => bytes,
-            Self::Workbook(text) => text.as_bytes(),
-        }
-    }
-}
-
 pub enum Read<T> {
     Understood(Import<T>),
     /// The report shows the columns that were found, so that they can be mapped.

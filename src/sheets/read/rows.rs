@@ -13,7 +13,7 @@ use crate::domain::imports::options::ImportOptions;
 use crate::domain::imports::report::{ImportReport, RowNumber};
 use crate::domain::imports::shortfalls::Shortfalls;
 use crate::domain::limits::FILE_ROWS;
-use crate::domain::{Code, Error, Result};
+use crate::domain::{Error, ErrorCode, Result};
 
 const IF_IT_IS_DATA: &str = "Delete it; if it is data, send allow_lookalikes=true";
 
@@ -55,9 +55,8 @@ pub fn read(
     for (count, record) in columns.data().enumerate() {
         let record = record?;
         if count == FILE_ROWS {
-            return Err(
-                Code::TooLarge.because(format!("the file is over the limit of {FILE_ROWS} rows"))
-            );
+            return Err(ErrorCode::TooLarge
+                .because(format!("the file is over the limit of {FILE_ROWS} rows")));
         }
         quotes::check(&record, columns)?;
         if !is_data(sorter.sort(&record), record.row, options, report)? {

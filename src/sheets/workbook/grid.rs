@@ -9,7 +9,7 @@ use super::cell::{Value, encode_merged_above, encode_merged_left};
 use super::layout::{Layout, Merge};
 use super::unreadable;
 use crate::domain::limits::{FILE_COLUMNS, FILE_ROWS, WORKBOOK_TEXT_BYTES};
-use crate::domain::{Code, Error, Result};
+use crate::domain::{Error, ErrorCode, Result};
 use crate::sheets::guard::damage;
 
 const MOST_SHEETS: usize = 500;
@@ -63,7 +63,7 @@ impl<'a, W: Write> Grid<'a, W> {
             .filter(|sheet| sheet.typ == SheetType::WorkSheet)
         {
             if self.names.len() == MOST_SHEETS {
-                return Err(Code::TooLarge.because(format!(
+                return Err(ErrorCode::TooLarge.because(format!(
                     "the workbook is over the limit of {MOST_SHEETS} sheets"
                 )));
             }
@@ -157,7 +157,7 @@ impl<'a, W: Write> Grid<'a, W> {
 
     fn too_large(&self) -> Error {
         let name = self.names.last().map_or("", String::as_str);
-        Code::TooLarge.because(format!(
+        ErrorCode::TooLarge.because(format!(
             "the sheet `{name}` is over the limit of {FILE_ROWS} rows and {FILE_COLUMNS} columns; \
              delete what lies beyond the table, or choose another with sheet=NAME"
         ))
@@ -185,7 +185,7 @@ impl<'a, W: Write> Grid<'a, W> {
         if self.bytes > WORKBOOK_TEXT_BYTES {
             let limit = WORKBOOK_TEXT_BYTES >> 20;
             let cause = format!("the workbook's cells are over the limit of {limit} MiB of text");
-            return Err(Code::TooLarge.because(cause));
+            return Err(ErrorCode::TooLarge.because(cause));
         }
         self.out
             .write_all(text.as_bytes())

@@ -21,7 +21,7 @@ use std::io::{Cursor, Write};
 use zip::ZipArchive;
 
 use crate::domain::limits::WORKBOOK_UNPACKED_BYTES;
-use crate::domain::{Code, Error, Result};
+use crate::domain::{Error, ErrorCode, Result};
 pub use cell::{Cell, Merged, Value};
 use grid::Grid;
 pub use layout::Layout;
@@ -111,7 +111,7 @@ fn check_size(archive: &mut Archive, packed: usize) -> Result<()> {
             "the workbook unpacks to over {} MiB, the limit for one of its size",
             limit >> 20
         );
-        return Err(Code::TooLarge.because(cause));
+        return Err(ErrorCode::TooLarge.because(cause));
     }
     Ok(())
 }

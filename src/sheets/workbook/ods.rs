@@ -13,7 +13,7 @@ use super::number_format::shown_in_any_language;
 use super::xml::{Xml, attribute, number};
 use super::{Archive, unreadable};
 use crate::domain::limits::ODS_CELLS;
-use crate::domain::{Code, Result};
+use crate::domain::{ErrorCode, Result};
 use crate::sheets::guard::NO_RESULT;
 
 pub fn read(file: &[u8], archive: &mut Archive, grid: &mut Grid<impl Write>) -> Result<()> {
@@ -157,7 +157,7 @@ impl Scanner {
             let cause = format!(
                 "an .ods workbook may span {ODS_CELLS} cells; save this one as .xlsx or CSV"
             );
-            return Err(Code::TooLarge.because(cause));
+            return Err(ErrorCode::TooLarge.because(cause));
         }
         if rows_spanned > 1 || columns_spanned > 1 {
             for (row, column) in self.places() {

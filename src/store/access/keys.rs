@@ -7,8 +7,9 @@ use entity::{Owned, Unscoped, cabinet};
 use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, ExprTrait, FromQueryResult, IntoActiveModel, QueryFilter, QuerySelect};
 
+use crate::domain::KeyId;
 use crate::domain::access::api_key::{ApiKey, IssuedKey, KeyFilter, NewKey};
-use crate::domain::access::grant::{KeyId, Role};
+use crate::domain::access::grant::Role;
 use crate::domain::access::secret::{self, SecretHash};
 use crate::domain::cached::feed::Committed;
 use crate::domain::cached::key::CacheKey;
@@ -16,9 +17,10 @@ use crate::domain::events::access::{KeyFacts, key_created, key_revoked};
 use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::catalogue::tags::{check_tags, either, is_tagged};
-use crate::store::db::sql::{ROWS_PER_STATEMENT, padded, sql};
-use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout, Writer};
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, list, padded, sql};
+use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::handles::{Jobs, Reads, Writes};
 
 #[derive(FromQueryResult)]
 struct KeyRow {
@@ -32,7 +34,7 @@ struct KeyRow {
     last_used_at: Option<i64>,
 }
 
-impl Store {
+impl Writes {
     pub async fn create_key(
         self,
         tenant: TenantId,
@@ -41,7 +43,7 @@ impl Store {
     ) -> Result<Committed<IssuedKey>> {
         let new = &new;
         self.write(
-            Writer::Catalogue(tenant),
+            WriteQueue::Catalogue(tenant),
             Timeout::ORDINARY,
             |mut tx| async move {
                 tx.lock_catalogue(tenant).await?;
@@ -52,38 +54,64 @@ impl Store {
         .await
     }
 
+    pub async fn revoke_key(self, tenant: TenantId, id: KeyId) -> Result<Committed<()>> {
+        self.write(WriteQueue::Access, Timeout::ORDINARY, |mut tx| async move {
+            let this_key = Column::Id
+                .eq(id)
+                .and(Column::TenantId.eq(tenant))
+                .and(is_token().not());
+            if tx.revoke_keys(this_key).await? == 0 {
+                return Err(Error::not_found("key", id));
+            }
+            tx.commit(()).await
+        })
+        .await
+    }
+}
+
+impl Reads {
     pub async fn list_keys(
         self,
         tenant: TenantId,
         filter: KeyFilter,
         paging: Paging,
     ) -> Result<Page<ApiKey>> {
+        self.db
+            .within(
+                Timeout::ORDINARY,
+                check_tags(&self.connection, tenant, &filter.tag),
+            )
+            .await?;
         let roles: BTreeSet<_> = filter.role.into_iter().map(Role::name).collect();
-        self.within(
-            Timeout::ORDINARY,
-            check_tags(&self.lists, tenant, &filter.tag),
-        )
-        .await?;
+        let has_role = if roles.is_empty() {
+            None
+        } else {
+            Some(sql!("AND k.role IN {roles}", roles = list(roles)))
+        };
         let named = filter
             .cabinet
-            .map(|code| sql!("c.tenant_id = ? AND c.code = ?", tenant, code.as_str()));
+            .map(|code| sql!("c.tenant_id = {tenant} AND c.code = {code}", tenant, code));
+        let of_cabinets = either(named, is_tagged("k.cabinet_id", tenant, &filter.tag));
         let (created_at, id) = paging.position::<(i64, KeyId)>()?.unwrap_or_default();
         let query = sql!(
-            "SELECT k.id, k.role, k.name, c.code, k.created_by, k.created_at, k.expires_at, k.last_used_at
+            "SELECT k.id, k.role, k.name, c.code, k.created_by, k.created_at, k.expires_at,
+                k.last_used_at
              FROM api_keys k LEFT JOIN cabinets c ON c.id = k.cabinet_id
-             WHERE k.tenant_id = ? AND k.created_at >= ? AND (k.created_at > ? OR k.id > ?)
-             AND k.deleted = ? AND k.role <> 'shopper'",
+             WHERE k.tenant_id = {tenant} AND k.deleted = {revoked} AND k.role <> 'shopper'
+                AND k.created_at >= {created_at} AND (k.created_at > {created_at} OR k.id > {id})
+                {of_cabinets} {has_role}
+             ORDER BY k.created_at, k.id LIMIT {limit}",
             tenant,
-            created_at,
+            revoked = filter.revoked,
             created_at,
             id,
-            filter.revoked,
-        )
-        .then(either(named, is_tagged("k.cabinet_id", tenant, &filter.tag)))
-        .then((!roles.is_empty()).then(|| sql!("AND k.role IN").list(roles)))
-        .then(sql!("ORDER BY k.created_at, k.id LIMIT ?", paging.rows_to_fetch()));
+            of_cabinets,
+            has_role,
+            limit = paging.rows_to_fetch(),
+        );
         let rows = self
-            .within(Timeout::ORDINARY, query.all::<KeyRow>(&self.lists))
+            .db
+            .within(Timeout::ORDINARY, query.all::<KeyRow>(&self.connection))
             .await?;
         let keys = rows.into_iter().map(|row| {
             Ok(ApiKey {
@@ -101,27 +129,15 @@ impl Store {
             (key.created_at.0, key.id)
         }))
     }
+}
 
-    pub async fn revoke_key(self, tenant: TenantId, id: KeyId) -> Result<Committed<()>> {
-        self.write(Writer::Access, Timeout::ORDINARY, |mut tx| async move {
-            let this_key = Column::Id
-                .eq(id)
-                .and(Column::TenantId.eq(tenant))
-                .and(is_token().not());
-            if tx.revoke_keys(this_key).await? == 0 {
-                return Err(Error::not_found("key", id));
-            }
-            tx.commit(()).await
-        })
-        .await
-    }
-
+impl Jobs {
     pub async fn note_keys_used(&self, ids: &[KeyId], at: Time) -> Result<()> {
         for ids in ids.chunks(ROWS_PER_STATEMENT) {
             let update = api_key::Entity::update_unscoped()
                 .col_expr(Column::LastUsedAt, Expr::value(at.0))
                 .filter(Column::Id.is_in(padded(ids.to_vec())));
-            self.execute_in_background(update).await?;
+            self.db.execute_in_background(update).await?;
         }
         Ok(())
     }
@@ -131,7 +147,7 @@ impl Store {
         let expired = api_key::Entity::find_unscoped()
             .filter(Column::ExpiresAt.lt(cutoff.0))
             .filter(is_token());
-        self.remove_some(expired, Column::Id).await
+        self.db.remove_some(expired, Column::Id).await
     }
 }
 
@@ -157,7 +173,7 @@ impl Tx {
         let key = secret::new_key();
         let hash = SecretHash::of(&key);
         let row = api_key::Model {
-            id: self.unused_id::<api_key::Entity>(Column::Id).await?,
+            id: KeyId(self.unused_id::<api_key::Entity>(Column::Id).await?),
             tenant_id: tenant,
             hash: hash.to_hex(),
             role: new.role.name().into(),

@@ -1,6 +1,5 @@
 //! Tenants and their keys.
 
-mod erasure;
 pub mod keys;
-pub mod settings;
+mod settings;
 mod tenants;

@@ -3,22 +3,26 @@
 use entity::api_key::Column;
 use entity::{Owned, tenant};
 use sea_orm::ActiveValue::Set;
-use sea_orm::{ColumnTrait, ConnectionTrait, ExprTrait};
+use sea_orm::{ColumnTrait, ExprTrait};
 
 use crate::domain::access::grant::Role;
 use crate::domain::access::settings::{SettingsPatch, TenantSettings};
 use crate::domain::cached::feed::Committed;
-use crate::domain::scalar::SilentAfterSecs;
-use crate::domain::{Error, Result, TenantId};
-use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout, Writer};
+use crate::domain::{Result, TenantId};
+use crate::store::db::connect::Timeout;
+use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::handles::{Reads, Writes};
+use crate::store::settings::settings_of;
 
-impl Store {
+impl Reads {
     pub async fn get_settings(self, tenant: TenantId) -> Result<TenantSettings> {
-        self.within(Timeout::ORDINARY, settings_of(&self.lists, tenant))
+        self.db
+            .within(Timeout::ORDINARY, settings_of(&self.connection, tenant))
             .await
     }
+}
 
+impl Writes {
     pub async fn edit_settings(
         self,
         tenant: TenantId,
@@ -26,7 +30,7 @@ impl Store {
     ) -> Result<Committed<TenantSettings>> {
         let patch = &patch;
         self.write(
-            Writer::Catalogue(tenant),
+            WriteQueue::Catalogue(tenant),
             Timeout::BULK,
             |mut tx| async move {
                 tx.lock_catalogue(tenant).await?;
@@ -62,15 +66,4 @@ impl Tx {
             .await?;
         Ok(())
     }
-}
-
-pub async fn settings_of(db: &impl ConnectionTrait, tenant: TenantId) -> Result<TenantSettings> {
-    // A tenant that has just been deleted may still have a request under way.
-    let Some(row) = tenant::Entity::find_for(tenant).one(db).await? else {
-        return Ok(TenantSettings::default());
-    };
-    Ok(TenantSettings {
-        timezone: row.timezone.parse().map_err(Error::internal)?,
-        silent_after_secs: SilentAfterSecs(row.silent_after_secs),
-    })
 }

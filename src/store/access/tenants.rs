@@ -12,14 +12,15 @@ use crate::domain::cached::feed::Committed;
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{Error, Result, TenantId, Time};
+use crate::store::db::connect::Timeout;
 use crate::store::db::fault::is_duplicate;
-use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout, Writer};
+use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::handles::{Reads, Writes};
 
-impl Store {
+impl Writes {
     pub async fn create_tenant(self, new: NewTenant) -> Result<Committed<CreatedTenant>> {
         let new = &new;
-        self.write(Writer::Access, Timeout::ORDINARY, |mut tx| async move {
+        self.write(WriteQueue::Access, Timeout::ORDINARY, |mut tx| async move {
             let (_, tenant, admin) = tx.create_tenant(new).await?;
             tx.commit(CreatedTenant {
                 tenant,
@@ -30,27 +31,6 @@ impl Store {
         .await
     }
 
-    pub async fn find_tenant(self, name: TenantName) -> Result<Option<(TenantId, Tenant)>> {
-        let row = self
-            .within(Timeout::ORDINARY, named(&name).one(&self.lists))
-            .await?;
-        Ok(row.map(|row| (row.id, tenant_of(row))))
-    }
-
-    pub async fn list_tenants(self, paging: Paging) -> Result<Page<Tenant>> {
-        let after = tenant::Column::Name.gt(paging.position::<String>()?.unwrap_or_default());
-        let query = tenant::Entity::find_unscoped()
-            .filter(after)
-            .order_by_asc(tenant::Column::Name);
-        let rows = self
-            .within(
-                Timeout::ORDINARY,
-                query.limit(paging.rows_to_fetch()).all(&self.lists),
-            )
-            .await?;
-        Ok(paging.page(rows, |row| row.name.clone()).map(tenant_of))
-    }
-
     pub async fn edit_tenant(
         self,
         name: TenantName,
@@ -58,7 +38,7 @@ impl Store {
     ) -> Result<Committed<Tenant>> {
         let name = &name;
         let patch = &patch;
-        self.write(Writer::Access, Timeout::BULK, |mut tx| async move {
+        self.write(WriteQueue::Access, Timeout::BULK, |mut tx| async move {
             let row = named(name).lock_exclusive().one(&tx.db).await?;
             let mut row = row.ok_or_else(|| Error::not_found("tenant", &name.0))?;
             if let Some(suspended) = patch
@@ -75,6 +55,31 @@ impl Store {
             tx.commit(tenant_of(row)).await
         })
         .await
+    }
+}
+
+impl Reads {
+    pub async fn find_tenant(self, name: TenantName) -> Result<Option<(TenantId, Tenant)>> {
+        let row = self
+            .db
+            .within(Timeout::ORDINARY, named(&name).one(&self.connection))
+            .await?;
+        Ok(row.map(|row| (row.id, tenant_of(row))))
+    }
+
+    pub async fn list_tenants(self, paging: Paging) -> Result<Page<Tenant>> {
+        let after = tenant::Column::Name.gt(paging.position::<String>()?.unwrap_or_default());
+        let query = tenant::Entity::find_unscoped()
+            .filter(after)
+            .order_by_asc(tenant::Column::Name);
+        let rows = self
+            .db
+            .within(
+                Timeout::ORDINARY,
+                query.limit(paging.rows_to_fetch()).all(&self.connection),
+            )
+            .await?;
+        Ok(paging.page(rows, |row| row.name.clone()).map(tenant_of))
     }
 }
 

@@ -3,31 +3,24 @@
 use std::time::Duration;
 
 use crate::domain::Result;
-use crate::store::Store;
 use crate::store::db::sql::sql;
+use crate::store::handles::Jobs;
 
-impl Store {
-    pub fn new_instance_id() -> String {
-        hex::encode(rand::random::<[u8; 12]>())
-    }
-
+impl Jobs {
     pub async fn note_alive(&self, instance: &str) -> Result<()> {
-        self.run_in_background(sql!(
-            format!(
-                "REPLACE INTO instances VALUES (?, {})",
-                self.dialect.unix_secs()
-            ),
-            instance
-        ))
-        .await
+        self.db
+            .run_in_background(sql!(
+                "REPLACE INTO instances VALUES ({instance}, UNIX_TIMESTAMP())",
+                instance
+            ))
+            .await
     }
 
     pub async fn forget_instances(&self, silent_for: Duration) -> Result<()> {
-        let silent = format!(
-            "DELETE FROM instances WHERE seen_at_secs < {} - ?",
-            self.dialect.unix_secs()
+        let delete = sql!(
+            "DELETE FROM instances WHERE seen_at_secs < UNIX_TIMESTAMP() - {secs}",
+            secs = silent_for.as_secs() as i64,
         );
-        self.run_in_background(sql!(silent, silent_for.as_secs() as i64))
-            .await
+        self.db.run_in_background(delete).await
     }
 }

@@ -11,13 +11,14 @@ use crate::domain::cached::value::{Purpose, Snapshot, Value};
 use crate::domain::calendar::Day;
 use crate::domain::catalogue::stock::{Stock, StockItem};
 use crate::domain::scalar::SilentAfterSecs;
-use crate::domain::{Ident, Result, TenantId, Time};
-use crate::store::catalogue::products::{product_of, select_products};
+use crate::domain::{Ident, KeyId, Result, TenantId, Time};
+use crate::store::catalogue::products::product_of;
 use crate::store::catalogue::replacement::slots_of;
+use crate::store::db::connect::Timeout;
 use crate::store::db::fault::unavailable;
-use crate::store::db::sql::{Sql, sql};
+use crate::store::db::sql::{Literal, Sql, list, sql};
+use crate::store::handles::Loads;
 use crate::store::projections::lots::IS_HELD;
-use crate::store::{Store, Timeout};
 
 /// Snapshots by `CacheKey::name`.
 type Loaded = HashMap<String, Snapshot>;
@@ -43,7 +44,7 @@ struct CredentialRow {
     hash: String,
     version: i64,
     deleted: bool,
-    id: i64,
+    id: KeyId,
     name: Option<String>,
     role: String,
     code: Option<String>,
@@ -57,14 +58,18 @@ struct CredentialRow {
     silent_after_secs: Option<i64>,
 }
 
-impl Store {
+impl Loads {
     /// A snapshot for each key, in order. The keys share one kind and one tenant, and may repeat.
     pub async fn load(self, keys: Vec<CacheKey>, purpose: Purpose) -> Result<Vec<Snapshot>> {
         let Some(first) = keys.first() else {
             return Ok(Vec::new());
         };
         let names: Vec<String> = keys.iter().map(CacheKey::name).collect();
-        let comment = sql!(format!("/* {} {} */", purpose.name(), first.kind().name()));
+        let comment = sql!(
+            "/* {purpose} {kind} */",
+            purpose = Literal(purpose.name()),
+            kind = Literal(first.kind().name())
+        );
         let load = async {
             match first.kind() {
                 Kind::Stock => self.load_stock(comment, first.tenant(), &names).await,
@@ -73,7 +78,7 @@ impl Store {
             }
         };
         // Whatever keeps the truth from a reader, it is served stale or told to try again.
-        let loaded = self.within(Timeout::BRIEF, load).await;
+        let loaded = self.db.within(Timeout::BRIEF, load).await;
         let loaded = loaded.map_err(|error| {
             if error.is_retryable() {
                 error
@@ -88,82 +93,29 @@ impl Store {
     }
 
     async fn load_stock(&self, comment: Sql, tenant: TenantId, codes: &[String]) -> Result<Loaded> {
-        let stock = self.dialect.cabinet_stock();
-        let join = self.dialect.ordered_join();
-        let named = sql!("WHERE c.tenant_id = ? AND c.code IN", tenant).list(codes);
-        let items = format!(
-            "SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name, COALESCE(s.price, p.price, 0) AS price,
-                COALESCE(s.balance, 0) AS balance, COALESCE(s.capacity, 0) AS capacity, s.slots, NULL AS expires_on
-             FROM cabinets c JOIN tenants t ON t.id = c.tenant_id
-             LEFT JOIN {stock} AND s.carried LEFT JOIN products p ON p.id = s.product_id"
-        );
         // Lots are read by cabinet: asking for each item's would add a half to the rows that a load reads.
-        let lots = format!(
-            "SELECT c.code, c.version, c.deleted, '', p.sku, NULL, 0, 0, 0, NULL, o.expires_on
-             FROM cabinets c {join} lots o {by_key} ON o.cabinet_id = c.id {join} stock s {by_key} ON {IS_HELD}
-             {join} products p ON p.id = s.product_id",
-            by_key = self.dialect.by_key("PRIMARY")
+        let query = sql!(
+            "{comment} SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name,
+                COALESCE(s.price, p.price, 0) AS price, COALESCE(s.balance, 0) AS balance,
+                COALESCE(s.capacity, 0) AS capacity, s.slots, NULL AS expires_on
+             FROM cabinets c
+             JOIN tenants t ON t.id = c.tenant_id
+             LEFT JOIN stock s FORCE INDEX (PRIMARY) ON s.cabinet_id = c.id AND s.carried
+             LEFT JOIN products p ON p.id = s.product_id
+             WHERE c.tenant_id = {tenant} AND c.code IN {codes}
+             UNION ALL
+             SELECT c.code, c.version, c.deleted, '', p.sku, NULL, 0, 0, 0, NULL, o.expires_on
+             FROM cabinets c
+             STRAIGHT_JOIN lots o FORCE INDEX (PRIMARY) ON o.cabinet_id = c.id
+             STRAIGHT_JOIN stock s FORCE INDEX (PRIMARY) ON {IS_HELD}
+             STRAIGHT_JOIN products p ON p.id = s.product_id
+             WHERE c.tenant_id = {tenant} AND c.code IN {codes}",
+            comment,
+            tenant,
+            codes = list(codes),
+            IS_HELD,
         );
-        let query = comment.then(Sql::union_all(
-            [items, lots].map(|part| sql!(part).then(named.clone())),
-        ));
-        let rows = query.all::<StockRow>(&self.pools.loads).await?;
-        let (lots, rows): (Vec<_>, Vec<_>) =
-            rows.into_iter().partition(|row| row.expires_on.is_some());
-        let mut earliest: HashMap<(&str, &str), &str> = HashMap::new();
-        for lot in &lots {
-            if let Some((sku, day)) = lot.sku.as_deref().zip(lot.expires_on.as_deref()) {
-                earliest
-                    .entry((&lot.code, sku))
-                    .and_modify(|known| *known = day.min(known))
-                    .or_insert(day);
-            }
-        }
-        let mut cabinets: HashMap<String, (bool, Stock)> = HashMap::new();
-        for row in rows {
-            let StockRow {
-                version,
-                currency,
-                price,
-                capacity,
-                ..
-            } = row;
-            let day = row
-                .sku
-                .as_deref()
-                .and_then(|sku| earliest.get(&(row.code.as_str(), sku)));
-            let expires_on = day.map(|day| Day::stored(day)).transpose()?;
-            let empty = |code: &String| Stock {
-                cabinet: code.clone(),
-                version,
-                currency,
-                items: Vec::new(),
-            };
-            let (_, stock) = cabinets
-                .entry(row.code)
-                .or_insert_with_key(|code| (row.deleted, empty(code)));
-            if let Some((sku, name)) = row.sku.zip(row.name) {
-                let slots = slots_of(row.slots.as_deref())?
-                    .iter()
-                    .map(|slot| slot.slot.to_string())
-                    .collect();
-                let quantity = row.balance.max(0);
-                stock.items.push(StockItem {
-                    sku,
-                    name,
-                    price,
-                    quantity,
-                    capacity,
-                    slots,
-                    expires_on,
-                });
-            }
-        }
-        let snapshots = cabinets.into_iter().map(|(code, (deleted, mut stock))| {
-            stock.items.sort_by(|a, b| a.sku.cmp(&b.sku));
-            Ok((code, snapshot(stock.version, deleted, Value::json(&stock)?)))
-        });
-        snapshots.collect()
+        stock_snapshots(query.all(&self.db.pools.loads).await?)
     }
 
     async fn load_products(
@@ -172,14 +124,15 @@ impl Store {
         tenant: TenantId,
         skus: &[String],
     ) -> Result<Loaded> {
-        let query = comment
-            .then(sql!(
-                select_products(self.dialect) + " AND p.sku IN",
-                tenant
-            ))
-            .list(skus);
+        let query = sql!(
+            "{comment} SELECT * FROM products FORCE INDEX (tenant_id)
+             WHERE tenant_id = {tenant} AND sku IN {skus}",
+            comment,
+            tenant,
+            skus = list(skus),
+        );
         let rows = query
-            .all::<entity::product::Model>(&self.pools.loads)
+            .all::<entity::product::Model>(&self.db.pools.loads)
             .await?;
         let load = |row: entity::product::Model| {
             let value = Value::product(product_of(&row))?;
@@ -189,13 +142,18 @@ impl Store {
     }
 
     async fn load_credentials(&self, comment: Sql, hashes: &[String]) -> Result<Loaded> {
-        let query = comment.then(sql!(
-            "SELECT k.hash, k.version, k.deleted, k.id, k.name, k.role, c.code, k.created_at, k.expires_at,
-                    k.tenant_id, t.name AS tenant_name, t.currency, t.suspended,
-                    CASE WHEN k.role = 'device' THEN t.silent_after_secs END AS silent_after_secs
-             FROM api_keys k JOIN tenants t ON t.id = k.tenant_id LEFT JOIN cabinets c ON c.id = k.cabinet_id
-             WHERE k.hash IN"
-        ));
+        let query = sql!(
+            "{comment} SELECT k.hash, k.version, k.deleted, k.id, k.name, k.role, c.code,
+                k.created_at, k.expires_at, k.tenant_id, t.name AS tenant_name, t.currency,
+                t.suspended,
+                CASE WHEN k.role = 'device' THEN t.silent_after_secs END AS silent_after_secs
+             FROM api_keys k
+             JOIN tenants t ON t.id = k.tenant_id
+             LEFT JOIN cabinets c ON c.id = k.cabinet_id
+             WHERE k.hash IN {hashes}",
+            comment,
+            hashes = list(hashes),
+        );
         let load = |row: CredentialRow| {
             let grant = Grant {
                 key_id: row.id,
@@ -218,13 +176,8 @@ impl Store {
                 snapshot(row.version, row.deleted, Value::Grant(Arc::new(grant))),
             ))
         };
-        query
-            .list(hashes)
-            .all(&self.pools.loads)
-            .await?
-            .into_iter()
-            .map(load)
-            .collect()
+        let rows = query.all(&self.db.pools.loads).await?;
+        rows.into_iter().map(load).collect()
     }
 }
 
@@ -234,4 +187,50 @@ fn snapshot(version: i64, deleted: bool, value: Value) -> Snapshot {
         version,
         value: if deleted { Value::Absent } else { value },
     }
+}
+
+fn stock_snapshots(rows: Vec<StockRow>) -> Result<Loaded> {
+    let (lots, items): (Vec<_>, Vec<_>) =
+        rows.into_iter().partition(|row| row.expires_on.is_some());
+    let mut earliest: HashMap<(&str, &str), &str> = HashMap::new();
+    for lot in &lots {
+        if let (Some(sku), Some(day)) = (lot.sku.as_deref(), lot.expires_on.as_deref()) {
+            let known = earliest.entry((&lot.code, sku)).or_insert(day);
+            *known = day.min(known);
+        }
+    }
+    let mut cabinets: HashMap<String, (bool, Stock)> = HashMap::new();
+    for row in items {
+        let day = row
+            .sku
+            .as_deref()
+            .and_then(|sku| earliest.get(&(row.code.as_str(), sku)));
+        let expires_on = day.map(|day| Day::stored(day)).transpose()?;
+        let (_, stock) = cabinets.entry(row.code).or_insert_with_key(|code| {
+            let empty = Stock {
+                cabinet: code.clone(),
+                version: row.version,
+                currency: row.currency,
+                items: Vec::new(),
+            };
+            (row.deleted, empty)
+        });
+        if let (Some(sku), Some(name)) = (row.sku, row.name) {
+            let slots = slots_of(row.slots.as_deref())?;
+            stock.items.push(StockItem {
+                sku,
+                name,
+                price: row.price,
+                quantity: row.balance.max(0),
+                capacity: row.capacity,
+                slots: slots.iter().map(|slot| slot.slot.to_string()).collect(),
+                expires_on,
+            });
+        }
+    }
+    let snapshots = cabinets.into_iter().map(|(code, (deleted, mut stock))| {
+        stock.items.sort_by(|a, b| a.sku.cmp(&b.sku));
+        Ok((code, snapshot(stock.version, deleted, Value::json(&stock)?)))
+    });
+    snapshots.collect()
 }

@@ -4,8 +4,10 @@ use sea_orm::FromQueryResult;
 
 use crate::domain::cached::key::{CacheKey, Kind, StoredKey};
 use crate::domain::{Result, TenantId};
-use crate::store::db::sql::sql;
-use crate::store::{Store, Timeout};
+use crate::store::db::Database;
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{Literal, sql};
+use crate::store::handles::Loads;
 
 const KEYS_PER_PAGE: i64 = 5_000;
 
@@ -18,35 +20,39 @@ struct KeyRow {
     deleted: bool,
 }
 
-impl Store {
+impl Loads {
     /// How many live things there are to cache.
     pub async fn count_keys(&self) -> Result<u64> {
         let mut total = 0;
         for kind in Kind::ALL {
-            let count = sql!(format!(
-                "SELECT COUNT(*) FROM {} WHERE NOT deleted",
-                source_of(kind).0
-            ));
-            total += self
-                .within(Timeout::ORDINARY, count.first::<i64>(&self.pools.loads))
-                .await?
-                .unwrap_or(0);
+            let (table, _) = source_of(kind);
+            let count = sql!("SELECT COUNT(*) FROM {table} WHERE NOT deleted", table);
+            let count = self
+                .db
+                .within(Timeout::ORDINARY, count.first::<i64>(&self.db.pools.loads))
+                .await?;
+            total += count.unwrap_or(0);
         }
         Ok(total.unsigned_abs())
     }
 
     pub fn scan_keys(&self) -> KeyScan {
         KeyScan {
-            store: self.clone(),
+            db: self.db.clone(),
             kinds: &Kind::ALL,
             after: 0,
         }
+    }
+
+    /// How many loads can run at once without waiting for a connection.
+    pub fn connections(&self) -> usize {
+        self.db.pools.load_connections
     }
 }
 
 /// Walks the keys of every thing and tombstone, a page at a time.
 pub struct KeyScan {
-    store: Store,
+    db: Database,
     kinds: &'static [Kind],
     after: i64,
 }
@@ -56,16 +62,16 @@ impl KeyScan {
     pub async fn next_page(&mut self) -> Result<Option<Vec<StoredKey>>> {
         while let Some((&kind, later_kinds)) = self.kinds.split_first() {
             let (table, name) = source_of(kind);
-            let query = sql!(format!(
-                "SELECT id, tenant_id, {name} AS name, version, deleted FROM {table}"
-            ))
-            .then(sql!(
-                "WHERE id > ? ORDER BY id LIMIT ?",
-                self.after,
-                KEYS_PER_PAGE
-            ));
-            let page = query.all::<KeyRow>(&self.store.pools.loads);
-            let rows = self.store.within(Timeout::ORDINARY, page).await?;
+            let query = sql!(
+                "SELECT id, tenant_id, {name} AS name, version, deleted FROM {table}
+                 WHERE id > {after} ORDER BY id LIMIT {KEYS_PER_PAGE}",
+                name,
+                table,
+                after = self.after,
+                KEYS_PER_PAGE,
+            );
+            let page = query.all::<KeyRow>(&self.db.pools.loads);
+            let rows = self.db.within(Timeout::ORDINARY, page).await?;
             if let Some(last) = rows.last() {
                 self.after = last.id;
                 let keys = rows.iter().filter_map(|row| {
@@ -86,10 +92,10 @@ impl KeyScan {
 }
 
 /// The table, and the column that holds `CacheKey::name`.
-pub fn source_of(kind: Kind) -> (&'static str, &'static str) {
+pub fn source_of(kind: Kind) -> (Literal, Literal) {
     match kind {
-        Kind::Product => ("products", "sku"),
-        Kind::Stock => ("cabinets", "code"),
-        Kind::Credential => ("api_keys", "hash"),
+        Kind::Product => (Literal("products"), Literal("sku")),
+        Kind::Stock => (Literal("cabinets"), Literal("code")),
+        Kind::Credential => (Literal("api_keys"), Literal("hash")),
     }
 }

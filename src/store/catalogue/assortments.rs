@@ -16,21 +16,25 @@ use crate::domain::catalogue::created::Lookalikes;
 use crate::domain::events::catalogue::assortment_updated;
 use crate::domain::events::stock::level_entered;
 use crate::domain::scalar::{Capacity, Price, Quantity};
-use crate::domain::{CabinetId, Code, Error, Ident, ProductId, Result, TenantId};
-use crate::store::db::sql::sql;
-use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout, Writer};
+use crate::domain::{CabinetId, Error, ErrorCode, Ident, ProductId, Result, TenantId};
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{list, sql};
+use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::handles::{Reads, Writes};
 
-impl Store {
+impl Reads {
     pub async fn get_assortment(
         self,
         tenant: TenantId,
         code: Ident,
     ) -> Result<Versioned<Assortment>> {
-        self.within(Timeout::ORDINARY, read(&self.lists, tenant, &code))
+        self.db
+            .within(Timeout::ORDINARY, read(&self.connection, tenant, &code))
             .await
     }
+}
 
+impl Writes {
     pub async fn put_assortment(
         self,
         tenant: TenantId,
@@ -43,7 +47,7 @@ impl Store {
         let assortment = &assortment;
         let precondition = &precondition;
         self.write(
-            Writer::Catalogue(tenant),
+            WriteQueue::Catalogue(tenant),
             Timeout::ORDINARY,
             |mut tx| async move {
                 tx.lock_catalogue(tenant).await?;
@@ -82,7 +86,7 @@ impl Tx {
         let items = assortment.items.iter().enumerate().map(|(index, item)| {
             match ids.get(item.sku.as_str()) {
                 Some(&id) => Ok((id, item.clone())),
-                None => Err(Code::UnknownSku.because(format!(
+                None => Err(ErrorCode::UnknownSku.because(format!(
                     "items[{index}].sku: there is no product {}",
                     item.sku
                 ))),
@@ -109,15 +113,13 @@ impl Tx {
         if cabinet_ids.is_empty() {
             return Ok(held);
         }
-        let query = sql!(format!(
-            "SELECT s.*, p.sku, p.name FROM stock s {} {} products p ON p.id = s.product_id
-             WHERE s.cabinet_id IN",
-            self.dialect.by_key("PRIMARY"),
-            self.dialect.ordered_join(),
-        ));
-        let query = query
-            .list(cabinet_ids)
-            .then(product_id.map(|id| sql!("AND s.product_id = ?", id)));
+        let query = sql!(
+            "SELECT s.*, p.sku, p.name
+             FROM stock s FORCE INDEX (PRIMARY) STRAIGHT_JOIN products p ON p.id = s.product_id
+             WHERE s.cabinet_id IN {cabinet_ids} {of_product}",
+            cabinet_ids = list(cabinet_ids),
+            of_product = product_id.map(|id| sql!("AND s.product_id = {id}", id)),
+        );
         for item in query.all::<HeldItem>(&self.db).await? {
             held.entry(item.row.cabinet_id).or_default().push(item);
         }
@@ -221,11 +223,14 @@ async fn read(
     code: &Ident,
 ) -> Result<Versioned<Assortment>> {
     let query = sql!(
-        "SELECT c.assortment_revision, p.sku, s.capacity, s.low_at, s.fill_to, s.price, s.slots FROM cabinets c
-         LEFT JOIN stock s ON s.cabinet_id = c.id AND s.carried LEFT JOIN products p ON p.id = s.product_id
-         WHERE c.tenant_id = ? AND c.code = ? AND NOT c.deleted ORDER BY p.sku",
+        "SELECT c.assortment_revision, p.sku, s.capacity, s.low_at, s.fill_to, s.price, s.slots
+         FROM cabinets c
+         LEFT JOIN stock s ON s.cabinet_id = c.id AND s.carried
+         LEFT JOIN products p ON p.id = s.product_id
+         WHERE c.tenant_id = {tenant} AND c.code = {code} AND NOT c.deleted
+         ORDER BY p.sku",
         tenant,
-        code.as_str(),
+        code,
     );
     let rows = query.all::<ItemRow>(db).await?;
     let revision = rows

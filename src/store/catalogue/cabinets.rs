@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use entity::cabinet::{self, Column};
-use entity::{Owned, Unscoped, api_key, product};
+use entity::{Owned, Unscoped, product};
 use sea_orm::ActiveValue::NotSet;
 use sea_orm::sea_query::Expr;
 use sea_orm::{
@@ -11,8 +11,7 @@ use sea_orm::{
     QueryFilter, QueryOrder, QuerySelect,
 };
 
-use super::lookalikes::CABINET_CODES;
-use super::replacement::Replacement;
+use super::lookalikes::Codes;
 use super::search::matching;
 use super::tags::{check_tags, either, is_tagged, tags_of};
 use crate::domain::cached::etag::{Precondition, Versioned};
@@ -25,18 +24,19 @@ use crate::domain::catalogue::created::{Created, Lookalikes};
 use crate::domain::catalogue::group::Tags;
 use crate::domain::catalogue::stock::Fill;
 use crate::domain::events::catalogue::{Description, cabinet_changed};
-use crate::domain::ledger::movement::Recorder;
 use crate::domain::page::{Page, Paging};
 use crate::domain::search::search_text;
 use crate::domain::{CabinetId, Error, Ident, Result, TenantId, Time};
+use crate::store::db::connect::Timeout;
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, padded, sql};
-use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout, Writer};
+use crate::store::db::sql::{Literal, ROWS_PER_STATEMENT, Sql, padded, sql};
+use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::handles::{Reads, Writes};
 
 /// For a query that calls the cabinet `c`.
-pub const LAST_SEEN: &str =
-    "(SELECT MAX(k.last_used_at) FROM api_keys k WHERE k.cabinet_id = c.id AND k.role = 'device')";
+pub const LAST_SEEN: Literal = Literal(
+    "(SELECT MAX(k.last_used_at) FROM api_keys k WHERE k.cabinet_id = c.id AND k.role = 'device')",
+);
 
 #[derive(FromQueryResult)]
 struct Listed {
@@ -45,7 +45,7 @@ struct Listed {
     last_seen_at: Option<i64>,
 }
 
-impl Store {
+impl Writes {
     pub async fn create_cabinet(
         self,
         tenant: TenantId,
@@ -54,7 +54,7 @@ impl Store {
     ) -> Result<Committed<Versioned<Created<Cabinet>>>> {
         let new = &new;
         self.write(
-            Writer::Catalogue(tenant),
+            WriteQueue::Catalogue(tenant),
             Timeout::ORDINARY,
             |mut tx| async move {
                 tx.lock_catalogue(tenant).await?;
@@ -62,7 +62,7 @@ impl Store {
                 let revived = old.is_some();
                 let is_taken = old.as_ref().is_some_and(|old| !old.deleted);
                 if !is_taken && !lookalikes.allow_lookalikes {
-                    tx.refuse_twins(tenant, CABINET_CODES, "code", vec![&new.code])
+                    tx.refuse_twins(tenant, Codes::Cabinets, "code", vec![&new.code])
                         .await?;
                     tx.refuse_twin_tags(tenant, &new.tags.clone().unwrap_or_default())
                         .await?;
@@ -77,110 +77,6 @@ impl Store {
         .await
     }
 
-    pub async fn get_cabinet(self, tenant: TenantId, code: Ident) -> Result<Versioned<Cabinet>> {
-        self.within(Timeout::ORDINARY, shown(&self.lists, tenant, &code))
-            .await
-    }
-
-    pub async fn list_cabinets(
-        self,
-        tenant: TenantId,
-        filter: CabinetFilter,
-        paging: Paging,
-    ) -> Result<Page<Cabinet>> {
-        let after = paging.position::<(i64, i64, String)>()?;
-        let (after, order) = match filter.sort {
-            None | Some(CabinetOrder::Code) => (
-                after.map(|(.., code)| sql!("AND code > ?", code)),
-                "code".into(),
-            ),
-            Some(CabinetOrder::Attention) => {
-                let position = "AND (0 - empty_items, 0 - low_items, code) > (?, ?, ?)";
-                let after = after.map(|(empty, low, code)| sql!(position, empty, low, code));
-                (after, "empty_items DESC, low_items DESC, code".into())
-            }
-            Some(CabinetOrder::LastSeen) => {
-                let rank = format!("0 - COALESCE({LAST_SEEN}, 0)");
-                let after = after.map(|(seen, _, code)| {
-                    sql!(format!("AND ({rank}, code) > (?, ?)"), seen, code)
-                });
-                (after, format!("{rank}, code"))
-            }
-        };
-        // The page is cut first, so that only its rows look up their keys.
-        let query = sql!(format!(
-            "SELECT c.*, {LAST_SEEN} AS last_seen_at FROM (SELECT *"
-        ))
-        .then(self.cabinets_matching(tenant, &filter).await?)
-        .then(after)
-        .then(sql!(
-            format!("ORDER BY {order} LIMIT ?) c ORDER BY {order}"),
-            paging.rows_to_fetch()
-        ));
-        let rows = self
-            .within(Timeout::ORDINARY, query.all::<Listed>(&self.lists))
-            .await?;
-        let position = |Listed {
-                            cabinet,
-                            last_seen_at,
-                        }: &Listed| match filter.sort {
-            Some(CabinetOrder::LastSeen) => (-last_seen_at.unwrap_or(0), 0, cabinet.code.clone()),
-            _ => (
-                -cabinet.empty_items,
-                -cabinet.low_items,
-                cabinet.code.clone(),
-            ),
-        };
-        let page = paging.page(rows, position);
-        let tags = tags_of(
-            &self.lists,
-            page.items.iter().map(|row| row.cabinet.id).collect(),
-        );
-        let mut tags = self.within(Timeout::ORDINARY, tags).await?;
-        Ok(page.map(|row| cabinet_of(tags.remove(&row.cabinet.id).unwrap_or_default(), row)))
-    }
-
-    pub async fn count_cabinets(self, tenant: TenantId, filter: CabinetFilter) -> Result<i64> {
-        let query = sql!("SELECT COUNT(*)").then(self.cabinets_matching(tenant, &filter).await?);
-        Ok(self
-            .within(Timeout::ORDINARY, query.first(&self.lists))
-            .await?
-            .unwrap_or(0))
-    }
-
-    /// `FROM … WHERE …`, for the cabinets as `c`.
-    async fn cabinets_matching(&self, tenant: TenantId, filter: &CabinetFilter) -> Result<Sql> {
-        let carries = self
-            .within(
-                Timeout::ORDINARY,
-                carries(&self.lists, tenant, filter.sku.as_ref()),
-            )
-            .await?;
-        self.within(
-            Timeout::ORDINARY,
-            check_tags(&self.lists, tenant, &filter.tag),
-        )
-        .await?;
-        Ok(sql!(
-            "FROM cabinets c WHERE tenant_id = ? AND deleted = ?",
-            tenant,
-            filter.deleted
-        )
-        .then(matching(filter.q.as_deref(), false))
-        .then(
-            filter
-                .unseen_since
-                .map(|since| sql!(format!("AND COALESCE({LAST_SEEN}, 0) < ?"), since.0)),
-        )
-        .then(
-            filter
-                .seen_since
-                .map(|since| sql!(format!("AND {LAST_SEEN} >= ?"), since.0)),
-        )
-        .then(either(None, is_tagged("c.id", tenant, &filter.tag)))
-        .then(carries))
-    }
-
     pub async fn edit_cabinet(
         self,
         tenant: TenantId,
@@ -193,7 +89,7 @@ impl Store {
         let patch = &patch;
         let precondition = &precondition;
         self.write(
-            Writer::Cabinets(tenant),
+            WriteQueue::Cabinets(tenant),
             Timeout::ORDINARY,
             |mut tx| async move {
                 let mut cabinet = tx.lock_cabinet(tenant, code).await?;
@@ -210,44 +106,125 @@ impl Store {
         )
         .await
     }
+}
 
-    /// Keeps the ledger. Empties the assortment and the stock, and revokes the cabinet's keys and tokens.
-    pub async fn delete_cabinet(
+impl Reads {
+    pub async fn get_cabinet(self, tenant: TenantId, code: Ident) -> Result<Versioned<Cabinet>> {
+        self.db
+            .within(Timeout::ORDINARY, shown(&self.connection, tenant, &code))
+            .await
+    }
+
+    pub async fn list_cabinets(
         self,
         tenant: TenantId,
-        code: Ident,
-        precondition: Precondition,
-        by: Recorder,
-    ) -> Result<Committed<()>> {
-        let by = &by;
-        let code = &code;
-        let precondition = &precondition;
-        self.write(
-            Writer::Catalogue(tenant),
-            Timeout::ORDINARY,
-            |mut tx| async move {
-                tx.lock_catalogue(tenant).await?;
-                let mut cabinet = tx.lock_cabinet(tenant, code).await?;
-                precondition.check(cabinet.revision)?;
-                let tags = tags_of_one(&tx.db, cabinet.id).await?;
-                let deleted =
-                    cabinet_changed(&cabinet.code, Some(description(&cabinet, &tags)), None);
-                let id = cabinet.id;
-                cabinet.deleted = true;
-                tx.store_replacements(vec![(
-                    cabinet,
-                    Replacement::new(tx.held_by(id).await?, [])?,
-                )])
-                .await?;
-                // Once nothing is carried, so that the removal does not report every item as sold out.
-                let cabinet = tx.lock_cabinet_by_id(id).await?;
-                tx.empty_cabinet(cabinet, by, Time::now()).await?;
-                tx.revoke_keys(api_key::Column::CabinetId.eq(id)).await?;
-                tx.emit(tenant, [deleted]).await?;
-                tx.commit(()).await
-            },
-        )
-        .await
+        filter: CabinetFilter,
+        paging: Paging,
+    ) -> Result<Page<Cabinet>> {
+        let after = paging.position::<(i64, i64, String)>()?;
+        let (order, after) = match filter.sort {
+            None | Some(CabinetOrder::Code) => (
+                sql!("code"),
+                after.map(|(.., code)| sql!("AND code > {code}", code)),
+            ),
+            Some(CabinetOrder::Attention) => (
+                sql!("empty_items DESC, low_items DESC, code"),
+                after.map(|(empty, low, code)| {
+                    sql!(
+                        "AND (0 - empty_items, 0 - low_items, code) > ({empty}, {low}, {code})",
+                        empty,
+                        low,
+                        code
+                    )
+                }),
+            ),
+            Some(CabinetOrder::LastSeen) => (
+                sql!("0 - COALESCE({LAST_SEEN}, 0), code", LAST_SEEN),
+                after.map(|(seen, _, code)| {
+                    sql!(
+                        "AND (0 - COALESCE({LAST_SEEN}, 0), code) > ({seen}, {code})",
+                        LAST_SEEN,
+                        seen,
+                        code
+                    )
+                }),
+            ),
+        };
+        let is_wanted = self.cabinets_matching(tenant, &filter).await?;
+        // The page is cut first, so that only its rows look up their keys.
+        let query = sql!(
+            "SELECT c.*, {LAST_SEEN} AS last_seen_at
+             FROM (SELECT * FROM cabinets c WHERE {is_wanted} {after}
+                   ORDER BY {order} LIMIT {limit}) c
+             ORDER BY {order}",
+            LAST_SEEN,
+            is_wanted,
+            after,
+            order,
+            limit = paging.rows_to_fetch(),
+        );
+        let rows = self
+            .db
+            .within(Timeout::ORDINARY, query.all::<Listed>(&self.connection))
+            .await?;
+        let position = |row: &Listed| {
+            let code = row.cabinet.code.clone();
+            match filter.sort {
+                Some(CabinetOrder::LastSeen) => (-row.last_seen_at.unwrap_or(0), 0, code),
+                _ => (-row.cabinet.empty_items, -row.cabinet.low_items, code),
+            }
+        };
+        let page = paging.page(rows, position);
+        let tags = tags_of(
+            &self.connection,
+            page.items.iter().map(|row| row.cabinet.id).collect(),
+        );
+        let mut tags = self.db.within(Timeout::ORDINARY, tags).await?;
+        Ok(page.map(|row| cabinet_of(tags.remove(&row.cabinet.id).unwrap_or_default(), row)))
+    }
+
+    pub async fn count_cabinets(self, tenant: TenantId, filter: CabinetFilter) -> Result<i64> {
+        let is_wanted = self.cabinets_matching(tenant, &filter).await?;
+        let query = sql!(
+            "SELECT COUNT(*) FROM cabinets c WHERE {is_wanted}",
+            is_wanted
+        );
+        let count = self
+            .db
+            .within(Timeout::ORDINARY, query.first(&self.connection))
+            .await?;
+        Ok(count.unwrap_or(0))
+    }
+
+    /// The condition that cabinet `c` is the tenant's, and passes the filter.
+    async fn cabinets_matching(&self, tenant: TenantId, filter: &CabinetFilter) -> Result<Sql> {
+        let carries = carries(&self.connection, tenant, filter.sku.as_ref());
+        let carries = self.db.within(Timeout::ORDINARY, carries).await?;
+        self.db
+            .within(
+                Timeout::ORDINARY,
+                check_tags(&self.connection, tenant, &filter.tag),
+            )
+            .await?;
+        let is_found = matching(filter.q.as_deref(), false);
+        let unseen = filter
+            .unseen_since
+            .map(|since| sql!("AND COALESCE({LAST_SEEN}, 0) < {since}", LAST_SEEN, since));
+        let seen = filter
+            .seen_since
+            .map(|since| sql!("AND {LAST_SEEN} >= {since}", LAST_SEEN, since));
+        let is_tagged = either(None, is_tagged("c.id", tenant, &filter.tag));
+        Ok(sql!(
+            "tenant_id = {tenant} AND deleted = {deleted}
+             {is_found} {unseen} {seen} {is_tagged} {carries}",
+            tenant,
+            deleted = filter.deleted,
+            is_found,
+            unseen,
+            seen,
+            is_tagged,
+            carries,
+        ))
     }
 }
 
@@ -418,7 +395,7 @@ fn stock_key(cabinet: &cabinet::Model) -> CacheKey {
     CacheKey::Stock(cabinet.tenant_id, Ident::stored(&cabinet.code))
 }
 
-fn description<'a>(cabinet: &'a cabinet::Model, tags: &'a Tags) -> Description<'a> {
+pub fn description<'a>(cabinet: &'a cabinet::Model, tags: &'a Tags) -> Description<'a> {
     Description {
         name: &cabinet.name,
         location: cabinet.location.as_deref(),
@@ -482,8 +459,8 @@ async fn carries(
         .await?
         .ok_or_else(|| Error::not_found("product", sku))?;
     Ok(Some(sql!(
-        "AND (SELECT s.carried FROM stock s WHERE s.cabinet_id = c.id AND s.product_id = ?)",
-        product.id
+        "AND (SELECT s.carried FROM stock s WHERE s.cabinet_id = c.id AND s.product_id = {id})",
+        id = product.id
     )))
 }
 
@@ -493,12 +470,13 @@ async fn shown(
     tenant: TenantId,
     code: &Ident,
 ) -> Result<Versioned<Cabinet>> {
-    let query = format!("SELECT c.*, {LAST_SEEN} AS last_seen_at FROM cabinets c");
-    let query = sql!(query).then(sql!(
-        "WHERE tenant_id = ? AND code = ? AND NOT deleted",
+    let query = sql!(
+        "SELECT c.*, {LAST_SEEN} AS last_seen_at FROM cabinets c
+         WHERE tenant_id = {tenant} AND code = {code} AND NOT deleted",
+        LAST_SEEN,
         tenant,
-        code.as_str()
-    ));
+        code,
+    );
     let row = query
         .all::<Listed>(db)
         .await?
@@ -511,7 +489,7 @@ async fn shown(
     ))
 }
 
-async fn tags_of_one(db: &impl ConnectionTrait, cabinet_id: CabinetId) -> Result<Tags> {
+pub async fn tags_of_one(db: &impl ConnectionTrait, cabinet_id: CabinetId) -> Result<Tags> {
     Ok(tags_of(db, vec![cabinet_id])
         .await?
         .remove(&cabinet_id)

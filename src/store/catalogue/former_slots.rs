@@ -8,9 +8,9 @@ use sea_orm::IntoActiveModel;
 use super::replacement::{Changed, slots_of};
 use crate::domain::reports::stock::StockedItem;
 use crate::domain::{CabinetId, ProductId, Result, TenantId, Time};
-use crate::store::Store;
-use crate::store::db::sql::sql;
+use crate::store::db::sql::{list, sql};
 use crate::store::db::tx::Tx;
+use crate::store::handles::Reads;
 
 pub(super) struct FormerSlots {
     cabinet_id: CabinetId,
@@ -44,7 +44,7 @@ impl Tx {
     }
 }
 
-impl Store {
+impl Reads {
     /// Sets `moved_from` for the items that have left a slot since their cabinet was last restocked.
     pub(in crate::store) async fn note_moves(
         &self,
@@ -59,21 +59,22 @@ impl Store {
         if codes.is_empty() {
             return Ok(());
         }
-        let join = self.dialect.ordered_join();
-        let by_time = self.dialect.by_index("movements_by_time");
-        let unvisited = format!(
-            "SELECT c.code, p.sku, f.slots
-             FROM cabinets c {join} former_slots f ON f.cabinet_id = c.id {join} products p ON p.id = f.product_id
-             WHERE (SELECT 1 FROM movements m {by_time}
-                    WHERE m.cabinet_id = c.id AND m.occurred_at >= f.ended_at AND m.kind = 'restock' LIMIT 1) IS NULL
-             AND c.tenant_id = ? AND c.code IN"
-        );
         // The earliest comes last, and so stays.
-        let query = sql!(unvisited, tenant)
-            .list(codes)
-            .then(sql!("ORDER BY f.ended_at DESC"));
+        let query = sql!(
+            "SELECT c.code, p.sku, f.slots FROM cabinets c
+             STRAIGHT_JOIN former_slots f ON f.cabinet_id = c.id
+             STRAIGHT_JOIN products p ON p.id = f.product_id
+             WHERE c.tenant_id = {tenant} AND c.code IN {codes} AND (
+                SELECT 1 FROM movements m FORCE INDEX (movements_by_time)
+                WHERE m.cabinet_id = c.id AND m.occurred_at >= f.ended_at AND m.kind = 'restock'
+                LIMIT 1
+             ) IS NULL
+             ORDER BY f.ended_at DESC",
+            tenant,
+            codes = list(codes),
+        );
         let rows = query
-            .tuples::<(String, String, String)>(&self.lists)
+            .tuples::<(String, String, String)>(&self.connection)
             .await?;
         let mut former: HashMap<_, _> = rows
             .into_iter()

@@ -9,19 +9,42 @@ use crate::domain::catalogue::assortment::Assortment;
 use crate::domain::catalogue::group::Tags;
 use crate::domain::imports::lookalikes::NewCodes;
 use crate::domain::{Error, Ident, Result, TenantId};
-use crate::store::db::sql::sql;
+use crate::store::db::sql::{Sql, sql};
 use crate::store::db::tx::Tx;
 
-/// Queries for the codes that a tenant has in use.
-pub const SKUS: &str = "SELECT sku AS code FROM products WHERE tenant_id = ? AND NOT deleted";
-pub const CABINET_CODES: &str = "SELECT code FROM cabinets WHERE tenant_id = ? AND NOT deleted";
-pub const TAGS: &str =
-    "SELECT DISTINCT t.tag AS code FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id
-    WHERE t.tenant_id = ? AND NOT c.deleted";
+/// The kinds of code that users choose.
+#[derive(Clone, Copy)]
+pub enum Codes {
+    Skus,
+    Cabinets,
+    Tags,
+}
 
 #[derive(FromQueryResult)]
 struct Stored {
     code: String,
+}
+
+impl Codes {
+    /// Selects those that the tenant has in use.
+    pub fn in_use(self, tenant: TenantId) -> Sql {
+        match self {
+            Self::Skus => sql!(
+                "SELECT sku AS code FROM products WHERE tenant_id = {tenant} AND NOT deleted",
+                tenant
+            ),
+            Self::Cabinets => sql!(
+                "SELECT code FROM cabinets WHERE tenant_id = {tenant} AND NOT deleted",
+                tenant
+            ),
+            Self::Tags => sql!(
+                "SELECT DISTINCT t.tag AS code
+                 FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id
+                 WHERE t.tenant_id = {tenant} AND NOT c.deleted",
+                tenant,
+            ),
+        }
+    }
 }
 
 impl Tx {
@@ -29,7 +52,7 @@ impl Tx {
     pub async fn compare_codes(
         &self,
         tenant: TenantId,
-        stored: &str,
+        stored: Codes,
         new: Vec<&Ident>,
     ) -> Result<NewCodes> {
         let mut codes = NewCodes::new(new);
@@ -38,16 +61,16 @@ impl Tx {
                 codes.compare_with(&stored.code);
                 Ok(())
             };
-            sql!(stored, tenant).each(&self.db, compare).await?;
+            stored.in_use(tenant).each(&self.db, compare).await?;
         }
         Ok(codes)
     }
 
-    /// `stored` is one of the queries above, and `field` is where the request has the new codes.
+    /// `field` is where the request has the new codes.
     pub(super) async fn refuse_twins(
         &self,
         tenant: TenantId,
-        stored: &str,
+        stored: Codes,
         field: &str,
         new: Vec<&Ident>,
     ) -> Result<()> {
@@ -65,9 +88,15 @@ impl Tx {
         if tags.0.is_empty() {
             return Ok(());
         }
-        let stored = BTreeSet::from_iter(sql!(TAGS, tenant).tuples::<String>(&self.db).await?);
+        let stored = BTreeSet::from_iter(
+            Codes::Tags
+                .in_use(tenant)
+                .tuples::<String>(&self.db)
+                .await?,
+        );
         let new = tags.0.iter().filter(|tag| !stored.contains(tag.as_str()));
-        self.refuse_twins(tenant, TAGS, "tags", new.collect()).await
+        self.refuse_twins(tenant, Codes::Tags, "tags", new.collect())
+            .await
     }
 }
 

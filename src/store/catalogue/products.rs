@@ -6,7 +6,7 @@ use entity::{Owned, Unscoped, cabinet, product, stock};
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{ColumnTrait, IntoActiveModel, JoinType, QueryFilter, QuerySelect, RelationTrait};
 
-use super::lookalikes::SKUS;
+use super::lookalikes::Codes;
 use super::replacement::Replacement;
 use super::search::matching;
 use crate::domain::cached::etag::{Precondition, Versioned};
@@ -17,24 +17,16 @@ use crate::domain::catalogue::product::{Product, ProductDeletion, ProductFilter,
 use crate::domain::events::catalogue::product_changed;
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::{Barcode, ImageUrl, Name, Price, ShelfLife};
-use crate::domain::{CabinetId, Code, Error, Ident, ProductId, Result, TenantId};
-use crate::store::db::dialect::Dialect;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, padded, sql};
-use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout, Writer};
-
-/// Selects a tenant's products. It names the index, since after a large import MySQL would read and sort them all for one page.
-pub fn select_products(dialect: Dialect) -> String {
-    format!(
-        "SELECT p.* FROM products p {} WHERE p.tenant_id = ?",
-        dialect.by_key("tenant_id")
-    )
-}
+use crate::domain::{CabinetId, Error, ErrorCode, Ident, ProductId, Result, TenantId};
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, list, padded, sql};
+use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::handles::{Reads, Writes};
 
 /// A product to store, and the row, live or a tombstone, that it replaces.
 pub type Save = (Product, Option<product::Model>);
 
-impl Store {
+impl Writes {
     pub async fn create_product(
         self,
         tenant: TenantId,
@@ -43,7 +35,7 @@ impl Store {
     ) -> Result<Committed<Versioned<Created<Product>>>> {
         let new = &new;
         self.write(
-            Writer::Catalogue(tenant),
+            WriteQueue::Catalogue(tenant),
             Timeout::ORDINARY,
             |mut tx| async move {
                 tx.lock_catalogue(tenant).await?;
@@ -52,7 +44,8 @@ impl Store {
                     return Err(Error::already_exists("product", &new.sku));
                 }
                 if !lookalikes.allow_lookalikes {
-                    tx.refuse_twins(tenant, SKUS, "sku", vec![&new.sku]).await?;
+                    tx.refuse_twins(tenant, Codes::Skus, "sku", vec![&new.sku])
+                        .await?;
                 }
                 let version = next_version(old.as_ref());
                 let revived = old.is_some();
@@ -70,29 +63,6 @@ impl Store {
         .await
     }
 
-    pub async fn list_products(
-        self,
-        tenant: TenantId,
-        filter: ProductFilter,
-        paging: Paging,
-    ) -> Result<Page<Product>> {
-        let after = paging.position::<String>()?.unwrap_or_default();
-        let query = sql!(
-            select_products(self.dialect) + " AND sku > ? AND deleted = ?",
-            tenant,
-            after,
-            filter.deleted
-        )
-        .then(matching(filter.q.as_deref(), true))
-        .then(sql!("ORDER BY sku LIMIT ?", paging.rows_to_fetch()));
-        let rows = self
-            .within(Timeout::ORDINARY, query.all::<product::Model>(&self.lists))
-            .await?;
-        Ok(paging
-            .page(rows, |row| row.sku.clone())
-            .map(|row| product_of(&row)))
-    }
-
     pub async fn edit_product(
         self,
         tenant: TenantId,
@@ -104,7 +74,7 @@ impl Store {
         let patch = &patch;
         let precondition = &precondition;
         self.write(
-            Writer::Catalogue(tenant),
+            WriteQueue::Catalogue(tenant),
             Timeout::BULK,
             |mut tx| async move {
                 let old = tx.lock_product(tenant, sku, precondition).await?;
@@ -135,24 +105,73 @@ impl Store {
         } else {
             Timeout::ORDINARY
         };
-        self.write(Writer::Catalogue(tenant), timeout, |mut tx| async move {
-            let old = tx.lock_product(tenant, sku, precondition).await?;
-            if everywhere {
-                tx.take_out_everywhere(old.id).await?;
-            }
-            if let Some(code) = tx.a_carrier_of(tenant, old.id).await? {
-                let detail =
-                    format!("cabinet {code} carries {sku}; take it out of every assortment, or send everywhere=true");
-                return Err(Code::ProductInUse.because(detail));
-            }
-            let tombstone = product::ActiveModel { deleted: Set(true), version: Set(old.version + 1), ..Default::default() };
- product::Entity::update_for(tenant).set(tombstone).filter(product::Column::Id.eq(old.id)).exec(&tx.db).await?;
-            tx.changed(CacheKey::Product(tenant, sku.clone()), old.version + 1);
-            let currency = tx.currency(tenant).await?;
-            tx.emit(tenant, product_changed(Some(&product_of(&old)), None, &currency)).await?;
-            tx.commit(()).await
-        })
+        self.write(
+            WriteQueue::Catalogue(tenant),
+            timeout,
+            |mut tx| async move {
+                let old = tx.lock_product(tenant, sku, precondition).await?;
+                if everywhere {
+                    tx.take_out_everywhere(old.id).await?;
+                }
+                if let Some(code) = tx.a_carrier_of(tenant, old.id).await? {
+                    return Err(ErrorCode::ProductInUse.because(format!(
+                        "cabinet {code} carries {sku}; take it out of every assortment, \
+                     or send everywhere=true"
+                    )));
+                }
+                let tombstone = product::ActiveModel {
+                    deleted: Set(true),
+                    version: Set(old.version + 1),
+                    ..Default::default()
+                };
+                product::Entity::update_for(tenant)
+                    .set(tombstone)
+                    .filter(product::Column::Id.eq(old.id))
+                    .exec(&tx.db)
+                    .await?;
+                tx.changed(CacheKey::Product(tenant, sku.clone()), old.version + 1);
+                let currency = tx.currency(tenant).await?;
+                tx.emit(
+                    tenant,
+                    product_changed(Some(&product_of(&old)), None, &currency),
+                )
+                .await?;
+                tx.commit(()).await
+            },
+        )
         .await
+    }
+}
+
+impl Reads {
+    pub async fn list_products(
+        self,
+        tenant: TenantId,
+        filter: ProductFilter,
+        paging: Paging,
+    ) -> Result<Page<Product>> {
+        let after = paging.position::<String>()?.unwrap_or_default();
+        // Without the hint, after a large import MySQL would read and sort them all for one page.
+        let query = sql!(
+            "SELECT * FROM products FORCE INDEX (tenant_id)
+             WHERE tenant_id = {tenant} AND sku > {after} AND deleted = {deleted} {is_found}
+             ORDER BY sku LIMIT {limit}",
+            tenant,
+            after,
+            deleted = filter.deleted,
+            is_found = matching(filter.q.as_deref(), true),
+            limit = paging.rows_to_fetch(),
+        );
+        let rows = self
+            .db
+            .within(
+                Timeout::ORDINARY,
+                query.all::<product::Model>(&self.connection),
+            )
+            .await?;
+        Ok(paging
+            .page(rows, |row| row.sku.clone())
+            .map(|row| product_of(&row)))
     }
 }
 
@@ -181,13 +200,13 @@ impl Tx {
     ) -> Result<Vec<product::Model>> {
         let mut rows = Vec::new();
         for skus in skus.chunks(ROWS_PER_STATEMENT) {
-            let query = sql!(select_products(self.dialect) + " AND p.sku IN", tenant);
-            rows.extend(
-                query
-                    .list(skus.iter().map(|sku| sku.as_str()))
-                    .all(&self.db)
-                    .await?,
+            let query = sql!(
+                "SELECT * FROM products FORCE INDEX (tenant_id)
+                 WHERE tenant_id = {tenant} AND sku IN {skus}",
+                tenant,
+                skus = list(skus.iter().map(|sku| sku.as_str())),
             );
+            rows.extend(query.all(&self.db).await?);
         }
         Ok(rows)
     }

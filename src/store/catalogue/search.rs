@@ -2,32 +2,50 @@
 
 use crate::domain::Result;
 use crate::domain::search::{Word, fold, words};
+use crate::store::db::connect::Timeout;
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
-use crate::store::{Store, Timeout};
+use crate::store::db::sql::{Literal, ROWS_PER_STATEMENT, Sql, joined, list, sql};
+use crate::store::handles::Admin;
 
 /// Conditions that begin with `AND`. Only products have barcodes.
 pub fn matching(q: Option<&str>, has_barcodes: bool) -> Option<Sql> {
-    let condition = |Word { folded, barcodes }| {
-        let or_barcode =
-            (has_barcodes && !barcodes.is_empty()).then(|| sql!("OR barcode IN").list(barcodes));
-        sql!("AND (search LIKE ? ESCAPE '!'", pattern(&folded))
-            .then(or_barcode)
-            .then(sql!(")"))
-    };
-    words(q?).into_iter().map(condition).reduce(Sql::then)
+    for_each_word(q, |word| {
+        sql!(
+            "AND (search LIKE {pattern} ESCAPE '!' {or_barcode})",
+            pattern = pattern(&word.folded),
+            or_barcode = if has_barcodes { or_barcode(word) } else { None },
+        )
+    })
 }
 
 /// As `matching`, where each word may be found in the cabinet `c` or in the product `p`.
 pub fn matching_items(q: Option<&str>) -> Option<Sql> {
-    let condition = |Word { folded, barcodes }| {
-        let or_barcode = (!barcodes.is_empty()).then(|| sql!("OR p.barcode IN").list(barcodes));
-        let either = "AND (c.search LIKE ? ESCAPE '!' OR p.search LIKE ? ESCAPE '!'";
-        sql!(either, pattern(&folded), pattern(&folded))
-            .then(or_barcode)
-            .then(sql!(")"))
-    };
-    words(q?).into_iter().map(condition).reduce(Sql::then)
+    for_each_word(q, |word| {
+        sql!(
+            "AND (c.search LIKE {pattern} ESCAPE '!' OR p.search LIKE {pattern} ESCAPE '!'
+                {or_barcode})",
+            pattern = pattern(&word.folded),
+            or_barcode = or_barcode(word),
+        )
+    })
+}
+
+fn for_each_word(q: Option<&str>, condition: impl Fn(&Word) -> Sql) -> Option<Sql> {
+    let words = words(q?);
+    if words.is_empty() {
+        return None;
+    }
+    Some(joined(words.iter().map(condition), " "))
+}
+
+fn or_barcode(word: &Word) -> Option<Sql> {
+    if word.barcodes.is_empty() {
+        return None;
+    }
+    Some(sql!(
+        "OR barcode IN {barcodes}",
+        barcodes = list(&word.barcodes)
+    ))
 }
 
 fn pattern(word: &str) -> String {
@@ -39,7 +57,7 @@ fn pattern(word: &str) -> String {
     )
 }
 
-impl Store {
+impl Admin {
     /// A step of the upgrade: schema `m0001` had that column in lower case, with its accents.
     pub(in crate::store) async fn fold_search_texts(&self) -> Result<()> {
         for table in ["products", "cabinets"] {
@@ -52,14 +70,18 @@ impl Store {
     }
 
     /// Returns the id of the last row that it read.
-    async fn fold_some(&self, table: &str, after: i64) -> Result<Option<i64>> {
-        let next = format!(
-            "SELECT id, search FROM {table} WHERE id > ? ORDER BY id LIMIT {ROWS_PER_STATEMENT}"
+    async fn fold_some(&self, table: &'static str, after: i64) -> Result<Option<i64>> {
+        let next = sql!(
+            "SELECT id, search FROM {table} WHERE id > {after} ORDER BY id LIMIT {limit}",
+            table = Literal(table),
+            after,
+            limit = ROWS_PER_STATEMENT,
         );
         let rows = self
+            .db
             .within(
                 Timeout::ORDINARY,
-                sql!(next, after).tuples::<(i64, String)>(&self.pools.loads),
+                next.tuples::<(i64, String)>(&self.db.pools.loads),
             )
             .await?;
         let unfolded: Vec<_> = rows
@@ -70,7 +92,8 @@ impl Store {
             let folded = Rows::of(&unfolded)
                 .number("id", |(id, _)| *id)
                 .long_text("search", |(_, text)| fold(text));
-            self.run_in_background(folded.update(table, self.dialect))
+            self.db
+                .run_in_background(folded.update(table, self.db.dialect))
                 .await?;
         }
         Ok(rows.last().map(|(id, _)| *id))

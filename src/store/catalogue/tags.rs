@@ -13,15 +13,13 @@ use crate::domain::catalogue::group::{Tag, Tags};
 use crate::domain::limits::{REPORT_CABINETS, at_most};
 use crate::domain::page::{Page, Paging};
 use crate::domain::{CabinetId, Error, Ident, Result, TenantId};
+use crate::store::db::connect::Timeout;
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{Sql, padded, sql};
+use crate::store::db::sql::{Literal, Sql, list, padded, sql};
 use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout};
+use crate::store::handles::Reads;
 
-const TAGS: &str =
-    "FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id WHERE t.tenant_id = ?";
-
-impl Store {
+impl Reads {
     pub async fn list_tags(self, tenant: TenantId, paging: Paging) -> Result<Page<Tag>> {
         let after = paging.position::<String>()?.unwrap_or_default();
         let query = cabinet_tag::Entity::find_for(tenant)
@@ -36,7 +34,8 @@ impl Store {
             .limit(paging.rows_to_fetch())
             .into_tuple::<(String, i64)>();
         let rows = self
-            .within(Timeout::ORDINARY, query.all(&self.lists))
+            .db
+            .within(Timeout::ORDINARY, query.all(&self.connection))
             .await?;
         Ok(paging
             .page(rows, |(tag, _)| tag.clone())
@@ -86,7 +85,7 @@ pub async fn tags_of(
 
 /// A misspelt tag is an error, or its cabinets would be left out without a word.
 pub async fn check_tags(db: &impl ConnectionTrait, tenant: TenantId, tags: &[Ident]) -> Result<()> {
-    check(db, tenant, tags, "AND NOT c.deleted").await
+    check(db, tenant, tags, Literal("AND NOT c.deleted")).await
 }
 
 /// For a look at the past, where a deleted cabinet's tag will do.
@@ -95,50 +94,55 @@ pub async fn check_past_tags(
     tenant: TenantId,
     tags: &[Ident],
 ) -> Result<()> {
-    check(db, tenant, tags, "").await
+    check(db, tenant, tags, Literal("")).await
 }
 
 async fn check(
     db: &impl ConnectionTrait,
     tenant: TenantId,
     tags: &[Ident],
-    of_cabinets: &str,
+    of_cabinets: Literal,
 ) -> Result<()> {
     at_most("tag", tags.len(), REPORT_CABINETS)?;
     if tags.is_empty() {
         return Ok(());
     }
-    let names = Rows::of(tags)
-        .text("tag", |tag| tag.as_str())
-        .table(db.get_database_backend().into());
-    let is_unknown = sql!(
-        format!("WHERE (SELECT 1 {TAGS} {of_cabinets} AND t.tag = j.tag LIMIT 1) IS NULL"),
-        tenant
+    let tags = Rows::of(tags).text("tag", |tag| tag.as_str());
+    let unknown = sql!(
+        "SELECT j.tag FROM {tags} j WHERE (
+            SELECT 1 FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id
+            WHERE t.tenant_id = {tenant} AND t.tag = j.tag {of_cabinets} LIMIT 1
+         ) IS NULL",
+        tags = tags.table(db.get_database_backend().into()),
+        tenant,
+        of_cabinets,
     );
-    let unknown = sql!("SELECT j.tag FROM")
-        .then(names)
-        .then(is_unknown)
-        .first::<String>(db)
-        .await?;
-    unknown.map_or(Ok(()), |tag| {
-        Err(Error::not_found("cabinet with the tag", tag))
-    })
+    match unknown.first::<String>(db).await? {
+        Some(tag) => Err(Error::not_found("cabinet with the tag", tag)),
+        None => Ok(()),
+    }
 }
 
 /// A condition on a column of cabinet ids. None without tags.
-pub fn is_tagged(column: &str, tenant: TenantId, tags: &[Ident]) -> Option<Sql> {
-    let tagged = sql!(
-        format!("{column} IN (SELECT cabinet_id FROM cabinet_tags WHERE tenant_id = ? AND tag IN"),
-        tenant
-    );
-    (!tags.is_empty()).then(|| tagged.list(tags.iter().map(Ident::as_str)).then(sql!(")")))
+pub fn is_tagged(column: &'static str, tenant: TenantId, tags: &[Ident]) -> Option<Sql> {
+    if tags.is_empty() {
+        return None;
+    }
+    Some(sql!(
+        "{column} IN (
+            SELECT cabinet_id FROM cabinet_tags WHERE tenant_id = {tenant} AND tag IN {tags}
+         )",
+        column = Literal(column),
+        tenant,
+        tags = list(tags.iter().map(Ident::as_str)),
+    ))
 }
 
 /// `AND (one OR other)`, of those that there are.
 pub fn either(one: Option<Sql>, other: Option<Sql>) -> Option<Sql> {
-    let any = one
-        .into_iter()
-        .chain(other)
-        .reduce(|one, other| one.then(sql!("OR")).then(other))?;
-    Some(sql!("AND (").then(any).then(sql!(")")))
+    match (one, other) {
+        (Some(one), Some(other)) => Some(sql!("AND ({one} OR {other})", one, other)),
+        (Some(only), None) | (None, Some(only)) => Some(sql!("AND ({only})", only)),
+        (None, None) => None,
+    }
 }

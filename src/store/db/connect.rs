@@ -9,16 +9,15 @@ use parking_lot::Mutex;
 use sea_orm::sqlx::mysql::MySqlSslMode;
 use sea_orm::sqlx::sqlite::{SqliteJournalMode, SqliteSynchronous};
 use sea_orm::sqlx::{self, Executor};
-use sea_orm::{ConnectOptions, Database, DatabaseConnection, DbErr};
+use sea_orm::{ConnectOptions, DatabaseConnection, DbErr};
 
-use super::dialect::Dialect;
+use super::Database;
 use super::fault::read_only;
 use super::readers::{Readers, StopSwitch};
-use super::tx::Writer;
+use super::tx::WriteQueue;
 use crate::config::DatabaseSettings;
-use crate::domain::{Code, Error, Instant, Result};
+use crate::domain::{Error, ErrorCode, Instant, Result};
 use crate::fairness::FairSemaphore;
-use crate::store::Store;
 
 /// READ COMMITTED takes no gap locks. A wait for a lock is short, because a whole group may be behind it; the
 /// write is tried again. `wait_timeout` frees what a frozen or vanished instance had locked.
@@ -32,11 +31,11 @@ const SQLITE_BUSY_TIMEOUT: Duration = Duration::from_secs(8);
 /// How many steps of SQLite's virtual machine pass between two looks at the stop switch.
 const SQLITE_STEPS: i32 = 10_000;
 
-/// A pool for each kind of work, so that none can starve another.
+/// A pool for each kind of work, so that a flood of one kind leaves connections for the others.
 pub struct Pools {
     /// Runs transactions only: one that was cancelled as it began is ended by the next BEGIN.
     pub writes: DatabaseConnection,
-    pub write_permits: FairSemaphore<Writer>,
+    pub write_permits: FairSemaphore<WriteQueue>,
     /// The transactions of background jobs.
     pub background: DatabaseConnection,
     pub readers: Readers,
@@ -57,8 +56,9 @@ struct ConnectionHealth {
 impl Pools {
     pub async fn new(settings: &DatabaseSettings) -> Result<Self, DbErr> {
         let health = Arc::<ConnectionHealth>::default();
-        let stoppable =
-            |size, switch| Database::connect(lazy_pool(settings, size, health.clone(), switch));
+        let stoppable = |size, switch| {
+            sea_orm::Database::connect(lazy_pool(settings, size, health.clone(), switch))
+        };
         let pool = |size| stoppable(size, Arc::default());
         let quarter = settings.max_connections / 4;
         // SQLite has one writer. Queueing for it here is fair; its own busy-wait is not.
@@ -204,13 +204,9 @@ async fn begin_session(
     for statement in MYSQL_SESSION {
         connection.execute(statement).await?;
     }
-    let who = format!(
-        "SELECT CAST(CONNECTION_ID() AS SIGNED), {}",
-        Dialect::MySql.is_read_only()
-    );
-    let (id, is_read_only): (i64, bool) = sqlx::query_as(sqlx::AssertSqlSafe(who))
-        .fetch_one(connection)
-        .await?;
+    let who =
+        "SELECT CAST(CONNECTION_ID() AS SIGNED), @@global.read_only OR @@global.innodb_read_only";
+    let (id, is_read_only): (i64, bool) = sqlx::query_as(who).fetch_one(connection).await?;
     switch.mysql_connection.store(id, Relaxed);
     if is_read_only {
         Err(sqlx::Error::PoolTimedOut)
@@ -231,7 +227,7 @@ impl Timeout {
     pub const BULK: Self = Self(Duration::from_secs(300));
 }
 
-impl Store {
+impl Database {
     pub(in crate::store) async fn within<T, E: Into<Error>>(
         &self,
         Timeout(limit): Timeout,
@@ -241,9 +237,8 @@ impl Store {
         let mut work = pin!(work);
         let Ok(result) = tokio::time::timeout(limit, &mut work).await else {
             *self.pools.health.last_timeout.lock() = Some(Instant::now());
-            return Err(
-                Code::Unavailable.because(format!("the database did not answer within {limit:?}"))
-            );
+            return Err(ErrorCode::Unavailable
+                .because(format!("the database did not answer within {limit:?}")));
         };
         result.map_err(Into::into).inspect_err(|error| {
             if *error == read_only() {

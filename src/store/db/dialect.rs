@@ -1,6 +1,7 @@
-//! Where MySQL and SQLite differ, and where a planner must not be left to choose.
+//! Where MySQL and SQLite differ. Statements are written for MySQL, and translated here.
 //!
-//! After an import or a restore, a planner's statistics are far off.
+//! Many statements fix their plan with `STRAIGHT_JOIN` and `FORCE INDEX`, because a planner's
+//! statistics are far off after an import or a restore.
 
 use sea_orm::DbBackend;
 
@@ -9,6 +10,17 @@ pub enum Dialect {
     MySql,
     Sqlite,
 }
+
+const SQLITE_WORDS: [(&str, &str); 6] = [
+    // Both are joins that may not be reordered.
+    ("STRAIGHT_JOIN", "CROSS JOIN"),
+    // A SQLite transaction has the whole database locked already.
+    ("FOR UPDATE SKIP LOCKED", ""),
+    ("LOCK IN SHARE MODE", ""),
+    (" DIV ", " / "),
+    ("UNIX_TIMESTAMP()", "unixepoch()"),
+    ("@@global.read_only OR @@global.innodb_read_only", "FALSE"),
+];
 
 impl From<DbBackend> for Dialect {
     fn from(backend: DbBackend) -> Self {
@@ -21,64 +33,34 @@ impl From<DbBackend> for Dialect {
 }
 
 impl Dialect {
-    /// A join that may not be reordered.
-    pub fn ordered_join(self) -> &'static str {
-        self.choose("STRAIGHT_JOIN", "CROSS JOIN")
-    }
-
-    /// To follow a join of `cabinets c`. MySQL would otherwise scan every tenant's stock.
-    pub fn cabinet_stock(self) -> String {
-        format!("stock s {} ON s.cabinet_id = c.id", self.by_key("PRIMARY"))
-    }
-
-    pub fn by_index(self, name: &str) -> String {
-        format!(
-            "{} {name}{}",
-            self.choose("FORCE INDEX (", "INDEXED BY"),
-            self.choose(")", "")
-        )
-    }
-
-    /// For a primary or unique key, which MySQL names after its first column. SQLite always prefers those.
-    pub fn by_key(self, name: &str) -> String {
+    /// The text holds no values, so replacing words in it cannot touch anybody's data.
+    pub fn translate(self, mut text: String) -> String {
         if self == Self::MySql {
-            self.by_index(name)
-        } else {
-            String::new()
+            return text;
         }
+        for (mysql, sqlite) in SQLITE_WORDS {
+            if text.contains(mysql) {
+                text = text.replace(mysql, sqlite);
+            }
+        }
+        with_sqlite_hints(&text)
     }
+}
 
-    /// Ends a query that locks its rows. On SQLite the transaction has the whole database already.
-    pub fn lock(self, clause: &'static str) -> &'static str {
-        self.choose(clause, "")
+/// Our own indexes are named like `lines_by_item`. Any other name is MySQL's for a primary or a
+/// unique key, which SQLite prefers without a hint.
+fn with_sqlite_hints(text: &str) -> String {
+    let mut translated = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some((before, from_index)) = rest.split_once("FORCE INDEX (")
+        && let Some((index, after)) = from_index.split_once(')')
+    {
+        translated.push_str(before);
+        if index.contains("_by_") {
+            translated.push_str("INDEXED BY ");
+            translated.push_str(index);
+        }
+        rest = after;
     }
-
-    /// Ends an `INSERT`, so that it sets these columns of the rows whose primary key exists.
-    pub fn or_update(self, columns: &[&str]) -> String {
-        let set = columns.iter().map(|column| match self {
-            Self::MySql => format!("{column} = VALUES({column})"),
-            Self::Sqlite => format!("{column} = excluded.{column}"),
-        });
-        let clause = self.choose("ON DUPLICATE KEY UPDATE", "ON CONFLICT DO UPDATE SET");
-        format!("{clause} {}", Vec::from_iter(set).join(", "))
-    }
-
-    /// The operator that divides whole numbers.
-    pub fn div(self) -> &'static str {
-        self.choose("DIV", "/")
-    }
-
-    /// The database's clock is the only one that all instances share.
-    pub fn unix_secs(self) -> &'static str {
-        self.choose("UNIX_TIMESTAMP()", "unixepoch()")
-    }
-
-    /// An expression. After a switchover the old primary is, and it breaks no connection.
-    pub fn is_read_only(self) -> &'static str {
-        self.choose("(@@global.read_only OR @@global.innodb_read_only)", "FALSE")
-    }
-
-    fn choose(self, mysql: &'static str, sqlite: &'static str) -> &'static str {
-        if self == Self::MySql { mysql } else { sqlite }
-    }
+    translated + rest
 }

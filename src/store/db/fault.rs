@@ -7,7 +7,7 @@ use sea_orm::sqlx::mysql::MySqlDatabaseError;
 use sea_orm::sqlx::sqlite::SqliteError;
 use sea_orm::{DbErr, RuntimeErr, SqlErr, SqlxError};
 
-use crate::domain::{Code, Error, Instant};
+use crate::domain::{Error, ErrorCode, Instant};
 
 /// A lock wait that timed out, and a deadlock.
 const MYSQL_CONTENTION: [u16; 2] = [1205, 1213];
@@ -57,14 +57,14 @@ impl From<DbErr> for Error {
         }
         let code = match (driver_error(&error), &error) {
             (Some(cause), _) => code_of(cause),
-            (None, DbErr::ConnectionAcquire(_) | DbErr::Conn(_)) => Code::Unavailable,
-            (None, _) => Code::Internal,
+            (None, DbErr::ConnectionAcquire(_) | DbErr::Conn(_)) => ErrorCode::Unavailable,
+            (None, _) => ErrorCode::Internal,
         };
-        if code == Code::Contended {
+        if code == ErrorCode::Contended {
             return code.because("other writes got in the way; try again");
         }
         log_sparingly(&error);
-        if code == Code::Unavailable {
+        if code == ErrorCode::Unavailable {
             unavailable()
         } else {
             Error::already_logged(error)
@@ -73,34 +73,34 @@ impl From<DbErr> for Error {
 }
 
 pub fn unavailable() -> Error {
-    Code::Unavailable.because("the database is unavailable; try again")
+    ErrorCode::Unavailable.because("the database is unavailable; try again")
 }
 
 pub fn read_only() -> Error {
-    Code::Unavailable.because("the database is read-only; try again")
+    ErrorCode::Unavailable.because("the database is read-only; try again")
 }
 
 pub fn sum_too_large() -> Error {
     let most = i64::MAX - 1;
-    Code::Invalid.because(format!(
+    ErrorCode::Invalid.because(format!(
         "a revenue or cost adds up to over {most}; report on fewer days, cabinets or products"
     ))
 }
 
-fn code_of(error: &SqlxError) -> Code {
+fn code_of(error: &SqlxError) -> ErrorCode {
     use SqlxError::{BeginFailed, Io, PoolClosed, PoolTimedOut, Protocol, Tls, WorkerCrashed};
     match (mysql_number(error), sqlite_code(error), error) {
-        (Some(number), ..) if MYSQL_CONTENTION.contains(&number) => Code::Contended,
+        (Some(number), ..) if MYSQL_CONTENTION.contains(&number) => ErrorCode::Contended,
         (Some(number), ..) if MYSQL_OUTAGE.iter().any(|kind| kind.contains(&number)) => {
-            Code::Unavailable
+            ErrorCode::Unavailable
         }
-        (_, Some(code), _) if SQLITE_CONTENTION.contains(&code) => Code::Contended,
-        (_, Some(code), _) if SQLITE_OUTAGE.contains(&code) => Code::Unavailable,
+        (_, Some(code), _) if SQLITE_CONTENTION.contains(&code) => ErrorCode::Contended,
+        (_, Some(code), _) if SQLITE_OUTAGE.contains(&code) => ErrorCode::Unavailable,
         (
             ..,
             Io(_) | Tls(_) | Protocol(_) | PoolTimedOut | PoolClosed | WorkerCrashed | BeginFailed,
-        ) => Code::Unavailable,
-        _ => Code::Internal,
+        ) => ErrorCode::Unavailable,
+        _ => ErrorCode::Internal,
     }
 }
 

@@ -5,9 +5,9 @@ use std::time::Duration;
 use sea_orm::DatabaseConnection;
 
 use super::dialect::Dialect;
-use super::sql::{sql, sum};
+use super::sql::sql;
 use super::tx::Tx;
-use crate::domain::{Code, Instant, Result};
+use crate::domain::{ErrorCode, Instant, Result};
 
 /// Every release notes a heartbeat each second, so one that has missed this many has stopped.
 const SILENCE: Duration = Duration::from_secs(5);
@@ -23,19 +23,18 @@ pub async fn is_any_alive(db: &DatabaseConnection) -> Result<bool> {
         let asked_at = Instant::now();
         match Tx::begin(db).await {
             Ok(tx) => tx.db.rollback().await?,
-            Err(error) if error.code == Code::Contended => return Ok(true),
+            Err(error) if error.code == ErrorCode::Contended => return Ok(true),
             Err(error) => return Err(error),
         }
         was_held_up = asked_at.elapsed() > LOOK_EVERY;
     }
 
-    let now = dialect.unix_secs();
-    let heartbeats = format!(
-        "SELECT {}, {} FROM instances",
-        sum("seen_at_secs"),
-        sum(&format!("CASE WHEN seen_at_secs >= {now} - ? THEN 1 END")),
+    let heartbeats = sql!(
+        "SELECT CAST(COALESCE(SUM(seen_at_secs), 0) AS SIGNED),
+            COUNT(CASE WHEN seen_at_secs >= UNIX_TIMESTAMP() - {secs} THEN 1 END)
+         FROM instances",
+        secs = SILENCE.as_secs() as i64,
     );
-    let heartbeats = sql!(heartbeats, SILENCE.as_secs() as i64);
     let (first_total, recent) = heartbeats
         .clone()
         .first::<(i64, i64)>(db)

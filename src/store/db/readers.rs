@@ -7,10 +7,11 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use sea_orm::{ConnectionTrait, DatabaseConnection};
 
+use super::Database;
+use super::connect::Timeout;
 use super::dialect::Dialect;
-use crate::domain::{Code, Error, Result, TenantId};
+use crate::domain::{Error, ErrorCode, Result, TenantId};
 use crate::fairness::{FairSemaphore, NoPermit, Permit};
-use crate::store::{Store, Timeout};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
@@ -30,8 +31,8 @@ pub struct Readers {
 
 /// One of them, until it is dropped.
 pub struct Reader {
-    /// Its lists and reports run on this reader's connection.
-    pub store: Store,
+    pub(in crate::store) db: Database,
+    pub(in crate::store) connection: DatabaseConnection,
     switch: Arc<StopSwitch>,
     _permit: Permit<TenantId>,
 }
@@ -53,23 +54,21 @@ impl Readers {
     }
 }
 
-impl Store {
+impl Database {
     pub async fn reader(&self, tenant: TenantId) -> Result<Reader> {
         let readers = &self.pools.readers;
         let permit = readers.semaphore.acquire(tenant, LONGEST_WAIT).await;
         let permit = permit.map_err(|NoPermit| {
-            Code::Unavailable.because("earlier reports are still running; try again")
+            ErrorCode::Unavailable.because("earlier reports are still running; try again")
         })?;
-        let (lists, switch) = readers
+        let (connection, switch) = readers
             .idle
             .lock()
             .pop()
             .ok_or_else(|| Error::internal("a permit without a reader"))?;
         Ok(Reader {
-            store: Self {
-                lists,
-                ..self.clone()
-            },
+            db: self.clone(),
+            connection,
             switch,
             _permit: permit,
         })
@@ -79,29 +78,24 @@ impl Store {
 impl Reader {
     /// For a query that has been dropped. Returns once the connection is free, so the next query cannot be hit.
     pub async fn stop_query(self) {
-        let store = &self.store;
         self.switch.is_on.store(true, Relaxed);
-        if store.dialect == Dialect::MySql {
+        if self.db.dialect == Dialect::MySql {
             let kill = format!("KILL QUERY {}", self.switch.mysql_connection.load(Relaxed));
             // Not through `within`: that the connection is gone already is no fault.
             let _ = tokio::time::timeout(
                 Timeout::BRIEF.0,
-                store.pools.loads.execute_unprepared(&kill),
+                self.db.pools.loads.execute_unprepared(&kill),
             )
             .await;
         }
-        let _ = store.within(Timeout::BRIEF, store.lists.ping()).await;
+        let _ = self.db.within(Timeout::BRIEF, self.connection.ping()).await;
         self.switch.is_on.store(false, Relaxed);
     }
 }
 
 impl Drop for Reader {
     fn drop(&mut self) {
-        self.store
-            .pools
-            .readers
-            .idle
-            .lock()
-            .push((self.store.lists.clone(), self.switch.clone()));
+        let mut idle = self.db.pools.readers.idle.lock();
+        idle.push((self.connection.clone(), self.switch.clone()));
     }
 }

@@ -8,18 +8,30 @@ use sea_orm::{ActiveModelTrait, DbErr, EntityTrait, IdenStatic, Iterable};
 use serde_json::Value;
 
 use super::dialect::Dialect;
-use super::sql::{Sql, sql};
+use super::sql::{Digits, Literal, Sql, joined, sql};
 
-const NUMBER: &str = "BIGINT";
-/// The collation is the tables' own, so that a join on such a column can use their indexes.
-const SHORT_TEXT: &str = "VARCHAR(200) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
-const LONG_TEXT: &str = "MEDIUMTEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin";
+#[derive(Clone, Copy)]
+enum ColumnType {
+    Number,
+    ShortText,
+    LongText,
+}
 
 pub struct Rows<'a, T> {
     items: &'a [T],
-    /// Each column's name, and its type in MySQL.
-    columns: Vec<(&'static str, &'static str)>,
+    columns: Vec<(Literal, ColumnType)>,
     cells: Vec<Vec<Value>>,
+}
+
+impl ColumnType {
+    /// The collation is the tables' own, so that a join on such a column can use their indexes.
+    fn in_mysql(self) -> Literal {
+        Literal(match self {
+            Self::Number => "BIGINT",
+            Self::ShortText => "VARCHAR(200) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin",
+            Self::LongText => "MEDIUMTEXT CHARACTER SET utf8mb4 COLLATE utf8mb4_bin",
+        })
+    }
 }
 
 impl<'a, A: ActiveModelTrait> Rows<'a, A> {
@@ -32,10 +44,10 @@ impl<'a, A: ActiveModelTrait> Rows<'a, A> {
                 .and_then(|model| model.get(column).into_value())
             {
                 None => continue,
-                Some(sea_orm::Value::String(_)) => LONG_TEXT,
-                Some(_) => NUMBER,
+                Some(sea_orm::Value::String(_)) => ColumnType::LongText,
+                Some(_) => ColumnType::Number,
             };
-            rows.columns.push((column.as_str(), of_type));
+            rows.columns.push((Literal(column.as_str()), of_type));
             for (row, model) in rows.cells.iter_mut().zip(models) {
                 row.push(match model.get(column).into_value() {
                     Some(sea_orm::Value::String(text)) => text.into(),
@@ -69,121 +81,162 @@ impl<'a, T> Rows<'a, T> {
         name: &'static str,
         cell: impl Fn(&'a T) -> V,
     ) -> Self {
-        self.column(name, NUMBER, |item| cell(item).into().into())
+        self.column(name, ColumnType::Number, |item| cell(item).into().into())
     }
 
     /// Up to 200 characters.
     pub fn text<V: Into<Value>>(self, name: &'static str, cell: impl Fn(&'a T) -> V) -> Self {
-        self.column(name, SHORT_TEXT, |item| cell(item).into())
+        self.column(name, ColumnType::ShortText, |item| cell(item).into())
     }
 
     pub fn long_text<V: Into<Value>>(self, name: &'static str, cell: impl Fn(&'a T) -> V) -> Self {
-        self.column(name, LONG_TEXT, |item| cell(item).into())
+        self.column(name, ColumnType::LongText, |item| cell(item).into())
     }
 
     fn column(
         mut self,
         name: &'static str,
-        of_type: &'static str,
+        of_type: ColumnType,
         cell: impl Fn(&'a T) -> Value,
     ) -> Self {
-        self.columns.push((name, of_type));
-        self.cells
-            .iter_mut()
-            .zip(self.items)
-            .for_each(|(row, item)| row.push(cell(item)));
+        self.columns.push((Literal(name), of_type));
+        for (row, item) in self.cells.iter_mut().zip(self.items) {
+            row.push(cell(item));
+        }
         self
     }
 
     fn lone_row(&self) -> Option<Vec<sea_orm::Value>> {
         let [row] = &self.cells[..] else { return None };
-        let bind = |(cell, (_, of_type)): (&Value, &(&str, &str))| match *of_type {
-            NUMBER => cell.as_i64().into(),
-            _ => cell.as_str().map(str::to_owned).into(),
+        let bind = |(cell, (_, of_type)): (&Value, &(Literal, ColumnType))| match of_type {
+            ColumnType::Number => cell.as_i64().into(),
+            ColumnType::ShortText | ColumnType::LongText => cell.as_str().map(str::to_owned).into(),
         };
         Some(row.iter().zip(&self.columns).map(bind).collect())
     }
 
-    /// The rows as a table called `j`, to follow `FROM`.
+    /// The rows as a table, to follow `FROM`. The statement gives it a name, by custom `j`.
     pub fn table(self, dialect: Dialect) -> Sql {
         if dialect == Dialect::MySql
             && let Some(values) = self.lone_row()
         {
-            let cell = |(name, of_type): &(&str, &str)| match *of_type {
-                NUMBER => format!("CAST(? AS SIGNED) AS {name}"),
-                LONG_TEXT => format!("? AS {name}"),
-                _ => format!(
-                    "CAST(? AS CHAR(200) CHARACTER SET utf8mb4) COLLATE utf8mb4_bin AS {name}"
+            let cells = self.columns.iter().zip(values).map(|((name, of_type), value)| match of_type {
+                ColumnType::Number => sql!("CAST({value} AS SIGNED) AS {name}", value, name),
+                ColumnType::ShortText => sql!(
+                    "CAST({value} AS CHAR(200) CHARACTER SET utf8mb4) COLLATE utf8mb4_bin AS {name}",
+                    value,
+                    name,
                 ),
-            };
-            let cells: Vec<_> = self.columns.iter().map(cell).collect();
-            return Sql {
-                text: format!("(SELECT {}) j", cells.join(", ")),
-                values,
-            };
+                ColumnType::LongText => sql!("{value} AS {name}", value, name),
+            });
+            return sql!("(SELECT {cells})", cells = joined(cells, ", "));
         }
-        let columns = self.columns.iter().enumerate();
-        let text = if dialect == Dialect::Sqlite {
-            let columns: Vec<_> = columns
-                .map(|(at, (name, _))| format!("value ->> {at} AS {name}"))
-                .collect();
-            format!("(SELECT {} FROM json_each(?)) j", columns.join(", "))
-        } else {
-            let columns: Vec<_> = columns
-                .map(|(at, (name, of_type))| format!("{name} {of_type} PATH '$[{at}]'"))
-                .collect();
-            format!("JSON_TABLE(?, '$[*]' COLUMNS({})) j", columns.join(", "))
-        };
-        sql!(text, Value::from(self.cells).to_string())
+        let json = Value::from(self.cells).to_string();
+        let columns = self
+            .columns
+            .iter()
+            .enumerate()
+            .map(|(place, (name, of_type))| {
+                let place = Digits(place);
+                match dialect {
+                    Dialect::Sqlite => sql!("value ->> {place} AS {name}", place, name),
+                    Dialect::MySql => sql!(
+                        "{name} {of_type} PATH '$[{place}]'",
+                        name,
+                        of_type = of_type.in_mysql(),
+                        place,
+                    ),
+                }
+            });
+        let columns = joined(columns, ", ");
+        match dialect {
+            Dialect::Sqlite => sql!("(SELECT {columns} FROM json_each({json}))", columns, json),
+            Dialect::MySql => sql!(
+                "JSON_TABLE({json}, '$[*]' COLUMNS({columns}))",
+                json,
+                columns
+            ),
+        }
     }
 
-    /// The columns are named as in `table`.
-    pub fn insert_into(self, table: &str, dialect: Dialect) -> Sql {
-        let names: Vec<_> = self.columns.iter().map(|(name, _)| *name).collect();
-        let insert = sql!(format!("INSERT INTO {table} ({})", names.join(", ")));
-        match self.lone_row() {
-            Some(values) => insert.then(Sql {
-                text: format!("VALUES ({})", vec!["?"; names.len()].join(", ")),
-                values,
-            }),
+    /// The table's columns must have the names that the rows' have.
+    pub fn insert_into(self, table: &'static str, dialect: Dialect) -> Sql {
+        let names = joined(self.columns.iter().map(|(name, _)| name), ", ");
+        let rows = match self.lone_row() {
+            Some(values) => sql!("VALUES ({values})", values = joined(values, ", ")),
             // Without the WHERE, SQLite would take an ON CONFLICT for part of a join.
-            None => insert
-                .then(sql!("SELECT j.* FROM"))
-                .then(self.table(dialect))
-                .then(sql!("WHERE TRUE")),
+            None => sql!(
+                "SELECT j.* FROM {rows} j WHERE TRUE",
+                rows = self.table(dialect)
+            ),
+        };
+        sql!(
+            "INSERT INTO {table} ({names}) {rows}",
+            table = Literal(table),
+            names,
+            rows
+        )
+    }
+
+    /// As `insert_into`. Where a row's primary key exists, it sets that row's `updated` columns.
+    pub fn upsert_into(
+        self,
+        table: &'static str,
+        updated: &[&'static str],
+        dialect: Dialect,
+    ) -> Sql {
+        let insert = self.insert_into(table, dialect);
+        let assignments = updated
+            .iter()
+            .copied()
+            .map(Literal)
+            .map(|name| match dialect {
+                Dialect::MySql => sql!("{name} = VALUES({name})", name),
+                Dialect::Sqlite => sql!("{name} = excluded.{name}", name),
+            });
+        let set = joined(assignments, ", ");
+        match dialect {
+            Dialect::MySql => sql!("{insert} ON DUPLICATE KEY UPDATE {set}", insert, set),
+            Dialect::Sqlite => sql!("{insert} ON CONFLICT DO UPDATE SET {set}", insert, set),
         }
     }
 
     /// Sets the other columns of the rows whose `id` is given.
-    pub fn update(self, table: &str, dialect: Dialect) -> Sql {
+    pub fn update(self, table: &'static str, dialect: Dialect) -> Sql {
         self.update_by(&["id"], table, dialect)
     }
 
     /// Sets the other columns of the rows whose primary key is given.
-    pub fn update_by(self, key: &[&str], table: &str, dialect: Dialect) -> Sql {
-        let set = |prefix: &str| {
-            let others = self.columns.iter().filter(|(name, _)| !key.contains(name));
-            others
-                .map(|(name, _)| format!("{prefix}{name} = j.{name}"))
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        let same_key = key
-            .iter()
-            .map(|name| format!("t.{name} = j.{name}"))
-            .collect::<Vec<_>>()
-            .join(" AND ");
-        if dialect == Dialect::Sqlite {
-            let update = sql!(format!("UPDATE {table} AS t SET {} FROM", set("")));
-            update
-                .then(self.table(dialect))
-                .then(sql!(format!("WHERE {same_key}")))
-        } else {
-            let join = sql!(format!(
-                "STRAIGHT_JOIN {table} t FORCE INDEX (PRIMARY) ON {same_key} SET {}",
-                set("t.")
-            ));
-            sql!("UPDATE").then(self.table(dialect)).then(join)
+    pub fn update_by(self, key: &[&str], table: &'static str, dialect: Dialect) -> Sql {
+        let names = self.columns.iter().map(|(name, _)| *name);
+        let (key, others): (Vec<_>, Vec<_>) = names.partition(|name| key.contains(&name.0));
+        let same_key = joined(
+            key.iter().map(|name| sql!("t.{name} = j.{name}", name)),
+            " AND ",
+        );
+        let assignments = others.iter().map(|name| match dialect {
+            Dialect::MySql => sql!("t.{name} = j.{name}", name),
+            Dialect::Sqlite => sql!("{name} = j.{name}", name),
+        });
+        let set = joined(assignments, ", ");
+        let table = Literal(table);
+        let rows = self.table(dialect);
+        match dialect {
+            Dialect::MySql => sql!(
+                "UPDATE {rows} j STRAIGHT_JOIN {table} t FORCE INDEX (PRIMARY) ON {same_key}
+                 SET {set}",
+                rows,
+                table,
+                same_key,
+                set,
+            ),
+            Dialect::Sqlite => sql!(
+                "UPDATE {table} AS t SET {set} FROM {rows} j WHERE {same_key}",
+                table,
+                set,
+                rows,
+                same_key,
+            ),
         }
     }
 }

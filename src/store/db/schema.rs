@@ -11,7 +11,7 @@ use super::connect::options;
 use super::dialect::Dialect;
 use super::fault::{driver_error, mysql_number};
 use super::older_instances;
-use super::sql::sql;
+use super::sql::{Literal, sql};
 use super::sqlite_file::{self, UpgradeLock, WRITABLE};
 use super::tx::Tx;
 use crate::config::DatabaseSettings;
@@ -85,7 +85,7 @@ pub async fn prepare(
     } else {
         check_mysql_server(&db, settings).await?;
         let lock = sql!(
-            "SELECT GET_LOCK(LEFT(CONCAT('stockade:', DATABASE()), 64), ?)",
+            "SELECT GET_LOCK(LEFT(CONCAT('stockade:', DATABASE()), 64), {LOCK_WAIT_SECS})",
             LOCK_WAIT_SECS
         );
         if lock.first::<Option<i64>>(&db).await? != Some(Some(1)) {
@@ -135,11 +135,8 @@ async fn check_mysql_server(
     db: &DatabaseConnection,
     settings: &DatabaseSettings,
 ) -> anyhow::Result<()> {
-    if sql!(format!("SELECT {}", Dialect::MySql.is_read_only()))
-        .first::<bool>(db)
-        .await?
-        == Some(true)
-    {
+    let is_read_only = sql!("SELECT @@global.read_only OR @@global.innodb_read_only");
+    if is_read_only.first::<bool>(db).await? == Some(true) {
         bail!(
             "{} is read-only; database.url must name the primary",
             settings.url
@@ -237,7 +234,7 @@ async fn refuse_leftovers(db: &impl ConnectionTrait, pending: &[String]) -> anyh
         .flat_map(|name| migration::empty_before(name))
     {
         if has_table(db, table).await?
-            && sql!(format!("SELECT 1 FROM {table} LIMIT 1"))
+            && sql!("SELECT 1 FROM {table} LIMIT 1", table = Literal(table))
                 .first::<i64>(db)
                 .await?
                 .is_some()
@@ -256,12 +253,17 @@ async fn refuse_leftovers(db: &impl ConnectionTrait, pending: &[String]) -> anyh
 
 async fn has_table(db: &impl ConnectionTrait, name: &str) -> Result<bool, DbErr> {
     let query = match Dialect::from(db.get_database_backend()) {
-        Dialect::MySql => {
-            "SELECT 1 FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = ?"
-        }
-        Dialect::Sqlite => "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = ?",
+        Dialect::MySql => sql!(
+            "SELECT 1 FROM information_schema.tables
+             WHERE table_schema = DATABASE() AND table_name = {name}",
+            name,
+        ),
+        Dialect::Sqlite => sql!(
+            "SELECT 1 FROM sqlite_master WHERE type = 'table' AND name = {name}",
+            name
+        ),
     };
-    Ok(sql!(query, name).first::<i64>(db).await?.is_some())
+    Ok(query.first::<i64>(db).await?.is_some())
 }
 
 fn explain(settings: &DatabaseSettings, error: &DbErr) -> anyhow::Error {

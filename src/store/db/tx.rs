@@ -4,35 +4,35 @@ use std::time::Duration;
 
 use entity::{Owned, Unscoped, tenant};
 use sea_orm::{
-    ActiveModelTrait, ColumnTrait, DatabaseConnection, DatabaseTransaction, EntityName,
-    EntityTrait, IdenStatic, Iterable, QueryFilter, QuerySelect, QueryTrait, Select,
+    ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseConnection, DatabaseTransaction,
+    EntityName, EntityTrait, IdenStatic, Iterable, QueryFilter, QuerySelect, QueryTrait, Select,
     SqliteTransactionMode, Statement, TransactionOptions, TransactionTrait,
 };
 
-use super::sql::padded;
+use super::Database;
+use super::connect::Timeout;
+use super::sql::{ROWS_PER_STATEMENT, Sql, in_statements, padded};
 use crate::domain::cached::feed::{Change, Committed};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::Version;
 use crate::domain::currency::Currency;
 use crate::domain::events::event::Draft;
 use crate::domain::ledger::movement::Recorder;
-use crate::domain::{Code, Error, Instant, Result, TenantId, Time};
+use crate::domain::{Error, ErrorCode, Instant, Result, TenantId, Time};
 use crate::fairness::{NoPermit, Permit};
 use crate::store::db::dialect::Dialect;
 use crate::store::db::outbox::Outbox;
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, in_statements, sql};
-use crate::store::{Store, Timeout};
 
 const ATTEMPTS: usize = 8;
 /// MySQL looks at its one-second lock timeout once a second, so an attempt that is to fail by it needs this long.
 const ONE_LOCK_WAIT: Duration = Duration::from_secs(3);
 
-/// Who takes turns for the connections that write.
+/// The queues that take turns at the connections that write.
 ///
 /// Writes wait for each other here. Waiting in the database would hold a connection each, and stall every tenant.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Writer {
+pub enum WriteQueue {
     /// Groups of movements. They wait for no cabinet, so several run at once.
     Ledger(TenantId),
     /// Writes that begin by locking the tenant's row.
@@ -46,7 +46,7 @@ pub enum Writer {
     Jobs,
 }
 
-pub type WritePermit = Permit<Writer>;
+pub type WritePermit = Permit<WriteQueue>;
 
 /// Rolls back if it is dropped.
 pub struct Tx {
@@ -59,11 +59,7 @@ pub struct Tx {
     changes: Vec<Change>,
 }
 
-impl Store {
-    pub async fn ledger_permit(&self, tenant: TenantId) -> Result<WritePermit> {
-        self.write_permit(Writer::Ledger(tenant)).await
-    }
-
+impl Database {
     /// SQLite has one writer, so there a sale may be behind another tenant's import, and should outlast it.
     pub fn longest_write_wait(&self) -> Duration {
         if self.dialect == Dialect::Sqlite {
@@ -73,34 +69,34 @@ impl Store {
         }
     }
 
-    async fn write_permit(&self, writer: Writer) -> Result<WritePermit> {
+    pub async fn write_permit(&self, queue: WriteQueue) -> Result<WritePermit> {
         let semaphore = &self.pools.write_permits;
-        let permit = match writer {
-            Writer::Ledger(_) | Writer::Access | Writer::Jobs => {
-                semaphore.acquire(writer, self.longest_write_wait()).await
+        let permit = match queue {
+            WriteQueue::Ledger(_) | WriteQueue::Access | WriteQueue::Jobs => {
+                semaphore.acquire(queue, self.longest_write_wait()).await
             }
-            Writer::Catalogue(_) | Writer::Cabinets(_) | Writer::Webhooks(_) => {
+            WriteQueue::Catalogue(_) | WriteQueue::Cabinets(_) | WriteQueue::Webhooks(_) => {
                 semaphore
-                    .acquire_alone(writer, self.longest_write_wait())
+                    .acquire_alone(queue, self.longest_write_wait())
                     .await
             }
         };
         permit.map_err(|NoPermit| {
-            Code::Contended.because("earlier writes are still under way; try again")
+            ErrorCode::Contended.because("earlier writes are still under way; try again")
         })
     }
 
     /// Runs `work`, which ends with `tx.commit`.
     pub(in crate::store) async fn write<T, F>(
         &self,
-        writer: Writer,
+        queue: WriteQueue,
         timeout: Timeout,
         work: impl Fn(Tx) -> F,
     ) -> Result<Committed<T>>
     where
         F: Future<Output = Result<Committed<T>>>,
     {
-        let _permit = self.write_permit(writer).await?;
+        let _permit = self.write_permit(queue).await?;
         let result = self.attempt(&self.pools.writes, timeout, work).await;
         self.write_health.note_request(&result);
         result
@@ -112,7 +108,7 @@ impl Store {
         F: Future<Output = Result<Committed<T>>>,
     {
         let _permit = match self.dialect {
-            Dialect::Sqlite => Some(self.write_permit(Writer::Jobs).await?),
+            Dialect::Sqlite => Some(self.write_permit(WriteQueue::Jobs).await?),
             Dialect::MySql => None,
         };
         let result = self
@@ -136,14 +132,10 @@ impl Store {
         let attempts = async {
             let mut retries = 1..ATTEMPTS;
             loop {
-                let result = work(Tx {
-                    actor: self.actor.clone(),
-                    ..Tx::begin(pool).await?
-                })
-                .await;
+                let result = work(Tx::begin(pool).await?).await;
                 let is_contended = result
                     .as_ref()
-                    .is_err_and(|error| error.code == Code::Contended);
+                    .is_err_and(|error| error.code == ErrorCode::Contended);
                 if !is_contended || retries.next().is_none() || Instant::now() > last_start {
                     return result;
                 }
@@ -157,17 +149,19 @@ impl Store {
         &self,
         query: impl QueryTrait,
     ) -> Result<()> {
-        let Statement {
-            sql: text, values, ..
-        } = query.build(self.pools.background.get_database_backend());
-        let values = values.map(|values| values.0).unwrap_or_default();
-        self.run_in_background(Sql { text, values }).await
+        self.commit_statement(query.build(self.pools.background.get_database_backend()))
+            .await
     }
 
     pub(in crate::store) async fn run_in_background(&self, statement: Sql) -> Result<()> {
+        self.commit_statement(statement.statement(&self.pools.background))
+            .await
+    }
+
+    async fn commit_statement(&self, statement: Statement) -> Result<()> {
         let statement = &statement;
         self.background_tx(|tx| async move {
-            statement.clone().run(&tx.db).await?;
+            tx.db.execute_raw(statement.clone()).await?;
             tx.commit(()).await
         })
         .await
@@ -277,27 +271,35 @@ impl Tx {
     }
 
     pub async fn insert<A: ActiveModelTrait>(&self, rows: Vec<A>) -> Result<()> {
-        self.insert_in_parts(&rows, None).await
+        let table = A::Entity::default().table_name();
+        for rows in in_statements(&rows, bytes_of_text) {
+            Rows::of_models(rows)?
+                .insert_into(table, self.dialect)
+                .run(&self.db)
+                .await?;
+        }
+        Ok(())
     }
 
     /// Inserts the rows, replacing those whose primary key exists.
     pub async fn upsert<A: ActiveModelTrait>(&self, rows: Vec<A>) -> Result<()> {
-        let columns: Vec<_> = <A::Entity as EntityTrait>::Column::iter()
-            .map(|column| column.as_str())
-            .collect();
-        self.insert_in_parts(&rows, Some(sql!(self.dialect.or_update(&columns))))
-            .await
+        let columns: Vec<_> = <A::Entity as EntityTrait>::Column::iter().collect();
+        self.upsert_columns(rows, &columns).await
     }
 
-    async fn insert_in_parts<A: ActiveModelTrait>(
+    /// Inserts the rows, and sets only these columns of those whose primary key exists.
+    pub async fn upsert_columns<A: ActiveModelTrait>(
         &self,
-        rows: &[A],
-        on_conflict: Option<Sql>,
+        rows: Vec<A>,
+        columns: &[<A::Entity as EntityTrait>::Column],
     ) -> Result<()> {
-        for rows in in_statements(rows, bytes_of_text) {
-            let insert =
-                Rows::of_models(rows)?.insert_into(A::Entity::default().table_name(), self.dialect);
-            insert.then(on_conflict.clone()).run(&self.db).await?;
+        let table = A::Entity::default().table_name();
+        let columns: Vec<_> = columns.iter().map(IdenStatic::as_str).collect();
+        for rows in in_statements(&rows, bytes_of_text) {
+            Rows::of_models(rows)?
+                .upsert_into(table, &columns, self.dialect)
+                .run(&self.db)
+                .await?;
         }
         Ok(())
     }

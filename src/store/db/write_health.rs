@@ -5,7 +5,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use crate::domain::cached::feed::Committed;
-use crate::domain::{Code, Instant, Result};
+use crate::domain::{ErrorCode, Instant, Result};
 
 /// With no write to show otherwise, a failure is believed for this long.
 const REMEMBERED_FOR: Duration = Duration::from_secs(60);
@@ -45,7 +45,9 @@ impl WriteHealth {
 fn note<T>(failed_at: &Mutex<Option<Instant>>, result: &Result<T>) {
     match result {
         Ok(_) => *failed_at.lock() = None,
-        Err(error) if error.code == Code::Unavailable => *failed_at.lock() = Some(Instant::now()),
+        Err(error) if error.code == ErrorCode::Unavailable => {
+            *failed_at.lock() = Some(Instant::now())
+        }
         Err(_) => {}
     }
 }

@@ -5,9 +5,10 @@ use sea_orm::{ConnectionTrait, FromQueryResult};
 
 use crate::domain::events::log::{Cursor, EventHead};
 use crate::domain::{Error, Result, TenantId};
+use crate::store::db::connect::Timeout;
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::sql;
-use crate::store::{Store, Timeout};
+use crate::store::handles::{Jobs, Reads};
 
 pub fn head_of(row: event_head::Model) -> Result<(TenantId, EventHead)> {
     let head = EventHead {
@@ -24,6 +25,18 @@ pub fn head_of(row: event_head::Model) -> Result<(TenantId, EventHead)> {
     Ok((row.tenant_id, head))
 }
 
+pub fn row_of(tenant: TenantId, head: &EventHead) -> event_head::ActiveModel {
+    let row = event_head::Model {
+        tenant_id: tenant,
+        last_number: head.last.number,
+        last_id: head.last.id.clone(),
+        pruned_number: head.pruned.number,
+        pruned_id: head.pruned.id.clone(),
+        last_by_type: serde_json::json!(head.last_by_type).to_string(),
+    };
+    row.into()
+}
+
 #[derive(FromQueryResult)]
 struct HeadAndEvent {
     #[sea_orm(nested)]
@@ -38,10 +51,11 @@ pub async fn head_and_id(
     number: i64,
 ) -> Result<(EventHead, Option<String>)> {
     let query = sql!(
-        "SELECT h.*, e.id AS stored_id FROM event_heads h
-         LEFT JOIN events e ON e.tenant_id = h.tenant_id AND e.number = ? WHERE h.tenant_id = ?",
+        "SELECT h.*, e.id AS stored_id
+         FROM event_heads h LEFT JOIN events e ON e.tenant_id = h.tenant_id AND e.number = {number}
+         WHERE h.tenant_id = {tenant}",
         number,
-        tenant
+        tenant,
     );
     match query.all::<HeadAndEvent>(db).await?.pop() {
         Some(row) => Ok((head_of(row.head)?.1, row.stored_id)),
@@ -49,14 +63,17 @@ pub async fn head_and_id(
     }
 }
 
-impl Store {
+impl Reads {
     pub async fn event_head(&self, tenant: TenantId) -> Result<EventHead> {
         Ok(self
-            .within(Timeout::ORDINARY, head_and_id(&self.lists, tenant, 0))
+            .db
+            .within(Timeout::ORDINARY, head_and_id(&self.connection, tenant, 0))
             .await?
             .0)
     }
+}
 
+impl Jobs {
     /// The heads whose last event is no longer the one given, in one query.
     pub async fn moved_heads(
         &self,
@@ -65,18 +82,16 @@ impl Store {
         let known = Rows::of(known)
             .number("tenant_id", |(tenant, _)| *tenant)
             .text("last_id", |(_, id)| id.as_str());
-        let heads = format!(
-            "{} event_heads h {} ON h.tenant_id = j.tenant_id WHERE h.last_id <> j.last_id",
-            self.dialect.ordered_join(),
-            self.dialect.by_key("PRIMARY")
+        let query = sql!(
+            "SELECT h.* FROM {known} j
+             STRAIGHT_JOIN event_heads h FORCE INDEX (PRIMARY) ON h.tenant_id = j.tenant_id
+             WHERE h.last_id <> j.last_id",
+            known = known.table(self.db.dialect),
         );
-        let query = sql!("SELECT h.* FROM")
-            .then(known.table(self.dialect))
-            .then(sql!(heads));
-        self.within(Timeout::BRIEF, query.all(&self.pools.loads))
-            .await?
-            .into_iter()
-            .map(head_of)
-            .collect()
+        let rows = self
+            .db
+            .within(Timeout::BRIEF, query.all(&self.db.pools.loads))
+            .await?;
+        rows.into_iter().map(head_of).collect()
     }
 }

@@ -9,11 +9,14 @@ use serde_json::json;
 
 use super::webhooks::{progress_of, subscription_of};
 use crate::domain::Result;
+use crate::domain::WebhookId;
 use crate::domain::events::progress::Progress;
-use crate::domain::events::webhook::{Subscription, WebhookId};
+use crate::domain::events::webhook::Subscription;
+use crate::store::db::connect::Timeout;
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{Sql, in_statements, padded, sql};
-use crate::store::{Store, Timeout};
+use crate::store::db::sql::{Sql, in_statements, list, padded, sql};
+use crate::store::db::tx::Tx;
+use crate::store::handles::{Jobs, Reads};
 
 /// An instance that has not beaten for longer loses its webhooks.
 const LEASE_SECS: i64 = 5;
@@ -31,19 +34,19 @@ pub struct OpenWebhook {
     pub is_ours: bool,
 }
 
-impl Store {
+impl Jobs {
     /// The webhooks that are to be delivered, and that no other live instance holds.
     pub async fn open_webhooks(&self, holder: &str) -> Result<Vec<OpenWebhook>> {
         let query = sql!(
-            "SELECT w.id, w.revision, COALESCE(w.holder, '') = ? AS is_ours
-             FROM webhooks w JOIN tenants t ON t.id = w.tenant_id WHERE NOT w.disabled AND NOT t.suspended AND",
-            holder
+            "SELECT w.id, w.revision, COALESCE(w.holder, '') = {holder} AS is_ours
+             FROM webhooks w JOIN tenants t ON t.id = w.tenant_id
+             WHERE NOT w.disabled AND NOT t.suspended AND {is_open}",
+            holder,
+            is_open = is_open_to(holder),
         );
-        self.within(
-            Timeout::BRIEF,
-            query.then(self.is_open_to(holder)).all(&self.pools.loads),
-        )
-        .await
+        self.db
+            .within(Timeout::BRIEF, query.all(&self.db.pools.loads))
+            .await
     }
 
     /// Returns those of them that the holder has got.
@@ -54,13 +57,14 @@ impl Store {
     ) -> Result<Vec<LeasedWebhook>> {
         let mut taken = Vec::new();
         for ids in ids.chunks(AT_ONCE) {
-            let rows = self.background_tx(|tx| async move {
-                let take = sql!("UPDATE webhooks SET holder = ? WHERE id IN", holder)
-                    .list(ids.iter().copied());
-                take.then(sql!("AND"))
-                    .then(self.is_open_to(holder))
-                    .run(&tx.db)
-                    .await?;
+            let rows = self.db.background_tx(|tx| async move {
+                let take = sql!(
+                    "UPDATE webhooks SET holder = {holder} WHERE id IN {ids} AND {is_open}",
+                    holder,
+                    ids = list(ids.iter().copied()),
+                    is_open = is_open_to(holder),
+                );
+                take.run(&tx.db).await?;
                 let rows = webhook::Entity::find_unscoped()
                     .filter(Column::Holder.eq(holder))
                     .filter(Column::Disabled.eq(false))
@@ -81,6 +85,45 @@ impl Store {
         Ok(taken)
     }
 
+    /// Leaves out a webhook that another has taken, and a cursor that a restore has left ahead of the log.
+    pub async fn save_progress(&self, holder: &str, webhooks: &[LeasedWebhook]) -> Result<()> {
+        for webhooks in webhooks.chunks(AT_ONCE) {
+            self.db
+                .background_tx(|tx| async move {
+                    tx.save_progress(holder, webhooks).await?;
+                    tx.commit(()).await
+                })
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Unless it has been edited since.
+    pub async fn disable_webhook(&self, webhook: &Subscription) -> Result<()> {
+        self.db
+            .background_tx(|mut tx| async move {
+                let row = tx.lock_webhook(webhook.tenant, webhook.id).await?;
+                if row.revision == webhook.revision {
+                    tx.change_webhook(row, |old| Subscription {
+                        disabled: true,
+                        ..old.clone()
+                    })
+                    .await?;
+                }
+                tx.commit(()).await
+            })
+            .await
+    }
+
+    pub async fn release_webhooks(&self, holder: &str) -> Result<()> {
+        let release = webhook::Entity::update_unscoped()
+            .col_expr(Column::Holder, Expr::value(None::<String>))
+            .filter(Column::Holder.eq(holder));
+        self.db.execute_in_background(release).await
+    }
+}
+
+impl Reads {
     /// Whether the holder may go on sending by these settings.
     pub async fn is_still_held(&self, holder: &str, webhook: &Subscription) -> Result<bool> {
         let row = webhook::Entity::find_for(webhook.tenant)
@@ -90,73 +133,53 @@ impl Store {
             .filter(Column::Revision.eq(webhook.revision))
             .filter(Column::Holder.eq(holder))
             .into_tuple::<WebhookId>()
-            .one(&self.lists);
-        Ok(self.within(Timeout::ORDINARY, row).await?.is_some())
+            .one(&self.connection);
+        Ok(self.db.within(Timeout::ORDINARY, row).await?.is_some())
     }
+}
 
-    /// Leaves out a webhook that another has taken, and a cursor that a restore has left ahead of the log.
-    pub async fn save_progress(&self, holder: &str, webhooks: &[LeasedWebhook]) -> Result<()> {
-        for webhooks in webhooks.chunks(AT_ONCE) {
-            self.background_tx(|tx| async move {
-                let rows = Rows::of(webhooks)
-                    .number("id", |leased| leased.webhook.id)
-                    .number("number", |leased| leased.progress.cursor.number)
-                    .text("event_id", |leased| leased.progress.cursor.id.as_str());
-                let joins = format!(
-                    "{} webhooks w ON w.id = j.id LEFT JOIN event_heads h ON h.tenant_id = w.tenant_id
-                     LEFT JOIN events e ON e.tenant_id = w.tenant_id AND e.number = j.number
-                     WHERE w.holder = ? AND (e.id = j.event_id OR j.number <= COALESCE(h.pruned_number, 0))",
-                    tx.dialect.ordered_join()
-                );
-                let ours = sql!("SELECT w.id FROM").then(rows.table(tx.dialect)).then(sql!(joins, holder));
-                let ours = ours.tuples::<WebhookId>(&tx.db).await?;
-                let ours: Vec<_> = webhooks.iter().filter(|leased| ours.contains(&leased.webhook.id)).collect();
-                let saves: Vec<_> =
-                    ours.iter().map(|leased| (leased.webhook.id, json!(leased.progress).to_string())).collect();
-                for saves in in_statements(&saves, |(_, progress)| progress.len()) {
-                    let rows = Rows::of(saves).number("id", |(id, _)| *id);
-                    let rows = rows.long_text("progress", |(_, progress)| progress.as_str());
-                    rows.update("webhooks", tx.dialect).run(&tx.db).await?;
-                }
-                tx.commit(()).await
-            })
-            .await?;
+impl Tx {
+    async fn save_progress(&self, holder: &str, webhooks: &[LeasedWebhook]) -> Result<()> {
+        let cursors = Rows::of(webhooks)
+            .number("id", |leased| leased.webhook.id)
+            .number("number", |leased| leased.progress.cursor.number)
+            .text("event_id", |leased| leased.progress.cursor.id.as_str());
+        let ours = sql!(
+            "SELECT w.id FROM {cursors} j
+             STRAIGHT_JOIN webhooks w ON w.id = j.id
+             LEFT JOIN event_heads h ON h.tenant_id = w.tenant_id
+             LEFT JOIN events e ON e.tenant_id = w.tenant_id AND e.number = j.number
+             WHERE w.holder = {holder}
+                AND (e.id = j.event_id OR j.number <= COALESCE(h.pruned_number, 0))",
+            cursors = cursors.table(self.dialect),
+            holder,
+        );
+        let ours = ours.tuples::<WebhookId>(&self.db).await?;
+        let saves: Vec<_> = webhooks
+            .iter()
+            .filter(|leased| ours.contains(&leased.webhook.id))
+            .map(|leased| (leased.webhook.id, json!(leased.progress).to_string()))
+            .collect();
+        for saves in in_statements(&saves, |(_, progress)| progress.len()) {
+            Rows::of(saves)
+                .number("id", |(id, _)| *id)
+                .long_text("progress", |(_, progress)| progress.as_str())
+                .update("webhooks", self.dialect)
+                .run(&self.db)
+                .await?;
         }
         Ok(())
     }
+}
 
-    /// Unless it has been edited since.
-    pub async fn disable_webhook(&self, webhook: &Subscription) -> Result<()> {
-        self.background_tx(|mut tx| async move {
-            let row = tx.lock_webhook(webhook.tenant, webhook.id).await?;
-            if row.revision == webhook.revision {
-                tx.change_webhook(row, |old| Subscription {
-                    disabled: true,
-                    ..old.clone()
-                })
-                .await?;
-            }
-            tx.commit(()).await
-        })
-        .await
-    }
-
-    pub async fn release_webhooks(&self, holder: &str) -> Result<()> {
-        let release = webhook::Entity::update_unscoped()
-            .col_expr(Column::Holder, Expr::value(None::<String>))
-            .filter(Column::Holder.eq(holder));
-        self.execute_in_background(release).await
-    }
-
-    fn is_open_to(&self, holder: &str) -> Sql {
-        let others = format!(
-            "SELECT id FROM instances WHERE id <> ? AND seen_at_secs >= {} - ?",
-            self.dialect.unix_secs()
-        );
-        sql!(
-            format!("COALESCE(holder, '') NOT IN ({others})"),
-            holder,
-            LEASE_SECS
-        )
-    }
+/// The condition that no other live instance holds a webhook.
+fn is_open_to(holder: &str) -> Sql {
+    sql!(
+        "COALESCE(holder, '') NOT IN (
+            SELECT id FROM instances
+            WHERE id <> {holder} AND seen_at_secs >= UNIX_TIMESTAMP() - {LEASE_SECS}
+         )",
+        holder,
+        LEASE_SECS,
+    )
 }

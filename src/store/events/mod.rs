@@ -3,7 +3,6 @@
 mod heads;
 pub mod leases;
 mod numbering;
-pub mod outbox_health;
 mod pruning;
 mod search;
 mod silences;

@@ -4,19 +4,23 @@
 //! that have committed, though, the ids do give each cabinet's order, because its writes hold its lock.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
-use entity::{Owned, Unscoped, event_outbox};
-use sea_orm::{ColumnTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect};
+use entity::{Owned, Unscoped, event_head, event_outbox};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect,
+};
 
-use super::heads::head_of;
+use super::heads::{head_of, row_of};
 use crate::domain::events::event::Sealed;
 use crate::domain::events::log::{Cursor, EventHead};
 use crate::domain::page::enough_for;
 use crate::domain::{Error, Result, TenantId};
+use crate::store::db::connect::Timeout;
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, in_statements, padded, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, in_statements, list, padded, sql};
 use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout};
+use crate::store::handles::{Jobs, Reads};
 
 /// A round stops growing here, so that it holds the background connection, and SQLite's writer, only briefly.
 const ROUND_BYTES: i64 = 1 << 20;
@@ -38,7 +42,7 @@ struct Numbered {
     event: Sealed,
 }
 
-impl Store {
+impl Jobs {
     /// Numbers some events, and says whether more are waiting. Instances that do this at once share the tenants out.
     ///
     /// Tenants share a transaction for as long as that works. After a failure each gets its own, so that only the one at
@@ -46,8 +50,14 @@ impl Store {
     pub async fn number_events(&self) -> Result<bool> {
         let health = &self.outbox_health;
         let paused = health.paused_tenants();
-        let not_paused = (!paused.is_empty())
-            .then(|| sql!("WHERE o.tenant_id NOT IN").list(paused.iter().copied()));
+        let not_paused = if paused.is_empty() {
+            None
+        } else {
+            Some(sql!(
+                "WHERE o.tenant_id NOT IN {paused}",
+                paused = list(paused)
+            ))
+        };
         let waiting = self.waiting_rows(not_paused).await?;
         let round = in_turn(&waiting);
         let has_more = round.len() < waiting.len();
@@ -71,17 +81,17 @@ impl Store {
 
     /// Returns once all that the tenant has committed by now is in its log.
     pub async fn number_events_of(&self, tenant: TenantId) -> Result<()> {
-        let Some(last) = self.clone().last_unnumbered(tenant, None).await? else {
+        let last = last_in_outbox(&self.db.pools.loads, tenant, None);
+        let Some(last) = self.db.within(Timeout::BRIEF, last).await? else {
             return Ok(());
         };
+        let committed = sql!(
+            "WHERE o.tenant_id = {tenant} AND o.id <= {last}",
+            tenant,
+            last
+        );
         loop {
-            let waiting = self
-                .waiting_rows(Some(sql!(
-                    "WHERE o.tenant_id = ? AND o.id <= ?",
-                    tenant,
-                    last
-                )))
-                .await?;
+            let waiting = self.waiting_rows(Some(committed.clone())).await?;
             if waiting.is_empty() {
                 return Ok(());
             }
@@ -89,15 +99,33 @@ impl Store {
         }
     }
 
+    pub async fn look_at_outbox(&self) -> Result<()> {
+        let first = event_outbox::Entity::find_unscoped()
+            .select_only()
+            .expr(event_outbox::Column::Id.min())
+            .into_tuple::<Option<i64>>();
+        let first = self
+            .db
+            .within(Timeout::BRIEF, first.one(&self.db.pools.loads))
+            .await?;
+        self.outbox_health.note_first_row(first.flatten());
+        Ok(())
+    }
+
+    pub fn outbox_lag(&self) -> Duration {
+        self.outbox_health.lag()
+    }
+
     async fn waiting_rows(&self, condition: Option<Sql>) -> Result<Vec<Waiting>> {
         let rows = sql!(
-            "SELECT o.id, o.tenant_id, o.bytes, h.tenant_id AS head FROM event_outbox o
-             LEFT JOIN event_heads h ON h.tenant_id = o.tenant_id"
+            "SELECT o.id, o.tenant_id, o.bytes, h.tenant_id AS head
+             FROM event_outbox o LEFT JOIN event_heads h ON h.tenant_id = o.tenant_id
+             {condition} ORDER BY o.id LIMIT {ROWS_SEEN}",
+            condition,
+            ROWS_SEEN,
         );
-        let rows = rows
-            .then(condition)
-            .then(sql!("ORDER BY o.id LIMIT ?", ROWS_SEEN));
-        self.within(Timeout::BRIEF, rows.all(&self.pools.loads))
+        self.db
+            .within(Timeout::BRIEF, rows.all(&self.db.pools.loads))
             .await
     }
 
@@ -106,26 +134,28 @@ impl Store {
         if rows.is_empty() {
             return Ok(false);
         }
-        self.background_tx(|tx| async move {
-            let has_moved = tx.number(rows).await?;
-            tx.commit(has_moved).await
-        })
-        .await
+        self.db
+            .background_tx(|tx| async move {
+                let has_moved = tx.number(rows).await?;
+                tx.commit(has_moved).await
+            })
+            .await
     }
+}
 
+impl Reads {
     /// The outbox's last row of the tenant's, or with `up_to`, its last that is no later than that one.
     pub async fn last_unnumbered(
         self,
         tenant: TenantId,
         up_to: Option<i64>,
     ) -> Result<Option<i64>> {
-        let last = event_outbox::Entity::find_for(tenant)
-            .select_only()
-            .expr(event_outbox::Column::Id.max())
-            .filter(event_outbox::Column::Id.lte(up_to.unwrap_or(i64::MAX)))
-            .into_tuple::<Option<i64>>()
-            .one(&self.lists);
-        Ok(self.within(Timeout::BRIEF, last).await?.flatten())
+        self.db
+            .within(
+                Timeout::BRIEF,
+                last_in_outbox(&self.connection, tenant, up_to),
+            )
+            .await
     }
 }
 
@@ -146,6 +176,19 @@ fn in_turn(waiting: &[Waiting]) -> Vec<&Waiting> {
         .take(fit.min(ROWS_PER_STATEMENT))
         .map(|(_, row)| row)
         .collect()
+}
+
+async fn last_in_outbox(
+    db: &impl ConnectionTrait,
+    tenant: TenantId,
+    up_to: Option<i64>,
+) -> Result<Option<i64>> {
+    let last = event_outbox::Entity::find_for(tenant)
+        .select_only()
+        .expr(event_outbox::Column::Id.max())
+        .filter(event_outbox::Column::Id.lte(up_to.unwrap_or(i64::MAX)))
+        .into_tuple::<Option<i64>>();
+    Ok(last.one(db).await?.flatten())
 }
 
 impl Tx {
@@ -212,23 +255,18 @@ impl Tx {
             .filter(|row| row.head.is_none())
             .map(|row| row.tenant_id)
             .collect();
-        for tenant in newcomers {
-            let insert = sql!(
-                "INSERT INTO event_heads VALUES (?, 0, '', 0, '', '{}')",
-                tenant
-            );
-            insert
-                .then(sql!(self.dialect.or_update(&["tenant_id"])))
-                .run(&self.db)
-                .await?;
-        }
+        let empty_heads = newcomers
+            .into_iter()
+            .map(|tenant| row_of(tenant, &EventHead::default()));
+        self.upsert_columns(empty_heads.collect(), &[event_head::Column::TenantId])
+            .await?;
+
         let tenants: BTreeSet<_> = round.iter().map(|row| row.tenant_id).collect();
-        let heads = sql!(format!(
-            "SELECT * FROM event_heads {} WHERE tenant_id IN",
-            self.dialect.by_key("PRIMARY")
-        ))
-        .list(tenants)
-        .then(sql!(self.dialect.lock("FOR UPDATE SKIP LOCKED")));
+        let heads = sql!(
+            "SELECT * FROM event_heads FORCE INDEX (PRIMARY) WHERE tenant_id IN {tenants}
+             FOR UPDATE SKIP LOCKED",
+            tenants = list(tenants),
+        );
         heads
             .all(&self.db)
             .await?
@@ -269,25 +307,9 @@ impl Tx {
     }
 
     async fn save_heads(&self, heads: &BTreeMap<TenantId, EventHead>) -> Result<()> {
-        let heads = Vec::from_iter(heads);
-        let heads = Rows::of(&heads)
-            .number("tenant_id", |(tenant, _)| **tenant)
-            .number("last_number", |(_, head)| head.last.number)
-            .text("last_id", |(_, head)| head.last.id.as_str())
-            .number("pruned_number", |(_, head)| head.pruned.number)
-            .text("pruned_id", |(_, head)| head.pruned.id.as_str())
-            .long_text("last_by_type", |(_, head)| {
-                serde_json::json!(head.last_by_type).to_string()
-            });
-        let or_update = sql!(
-            self.dialect
-                .or_update(&["last_number", "last_id", "last_by_type"])
-        );
-        heads
-            .insert_into("event_heads", self.dialect)
-            .then(or_update)
-            .run(&self.db)
-            .await?;
-        Ok(())
+        use event_head::Column::{LastByType, LastId, LastNumber};
+        let rows = heads.iter().map(|(tenant, head)| row_of(*tenant, head));
+        self.upsert_columns(rows.collect(), &[LastNumber, LastId, LastByType])
+            .await
     }
 }

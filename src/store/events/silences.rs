@@ -11,10 +11,10 @@ use crate::domain::access::usage::surely_silent;
 use crate::domain::events::stock::{cabinet_back, cabinet_silent};
 use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{CabinetId, Result, TenantId, Time};
-use crate::store::Store;
 use crate::store::catalogue::cabinets::LAST_SEEN;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, padded, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, list, padded, sql};
 use crate::store::db::tx::Tx;
+use crate::store::handles::Jobs;
 
 /// After a gap this long it is Stockade that has been away, and the cabinets get as long again to be heard from.
 const OUTAGE: Duration = Duration::from_secs(120);
@@ -32,69 +32,72 @@ struct Watched {
     silent_after_secs: i64,
 }
 
-impl Store {
+impl Jobs {
     /// Looks at the next cabinets in turn, unless another instance has done so within `interval`.
     pub async fn watch_silences(&self, interval: Duration) -> Result<()> {
-        self.background_tx(|mut tx| async move {
-            let now = Time::now();
-            let watch = silence_watch::Entity::find_unscoped()
-                .lock_with_behavior(LockType::Update, LockBehavior::SkipLocked)
-                .one(&tx.db)
-                .await?;
-            let Some(silence_watch::Model {
-                after_cabinet: after,
-                looked_at,
-                resumed_at,
-                ..
-            }) = watch
-            else {
-                return tx.commit(()).await;
-            };
-            let gap = looked_at.map(|at| Duration::from_micros(now.0.abs_diff(at)));
-            if gap.is_some_and(|gap| gap < interval / 2) {
-                return tx.commit(()).await;
-            }
-            let resumed_at = if gap > Some(OUTAGE) {
-                Some(now.0)
-            } else {
-                resumed_at
-            };
-            let is_settled = resumed_at.is_none_or(|at| now.since(Time(at)) > OUTAGE);
-            let after = if is_settled {
-                tx.watch_cabinets(after, now).await?
-            } else {
-                after
-            };
-            let progress = silence_watch::ActiveModel {
-                id: NotSet,
-                after_cabinet: Set(after),
-                looked_at: Set(Some(now.0)),
-                resumed_at: Set(resumed_at),
-            };
-            silence_watch::Entity::update_unscoped()
-                .set(progress)
-                .exec(&tx.db)
-                .await?;
-            tx.commit(()).await
-        })
-        .await
+        self.db
+            .background_tx(|mut tx| async move {
+                let now = Time::now();
+                let watch = silence_watch::Entity::find_unscoped()
+                    .lock_with_behavior(LockType::Update, LockBehavior::SkipLocked)
+                    .one(&tx.db)
+                    .await?;
+                let Some(silence_watch::Model {
+                    after_cabinet: after,
+                    looked_at,
+                    resumed_at,
+                    ..
+                }) = watch
+                else {
+                    return tx.commit(()).await;
+                };
+                let gap = looked_at.map(|at| Duration::from_micros(now.0.abs_diff(at)));
+                if gap.is_some_and(|gap| gap < interval / 2) {
+                    return tx.commit(()).await;
+                }
+                let resumed_at = if gap > Some(OUTAGE) {
+                    Some(now.0)
+                } else {
+                    resumed_at
+                };
+                let is_settled = resumed_at.is_none_or(|at| now.since(Time(at)) > OUTAGE);
+                let after = if is_settled {
+                    tx.watch_cabinets(after, now).await?
+                } else {
+                    after
+                };
+                let progress = silence_watch::ActiveModel {
+                    id: NotSet,
+                    after_cabinet: Set(after),
+                    looked_at: Set(Some(now.0)),
+                    resumed_at: Set(resumed_at),
+                };
+                silence_watch::Entity::update_unscoped()
+                    .set(progress)
+                    .exec(&tx.db)
+                    .await?;
+                tx.commit(()).await
+            })
+            .await
     }
 }
 
 impl Tx {
     /// Returns where the next look begins.
     async fn watch_cabinets(&mut self, after: CabinetId, now: Time) -> Result<CabinetId> {
-        let query = format!(
-            "SELECT c.id, c.tenant_id, c.code, {LAST_SEEN} AS last_seen_at, s.last_seen_at AS silent_since,
-                t.silent_after_secs
-             FROM cabinets c {} {} tenants t ON t.id = c.tenant_id LEFT JOIN silences s ON s.cabinet_id = c.id
-             WHERE c.id > ? AND NOT c.deleted AND NOT t.suspended ORDER BY c.id LIMIT ?",
-            self.dialect.by_key("PRIMARY"),
-            self.dialect.ordered_join(),
+        let query = sql!(
+            "SELECT c.id, c.tenant_id, c.code, {LAST_SEEN} AS last_seen_at,
+                s.last_seen_at AS silent_since, t.silent_after_secs
+             FROM cabinets c FORCE INDEX (PRIMARY)
+             STRAIGHT_JOIN tenants t ON t.id = c.tenant_id
+             LEFT JOIN silences s ON s.cabinet_id = c.id
+             WHERE c.id > {after} AND NOT c.deleted AND NOT t.suspended
+             ORDER BY c.id LIMIT {CABINETS_AT_ONCE}",
+            LAST_SEEN,
+            after,
+            CABINETS_AT_ONCE,
         );
-        let cabinets = sql!(query, after, CABINETS_AT_ONCE as i64)
-            .all::<Watched>(&self.db)
-            .await?;
+        let cabinets = query.all::<Watched>(&self.db).await?;
         let next = cabinets
             .get(CABINETS_AT_ONCE - 1)
             .map_or(CabinetId::default(), |last| last.id);
@@ -119,15 +122,11 @@ impl Tx {
 
     /// A cabinet that is being written to is left for the next look.
     async fn emit_silence_events(&mut self, news: &[&Watched], now: Time) -> Result<()> {
-        let ours = sql!(format!(
-            "SELECT id FROM cabinets {} WHERE id IN",
-            self.dialect.by_key("PRIMARY")
-        ))
-        .list(news.iter().map(|cabinet| cabinet.id))
-        .then(sql!(format!(
-            "AND NOT deleted ORDER BY id {}",
-            self.dialect.lock("FOR UPDATE SKIP LOCKED")
-        )));
+        let ours = sql!(
+            "SELECT id FROM cabinets FORCE INDEX (PRIMARY) WHERE id IN {ids} AND NOT deleted
+             ORDER BY id FOR UPDATE SKIP LOCKED",
+            ids = list(news.iter().map(|cabinet| cabinet.id)),
+        );
         let ours = ours.tuples::<CabinetId>(&self.db).await?;
         let mut news: Vec<_> = news
             .iter()

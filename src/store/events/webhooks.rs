@@ -8,24 +8,25 @@ use sea_orm::{
 use serde_json::json;
 
 use super::heads::head_and_id;
+use crate::domain::WebhookId;
 use crate::domain::cached::feed::Committed;
 use crate::domain::events::access::webhook_changed;
 use crate::domain::events::log::EventHead;
 use crate::domain::events::progress::Progress;
 use crate::domain::events::signature::Secrets;
 use crate::domain::events::webhook::{
-    NewWebhook, Subscription, Webhook, WebhookFormat, WebhookId, WebhookPatch, WebhookUrl,
-    WebhookWithSecret,
+    NewWebhook, Subscription, Webhook, WebhookFormat, WebhookPatch, WebhookUrl, WebhookWithSecret,
 };
 use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Result, TenantId, Time, limits};
-use crate::store::db::sql::sql;
-use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout, Writer};
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{list, sql};
+use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::handles::{Reads, Writes};
 
 const BACKLOG_COUNTED: i64 = 10_000;
 
-impl Store {
+impl Writes {
     /// It starts after the last event that has been numbered.
     pub async fn create_webhook(
         self,
@@ -34,7 +35,7 @@ impl Store {
     ) -> Result<Committed<WebhookWithSecret>> {
         let new = &new;
         self.write(
-            Writer::Catalogue(tenant),
+            WriteQueue::Catalogue(tenant),
             Timeout::ORDINARY,
             |mut tx| async move {
                 tx.lock_catalogue(tenant).await?;
@@ -46,7 +47,7 @@ impl Store {
                     ));
                 }
                 let webhook = Subscription::new(
-                    tx.unused_id::<webhook::Entity>(Column::Id).await?,
+                    WebhookId(tx.unused_id::<webhook::Entity>(Column::Id).await?),
                     tenant,
                     new,
                     Time::now(),
@@ -71,52 +72,6 @@ impl Store {
             },
         )
         .await
-    }
-
-    pub async fn list_webhooks(self, tenant: TenantId, paging: Paging) -> Result<Page<Webhook>> {
-        let (created_at, id) = paging.position::<(i64, WebhookId)>()?.unwrap_or_default();
-        let mut cursor =
-            webhook::Entity::find_for(tenant).cursor_by((Column::CreatedAt, Column::Id));
-        let rows = cursor
-            .after((created_at, id))
-            .first(paging.rows_to_fetch())
-            .all(&self.lists);
-        self.within(Timeout::ORDINARY, async {
-            let page = paging.page(rows.await?, |row| (row.created_at, row.id));
-            let (head, _) = head_and_id(&self.lists, tenant, 0).await?;
-            let mut items = Vec::new();
-            for row in &page.items {
-                items.push(self.shown(&self.lists, row, &head).await?);
-            }
-            Ok::<_, Error>(Page {
-                items,
-                next: page.next,
-            })
-        })
-        .await
-    }
-
-    pub async fn get_webhook(self, tenant: TenantId, id: WebhookId) -> Result<Webhook> {
-        self.within(Timeout::ORDINARY, async {
-            let row = find(tenant, id)
-                .one(&self.lists)
-                .await?
-                .ok_or_else(|| no_such(id))?;
-            self.shown(
-                &self.lists,
-                &row,
-                &head_and_id(&self.lists, tenant, 0).await?.0,
-            )
-            .await
-        })
-        .await
-    }
-
-    pub async fn get_subscription(self, tenant: TenantId, id: WebhookId) -> Result<Subscription> {
-        let row = self
-            .within(Timeout::ORDINARY, find(tenant, id).one(&self.lists))
-            .await?;
-        subscription_of(&row.ok_or_else(|| no_such(id))?)
     }
 
     pub async fn edit_webhook(
@@ -148,7 +103,7 @@ impl Store {
 
     pub async fn delete_webhook(self, tenant: TenantId, id: WebhookId) -> Result<Committed<()>> {
         self.write(
-            Writer::Webhooks(tenant),
+            WriteQueue::Webhooks(tenant),
             Timeout::ORDINARY,
             |mut tx| async move {
                 let old = subscription_of(&tx.lock_webhook(tenant, id).await?)?;
@@ -171,14 +126,12 @@ impl Store {
     ) -> Result<Committed<WebhookWithSecret>> {
         let change = &change;
         self.write(
-            Writer::Webhooks(tenant),
+            WriteQueue::Webhooks(tenant),
             Timeout::ORDINARY,
             |mut tx| async move {
                 let row = tx.lock_webhook(tenant, id).await?;
                 let row = tx.change_webhook(row, change).await?;
-                let webhook = self
-                    .shown(&tx.db, &row, &head_and_id(&tx.db, tenant, 0).await?.0)
-                    .await?;
+                let webhook = shown(&tx.db, &row, &head_and_id(&tx.db, tenant, 0).await?.0).await?;
                 tx.commit(WebhookWithSecret {
                     webhook,
                     secret: row.secret,
@@ -188,39 +141,89 @@ impl Store {
         )
         .await
     }
+}
 
-    async fn shown(
-        &self,
-        db: &impl ConnectionTrait,
-        row: &webhook::Model,
-        head: &EventHead,
-    ) -> Result<Webhook> {
-        let (webhook, progress) = (subscription_of(row)?, progress_of(row)?);
-        let after = progress.cursor.number.max(head.pruned.number);
-        let wanted = webhook.wanted();
-        let (types, others): (Vec<_>, Vec<_>) = head
-            .types_after(after)
-            .partition(|name| wanted.includes(name));
-        let unsent = if others.is_empty() || types.is_empty() {
-            if types.is_empty() {
-                0
-            } else {
-                head.last.number - after
-            }
-        } else {
-            let by_type = self.dialect.by_index("events_by_type");
-            let events = format!(
-                "SELECT COUNT(*) FROM (SELECT 1 FROM events {by_type} WHERE tenant_id = ? AND type IN"
-            );
-            let count = sql!(events, row.tenant_id).list(types);
-            count
-                .then(sql!("AND number > ? LIMIT ?) e", after, BACKLOG_COUNTED))
-                .first(db)
-                .await?
-                .unwrap_or(0)
-        };
-        Ok(Webhook::of(webhook, progress, unsent))
+impl Reads {
+    pub async fn list_webhooks(self, tenant: TenantId, paging: Paging) -> Result<Page<Webhook>> {
+        let (created_at, id) = paging.position::<(i64, WebhookId)>()?.unwrap_or_default();
+        let mut cursor =
+            webhook::Entity::find_for(tenant).cursor_by((Column::CreatedAt, Column::Id));
+        let rows = cursor
+            .after((created_at, id))
+            .first(paging.rows_to_fetch())
+            .all(&self.connection);
+        self.db
+            .within(Timeout::ORDINARY, async {
+                let page = paging.page(rows.await?, |row| (row.created_at, row.id));
+                let (head, _) = head_and_id(&self.connection, tenant, 0).await?;
+                let mut items = Vec::new();
+                for row in &page.items {
+                    items.push(shown(&self.connection, row, &head).await?);
+                }
+                Ok::<_, Error>(Page {
+                    items,
+                    next: page.next,
+                })
+            })
+            .await
     }
+
+    pub async fn get_webhook(self, tenant: TenantId, id: WebhookId) -> Result<Webhook> {
+        self.db
+            .within(Timeout::ORDINARY, async {
+                let row = find(tenant, id)
+                    .one(&self.connection)
+                    .await?
+                    .ok_or_else(|| no_such(id))?;
+                shown(
+                    &self.connection,
+                    &row,
+                    &head_and_id(&self.connection, tenant, 0).await?.0,
+                )
+                .await
+            })
+            .await
+    }
+
+    pub async fn get_subscription(self, tenant: TenantId, id: WebhookId) -> Result<Subscription> {
+        let row = self
+            .db
+            .within(Timeout::ORDINARY, find(tenant, id).one(&self.connection))
+            .await?;
+        subscription_of(&row.ok_or_else(|| no_such(id))?)
+    }
+}
+
+async fn shown(
+    db: &impl ConnectionTrait,
+    row: &webhook::Model,
+    head: &EventHead,
+) -> Result<Webhook> {
+    let (webhook, progress) = (subscription_of(row)?, progress_of(row)?);
+    let after = progress.cursor.number.max(head.pruned.number);
+    let wanted = webhook.wanted();
+    let (types, others): (Vec<_>, Vec<_>) = head
+        .types_after(after)
+        .partition(|name| wanted.includes(name));
+    let unsent = if types.is_empty() {
+        0
+    } else if others.is_empty() {
+        head.last.number - after
+    } else {
+        let count = sql!(
+            "SELECT COUNT(*) FROM (
+                    SELECT 1 FROM events FORCE INDEX (events_by_type)
+                    WHERE tenant_id = {tenant} AND type IN {types} AND number > {after}
+                    LIMIT {BACKLOG_COUNTED}
+                 ) e",
+            tenant = row.tenant_id,
+            types = list(types),
+            after,
+            BACKLOG_COUNTED,
+        );
+        count.first(db).await?.unwrap_or(0)
+    };
+    Ok(Webhook::of(webhook, progress, unsent))
 }
 
 impl Tx {

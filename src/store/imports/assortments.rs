@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::cabinets::{fields_of, note_cabinet};
 use super::items::{note_items, note_resets};
-use super::{CABINETS_AT_ONCE, Cabinets, Products, SKUS, TAGS};
+use super::{CABINETS_AT_ONCE, Cabinets, Codes, Products};
 use crate::domain::cached::feed::Committed;
 use crate::domain::catalogue::cabinet::CabinetPatch;
 use crate::domain::catalogue::group::Tags;
@@ -15,9 +15,10 @@ use crate::domain::imports::planogram::{AssortmentEntry, Layout, Planogram, comb
 use crate::domain::imports::report::ImportReport;
 use crate::domain::{Error, Ident, Result, TenantId};
 use crate::store::catalogue::replacement::{HeldItem, Replacement};
-use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
-use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout, Writer};
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, list, sql};
+use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::handles::Writes;
 
 const MOST_TRIALS: usize = 4;
 
@@ -36,7 +37,7 @@ struct Job<'a> {
     rules: Rules,
 }
 
-impl Store {
+impl Writes {
     pub async fn import_assortments(
         self,
         tenant: TenantId,
@@ -56,7 +57,7 @@ impl Store {
         check_changes(changed, "cabinets")?;
         let import = &import;
         self.write(
-            Writer::Catalogue(tenant),
+            WriteQueue::Catalogue(tenant),
             Timeout::BULK,
             |mut tx| async move {
                 tx.lock_catalogue(tenant).await?;
@@ -136,7 +137,9 @@ impl Tx {
         let unknown = items()
             .map(|(_, item)| &item.sku)
             .filter(|sku| !products.contains_key(sku.as_str()));
-        let unknown = self.compare_codes(tenant, SKUS, unknown.collect()).await?;
+        let unknown = self
+            .compare_codes(tenant, Codes::Skus, unknown.collect())
+            .await?;
         for (code, item @ ItemEntry { origin, sku, .. }) in items() {
             if !products.contains_key(sku.as_str()) {
                 let hint = unknown
@@ -185,12 +188,12 @@ impl Tx {
         let mut unknown = groups.clone();
         let (named, mut items) = (targets.len(), 0);
         for part in planogram.groups.chunks(ROWS_PER_STATEMENT) {
-            let tagged =
+            let tagged = sql!(
                 "SELECT t.tag, c.code FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id
-                WHERE t.tenant_id = ? AND NOT c.deleted AND t.tag IN";
-            let tagged = sql!(tagged, tenant)
-                .list(part.iter().map(|entry| entry.cabinet.code.as_str()))
-                .then(sql!("ORDER BY t.tag"));
+                 WHERE t.tenant_id = {tenant} AND NOT c.deleted AND t.tag IN {tags} ORDER BY t.tag",
+                tenant,
+                tags = list(part.iter().map(|entry| entry.cabinet.code.as_str())),
+            );
             for (tag, code) in tagged.tuples::<(String, String)>(&self.db).await? {
                 let Some(&group) = groups.get(tag.as_str()) else {
                     continue;
@@ -209,7 +212,7 @@ impl Tx {
         let new = self
             .compare_codes(
                 tenant,
-                TAGS,
+                Codes::Tags,
                 unknown.values().map(|group| &group.cabinet.code).collect(),
             )
             .await?;

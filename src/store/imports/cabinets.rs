@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use entity::cabinet;
 
-use super::{CABINET_CODES, CABINETS_AT_ONCE, Cabinets, TAGS, is_live};
+use super::{CABINETS_AT_ONCE, Cabinets, Codes, is_live};
 use crate::domain::cached::feed::Committed;
 use crate::domain::catalogue::group::Tags;
 use crate::domain::imports::cabinets::{CabinetEntry, CabinetFields};
@@ -11,11 +11,11 @@ use crate::domain::imports::report::{Change, ImportReport};
 use crate::domain::scalar::Name;
 use crate::domain::{Ident, Result, TenantId};
 use crate::store::catalogue::tags::tags_of;
-use crate::store::db::sql::sql;
-use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout, Writer};
+use crate::store::db::connect::Timeout;
+use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::handles::Writes;
 
-impl Store {
+impl Writes {
     pub async fn import_cabinets(
         self,
         tenant: TenantId,
@@ -24,7 +24,7 @@ impl Store {
         self.admit_new_cabinets(tenant, &mut import).await?;
         let import = &import;
         self.write(
-            Writer::Catalogue(tenant),
+            WriteQueue::Catalogue(tenant),
             Timeout::BULK,
             |mut tx| async move {
                 tx.lock_catalogue(tenant).await?;
@@ -168,7 +168,7 @@ impl Tx {
             .map(|entry| &entry.code)
             .filter(|code| !is_live(cabinets, code));
         let new = self
-            .compare_codes(tenant, CABINET_CODES, new.collect())
+            .compare_codes(tenant, Codes::Cabinets, new.collect())
             .await?;
         for entry in entries {
             let flaw = match cabinets
@@ -194,7 +194,12 @@ impl Tx {
         entries: &[&CabinetEntry],
         report: &mut ImportReport,
     ) -> Result<()> {
-        let stored = BTreeSet::from_iter(sql!(TAGS, tenant).tuples::<String>(&self.db).await?);
+        let stored = BTreeSet::from_iter(
+            Codes::Tags
+                .in_use(tenant)
+                .tuples::<String>(&self.db)
+                .await?,
+        );
         let new_tags = |entry: &CabinetEntry| {
             let tags = entry.tags.value(false).unwrap_or_default().0;
             tags.into_iter()
@@ -203,7 +208,7 @@ impl Tx {
         };
         let all = BTreeSet::from_iter(entries.iter().flat_map(|entry| new_tags(entry)));
         let new = self
-            .compare_codes(tenant, TAGS, all.iter().collect())
+            .compare_codes(tenant, Codes::Tags, all.iter().collect())
             .await?;
         for entry in entries {
             if let Some(cause) = new_tags(entry).iter().find_map(|tag| new.objection(tag)) {

@@ -14,14 +14,15 @@ use crate::domain::scalar::Price;
 use crate::domain::{CabinetId, Error, Ident, ProductId, Result, TenantId};
 use crate::store::catalogue::replacement::{HeldItem, Replacement};
 use crate::store::catalogue::tags::{check_tags, is_tagged};
+use crate::store::db::connect::Timeout;
 use crate::store::db::sql::sql;
-use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout, Writer};
+use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::handles::Writes;
 
 /// Items, with their products' ids.
 type Layout = Vec<(ProductId, AssortmentItem)>;
 
-impl Store {
+impl Writes {
     pub async fn copy_layout(
         self,
         tenant: TenantId,
@@ -29,7 +30,7 @@ impl Store {
     ) -> Result<Committed<ImportReport>> {
         let copy = &copy;
         self.write(
-            Writer::Catalogue(tenant),
+            WriteQueue::Catalogue(tenant),
             Timeout::BULK,
             |mut tx| async move {
                 tx.lock_catalogue(tenant).await?;
@@ -87,7 +88,10 @@ impl Tx {
                 .zip(copy.cabinets.iter().map(Ident::to_string)),
         );
         if let Some(tagged) = is_tagged("id", tenant, &copy.tags) {
-            let tagged = sql!("SELECT id, code FROM cabinets WHERE NOT deleted AND").then(tagged);
+            let tagged = sql!(
+                "SELECT id, code FROM cabinets WHERE NOT deleted AND {tagged}",
+                tagged
+            );
             targets.extend(tagged.tuples::<(CabinetId, String)>(&self.db).await?);
         }
         Ok(targets)
@@ -95,9 +99,7 @@ impl Tx {
 
     /// One for each code.
     async fn live_cabinet_ids(&self, tenant: TenantId, codes: &[Ident]) -> Result<Vec<CabinetId>> {
-        let found = self
-            .live_cabinets(tenant, &Vec::from_iter(codes), "")
-            .await?;
+        let found = self.live_cabinets(tenant, &Vec::from_iter(codes)).await?;
         let ids: HashMap<_, _> = found
             .iter()
             .map(|cabinet| (cabinet.code.as_str(), cabinet.id))

@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::repeats::TimedItems;
-use super::{CABINET_CODES, Cabinets, LINES_AT_ONCE, SKUS, is_live};
+use super::{Cabinets, Codes, LINES_AT_ONCE, is_live};
 use crate::domain::cached::feed::Committed;
 use crate::domain::ident::ClientId;
 use crate::domain::imports::counted_at::CountedAt;
@@ -16,10 +16,11 @@ use crate::domain::ledger::request::Request;
 use crate::domain::ledger::snapshot::LedgerSnapshot;
 use crate::domain::page::enough_for;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
-use crate::store::access::settings::settings_of;
-use crate::store::db::tx::Tx;
+use crate::store::db::connect::Timeout;
+use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::handles::Writes;
 use crate::store::ledger::events_of;
-use crate::store::{Store, Timeout, Writer};
+use crate::store::settings::settings_of;
 
 type Stocktake = Import<Vec<CountEntry>>;
 
@@ -29,7 +30,7 @@ struct Counted<'a> {
     by_time: BTreeMap<Option<Time>, Vec<&'a CountedItem>>,
 }
 
-impl Store {
+impl Writes {
     /// A count that agrees with the books is recorded too: it also covers earlier sales that arrive late.
     pub async fn import_counts(
         self,
@@ -42,7 +43,7 @@ impl Store {
         let import = &import;
         let by = &by;
         self.write(
-            Writer::Catalogue(tenant),
+            WriteQueue::Catalogue(tenant),
             Timeout::BULK,
             |mut tx| async move {
                 // So that none of the cabinets is deleted meanwhile.
@@ -132,14 +133,16 @@ impl Tx {
         let new_skus = items()
             .map(|(_, item)| &item.sku)
             .filter(|sku| !is_product(sku));
-        let new_skus = self.compare_codes(tenant, SKUS, new_skus.collect()).await?;
+        let new_skus = self
+            .compare_codes(tenant, Codes::Skus, new_skus.collect())
+            .await?;
         let new_codes = import
             .content
             .iter()
             .map(|entry| &entry.code)
             .filter(|code| !is_live(cabinets, code));
         let new_codes = self
-            .compare_codes(tenant, CABINET_CODES, new_codes.collect())
+            .compare_codes(tenant, Codes::Cabinets, new_codes.collect())
             .await?;
 
         let mut shortfalls = import.shortfalls.clone();

@@ -5,24 +5,30 @@
 
 use std::collections::HashSet;
 
+use entity::{Owned, cabinet, product};
+use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, QueryFilter, QuerySelect};
+
 use crate::domain::imports::cabinets::CabinetEntry;
 use crate::domain::imports::counts::CountEntry;
 use crate::domain::imports::file::Import;
 use crate::domain::imports::planogram::Planogram;
 use crate::domain::imports::products::ProductEntry;
 use crate::domain::{Ident, Result, TenantId};
-use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
-use crate::store::{Store, Timeout};
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, padded};
+use crate::store::handles::Writes;
 
-/// These include what has been deleted, which an old export must not bring back.
-const PRODUCTS: &str = "SELECT sku FROM products WHERE tenant_id = ? AND sku IN";
-const CABINETS: &str = "SELECT code FROM cabinets WHERE tenant_id = ? AND code IN";
-const LAID_OUT: &str =
-    "SELECT code FROM cabinets WHERE tenant_id = ? AND assortment_revision > 0 AND code IN";
-const STOCKED: &str =
-    "SELECT code FROM cabinets WHERE tenant_id = ? AND latest_movement_at IS NOT NULL AND code IN";
+/// What must be stored of a code for its unedited rows to be left alone. Deleted things count,
+/// since an old export must not bring them back.
+#[derive(Clone, Copy)]
+enum Trace {
+    Product,
+    Cabinet,
+    Assortment,
+    Movement,
+}
 
-impl Store {
+impl Writes {
     pub(super) async fn admit_new_products(
         &self,
         tenant: TenantId,
@@ -33,7 +39,11 @@ impl Store {
             .iter()
             .filter(|entry| entry.origin.is_unedited);
         let new = self
-            .missing_from(PRODUCTS, tenant, unedited.map(|entry| &entry.sku).collect())
+            .missing_from(
+                Trace::Product,
+                tenant,
+                unedited.map(|entry| &entry.sku).collect(),
+            )
             .await?;
         for entry in import
             .content
@@ -56,7 +66,7 @@ impl Store {
             .filter(|entry| entry.origin.is_unedited);
         let new = self
             .missing_from(
-                CABINETS,
+                Trace::Cabinet,
                 tenant,
                 unedited.map(|entry| &entry.code).collect(),
             )
@@ -82,7 +92,7 @@ impl Store {
         let cabinets = &mut import.content.cabinets;
         let new = self
             .missing_from(
-                LAID_OUT,
+                Trace::Assortment,
                 tenant,
                 cabinets.iter().map(|entry| &entry.cabinet.code).collect(),
             )
@@ -113,7 +123,11 @@ impl Store {
             .iter()
             .filter(|entry| entry.items.iter().any(|item| item.origin.is_unedited));
         let new = self
-            .missing_from(STOCKED, tenant, unedited.map(|entry| &entry.code).collect())
+            .missing_from(
+                Trace::Movement,
+                tenant,
+                unedited.map(|entry| &entry.code).collect(),
+            )
             .await?;
         for entry in import
             .content
@@ -128,20 +142,18 @@ impl Store {
         Ok(())
     }
 
-    /// Those of the codes that the query does not find.
+    /// Those of the codes that have left no such trace.
     async fn missing_from(
         &self,
-        query: &str,
+        trace: Trace,
         tenant: TenantId,
         codes: Vec<&Ident>,
     ) -> Result<HashSet<Ident>> {
         let mut missing = HashSet::new();
         for codes in codes.chunks(ROWS_PER_STATEMENT) {
-            let found = sql!(query, tenant)
-                .list(codes.iter().map(|code| code.as_str()))
-                .tuples(&self.lists);
+            let found = codes_with(&self.db.pools.loads, trace, tenant, codes);
             let found: HashSet<String> =
-                HashSet::from_iter(self.within(Timeout::ORDINARY, found).await?);
+                HashSet::from_iter(self.db.within(Timeout::ORDINARY, found).await?);
             missing.extend(
                 codes
                     .iter()
@@ -151,4 +163,32 @@ impl Store {
         }
         Ok(missing)
     }
+}
+
+async fn codes_with(
+    db: &impl ConnectionTrait,
+    trace: Trace,
+    tenant: TenantId,
+    codes: &[&Ident],
+) -> Result<Vec<String>, DbErr> {
+    let codes = padded(codes.iter().map(|code| code.as_str()));
+    let cabinets = cabinet::Entity::find_for(tenant)
+        .select_only()
+        .column(cabinet::Column::Code)
+        .filter(cabinet::Column::Code.is_in(codes.clone()));
+    let query = match trace {
+        Trace::Product => product::Entity::find_for(tenant)
+            .select_only()
+            .column(product::Column::Sku)
+            .filter(product::Column::Sku.is_in(codes))
+            .into_tuple(),
+        Trace::Cabinet => cabinets.into_tuple(),
+        Trace::Assortment => cabinets
+            .filter(cabinet::Column::AssortmentRevision.gt(0))
+            .into_tuple(),
+        Trace::Movement => cabinets
+            .filter(cabinet::Column::LatestMovementAt.is_not_null())
+            .into_tuple(),
+    };
+    query.all(db).await
 }

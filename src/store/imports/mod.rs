@@ -20,7 +20,7 @@ use crate::domain::cached::feed::Committed;
 use crate::domain::imports::file::{Import, Imported};
 use crate::domain::imports::report::ImportReport;
 use crate::domain::{Ident, Result, TenantId};
-use crate::store::catalogue::lookalikes::{CABINET_CODES, SKUS, TAGS};
+use crate::store::catalogue::lookalikes::Codes;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, padded};
 use crate::store::db::tx::Tx;
 
@@ -64,7 +64,6 @@ impl Tx {
         for codes in codes.chunks(ROWS_PER_STATEMENT) {
             let named = Column::Code.is_in(padded(codes.iter().map(|code| code.as_str())));
             let rows = cabinet::Entity::find_for(tenant)
-                .filter(Column::TenantId.eq(tenant))
                 .filter(named)
                 .all(&self.db)
                 .await?;

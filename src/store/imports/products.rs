@@ -1,4 +1,4 @@
-use super::SKUS;
+use super::Codes;
 use crate::domain::cached::feed::Committed;
 use crate::domain::catalogue::product::Product;
 use crate::domain::imports::file::{Flaw, Import, Imported, check_changes};
@@ -8,12 +8,14 @@ use crate::domain::imports::report::{Change, ImportReport};
 use crate::domain::limits::IMPORT_CHANGES;
 use crate::domain::{Result, TenantId};
 use crate::store::catalogue::products::{Save, product_of};
+use crate::store::db::connect::Timeout;
 use crate::store::db::sql::ROWS_PER_STATEMENT;
-use crate::store::{Store, Timeout, Writer};
+use crate::store::db::tx::WriteQueue;
+use crate::store::handles::Writes;
 
 type ProductList = Import<Vec<ProductEntry>>;
 
-impl Store {
+impl Writes {
     pub async fn import_products(
         self,
         tenant: TenantId,
@@ -22,7 +24,7 @@ impl Store {
         self.admit_new_products(tenant, &mut import).await?;
         let import = &import;
         self.write(
-            Writer::Catalogue(tenant),
+            WriteQueue::Catalogue(tenant),
             Timeout::BULK,
             |mut tx| async move {
                 tx.lock_catalogue(tenant).await?;
@@ -50,7 +52,11 @@ impl Store {
                     live(old).is_none() && !import.options.allow_lookalikes
                 });
                 let new = tx
-                    .compare_codes(tenant, SKUS, new.map(|(entry, _)| &entry.sku).collect())
+                    .compare_codes(
+                        tenant,
+                        Codes::Skus,
+                        new.map(|(entry, _)| &entry.sku).collect(),
+                    )
                     .await?;
                 changes.retain(|(entry, save)| admit(import, entry, save, &new, &mut report));
                 if import.is_real(&report) {

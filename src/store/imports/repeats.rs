@@ -9,7 +9,7 @@ use crate::domain::imports::counts::{CountedItem, EarlierCount, Recount, sent_ag
 use crate::domain::imports::report::ImportReport;
 use crate::domain::{CabinetId, Ident, MovementId, Result, Time};
 use crate::store::catalogue::replacement::{HeldItem, slots_of};
-use crate::store::db::sql::sql;
+use crate::store::db::sql::{list, sql};
 use crate::store::db::tx::Tx;
 
 /// A file is recognised if it was among this many of a cabinet's latest imports, and no longer ago than this.
@@ -61,15 +61,15 @@ impl Tx {
     ) -> Result<HashMap<CabinetId, Vec<EarlierCount>>> {
         let (first_id, past_last_id) = ClientId::of_imports_since(Time::now() - REMEMBERED_FOR);
         let movements = sql!(
-            "SELECT m.id, m.cabinet_id, m.received_at FROM movements m LEFT JOIN voids v ON v.movement_id = m.id
-             WHERE v.movement_id IS NULL AND m.kind = 'count' AND m.client_id >= ? AND m.client_id < ? AND m.cabinet_id IN",
+            "SELECT m.id, m.cabinet_id, m.received_at
+             FROM movements m LEFT JOIN voids v ON v.movement_id = m.id
+             WHERE m.cabinet_id IN {cabinet_ids} AND m.kind = 'count' AND v.movement_id IS NULL
+                AND m.client_id >= {first_id} AND m.client_id < {past_last_id}",
+            cabinet_ids = list(cabinet_ids.to_vec()),
             first_id,
             past_last_id,
         );
-        let mut movements: Vec<(MovementId, CabinetId, i64)> = movements
-            .list(cabinet_ids.to_vec())
-            .tuples(&self.db)
-            .await?;
+        let mut movements: Vec<(MovementId, CabinetId, i64)> = movements.tuples(&self.db).await?;
         movements.sort_by_key(|&(id, ..)| std::cmp::Reverse(id));
 
         let mut counts: HashMap<CabinetId, Vec<EarlierCount>> = HashMap::new();
@@ -87,16 +87,13 @@ impl Tx {
         if places.is_empty() {
             return Ok(counts);
         }
-        let lines = sql!(format!(
-            "SELECT l.movement_id, p.sku, l.quantity FROM movement_lines l {} products p ON p.id = l.product_id
-             WHERE l.movement_id IN",
-            self.dialect.ordered_join()
-        ));
-        for (id, sku, quantity) in lines
-            .list(places.keys().copied())
-            .tuples::<(MovementId, String, i64)>(&self.db)
-            .await?
-        {
+        let lines = sql!(
+            "SELECT l.movement_id, p.sku, l.quantity
+             FROM movement_lines l STRAIGHT_JOIN products p ON p.id = l.product_id
+             WHERE l.movement_id IN {ids}",
+            ids = list(places.keys().copied()),
+        );
+        for (id, sku, quantity) in lines.tuples::<(MovementId, String, i64)>(&self.db).await? {
             let Some((cabinet_id, place)) = places.get(&id) else {
                 continue;
             };

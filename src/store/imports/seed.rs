@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use entity::{Owned, product};
+
 use super::LINES_AT_ONCE;
 use crate::domain::access::api_key::{IssuedKey, NewKey};
 use crate::domain::access::grant::Role;
@@ -9,13 +11,12 @@ use crate::domain::access::tenant::NewTenant;
 use crate::domain::imports::sample::{SampleCabinet, SampleFleet};
 use crate::domain::ledger::movement::Recorder;
 use crate::domain::{ProductId, Result, TenantId, Time};
-use crate::store::Store;
 use crate::store::catalogue::replacement::Replacement;
-use crate::store::db::sql::sql;
 use crate::store::db::tx::Tx;
+use crate::store::handles::Admin;
 use crate::store::ledger::events_of;
 
-impl Store {
+impl Admin {
     /// Returns the new tenant's admin and viewer keys. One transaction, so an interrupted seed leaves nothing.
     pub async fn seed(
         &self,
@@ -23,7 +24,7 @@ impl Store {
         fleet: SampleFleet,
         on_cabinet: impl Fn(),
     ) -> Result<(IssuedKey, IssuedKey)> {
-        let mut tx = Tx::begin(&self.pools.writes).await?;
+        let mut tx = Tx::begin(&self.db.pools.writes).await?;
         let (tenant, _, admin) = tx.create_tenant(new).await?;
         let viewer = tx
             .issue_key(
@@ -47,10 +48,8 @@ impl Store {
                 .collect(),
         )
         .await?;
-        let products = sql!("SELECT sku, id FROM products WHERE tenant_id = ?", tenant)
-            .tuples(&tx.db)
-            .await?;
-        let products = HashMap::from_iter(products);
+        let products = product::Entity::find_for(tenant).all(&tx.db).await?;
+        let products = products.into_iter().map(|row| (row.sku, row.id)).collect();
         let numbers = Vec::from_iter(0..fleet.cabinets);
         for numbers in numbers.chunks(LINES_AT_ONCE / (fleet.items + 1)) {
             let cabinets = numbers

@@ -79,17 +79,19 @@ impl Tx {
         product_id: ProductId,
         how_many: usize,
     ) -> Result<Vec<Posting>> {
-        let query = format!(
-            "SELECT m.client_id, l.occurred_at, l.quantity FROM movement_lines l {} {} movements m {}
-             ON m.id = l.movement_id WHERE l.cabinet_id = ? AND l.product_id = ? AND l.kind = 'count' AND {STANDS}
-             ORDER BY l.occurred_at DESC, m.client_id DESC LIMIT ?",
-            self.dialect.by_index("lines_by_item"),
-            self.dialect.ordered_join(),
-            self.dialect.by_key("PRIMARY"),
+        let query = sql!(
+            "SELECT m.client_id, l.occurred_at, l.quantity
+             FROM movement_lines l FORCE INDEX (lines_by_item)
+             STRAIGHT_JOIN movements m FORCE INDEX (PRIMARY) ON m.id = l.movement_id
+             WHERE l.cabinet_id = {cabinet_id} AND l.product_id = {product_id}
+                AND l.kind = 'count' AND {STANDS}
+             ORDER BY l.occurred_at DESC, m.client_id DESC LIMIT {how_many}",
+            cabinet_id,
+            product_id,
+            STANDS,
+            how_many,
         );
-        let rows = sql!(query, cabinet_id, product_id, how_many as i64)
-            .all::<CountRow>(&self.db)
-            .await?;
+        let rows = query.all::<CountRow>(&self.db).await?;
         let count = |row: CountRow| Posting {
             movement: ClientId::stored(&row.client_id),
             kind: MovementKind::Count,
@@ -110,17 +112,19 @@ impl Tx {
             .number("product_id", |sum| sum.product_id)
             .number("since", |sum| sum.since.unwrap_or(Time::BEFORE_ALL).0);
         // The last condition is `MovementKind::precedes_count`.
-        let lines = format!(
-            "{} movement_lines l {} ON l.cabinet_id = j.cabinet_id AND l.product_id = j.product_id
-             WHERE l.kind IN ('sale', 'waste', 'remove', 'restock') AND l.occurred_at >= j.since AND {STANDS}
-             AND (l.occurred_at > j.since OR l.kind = 'restock') GROUP BY j.place",
-            self.dialect.ordered_join(),
-            self.dialect.by_index("lines_by_item"),
+        let query = sql!(
+            "SELECT j.place, CAST(SUM(
+                CASE WHEN l.kind = 'restock' THEN l.quantity ELSE 0 - l.quantity END
+             ) AS SIGNED)
+             FROM {items} j
+             STRAIGHT_JOIN movement_lines l FORCE INDEX (lines_by_item)
+                ON l.cabinet_id = j.cabinet_id AND l.product_id = j.product_id
+             WHERE l.kind IN ('sale', 'waste', 'remove', 'restock') AND l.occurred_at >= j.since
+                AND {STANDS} AND (l.occurred_at > j.since OR l.kind = 'restock')
+             GROUP BY j.place",
+            items = items.table(self.dialect),
+            STANDS,
         );
-        let moved = "CAST(SUM(CASE WHEN l.kind = 'restock' THEN l.quantity ELSE 0 - l.quantity END) AS SIGNED)";
-        let query = sql!(format!("SELECT j.place, {moved} FROM"))
-            .then(items.table(self.dialect))
-            .then(sql!(lines));
         Ok(query.tuples(&self.db).await?)
     }
 }

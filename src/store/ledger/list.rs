@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use entity::{movement, movement_line};
-use sea_orm::{ConnectionTrait, FromQueryResult};
+use entity::{Owned, cabinet, movement, movement_line};
+use sea_orm::{ColumnTrait, ConnectionTrait, FromQueryResult, QueryFilter};
 
 use super::running_balances::RunningBalances;
 use crate::domain::access::grant::Role;
@@ -14,10 +14,10 @@ use crate::domain::ledger::visit::movement_prefix;
 use crate::domain::page::{Page, Paging, enough_for};
 use crate::domain::scalar::PageSize;
 use crate::domain::{CabinetId, Error, Ident, MovementId, Result, TenantId, Time};
-use crate::store::db::dialect::Dialect;
-use crate::store::db::sql::{Sql, sql};
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{Literal, Sql, list, sql};
+use crate::store::handles::Reads;
 use crate::store::projections::entries::dates_of;
-use crate::store::{Store, Timeout};
 
 /// A page stops short at this many lines, and then has a `next`.
 pub const LINES_PER_PAGE: i64 = 4_000;
@@ -33,18 +33,17 @@ pub struct MovementRow {
 }
 
 impl MovementRow {
-    /// What it is read from, in a query that calls the movement `m` and has `joins`.
-    pub fn columns(dialect: Dialect) -> String {
-        let lines = line_count(dialect);
-        format!("m.*, k.role AS key_role, k.name AS key_name, v.voided_by, {lines} AS line_count")
-    }
+    /// What it is read from, in a query that calls the movement `m` and has `JOINS`.
+    pub const COLUMNS: Literal = Literal(
+        "m.*, k.role AS key_role, k.name AS key_name, v.voided_by,
+         (SELECT COUNT(*) FROM movement_lines l FORCE INDEX (PRIMARY) WHERE l.movement_id = m.id)
+            AS line_count",
+    );
 
-    pub fn joins(dialect: Dialect) -> String {
-        format!(
-            "LEFT JOIN api_keys k {by_key} ON k.id = m.recorded_by LEFT JOIN voids v {by_key} ON v.movement_id = m.id",
-            by_key = dialect.by_key("PRIMARY")
-        )
-    }
+    pub const JOINS: Literal = Literal(
+        "LEFT JOIN api_keys k FORCE INDEX (PRIMARY) ON k.id = m.recorded_by
+         LEFT JOIN voids v FORCE INDEX (PRIMARY) ON v.movement_id = m.id",
+    );
 
     /// Its place in its cabinet's ledger.
     pub fn position(&self) -> (i64, i64) {
@@ -71,33 +70,27 @@ pub struct LedgerPage {
 
 impl LedgerPage {
     /// Latest `occurred_at` first.
-    fn select(&self, dialect: Dialect, columns: &str, joins: &str, paging: &Paging) -> Result<Sql> {
-        let earlier = |(at, id): (i64, i64)| {
+    fn select(&self, columns: Literal, joins: Literal, paging: &Paging) -> Result<Sql> {
+        let earlier = paging.position::<(i64, i64)>()?.map(|(at, id)| {
             sql!(
-                "AND m.occurred_at <= ? AND (m.occurred_at < ? OR m.id < ?)",
-                at,
+                "AND m.occurred_at <= {at} AND (m.occurred_at < {at} OR m.id < {id})",
                 at,
                 id
             )
-        };
-        Ok(sql!(format!("SELECT {columns}"))
-            .then(from_movements(
-                dialect,
-                joins,
-                self.tenant,
-                self.cabinet,
-                &self.filter,
-            ))
-            .then(sql!("AND m.version <= ?", self.version))
-            .then(paging.position::<(i64, i64)>()?.map(earlier))
-            .then(sql!(
-                "ORDER BY m.occurred_at DESC, m.id DESC LIMIT ?",
-                paging.rows_to_fetch()
-            )))
+        });
+        Ok(sql!(
+            "SELECT {columns} {from_movements} AND m.version <= {version} {earlier}
+             ORDER BY m.occurred_at DESC, m.id DESC LIMIT {limit}",
+            columns,
+            from_movements = from_movements(joins, self.tenant, self.cabinet, &self.filter),
+            version = self.version,
+            earlier,
+            limit = paging.rows_to_fetch(),
+        ))
     }
 }
 
-impl Store {
+impl Reads {
     /// A deleted cabinet's ledger is listed again once it is revived.
     pub async fn open_ledger_page(
         self,
@@ -106,30 +99,28 @@ impl Store {
         filter: MovementFilter,
         paging: Paging,
     ) -> Result<LedgerPage> {
-        self.within(Timeout::REPORT, async {
-            let cabinet =
-                "SELECT id, version FROM cabinets WHERE tenant_id = ? AND code = ? AND NOT deleted";
-            let cabinet = sql!(cabinet, tenant, code.as_str())
-                .first::<(CabinetId, i64)>(&self.lists)
-                .await?;
-            let (cabinet, version) = cabinet.ok_or_else(|| Error::not_found("cabinet", &code))?;
-            let page = LedgerPage {
-                tenant,
-                cabinet,
-                version,
-                filter,
-                running_balances: RunningBalances::default(),
-            };
-            let movements = page
-                .select(self.dialect, "m.id", "", &paging)?
-                .tuples(&self.lists)
-                .await?;
-            Ok::<_, Error>(LedgerPage {
-                running_balances: self.running_balances(movements).await?,
-                ..page
+        self.db
+            .within(Timeout::REPORT, async {
+                let cabinet = cabinet::Entity::find_for(tenant)
+                    .filter(cabinet::Column::Code.eq(code.as_str()))
+                    .filter(cabinet::Column::Deleted.eq(false))
+                    .one(&self.connection)
+                    .await?
+                    .ok_or_else(|| Error::not_found("cabinet", &code))?;
+                let mut page = LedgerPage {
+                    tenant,
+                    cabinet: cabinet.id,
+                    version: cabinet.version,
+                    filter,
+                    running_balances: RunningBalances::default(),
+                };
+                let movements = page.select(Literal("m.id"), Literal(""), &paging)?;
+                page.running_balances = self
+                    .running_balances(movements.tuples(&self.connection).await?)
+                    .await?;
+                Ok::<_, Error>(page)
             })
-        })
-        .await
+            .await
     }
 
     /// The next part of the page.
@@ -138,86 +129,84 @@ impl Store {
         page: Arc<LedgerPage>,
         paging: Paging,
     ) -> Result<Page<Movement>> {
-        let db = &self.lists;
-        self.within(Timeout::ORDINARY, async {
-            let (columns, joins) = (
-                MovementRow::columns(self.dialect),
-                MovementRow::joins(self.dialect),
-            );
-            let rows = page
-                .select(self.dialect, &columns, &joins, &paging)?
-                .all::<MovementRow>(db)
-                .await?;
-            let size = rows_that_fit(&rows, LINES_PER_PAGE).min(paging.size());
-            let part = Paging {
-                limit: Some(PageSize(size as i64)),
-                after: None,
-            }
-            .page(rows, MovementRow::position);
-            Ok::<_, Error>(Page {
-                items: with_lines(db, part.items, |_| true, &page.running_balances).await?,
-                next: part.next,
+        let db = &self.connection;
+        self.db
+            .within(Timeout::ORDINARY, async {
+                let rows = page
+                    .select(MovementRow::COLUMNS, MovementRow::JOINS, &paging)?
+                    .all::<MovementRow>(db)
+                    .await?;
+                let size = rows_that_fit(&rows, LINES_PER_PAGE).min(paging.size());
+                let part = Paging {
+                    limit: Some(PageSize(size as i64)),
+                    after: None,
+                }
+                .page(rows, MovementRow::position);
+                Ok::<_, Error>(Page {
+                    items: with_lines(db, part.items, |_| true, &page.running_balances).await?,
+                    next: part.next,
+                })
             })
-        })
-        .await
+            .await
     }
-}
-
-/// How many lines movement `m` has.
-pub fn line_count(dialect: Dialect) -> String {
-    format!(
-        "(SELECT COUNT(*) FROM movement_lines l {} WHERE l.movement_id = m.id)",
-        dialect.by_key("PRIMARY")
-    )
 }
 
 /// `FROM … WHERE …`, for the cabinet's movements that pass the filter, as `m`. `joins` follow the `FROM`.
 pub fn from_movements(
-    dialect: Dialect,
-    joins: &str,
+    joins: Literal,
     tenant: TenantId,
     cabinet: CabinetId,
     filter: &MovementFilter,
 ) -> Sql {
-    let index = if filter.id.is_some() {
-        dialect.by_key("cabinet_id")
+    let index = Literal(if filter.id.is_some() {
+        "cabinet_id"
     } else {
-        dialect.by_index("movements_by_time")
-    };
+        "movements_by_time"
+    });
+    let from = filter
+        .from
+        .map(|from| sql!("AND m.occurred_at >= {from}", from));
+    let to = filter.to.map(|to| sql!("AND m.occurred_at < {to}", to));
+    let of_kind = filter
+        .kind
+        .map(|kind| sql!("AND m.kind = {kind}", kind = kind.name()));
     // A planner may turn `EXISTS` into a join that starts from the lines.
-    let has_sku = format!(
-        "AND (SELECT 1 FROM movement_lines l {} WHERE l.movement_id = m.id
-            AND l.product_id = (SELECT id FROM products {} WHERE tenant_id = ? AND sku = ?) LIMIT 1) = 1",
-        dialect.by_key("PRIMARY"),
-        dialect.by_key("tenant_id"),
-    );
-    let of_cabinet = format!(
-        "FROM movements m {index} {joins}
-         WHERE m.cabinet_id = ? AND (SELECT tenant_id FROM cabinets WHERE id = ?) = ?"
-    );
-    sql!(of_cabinet, cabinet, cabinet, tenant)
-        .then(
-            filter
-                .from
-                .map(|from| sql!("AND m.occurred_at >= ?", from.0)),
+    let has_sku = filter.sku.as_ref().map(|sku| {
+        sql!(
+            "AND (SELECT 1 FROM movement_lines l FORCE INDEX (PRIMARY)
+                WHERE l.movement_id = m.id AND l.product_id = (
+                    SELECT id FROM products FORCE INDEX (tenant_id)
+                    WHERE tenant_id = {tenant} AND sku = {sku}
+                ) LIMIT 1) = 1",
+            tenant,
+            sku,
         )
-        .then(filter.to.map(|to| sql!("AND m.occurred_at < ?", to.0)))
-        .then(filter.kind.map(|kind| sql!("AND m.kind = ?", kind.name())))
-        .then(
-            filter
-                .sku
-                .as_ref()
-                .map(|sku| sql!(has_sku, tenant, sku.as_str())),
+    });
+    // The id may be a visit's, whose movements have it as their prefix.
+    let has_id = filter.id.as_ref().map(|id| {
+        let prefix = movement_prefix(id).unwrap_or_default();
+        sql!(
+            "AND (m.client_id = {id} OR m.client_id BETWEEN {first} AND {last})",
+            id = id.as_str(),
+            first = format!("{prefix}0"),
+            last = format!("{prefix}a"),
         )
-        .then(filter.id.as_ref().map(|id| {
-            let prefix = movement_prefix(id).unwrap_or_default();
-            sql!(
-                "AND (m.client_id = ? OR m.client_id BETWEEN ? AND ?)",
-                id.as_str(),
-                format!("{prefix}0"),
-                prefix + "a"
-            )
-        }))
+    });
+    sql!(
+        "FROM movements m FORCE INDEX ({index}) {joins}
+         WHERE m.cabinet_id = {cabinet}
+            AND (SELECT tenant_id FROM cabinets WHERE id = {cabinet}) = {tenant}
+            {from} {to} {of_kind} {has_sku} {has_id}",
+        index,
+        joins,
+        cabinet,
+        tenant,
+        from,
+        to,
+        of_kind,
+        has_sku,
+        has_id,
+    )
 }
 
 /// How many of the rows it takes to reach that many lines, or all of them.
@@ -239,16 +228,12 @@ pub async fn with_lines(
         .collect();
     let mut lines: HashMap<MovementId, Vec<Line>> = HashMap::new();
     if !ids.is_empty() {
-        let dialect = Dialect::from(db.get_database_backend());
-        let query = format!(
-            "SELECT l.*, p.sku FROM movement_lines l {by_key} {} products p {by_key} ON p.id = l.product_id
-             WHERE l.movement_id IN",
-            dialect.ordered_join(),
-            by_key = dialect.by_key("PRIMARY"),
+        let query = sql!(
+            "SELECT l.*, p.sku FROM movement_lines l FORCE INDEX (PRIMARY)
+             STRAIGHT_JOIN products p FORCE INDEX (PRIMARY) ON p.id = l.product_id
+             WHERE l.movement_id IN {ids} ORDER BY l.movement_id, l.position",
+            ids = list(ids),
         );
-        let query = sql!(query)
-            .list(ids)
-            .then(sql!("ORDER BY l.movement_id, l.position"));
         for LineRow { line, sku } in query.all(db).await? {
             let mut shown = Line::new(
                 sku,

@@ -9,11 +9,10 @@ pub mod running_balances;
 mod snapshot;
 mod write;
 
+use std::time::Duration;
+
 use entity::cabinet;
 
-use super::db::sql::sql;
-use super::db::tx::Tx;
-use super::{Store, Timeout, WritePermit};
 use crate::domain::cached::feed::Committed;
 use crate::domain::events::event::Draft;
 use crate::domain::events::stock::movement_recorded;
@@ -22,8 +21,12 @@ use crate::domain::ledger::planned::ItemToRecompute;
 use crate::domain::ledger::request::{Outcome, Request};
 use crate::domain::ledger::snapshot::LedgerSnapshot;
 use crate::domain::{Ident, Result, TenantId, Time};
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{Literal, list, sql};
+use crate::store::db::tx::{Tx, WritePermit, WriteQueue};
+use crate::store::handles::Writes;
 
-impl Store {
+impl Writes {
     /// Records a group in one transaction. Requests for a cabinet that is locked elsewhere come back `contended`.
     pub async fn record_group(
         &self,
@@ -32,7 +35,7 @@ impl Store {
         requests: &[&Request],
     ) -> Result<Committed<Vec<Outcome>>> {
         let record = async {
-            let mut tx = Tx::begin(&self.pools.writes).await?;
+            let mut tx = Tx::begin(&self.db.pools.writes).await?;
             match tx.record_unless_locked(tenant, requests).await {
                 Ok(outcomes) => tx.commit(outcomes).await,
                 Err(error) => {
@@ -42,9 +45,17 @@ impl Store {
                 }
             }
         };
-        let result = self.within(Timeout::ORDINARY, record).await;
-        self.write_health.note_request(&result);
+        let result = self.db.within(Timeout::ORDINARY, record).await;
+        self.db.write_health.note_request(&result);
         result
+    }
+
+    pub async fn ledger_permit(&self, tenant: TenantId) -> Result<WritePermit> {
+        self.db.write_permit(WriteQueue::Ledger(tenant)).await
+    }
+
+    pub fn longest_wait(&self) -> Duration {
+        self.db.longest_write_wait()
     }
 }
 
@@ -65,14 +76,12 @@ impl Tx {
         let mut codes: Vec<&Ident> = requests.iter().map(|request| &request.cabinet).collect();
         codes.sort();
         codes.dedup();
-        let ours = self
-            .live_cabinets(tenant, &codes, "FOR UPDATE SKIP LOCKED")
-            .await?;
+        let ours = self.lock_free_cabinets(tenant, &codes).await?;
         let mut snapshot = self.load_snapshot(tenant, &ours, requests).await?;
 
         // Of the rest, those that exist are locked elsewhere.
         codes.retain(|code| !snapshot.cabinets.contains_key(*code));
-        let locked = self.live_cabinets(tenant, &codes, "").await?;
+        let locked = self.live_cabinets(tenant, &codes).await?;
         snapshot
             .locked
             .extend(locked.iter().map(|cabinet| Ident::stored(&cabinet.code)));
@@ -149,18 +158,36 @@ impl Tx {
         &self,
         tenant: TenantId,
         codes: &[&Ident],
-        lock: &'static str,
+    ) -> Result<Vec<cabinet::Model>> {
+        self.select_live_cabinets(tenant, codes, Literal("")).await
+    }
+
+    /// Leaves out those that are locked elsewhere.
+    async fn lock_free_cabinets(
+        &self,
+        tenant: TenantId,
+        codes: &[&Ident],
+    ) -> Result<Vec<cabinet::Model>> {
+        self.select_live_cabinets(tenant, codes, Literal("FOR UPDATE SKIP LOCKED"))
+            .await
+    }
+
+    async fn select_live_cabinets(
+        &self,
+        tenant: TenantId,
+        codes: &[&Ident],
+        lock: Literal,
     ) -> Result<Vec<cabinet::Model>> {
         if codes.is_empty() {
             return Ok(Vec::new());
         }
-        let by_code = self.dialect.by_key("tenant_id");
         let query = sql!(
-            format!("SELECT * FROM cabinets {by_code} WHERE tenant_id = ? AND code IN"),
-            tenant
-        )
-        .list(codes.iter().map(|code| code.as_str()))
-        .then(sql!(format!("AND NOT deleted {}", self.dialect.lock(lock))));
+            "SELECT * FROM cabinets FORCE INDEX (tenant_id)
+             WHERE tenant_id = {tenant} AND code IN {codes} AND NOT deleted {lock}",
+            tenant,
+            codes = list(codes.iter().map(|code| code.as_str())),
+            lock,
+        );
         Ok(query.all(&self.db).await?)
     }
 }

@@ -7,8 +7,8 @@ use crate::domain::ledger::movement::Expected;
 use crate::domain::ledger::planned::LedgerRange;
 use crate::domain::ledger::walk::walk_ledger;
 use crate::domain::{CabinetId, MovementId, ProductId, Result, Time};
-use crate::store::Store;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
+use crate::store::db::sql::{ROWS_PER_STATEMENT, list, sql};
+use crate::store::handles::Reads;
 use crate::store::projections::entries::read_entries;
 
 /// In order of movement and product.
@@ -34,7 +34,7 @@ impl RunningBalances {
     }
 }
 
-impl Store {
+impl Reads {
     /// For a page of movements, by their rows' ids.
     pub(in crate::store) async fn running_balances(
         &self,
@@ -43,15 +43,14 @@ impl Store {
         if movements.is_empty() {
             return Ok(RunningBalances::default());
         }
-        let items = format!(
-            "SELECT cabinet_id, product_id, MIN(occurred_at), MAX(occurred_at) FROM movement_lines {} WHERE movement_id IN",
-            self.dialect.by_key("PRIMARY")
+        let items = sql!(
+            "SELECT cabinet_id, product_id, MIN(occurred_at), MAX(occurred_at)
+             FROM movement_lines FORCE INDEX (PRIMARY) WHERE movement_id IN {movements}
+             GROUP BY cabinet_id, product_id",
+            movements = list(movements.clone()),
         );
-        let items = sql!(items)
-            .list(movements.clone())
-            .then(sql!("GROUP BY cabinet_id, product_id"));
         let items = items
-            .tuples::<(CabinetId, ProductId, i64, i64)>(&self.lists)
+            .tuples::<(CabinetId, ProductId, i64, i64)>(&self.connection)
             .await?;
         let listed: HashSet<MovementId> = HashSet::from_iter(movements);
         let mut running_balances = Vec::new();
@@ -63,7 +62,7 @@ impl Store {
             };
             let ranges: Vec<_> = items.iter().map(range).collect();
             let until = items.iter().map(|(.., last)| Time(*last)).max();
-            read_entries(&self.lists, &ranges, until, |place, entries| {
+            read_entries(&self.connection, &ranges, until, |place, entries| {
                 let LedgerRange {
                     product_id, from, ..
                 } = ranges[place];

@@ -6,7 +6,7 @@ use sea_orm::FromQueryResult;
 
 use super::list::{MovementRow, with_lines};
 use super::running_balances::RunningBalances;
-use crate::domain::access::grant::KeyId;
+use crate::domain::KeyId;
 use crate::domain::access::secret::SecretHash;
 use crate::domain::calendar::{Day, Zone};
 use crate::domain::ident::ClientId;
@@ -16,11 +16,11 @@ use crate::domain::ledger::opening::StoredOpening;
 use crate::domain::ledger::request::{Operation, Request};
 use crate::domain::ledger::snapshot::{CabinetState, Earlier, LedgerSnapshot};
 use crate::domain::{CabinetId, Ident, ProductId, Result, TenantId, Time};
-use crate::store::access::settings::settings_of;
 use crate::store::catalogue::cabinets::fill_of;
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{Sql, sql};
+use crate::store::db::sql::{Sql, list, sql};
 use crate::store::db::tx::Tx;
+use crate::store::settings::settings_of;
 
 /// By the cabinet's id.
 type Loading = HashMap<CabinetId, CabinetState>;
@@ -136,10 +136,13 @@ impl Tx {
 
     /// Each with its cabinet's id. One whose id is only being reused is refused, and so comes without its lines.
     async fn earlier_movements(&self, wanted: &Wanted<'_>) -> Result<Vec<(CabinetId, Earlier)>> {
+        if wanted.movements.is_empty() {
+            return Ok(Vec::new());
+        }
         // A lone id is nearly always new, and asking only that costs a third as much.
         if let [&(cabinet_id, id)] = Vec::from_iter(&wanted.movements)[..] {
             let earlier = sql!(
-                "SELECT id FROM movements WHERE cabinet_id = ? AND client_id = ?",
+                "SELECT id FROM movements WHERE cabinet_id = {cabinet_id} AND client_id = {id}",
                 cabinet_id,
                 id
             );
@@ -147,16 +150,16 @@ impl Tx {
                 return Ok(Vec::new());
             }
         }
-        let movements = format!(
-            "{} movements m {} ON m.cabinet_id = j.cabinet_id AND m.client_id = j.name {}",
-            self.dialect.ordered_join(),
-            self.dialect.by_key("cabinet_id"),
-            MovementRow::joins(self.dialect),
+        let query = sql!(
+            "SELECT {columns} FROM {ids} j
+             STRAIGHT_JOIN movements m FORCE INDEX (cabinet_id)
+                ON m.cabinet_id = j.cabinet_id AND m.client_id = j.name
+             {joins}",
+            columns = MovementRow::COLUMNS,
+            ids = self.table_of(&wanted.movements),
+            joins = MovementRow::JOINS,
         );
-        let columns = MovementRow::columns(self.dialect);
-        let rows: Vec<MovementRow> = self
-            .look_up(&columns, &wanted.movements, sql!(movements))
-            .await?;
+        let rows = query.all::<MovementRow>(&self.db).await?;
         let stored: Vec<_> = rows
             .iter()
             .map(|row| (row.movement.cabinet_id, row.movement.fingerprint.clone()))
@@ -190,26 +193,28 @@ impl Tx {
         snapshot: &mut Loading,
         skus: &Names<'_>,
     ) -> Result<()> {
-        let columns = format!(
-            "j.cabinet_id, p.sku, p.name, p.id AS product_id, COALESCE(s.price, p.price) AS price,
-            s.carried, s.capacity, s.low_at, s.balance, s.counted_at,
-            CASE WHEN s.balance <> 0 OR s.counted_at IS NOT NULL THEN 1 ELSE COALESCE((SELECT 1 FROM movement_lines l
-                {} WHERE l.cabinet_id = j.cabinet_id AND l.product_id = p.id LIMIT 1), 0) END AS has_lines,
-            p.shelf_life_days, o.expires_on, o.quantity AS dated, o.stocked_at",
-            self.dialect.by_index("lines_by_item"),
+        if skus.is_empty() {
+            return Ok(());
+        }
+        let query = sql!(
+            "SELECT j.cabinet_id, p.sku, p.name, p.id AS product_id, p.shelf_life_days,
+                COALESCE(s.price, p.price) AS price, s.carried, s.capacity, s.low_at, s.balance,
+                s.counted_at, o.expires_on, o.quantity AS dated, o.stocked_at,
+                CASE WHEN s.balance <> 0 OR s.counted_at IS NOT NULL THEN 1 ELSE COALESCE((
+                    SELECT 1 FROM movement_lines l FORCE INDEX (lines_by_item)
+                    WHERE l.cabinet_id = j.cabinet_id AND l.product_id = p.id LIMIT 1
+                ), 0) END AS has_lines
+             FROM {skus} j
+             STRAIGHT_JOIN products p FORCE INDEX (tenant_id)
+                ON p.tenant_id = {tenant} AND p.sku = j.name
+             LEFT JOIN stock s FORCE INDEX (PRIMARY)
+                ON s.cabinet_id = j.cabinet_id AND s.product_id = p.id
+             LEFT JOIN lots o FORCE INDEX (PRIMARY)
+                ON o.cabinet_id = j.cabinet_id AND o.product_id = p.id",
+            skus = self.table_of(skus),
+            tenant,
         );
-        let holdings = format!(
-            "{} products p {} ON p.tenant_id = ? AND p.sku = j.name
-             LEFT JOIN stock s {by_key} ON s.cabinet_id = j.cabinet_id AND s.product_id = p.id
-             LEFT JOIN lots o {by_key} ON o.cabinet_id = j.cabinet_id AND o.product_id = p.id",
-            self.dialect.ordered_join(),
-            self.dialect.by_key("tenant_id"),
-            by_key = self.dialect.by_key("PRIMARY"),
-        );
-        for row in self
-            .look_up::<HoldingRow>(&columns, skus, sql!(holdings, tenant))
-            .await?
-        {
+        for row in query.all::<HoldingRow>(&self.db).await? {
             let holdings = &mut snapshot.entry(row.cabinet_id).or_default().holdings;
             let holding = holdings.entry(Ident::stored(&row.sku)).or_insert(Holding {
                 product_id: row.product_id,
@@ -237,16 +242,17 @@ impl Tx {
     }
 
     async fn load_doors(&self, snapshot: &mut Loading, ids: &Names<'_>) -> Result<()> {
-        let by_key = self.dialect.by_key("PRIMARY");
-        let openings = format!(
-            "{} openings o {by_key} ON o.cabinet_id = j.cabinet_id AND o.client_id = j.name
-             LEFT JOIN api_keys k {by_key} ON k.id = o.token_id AND NOT k.deleted",
-            self.dialect.ordered_join(),
+        if ids.is_empty() {
+            return Ok(());
+        }
+        let query = sql!(
+            "SELECT o.*, k.hash AS live_token FROM {ids} j
+             STRAIGHT_JOIN openings o FORCE INDEX (PRIMARY)
+                ON o.cabinet_id = j.cabinet_id AND o.client_id = j.name
+             LEFT JOIN api_keys k FORCE INDEX (PRIMARY) ON k.id = o.token_id AND NOT k.deleted",
+            ids = self.table_of(ids),
         );
-        for row in self
-            .look_up::<OpeningRow>("o.*, k.hash AS live_token", ids, sql!(openings))
-            .await?
-        {
+        for row in query.all::<OpeningRow>(&self.db).await? {
             let door = StoredOpening {
                 id: ClientId::stored(&row.client_id),
                 opened_at: Time(row.opened_at),
@@ -270,15 +276,11 @@ impl Tx {
         if keys.is_empty() {
             return Ok(HashMap::default());
         }
-        let query = sql!(format!(
-            "SELECT id, expires_at FROM api_keys {} WHERE id IN",
-            self.dialect.by_key("PRIMARY")
-        ))
-        .list(keys.iter().copied())
-        .then(sql!(format!(
-            "AND NOT deleted {}",
-            self.dialect.lock("LOCK IN SHARE MODE")
-        )));
+        let query = sql!(
+            "SELECT id, expires_at FROM api_keys FORCE INDEX (PRIMARY)
+             WHERE id IN {keys} AND NOT deleted LOCK IN SHARE MODE",
+            keys = list(keys.iter().copied()),
+        );
         let rows = query.tuples::<(KeyId, Option<i64>)>(&self.db).await?;
         Ok(rows
             .into_iter()
@@ -286,25 +288,13 @@ impl Tx {
             .collect())
     }
 
-    /// Selects from the names, as `j.cabinet_id` and `j.name`, and what `joins` finds for them.
-    async fn look_up<T: FromQueryResult>(
-        &self,
-        columns: &str,
-        names: &Names<'_>,
-        joins: Sql,
-    ) -> Result<Vec<T>> {
-        if names.is_empty() {
-            return Ok(Vec::new());
-        }
+    /// A table with the columns `cabinet_id` and `name`.
+    fn table_of(&self, names: &Names<'_>) -> Sql {
         let names = Vec::from_iter(names);
-        let names = Rows::of(&names)
+        Rows::of(&names)
             .number("cabinet_id", |(id, _)| *id)
-            .text("name", |(_, name)| *name);
-        Ok(sql!(format!("SELECT {columns} FROM"))
-            .then(names.table(self.dialect))
-            .then(joins)
-            .all(&self.db)
-            .await?)
+            .text("name", |(_, name)| *name)
+            .table(self.dialect)
     }
 }
 

@@ -13,8 +13,14 @@ use crate::domain::ledger::planned::{
 };
 use crate::domain::{Result, TenantId, Time};
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{Sql, padded, sql};
+use crate::store::db::sql::{Literal, Sql, padded, sql};
 use crate::store::db::tx::Tx;
+
+/// Finds movement `m` for a row `j` that has its `cabinet_id` and `client_id`.
+const JOIN_MOVEMENTS: Literal = Literal(
+    "STRAIGHT_JOIN movements m FORCE INDEX (cabinet_id)
+        ON m.cabinet_id = j.cabinet_id AND m.client_id = j.client_id",
+);
 
 impl Tx {
     pub(super) async fn write_plan(
@@ -140,13 +146,16 @@ impl Tx {
             })
             .number("balance", |row| row.balance)
             .number("superseded_at", |row| row.superseded_at.map(|at| at.0));
-        let insert = "INSERT INTO movement_lines (movement_id, position, tenant_id, cabinet_id, product_id, kind,
-                occurred_at, quantity, price, dates, balance, superseded_at)
-            SELECT m.id, j.position, ?, j.cabinet_id, j.product_id, m.kind,
-                m.occurred_at, j.quantity, j.price, j.dates, j.balance, j.superseded_at FROM";
-        sql!(insert, tenant)
-            .then(lines.table(self.dialect))
-            .then(self.join_movements())
+        sql!(
+            "INSERT INTO movement_lines (movement_id, position, tenant_id, cabinet_id, product_id,
+                kind, occurred_at, quantity, price, dates, balance, superseded_at)
+             SELECT m.id, j.position, {tenant}, j.cabinet_id, j.product_id,
+                m.kind, m.occurred_at, j.quantity, j.price, j.dates, j.balance, j.superseded_at
+             FROM {lines} j {JOIN_MOVEMENTS}",
+            tenant,
+            lines = lines.table(self.dialect),
+            JOIN_MOVEMENTS,
+        )
     }
 
     fn insert_voids(&self, rows: &[&PlannedMovement]) -> Sql {
@@ -154,39 +163,38 @@ impl Tx {
             .number("cabinet_id", |row| row.cabinet_id)
             .text("client_id", |row| row.movement.voids.as_deref())
             .text("voided_by", |row| row.movement.id.as_str());
-        sql!("INSERT INTO voids (movement_id, voided_by) SELECT m.id, j.voided_by FROM")
-            .then(voids.table(self.dialect))
-            .then(self.join_movements())
+        sql!(
+            "INSERT INTO voids (movement_id, voided_by)
+             SELECT m.id, j.voided_by FROM {voids} j {JOIN_MOVEMENTS}",
+            voids = voids.table(self.dialect),
+            JOIN_MOVEMENTS,
+        )
     }
 
     fn insert_counted_lots(&self, rows: &[&PlannedLine]) -> Sql {
-        let dates =
+        let lots =
             line_keys(rows).long_text("dates", |row| serde_json::json!(row.lots_left).to_string());
-        let insert = "INSERT INTO counted_lots (cabinet_id, product_id, movement_id, dates)
-            SELECT j.cabinet_id, j.product_id, m.id, j.dates FROM";
-        sql!(insert)
-            .then(dates.table(self.dialect))
-            .then(self.join_movements())
+        sql!(
+            "INSERT INTO counted_lots (cabinet_id, product_id, movement_id, dates)
+             SELECT j.cabinet_id, j.product_id, m.id, j.dates FROM {lots} j {JOIN_MOVEMENTS}",
+            lots = lots.table(self.dialect),
+            JOIN_MOVEMENTS,
+        )
     }
 
     fn insert_variances(&self, tenant: TenantId, rows: &[&PlannedLine]) -> Sql {
         let variances = line_keys(rows)
             .number("units", |row| row.variance.units)
             .number("is_opening", |row| i64::from(row.variance.is_opening));
-        let insert =
-            "INSERT INTO variances (tenant_id, occurred_at, cabinet_id, product_id, movement_id, units, is_opening)
-            SELECT ?, m.occurred_at, j.cabinet_id, j.product_id, m.id, j.units, j.is_opening FROM";
-        sql!(insert, tenant)
-            .then(variances.table(self.dialect))
-            .then(self.join_movements())
-    }
-
-    fn join_movements(&self) -> Sql {
-        sql!(format!(
-            "{} movements m {} ON m.cabinet_id = j.cabinet_id AND m.client_id = j.client_id",
-            self.dialect.ordered_join(),
-            self.dialect.by_key("cabinet_id"),
-        ))
+        sql!(
+            "INSERT INTO variances
+                (tenant_id, occurred_at, cabinet_id, product_id, movement_id, units, is_opening)
+             SELECT {tenant}, m.occurred_at, j.cabinet_id, j.product_id, m.id, j.units, j.is_opening
+             FROM {variances} j {JOIN_MOVEMENTS}",
+            tenant,
+            variances = variances.table(self.dialect),
+            JOIN_MOVEMENTS,
+        )
     }
 
     /// A product that the cabinet has never had gets a row that is not carried.
@@ -198,8 +206,7 @@ impl Tx {
             .number("capacity", |_| 0)
             .number("balance", |row| row.balance)
             .number("counted_at", |row| row.counted_at.map(|at| at.0))
-            .insert_into("stock", self.dialect)
-            .then(sql!(self.dialect.or_update(&["balance", "counted_at"])))
+            .upsert_into("stock", &["balance", "counted_at"], self.dialect)
     }
 
     fn update_cabinets(&self, rows: &[PlannedCabinet]) -> Sql {
@@ -231,20 +238,17 @@ impl Tx {
 
     fn insert_openings(&self, rows: &[PlannedOpening]) -> Sql {
         let openings = Rows::of(rows)
-            .text("hash", |row| row.token.to_hex())
+            .text("token", |row| row.token.to_hex())
             .text("client_id", |row| row.door.id.as_str())
             .number("opened_at", |row| row.door.opened_at.0)
             .text("salt", |row| row.door.salt.as_str());
-        let insert = "INSERT INTO openings (cabinet_id, client_id, opened_at, opened_by, salt, token_id, expires_at)
-            SELECT k.cabinet_id, j.client_id, j.opened_at, k.created_by, j.salt, k.id, k.expires_at FROM";
-        let tokens = format!(
-            "{} api_keys k {} ON k.hash = j.hash",
-            self.dialect.ordered_join(),
-            self.dialect.by_key("hash")
-        );
-        sql!(insert)
-            .then(openings.table(self.dialect))
-            .then(sql!(tokens))
+        sql!(
+            "INSERT INTO openings
+                (cabinet_id, client_id, opened_at, opened_by, salt, token_id, expires_at)
+             SELECT k.cabinet_id, j.client_id, j.opened_at, k.created_by, j.salt, k.id, k.expires_at
+             FROM {openings} j STRAIGHT_JOIN api_keys k FORCE INDEX (`hash`) ON k.hash = j.token",
+            openings = openings.table(self.dialect),
+        )
     }
 }
 

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use entity::Unscoped;
+use entity::discrepant_cabinet::{Column, Entity, Model};
+use sea_orm::{ColumnTrait, IntoActiveModel, QueryFilter};
+
 use crate::domain::{CabinetId, Result};
-use crate::store::db::sql::sql;
+use crate::store::db::sql::{Literal, list, padded, sql};
 use crate::store::db::tx::Tx;
 
 /// `is_discrepant`, for stock `s`.
-pub const IS_DISCREPANT: &str = "(s.balance < 0 OR (s.balance > 0 AND NOT s.carried))";
+pub const IS_DISCREPANT: Literal = Literal("(s.balance < 0 OR (s.balance > 0 AND NOT s.carried))");
 
 impl Tx {
     /// Looks at these locked cabinets again.
@@ -15,34 +19,33 @@ impl Tx {
         if cabinet_ids.is_empty() {
             return Ok(());
         }
-        let ids = cabinet_ids.iter().copied();
-        let by_key = self.dialect.by_key("PRIMARY");
-        let has_one = format!(
-            "(SELECT 1 FROM stock s {by_key} WHERE s.cabinet_id = c.id AND {IS_DISCREPANT} LIMIT 1) = 1"
+        let query = sql!(
+            "SELECT c.id,
+                (SELECT 1 FROM stock s FORCE INDEX (PRIMARY)
+                 WHERE s.cabinet_id = c.id AND {IS_DISCREPANT} LIMIT 1) AS has_one,
+                (SELECT 1 FROM discrepant_cabinets d WHERE d.cabinet_id = c.id) AS is_listed
+             FROM cabinets c FORCE INDEX (PRIMARY) WHERE c.id IN {ids}",
+            IS_DISCREPANT,
+            ids = list(cabinet_ids.iter().copied()),
         );
-        let is_listed =
-            "(SELECT 1 FROM discrepant_cabinets d WHERE d.cabinet_id = c.id) IS NOT NULL";
-        let query = format!(
-            "SELECT c.id, CASE WHEN {has_one} THEN 1 ELSE 0 END - CASE WHEN {is_listed} THEN 1 ELSE 0 END
-             FROM cabinets c {by_key} WHERE c.id IN"
-        );
-        let differences = sql!(query)
-            .list(ids)
-            .tuples::<(CabinetId, i64)>(&self.db)
+        let rows = query
+            .tuples::<(CabinetId, Option<i64>, Option<i64>)>(&self.db)
             .await?;
-        let insert = "INSERT INTO discrepant_cabinets SELECT id FROM cabinets WHERE id IN";
-        for (statement, wanted) in [
-            (insert, 1),
-            ("DELETE FROM discrepant_cabinets WHERE cabinet_id IN", -1),
-        ] {
-            let ids: Vec<_> = differences
-                .iter()
-                .filter(|(_, difference)| *difference == wanted)
-                .map(|(id, _)| *id)
-                .collect();
-            if !ids.is_empty() {
-                sql!(statement).list(ids).run(&self.db).await?;
+        let mut newly_discrepant = Vec::new();
+        let mut settled = Vec::new();
+        for (cabinet_id, has_one, is_listed) in rows {
+            match (has_one.is_some(), is_listed.is_some()) {
+                (true, false) => newly_discrepant.push(Model { cabinet_id }.into_active_model()),
+                (false, true) => settled.push(cabinet_id),
+                _ => {}
             }
+        }
+        self.insert(newly_discrepant).await?;
+        if !settled.is_empty() {
+            Entity::delete_unscoped()
+                .filter(Column::CabinetId.is_in(padded(settled)))
+                .exec(&self.db)
+                .await?;
         }
         Ok(())
     }

@@ -9,11 +9,11 @@ use crate::domain::ledger::walk::{Entry, Variance};
 use crate::domain::{Error, MovementId, Result, Time};
 use crate::store::db::dialect::Dialect;
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::sql;
+use crate::store::db::sql::{Literal, sql};
 
 /// Line `l` has not been voided.
-pub const STANDS: &str = "NOT EXISTS (SELECT 1 FROM voids v WHERE v.movement_id = l.movement_id)";
-const OF_ITEM: &str = "l.cabinet_id = j.cabinet_id AND l.product_id = j.product_id";
+pub const STANDS: Literal =
+    Literal("NOT EXISTS (SELECT 1 FROM voids v WHERE v.movement_id = l.movement_id)");
 
 #[derive(FromQueryResult)]
 struct EntryRow {
@@ -40,24 +40,26 @@ pub async fn read_entries(
     let dialect = Dialect::from(ConnectionTrait::get_database_backend(db));
     let starts = starts_of(db, ranges).await?;
     let until = until.map_or(i64::MAX, |until| until.0);
-    let columns = "SELECT j.place, l.movement_id, l.kind, l.occurred_at, l.quantity, v.voided_by, m.client_id, l.dates,
-        x.units, x.is_opening, o.dates AS lots_left FROM";
     // An outer join on null costs no lookup, so a sale takes only the one for its void.
-    let lines = format!(
-        "{} movement_lines l {} ON {OF_ITEM} AND l.occurred_at >= j.since AND l.occurred_at <= ?
-         LEFT JOIN voids v {by_key} ON v.movement_id = l.movement_id
-         LEFT JOIN movements m {by_key} ON m.id = CASE WHEN l.kind <> 'sale' THEN l.movement_id END
-         LEFT JOIN counted_lots o {by_key} ON o.cabinet_id = m.cabinet_id AND o.product_id = l.product_id AND o.movement_id = m.id
-         LEFT JOIN variances x {by_key} ON x.tenant_id = l.tenant_id AND x.occurred_at = m.occurred_at
+    let query = sql!(
+        "SELECT j.place, l.movement_id, l.kind, l.occurred_at, l.quantity, v.voided_by,
+            m.client_id, l.dates, x.units, x.is_opening, o.dates AS lots_left
+         FROM {ranges} j
+         STRAIGHT_JOIN movement_lines l FORCE INDEX (lines_by_item)
+            ON l.cabinet_id = j.cabinet_id AND l.product_id = j.product_id
+            AND l.occurred_at >= j.since AND l.occurred_at <= {until}
+         LEFT JOIN voids v FORCE INDEX (PRIMARY) ON v.movement_id = l.movement_id
+         LEFT JOIN movements m FORCE INDEX (PRIMARY)
+            ON m.id = CASE WHEN l.kind <> 'sale' THEN l.movement_id END
+         LEFT JOIN counted_lots o FORCE INDEX (PRIMARY)
+            ON o.cabinet_id = m.cabinet_id AND o.product_id = l.product_id AND o.movement_id = m.id
+         LEFT JOIN variances x FORCE INDEX (PRIMARY)
+            ON x.tenant_id = l.tenant_id AND x.occurred_at = m.occurred_at
             AND x.cabinet_id = l.cabinet_id AND x.product_id = l.product_id AND x.movement_id = m.id
          ORDER BY j.place",
-        dialect.ordered_join(),
-        dialect.by_index("lines_by_item"),
-        by_key = dialect.by_key("PRIMARY"),
+        ranges = numbered(&starts).table(dialect),
+        until,
     );
-    let query = sql!(columns)
-        .then(numbered(&starts).table(dialect))
-        .then(sql!(lines, until));
 
     let mut current = 0;
     let mut entries = Vec::new();
@@ -85,12 +87,16 @@ async fn starts_of(
 ) -> Result<Vec<(usize, LedgerRange)>> {
     let dialect = Dialect::from(db.get_database_backend());
     let mut ranges: Vec<_> = ranges.iter().copied().enumerate().collect();
-    let query = sql!(format!(
-        "SELECT j.place, (SELECT l.occurred_at FROM movement_lines l {} WHERE {OF_ITEM} AND l.kind = 'count'
-            AND l.occurred_at < j.since AND {STANDS} ORDER BY l.occurred_at DESC LIMIT 1) FROM",
-        dialect.by_index("lines_by_item")
-    ));
-    let query = query.then(numbered(&ranges).table(dialect));
+    let query = sql!(
+        "SELECT j.place, (
+            SELECT l.occurred_at FROM movement_lines l FORCE INDEX (lines_by_item)
+            WHERE l.cabinet_id = j.cabinet_id AND l.product_id = j.product_id AND l.kind = 'count'
+                AND l.occurred_at < j.since AND {STANDS}
+            ORDER BY l.occurred_at DESC LIMIT 1
+         ) FROM {ranges} j",
+        STANDS,
+        ranges = numbered(&ranges).table(dialect),
+    );
     for (place, counted_at) in query.tuples::<(i64, Option<i64>)>(db).await? {
         ranges[place as usize].1.from = counted_at.map_or(Time::BEFORE_ALL, Time);
     }

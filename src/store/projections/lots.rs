@@ -10,14 +10,15 @@ use crate::domain::ledger::lots::Lots;
 use crate::domain::ledger::planned::{LedgerRange, PlannedLots};
 use crate::domain::{CabinetId, ProductId, Result, Time};
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{padded, sql};
+use crate::store::db::sql::{Literal, padded, sql};
 use crate::store::db::tx::Tx;
 
 /// Some of lot `o` remains in stock `s`. This and the next are `Lots::trim_to`.
-pub const IS_HELD: &str =
-    "o.cabinet_id = s.cabinet_id AND o.product_id = s.product_id AND o.later < s.balance";
-pub const UNITS_HELD: &str =
-    "CASE WHEN s.balance - o.later < o.quantity THEN s.balance - o.later ELSE o.quantity END";
+pub const IS_HELD: Literal =
+    Literal("o.cabinet_id = s.cabinet_id AND o.product_id = s.product_id AND o.later < s.balance");
+pub const UNITS_HELD: Literal = Literal(
+    "CASE WHEN s.balance - o.later < o.quantity THEN s.balance - o.later ELSE o.quantity END",
+);
 
 impl Tx {
     pub async fn replace_lots(&self, items: &[PlannedLots]) -> Result<()> {
@@ -58,17 +59,13 @@ impl Tx {
         let items = Rows::of(items)
             .number("cabinet_id", |item| item.cabinet_id)
             .number("product_id", |item| item.product_id);
-        let lots = format!(
-            "{} lots o {} ON o.cabinet_id = j.cabinet_id AND o.product_id = j.product_id",
-            self.dialect.ordered_join(),
-            self.dialect.by_key("PRIMARY")
+        let query = sql!(
+            "SELECT o.cabinet_id, o.product_id, o.expires_on, o.quantity, o.stocked_at
+             FROM {items} j STRAIGHT_JOIN lots o FORCE INDEX (PRIMARY)
+                ON o.cabinet_id = j.cabinet_id AND o.product_id = j.product_id",
+            items = items.table(self.dialect),
         );
-        let query =
-            sql!("SELECT o.cabinet_id, o.product_id, o.expires_on, o.quantity, o.stocked_at FROM");
-        let rows = query
-            .then(items.table(self.dialect))
-            .then(sql!(lots))
-            .tuples::<(CabinetId, ProductId, String, i64, i64)>(&self.db);
+        let rows = query.tuples::<(CabinetId, ProductId, String, i64, i64)>(&self.db);
         let mut stored = BTreeMap::new();
         for (cabinet_id, product_id, day, quantity, stocked_at) in rows.await? {
             let (lots, _) = stored

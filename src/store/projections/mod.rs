@@ -3,6 +3,5 @@
 pub mod discrepancies;
 pub mod entries;
 pub mod lots;
-pub mod rebuild;
 mod recompute;
 pub mod sales;

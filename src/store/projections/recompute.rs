@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use entity::{counted_lots, variance};
+use sea_orm::IntoActiveModel;
+
 use super::entries::read_entries;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::lots::Lots;
@@ -9,10 +12,8 @@ use crate::domain::ledger::movement::Expected;
 use crate::domain::ledger::planned::{LedgerRange, PlannedLots};
 use crate::domain::ledger::walk::{Variance, walk_ledger};
 use crate::domain::{CabinetId, MovementId, Result, TenantId, Time};
-use crate::store::access::settings::settings_of;
-use crate::store::db::rows::Rows;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
+use crate::store::settings::settings_of;
 
 #[derive(Default)]
 pub struct Recomputed {
@@ -97,38 +98,30 @@ impl Tx {
     }
 
     /// Each comes with its item and its count's row.
-    async fn save_counted_lots(&self, rows: &[(LedgerRange, MovementId, Lots)]) -> Result<()> {
-        for rows in rows.chunks(ROWS_PER_STATEMENT) {
-            let rows = Rows::of(rows)
-                .number("cabinet_id", |(item, ..)| item.cabinet_id)
-                .number("product_id", |(item, ..)| item.product_id)
-                .number("movement_id", |(_, row, _)| *row)
-                .long_text("dates", |(.., lots)| serde_json::json!(lots).to_string());
-            let or_update = sql!(self.dialect.or_update(&["dates"]));
-            rows.insert_into("counted_lots", self.dialect)
-                .then(or_update)
-                .run(&self.db)
-                .await?;
-        }
-        Ok(())
+    async fn save_counted_lots(&self, lots: &[(LedgerRange, MovementId, Lots)]) -> Result<()> {
+        let rows = lots
+            .iter()
+            .map(|(item, movement_id, lots)| counted_lots::Model {
+                cabinet_id: item.cabinet_id,
+                product_id: item.product_id,
+                movement_id: *movement_id,
+                dates: serde_json::json!(lots).to_string(),
+            });
+        self.upsert(rows.map(IntoActiveModel::into_active_model).collect())
+            .await
     }
 
-    async fn save_variances(&self, tenant: TenantId, rows: &[VarianceRow]) -> Result<()> {
-        for rows in rows.chunks(ROWS_PER_STATEMENT) {
-            let rows = Rows::of(rows)
-                .number("tenant_id", |_| tenant)
-                .number("occurred_at", |row| row.at.0)
-                .number("cabinet_id", |row| row.item.cabinet_id)
-                .number("product_id", |row| row.item.product_id)
-                .number("movement_id", |row| row.movement_id)
-                .number("units", |row| row.variance.units)
-                .number("is_opening", |row| i64::from(row.variance.is_opening));
-            let or_update = sql!(self.dialect.or_update(&["units", "is_opening"]));
-            rows.insert_into("variances", self.dialect)
-                .then(or_update)
-                .run(&self.db)
-                .await?;
-        }
-        Ok(())
+    async fn save_variances(&self, tenant: TenantId, variances: &[VarianceRow]) -> Result<()> {
+        let rows = variances.iter().map(|row| variance::Model {
+            tenant_id: tenant,
+            occurred_at: row.at.0,
+            cabinet_id: row.item.cabinet_id,
+            product_id: row.item.product_id,
+            movement_id: row.movement_id,
+            units: row.variance.units,
+            is_opening: row.variance.is_opening,
+        });
+        self.upsert(rows.map(IntoActiveModel::into_active_model).collect())
+            .await
     }
 }

@@ -6,19 +6,24 @@ use std::time::Duration;
 use entity::{Owned, late_sale, sales_head, sales_sum};
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
+};
+use strum::IntoStaticStr;
 
 use super::entries::STANDS;
 use crate::domain::reports::sums::{DAY, QUARTER_HOUR, Summed, finished_by};
 use crate::domain::{Error, Result, TenantId, Time};
-use crate::store::db::sql::{ROWS_PER_STATEMENT, padded, sql, sum};
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, padded, sql};
 use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout};
+use crate::store::handles::{Jobs, Reads};
 
 const MARKS_AT_ONCE: u64 = 20_000;
 
 /// What a row of `sales_sums` is the sum of.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Grain {
     /// One product's day.
     Product,
@@ -30,11 +35,7 @@ pub enum Grain {
 
 impl Grain {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Product => "product",
-            Self::Cabinet => "cabinet",
-            Self::Time => "time",
-        }
+        self.into()
     }
 
     pub fn span(self) -> Duration {
@@ -58,10 +59,13 @@ impl Tx {
     }
 }
 
-impl Store {
+impl Reads {
     /// A day is summed and unmarked in one commit, so a report may read the sums after this.
     pub(in crate::store) async fn summed(&self, tenant: TenantId) -> Result<Summed> {
-        let Some(head) = self.sales_head(tenant).await? else {
+        let Some(head) = sales_head::Entity::find_for(tenant)
+            .one(&self.connection)
+            .await?
+        else {
             return Ok(Summed::NOTHING);
         };
         let late_days = late_sale::Entity::find_for(tenant)
@@ -70,7 +74,7 @@ impl Store {
             .distinct()
             .order_by_asc(late_sale::Column::StartsAt)
             .into_tuple::<i64>()
-            .all(&self.lists)
+            .all(&self.connection)
             .await?
             .into_iter()
             .map(Time)
@@ -80,45 +84,45 @@ impl Store {
             late_days,
         })
     }
+}
 
+impl Jobs {
     pub async fn tenants_to_sum(&self) -> Result<Vec<TenantId>> {
-        let due = "SELECT t.id FROM tenants t LEFT JOIN sales_heads h ON h.tenant_id = t.id WHERE NOT t.suspended
-            AND (h.summed_to IS NULL OR h.summed_to < ?
-                OR EXISTS (SELECT 1 FROM late_sales m WHERE m.tenant_id = t.id AND m.starts_at < h.summed_to))";
-        let due = sql!(due, finished_by(Time::now()).0).tuples(&self.pools.loads);
-        self.within(Timeout::ORDINARY, due).await
+        let due = sql!(
+            "SELECT t.id FROM tenants t LEFT JOIN sales_heads h ON h.tenant_id = t.id
+             WHERE NOT t.suspended AND (
+                h.summed_to IS NULL OR h.summed_to < {finished}
+                OR EXISTS (SELECT 1 FROM late_sales m
+                    WHERE m.tenant_id = t.id AND m.starts_at < h.summed_to)
+             )",
+            finished = finished_by(Time::now()),
+        );
+        self.db
+            .within(Timeout::ORDINARY, due.tuples(&self.db.pools.loads))
+            .await
     }
 
     /// Sums the tenant's first day from this time on that needs it, and returns that day's end.
-    pub async fn sum_a_day(self, tenant: TenantId, from: Time) -> Result<Option<Time>> {
-        let Some(head) = self
-            .within(Timeout::ORDINARY, self.sales_head(tenant))
-            .await?
-        else {
-            let insert = sql!(
-                "INSERT INTO sales_heads VALUES (?, ?, ?)",
-                tenant,
-                Time::BEFORE_ALL.0,
-                rand::random::<i64>()
-            );
-            self.run_in_background(insert.then(sql!(self.dialect.or_update(&["tenant_id"]))))
-                .await?;
+    pub async fn sum_a_day(&self, tenant: TenantId, from: Time) -> Result<Option<Time>> {
+        let reader = self.db.reader(TenantId::NOBODY).await?;
+        let db = &reader.connection;
+        let head = sales_head::Entity::find_for(tenant).one(db);
+        let Some(head) = self.db.within(Timeout::ORDINARY, head).await? else {
+            self.add_sales_head(tenant).await?;
             return Ok(Some(from));
         };
         let finished = finished_by(Time::now());
-        let Some(day) = self
-            .within(
-                Timeout::ORDINARY,
-                self.next_day(tenant, &head, from, finished),
-            )
-            .await?
-        else {
+        let day = self
+            .db
+            .within(Timeout::ORDINARY, next_day(db, &head, from, finished))
+            .await?;
+        let Some(day) = day else {
             if head.summed_to < finished.0 {
                 let skip = sales_head::Entity::update_for(tenant)
                     .col_expr(sales_head::Column::SummedTo, Expr::value(finished.0))
                     .filter(sales_head::Column::Revision.eq(head.revision))
                     .filter(sales_head::Column::SummedTo.lt(finished.0));
-                self.execute_in_background(skip).await?;
+                self.db.execute_in_background(skip).await?;
             }
             return Ok(None);
         };
@@ -129,105 +133,50 @@ impl Store {
             .filter(late_sale::Column::StartsAt.eq(day.0))
             .limit(MARKS_AT_ONCE)
             .into_tuple::<i64>()
-            .all(&self.lists);
-        let marks = &self.within(Timeout::ORDINARY, marks).await?;
+            .all(db);
+        let marks = &self.db.within(Timeout::ORDINARY, marks).await?;
         let sums = &self
-            .within(Timeout::REPORT, self.sums_of(tenant, day))
+            .db
+            .within(Timeout::REPORT, sums_of(db, tenant, day))
             .await?;
-        self.background_tx(|tx| async move {
-            let moved_on = sales_head::ActiveModel {
-                tenant_id: NotSet,
-                summed_to: Set(head.summed_to.max((day + DAY).0)),
-                revision: Set(rand::random()),
-            };
-            let claim = sales_head::Entity::update_for(tenant)
-                .set(moved_on)
-                .filter(sales_head::Column::Revision.eq(head.revision))
-                .filter(sales_head::Column::SummedTo.eq(head.summed_to));
-            if claim.exec(&tx.db).await?.rows_affected == 0 {
-                // Another instance is at it.
-                return tx.commit(None).await;
-            }
-            tx.replace_sums(tenant, day, sums, marks).await?;
-            tx.commit(Some(day + DAY)).await
-        })
-        .await
-    }
-
-    async fn sales_head(&self, tenant: TenantId) -> Result<Option<sales_head::Model>> {
-        Ok(sales_head::Entity::find_for(tenant)
-            .one(&self.lists)
-            .await?)
-    }
-
-    /// Days without a sale are passed over. One that gets a sale afterwards is marked.
-    async fn next_day(
-        &self,
-        tenant: TenantId,
-        head: &sales_head::Model,
-        from: Time,
-        finished: Time,
-    ) -> Result<Option<Time>> {
-        let late = "SELECT MIN(starts_at) FROM late_sales WHERE tenant_id = ? AND starts_at >= ? AND starts_at < ?";
-        let new = format!(
-            "SELECT occurred_at FROM movement_lines {} WHERE tenant_id = ? AND kind = 'sale'
-             AND occurred_at >= ? AND occurred_at < ? ORDER BY occurred_at LIMIT 1",
-            self.dialect.by_index("lines_by_time")
-        );
-        for query in [
-            sql!(late, tenant, from.0, head.summed_to),
-            sql!(new, tenant, head.summed_to, finished.0),
-        ] {
-            if let Some(time) = query.first::<Option<i64>>(&self.lists).await?.flatten() {
-                return Ok(Some(Time(time).floor(DAY)));
-            }
-        }
-        Ok(None)
-    }
-
-    async fn sums_of(&self, tenant: TenantId, day: Time) -> Result<Vec<sales_sum::Model>> {
-        let mut sums = Vec::new();
-        let quarter = format!(
-            "(l.occurred_at - ?) {} {}",
-            self.dialect.div(),
-            QUARTER_HOUR.as_micros()
-        );
-        let grains = [
-            (Grain::Product, sql!("l.product_id")),
-            (Grain::Cabinet, sql!("l.cabinet_id")),
-            (Grain::Time, sql!(quarter, day.0)),
-        ];
-        for (grain, subject) in grains {
-            let totals = format!(
-                "AS SIGNED) AS subject, {}, {} FROM movement_lines l {} WHERE l.tenant_id = ? AND l.kind = 'sale'
-                 AND l.occurred_at >= ? AND l.occurred_at < ? AND {STANDS} GROUP BY subject",
-                sum("l.quantity"),
-                sum("l.quantity * l.price"),
-                self.dialect.by_index("lines_by_time"),
-            );
-            let query =
-                sql!("SELECT CAST(")
-                    .then(subject)
-                    .then(sql!(totals, tenant, day.0, (day + DAY).0));
-            for (subject, units, revenue) in query.tuples::<(i64, i64, i64)>(&self.lists).await? {
-                let (starts_at, subject_id) = match grain {
-                    Grain::Time => (
-                        day + QUARTER_HOUR * u32::try_from(subject).map_err(Error::internal)?,
-                        0,
-                    ),
-                    _ => (day, subject),
+        self.db
+            .background_tx(|tx| async move {
+                let moved_on = sales_head::ActiveModel {
+                    tenant_id: NotSet,
+                    summed_to: Set(head.summed_to.max((day + DAY).0)),
+                    revision: Set(rand::random()),
                 };
-                sums.push(sales_sum::Model {
+                let claim = sales_head::Entity::update_for(tenant)
+                    .set(moved_on)
+                    .filter(sales_head::Column::Revision.eq(head.revision))
+                    .filter(sales_head::Column::SummedTo.eq(head.summed_to));
+                if claim.exec(&tx.db).await?.rows_affected == 0 {
+                    // Another instance is at it.
+                    return tx.commit(None).await;
+                }
+                tx.replace_sums(tenant, day, sums, marks).await?;
+                tx.commit(Some(day + DAY)).await
+            })
+            .await
+    }
+
+    /// Unless another instance has just done so.
+    async fn add_sales_head(&self, tenant: TenantId) -> Result<()> {
+        self.db
+            .background_tx(|tx| async move {
+                let head = sales_head::Model {
                     tenant_id: tenant,
-                    grain: grain.name().into(),
-                    starts_at: starts_at.0,
-                    subject_id,
-                    units,
-                    revenue,
-                });
-            }
-        }
-        Ok(sums)
+                    summed_to: Time::BEFORE_ALL.0,
+                    revision: rand::random(),
+                };
+                tx.upsert_columns(
+                    vec![head.into_active_model()],
+                    &[sales_head::Column::TenantId],
+                )
+                .await?;
+                tx.commit(()).await
+            })
+            .await
     }
 }
 
@@ -262,4 +211,87 @@ impl Tx {
         }
         Ok(())
     }
+}
+
+/// Days without a sale are passed over. One that gets a sale afterwards is marked.
+async fn next_day(
+    db: &impl ConnectionTrait,
+    head: &sales_head::Model,
+    from: Time,
+    finished: Time,
+) -> Result<Option<Time>> {
+    let (tenant, summed_to) = (head.tenant_id, head.summed_to);
+    let late = sql!(
+        "SELECT MIN(starts_at) FROM late_sales
+         WHERE tenant_id = {tenant} AND starts_at >= {from} AND starts_at < {summed_to}",
+        tenant,
+        from,
+        summed_to,
+    );
+    let new = sql!(
+        "SELECT occurred_at FROM movement_lines FORCE INDEX (lines_by_time)
+         WHERE tenant_id = {tenant} AND kind = 'sale'
+            AND occurred_at >= {summed_to} AND occurred_at < {finished}
+         ORDER BY occurred_at LIMIT 1",
+        tenant,
+        summed_to,
+        finished,
+    );
+    for query in [late, new] {
+        if let Some(time) = query.first::<Option<i64>>(db).await?.flatten() {
+            return Ok(Some(Time(time).floor(DAY)));
+        }
+    }
+    Ok(None)
+}
+
+async fn sums_of(
+    db: &impl ConnectionTrait,
+    tenant: TenantId,
+    day: Time,
+) -> Result<Vec<sales_sum::Model>> {
+    let quarter = sql!(
+        "(l.occurred_at - {day}) DIV {length}",
+        day,
+        length = QUARTER_HOUR.as_micros() as i64
+    );
+    let grains = [
+        (Grain::Product, sql!("l.product_id")),
+        (Grain::Cabinet, sql!("l.cabinet_id")),
+        (Grain::Time, quarter),
+    ];
+    let mut sums = Vec::new();
+    for (grain, subject) in grains {
+        let query = sql!(
+            "SELECT CAST({subject} AS SIGNED) AS subject, CAST(SUM(l.quantity) AS SIGNED),
+                CAST(COALESCE(SUM(l.quantity * l.price), 0) AS SIGNED)
+             FROM movement_lines l FORCE INDEX (lines_by_time)
+             WHERE l.tenant_id = {tenant} AND l.kind = 'sale'
+                AND l.occurred_at >= {day} AND l.occurred_at < {next_day} AND {STANDS}
+             GROUP BY subject",
+            subject,
+            tenant,
+            day,
+            next_day = day + DAY,
+            STANDS,
+        );
+        for (subject, units, revenue) in query.tuples::<(i64, i64, i64)>(db).await? {
+            let (starts_at, subject_id) = match grain {
+                Grain::Time => {
+                    let quarters = u32::try_from(subject).map_err(Error::internal)?;
+                    (day + QUARTER_HOUR * quarters, 0)
+                }
+                Grain::Product | Grain::Cabinet => (day, subject),
+            };
+            sums.push(sales_sum::Model {
+                tenant_id: tenant,
+                grain: grain.name().into(),
+                starts_at: starts_at.0,
+                subject_id,
+                units,
+                revenue,
+            });
+        }
+    }
+    Ok(sums)
 }

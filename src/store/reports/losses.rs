@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use sea_orm::FromQueryResult;
+use entity::{Owned, api_key};
+use sea_orm::{ColumnTrait, FromQueryResult, QueryFilter, QuerySelect};
 
 use super::check_sums;
 use super::ranking::Ranking;
-use super::scope::{By, ScopeIds};
+use super::scope::{By, ScopeIds, named};
 use crate::domain::limits::at_most;
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::books::{LossGrouping, LossOrder, Losses, LossesQuery, Subject};
@@ -15,8 +16,9 @@ use crate::domain::reports::stock::Scope;
 use crate::domain::reports::totals::{Totals, figures};
 use crate::domain::search::{fold, words};
 use crate::domain::{Error, Result, TenantId, Time};
-use crate::store::db::sql::{Sql, sql, sum};
-use crate::store::{Store, Timeout};
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{Literal, Sql, list, sql};
+use crate::store::handles::Reads;
 
 /// Keeps the statement within SQLite's limit on values.
 const MOST_KEYS_FOUND: usize = 16_384;
@@ -36,7 +38,7 @@ struct LossRow {
     uncosted: i64,
 }
 
-impl Store {
+impl Reads {
     /// In order of SKU or code, or of the keys' age. Those without a loss or a surplus are left out.
     pub async fn sum_losses(
         self,
@@ -47,7 +49,7 @@ impl Store {
         paging: Paging,
     ) -> Result<Page<Losses>> {
         let by = subject_of(query);
-        let page = self.within(Timeout::REPORT, async {
+        let page = self.db.within(Timeout::REPORT, async {
             let rows = self.loss_rows(tenant, &scope, by, &period).await?;
             if let Some(order) = query.sort {
                 return self
@@ -61,28 +63,29 @@ impl Store {
                     )
                     .await;
             }
-            let rows = sql!("SELECT * FROM (").then(rows).then(sql!(") r"));
-            let limit = sql!("LIMIT ?", paging.rows_to_fetch());
+            let limit = paging.rows_to_fetch();
             if by.is_some() {
-                let after = sql!(
-                    "WHERE code > ? ORDER BY code",
-                    paging.position::<String>()?.unwrap_or_default()
+                let after = paging.position::<String>()?.unwrap_or_default();
+                let query = sql!(
+                    "SELECT * FROM ({rows}) r WHERE code > {after} ORDER BY code LIMIT {limit}",
+                    rows,
+                    after,
+                    limit
                 );
-                let rows = rows
-                    .then(after)
-                    .then(limit)
-                    .all::<LossRow>(&self.lists)
-                    .await?;
+                let rows = query.all::<LossRow>(&self.connection).await?;
                 return Ok(paging.page(rows, |row| row.code.clone()));
             }
             let (created_at, id) = paging.position::<(i64, i64)>()?.unwrap_or((i64::MIN, 0));
-            let after =
-                "WHERE (COALESCE(created_at, 0), subject) > (?, ?) ORDER BY created_at, subject";
-            let rows = rows
-                .then(sql!(after, created_at, id))
-                .then(limit)
-                .all::<LossRow>(&self.lists)
-                .await?;
+            let query = sql!(
+                "SELECT * FROM ({rows}) r
+                 WHERE (COALESCE(created_at, 0), subject) > ({created_at}, {id})
+                 ORDER BY created_at, subject LIMIT {limit}",
+                rows,
+                created_at,
+                id,
+                limit,
+            );
+            let rows = query.all::<LossRow>(&self.connection).await?;
             Ok::<_, Error>(paging.page(rows, |row| (row.created_at.unwrap_or(0), row.subject)))
         });
         let page = page.await?;
@@ -132,15 +135,16 @@ impl Store {
         query: LossesQuery,
         period: PeriodQuery,
     ) -> Result<Totals> {
-        self.within(Timeout::REPORT, async {
-            self.add_up(
-                self.loss_rows(tenant, &scope, subject_of(query), &period)
-                    .await?,
-                figures::LOSSES,
-            )
+        self.db
+            .within(Timeout::REPORT, async {
+                self.add_up(
+                    self.loss_rows(tenant, &scope, subject_of(query), &period)
+                        .await?,
+                    figures::LOSSES,
+                )
+                .await
+            })
             .await
-        })
-        .await
     }
 
     /// Selects all of the report's `LossRow`s.
@@ -155,14 +159,18 @@ impl Store {
         let ids = self.resolve(tenant, scope).await?;
         let q = scope.q.as_deref();
         if let Some(by) = by {
-            return Ok(self.named(by, self.loss_totals(&ids.searched(by, q), Some(by), &times)));
+            return Ok(named(
+                by,
+                loss_totals(&ids.searched(by, q), Some(by), &times),
+            ));
         }
-        Ok(
-            sql!("SELECT CAST(t.subject AS CHAR) AS code, k.name, k.created_at, t.* FROM (")
-                .then(self.loss_totals(&ids, None, &times))
-                .then(sql!(") t LEFT JOIN api_keys k ON k.id = t.subject"))
-                .then(self.recorder_is_found(tenant, q).await?),
-        )
+        let is_found = self.recorder_is_found(tenant, q).await?;
+        Ok(sql!(
+            "SELECT CAST(t.subject AS CHAR) AS code, k.name, k.created_at, t.*
+             FROM ({totals}) t LEFT JOIN api_keys k ON k.id = t.subject {is_found}",
+            totals = loss_totals(&ids, None, &times),
+            is_found,
+        ))
     }
 
     /// Keys have no column to search in, so their names are compared here.
@@ -171,14 +179,15 @@ impl Store {
         if words.is_empty() {
             return Ok(None);
         }
-        let keys = sql!(
-            "SELECT id, name FROM api_keys WHERE tenant_id = ? AND name IS NOT NULL",
-            tenant
-        );
+        let keys = api_key::Entity::find_for(tenant)
+            .select_only()
+            .columns([api_key::Column::Id, api_key::Column::Name])
+            .filter(api_key::Column::Name.is_not_null())
+            .into_tuple();
         let is_found =
             |(_, name): &(i64, String)| words.iter().all(|word| fold(name).contains(&word.folded));
         let found: Vec<_> = keys
-            .tuples(&self.lists)
+            .all(&self.connection)
             .await?
             .into_iter()
             .filter(is_found)
@@ -188,67 +197,8 @@ impl Store {
         Ok(Some(if found.is_empty() {
             sql!("WHERE 1 = 0")
         } else {
-            sql!("WHERE t.subject IN").list(found)
+            sql!("WHERE t.subject IN {found}", found = list(found))
         }))
-    }
-
-    /// Selects `subject` and the report's figures. Without `by`, the subject is the recorder.
-    fn loss_totals(&self, ids: &ScopeIds, by: Option<By>, times: &Range<Time>) -> Sql {
-        let subject = by.map_or("r.recorded_by".into(), |by| format!("l.{}", by.id_column()));
-        let recorder = format!(
-            "{} movements r ON r.id = l.movement_id",
-            self.dialect.ordered_join()
-        );
-        let joins = format!(
-            "{} LEFT JOIN products p ON p.id = l.product_id",
-            if by.is_none() { &recorder } else { "" }
-        );
-        let select = |missing: &str, surplus: &str, waste: &str| {
-            let uncosted = format!("CASE WHEN p.unit_cost IS NULL THEN {missing} + {waste} END");
-            let [missing_cost, waste_cost] =
-                [missing, waste].map(|units| format!("{units} * p.unit_cost"));
-            let figures = [
-                missing,
-                surplus,
-                waste,
-                &missing_cost,
-                &waste_cost,
-                &uncosted,
-            ]
-            .into_iter()
-            .zip(figures::LOSSES);
-            let figures: Vec<_> = figures
-                .map(|(figure, name)| format!("SUM({figure}) AS {name}"))
-                .collect();
-            sql!(format!(
-                "SELECT {subject} AS subject, {}",
-                figures.join(", ")
-            ))
-        };
-        let variances = format!(
-            "FROM variances l {} {joins} WHERE l.tenant_id = ? AND l.occurred_at >= ? AND l.occurred_at < ?
-             AND NOT l.is_opening AND l.units <> 0",
-            self.dialect.by_key("PRIMARY")
-        );
-        let counted = select(
-            "CASE WHEN l.units < 0 THEN 0 - l.units ELSE 0 END",
-            "CASE WHEN l.units > 0 THEN l.units END",
-            "0",
-        )
-        .then(sql!(variances, ids.tenant, times.start.0, times.end.0))
-        .then(ids.covers("l"));
-        let wasted =
-            select("0", "0", "l.quantity").then(self.ledger_lines(ids, "'waste'", times, &joins));
-        let totals = figures::LOSSES
-            .iter()
-            .map(|name| format!("{} AS {name}", sum(name)))
-            .collect::<Vec<_>>()
-            .join(", ");
-        sql!(format!("SELECT subject, {totals} FROM ("))
-            .then(Sql::union_all(
-                [counted, wasted].map(|part| part.then(sql!("GROUP BY subject"))),
-            ))
-            .then(sql!(") parts GROUP BY subject"))
     }
 }
 
@@ -269,4 +219,54 @@ fn rank_of(order: LossOrder) -> &'static str {
         LossOrder::Waste => "0 - waste",
         LossOrder::Surplus => "0 - surplus",
     }
+}
+
+/// Selects `subject` and the report's figures. Without `by`, the subject is the recorder.
+fn loss_totals(ids: &ScopeIds, by: Option<By>, times: &Range<Time>) -> Sql {
+    let (subject, joins) = match by {
+        Some(by) => (
+            sql!("l.{id}", id = by.id_column()),
+            Literal("LEFT JOIN products p ON p.id = l.product_id"),
+        ),
+        None => (
+            sql!("r.recorded_by"),
+            Literal(
+                "STRAIGHT_JOIN movements r ON r.id = l.movement_id
+                 LEFT JOIN products p ON p.id = l.product_id",
+            ),
+        ),
+    };
+    sql!(
+        "SELECT subject,
+            CAST(SUM(missing) AS SIGNED) AS missing,
+            CAST(SUM(surplus) AS SIGNED) AS surplus,
+            CAST(SUM(waste) AS SIGNED) AS waste,
+            CAST(COALESCE(SUM(missing_cost), 0) AS SIGNED) AS missing_cost,
+            CAST(COALESCE(SUM(waste_cost), 0) AS SIGNED) AS waste_cost,
+            CAST(COALESCE(SUM(uncosted), 0) AS SIGNED) AS uncosted
+         FROM (
+            SELECT {subject} AS subject, SUM({missing}) AS missing,
+                SUM(CASE WHEN l.units > 0 THEN l.units ELSE 0 END) AS surplus, 0 AS waste,
+                SUM({missing} * p.unit_cost) AS missing_cost, 0 AS waste_cost,
+                SUM(CASE WHEN p.unit_cost IS NULL THEN {missing} END) AS uncosted
+            FROM variances l FORCE INDEX (PRIMARY) {joins}
+            WHERE l.tenant_id = {tenant} AND l.occurred_at >= {start} AND l.occurred_at < {end}
+                AND NOT l.is_opening AND l.units <> 0 {in_scope}
+            GROUP BY subject
+            UNION ALL
+            SELECT {subject} AS subject, 0, 0, SUM(l.quantity), 0, SUM(l.quantity * p.unit_cost),
+                SUM(CASE WHEN p.unit_cost IS NULL THEN l.quantity END)
+            {from_waste}
+            GROUP BY subject
+         ) parts
+         GROUP BY subject",
+        subject,
+        missing = Literal("CASE WHEN l.units < 0 THEN 0 - l.units ELSE 0 END"),
+        joins,
+        tenant = ids.tenant,
+        start = times.start,
+        end = times.end,
+        in_scope = ids.covers_line(),
+        from_waste = ids.ledger_lines("'waste'", times, joins),
+    )
 }

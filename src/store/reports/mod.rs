@@ -7,6 +7,7 @@ mod picks;
 mod ranking;
 mod sales;
 mod scope;
+mod snapshot;
 mod stock;
 mod totals;
 mod valuation;
@@ -14,16 +15,16 @@ mod valuation;
 use crate::domain::calendar::Day;
 use crate::domain::reports::period::{Period, PeriodQuery};
 use crate::domain::{Result, TenantId, Time};
-use crate::store::Store;
-use crate::store::access::settings::settings_of;
 use crate::store::db::fault::sum_too_large;
+use crate::store::handles::Reads;
+use crate::store::settings::settings_of;
 
-impl Store {
+impl Reads {
     async fn period(&self, tenant: TenantId, query: &PeriodQuery) -> Result<Period> {
         match &query.tz {
             Some(zone) => query.in_zone(zone, Time::now()),
             None => query.in_zone(
-                &settings_of(&self.lists, tenant).await?.timezone,
+                &settings_of(&self.connection, tenant).await?.timezone,
                 Time::now(),
             ),
         }
@@ -32,7 +33,7 @@ impl Store {
     async fn day_or_today(&self, tenant: TenantId, day: Option<Day>) -> Result<Day> {
         match day {
             Some(day) => Ok(day),
-            None => Ok(settings_of(&self.lists, tenant)
+            None => Ok(settings_of(&self.connection, tenant)
                 .await?
                 .timezone
                 .day_of(Time::now())),

@@ -2,7 +2,7 @@
 
 use sea_orm::FromQueryResult;
 
-use super::scope::{By, ScopeIds, after_code};
+use super::scope::{By, ScopeIds, named_after};
 use super::stock::{QUANTITY, pull};
 use crate::domain::calendar::Day;
 use crate::domain::page::{Page, Paging};
@@ -11,8 +11,9 @@ use crate::domain::reports::stock::{
 };
 use crate::domain::reports::totals::{Totals, figures};
 use crate::domain::{Error, Result, TenantId};
-use crate::store::db::sql::{Sql, sql, sum};
-use crate::store::{Store, Timeout};
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{Sql, sql};
+use crate::store::handles::Reads;
 
 #[derive(FromQueryResult)]
 struct PickRow {
@@ -23,7 +24,7 @@ struct PickRow {
     cabinets: i64,
 }
 
-impl Store {
+impl Reads {
     pub async fn list_picks(
         self,
         tenant: TenantId,
@@ -37,17 +38,15 @@ impl Store {
                 .await?;
             return Ok(items.map(|item| Pick::ForCabinet(item.into())));
         }
-        let rows = self.within(Timeout::REPORT, async {
+        let rows = self.db.within(Timeout::REPORT, async {
             let totals = self.van_rows(tenant, &scope, by).await?;
-            let after = after_code(
-                By::Product,
-                &paging.position::<String>()?.unwrap_or_default(),
+            let after = paging.position::<String>()?.unwrap_or_default();
+            let query = sql!(
+                "{rows} LIMIT {limit}",
+                rows = named_after(By::Product, totals, &after),
+                limit = paging.rows_to_fetch(),
             );
-            let query = self
-                .named(By::Product, totals)
-                .then(after)
-                .then(sql!("LIMIT ?", paging.rows_to_fetch()));
-            Ok::<_, Error>(query.all::<PickRow>(&self.lists).await?)
+            Ok::<_, Error>(query.all::<PickRow>(&self.connection).await?)
         });
         Ok(paging.page(rows.await?, |row| row.code.clone()).map(
             |PickRow {
@@ -79,11 +78,12 @@ impl Store {
                 .total_stock(tenant, scope, Selection::ToPick(query.by), figures::LEVELS)
                 .await;
         }
-        self.within(Timeout::REPORT, async {
-            self.add_up(self.van_rows(tenant, &scope, query.by).await?, figures::VAN)
-                .await
-        })
-        .await
+        self.db
+            .within(Timeout::REPORT, async {
+                self.add_up(self.van_rows(tenant, &scope, query.by).await?, figures::VAN)
+                    .await
+            })
+            .await
     }
 
     async fn van_rows(&self, tenant: TenantId, scope: &Scope, by: Option<Day>) -> Result<Sql> {
@@ -91,50 +91,47 @@ impl Store {
             .resolve(tenant, scope)
             .await?
             .searched(By::Product, scope.q.as_deref());
-        Ok(self.pick_totals(&ids, self.day_or_today(tenant, by).await?))
+        Ok(pick_totals(&ids, self.day_or_today(tenant, by).await?))
     }
+}
 
-    /// Most items are simply filled up. Those with units to pull are looked up apart, to correct that sum.
-    fn pick_totals(&self, ids: &ScopeIds, by: Day) -> Sql {
-        let join = self.dialect.ordered_join();
-        let by_key = self.dialect.by_key("PRIMARY");
-        let rows_of = |table: &str| {
-            sql!(format!(
-                "FROM cabinets c {join} {table} s {by_key} ON s.cabinet_id = c.id"
-            ))
-            .then(sql!("WHERE c.tenant_id = ? AND NOT c.deleted", ids.tenant))
-            .then(ids.cabinet_is("c.id"))
-            .then(ids.product_is("s.product_id"))
-        };
-        let room = format!("COALESCE(s.fill_to, s.capacity) - {QUANTITY}");
-        let plain = sql!(format!(
-            "SELECT s.product_id, SUM({room}) AS pick, 0 AS pull, COUNT(*) AS cabinets"
-        ))
-        .then(rows_of("stock"))
-        .then(sql!(format!(
-            "AND s.carried AND {room} > 0 GROUP BY s.product_id"
-        )));
-
-        let due = sql!("SELECT DISTINCT s.cabinet_id, s.product_id")
-            .then(rows_of("lots"))
-            .then(sql!("AND s.expires_on <= ?", by.to_string()));
-        let pulled = sql!(format!("SELECT s.product_id, {room} AS room,"))
-            .then(pull(by))
-            .then(sql!("AS pull FROM ("))
-            .then(due)
-            .then(sql!(format!(
-                ") i {join} stock s {by_key} ON s.cabinet_id = i.cabinet_id AND s.product_id = i.product_id"
-            )));
-        let corrections = sql!(
-            "SELECT product_id,
-                CASE WHEN room + pull > 0 THEN room + pull ELSE 0 END - CASE WHEN room > 0 THEN room ELSE 0 END,
-                pull, (room > 0 OR pull > 0) - (room > 0) FROM ("
-        );
-        let corrections = corrections.then(pulled).then(sql!(") pulled"));
-
-        let [pick, pull, cabinets] = ["pick", "pull", "cabinets"].map(sum);
-        sql!(format!("SELECT product_id AS subject, {pick} AS pick, {pull} AS pull, {cabinets} AS cabinets FROM ("))
-            .then(Sql::union_all([plain, corrections]))
-            .then(sql!(") parts GROUP BY product_id HAVING SUM(parts.cabinets) > 0"))
-    }
+/// Most items are simply filled up. Those with units to pull are looked up apart, to correct that sum.
+fn pick_totals(ids: &ScopeIds, by: Day) -> Sql {
+    let in_scope = sql!(
+        "c.tenant_id = {tenant} AND NOT c.deleted {of_cabinets} {of_products}",
+        tenant = ids.tenant,
+        of_cabinets = ids.cabinet_is("c.id"),
+        of_products = ids.product_is("s.product_id"),
+    );
+    sql!(
+        "SELECT product_id AS subject, CAST(SUM(pick) AS SIGNED) AS pick,
+            CAST(SUM(pull) AS SIGNED) AS pull, CAST(SUM(cabinets) AS SIGNED) AS cabinets
+         FROM (
+            SELECT s.product_id, SUM({room}) AS pick, 0 AS pull, COUNT(*) AS cabinets
+            FROM cabinets c STRAIGHT_JOIN stock s FORCE INDEX (PRIMARY) ON s.cabinet_id = c.id
+            WHERE {in_scope} AND s.carried AND {room} > 0
+            GROUP BY s.product_id
+            UNION ALL
+            SELECT product_id,
+                CASE WHEN room + pull > 0 THEN room + pull ELSE 0 END
+                    - CASE WHEN room > 0 THEN room ELSE 0 END,
+                pull,
+                (room > 0 OR pull > 0) - (room > 0)
+            FROM (
+                SELECT s.product_id, {room} AS room, {pull} AS pull
+                FROM (
+                    SELECT DISTINCT s.cabinet_id, s.product_id FROM cabinets c
+                    STRAIGHT_JOIN lots s FORCE INDEX (PRIMARY) ON s.cabinet_id = c.id
+                    WHERE {in_scope} AND s.expires_on <= {by}
+                ) due
+                STRAIGHT_JOIN stock s FORCE INDEX (PRIMARY)
+                    ON s.cabinet_id = due.cabinet_id AND s.product_id = due.product_id
+            ) pulled
+         ) parts
+         GROUP BY product_id HAVING SUM(parts.cabinets) > 0",
+        room = sql!("COALESCE(s.fill_to, s.capacity) - {QUANTITY}", QUANTITY),
+        in_scope,
+        pull = pull(by),
+        by,
+    )
 }

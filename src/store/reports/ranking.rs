@@ -4,14 +4,14 @@ use sea_orm::FromQueryResult;
 
 use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Result};
-use crate::store::Store;
-use crate::store::db::sql::{Sql, sql};
+use crate::store::db::sql::{Literal, Sql, joined, sql};
+use crate::store::handles::Reads;
 
-pub struct Ranking<'a> {
+pub struct Ranking {
     /// A whole number, made of the rows' columns. The least comes first.
-    pub rank: &'a str,
+    pub rank: &'static str,
     /// The columns of text that tell rows of one rank apart.
-    pub keys: &'a [&'a str],
+    pub keys: &'static [&'static str],
 }
 
 /// A row with its place in the order.
@@ -21,39 +21,42 @@ struct Ranked<T> {
     keys: Vec<String>,
 }
 
-impl Store {
+impl Reads {
     pub(super) async fn ranked_page<T: FromQueryResult>(
         &self,
         rows: Sql,
-        Ranking { rank, keys }: Ranking<'_>,
+        Ranking { rank, keys }: Ranking,
         paging: &Paging,
     ) -> Result<Page<T>> {
-        let order = keys.join(", ");
-        let mut query = sql!(format!(
-            "SELECT r.*, CAST({rank} AS SIGNED) AS ranked FROM ("
-        ))
-        .then(rows)
-        .then(sql!(") r"));
-        if let Some((after_rank, after_keys)) = paging.position::<(i64, Vec<String>)>()? {
-            if after_keys.len() != keys.len() {
+        let rank = Literal(rank);
+        let key_columns = joined(keys.iter().copied().map(Literal), ", ");
+        let after = match paging.position::<(i64, Vec<String>)>()? {
+            None => None,
+            Some((_, after_keys)) if after_keys.len() != keys.len() => {
                 return Err(Error::invalid(
                     "after",
                     "is not a `next` that this list gave",
                 ));
             }
-            let mut after = sql!(
-                format!("WHERE ({rank}, {order}) > (?{})", ", ?".repeat(keys.len())),
-                after_rank
-            );
-            after.values.extend(after_keys.into_iter().map(Into::into));
-            query = query.then(after);
-        }
-        let query = query.then(sql!(
-            format!("ORDER BY ranked, {order} LIMIT ?"),
-            paging.rows_to_fetch()
-        ));
+            Some((after_rank, after_keys)) => Some(sql!(
+                "WHERE ({rank}, {key_columns}) > ({after_rank}, {after_keys})",
+                rank,
+                key_columns,
+                after_rank,
+                after_keys = joined(after_keys, ", "),
+            )),
+        };
+        let query = sql!(
+            "SELECT r.*, CAST({rank} AS SIGNED) AS ranked FROM ({rows}) r {after}
+             ORDER BY ranked, {key_columns} LIMIT {limit}",
+            rank,
+            rows,
+            after,
+            key_columns,
+            limit = paging.rows_to_fetch(),
+        );
         let mut ranked = Vec::new();
-        for row in query.raw_rows(&self.lists).await? {
+        for row in query.raw_rows(&self.connection).await? {
             let keys = keys
                 .iter()
                 .map(|key| row.try_get("", key))

@@ -6,7 +6,7 @@ use std::ops::Range;
 use sea_orm::FromQueryResult;
 
 use super::check_sums;
-use super::scope::{By, Cabinets, ScopeIds, Walk, after_code};
+use super::scope::{By, Cabinets, ScopeIds, Walk, named, named_after};
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::period::{Period, PeriodQuery};
 use crate::domain::reports::sales::{Sales, SalesGrouping, SalesOrder, SalesQuery};
@@ -14,10 +14,11 @@ use crate::domain::reports::stock::Scope;
 use crate::domain::reports::sums::{Part, Summed};
 use crate::domain::reports::totals::{Totals, figures};
 use crate::domain::{Error, Result, TenantId, Time};
+use crate::store::db::connect::Timeout;
 use crate::store::db::fault::sum_too_large;
-use crate::store::db::sql::{Sql, sql, sum};
+use crate::store::db::sql::{Literal, Sql, sql, union_all};
+use crate::store::handles::Reads;
 use crate::store::projections::sales::Grain;
-use crate::store::{Store, Timeout};
 
 /// The sales of one product or cabinet.
 #[derive(FromQueryResult)]
@@ -38,7 +39,7 @@ enum Grouping {
 /// What a page begins after: `Sales::position`.
 type Position = (i64, String);
 
-impl Store {
+impl Reads {
     /// Deleted products and cabinets keep their sales.
     pub async fn sum_sales(
         self,
@@ -54,7 +55,7 @@ impl Store {
                 .position::<Position>()?
                 .unwrap_or((i64::MIN, String::new())),
         };
-        let rows = self.within(Timeout::REPORT, async {
+        let rows = self.db.within(Timeout::REPORT, async {
             let period = self.period(tenant, &period).await?;
             let ids = self
                 .resolve(tenant, &scope)
@@ -106,25 +107,26 @@ impl Store {
         SalesQuery { group_by, .. }: SalesQuery,
         period: PeriodQuery,
     ) -> Result<Totals> {
-        self.within(Timeout::REPORT, async {
-            let period = self.period(tenant, &period).await?;
-            let by = searched_by(group_by);
-            let ids = self
-                .resolve(tenant, &scope)
-                .await?
-                .searched(by, scope.q.as_deref());
-            if let None | Some(SalesGrouping::Day) = group_by {
-                let days = self.sales_by_day(&ids, &period).await?;
-                return Totals::of_rows(&days, figures::SALES).ok_or_else(sum_too_large);
-            }
-            let summed = self.summed(tenant).await?;
-            self.add_up(
-                self.totals(&ids, Grouping::By(by), period.times, &summed),
-                figures::SALES,
-            )
+        self.db
+            .within(Timeout::REPORT, async {
+                let period = self.period(tenant, &period).await?;
+                let by = searched_by(group_by);
+                let ids = self
+                    .resolve(tenant, &scope)
+                    .await?
+                    .searched(by, scope.q.as_deref());
+                if let None | Some(SalesGrouping::Day) = group_by {
+                    let days = self.sales_by_day(&ids, &period).await?;
+                    return Totals::of_rows(&days, figures::SALES).ok_or_else(sum_too_large);
+                }
+                let summed = self.summed(tenant).await?;
+                self.add_up(
+                    totals(&ids, Grouping::By(by), period.times, &summed),
+                    figures::SALES,
+                )
+                .await
+            })
             .await
-        })
-        .await
     }
 
     /// A query for each run of days of one length, so that the database needs no time zones.
@@ -140,13 +142,13 @@ impl Store {
         for days in runs {
             let (first, last) = (&days[0].1, &days[days.len() - 1].1);
             // A zone may skip a whole day.
-            let totals = self.totals(
+            let totals = totals(
                 ids,
                 Grouping::Days(length(first).max(1)),
                 first.start..last.end,
                 &summed,
             );
-            let totals = totals.tuples::<(i64, i64, i64)>(&self.lists).await?;
+            let totals = totals.tuples::<(i64, i64, i64)>(&self.connection).await?;
             let totals: HashMap<_, _> = totals
                 .into_iter()
                 .map(|(number, units, revenue)| (number, (units, revenue)))
@@ -174,107 +176,30 @@ impl Store {
         paging: &Paging,
     ) -> Result<Vec<SalesRow>> {
         let summed = self.summed(ids.tenant).await?;
-        let select = |ids: &ScopeIds| {
-            self.named(
-                by,
-                self.totals(ids, Grouping::By(by), times.clone(), &summed),
-            )
-        };
-        let page = match sort {
+        let totals = |ids: &ScopeIds| totals(ids, Grouping::By(by), times.clone(), &summed);
+        let rows = match sort {
             None if by == By::Cabinet => {
                 let walk = Walk::filling(by, code, paging);
                 return self
-                    .walk(ids, walk, paging, |ids| {
-                        select(ids).then(after_code(by, code))
-                    })
+                    .walk(ids, walk, paging, |ids| named_after(by, totals(ids), code))
                     .await;
             }
-            None => after_code(by, code),
-            Some(order) => {
-                let figure = if let SalesOrder::Units = order {
-                    "t.units"
-                } else {
-                    "t.revenue"
-                };
-                let column = by.code_column();
-                sql!(
-                    format!(
-                        "WHERE (0 - {figure}, x.{column}) > (?, ?) ORDER BY {figure} DESC, x.{column}"
-                    ),
-                    *rank,
-                    code
-                )
-            }
+            None => named_after(by, totals(ids), code),
+            Some(order) => sql!(
+                "{rows} WHERE (0 - t.{figure}, x.{column}) > ({rank}, {code})
+                 ORDER BY t.{figure} DESC, x.{column}",
+                rows = named(by, totals(ids)),
+                figure = Literal(match order {
+                    SalesOrder::Units => "units",
+                    SalesOrder::Revenue => "revenue",
+                }),
+                column = by.code_column(),
+                rank,
+                code,
+            ),
         };
-        Ok(select(ids)
-            .then(page)
-            .then(sql!("LIMIT ?", paging.rows_to_fetch()))
-            .all(&self.lists)
-            .await?)
-    }
-
-    /// Selects `subject`, `units` and `revenue`.
-    fn totals(
-        &self,
-        ids: &ScopeIds,
-        grouping: Grouping,
-        times: Range<Time>,
-        summed: &Summed,
-    ) -> Sql {
-        let subject = |id_column: &str, time_column: &str| match grouping {
-            Grouping::By(_) => sql!(format!("SELECT {id_column} AS subject,")),
-            Grouping::Days(length) => {
-                sql!(
-                    format!(
-                        "SELECT ({time_column} - ?) {} ? AS subject,",
-                        self.dialect.div()
-                    ),
-                    times.start.0,
-                    length
-                )
-            }
-        };
-        let from_ledger = |times: &Range<Time>| {
-            let id_column = if let Grouping::By(by) = grouping {
-                format!("l.{}", by.id_column())
-            } else {
-                String::new()
-            };
-            subject(&id_column, "l.occurred_at")
-                .then(sql!(
-                    "SUM(l.quantity) AS units, SUM(l.quantity * l.price) AS revenue"
-                ))
-                .then(self.ledger_lines(ids, "'sale'", times, ""))
-        };
-        let from_sums = |grain: Grain, times: &Range<Time>| {
-            let sums = "SUM(units) AS units, SUM(revenue) AS revenue FROM sales_sums
-                WHERE tenant_id = ? AND grain = ? AND starts_at >= ? AND starts_at < ?";
-            subject("subject_id", "starts_at")
-                .then(sql!(
-                    sums,
-                    ids.tenant,
-                    grain.name(),
-                    times.start.0,
-                    times.end.0
-                ))
-                .then(ids.cabinet_is("subject_id"))
-                .then(ids.product_is("subject_id"))
-        };
-        let parts = match grain_for(ids, grouping, times.start) {
-            None => vec![from_ledger(&times)],
-            Some(grain) => summed
-                .split(times.clone(), grain.span())
-                .iter()
-                .map(|part| match part {
-                    Part::Ledger(times) => from_ledger(times),
-                    Part::Sums(times) => from_sums(grain, times),
-                })
-                .collect::<Vec<_>>(),
-        };
-        let (units, revenue) = (sum("units"), sum("revenue"));
-        sql!(format!("SELECT CAST(subject AS SIGNED) AS subject, {units} AS units, {revenue} AS revenue FROM ("))
-            .then(Sql::union_all(parts.into_iter().map(|part| part.then(sql!("GROUP BY subject")))))
-            .then(sql!(") parts GROUP BY parts.subject"))
+        let query = sql!("{rows} LIMIT {limit}", rows, limit = paging.rows_to_fetch());
+        Ok(query.all(&self.connection).await?)
     }
 }
 
@@ -302,4 +227,57 @@ fn grain_for(ids: &ScopeIds, grouping: Grouping, start: Time) -> Option<Grain> {
         Grouping::Days(length) if !(is_aligned(start) && is_aligned(Time(length))) => None,
         _ => Some(grain),
     }
+}
+
+/// Selects `subject`, `units` and `revenue`.
+fn totals(ids: &ScopeIds, grouping: Grouping, times: Range<Time>, summed: &Summed) -> Sql {
+    let start = times.start;
+    let (line_subject, sum_subject) = match grouping {
+        Grouping::By(by) => (sql!("l.{id}", id = by.id_column()), sql!("subject_id")),
+        Grouping::Days(length) => (
+            sql!("(l.occurred_at - {start}) DIV {length}", start, length),
+            sql!("(starts_at - {start}) DIV {length}", start, length),
+        ),
+    };
+    let from_ledger = |times: &Range<Time>| {
+        sql!(
+            "SELECT {line_subject} AS subject, SUM(l.quantity) AS units,
+                SUM(l.quantity * l.price) AS revenue
+             {from_sales} GROUP BY subject",
+            line_subject,
+            from_sales = ids.ledger_lines("'sale'", times, Literal("")),
+        )
+    };
+    let from_sums = |grain: Grain, times: &Range<Time>| {
+        sql!(
+            "SELECT {sum_subject} AS subject, SUM(units) AS units, SUM(revenue) AS revenue
+             FROM sales_sums
+             WHERE tenant_id = {tenant} AND grain = {grain}
+                AND starts_at >= {start} AND starts_at < {end} {of_cabinets} {of_products}
+             GROUP BY subject",
+            sum_subject,
+            tenant = ids.tenant,
+            grain = grain.name(),
+            start = times.start,
+            end = times.end,
+            of_cabinets = ids.cabinet_is("subject_id"),
+            of_products = ids.product_is("subject_id"),
+        )
+    };
+    let parts = match grain_for(ids, grouping, start) {
+        None => from_ledger(&times),
+        Some(grain) => {
+            let parts = summed.split(times, grain.span());
+            union_all(parts.iter().map(|part| match part {
+                Part::Ledger(times) => from_ledger(times),
+                Part::Sums(times) => from_sums(grain, times),
+            }))
+        }
+    };
+    sql!(
+        "SELECT CAST(subject AS SIGNED) AS subject, CAST(SUM(units) AS SIGNED) AS units,
+            CAST(COALESCE(SUM(revenue), 0) AS SIGNED) AS revenue
+         FROM ({parts}) parts GROUP BY parts.subject",
+        parts,
+    )
 }

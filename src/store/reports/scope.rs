@@ -3,17 +3,18 @@
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use sea_orm::FromQueryResult;
+use entity::{Owned, cabinet_tag};
+use sea_orm::{ColumnTrait, FromQueryResult, QueryFilter, QuerySelect};
 
 use crate::domain::limits::{REPORT_CABINETS, at_most};
 use crate::domain::page::Paging;
 use crate::domain::reports::books::Subject;
 use crate::domain::reports::stock::Scope;
-use crate::domain::{Error, Ident, Result, TenantId, Time};
-use crate::store::Store;
+use crate::domain::{CabinetId, Error, Ident, ProductId, Result, TenantId, Time};
 use crate::store::catalogue::search::matching;
 use crate::store::catalogue::tags::{check_past_tags, either, is_tagged};
-use crate::store::db::sql::{Sql, sql};
+use crate::store::db::sql::{Literal, Sql, joined, list, padded, sql};
+use crate::store::handles::Reads;
 
 /// Up to this many cabinets are read one by one, by their own indexes.
 const FEW_CABINETS: usize = 1_024;
@@ -24,7 +25,7 @@ pub struct ScopeIds {
     pub tenant: TenantId,
     pub cabinets: Cabinets,
     /// None means all.
-    pub products: Option<Vec<i64>>,
+    pub products: Option<Vec<ProductId>>,
     /// Conditions on the `search` column of a cabinet, and of a product.
     pub cabinet_search: Option<Sql>,
     pub product_search: Option<Sql>,
@@ -33,8 +34,11 @@ pub struct ScopeIds {
 #[derive(Clone)]
 pub enum Cabinets {
     All,
-    Few(Vec<i64>),
-    Many { named: Vec<i64>, tags: Vec<Ident> },
+    Few(Vec<CabinetId>),
+    Many {
+        named: Vec<CabinetId>,
+        tags: Vec<Ident>,
+    },
 }
 
 /// What a report's rows are about.
@@ -55,32 +59,38 @@ pub struct Walk<'a> {
 }
 
 impl ScopeIds {
-    pub fn cabinet_is(&self, column: &str) -> Option<Sql> {
-        let among = |ids: &Vec<i64>| {
-            (!ids.is_empty()).then(|| sql!(format!("{column} IN")).list(ids.clone()))
+    /// A condition that begins with `AND`, on a column of cabinet ids. It may be empty.
+    pub fn cabinet_is(&self, column: &'static str) -> Sql {
+        let among = |ids: &[CabinetId]| {
+            if ids.is_empty() {
+                return None;
+            }
+            Some(sql!(
+                "{column} IN {ids}",
+                column = Literal(column),
+                ids = list(ids.to_vec())
+            ))
         };
-        let chosen = match &self.cabinets {
+        let is_chosen = match &self.cabinets {
             Cabinets::All => None,
             Cabinets::Few(ids) => either(among(ids), None),
             Cabinets::Many { named, tags } => {
                 either(among(named), is_tagged(column, self.tenant, tags))
             }
         };
-        chosen
-            .into_iter()
-            .chain(self.is_found(By::Cabinet, column))
-            .reduce(Sql::then)
+        joined([is_chosen, self.is_found(By::Cabinet, column)], " ")
     }
 
-    pub fn product_is(&self, column: &str) -> Option<Sql> {
-        let chosen = self
-            .products
-            .clone()
-            .map(|ids| sql!(format!("AND {column} IN")).list(ids));
-        chosen
-            .into_iter()
-            .chain(self.is_found(By::Product, column))
-            .reduce(Sql::then)
+    /// The same, on a column of product ids.
+    pub fn product_is(&self, column: &'static str) -> Sql {
+        let is_chosen = self.products.clone().map(|ids| {
+            sql!(
+                "AND {column} IN {ids}",
+                column = Literal(column),
+                ids = list(ids)
+            )
+        });
+        joined([is_chosen, self.is_found(By::Product, column)], " ")
     }
 
     pub fn has_all_cabinets(&self) -> bool {
@@ -93,48 +103,92 @@ impl ScopeIds {
 
     /// Narrows it to the products or the cabinets that the words find.
     pub fn searched(mut self, by: By, q: Option<&str>) -> Self {
-        let search = by.choose(&mut self.product_search, &mut self.cabinet_search);
-        *search = search
-            .take()
-            .into_iter()
-            .chain(matching(q, by == By::Product))
-            .reduce(Sql::then);
+        if let Some(words) = matching(q, by == By::Product) {
+            let search = by.choose(&mut self.product_search, &mut self.cabinet_search);
+            *search = Some(joined([search.take(), Some(words)], " "));
+        }
         self
     }
 
-    fn is_found(&self, by: By, column: &str) -> Option<Sql> {
+    fn is_found(&self, by: By, column: &'static str) -> Option<Sql> {
         let search = by
             .choose(&self.product_search, &self.cabinet_search)
-            .clone()?;
-        let all = sql!(
-            format!(
-                "AND {column} IN (SELECT id FROM {} WHERE tenant_id = ?",
-                by.table()
-            ),
-            self.tenant
-        );
-        Some(all.then(search).then(sql!(")")))
+            .as_ref()?;
+        Some(sql!(
+            "AND {column} IN (SELECT id FROM {table} WHERE tenant_id = {tenant} {search})",
+            column = Literal(column),
+            table = by.table(),
+            tenant = self.tenant,
+            search,
+        ))
     }
 
-    /// Both conditions, for a table that has `cabinet_id` and `product_id`.
-    pub fn covers(&self, table: &str) -> Sql {
-        sql!("")
-            .then(self.cabinet_is(&format!("{table}.cabinet_id")))
-            .then(self.product_is(&format!("{table}.product_id")))
+    /// Both conditions, for table `l`.
+    pub fn covers_line(&self) -> Sql {
+        joined(
+            [
+                self.cabinet_is("l.cabinet_id"),
+                self.product_is("l.product_id"),
+            ],
+            " ",
+        )
+    }
+
+    /// `FROM … WHERE …`, for the scope's lines of these kinds that are not voided, as `l`. `joins`
+    /// follow the `FROM`.
+    ///
+    /// Left to choose, a planner may walk the whole ledger in another index, to spare itself a sort.
+    pub fn ledger_lines(&self, kinds: &'static str, times: &Range<Time>, joins: Literal) -> Sql {
+        let (tenant, kinds) = (self.tenant, Literal(kinds));
+        let Range { start, end } = times;
+        let of_products = self.product_is("l.product_id");
+        if let Cabinets::Few(_) = self.cabinets {
+            return sql!(
+                "FROM movements m FORCE INDEX (movements_by_time)
+                 STRAIGHT_JOIN movement_lines l FORCE INDEX (PRIMARY) ON l.movement_id = m.id
+                 {joins}
+                 LEFT JOIN voids v ON v.movement_id = l.movement_id
+                 WHERE v.movement_id IS NULL AND l.tenant_id = {tenant} AND m.kind IN ({kinds})
+                    AND m.occurred_at >= {start} AND m.occurred_at < {end}
+                    {of_cabinets} {of_products}",
+                joins,
+                tenant,
+                kinds,
+                start,
+                end,
+                of_cabinets = self.cabinet_is("m.cabinet_id"),
+                of_products,
+            );
+        }
+        sql!(
+            "FROM movement_lines l FORCE INDEX (lines_by_time)
+             {joins}
+             LEFT JOIN voids v ON v.movement_id = l.movement_id
+             WHERE v.movement_id IS NULL AND l.tenant_id = {tenant} AND l.kind IN ({kinds})
+                AND l.occurred_at >= {start} AND l.occurred_at < {end}
+                {of_cabinets} {of_products}",
+            joins,
+            tenant,
+            kinds,
+            start,
+            end,
+            of_cabinets = self.cabinet_is("l.cabinet_id"),
+            of_products,
+        )
     }
 }
 
 impl By {
-    pub fn id_column(self) -> &'static str {
-        self.choose("product_id", "cabinet_id")
+    pub fn id_column(self) -> Literal {
+        Literal(self.choose("product_id", "cabinet_id"))
     }
 
-    pub fn code_column(self) -> &'static str {
-        self.choose("sku", "code")
+    pub fn code_column(self) -> Literal {
+        Literal(self.choose("sku", "code"))
     }
 
-    pub fn table(self) -> &'static str {
-        self.choose("products", "cabinets")
+    pub fn table(self) -> Literal {
+        Literal(self.choose("products", "cabinets"))
     }
 
     pub fn subject(self, code: String, name: Option<String>) -> Subject {
@@ -172,27 +226,33 @@ impl<'a> Walk<'a> {
     }
 }
 
-impl Store {
+impl Reads {
     /// A misspelt code is an error, or that cabinet would be left off the van without a word.
     ///
     /// What `q` searches depends on the report, so that is left to each.
     pub(super) async fn resolve(&self, tenant: TenantId, scope: &Scope) -> Result<ScopeIds> {
         at_most("cabinet", scope.cabinet.len(), REPORT_CABINETS)?;
-        check_past_tags(&self.lists, tenant, &scope.tag).await?;
+        check_past_tags(&self.connection, tenant, &scope.tag).await?;
         let named = self.ids_of(tenant, By::Cabinet, &scope.cabinet).await?;
+        let named: Vec<_> = named.into_iter().map(CabinetId).collect();
         let products = self
             .ids_of(tenant, By::Product, scope.sku.as_slice())
             .await?;
+        let products: Vec<_> = products.into_iter().map(ProductId).collect();
         let mut ids = BTreeSet::from_iter(named.iter().copied());
         if !scope.tag.is_empty() {
-            let tagged = sql!(
-                "SELECT DISTINCT cabinet_id FROM cabinet_tags WHERE tenant_id = ? AND tag IN",
-                tenant
+            let tagged = cabinet_tag::Entity::find_for(tenant)
+                .select_only()
+                .column(cabinet_tag::Column::CabinetId)
+                .distinct()
+                .filter(cabinet_tag::Column::Tag.is_in(padded(scope.tag.iter().map(Ident::as_str))))
+                .limit(FEW_CABINETS as u64 + 1);
+            ids.extend(
+                tagged
+                    .into_tuple::<CabinetId>()
+                    .all(&self.connection)
+                    .await?,
             );
-            let tagged = tagged
-                .list(scope.tag.iter().map(Ident::as_str))
-                .then(sql!("LIMIT ?", FEW_CABINETS as i64 + 1));
-            ids.extend(tagged.tuples::<i64>(&self.lists).await?);
         }
         let cabinets = match ids.len() {
             0 if scope.tag.is_empty() => Cabinets::All,
@@ -221,17 +281,14 @@ impl Store {
         if codes.is_empty() {
             return Ok(Vec::new());
         }
-        let (table, code) = (by.table(), by.code_column());
         let query = sql!(
-            format!("SELECT {code}, id FROM {table} WHERE tenant_id = ? AND {code} IN"),
-            tenant
+            "SELECT {code}, id FROM {table} WHERE tenant_id = {tenant} AND {code} IN {codes}",
+            code = by.code_column(),
+            table = by.table(),
+            tenant,
+            codes = list(codes.iter().map(Ident::as_str)),
         );
-        let ids: HashMap<String, i64> = HashMap::from_iter(
-            query
-                .list(codes.iter().map(Ident::as_str))
-                .tuples(&self.lists)
-                .await?,
-        );
+        let ids: HashMap<String, i64> = HashMap::from_iter(query.tuples(&self.connection).await?);
         let what = by.choose("product", "cabinet");
         codes
             .iter()
@@ -251,15 +308,17 @@ impl Store {
         condition: Sql,
         limit: usize,
     ) -> Result<Vec<(i64, String)>> {
-        let (table, code) = (by.table(), by.code_column());
         let query = sql!(
-            format!("SELECT x.id, x.{code} FROM {table} x WHERE x.tenant_id = ?"),
-            ids.tenant
-        )
-        .then(by.choose(ids.product_is("x.id"), ids.cabinet_is("x.id")))
-        .then(condition)
-        .then(sql!(format!("ORDER BY x.{code} LIMIT ?"), limit as i64));
-        Ok(query.tuples(&self.lists).await?)
+            "SELECT x.id, x.{code} FROM {table} x
+             WHERE x.tenant_id = {tenant} {in_scope} {condition} ORDER BY x.{code} LIMIT {limit}",
+            code = by.code_column(),
+            table = by.table(),
+            tenant = ids.tenant,
+            in_scope = by.choose(ids.product_is("x.id"), ids.cabinet_is("x.id")),
+            condition,
+            limit,
+        );
+        Ok(query.tuples(&self.connection).await?)
     }
 
     /// Gathers a page's rows. `select` gives a batch's, in order.
@@ -281,93 +340,53 @@ impl Store {
         let code = by.code_column();
         let largest_batch = by.choose(4 * FEW_CABINETS, FEW_CABINETS);
         let mut rows = Vec::new();
-        let mut onward = sql!(format!("AND x.{code} >= ?"), from);
+        let mut onward = sql!("AND x.{code} >= {from} {only}", code, from, only);
         let mut size = first_batch.min(largest_batch);
         while let Some(wanted @ 1..) = paging.rows_to_fetch().checked_sub(rows.len() as u64) {
-            let batch = self
-                .next_codes(ids, by, onward.then(only.clone()), size)
-                .await?;
+            let batch = self.next_codes(ids, by, onward, size).await?;
             let Some((_, last)) = batch.last() else { break };
-            let batch_ids = batch.iter().map(|(id, _)| *id).collect();
+            let batch_ids = batch.iter().map(|(id, _)| *id);
             let narrowed = match by {
                 By::Product => ScopeIds {
-                    products: Some(batch_ids),
+                    products: Some(batch_ids.map(ProductId).collect()),
                     product_search: None,
                     ..ids.clone()
                 },
                 By::Cabinet => ScopeIds {
-                    cabinets: Cabinets::Few(batch_ids),
+                    cabinets: Cabinets::Few(batch_ids.map(CabinetId).collect()),
                     cabinet_search: None,
                     ..ids.clone()
                 },
             };
-            rows.extend(
-                select(&narrowed)
-                    .then(sql!("LIMIT ?", wanted))
-                    .all(&self.lists)
-                    .await?,
-            );
+            let query = sql!("{rows} LIMIT {wanted}", rows = select(&narrowed), wanted);
+            rows.extend(query.all(&self.connection).await?);
             if batch.len() < size {
                 break;
             }
-            onward = sql!(format!("AND x.{code} > ?"), last);
+            onward = sql!("AND x.{code} > {last} {only}", code, last, only);
             size = largest_batch.min(2 * size);
         }
         Ok(rows)
     }
-
-    /// `FROM … WHERE …`, for the scope's lines of these kinds that stand, as `l`. `joins` follow the `FROM`.
-    ///
-    /// Left to choose, a planner may walk the whole ledger in another index, to spare itself a sort.
-    pub(super) fn ledger_lines(
-        &self,
-        ids: &ScopeIds,
-        kinds: &str,
-        times: &Range<Time>,
-        joins: &str,
-    ) -> Sql {
-        let dialect = self.dialect;
-        let rest = format!(
-            "{joins} LEFT JOIN voids v ON v.movement_id = l.movement_id WHERE v.movement_id IS NULL"
-        );
-        let lines = if let Cabinets::Few(_) = ids.cabinets {
-            let lines = format!(
-                "FROM movements m {} {} movement_lines l {} ON l.movement_id = m.id {rest}
-                 AND l.tenant_id = ? AND m.kind IN ({kinds}) AND m.occurred_at >= ? AND m.occurred_at < ?",
-                dialect.by_index("movements_by_time"),
-                dialect.ordered_join(),
-                dialect.by_key("PRIMARY"),
-            );
-            sql!(lines, ids.tenant, times.start.0, times.end.0).then(ids.cabinet_is("m.cabinet_id"))
-        } else {
-            let lines = format!(
-                "FROM movement_lines l {} {rest}
-                 AND l.tenant_id = ? AND l.kind IN ({kinds}) AND l.occurred_at >= ? AND l.occurred_at < ?",
-                dialect.by_index("lines_by_time"),
-            );
-            sql!(lines, ids.tenant, times.start.0, times.end.0).then(ids.cabinet_is("l.cabinet_id"))
-        };
-        lines.then(ids.product_is("l.product_id"))
-    }
-
-    /// Gives `totals`, which are by `subject`, the `code` and `name` of each, as `x`. The totals are `t`.
-    pub(super) fn named(&self, by: By, totals: Sql) -> Sql {
-        let names = format!(
-            ") t {} {} x ON x.id = t.subject",
-            self.dialect.ordered_join(),
-            by.table()
-        );
-        sql!(format!(
-            "SELECT x.{} AS code, x.name, t.* FROM (",
-            by.code_column()
-        ))
-        .then(totals)
-        .then(sql!(names))
-    }
 }
 
-/// Follows `named`.
-pub fn after_code(by: By, after: &str) -> Sql {
-    let code = by.code_column();
-    sql!(format!("WHERE x.{code} > ? ORDER BY x.{code}"), after)
+/// Adds the `code` and `name` of their `subject`, which is `x`, to the totals, which are `t`.
+pub fn named(by: By, totals: Sql) -> Sql {
+    sql!(
+        "SELECT x.{code} AS code, x.name, t.*
+         FROM ({totals}) t STRAIGHT_JOIN {table} x ON x.id = t.subject",
+        code = by.code_column(),
+        totals,
+        table = by.table(),
+    )
+}
+
+/// As `named`, in order of code, from the one that follows `after`.
+pub fn named_after(by: By, totals: Sql, after: &str) -> Sql {
+    sql!(
+        "{rows} WHERE x.{code} > {after} ORDER BY x.{code}",
+        rows = named(by, totals),
+        code = by.code_column(),
+        after
+    )
 }

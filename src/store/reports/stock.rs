@@ -14,14 +14,15 @@ use crate::domain::{Error, Result, TenantId};
 use crate::store::catalogue::replacement::slots_of;
 use crate::store::catalogue::search::matching_items;
 use crate::store::catalogue::tags::{check_tags, either, is_tagged};
-use crate::store::db::sql::{Sql, sql, sum};
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{Literal, Sql, sql};
+use crate::store::handles::Reads;
 use crate::store::projections::discrepancies::IS_DISCREPANT;
 use crate::store::projections::lots::{IS_HELD, UNITS_HELD};
-use crate::store::{Store, Timeout};
 
 pub const FIRST_CABINETS: usize = 32;
 /// Of stock `s`.
-pub const QUANTITY: &str = "CASE WHEN s.balance > 0 THEN s.balance ELSE 0 END";
+pub const QUANTITY: Literal = Literal("CASE WHEN s.balance > 0 THEN s.balance ELSE 0 END");
 
 #[derive(Default, FromQueryResult)]
 struct FleetRow {
@@ -47,29 +48,28 @@ struct ItemRow {
     pull: i64,
 }
 
-impl Store {
+impl Reads {
     pub async fn fleet_summary(
         self,
         tenant: TenantId,
         FleetQuery { tag }: FleetQuery,
     ) -> Result<FleetSummary> {
-        self.within(Timeout::ORDINARY, check_tags(&self.lists, tenant, &tag))
+        self.db
+            .within(
+                Timeout::ORDINARY,
+                check_tags(&self.connection, tenant, &tag),
+            )
             .await?;
-        let totals = [
-            ("1", "cabinets"),
-            ("low_items > 0", "with_low_items"),
-            ("empty_items > 0", "with_empty_items"),
-            ("capacity", "capacity"),
-            ("quantity", "quantity"),
-        ];
-        let totals = totals
-            .map(|(of, name)| format!("{} AS {name}", sum(of)))
-            .join(", ");
         let query = sql!(
-            format!("SELECT {totals} FROM cabinets WHERE tenant_id = ? AND NOT deleted"),
-            tenant
+            "SELECT COUNT(*) AS cabinets,
+                COUNT(CASE WHEN low_items > 0 THEN 1 END) AS with_low_items,
+                COUNT(CASE WHEN empty_items > 0 THEN 1 END) AS with_empty_items,
+                CAST(COALESCE(SUM(capacity), 0) AS SIGNED) AS capacity,
+                CAST(COALESCE(SUM(quantity), 0) AS SIGNED) AS quantity
+             FROM cabinets WHERE tenant_id = {tenant} AND NOT deleted {is_tagged}",
+            tenant,
+            is_tagged = either(None, is_tagged("id", tenant, &tag)),
         );
-        let query = query.then(either(None, is_tagged("id", tenant, &tag)));
         let FleetRow {
             cabinets,
             with_low_items,
@@ -77,7 +77,8 @@ impl Store {
             capacity,
             quantity,
         } = self
-            .within(Timeout::REPORT, query.all(&self.lists))
+            .db
+            .within(Timeout::REPORT, query.all(&self.connection))
             .await?
             .pop()
             .unwrap_or_default();
@@ -99,35 +100,54 @@ impl Store {
         order: Option<ItemOrder>,
         paging: Paging,
     ) -> Result<Page<StockedItem>> {
-        self.within(Timeout::REPORT, async {
-            let ids = self.resolve(tenant, &scope).await?;
-            let by = self.pulling_day(tenant, which).await?;
-            let select = |ids: &ScopeIds| self.select_stock(ids, which, by).then(matching_items(scope.q.as_deref()));
-            let page = if let Some(order) = order {
-                let rank = match order {
-                    ItemOrder::Emptiest => format!(
-                        "CASE WHEN balance > 0 AND capacity > 0 THEN 1000000 * balance {} capacity ELSE 0 END",
-                        self.dialect.div()
-                    ),
-                    ItemOrder::Size => "0 - ABS(balance)".into(),
+        self.db
+            .within(Timeout::REPORT, async {
+                let ids = self.resolve(tenant, &scope).await?;
+                let by = self.pulling_day(tenant, which).await?;
+                let q = scope.q.as_deref();
+                let page = if let Some(order) = order {
+                    let rows = select_stock(&ids, q, which, by, may_have_rows(which, "c.id"));
+                    let ranking = Ranking {
+                        rank: rank_of(order),
+                        keys: &["cabinet", "sku"],
+                    };
+                    self.ranked_page(rows, ranking, &paging).await?
+                } else {
+                    let (code, sku) = paging.position::<(String, String)>()?.unwrap_or_default();
+                    let only = sql!(
+                        "AND NOT x.deleted {has_rows}",
+                        has_rows = may_have_rows(which, "x.id")
+                    );
+                    let walk = Walk {
+                        by: By::Cabinet,
+                        from: &code,
+                        only: Some(only),
+                        first_batch: FIRST_CABINETS,
+                    };
+                    let rest = sql!(
+                        "AND (c.code > {code} OR p.sku > {sku}) ORDER BY c.code, p.sku",
+                        code,
+                        sku
+                    );
+                    let select =
+                        |ids: &ScopeIds| select_stock(ids, q, which, by, Some(rest.clone()));
+                    let rows = self.walk::<ItemRow>(&ids, walk, &paging, select).await?;
+                    paging.page(rows, |row| (row.cabinet.clone(), row.sku.clone()))
                 };
-                let rows = select(&ids).then(may_have_rows(which, "c.id"));
-                self.ranked_page(rows, Ranking { rank: &rank, keys: &["cabinet", "sku"] }, &paging).await?
-            } else {
-                let (code, sku) = paging.position::<(String, String)>()?.unwrap_or_default();
-                let only = sql!("AND NOT x.deleted").then(may_have_rows(which, "x.id"));
-                let walk = Walk { by: By::Cabinet, from: &code, only: Some(only), first_batch: FIRST_CABINETS };
-                let rest = sql!("AND (c.code > ? OR p.sku > ?) ORDER BY c.code, p.sku", &code, &sku);
-                let rows = self.walk::<ItemRow>(&ids, walk, &paging, |ids| select(ids).then(rest.clone())).await?;
-                paging.page(rows, |row| (row.cabinet.clone(), row.sku.clone()))
-            };
-            let mut items = page.items.into_iter().map(stocked_item).collect::<Result<Vec<_>>>()?;
-            if let Selection::Held(_) = which {
-                self.note_moves(tenant, &mut items).await?;
-            }
-            Ok::<_, Error>(Page { items, next: page.next })
-        })
-        .await
+                let mut items = page
+                    .items
+                    .into_iter()
+                    .map(stocked_item)
+                    .collect::<Result<Vec<_>>>()?;
+                if let Selection::Held(_) = which {
+                    self.note_moves(tenant, &mut items).await?;
+                }
+                Ok::<_, Error>(Page {
+                    items,
+                    next: page.next,
+                })
+            })
+            .await
     }
 
     pub async fn total_stock(
@@ -135,24 +155,34 @@ impl Store {
         tenant: TenantId,
         scope: Scope,
         which: Selection,
-        figures: &[&str],
+        figures: &[&'static str],
     ) -> Result<Totals> {
-        self.within(Timeout::REPORT, async {
-            let ids = self.resolve(tenant, &scope).await?;
-            let items = self
-                .select_stock(&ids, which, self.pulling_day(tenant, which).await?)
-                .then(matching_items(scope.q.as_deref()))
-                .then(may_have_rows(which, "c.id"));
-            // As in `Level`.
-            let room = format!("COALESCE(s.fill_to, s.capacity) - {QUANTITY} + s.pull");
-            let levels = format!(
-                "SELECT s.balance, s.capacity, s.pull, {QUANTITY} AS quantity,
-                    CASE WHEN {room} > 0 THEN {room} ELSE 0 END AS pick FROM ("
-            );
-            self.add_up(sql!(levels).then(items).then(sql!(") s")), figures)
-                .await
-        })
-        .await
+        self.db
+            .within(Timeout::REPORT, async {
+                let ids = self.resolve(tenant, &scope).await?;
+                let by = self.pulling_day(tenant, which).await?;
+                let items = select_stock(
+                    &ids,
+                    scope.q.as_deref(),
+                    which,
+                    by,
+                    may_have_rows(which, "c.id"),
+                );
+                // As in `Level`.
+                let levels = sql!(
+                    "SELECT s.balance, s.capacity, s.pull, {QUANTITY} AS quantity,
+                    CASE WHEN {room} > 0 THEN {room} ELSE 0 END AS pick
+                 FROM ({items}) s",
+                    QUANTITY,
+                    room = sql!(
+                        "COALESCE(s.fill_to, s.capacity) - {QUANTITY} + s.pull",
+                        QUANTITY
+                    ),
+                    items,
+                );
+                self.add_up(levels, figures).await
+            })
+            .await
     }
 
     async fn pulling_day(&self, tenant: TenantId, which: Selection) -> Result<Day> {
@@ -162,62 +192,77 @@ impl Store {
         };
         self.day_or_today(tenant, named).await
     }
+}
 
-    fn select_stock(&self, ids: &ScopeIds, which: Selection, by: Day) -> Sql {
-        let join = self.dialect.ordered_join();
-        let stock = self.dialect.cabinet_stock();
-        let condition = match which {
-            Selection::Carried => sql!("s.carried"),
-            // As in `low_threshold`, without a division, which the databases round differently.
-            Selection::Low => {
-                sql!("s.carried AND 5 * s.balance <= COALESCE(5 * s.low_at, s.capacity)")
-            }
-            Selection::ToPick(_) => {
-                sql!(format!("({QUANTITY} < COALESCE(s.fill_to, s.capacity) OR"))
-                    .then(pull(by))
-                    .then(sql!("> 0)"))
-            }
-            Selection::Discrepant => sql!(IS_DISCREPANT),
-            Selection::Held(_) => sql!("(s.carried OR s.balance <> 0)"),
-        };
-        let pull = if matches!(
-            which,
-            Selection::ToPick(_) | Selection::Held(_) | Selection::Low
-        ) {
-            pull(by)
-        } else {
-            sql!("0")
-        };
-        sql!("SELECT c.code AS cabinet, c.name AS cabinet_name, p.sku, p.name,")
-            .then(sql!("s.balance, s.capacity, s.low_at, s.fill_to, s.price, s.slots,"))
-            .then(pull)
-            .then(sql!(format!(
-                "AS pull FROM cabinets c {join} {stock} {join} products p ON p.id = s.product_id WHERE"
-            )))
-            .then(condition)
-            .then(sql!("AND c.tenant_id = ? AND NOT c.deleted", ids.tenant))
-            .then(ids.cabinet_is("c.id"))
-            .then(ids.product_is("s.product_id"))
+/// `rest` follows the conditions.
+fn select_stock(
+    ids: &ScopeIds,
+    q: Option<&str>,
+    which: Selection,
+    by: Day,
+    rest: Option<Sql>,
+) -> Sql {
+    let pull = match which {
+        Selection::ToPick(_) | Selection::Held(_) | Selection::Low => pull(by),
+        Selection::Carried | Selection::Discrepant => sql!("0"),
+    };
+    let is_selected = match which {
+        Selection::Carried => sql!("s.carried"),
+        // As in `low_threshold`, without a division, which the databases round differently.
+        Selection::Low => sql!("s.carried AND 5 * s.balance <= COALESCE(5 * s.low_at, s.capacity)"),
+        Selection::ToPick(_) => sql!(
+            "({QUANTITY} < COALESCE(s.fill_to, s.capacity) OR {pull} > 0)",
+            QUANTITY,
+            pull
+        ),
+        Selection::Discrepant => sql!("{IS_DISCREPANT}", IS_DISCREPANT),
+        Selection::Held(_) => sql!("(s.carried OR s.balance <> 0)"),
+    };
+    sql!(
+        "SELECT c.code AS cabinet, c.name AS cabinet_name, p.sku, p.name,
+            s.balance, s.capacity, s.low_at, s.fill_to, s.price, s.slots, {pull} AS pull
+         FROM cabinets c
+         STRAIGHT_JOIN stock s FORCE INDEX (PRIMARY) ON s.cabinet_id = c.id
+         STRAIGHT_JOIN products p ON p.id = s.product_id
+         WHERE c.tenant_id = {tenant} AND NOT c.deleted AND {is_selected}
+            {of_cabinets} {of_products} {is_found} {rest}",
+        pull,
+        tenant = ids.tenant,
+        is_selected,
+        of_cabinets = ids.cabinet_is("c.id"),
+        of_products = ids.product_is("s.product_id"),
+        is_found = matching_items(q),
+        rest,
+    )
+}
+
+fn rank_of(order: ItemOrder) -> &'static str {
+    match order {
+        ItemOrder::Emptiest => {
+            "CASE WHEN balance > 0 AND capacity > 0 THEN 1000000 * balance DIV capacity ELSE 0 END"
+        }
+        ItemOrder::Size => "0 - ABS(balance)",
     }
 }
 
 /// The units of stock `s` whose last good day is this or earlier.
 pub fn pull(by: Day) -> Sql {
     sql!(
-        format!(
-            "(SELECT {} FROM lots o WHERE {IS_HELD} AND o.expires_on <= ?)",
-            sum(UNITS_HELD)
-        ),
-        by.to_string()
+        "(SELECT CAST(COALESCE(SUM({UNITS_HELD}), 0) AS SIGNED)
+          FROM lots o WHERE {IS_HELD} AND o.expires_on <= {by})",
+        UNITS_HELD,
+        IS_HELD,
+        by,
     )
 }
 
 /// A condition that spares reading the stock of cabinets that are known to have no such rows.
-fn may_have_rows(which: Selection, cabinet_id: &str) -> Option<Sql> {
+fn may_have_rows(which: Selection, cabinet_id: &'static str) -> Option<Sql> {
     match which {
-        Selection::Discrepant => Some(sql!(format!(
-            "AND {cabinet_id} IN (SELECT cabinet_id FROM discrepant_cabinets)"
-        ))),
+        Selection::Discrepant => Some(sql!(
+            "AND {cabinet_id} IN (SELECT cabinet_id FROM discrepant_cabinets)",
+            cabinet_id = Literal(cabinet_id),
+        )),
         _ => None,
     }
 }

@@ -3,21 +3,25 @@
 use super::check_sums;
 use crate::domain::reports::totals::Totals;
 use crate::domain::{Error, Result};
-use crate::store::Store;
-use crate::store::db::sql::{Sql, sql, sum};
+use crate::store::db::sql::{Literal, Sql, joined, sql};
+use crate::store::handles::Reads;
 
-impl Store {
+impl Reads {
     /// `rows` selects a column for each of the figures.
-    pub(super) async fn add_up(&self, rows: Sql, figures: &[&str]) -> Result<Totals> {
-        let sums: String = figures
-            .iter()
-            .map(|figure| format!(", {}", sum(&format!("r.{figure}"))))
-            .collect();
-        let query = sql!(format!("SELECT COUNT(*){sums} FROM ("))
-            .then(rows)
-            .then(sql!(") r"));
+    pub(super) async fn add_up(&self, rows: Sql, figures: &[&'static str]) -> Result<Totals> {
+        let sums = figures.iter().map(|figure| {
+            sql!(
+                ", CAST(COALESCE(SUM(r.{figure}), 0) AS SIGNED)",
+                figure = Literal(figure)
+            )
+        });
+        let query = sql!(
+            "SELECT COUNT(*){sums} FROM ({rows}) r",
+            sums = joined(sums, ""),
+            rows
+        );
         let row = query
-            .raw_rows(&self.lists)
+            .raw_rows(&self.connection)
             .await?
             .pop()
             .ok_or_else(|| Error::internal("a sum gave no row"))?;

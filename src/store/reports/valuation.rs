@@ -4,14 +4,15 @@ use sea_orm::FromQueryResult;
 
 use super::check_sums;
 use super::ranking::Ranking;
-use super::scope::{By, ScopeIds, Walk, after_code};
+use super::scope::{By, ScopeIds, Walk, named, named_after};
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::books::{Valuation, ValuationGrouping, ValuationOrder, ValuationQuery};
 use crate::domain::reports::stock::Scope;
 use crate::domain::reports::totals::{Totals, figures};
 use crate::domain::{Result, TenantId, Time};
-use crate::store::db::sql::{Sql, sql, sum};
-use crate::store::{Store, Timeout};
+use crate::store::db::connect::Timeout;
+use crate::store::db::sql::{Literal, Sql, sql};
+use crate::store::handles::Reads;
 
 #[derive(FromQueryResult)]
 struct ValueRow {
@@ -23,7 +24,7 @@ struct ValueRow {
     uncosted: i64,
 }
 
-impl Store {
+impl Reads {
     /// In order of SKU or code. Those with nothing in stock are left out.
     pub async fn value_stock(
         self,
@@ -33,7 +34,7 @@ impl Store {
         paging: Paging,
     ) -> Result<Page<Valuation>> {
         let by = subject_of(group_by);
-        let page = self.within(Timeout::REPORT, async {
+        let page = self.db.within(Timeout::REPORT, async {
             let ids = self
                 .resolve(tenant, &scope)
                 .await?
@@ -44,7 +45,7 @@ impl Store {
                     ValuationOrder::Cost => "0 - cost",
                     ValuationOrder::Quantity => "0 - quantity",
                 };
-                let rows = self.named(by, self.values(&ids, by, at));
+                let rows = named(by, values(&ids, by, at));
                 return self
                     .ranked_page(
                         rows,
@@ -63,10 +64,7 @@ impl Store {
                 only: (by == By::Product).then_some(is_stocked),
                 ..Walk::filling(by, &after, &paging)
             };
-            let select = |ids: &ScopeIds| {
-                self.named(by, self.values(ids, by, at))
-                    .then(after_code(by, &after))
-            };
+            let select = |ids: &ScopeIds| named_after(by, values(ids, by, at), &after);
             let rows = self.walk::<ValueRow>(&ids, walk, &paging, select).await?;
             Ok(paging.page(rows, |row| row.code.clone()))
         });
@@ -97,63 +95,16 @@ impl Store {
         query: ValuationQuery,
     ) -> Result<Totals> {
         let by = subject_of(query.group_by);
-        self.within(Timeout::REPORT, async {
-            let ids = self
-                .resolve(tenant, &scope)
-                .await?
-                .searched(by, scope.q.as_deref());
-            self.add_up(self.values(&ids, by, query.at), figures::VALUATION)
-                .await
-        })
-        .await
-    }
-
-    /// Units are summed for each product before its cost and price are looked up.
-    fn values(&self, ids: &ScopeIds, by: By, at: Option<Time>) -> Sql {
-        let totals = format!(
-            "SELECT i.subject, {} AS quantity, {} AS cost, {} AS retail, {} AS uncosted FROM (
-                SELECT {} AS subject, product_id AS product, SUM(balance) AS units, SUM(balance * price) AS at_own_prices,
-                    SUM(CASE WHEN price IS NULL THEN balance END) AS at_list_price FROM (",
-            sum("i.units"),
-            sum("i.units * p.unit_cost"),
-            sum("COALESCE(i.at_own_prices, 0) + COALESCE(i.at_list_price, 0) * p.price"),
-            sum("CASE WHEN p.unit_cost IS NULL THEN i.units END"),
-            by.id_column(),
-        );
-        let prices = format!(
-            ") items WHERE balance > 0 GROUP BY {}) i {} products p ON p.id = i.product
-             GROUP BY i.subject",
-            if by == By::Product {
-                "product_id"
-            } else {
-                "cabinet_id, product_id"
-            },
-            self.dialect.ordered_join()
-        );
-        sql!(totals).then(self.balances(ids, at)).then(sql!(prices))
-    }
-
-    /// One statement, so that a sale is in all of it or in none.
-    fn balances(&self, ids: &ScopeIds, at: Option<Time>) -> Sql {
-        // Reading each cabinet's rows in a run is quicker than looking up those of a page's products.
-        let now = format!(
-            "SELECT s.cabinet_id, s.product_id, s.balance, s.price FROM cabinets c {} {} WHERE c.tenant_id = ?",
-            self.dialect.ordered_join(),
-            self.dialect.cabinet_stock()
-        );
-        let now = sql!(now, ids.tenant)
-            .then(ids.cabinet_is("c.id"))
-            .then(ids.product_is("s.product_id + 0"));
-        let Some(at) = at else { return now };
-        let moved = "SELECT l.cabinet_id, l.product_id, CASE WHEN l.kind = 'restock' THEN 0 - l.quantity ELSE l.quantity END, NULL";
-        let kinds = "'sale', 'waste', 'remove', 'restock'";
-        let moved = sql!(moved).then(self.ledger_lines(ids, kinds, &(at..Time(i64::MAX)), ""));
-        let counted = "SELECT x.cabinet_id, x.product_id, 0 - x.units, NULL FROM variances x
-            WHERE x.tenant_id = ? AND x.occurred_at >= ?";
-        let counted = sql!(counted, ids.tenant, at.0).then(ids.covers("x"));
-        sql!("SELECT cabinet_id, product_id, SUM(balance) AS balance, MAX(price) AS price FROM (")
-            .then(Sql::union_all([now, moved, counted]))
-            .then(sql!(") parts GROUP BY cabinet_id, product_id"))
+        self.db
+            .within(Timeout::REPORT, async {
+                let ids = self
+                    .resolve(tenant, &scope)
+                    .await?
+                    .searched(by, scope.q.as_deref());
+                self.add_up(values(&ids, by, query.at), figures::VALUATION)
+                    .await
+            })
+            .await
     }
 }
 
@@ -162,4 +113,66 @@ fn subject_of(grouping: Option<ValuationGrouping>) -> By {
         ValuationGrouping::Product => By::Product,
         ValuationGrouping::Cabinet => By::Cabinet,
     }
+}
+
+/// Units are summed for each product before its cost and price are looked up.
+fn values(ids: &ScopeIds, by: By, at: Option<Time>) -> Sql {
+    let groups = Literal(match by {
+        By::Product => "product_id",
+        By::Cabinet => "cabinet_id, product_id",
+    });
+    sql!(
+        "SELECT i.subject, CAST(SUM(i.units) AS SIGNED) AS quantity,
+            CAST(COALESCE(SUM(i.units * p.unit_cost), 0) AS SIGNED) AS cost,
+            CAST(SUM(
+                COALESCE(i.at_own_prices, 0) + COALESCE(i.at_list_price, 0) * p.price
+            ) AS SIGNED) AS retail,
+            CAST(SUM(CASE WHEN p.unit_cost IS NULL THEN i.units ELSE 0 END) AS SIGNED) AS uncosted
+         FROM (
+            SELECT {subject} AS subject, product_id AS product, SUM(balance) AS units,
+                SUM(balance * price) AS at_own_prices,
+                SUM(CASE WHEN price IS NULL THEN balance END) AS at_list_price
+            FROM ({balances}) items WHERE balance > 0 GROUP BY {groups}
+         ) i
+         STRAIGHT_JOIN products p ON p.id = i.product
+         GROUP BY i.subject",
+        subject = by.id_column(),
+        balances = balances(ids, at),
+        groups,
+    )
+}
+
+/// One statement, so that a sale is in all of it or in none.
+fn balances(ids: &ScopeIds, at: Option<Time>) -> Sql {
+    // Reading each cabinet's rows in a run is quicker than looking up those of a page's products,
+    // which the `+ 0` prevents.
+    let now = sql!(
+        "SELECT s.cabinet_id, s.product_id, s.balance, s.price
+         FROM cabinets c STRAIGHT_JOIN stock s FORCE INDEX (PRIMARY) ON s.cabinet_id = c.id
+         WHERE c.tenant_id = {tenant} {of_cabinets} {of_products}",
+        tenant = ids.tenant,
+        of_cabinets = ids.cabinet_is("c.id"),
+        of_products = ids.product_is("s.product_id + 0"),
+    );
+    let Some(at) = at else { return now };
+    let kinds = "'sale', 'waste', 'remove', 'restock'";
+    sql!(
+        "SELECT cabinet_id, product_id, SUM(balance) AS balance, MAX(price) AS price
+         FROM (
+            {now}
+            UNION ALL
+            SELECT l.cabinet_id, l.product_id,
+                CASE WHEN l.kind = 'restock' THEN 0 - l.quantity ELSE l.quantity END, NULL
+            {from_later_lines}
+            UNION ALL
+            SELECT l.cabinet_id, l.product_id, 0 - l.units, NULL FROM variances l
+            WHERE l.tenant_id = {tenant} AND l.occurred_at >= {at} {in_scope}
+         ) parts
+         GROUP BY cabinet_id, product_id",
+        now,
+        from_later_lines = ids.ledger_lines(kinds, &(at..Time(i64::MAX)), Literal("")),
+        tenant = ids.tenant,
+        at,
+        in_scope = ids.covers_line(),
+    )
 }

@@ -6,8 +6,6 @@ use std::time::Duration;
 use parking_lot::Mutex;
 
 use crate::domain::{Instant, Result, TenantId};
-use crate::store::db::sql::sql;
-use crate::store::{Store, Timeout};
 
 /// A tenant whose events could not be numbered is left out for this long.
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(1);
@@ -21,11 +19,11 @@ pub struct OutboxHealth {
 }
 
 impl OutboxHealth {
-    pub(super) fn is_failing(&self, tenant: TenantId) -> bool {
+    pub fn is_failing(&self, tenant: TenantId) -> bool {
         self.failed_at.lock().contains_key(&tenant)
     }
 
-    pub(super) fn paused_tenants(&self) -> Vec<TenantId> {
+    pub fn paused_tenants(&self) -> Vec<TenantId> {
         let failed_at = self.failed_at.lock();
         failed_at
             .iter()
@@ -34,7 +32,7 @@ impl OutboxHealth {
             .collect()
     }
 
-    pub(super) fn note_attempt<T>(&self, tenant: TenantId, result: &Result<T>) {
+    pub fn note_attempt<T>(&self, tenant: TenantId, result: &Result<T>) {
         let mut failed_at = self.failed_at.lock();
         match result {
             Ok(_) => _ = failed_at.remove(&tenant),
@@ -50,24 +48,17 @@ impl OutboxHealth {
             }
         }
     }
-}
 
-impl Store {
-    pub async fn look_at_outbox(&self) -> Result<()> {
-        let first =
-            sql!("SELECT MIN(id) FROM event_outbox").first::<Option<i64>>(&self.pools.loads);
-        let first = self.within(Timeout::BRIEF, first).await?.flatten();
-        let mut oldest = self.outbox_health.oldest.lock();
-        if oldest.map(|(id, _)| id) != first {
-            *oldest = first.map(|id| (id, Instant::now()));
+    pub fn note_first_row(&self, id: Option<i64>) {
+        let mut oldest = self.oldest.lock();
+        if oldest.map(|(id, _)| id) != id {
+            *oldest = id.map(|id| (id, Instant::now()));
         }
-        Ok(())
     }
 
     /// For how long the oldest waiting events have been the oldest.
-    pub fn outbox_lag(&self) -> Duration {
-        self.outbox_health
-            .oldest
+    pub fn lag(&self) -> Duration {
+        self.oldest
             .lock()
             .map_or(Duration::ZERO, |(_, since)| since.elapsed())
     }

@@ -2,20 +2,20 @@
 
 use sea_orm::{ConnectionTrait, Database};
 
-use super::connect::options;
-use super::dialect::Dialect;
 use crate::config::DatabaseSettings;
 use crate::domain::Result;
-use crate::store::Store;
+use crate::store::db::connect::options;
+use crate::store::db::dialect::Dialect;
+use crate::store::handles::Reads;
 
-impl Store {
-    /// A store whose lists and reports see nothing that commits from now on. It holds up no write.
+impl Reads {
+    /// Lists and reports that see nothing that commits from now on. It holds up no write.
     pub async fn begin_snapshot(&self, settings: &DatabaseSettings) -> Result<Self> {
         // One connection that is never replaced for its age, since the transaction lives in it.
         let mut options = options(settings, 1);
         options.idle_timeout(None).max_lifetime(None);
-        let lists = Database::connect(options).await?;
-        let begin: &[&str] = match self.dialect {
+        let connection = Database::connect(options).await?;
+        let begin: &[&str] = match self.db.dialect {
             Dialect::MySql => &[
                 "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
                 "START TRANSACTION READ ONLY",
@@ -27,19 +27,19 @@ impl Store {
             .iter()
             .chain(&["SELECT id FROM feed_head", "SAVEPOINT one_moment"])
         {
-            lists.execute_unprepared(statement).await?;
+            connection.execute_unprepared(statement).await?;
         }
         Ok(Self {
-            lists,
-            ..self.clone()
+            db: self.db.clone(),
+            connection,
         })
     }
 
     /// Fails if the connection was lost on the way, and the snapshot with it.
     pub async fn end_snapshot(self) -> Result<()> {
-        self.lists
+        self.connection
             .execute_unprepared("RELEASE SAVEPOINT one_moment")
             .await?;
-        Ok(self.lists.close().await?)
+        Ok(self.connection.close().await?)
     }
 }

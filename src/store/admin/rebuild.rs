@@ -7,9 +7,10 @@ use sea_orm::{ColumnTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use crate::domain::ledger::planned::LedgerRange;
 use crate::domain::{CabinetId, ProductId, Result, TenantId, Time};
+use crate::store::db::connect::Timeout;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::db::tx::Tx;
-use crate::store::{Store, Timeout};
+use crate::store::handles::Admin;
 
 /// A batch's cabinets are locked while it is rebuilt, so it is kept small.
 const LINES_AT_ONCE: i64 = 20_000;
@@ -24,7 +25,7 @@ pub struct RebuildBatch {
     pub last_id: CabinetId,
 }
 
-impl Store {
+impl Admin {
     /// The cabinets that follow this id, of any tenant. None if there are no more.
     pub(in crate::store) async fn next_to_rebuild(
         &self,
@@ -38,19 +39,20 @@ impl Store {
             .limit(CABINETS_AT_ONCE)
             .into_tuple::<(CabinetId, TenantId)>();
         let cabinets = self
-            .within(Timeout::REPORT, cabinets.all(&self.lists))
+            .db
+            .within(Timeout::REPORT, cabinets.all(&self.db.pools.loads))
             .await?;
         let Some(&(last_id, _)) = cabinets.last() else {
             return Ok(None);
         };
-        let items = format!(
-            "SELECT cabinet_id, product_id, COUNT(*) FROM movement_lines {}
-             WHERE cabinet_id > ? AND cabinet_id <= ? GROUP BY cabinet_id, product_id",
-            self.dialect.by_index("lines_by_item")
+        let items = sql!(
+            "SELECT cabinet_id, product_id, COUNT(*) FROM movement_lines FORCE INDEX (lines_by_item)
+             WHERE cabinet_id > {after_id} AND cabinet_id <= {last_id}
+             GROUP BY cabinet_id, product_id",
+            after_id, last_id,
         );
-        let items =
-            sql!(items, after_id, last_id).tuples::<(CabinetId, ProductId, i64)>(&self.lists);
-        let items = self.within(Timeout::BULK, items).await?;
+        let items = items.tuples::<(CabinetId, ProductId, i64)>(&self.db.pools.loads);
+        let items = self.db.within(Timeout::BULK, items).await?;
 
         let mut batch = RebuildBatch::default();
         let mut lines_in_batch = 0;

@@ -8,13 +8,18 @@ use entity::{Unscoped, cabinet, sales_head};
 use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, PaginatorTrait, QueryFilter};
 use std::time::Duration;
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::domain::{CabinetId, Instant, Result};
-use crate::store::{Store, Timeout, Writer};
+use crate::store::db::connect::Timeout;
+use crate::store::db::tx::WriteQueue;
+use crate::store::handles::Admin;
 
 const REPORT_PROGRESS_EVERY: Duration = Duration::from_secs(5);
 
-#[derive(Clone, Copy)]
+/// They run in this order.
+#[derive(Clone, Copy, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
 enum Step {
     FoldSearchTexts,
     EmptyDeletedCabinets,
@@ -22,26 +27,16 @@ enum Step {
 }
 
 impl Step {
-    const IN_ORDER: [Self; 3] = [
-        Self::FoldSearchTexts,
-        Self::EmptyDeletedCabinets,
-        Self::RebuildBooks,
-    ];
-
     fn name(self) -> &'static str {
-        match self {
-            Self::FoldSearchTexts => "fold_search_texts",
-            Self::EmptyDeletedCabinets => "empty_deleted_cabinets",
-            Self::RebuildBooks => "rebuild_books",
-        }
+        self.into()
     }
 }
 
-impl Store {
-    pub(super) async fn finish_upgrade(&self) -> Result<()> {
-        let pending = upgrade_step::Entity::find_unscoped().all(&self.pools.loads);
-        let pending = self.within(Timeout::ORDINARY, pending).await?;
-        for step in Step::IN_ORDER {
+impl Admin {
+    pub(in crate::store) async fn finish_upgrade(&self) -> Result<()> {
+        let pending = upgrade_step::Entity::find_unscoped().all(&self.db.pools.loads);
+        let pending = self.db.within(Timeout::ORDINARY, pending).await?;
+        for &step in Step::VARIANTS {
             let Some(row) = pending.iter().find(|row| row.name == step.name()) else {
                 continue;
             };
@@ -52,7 +47,7 @@ impl Store {
                 Step::RebuildBooks => self.rebuild_books_after(CabinetId(row.done_to_id)).await?,
             }
             let done = upgrade_step::Entity::delete_unscoped().filter(Column::Name.eq(step.name()));
-            self.execute_in_background(done).await?;
+            self.db.execute_in_background(done).await?;
         }
         Ok(())
     }
@@ -66,28 +61,30 @@ impl Store {
         let mut reported_at = Instant::now();
         while let Some(batch) = self.next_to_rebuild(done_to_id).await? {
             let batch = &batch;
-            self.write(Writer::Jobs, Timeout::BULK, |mut tx| async move {
-                tx.rebuild(batch).await?;
-                upgrade_step::Entity::update_unscoped()
-                    .col_expr(Column::DoneToId, Expr::value(batch.last_id))
-                    .filter(Column::Name.eq(Step::RebuildBooks.name()))
-                    .exec(&tx.db)
-                    .await?;
-                tx.commit(()).await
-            })
-            .await?;
+            self.db
+                .write(WriteQueue::Jobs, Timeout::BULK, |mut tx| async move {
+                    tx.rebuild(batch).await?;
+                    upgrade_step::Entity::update_unscoped()
+                        .col_expr(Column::DoneToId, Expr::value(batch.last_id))
+                        .filter(Column::Name.eq(Step::RebuildBooks.name()))
+                        .exec(&tx.db)
+                        .await?;
+                    tx.commit(()).await
+                })
+                .await?;
             done_to_id = batch.last_id;
             if reported_at.elapsed() >= REPORT_PROGRESS_EVERY {
                 let left = cabinet::Entity::find_unscoped()
                     .filter(cabinet::Column::Id.gt(done_to_id))
-                    .count(&self.lists);
-                let cabinets_left = self.within(Timeout::REPORT, left).await?;
+                    .count(&self.db.pools.loads);
+                let cabinets_left = self.db.within(Timeout::REPORT, left).await?;
                 tracing::info!(cabinets_left, "rebuilding the books");
                 reported_at = Instant::now();
             }
         }
         // Reports then read sales from the ledger, until a job has summed them again.
-        self.execute_in_background(sales_head::Entity::delete_unscoped())
+        self.db
+            .execute_in_background(sales_head::Entity::delete_unscoped())
             .await
     }
 }

@@ -4,14 +4,18 @@
 
 use std::time::Duration;
 
+use entity::{Owned, tenant};
+
 use crate::domain::cached::key::{CacheKey, Kind};
 use crate::domain::page::enough_for;
 use crate::domain::{Instant, Result, TenantId};
 use crate::store::cached::scan::source_of;
+use crate::store::db::Database;
+use crate::store::db::connect::Timeout;
 use crate::store::db::dialect::Dialect;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, sql};
-use crate::store::ledger::list::line_count;
-use crate::store::{Store, Timeout, Writer};
+use crate::store::db::sql::{Literal, ROWS_PER_STATEMENT, Sql, list, sql};
+use crate::store::db::tx::WriteQueue;
+use crate::store::handles::Admin;
 
 const ROWS_AT_ONCE: usize = 2 * ROWS_PER_STATEMENT;
 /// For loads that are under way. One that found a row gone would take the database for restored.
@@ -44,16 +48,16 @@ const BY_TENANT: Tables = &[
     ("late_sales", "tenant_id, starts_at, id"),
 ];
 
-impl Store {
+impl Admin {
     pub async fn erase_tenant(&self, tenant: TenantId, on_progress: impl Fn(u64)) -> Result<()> {
         let erasure = Erasure {
-            store: self,
+            db: &self.db,
             tenant,
             on_progress,
         };
         erasure
             .run(vec![sql!(
-                "UPDATE tenants SET suspended = TRUE WHERE id = ?",
+                "UPDATE tenants SET suspended = TRUE WHERE id = {tenant}",
                 tenant
             )])
             .await?;
@@ -63,9 +67,9 @@ impl Store {
                 erasure.withdraw(kind).await?;
             }
             tokio::time::sleep(LOADS_END_WITHIN).await;
-            self.number_events_of(tenant).await?;
+            self.jobs.number_events_of(tenant).await?;
             erasure
-                .empty(BY_TENANT, &sql!("tenant_id = ?", tenant))
+                .empty(BY_TENANT, &sql!("tenant_id = {tenant}", tenant))
                 .await?;
             erasure.remove_things().await?;
             if erasure.remove_tenant().await? {
@@ -76,7 +80,7 @@ impl Store {
 }
 
 struct Erasure<'a, F> {
-    store: &'a Store,
+    db: &'a Database,
     tenant: TenantId,
     on_progress: F,
 }
@@ -87,29 +91,23 @@ impl<F: Fn(u64)> Erasure<'_, F> {
         let tenant = self.tenant;
         let (table, name) = source_of(kind);
         loop {
-            let ids = &self
-                .some_ids(table, "NOT deleted", ROWS_PER_STATEMENT)
-                .await?;
+            let ids = self.some_ids(table, false, ROWS_PER_STATEMENT).await?;
             if ids.is_empty() {
                 return Ok(());
             }
+            let ids = &list(ids);
             let began = Instant::now();
-            let withdraw = self
-                .store
-                .write(Writer::Jobs, Timeout::ORDINARY, |mut tx| async move {
-                    let update = format!(
-                        "UPDATE {table} SET deleted = TRUE, version = version + 1 WHERE id IN"
-                    );
-                    sql!(update).list(ids.clone()).run(&tx.db).await?;
-                    let rows = sql!(format!("SELECT {name}, version FROM {table} WHERE id IN"))
-                        .list(ids.clone());
-                    for (name, version) in rows.tuples::<(String, i64)>(&tx.db).await? {
-                        CacheKey::stored(kind, tenant, &name)
-                            .into_iter()
-                            .for_each(|key| tx.changed(key, version));
+            let withdraw = self.db.write(WriteQueue::Jobs, Timeout::ORDINARY, |mut tx| async move {
+                let update = sql!("UPDATE {table} SET deleted = TRUE, version = version + 1 WHERE id IN {ids}", table, ids);
+                update.run(&tx.db).await?;
+                let rows = sql!("SELECT {name}, version FROM {table} WHERE id IN {ids}", name, table, ids);
+                for (name, version) in rows.tuples::<(String, i64)>(&tx.db).await? {
+                    if let Some(key) = CacheKey::stored(kind, tenant, &name) {
+                        tx.changed(key, version);
                     }
-                    tx.commit(()).await
-                });
+                }
+                tx.commit(()).await
+            });
             withdraw.await?;
             pause_after(began).await;
         }
@@ -117,35 +115,36 @@ impl<F: Fn(u64)> Erasure<'_, F> {
 
     async fn remove_things(&self) -> Result<()> {
         let delete = |table, column, ids: &[i64]| {
-            sql!(format!("DELETE FROM {table} WHERE {column} IN")).list(ids.to_vec())
+            sql!(
+                "DELETE FROM {table} WHERE {column} IN {ids}",
+                table = Literal(table),
+                column = Literal(column),
+                ids = list(ids.to_vec()),
+            )
         };
-        while let ids @ [_, ..] = &self.some_ids("cabinets", "deleted", 200).await?[..] {
+        while let ids @ [_, ..] = &self.some_ids(Literal("cabinets"), true, 200).await?[..] {
             while let movements @ [_, ..] = &self.some_movements(ids).await?[..] {
-                let parts = ["movement_lines", "voids"]
-                    .map(|table| delete(table, "movement_id", movements));
-                self.run(
-                    parts
-                        .into_iter()
-                        .chain([delete("movements", "id", movements)])
-                        .collect(),
-                )
+                self.run(vec![
+                    delete("movement_lines", "movement_id", movements),
+                    delete("voids", "movement_id", movements),
+                    delete("movements", "id", movements),
+                ])
                 .await?;
             }
-            self.empty(BY_CABINET, &sql!("cabinet_id IN").list(ids.to_vec()))
-                .await?;
+            self.empty(
+                BY_CABINET,
+                &sql!("cabinet_id IN {ids}", ids = list(ids.to_vec())),
+            )
+            .await?;
             self.run(vec![delete("cabinets", "id", ids)]).await?;
         }
-        while let ids @ [_, ..] = &self
-            .some_ids("products", "deleted", ROWS_PER_STATEMENT)
-            .await?[..]
-        {
-            self.run(vec![delete("products", "id", ids)]).await?;
-        }
-        while let ids @ [_, ..] = &self
-            .some_ids("api_keys", "deleted", ROWS_PER_STATEMENT)
-            .await?[..]
-        {
-            self.run(vec![delete("api_keys", "id", ids)]).await?;
+        for table in ["products", "api_keys"] {
+            while let ids @ [_, ..] = &self
+                .some_ids(Literal(table), true, ROWS_PER_STATEMENT)
+                .await?[..]
+            {
+                self.run(vec![delete(table, "id", ids)]).await?;
+            }
         }
         Ok(())
     }
@@ -154,53 +153,55 @@ impl<F: Fn(u64)> Erasure<'_, F> {
     async fn remove_tenant(&self) -> Result<bool> {
         let tenant = self.tenant;
         let remove = self
-            .store
-            .write(Writer::Jobs, Timeout::ORDINARY, |tx| async move {
+            .db
+            .write(WriteQueue::Jobs, Timeout::ORDINARY, |tx| async move {
                 tx.lock_catalogue(tenant).await?;
-                for table in ["cabinets", "products", "api_keys", "event_outbox"]
-                    .iter()
-                    .chain(BY_TENANT.iter().map(|table| &table.0))
+                let things = ["cabinets", "products", "api_keys", "event_outbox"];
+                for table in things
+                    .into_iter()
+                    .chain(BY_TENANT.iter().map(|table| table.0))
                 {
                     let any = sql!(
-                        format!("SELECT tenant_id FROM {table} WHERE tenant_id = ? LIMIT 1"),
+                        "SELECT tenant_id FROM {table} WHERE tenant_id = {tenant} LIMIT 1",
+                        table = Literal(table),
                         tenant
                     );
                     if any.first::<i64>(&tx.db).await?.is_some() {
                         return tx.commit(false).await;
                     }
                 }
-                sql!("DELETE FROM tenants WHERE id = ?", tenant)
-                    .run(&tx.db)
-                    .await?;
+                tenant::Entity::delete_for(tenant).exec(&tx.db).await?;
                 tx.commit(true).await
             });
         Ok(remove.await?.value)
     }
 
-    async fn some_ids(&self, table: &str, condition: &str, most: usize) -> Result<Vec<i64>> {
-        let query = format!("SELECT id FROM {table} WHERE tenant_id = ? AND {condition} LIMIT ?");
-        self.store
-            .within(
-                Timeout::REPORT,
-                sql!(query, self.tenant, most as i64).tuples(&self.store.lists),
-            )
+    async fn some_ids(&self, table: Literal, deleted: bool, most: usize) -> Result<Vec<i64>> {
+        let query = sql!(
+            "SELECT id FROM {table} WHERE tenant_id = {tenant} AND deleted = {deleted} LIMIT {most}",
+            table,
+            tenant = self.tenant,
+            deleted,
+            most,
+        );
+        self.db
+            .within(Timeout::REPORT, query.tuples(&self.db.pools.loads))
             .await
     }
 
     async fn some_movements(&self, cabinets: &[i64]) -> Result<Vec<i64>> {
-        let (lines, index) = (
-            line_count(self.store.dialect),
-            self.store.dialect.by_index("movements_by_time"),
+        let query = sql!(
+            "SELECT m.id, (SELECT COUNT(*) FROM movement_lines l FORCE INDEX (PRIMARY)
+                           WHERE l.movement_id = m.id)
+             FROM movements m FORCE INDEX (movements_by_time)
+             WHERE m.cabinet_id IN {cabinets} LIMIT 500",
+            cabinets = list(cabinets.to_vec()),
         );
-        let query = sql!(format!(
-            "SELECT m.id, {lines} FROM movements m {index} WHERE m.cabinet_id IN"
-        ));
-        let query = query.list(cabinets.to_vec()).then(sql!("LIMIT 500"));
         let rows = self
-            .store
+            .db
             .within(
                 Timeout::REPORT,
-                query.tuples::<(i64, i64)>(&self.store.lists),
+                query.tuples::<(i64, i64)>(&self.db.pools.loads),
             )
             .await?;
         let fit = enough_for(ROWS_AT_ONCE as i64, rows.iter().map(|(_, lines)| *lines));
@@ -209,13 +210,24 @@ impl<F: Fn(u64)> Erasure<'_, F> {
 
     async fn empty(&self, tables: Tables, condition: &Sql) -> Result<()> {
         for (table, key) in tables {
-            let (before, after) = match self.store.dialect {
-                Dialect::MySql => (String::new(), ""),
-                Dialect::Sqlite => (format!("({key}) IN (SELECT {key} FROM {table} WHERE"), ")"),
+            let (table, key) = (Literal(table), Literal(key));
+            let delete = match self.db.dialect {
+                Dialect::MySql => sql!(
+                    "DELETE FROM {table} WHERE {condition} LIMIT {ROWS_AT_ONCE}",
+                    table,
+                    condition,
+                    ROWS_AT_ONCE
+                ),
+                Dialect::Sqlite => sql!(
+                    "DELETE FROM {table} WHERE ({key}) IN (
+                        SELECT {key} FROM {table} WHERE {condition} LIMIT {ROWS_AT_ONCE}
+                     )",
+                    table,
+                    key,
+                    condition,
+                    ROWS_AT_ONCE,
+                ),
             };
-            let delete =
-                sql!(format!("DELETE FROM {table} WHERE {before}")).then(condition.clone());
-            let delete = delete.then(sql!(format!("LIMIT {ROWS_AT_ONCE}{after}")));
             while self.run(vec![delete.clone()]).await? == ROWS_AT_ONCE as u64 {}
         }
         Ok(())
@@ -226,8 +238,8 @@ impl<F: Fn(u64)> Erasure<'_, F> {
         let statements = &statements;
         let began = Instant::now();
         let run = self
-            .store
-            .write(Writer::Jobs, Timeout::REPORT, |tx| async move {
+            .db
+            .write(WriteQueue::Jobs, Timeout::REPORT, |tx| async move {
                 let mut rows = 0;
                 for statement in statements {
                     rows += statement.clone().run(&tx.db).await?;
