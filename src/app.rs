@@ -189,7 +189,8 @@ impl RunningJobs {
     }
 }
 
-/// Follows the feed on a thread of its own, which requests cannot starve. Returns once it has caught up.
+/// Follows the feed on a thread of its own, which requests cannot starve. Returns once it has
+/// caught up.
 async fn follow_feed(
     backend: Backend,
     emptied: Arc<Notify>,

@@ -1,7 +1,7 @@
 //! Stockade is a multi-tenant inventory API for unmanned vending cabinets.
 //!
-//! Its interface is the HTTP API and the `stockade` command. This library exists to be that command,
-//! and offers nothing else.
+//! Its interface is the HTTP API and the `stockade` command. This library exists to be that
+//! command, and offers nothing else.
 
 mod app;
 mod cache;

@@ -1,7 +1,7 @@
 //! Unpacks a workbook in a process of its own, with a cap on its memory and its time.
 //!
-//! A parser cannot be stopped from outside, and a file of a kilobyte can make one allocate gigabytes. This way, that
-//! ends one import and not the instance.
+//! A parser cannot be stopped from outside, and a file of a kilobyte can make one allocate
+//! gigabytes. This way, that ends one import and not the instance.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
@@ -46,7 +46,8 @@ pub fn unpack(file: File, bytes: usize, memory: usize, sheet: Option<&str>) -> R
         .arg(COMMAND)
         .args(sheet.map(|name| format!("--sheet={:.200}", name.replace('\0', ""))));
     command.arg(format!("--bytes={bytes}"));
-    // It needs no secret. The allocator would reserve a gigabyte at once, which counts against the cap.
+    // It needs no secret. The allocator would reserve a gigabyte at once, which counts against the
+    // cap.
     command.env_clear().env("MIMALLOC_ARENA_RESERVE", "32MiB");
     let text = tempfile::tempfile().map_err(Error::internal)?;
     command
@@ -54,13 +55,18 @@ pub fn unpack(file: File, bytes: usize, memory: usize, sheet: Option<&str>) -> R
         .stdout(text.try_clone().map_err(Error::internal)?);
     let output = command.output().map_err(Error::internal)?;
     let said = String::from_utf8_lossy(&output.stderr);
-    match output.status.code().and_then(|code| u8::try_from(code).ok()) {
+    match output
+        .status
+        .code()
+        .and_then(|code| u8::try_from(code).ok())
+    {
         Some(0) => Ok(text),
         Some(INVALID) => Err(ErrorCode::Invalid.because(said)),
         Some(TOO_LARGE) => Err(ErrorCode::TooLarge.because(said)),
         Some(_) => Err(workbook::unreadable("the reader gave up")),
         None => Err(ErrorCode::TooLarge.because(format!(
-            "the workbook takes more than the limit of {} MiB or {CPU_SECS} s to read; save the sheet alone, or as CSV",
+            "the workbook takes more than the limit of {} MiB or {CPU_SECS} s to read; save \
+             the sheet alone, or as CSV",
             memory >> 20
         ))),
     }

@@ -155,7 +155,8 @@ async fn load(db: &DatabaseConnection, code: &str) -> Stock {
     stock
 }
 
-/// `proxy_cache` in front of another port, tuned as for production: open files cached, no access log.
+/// `proxy_cache` in front of another port, tuned as for production: open files cached, no access
+/// log.
 pub async fn nginx(folder: &std::path::Path, upstream: u16) -> (Process, u16) {
     let (port, path) = (free_port(), folder.display());
     let temporary: String = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]

@@ -1,4 +1,5 @@
-//! A database in another zone: a loopback proxy that holds each reply back. Threads, because tokio's timer is coarse.
+//! A database in another zone: a loopback proxy that holds each reply back. Threads, because
+//! tokio's timer is coarse.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};

@@ -155,7 +155,7 @@ async fn at_lunch(rig: &Rig) {
         receiver
             .deliveries()
             .iter()
-            .map(|it| age_millis(&it.event(), it.arrived))
+            .map(|delivery| age_millis(&delivery.event(), delivery.arrived))
             .collect()
     };
     let waits: [(_, Vec<f64>); 3] = [

@@ -1,4 +1,5 @@
-//! Imports of CSV files and workbooks, against `stockade seed` for the same fleet; what they do to polls; and search.
+//! Imports of CSV files and workbooks, against `stockade seed` for the same fleet; what they do to
+//! polls; and search.
 
 use std::time::Instant;
 

@@ -78,7 +78,7 @@ pub async fn run(rig: &Rig) {
             rounds[0]
                 .iter()
                 .zip(&rounds[other])
-                .map(|(ours, it)| ours.p99 / it.p99),
+                .map(|(ours, other)| ours.p99 / other.p99),
         )
     };
     let (loaded, polls) = (
@@ -127,7 +127,8 @@ pub async fn peak(server: &Process, port: u16, keys: &[String], till_key: &str) 
             wire.poll(&path).await == 200
         }))
     });
-    // Sales have connections of their own, so that a poll never queues behind a commit on the client's side.
+    // Sales have connections of their own, so that a poll never queues behind a commit on the
+    // client's side.
     let sellers = tills.into_iter().enumerate().map(|(till, mut wire)| {
         let (first, every) = (
             start + SELL_EVERY * till as u32 / DEVICES as u32,

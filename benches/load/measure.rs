@@ -79,7 +79,8 @@ impl<'a> Target<'a> {
         Self { status, ..self }
     }
 
-    /// A second of all that 64 connections can ask. oha cannot fill a core, so this is wrk, on the second one.
+    /// A second of all that 64 connections can ask. oha cannot fill a core, so this is wrk, on the
+    /// second one.
     pub fn flat_out(&self) -> Sample {
         let callers = self.keys.iter().cycle().zip(self.headers.iter().cycle());
         let requests = self.paths.iter().zip(callers).map(|(path, (key, headers))| {
@@ -104,7 +105,7 @@ impl<'a> Target<'a> {
             .last()
             .unwrap()
             .split('\t')
-            .map(|it| it.parse().unwrap())
+            .map(|field| field.parse().unwrap())
             .collect();
         let [answered, micros, p99_micros, refused, broken] = figures[..] else {
             panic!("wrk failed: {printed}")
@@ -185,7 +186,8 @@ fn file_of(text: &str) -> NamedTempFile {
     file
 }
 
-/// Takes turns between the targets, so that the machine's moods fall on all alike. Ratios are to the first.
+/// Takes turns between the targets, so that the machine's moods fall on all alike. Ratios are to
+/// the first.
 pub fn compare(targets: &[Target]) {
     let round = || targets.iter().map(Target::flat_out).collect::<Vec<_>>();
     let rounds: Vec<_> = (0..ROUNDS).map(|_| round()).collect();

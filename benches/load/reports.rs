@@ -1,4 +1,5 @@
-//! Reports for a tenant with 10,000 cabinets and 5 million ledger rows: by the last release, and after an upgrade.
+//! Reports for a tenant with 10,000 cabinets and 5 million ledger rows: by the last release, and
+//! after an upgrade.
 
 use std::time::{Duration, Instant};
 
@@ -132,8 +133,9 @@ async fn await_sums(db: &Session) -> Duration {
     within(Duration::from_secs(900), "the sales are summed", are_summed).await
 }
 
-/// The opening count moves back 90 days, and five items have sold in every cabinet on each day since, at all hours.
-/// Ten days ago a third of the cabinets were counted, and one line in ten was short and had waste. Seeded ids stay below 100,000.
+/// The opening count moves back 90 days, and five items have sold in every cabinet on each day
+/// since, at all hours. Ten days ago a third of the cabinets were counted, and one line in ten was
+/// short and had waste. Seeded ids stay below 100,000.
 async fn add_history(db: &Session) {
     let opened = DAYS * DAY;
     db.run(&format!(
@@ -193,7 +195,8 @@ async fn add_history(db: &Session) {
     .await;
 }
 
-/// Every product has a cost, and three in ten are fresh, with a date within the week in every cabinet.
+/// Every product has a cost, and three in ten are fresh, with a date within the week in every
+/// cabinet.
 async fn add_costs_and_dates(db: &Session) {
     db.run(
         "UPDATE products SET unit_cost = price DIV 2;

@@ -43,7 +43,8 @@ impl Rig {
         }
     }
 
-    /// A database of its own, with 50 items to a cabinet. The rate limits run, too high to refuse anything.
+    /// A database of its own, with 50 items to a cabinet. The rate limits run, too high to refuse
+    /// anything.
     pub async fn fleet(&self, cabinets: usize) -> Fleet {
         self.seed(Setup::on(self.mysql.new_database().await), cabinets)
     }

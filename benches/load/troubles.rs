@@ -68,11 +68,11 @@ pub async fn neighbours(rig: &Rig) {
     println!("|---|--:|--:|--:|--:|--:|--:|");
     let row = |name: &str, Business { failed, waits }| {
         let millis = |waits: &[std::time::Duration], at: usize| waits[at].as_secs_f64() * 1_000.0;
-        let cells = waits.map(|it| {
+        let cells = waits.map(|wait| {
             format!(
                 "{:.1} ({:.0})",
-                millis(&it, it.len() / 2),
-                millis(&it, it.len() - 1)
+                millis(&wait, wait.len() / 2),
+                millis(&wait, wait.len() - 1)
             )
         });
         println!("| {name} | {} | {} |", cells.join(" | "), failed.len());
@@ -123,8 +123,8 @@ pub async fn bounds(rig: &Rig) {
     peak(fleet, "Three pages of them", pages).await;
     peak(fleet, "100 batches of 1 MiB", batches).await;
     peak(fleet, "Two refused imports of 500,000 rows", imports).await;
-    peak(fleet, "The last three at once", async |it| {
-        _ = tokio::join!(pages(it), batches(it), imports(it))
+    peak(fleet, "The last three at once", async |fleet| {
+        _ = tokio::join!(pages(fleet), batches(fleet), imports(fleet))
     })
     .await;
     let large = &rig.fleet(10_000).await;

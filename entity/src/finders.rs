@@ -1,4 +1,5 @@
-//! The ways to begin a query. `clippy.toml` forbids sea-orm's own, which would let a query forget its tenant.
+//! The ways to begin a query. `clippy.toml` forbids sea-orm's own, which would let a query forget
+//! its tenant.
 
 #![expect(clippy::disallowed_methods, reason = "every other query begins here")]
 
@@ -22,8 +23,8 @@ pub trait Owned: EntityTrait {
     }
 }
 
-/// For tables that have no owner, for jobs that serve every tenant, and for rows that are named by ids which a query
-/// for one tenant has found.
+/// For tables that have no owner, for jobs that serve every tenant, and for rows that are named by
+/// ids which a query for one tenant has found.
 pub trait Unscoped: EntityTrait {
     fn find_unscoped() -> Select<Self> {
         Self::find()

@@ -17,7 +17,8 @@ pub struct Model {
     pub image_url: Option<String>,
     pub unit_cost: Option<i64>,
     pub shelf_life_days: Option<i64>,
-    /// The searchable fields, without case or accents. They are folded here because databases disagree about case.
+    /// The searchable fields, without case or accents. They are folded here because databases
+    /// disagree about case.
     pub search: String,
     pub version: i64,
     pub deleted: bool,

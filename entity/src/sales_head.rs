@@ -9,7 +9,8 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub tenant_id: TenantId,
     pub summed_to: i64,
-    /// Random, and new with each write. Sums are made without a lock, and stored only if it has not changed.
+    /// Random, and new with each write. Sums are made without a lock, and stored only if it has not
+    /// changed.
     pub revision: i64,
 }
 

@@ -25,8 +25,8 @@ impl MigratorTrait for Migrator {
 
 /// The tables that hold no row until the migration of this name has been applied.
 ///
-/// A migration creates only the tables that are missing, so that it can be run again. Rows that it found in them would
-/// be left over from another database.
+/// A migration creates only the tables that are missing, so that it can be run again. Rows that it
+/// found in them would be left over from another database.
 pub fn empty_before(migration: &str) -> Vec<&'static str> {
     const FILLED_BY_MIGRATIONS: [&str; 3] = ["feed_head", "silence_watch", "pending_rebuild"];
     let created = match migration {

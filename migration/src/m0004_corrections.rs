@@ -1,4 +1,5 @@
-//! What the corrected rules of version 0.2.0 need. MySQL cannot roll DDL back, so every step is safe to repeat.
+//! What the corrected rules of version 0.2.0 need. MySQL cannot roll DDL back, so every step is
+//! safe to repeat.
 
 use sea_orm_migration::prelude::*;
 
@@ -24,7 +25,8 @@ pub const TABLES: Tables = &[(
 
 const INDEXES: Indexes = &[("keys_by_age", "api_keys", "tenant_id, created_at, id")];
 
-/// A table of the first schema, the column that refers to it, and the later tables that have that column.
+/// A table of the first schema, the column that refers to it, and the later tables that have that
+/// column.
 const REFERENCES: &[(&str, &str, &[&str])] = &[
     (
         "tenants",
@@ -97,8 +99,9 @@ impl MigrationTrait for Migration {
     }
 }
 
-/// Version 0.1.0 adopted the rows that were left when an older backup was loaded over its database. Those that refer to
-/// an id which has yet to be given out would come to belong to whoever gets that id.
+/// Version 0.1.0 adopted the rows that were left when an older backup was loaded over its database.
+/// Those that refer to an id which has yet to be given out would come to belong to whoever gets
+/// that id.
 async fn remove_leftovers(manager: &SchemaManager<'_>) -> Result<(), DbErr> {
     for (parent, column, children) in REFERENCES {
         for child in *children {

@@ -1,6 +1,7 @@
 //! Makes each fact about a row a column of that row, and lists the upgrade's remaining steps.
 //!
-//! MySQL cannot roll DDL back, so every step is safe to repeat: a table is dropped only once it has been copied.
+//! MySQL cannot roll DDL back, so every step is safe to repeat: a table is dropped only once it has
+//! been copied.
 
 use sea_orm_migration::prelude::*;
 use sea_orm_migration::sea_orm::DbBackend;
@@ -53,7 +54,8 @@ const SIDE_TABLES: [SideTable; 5] = [
     },
 ];
 
-/// Work that needs the service's own rules, and that it does before it serves. A step's row goes when it is done.
+/// Work that needs the service's own rules, and that it does before it serves. A step's row goes
+/// when it is done.
 pub const TABLES: Tables = &[(
     "upgrade_steps",
     "name VARCHAR(32) NOT NULL, done_to_id BIGINT NOT NULL, PRIMARY KEY (name)",

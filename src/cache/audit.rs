@@ -20,7 +20,8 @@ pub struct Findings {
     pub checked: u64,
     /// A new version of each will put it right.
     pub wrong: Vec<CacheKey>,
-    /// How many were newer than the database, which only a new epoch can put right, and the epoch they were of.
+    /// How many were newer than the database, which only a new epoch can put right, and the epoch
+    /// they were of.
     pub from_the_future: Option<(u64, Epoch)>,
 }
 
@@ -44,10 +45,12 @@ pub struct Auditor<'a> {
 }
 
 impl Auditor<'_> {
-    /// Checks up to `LOAD_BATCH` keys of one kind and tenant, for one query. One that nothing caches is passed over.
+    /// Checks up to `LOAD_BATCH` keys of one kind and tenant, for one query. One that nothing
+    /// caches is passed over.
     ///
-    /// The entries are taken before the query, and judged only after a read of the feed that began after it. So a
-    /// write in between has raised its minimum version, and what it outdated no longer counts.
+    /// The entries are taken before the query, and judged only after a read of the feed that began
+    /// after it. So a write in between has raised its minimum version, and what it outdated no
+    /// longer counts.
     pub async fn audit(self, keys: &[CacheKey]) -> Result<Findings> {
         let held = keys
             .iter()
@@ -170,7 +173,8 @@ impl Cache {
         Auditor { cache: self }
     }
 
-    /// A renewal that brings hand-made SQL in leaves nothing for a sample to find, and clients on the old ETag.
+    /// A renewal that brings hand-made SQL in leaves nothing for a sample to find, and clients on
+    /// the old ETag.
     pub(super) fn note_if_altered(&self, key: &CacheKey, new: &Entry) {
         let is_altered = |held: &Entry| {
             matches!(

@@ -1,8 +1,9 @@
 //! The fallback budget: how many queries misses may cause, over all instances.
 //!
-//! It sits just before SQL, because middleware would spend it before knowing of a miss. It is shared equally: with a
-//! limit of 500 queries a second and four instances, each may send 125. So that the limiter need not be rebuilt when
-//! instances come and go, each runs it at the total rate, and a query costs as many of its units as there are instances.
+//! It sits just before SQL, because middleware would spend it before knowing of a miss. It is
+//! shared equally: with a limit of 500 queries a second and four instances, each may send 125. So
+//! that the limiter need not be rebuilt when instances come and go, each runs it at the total rate,
+//! and a query costs as many of its units as there are instances.
 
 use std::num::NonZeroU32;
 use std::sync::Arc;

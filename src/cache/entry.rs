@@ -22,7 +22,8 @@ const L1_JITTER: f64 = 0.5;
 #[derive(Clone)]
 pub struct Record {
     pub snapshot: Snapshot,
-    /// The filler's cursor from before its SQL read: the record reflects every change up to this number.
+    /// The filler's cursor from before its SQL read: the record reflects every change up to this
+    /// number.
     pub filled_at_seq: Seq,
     pub expires_at: Time,
 }
@@ -89,7 +90,8 @@ impl Entry {
         self.read_at = older.read_at.load(Relaxed).into();
     }
 
-    /// L1 frees an entry some time after it has taken another, and until then bookmarks would find it.
+    /// L1 frees an entry some time after it has taken another, and until then bookmarks would find
+    /// it.
     pub fn note_replaced(&self) {
         self.is_replaced.store(true, Relaxed);
     }
@@ -107,7 +109,8 @@ impl Entry {
         Instant(self.good_at.load(Relaxed)).elapsed()
     }
 
-    /// True for one caller once a refresh is due, and then once a second until the entry is replaced.
+    /// True for one caller once a refresh is due, and then once a second until the entry is
+    /// replaced.
     pub fn claim_refresh(&self, now: Instant) -> bool {
         let due = self.refresh_at.load(Relaxed);
         due <= now.0

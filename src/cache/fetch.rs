@@ -11,18 +11,19 @@ use super::entry::{Entry, Record};
 use super::freshness::Criteria;
 use super::load::LoadPermit;
 use super::redis::{Lock, Redis, Unusable};
-use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::key::{CacheKey, CacheKind};
 use crate::domain::cached::value::{Purpose, Snapshot, Source};
 use crate::domain::{ErrorCode, Instant, Result};
 
-/// The second flight that a reader joins began after the reader did, so it is enough unless SQL went backwards.
-/// The third is for that case.
+/// The second flight that a reader joins began after the reader did, so it is enough unless SQL
+/// went backwards. The third is for that case.
 const ROUNDS: usize = 3;
 const LOCK_RETRY: Duration = Duration::from_millis(50);
 /// What a dead holder costs, in place of the lock's whole lifetime.
 const LONGEST_LOCK_WAIT: Duration = Duration::from_secs(1);
 
-/// A reader waits for the lock's holder. A refresh leaves the work to it, and wants a younger record.
+/// A reader waits for the lock's holder. A refresh leaves the work to it, and wants a younger
+/// record.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Trigger {
     Read,
@@ -44,7 +45,8 @@ impl Cache {
         for _ in 0..ROUNDS {
             let (flight, leader) = self.flights.join(key, criteria.epoch)?;
             if let Some(leader) = leader {
-                // The latest criteria, so that the answer will also do for readers who came after this one.
+                // The latest criteria, so that the answer will also do for readers who came after
+                // this one.
                 let criteria = Some(self.freshness.criteria(key))
                     .filter(|latest| latest.epoch == criteria.epoch)
                     .unwrap_or(*criteria);
@@ -203,7 +205,7 @@ impl Cache {
         mut snapshot: Snapshot,
         redis: Option<&Redis>,
     ) -> Answer {
-        if snapshot.value.is_absent() && key.kind() == Kind::Credential {
+        if snapshot.value.is_absent() && key.kind() == CacheKind::Credential {
             // An expired token leaves no tombstone to carry its version.
             snapshot.version = snapshot.version.max(criteria.min_version);
         }

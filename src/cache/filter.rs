@@ -88,7 +88,8 @@ impl Filter {
         current.count > current.capacity
     }
 
-    /// Starts a filter with room for twice `keys`. Scan only after this returns, or a create could be lost.
+    /// Starts a filter with room for twice `keys`. Scan only after this returns, or a create could
+    /// be lost.
     pub async fn rebuild(&self, keys: u64) -> Result<NextFilter<'_>> {
         let lock = self.one_rebuild_at_a_time.lock().await;
         let next = Generation::new(

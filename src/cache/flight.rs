@@ -1,6 +1,7 @@
 //! One lookup per key per process, however many readers want it.
 //!
-//! A flight is detached from whoever started it, so the others still get their answer if that client hangs up.
+//! A flight is detached from whoever started it, so the others still get their answer if that
+//! client hangs up.
 
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use crate::domain::{ErrorCode, Result, TenantId};
 /// Counted per tenant, so that one tenant's flood cannot shut out the others.
 const FLIGHTS_PER_TENANT: usize = 25_000;
 
-type Outcome = Option<Result<Answer>>;
+type FlightResult = Option<Result<Answer>>;
 type ByTenant = Arc<Mutex<HashMap<TenantId, HashMap<CacheKey, Flight>>>>;
 
 #[derive(Default)]
@@ -27,7 +28,7 @@ pub struct Flights {
 #[derive(Clone)]
 pub struct Flight {
     epoch: Epoch,
-    outcome: watch::Receiver<Outcome>,
+    outcome: watch::Receiver<FlightResult>,
 }
 
 /// The duty to do a flight's lookup.
@@ -35,7 +36,7 @@ pub struct Leader {
     by_tenant: ByTenant,
     pub key: CacheKey,
     epoch: Epoch,
-    outcome: watch::Sender<Outcome>,
+    outcome: watch::Sender<FlightResult>,
 }
 
 impl Flights {
@@ -81,7 +82,7 @@ impl Flights {
 
 impl Flight {
     /// None if it was given up.
-    pub async fn outcome(mut self) -> Outcome {
+    pub async fn outcome(mut self) -> FlightResult {
         self.outcome
             .wait_for(Option::is_some)
             .await

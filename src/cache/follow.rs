@@ -1,9 +1,10 @@
-//! How changes reach the cache: from this instance's writers at once, and from everyone's through the feed.
+//! How changes reach the cache: from this instance's writers at once, and from everyone's through
+//! the feed.
 
 use super::Cache;
 use super::filter::NextFilter;
 use super::freshness::LOST_AFTER;
-use super::waiters::Subscription;
+use super::waiters::Waiter;
 use crate::domain::cached::feed::{Change, FeedHead, FeedPage};
 use crate::domain::cached::key::{CacheKey, StoredKey};
 use crate::domain::cached::version::{Epoch, Seq, Version};
@@ -20,7 +21,8 @@ impl Cache {
         Updater { cache: self }
     }
 
-    /// Takes in a page that was read ahead of the follower, and says whether nothing is now unknown.
+    /// Takes in a page that was read ahead of the follower, and says whether nothing is now
+    /// unknown.
     pub fn apply_ahead(&self, page: &FeedPage) -> bool {
         let is_same_epoch = page.head.epoch == self.epoch();
         if is_same_epoch {
@@ -29,7 +31,7 @@ impl Cache {
         is_same_epoch && page.complete
     }
 
-    pub fn subscribe(&self, key: &CacheKey) -> Subscription<'_> {
+    pub fn subscribe(&self, key: &CacheKey) -> Waiter<'_> {
         self.waiters.subscribe(key)
     }
 
@@ -65,7 +67,8 @@ pub struct Updater<'a> {
 }
 
 impl<'a> Updater<'a> {
-    /// Takes in a read of the feed that began at `began`. False means that the cache must start over.
+    /// Takes in a read of the feed that began at `began`. False means that the cache must start
+    /// over.
     pub fn follow(self, page: &FeedPage, began: Instant) -> bool {
         let cache = self.cache;
         if !cache.freshness.can_follow(page.head) {
@@ -85,7 +88,8 @@ impl<'a> Updater<'a> {
         }
     }
 
-    /// Forgets everything. Reads wait until the filter is rebuilt and the feed has been followed to its head.
+    /// Forgets everything. Reads wait until the filter is rebuilt and the feed has been followed to
+    /// its head.
     pub fn start_over(self, head: FeedHead) {
         self.cache.freshness.start_over(head);
         self.cache.l1.clear();

@@ -22,7 +22,7 @@ pub const LOST_AFTER: Duration = Duration::from_secs(3);
 pub struct Consistency {
     pub arrived: Instant,
     /// The answer must reflect every write acknowledged before this.
-    as_of: Instant,
+    covers_writes_before: Instant,
     pub stale_ok: bool,
 }
 
@@ -30,7 +30,7 @@ impl Consistency {
     pub fn fresh(arrived: Instant) -> Self {
         Self {
             arrived,
-            as_of: arrived - FRESH_WITHIN,
+            covers_writes_before: arrived - FRESH_WITHIN,
             stale_ok: false,
         }
     }
@@ -46,7 +46,7 @@ impl Consistency {
     pub fn confirmed(arrived: Instant) -> Self {
         Self {
             arrived,
-            as_of: arrived,
+            covers_writes_before: arrived,
             stale_ok: false,
         }
     }
@@ -55,7 +55,7 @@ impl Consistency {
     pub fn renewed(self, now: Instant) -> Self {
         Self {
             arrived: now,
-            as_of: self.as_of.max(now - FRESH_WITHIN),
+            covers_writes_before: self.covers_writes_before.max(now - FRESH_WITHIN),
             ..self
         }
     }
@@ -76,12 +76,14 @@ pub struct Criteria {
 
 impl Criteria {
     pub fn is_recent_enough_for(&self, consistency: Consistency) -> bool {
-        self.is_following && self.as_of > consistency.as_of
+        self.is_following && self.as_of > consistency.covers_writes_before
     }
 
-    /// Changes up to `pruned_seq` are forgotten, so an entry from before it could be wrong unnoticed.
+    /// Changes up to `pruned_seq` are forgotten, so an entry from before it could be wrong
+    /// unnoticed.
     ///
-    /// A start leaves no minimum version for a key at its first version, so null markers from before it are refused as well.
+    /// A start leaves no minimum version for a key at its first version, so null markers from
+    /// before it are refused as well.
     pub fn accepts(&self, entry: &Entry) -> bool {
         let oldest = if entry.snapshot.value.is_absent() {
             self.pruned_seq.max(self.started_at)
@@ -100,7 +102,8 @@ struct MinVersion {
     heard: Heard,
 }
 
-/// How a version became known, which decides when its minimum version may go. Each tells more than the one before.
+/// How a version became known, which decides when its minimum version may go. Each tells more than
+/// the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Heard {
     InTheScan,
@@ -108,7 +111,7 @@ enum Heard {
     Numbered(Seq),
 }
 
-struct State {
+struct FeedState {
     epoch: Epoch,
     cursor: Seq,
     pruned_seq: Seq,
@@ -125,7 +128,7 @@ struct State {
 }
 
 pub struct Freshness {
-    state: ReadMostly<State>,
+    state: ReadMostly<FeedState>,
     feed_reads: watch::Sender<()>,
 }
 
@@ -137,14 +140,14 @@ impl Freshness {
             pruned: 0,
         };
         Self {
-            state: ReadMostly::new(State::at(nowhere, Instant::now())),
+            state: ReadMostly::new(FeedState::at(nowhere, Instant::now())),
             feed_reads: watch::Sender::new(()),
         }
     }
 
     pub fn criteria(&self, key: &CacheKey) -> Criteria {
         let state = self.state.read();
-        let State {
+        let FeedState {
             epoch,
             cursor,
             pruned_seq,
@@ -201,7 +204,7 @@ impl Freshness {
 
     pub fn start_over(&self, head: FeedHead) {
         let mut state = self.state.write();
-        *state = State::at(head, state.as_of);
+        *state = FeedState::at(head, state.as_of);
     }
 
     /// Takes in the versions that the scan after a start has found.
@@ -318,7 +321,7 @@ impl Freshness {
     }
 }
 
-impl State {
+impl FeedState {
     fn at(head: FeedHead, as_of: Instant) -> Self {
         Self {
             epoch: head.epoch,
@@ -342,7 +345,8 @@ impl State {
                 false
             }
             _ => {
-                // What the scan leaves no minimum version for may lie before the start, and then never shows in the feed.
+                // What the scan leaves no minimum version for may lie before the start, and then
+                // never shows in the feed.
                 if min_version.heard == Heard::Unnumbered
                     && self.is_following
                     && min_version.version > 1

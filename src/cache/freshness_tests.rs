@@ -1,4 +1,5 @@
-//! `Freshness` against a model of the database, with writes, numbering, pruning, polls and restarts in any order.
+//! `Freshness` against a model of the database, with writes, numbering, pruning, polls and restarts
+//! in any order.
 
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -171,8 +172,6 @@ fn no_entry_is_accepted_that_a_write_before_the_last_poll_outdated() {
             }
         }
     }
-    assert!(
-        accepted > 10_000 && refused > 10_000,
-        "{accepted} accepted, {refused} refused"
-    );
+    assert!(accepted > 10_000, "{accepted} accepted, {refused} refused");
+    assert!(refused > 10_000, "{accepted} accepted, {refused} refused");
 }

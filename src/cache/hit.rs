@@ -16,7 +16,8 @@ const BOOKMARK_LIFE: Duration = Duration::from_secs(2);
 /// About 2 MB.
 const MOST_BOOKMARKS: usize = 25_000;
 
-/// Where one key's entry was last found. It spares a lookup and no check, and keeps nothing in memory.
+/// Where one key's entry was last found. It spares a lookup and no check, and keeps nothing in
+/// memory.
 #[derive(Default)]
 pub struct Bookmark {
     entry: Weak<Entry>,
@@ -45,7 +46,8 @@ impl Bookmarks {
 }
 
 impl Cache {
-    /// What `get` would return at once, from the filter or L1. None where it would wait, or answer stale.
+    /// What `get` would return at once, from the filter or L1. None where it would wait, or answer
+    /// stale.
     pub fn hit<'a>(
         self: &Arc<Self>,
         key: &CacheKey,

@@ -13,7 +13,8 @@ use crate::domain::cached::value::Value;
 
 /// Roughly what moka, the key and the entry take, besides the body.
 const ENTRY_OVERHEAD_BYTES: usize = 700;
-/// Null markers get this share of the space, apart from values, which they therefore cannot crowd out.
+/// Null markers get this share of the space, apart from values, which they therefore cannot crowd
+/// out.
 const MARKERS_SHARE: u64 = 32;
 
 type Partition = Cache<CacheKey, Arc<Entry>, RandomState>;
@@ -54,7 +55,8 @@ impl L1 {
         if let Some(held) = held.filter(|held| {
             held.epoch == entry.epoch && held.snapshot.version == entry.snapshot.version
         }) {
-            // Or the held `filled_at_seq` would turn away this renewal from Redis, and every later one.
+            // Or the held `filled_at_seq` would turn away this renewal from Redis, and every later
+            // one.
             entry.filled_at_seq = entry.filled_at_seq.max(held.filled_at_seq);
             if let (Value::Json(held), Value::Json(new)) =
                 (&held.snapshot.value, &mut entry.snapshot.value)

@@ -1,4 +1,5 @@
-//! The way to SQL. Misses that wait together are loaded together, for one query, which is what the budget counts.
+//! The way to SQL. Misses that wait together are loaded together, for one query, which is what the
+//! budget counts.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -6,7 +7,7 @@ use std::time::Duration;
 use tokio::sync::oneshot;
 
 use super::{Cache, LOAD_BATCH};
-use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::key::{CacheKey, CacheKind};
 use crate::domain::cached::value::{Purpose, Snapshot};
 use crate::domain::{Error, ErrorCode, Result, TenantId};
 use crate::fairness::{BatchHandler, Batcher, NoPermit, Permit, Retry};
@@ -44,9 +45,9 @@ impl Cache {
         );
         let Ok(Ok(loaded)) = tokio::time::timeout(LONGEST_MISS_WAIT, admission).await else {
             self.metrics.fallback_rejected.inc();
-            return Err(
-                ErrorCode::Unavailable.because("the budget for cache misses is spent; try again")
-            );
+            return Err(ErrorCode::Unavailable.because(
+                "the budget for cache misses is spent, or the database is slow; try again",
+            ));
         };
         loaded.await.map_err(Error::internal)?
     }
@@ -102,7 +103,7 @@ impl Cache {
 }
 
 impl BatchHandler for Misses {
-    type QueueKey = (TenantId, Kind);
+    type QueueKey = (TenantId, CacheKind);
     type Subject = CacheKey;
     type Item = Miss;
     type Permit = Result<LoadPermit>;

@@ -1,8 +1,10 @@
-//! The read path. `Cache::get` is all of it, top to bottom; each layer has a file. `Cache::hit` is a quicker copy of
-//! its first steps, for reads that need not wait, so a rule that changes in one must change in the other.
+//! The read path. `Cache::get` is all of it, top to bottom; each layer has a file. `Cache::hit` is
+//! a quicker copy of its first steps, for reads that need not wait, so a rule that changes in one
+//! must change in the other.
 //!
-//! A `Snapshot` is a value and its version. A `Record`, which Redis holds, adds when it was filled and when it expires.
-//! An `Entry` is a record as L1 holds it, and an `Answer` adds which layer gave it.
+//! A `Snapshot` is a value and its version. A `Record`, which Redis holds, adds when it was filled
+//! and when it expires. An `Entry` is a record as L1 holds it, and an `Answer` adds which layer
+//! gave it.
 
 mod answer;
 mod audit;
@@ -35,7 +37,7 @@ pub use freshness::{Consistency, FRESH_WITHIN};
 pub use hit::{Bookmark, Bookmarks};
 
 use crate::config::Settings;
-use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::key::{CacheKey, CacheKind};
 use crate::domain::cached::value::{Purpose, Snapshot, Source};
 use crate::domain::cached::version::Epoch;
 use crate::domain::{ErrorCode, Instant, Result};
@@ -196,7 +198,7 @@ impl Cache {
         })?;
         if criteria.accepts(&entry) {
             entry.note_good_at(criteria.as_of);
-        } else if key.kind() == Kind::Credential {
+        } else if key.kind() == CacheKind::Credential {
             // It may have been revoked.
             return None;
         }

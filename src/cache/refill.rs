@@ -10,12 +10,13 @@ use super::flight::{Flight, Leader};
 use super::load::LoadPermit;
 use super::{Cache, LOAD_BATCH};
 use crate::domain::cached::feed::Change;
-use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::key::{CacheKey, CacheKind};
 use crate::domain::cached::value::Purpose;
 use crate::domain::{Result, TenantId};
 use crate::fairness::{BatchHandler, Retry};
 
-/// A write this small refills its cabinets whoever polls them, as that may be happening on another instance.
+/// A write this small refills its cabinets whoever polls them, as that may be happening on another
+/// instance.
 const FEW_CHANGES: usize = 4;
 const READ_LATELY: Duration = Duration::from_secs(10);
 /// How long a write is held for its credentials' sake, if Redis or SQL is slow.
@@ -43,7 +44,7 @@ impl CredentialRefills {
 impl Cache {
     /// Takes in a write of this instance's own.
     pub fn apply_own(self: &Arc<Self>, changes: &[Change]) -> CredentialRefills {
-        let mut flights: HashMap<(TenantId, Kind), Vec<Leader>> = HashMap::default();
+        let mut flights: HashMap<(TenantId, CacheKind), Vec<Leader>> = HashMap::default();
         for Change { key, .. } in changes
             .iter()
             .filter(|change| self.is_worth_refilling(&change.key, changes.len()))
@@ -54,7 +55,7 @@ impl Cache {
                 .push(self.flights.replace(key, self.epoch()));
         }
         let credentials = flights
-            .get(&(TenantId::NOBODY, Kind::Credential))
+            .get(&(TenantId::NOBODY, CacheKind::Credential))
             .into_iter()
             .flatten();
         let credentials = CredentialRefills(credentials.map(Leader::flight).collect());
@@ -71,8 +72,8 @@ impl Cache {
 
     fn is_worth_refilling(&self, key: &CacheKey, changes: usize) -> bool {
         match key.kind() {
-            Kind::Credential => true,
-            Kind::Stock if changes <= FEW_CHANGES || self.waiters.has_any(key) => true,
+            CacheKind::Credential => true,
+            CacheKind::Stock if changes <= FEW_CHANGES || self.waiters.has_any(key) => true,
             _ => self
                 .l1
                 .get(key, |entry| entry.was_read_within(READ_LATELY))
@@ -82,7 +83,7 @@ impl Cache {
 }
 
 impl BatchHandler for Refills {
-    type QueueKey = (TenantId, Kind);
+    type QueueKey = (TenantId, CacheKind);
     type Subject = CacheKey;
     type Item = Leader;
     type Permit = Result<LoadPermit>;

@@ -12,21 +12,21 @@ pub struct Waiters {
 }
 
 /// Remembers a change from the moment it is made, so subscribe first and read second.
-pub struct Subscription<'a> {
+pub struct Waiter<'a> {
     waiters: &'a Waiters,
     key: CacheKey,
     changes: Option<watch::Receiver<()>>,
 }
 
 impl Waiters {
-    pub fn subscribe(&self, key: &CacheKey) -> Subscription<'_> {
+    pub fn subscribe(&self, key: &CacheKey) -> Waiter<'_> {
         let changes = self
             .by_key
             .lock()
             .entry(key.clone())
             .or_default()
             .subscribe();
-        Subscription {
+        Waiter {
             waiters: self,
             key: key.clone(),
             changes: Some(changes),
@@ -60,7 +60,7 @@ impl Waiters {
     }
 }
 
-impl Subscription<'_> {
+impl Waiter<'_> {
     pub async fn changed(&mut self) {
         if let Some(changes) = &mut self.changes {
             let _ = changes.changed().await;
@@ -68,7 +68,7 @@ impl Subscription<'_> {
     }
 }
 
-impl Drop for Subscription<'_> {
+impl Drop for Waiter<'_> {
     fn drop(&mut self) {
         // Leave under the lock, or two who leave together would each think that the other remains.
         let mut by_key = self.waiters.by_key.lock();

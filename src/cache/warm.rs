@@ -9,7 +9,8 @@ use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::Purpose;
 
 impl Cache {
-    /// Fills up to `LOAD_BATCH` keys of one kind and tenant. Those that Redis lacks cost one query of the budget.
+    /// Fills up to `LOAD_BATCH` keys of one kind and tenant. Those that Redis lacks cost one query
+    /// of the budget.
     pub async fn warm(&self, keys: &[CacheKey]) -> Result<()> {
         let are_cold = join_all(keys.iter().map(|key| self.is_cold(key))).await;
         let cold: Vec<_> = keys

@@ -26,7 +26,8 @@ pub async fn delete_tenant(
     let (id, Tenant { name, .. }) = find_tenant(settings, &store, name).await?;
     ensure!(
         yes,
-        "this deletes {name} and its ledger for good; `stockade tenant export` keeps a copy, and --yes confirms"
+        "this deletes {name} and its ledger for good; `stockade tenant export` keeps a \
+         copy, and --yes confirms"
     );
     let spinner = ProgressBar::new_spinner();
     let erased = store.admin.erase_tenant(id, |rows| {

@@ -68,7 +68,8 @@ pub enum DatabaseCommand {
     Cache(CacheCommand),
     /// Bring the database's schema up to date
     Migrate {
-        /// Also compute losses, expiry dates and sales sums again, as after a change to the ledger by hand
+        /// Also compute losses, expiry dates and sales sums again, as after a change to the ledger
+        /// by hand
         #[arg(long)]
         rebuild_books: bool,
     },

@@ -21,7 +21,8 @@ use args::{Args, CacheCommand, Command, DatabaseCommand, KeyCommand, TenantComma
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
-    // The database, its log, backups and exports hold secrets and costs, so every new file is its owner's alone.
+    // The database, its log, backups and exports hold secrets and costs, so every new file is its
+    // owner's alone.
     #[cfg(unix)]
     nix::sys::stat::umask(nix::sys::stat::Mode::S_IRWXG | nix::sys::stat::Mode::S_IRWXO);
     let args = Args::parse();

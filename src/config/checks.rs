@@ -101,7 +101,8 @@ impl Settings {
                 Url::parse(origin).is_ok_and(|url| url.origin().ascii_serialization() == *origin);
             ensure!(
                 is_origin,
-                "setting http.cors_origins: {origin:?} must look like https://shop.example, with no path"
+                "setting http.cors_origins: {origin:?} must look like https://shop.example, \
+                 with no path"
             );
         }
         let database = self.database.url.expose();
@@ -112,7 +113,8 @@ impl Settings {
             Url::parse(database).is_ok_and(|url| url.scheme() == "mysql" && url.path().len() > 1);
         ensure!(
             is_file || is_mysql,
-            "setting database.url: must be sqlite://FILE or mysql://USER:PASSWORD@HOST/DATABASE, percent-encoded"
+            "setting database.url: must be sqlite://FILE or \
+             mysql://USER:PASSWORD@HOST/DATABASE, percent-encoded"
         );
         if is_mysql {
             mysql_url::check_parameters(&Url::parse(database)?).context("setting database.url")?;

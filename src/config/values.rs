@@ -1,4 +1,5 @@
-//! Reading one setting. The `config` crate would convert between types without a word, and take `1.500` for 2.
+//! Reading one setting. The `config` crate would convert between types without a word, and take
+//! `1.500` for 2.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};

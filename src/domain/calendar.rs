@@ -52,7 +52,8 @@ impl From<Date> for Day {
 impl FromStr for Day {
     type Err = &'static str;
 
-    /// A time of day is refused, because it would be dropped without a word. So is a year such as `26`.
+    /// A time of day is refused, because it would be dropped without a word. So is a year such as
+    /// `26`.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let has_whole_year = text.find('-') == Some(4);
         let date = Date::strptime("%Y-%m-%d", text)

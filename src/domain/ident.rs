@@ -69,7 +69,8 @@ impl ClientId {
         Self(uuid::Uuid::new_v4().to_string())
     }
 
-    /// Greater than those made before it. Of two counts at one instant, that with the greater id stands.
+    /// Greater than those made before it. Of two counts at one instant, that with the greater id
+    /// stands.
     pub fn ascending() -> Self {
         Self(uuid::Uuid::now_v7().to_string())
     }

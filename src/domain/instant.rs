@@ -8,7 +8,8 @@ use super::Time;
 
 static ORIGIN: LazyLock<std::time::Instant> = LazyLock::new(std::time::Instant::now);
 
-/// Microseconds on the monotonic clock. Unlike the standard `Instant`, it fits an atomic and may precede the boot.
+/// Microseconds on the monotonic clock. Unlike the standard `Instant`, it fits an atomic and may
+/// precede the boot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Instant(pub i64);
 

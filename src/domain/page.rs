@@ -1,4 +1,5 @@
-//! Keyset paging. A cursor is the sort key of the last row, so a page costs the same however deep it lies.
+//! Keyset paging. A cursor is the sort key of the last row, so a page costs the same however deep
+//! it lies.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

@@ -1,4 +1,5 @@
-//! A lock for what every poll reads. Each thread has a share of its own, so readers never touch the same memory.
+//! A lock for what every poll reads. Each thread has a share of its own, so readers never touch the
+//! same memory.
 
 use std::sync::PoisonError;
 

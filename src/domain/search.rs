@@ -1,4 +1,5 @@
-//! What `q` finds. Text is folded here and compared byte for byte in SQL, so that all databases agree.
+//! What `q` finds. Text is folded here and compared byte for byte in SQL, so that all databases
+//! agree.
 
 use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
@@ -64,7 +65,8 @@ pub fn fold(text: &str) -> String {
     plain.nfc().collect()
 }
 
-/// Marks that people leave out when they type. Those of Japanese, Thai and Indian scripts make another letter.
+/// Marks that people leave out when they type. Those of Japanese, Thai and Indian scripts make
+/// another letter.
 fn is_accent(c: char) -> bool {
     matches!(c, '\u{300}'..='\u{36f}' | '\u{5b0}'..='\u{5bd}' | '\u{5c1}' | '\u{5c2}' | '\u{64b}'..='\u{655}' | '\u{670}')
 }

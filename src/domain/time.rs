@@ -68,7 +68,10 @@ impl TryFrom<String> for Time {
             .or_else(last_day)
             .map(Self::from)
             .filter(|time| *time >= YEAR_ZERO);
-        time.ok_or("must be an RFC 3339 time with an offset, such as 2026-03-01T12:04:05+08:00 (in a URL, + is %2B)")
+        time.ok_or(
+            "must be an RFC 3339 time with an offset, such as 2026-03-01T12:04:05+08:00 (in a \
+             URL, + is %2B)",
+        )
     }
 }
 

@@ -1,4 +1,5 @@
-//! Where the logs end that someone here is waiting on. One query watches them all, however many wait.
+//! Where the logs end that someone here is waiting on. One query watches them all, however many
+//! wait.
 
 use std::sync::Arc;
 
@@ -11,12 +12,12 @@ use crate::domain::{Result, TenantId};
 use crate::store::Jobs;
 
 /// None until it has been read.
-type Known = Option<Arc<EventHead>>;
+type KnownHead = Option<Arc<EventHead>>;
 
 #[derive(Clone, Default)]
-pub struct Heads(Arc<Mutex<HashMap<TenantId, watch::Sender<Known>>>>);
+pub struct Heads(Arc<Mutex<HashMap<TenantId, watch::Sender<KnownHead>>>>);
 
-pub struct WatchedHead(watch::Receiver<Known>);
+pub struct WatchedHead(watch::Receiver<KnownHead>);
 
 impl Heads {
     pub fn watch(&self, tenant: TenantId) -> WatchedHead {
@@ -30,7 +31,7 @@ impl Heads {
             let mut heads = self.0.lock();
             heads.retain(|_, head| !head.is_closed());
             let last_id =
-                |head: &watch::Sender<Known>| Some(head.borrow().as_ref()?.last.id.clone());
+                |head: &watch::Sender<KnownHead>| Some(head.borrow().as_ref()?.last.id.clone());
             heads
                 .iter()
                 .map(|(tenant, head)| (*tenant, last_id(head).unwrap_or_default()))
@@ -58,7 +59,8 @@ impl Heads {
 }
 
 impl WatchedHead {
-    /// At first the head as it is, and after that each time that it has moved. It may be a moment behind.
+    /// At first the head as it is, and after that each time that it has moved. It may be a moment
+    /// behind.
     pub async fn next(&mut self) -> Arc<EventHead> {
         while self.0.changed().await.is_ok() {
             if let Some(head) = self.0.borrow_and_update().clone() {

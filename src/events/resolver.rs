@@ -10,7 +10,8 @@ use crate::domain::TenantId;
 use crate::domain::events::address::Reach;
 use crate::fairness::FairSemaphore;
 
-/// A lookup cannot be cancelled, and holds one of the runtime's 512 threads for blocking work until it ends.
+/// A lookup cannot be cancelled, and holds one of the runtime's 512 threads for blocking work until
+/// it ends.
 const LOOKUPS: usize = 128;
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 

@@ -1,4 +1,5 @@
-//! Sending one event to one receiver, within bounds on time, answer and connections. All of reqwest.
+//! Sending one event to one receiver, within bounds on time, answer and connections. All of
+//! reqwest.
 
 use std::error::Error;
 use std::sync::Arc;

@@ -26,11 +26,13 @@ const PAGE_BYTES: usize = 64 << 10;
 const CHAT_PAGE_BYTES: usize = 1 << 20;
 /// Events that come within this time share a message. Slack takes about one message a second.
 const CHAT_GATHERING: Duration = Duration::from_secs(1);
-/// A longer body is read only once it has a permit to be sent, and counts against `LONG_BODIES_BYTES`.
+/// A longer body is read only once it has a permit to be sent, and counts against
+/// `LONG_BODIES_BYTES`.
 const SHORT_BODY_BYTES: usize = 16 << 10;
 const LONG_BODIES_BYTES: usize = 24 << 20;
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
-/// While this many writes are waiting, a webhook that is behind reads two pages a second, and leaves the rest to them.
+/// While this many writes are waiting, a webhook that is behind reads two pages a second, and
+/// leaves the rest to them.
 const MANY_WRITES: i64 = 16;
 const PAUSE_FOR_WRITES: Duration = Duration::from_millis(500);
 /// After a failure on our own side, which says nothing of the receiver.
@@ -74,7 +76,7 @@ pub struct WebhookWorker {
 }
 
 #[derive(Default)]
-struct Page {
+struct DeliveryPage {
     deliveries: VecDeque<Delivery>,
     /// Past the deliveries, and past the events that are not wanted.
     next: Cursor,
@@ -127,12 +129,13 @@ impl WebhookWorker {
         self.webhook.format == WebhookFormat::Chat
     }
 
-    /// Ends only if the database has gone back to before its cursor. The stored one has then gone back too.
+    /// Ends only if the database has gone back to before its cursor. The stored one has then gone
+    /// back too.
     pub async fn run(self: Arc<Self>) {
         let start = self.progress.lock().cursor.clone();
-        let mut page = Page {
+        let mut page = DeliveryPage {
             next: start.clone(),
-            ..Page::default()
+            ..DeliveryPage::default()
         };
         let head = self.shared.heads.watch(self.webhook.tenant);
         let mut pages = pin!(stream::unfold(
@@ -164,7 +167,7 @@ impl WebhookWorker {
     }
 
     /// Starts all that may be sent now, and says when there will be more.
-    fn dispatch(&self, page: &mut Page, mut start: impl FnMut(Delivery)) -> Option<Time> {
+    fn dispatch(&self, page: &mut DeliveryPage, mut start: impl FnMut(Delivery)) -> Option<Time> {
         let (mut progress, now) = (self.progress.lock(), Time::now());
         while let Some(events) = progress.skip_refused(now) {
             self.count("skipped", events.len() as u64);
@@ -238,7 +241,7 @@ impl WebhookWorker {
         watched: &mut WatchedHead,
         after: Cursor,
         more: bool,
-    ) -> Option<Page> {
+    ) -> Option<DeliveryPage> {
         let wanted = self.webhook.wanted();
         if !more {
             let head = watched.next().await;
@@ -247,9 +250,9 @@ impl WebhookWorker {
             if head.last == after
                 || (head.last.number > after.number && !head.types_after(after.number).any(matters))
             {
-                return Some(Page {
+                return Some(DeliveryPage {
                     next: head.last.clone(),
-                    ..Page::default()
+                    ..DeliveryPage::default()
                 });
             }
         }
@@ -264,16 +267,16 @@ impl WebhookWorker {
             Err(error) if error.code == ErrorCode::CursorGone => None,
             Err(_) => {
                 tokio::time::sleep(OWN_PAUSE).await;
-                Some(Page {
+                Some(DeliveryPage {
                     next: after,
                     more: true,
-                    ..Page::default()
+                    ..DeliveryPage::default()
                 })
             }
         }
     }
 
-    async fn read_page(&self, after: &Cursor) -> Result<Page> {
+    async fn read_page(&self, after: &Cursor) -> Result<DeliveryPage> {
         let tenant = self.webhook.tenant;
         let search = Search {
             start: Start::After(after.clone()),
@@ -302,10 +305,10 @@ impl WebhookWorker {
                     .ok_or(error)?;
                 self.count("skipped", lost.unsigned_abs());
                 self.progress.lock().note_pruned(lost, Time::now());
-                return Ok(Page {
+                return Ok(DeliveryPage {
                     next: pruned,
                     more: true,
-                    ..Page::default()
+                    ..DeliveryPage::default()
                 });
             }
             read => read?,
@@ -317,7 +320,7 @@ impl WebhookWorker {
             WebhookFormat::Event => delivery::of_events(found.events, bodies),
             WebhookFormat::Chat => delivery::of_messages(found.events, &bodies)?,
         };
-        Ok(Page {
+        Ok(DeliveryPage {
             deliveries,
             next: found.next,
             more: found.more,

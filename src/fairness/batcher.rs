@@ -54,20 +54,20 @@ pub struct Retry<T> {
 }
 
 pub struct Batcher<H: BatchHandler> {
-    queues: Mutex<HashMap<H::QueueKey, Queue<H>>>,
+    queues: Mutex<HashMap<H::QueueKey, BatchQueue<H>>>,
     tasks: Tasks,
 }
 
-struct Queue<H: BatchHandler> {
+struct BatchQueue<H: BatchHandler> {
     /// The subjects that have items waiting, or out in a batch.
-    subjects: HashMap<H::Subject, Waiting<H::Item>>,
+    subjects: HashMap<H::Subject, SubjectItems<H::Item>>,
     /// Those of them that may go in the next batch.
     ready: VecDeque<H::Subject>,
     size: usize,
     awaits_permit: bool,
 }
 
-struct Waiting<T> {
+struct SubjectItems<T> {
     items: VecDeque<T>,
     size: usize,
 }
@@ -80,7 +80,8 @@ impl<H: BatchHandler> Batcher<H> {
         })
     }
 
-    /// Adds the items all at once, so that they can go together. Those that find no room are dropped.
+    /// Adds the items all at once, so that they can go together. Those that find no room are
+    /// dropped.
     pub fn join(
         self: &Arc<Self>,
         handler: &H,
@@ -97,10 +98,10 @@ impl<H: BatchHandler> Batcher<H> {
         self: &Arc<Self>,
         handler: &H,
         queue_key: H::QueueKey,
-        change: impl FnOnce(&mut Queue<H>) -> T,
+        change: impl FnOnce(&mut BatchQueue<H>) -> T,
     ) -> T {
         let mut queues = self.queues.lock();
-        let queue = queues.entry(queue_key).or_insert_with(Queue::new);
+        let queue = queues.entry(queue_key).or_insert_with(BatchQueue::new);
         let result = change(queue);
         if !queue.ready.is_empty() && !queue.awaits_permit {
             queue.awaits_permit = true;
@@ -114,7 +115,7 @@ impl<H: BatchHandler> Batcher<H> {
 
     async fn send_batch(self: Arc<Self>, handler: H, queue_key: H::QueueKey) {
         let permit = handler.acquire_permit(queue_key).await;
-        let (subjects, batch) = self.update(&handler, queue_key, Queue::take_batch);
+        let (subjects, batch) = self.update(&handler, queue_key, BatchQueue::take_batch);
         // A panic must not leave the batch's subjects out for ever.
         let retry = AssertUnwindSafe(handler.run(queue_key, batch, permit))
             .catch_unwind()
@@ -136,7 +137,7 @@ impl<H: BatchHandler> Batcher<H> {
     }
 }
 
-impl<H: BatchHandler> Queue<H> {
+impl<H: BatchHandler> BatchQueue<H> {
     fn new() -> Self {
         Self {
             subjects: HashMap::default(),
@@ -155,7 +156,7 @@ impl<H: BatchHandler> Queue<H> {
         }
         let waiting = self.subjects.entry(subject.clone()).or_insert_with(|| {
             self.ready.push_back(subject.clone());
-            Waiting {
+            SubjectItems {
                 items: VecDeque::new(),
                 size: 0,
             }

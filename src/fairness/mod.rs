@@ -1,4 +1,5 @@
-//! Sharing something scarce, such as connections or memory, so that no tenant can keep it from the others.
+//! Sharing something scarce, such as connections or memory, so that no tenant can keep it from the
+//! others.
 
 mod batcher;
 
@@ -15,8 +16,8 @@ const WAITING_PER_QUEUE: usize = 2_000;
 
 /// A semaphore with a queue for each key, which it serves in rotation.
 ///
-/// A key that holds permits already gets more only while as many again stay free. Of seven permits, one busy key gets
-/// three and a second gets two, so a third still finds room.
+/// A key that holds permits already gets more only while as many again stay free. Of seven permits,
+/// one busy key gets three and a second gets two, so a third still finds room.
 pub struct FairSemaphore<L: QueueKey>(Arc<Mutex<State<L>>>);
 
 /// Whom a permit is for: usually a tenant.

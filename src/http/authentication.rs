@@ -1,5 +1,5 @@
-//! The middleware in front of every route: it authenticates the request, makes the checks that all routes share, and
-//! times it.
+//! The middleware in front of every route: it authenticates the request, makes the checks that all
+//! routes share, and times it.
 
 use std::rc::Rc;
 
@@ -25,7 +25,8 @@ pub struct Authentication {
     shared: Shared,
     policy: Policy,
     query_params: Vec<String>,
-    /// The three cached reads pass over other parameters, because firmware adds cache busters to them.
+    /// The three cached reads pass over other parameters, because firmware adds cache busters to
+    /// them.
     ignores_unknown_params: bool,
     /// Its handler checks a write's conditions against an ETag.
     checks_conditions: bool,

@@ -17,7 +17,8 @@ use super::budgets::{self, Budget, Reserved};
 use crate::domain::limits::JSON_BODY_BYTES;
 use crate::domain::{Error, ErrorCode, Result};
 
-/// A body may pause this long, and earns a second more for each kilobyte: a cabinet's link can be very slow.
+/// A body may pause this long, and earns a second more for each kilobyte: a cabinet's link can be
+/// very slow.
 const PAUSE: Duration = Duration::from_secs(10);
 const LONGEST_UPLOAD: Duration = Duration::from_secs(300);
 /// A body this small is part of what a connection costs anyway, so a sale never waits for memory.

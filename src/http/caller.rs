@@ -40,8 +40,8 @@ impl Caller {
     }
 }
 
-/// A poll that has passed its checks. The route and the short path in `hits` both get one from `check`, and from
-/// nowhere else, so a check that is added there holds for both.
+/// A poll that has passed its checks. The route and the short path in `hits` both get one from
+/// `check`, and from nowhere else, so a check that is added there holds for both.
 pub struct Poll {
     pub grant: Arc<Grant>,
     pub code: Ident,

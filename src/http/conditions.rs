@@ -1,4 +1,5 @@
-//! `If-Match` and `If-None-Match`, by RFC 9110. The first compares tags strongly, and the second weakly.
+//! `If-Match` and `If-None-Match`, by RFC 9110. The first compares tags strongly, and the second
+//! weakly.
 
 use actix_web::http::header::{self, EntityTag, Header, IfMatch, IfNoneMatch};
 use actix_web::http::{Method, StatusCode};
@@ -38,7 +39,8 @@ pub fn precondition(request: &HttpRequest, resource: Resource) -> Precondition {
     }
 }
 
-/// For any other write. Its conditions cannot hold, and passing over them would overwrite what the caller meant to spare.
+/// For any other write. Its conditions cannot hold, and passing over them would overwrite what the
+/// caller meant to spare.
 pub fn check_untagged_write(request: &HttpRequest) -> Result<()> {
     if let Some(IfMatch::Items(_)) = sent(request) {
         return Err(ErrorCode::PreconditionFailed

@@ -13,7 +13,8 @@ use sha2::{Digest, Sha256};
 
 use super::problem::no_such_route;
 
-/// Only our own files run. The one Trusted Types policy makes the worker's address, so nothing turns a string into markup.
+/// Only our own files run. The one Trusted Types policy makes the worker's address, so nothing
+/// turns a string into markup.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; \
     manifest-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; \
     trusted-types worker";
@@ -23,12 +24,13 @@ const RELEASE_PREFIX: &str = "release-";
 
 #[derive(Embed)]
 #[folder = "src/console"]
-struct Files;
+struct ConsoleFiles;
 
-/// Scripts and styles are loaded from a folder of this name, so that a page can never mix the files of two releases.
+/// Scripts and styles are loaded from a folder of this name, so that a page can never mix the files
+/// of two releases.
 static RELEASE: LazyLock<String> = LazyLock::new(|| {
-    let hashes = Files::iter()
-        .filter_map(|name| Files::get(&name))
+    let hashes = ConsoleFiles::iter()
+        .filter_map(|name| ConsoleFiles::get(&name))
         .flat_map(|file| file.metadata.sha256_hash());
     format!(
         "{RELEASE_PREFIX}{}",
@@ -39,13 +41,13 @@ static RELEASE: LazyLock<String> = LazyLock::new(|| {
 /// Stands in front of the worker. It lists the files that the worker keeps, each with its digest.
 static WORKER_PREAMBLE: LazyLock<String> = LazyLock::new(|| {
     let mut files = BTreeMap::new();
-    for name in Files::iter().filter(|name| name != WORKER) {
+    for name in ConsoleFiles::iter().filter(|name| name != WORKER) {
         let address = match name.rsplit_once('.') {
             _ if name == PAGE => String::new(),
             Some((_, "js" | "css")) => format!("console/{}/{name}", *RELEASE),
             _ => format!("console/{name}"),
         };
-        let Some(file) = Files::get(&name) else {
+        let Some(file) = ConsoleFiles::get(&name) else {
             continue;
         };
         files.insert(
@@ -77,7 +79,7 @@ pub async fn file(request: HttpRequest) -> HttpResponse {
     let path = request.match_info().get("file").unwrap_or(PAGE);
     // Another release's folder is not found.
     let name = path.strip_prefix(&format!("{}/", *RELEASE)).unwrap_or(path);
-    let Some(file) = Files::get(name) else {
+    let Some(file) = ConsoleFiles::get(name) else {
         return no_such_route().await;
     };
     let body = body_of(name, file.data);

@@ -1,4 +1,5 @@
-//! The middleware of the routes that go to SQL: what becomes of a request whose client hangs up, or reads slowly.
+//! The middleware of the routes that go to SQL: what becomes of a request whose client hangs up, or
+//! reads slowly.
 
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
@@ -57,7 +58,7 @@ pub async fn handle_disconnects(
     };
     Ok(match reserved {
         Ok(reserved) => response.map_body(|_, body| {
-            Counted {
+            BudgetedBody {
                 body,
                 rest: Bytes::new(),
                 _reserved: reserved,
@@ -69,13 +70,13 @@ pub async fn handle_disconnects(
 }
 
 /// A large body, given out in pieces, whose memory counts until the last has been taken.
-struct Counted {
+struct BudgetedBody {
     body: BoxBody,
     rest: Bytes,
     _reserved: Option<Reserved>,
 }
 
-impl MessageBody for Counted {
+impl MessageBody for BudgetedBody {
     type Error = Box<dyn std::error::Error>;
 
     fn size(&self) -> BodySize {

@@ -1,4 +1,5 @@
-//! Serves the OpenAPI document, and the page that shows it. Addresses are relative, for a proxy's prefix.
+//! Serves the OpenAPI document, and the page that shows it. Addresses are relative, for a proxy's
+//! prefix.
 
 use std::sync::Arc;
 

@@ -65,9 +65,11 @@ impl FromRequest for Download {
 }
 
 impl Download {
-    /// Reads a page each time the client has taken the last, so a slow client holds no connection to the database.
+    /// Reads a page each time the client has taken the last, so a slow client holds no connection
+    /// to the database.
     ///
-    /// The first is read before the status is sent. A later failure cuts the download off, which clients report.
+    /// The first is read before the status is sent. A later failure cuts the download off, which
+    /// clients report.
     pub async fn send<T: Send + 'static>(
         self,
         title: Title,

@@ -1,7 +1,7 @@
 //! Answers a poll ahead of the router, if that takes no waiting.
 //!
-//! Like the route, it authenticates, passes `Poll::check` and counts against the key's limit. Whatever is unusual, or
-//! fails one of those, is left to the route.
+//! Like the route, it authenticates, passes `Poll::check` and counts against the key's limit.
+//! Whatever is unusual, or fails one of those, is left to the route.
 
 use std::cell::RefCell;
 
@@ -80,7 +80,8 @@ impl Hits {
     }
 }
 
-/// The cabinet, and perhaps the SKU, of a poll that has no query and no `If-Match`, and needs no confirming.
+/// The cabinet, and perhaps the SKU, of a poll that has no query and no `If-Match`, and needs no
+/// confirming.
 fn plain_poll(request: &HttpRequest) -> Option<(Ident, Option<Ident>)> {
     let (code, rest) = request
         .path()

@@ -126,7 +126,8 @@ pub fn metrics_server(listen: &str, shared: Shared) -> anyhow::Result<Server> {
 
 fn cannot_listen(setting: &str, address: &str, error: &std::io::Error) -> anyhow::Error {
     anyhow!(
-        "cannot listen on {address}: {error}; stop whatever uses it, or set {setting} to another address"
+        "cannot listen on {address}: {error}; stop whatever uses it, or set {setting} to \
+         another address"
     )
 }
 

@@ -27,7 +27,8 @@ use crate::sheets::write::FileType;
 )]
 struct Api;
 
-/// Generators know this type, and leave out a body or an answer that has only a workbook's or an image's own.
+/// Generators know this type, and leave out a body or an answer that has only a workbook's or an
+/// image's own.
 const ANY_FILE: &str = "application/octet-stream";
 
 const WORKBOOK_TWIN: &str = "_xlsx";
@@ -81,7 +82,8 @@ impl Modify for Workbooks {
     }
 }
 
-/// utoipa copies the schema of `T` into `Page<T>` and `Created<T>`, and generators then make a type of each copy.
+/// utoipa copies the schema of `T` into `Page<T>` and `Created<T>`, and generators then make a type
+/// of each copy.
 struct Generics;
 
 impl Modify for Generics {
@@ -126,7 +128,8 @@ impl Modify for Conventions {
             .add_security_scheme("key", bearer);
         for (path, item) in &mut api.paths.paths {
             let is_api = path.starts_with("/v1/");
-            // actix-http refuses this before any of our code runs. With no identifier or body, there is no other 400.
+            // actix-http refuses this before any of our code runs. With no identifier or body,
+            // there is no other 400.
             if is_api
                 && !path.contains('{')
                 && let Some(list) = &mut item.get

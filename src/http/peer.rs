@@ -15,7 +15,8 @@ const FORWARDING_HEADERS: [&str; 7] = [
     "x-envoy-external-address",
 ];
 
-/// A proxy on this machine is a loopback peer too, but the requests that it passes on are not its own.
+/// A proxy on this machine is a loopback peer too, but the requests that it passes on are not its
+/// own.
 pub fn is_from_this_machine(peer: Option<SocketAddr>, headers: &HeaderMap) -> bool {
     let is_loopback = peer.is_some_and(|peer| peer.ip().to_canonical().is_loopback());
     let mut names = headers.keys().map(|name| name.as_str());

@@ -41,7 +41,8 @@ impl RateLimits {
         })
     }
 
-    /// Counts a cached read that is answered ahead of the middleware. None if the key is over its limit.
+    /// Counts a cached read that is answered ahead of the middleware. None if the key is over its
+    /// limit.
     pub(super) fn take_cached(&self, key: KeyId) -> Option<()> {
         self.cached_limiter.check_key(&key).ok()
     }

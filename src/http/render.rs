@@ -35,7 +35,8 @@ pub fn with_etag(
         .body(body))
 }
 
-/// A page that may be too large to hold. `part` may stop short of its limit, and is then asked to go on.
+/// A page that may be too large to hold. `part` may stop short of its limit, and is then asked to
+/// go on.
 pub async fn long_page<T: Serialize + 'static>(
     paging: Paging,
     part: impl AsyncFn(Paging) -> Result<Page<T>> + 'static,
@@ -59,7 +60,8 @@ pub async fn long_page<T: Serialize + 'static>(
         .streaming(stream::iter([Ok(head)]).chain(rest)))
 }
 
-/// Returns the items as JSON, and what is left to ask for. With nothing left, the JSON also ends the page.
+/// Returns the items as JSON, and what is left to ask for. With nothing left, the JSON also ends
+/// the page.
 fn encode_part<T: Serialize>(
     before: &[u8],
     part: Page<T>,
@@ -110,7 +112,8 @@ impl Cached<'_> {
         let (Value::Json(document), Some(tag)) = (self.answer.value(), self.answer.tag()) else {
             return self.missing(missing());
         };
-        // A product with its cost is another body, so a shared tablet never shows a driver what it kept for an admin.
+        // A product with its cost is another body, so a shared tablet never shows a driver what it
+        // kept for an admin.
         let document = document.shown_to(grant);
         let plain = ETag {
             digest: document.digest,
@@ -122,7 +125,8 @@ impl Cached<'_> {
                 .as_ref()
                 .is_some_and(|seen| seen.contains(tag))
         };
-        // A 304 names the coding that the caller holds. If it holds both, that is the one that it asks for.
+        // A 304 names the coding that the caller holds. If it holds both, that is the one that it
+        // asks for.
         match (holds(plain), holds(plain.gzipped())) {
             (true, false) => self.unchanged(plain),
             (false, true) => self.unchanged(plain.gzipped()),

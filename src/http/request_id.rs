@@ -1,4 +1,5 @@
-//! `X-Request-Id`, which ties an error or a write to its lines in the log. A cached read that succeeds pays nothing for it.
+//! `X-Request-Id`, which ties an error or a write to its lines in the log. A cached read that
+//! succeeds pays nothing for it.
 
 use actix_web::dev::ServiceResponse;
 use actix_web::http::header::{HeaderName, HeaderValue};

@@ -1,4 +1,5 @@
-//! What only the operating system knows of connections: how many may be open, and whether a client has gone.
+//! What only the operating system knows of connections: how many may be open, and whether a client
+//! has gone.
 
 use std::any::Any;
 
@@ -21,7 +22,8 @@ pub struct Files {
     pub for_webhooks: usize,
 }
 
-/// Raises the soft limit on open files, and leaves clients only what SQL, Redis and webhooks can spare.
+/// Raises the soft limit on open files, and leaves clients only what SQL, Redis and webhooks can
+/// spare.
 pub fn share_files(settings: &Settings) -> anyhow::Result<Files> {
     let workers = settings.http.workers;
     let for_sql = FILES_PER_SQL_CONNECTION * u64::from(settings.database.max_connections);
@@ -53,7 +55,8 @@ pub fn remember(connection: &dyn Any, data: &mut Extensions) {
 
 /// Returns once the client has closed its side. actix itself notices only a reset.
 ///
-/// The first look comes late, because some clients close their side after the request and still want the answer.
+/// The first look comes late, because some clients close their side after the request and still
+/// want the answer.
 #[cfg(unix)]
 pub async fn hung_up(request: &HttpRequest) {
     use nix::sys::socket::{MsgFlags, recv};

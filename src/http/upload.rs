@@ -42,7 +42,8 @@ impl FromRequest for Upload {
         let request = request.clone();
         let payload = payload.take();
         Box::pin(async move {
-            // Browsers and curl give a CSV file many types, so only those that are surely wrong are refused.
+            // Browsers and curl give a CSV file many types, so only those that are surely wrong are
+            // refused.
             let media_type = request.mime_type().ok().flatten();
             if media_type
                 .as_ref()
@@ -67,7 +68,8 @@ impl FromRequest for Upload {
 }
 
 impl Upload {
-    /// Parses off the HTTP worker, which has polls to answer. Keep the reservation until the rows are stored.
+    /// Parses off the HTTP worker, which has polls to answer. Keep the reservation until the rows
+    /// are stored.
     pub async fn read<K: Kind>(
         self,
         kind: K,

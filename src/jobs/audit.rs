@@ -11,8 +11,8 @@ use crate::domain::Result;
 use crate::domain::cached::key::CacheKey;
 use crate::store::{KeyScan, Store};
 
-/// Keys come in turn from L1, which is what is being served, and from SQL, which also leads to what only Redis holds
-/// and to what the Bloom filter lacks.
+/// Keys come in turn from L1, which is what is being served, and from SQL, which also leads to what
+/// only Redis holds and to what the Bloom filter lacks.
 struct Sampler {
     scan: KeyScan,
     from_l1: Vec<CacheKey>,
@@ -34,7 +34,8 @@ pub async fn run(store: Store, cache: Arc<Cache>, keys_per_sec: usize) {
         }
         let mut sampler = sampler.lock().await;
         let mut how_many = keys_per_sec;
-        // A wrong entry seldom comes alone, so the audit goes on without a pause for as long as it finds any.
+        // A wrong entry seldom comes alone, so the audit goes on without a pause for as long as it
+        // finds any.
         while cache.is_current()
             && check(
                 &store,
@@ -63,7 +64,8 @@ async fn check(store: &Store, cache: &Arc<Cache>, mut keys: Vec<CacheKey>) -> Re
     Ok(has_found_any)
 }
 
-/// Through the feed, so that every instance hears of it, and so do clients that hold the wrong entry's ETag.
+/// Through the feed, so that every instance hears of it, and so do clients that hold the wrong
+/// entry's ETag.
 pub async fn put_right(store: &Store, cache: &Arc<Cache>, findings: &Findings) -> Result<()> {
     if !findings.wrong.is_empty() {
         cache.apply_own(&store.loads.raise_versions(&findings.wrong).await?.changes);

@@ -96,7 +96,8 @@ impl Follower {
             }
             head = self.store.feed.feed_head().await?;
         }
-        // The cursor is set before the scan, so whatever the scan misses is still ahead in the feed.
+        // The cursor is set before the scan, so whatever the scan misses is still ahead in the
+        // feed.
         self.cache.updater().start_over(head);
         self.unnumbered.clear();
         bloom::rebuild(&self.store.loads, &self.cache, |keys| {

@@ -1,4 +1,5 @@
-//! Keeps this instance counted among those that share the fallback budget, and keeps its webhooks its own.
+//! Keeps this instance counted among those that share the fallback budget, and keeps its webhooks
+//! its own.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -37,7 +38,8 @@ impl Heartbeat {
         let earlier_beats = self.beats_in_a_row.swap(0, Relaxed);
         self.jobs.note_alive(&self.instance).await?;
         self.beats_in_a_row.store(earlier_beats + 1, Relaxed);
-        // After an outage everybody looks silent, so the others get time to beat before any is dropped.
+        // After an outage everybody looks silent, so the others get time to beat before any is
+        // dropped.
         if earlier_beats % 4 == 3 {
             self.jobs.forget_instances(INTERVAL * SILENT_BEATS).await?;
         }

@@ -6,7 +6,8 @@ use super::repeat;
 use crate::domain::Time;
 use crate::store::Store;
 
-/// For clocks that differ between instances. Pruning too early would cost misses, never a wrong answer.
+/// For clocks that differ between instances. Pruning too early would cost misses, never a wrong
+/// answer.
 const MARGIN: Duration = Duration::from_secs(60);
 
 pub async fn run(store: Store, longest_entry_life: Duration, event_life: Duration) {

@@ -6,7 +6,7 @@ use tokio::sync::Notify;
 
 use crate::cache::{Cache, in_batches};
 use crate::domain::Result;
-use crate::domain::cached::key::Kind;
+use crate::domain::cached::key::CacheKind;
 use crate::store::Loads;
 
 /// Warms again whenever the cache has been emptied.
@@ -19,7 +19,8 @@ pub async fn run(loads: Loads, cache: Arc<Cache>, emptied: Arc<Notify>) {
     }
 }
 
-/// A cold cache is slower, not wrong, so a failed warm-up stops nothing. Says whether it came to its end.
+/// A cold cache is slower, not wrong, so a failed warm-up stops nothing. Says whether it came to
+/// its end.
 pub async fn warm_or_warn(loads: &Loads, cache: &Cache) -> bool {
     warm(loads, cache, |_| Ok(()))
         .await
@@ -41,7 +42,7 @@ pub async fn warm(
             .map(|stored| stored.key)
             .collect();
         for batch in in_batches(&mut keys) {
-            if batch[0].kind() == Kind::Credential || cache.has_room_to_warm() {
+            if batch[0].kind() == CacheKind::Credential || cache.has_room_to_warm() {
                 cache.warm(batch).await?;
             }
             on_batch(batch.len() as u64)?;

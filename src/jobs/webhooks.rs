@@ -1,4 +1,5 @@
-//! Takes on the webhooks that no live instance holds, runs a worker for each, and stores how far they have come.
+//! Takes on the webhooks that no live instance holds, runs a worker for each, and stores how far
+//! they have come.
 
 use std::sync::Arc;
 use std::time::Duration;

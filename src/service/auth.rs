@@ -70,7 +70,8 @@ impl Auth {
         last: &mut LastCredential,
         bookmarks: &mut Bookmarks,
     ) -> Option<Arc<Grant>> {
-        // A proxy's connection carries many callers' keys, so the time that this takes must tell nothing.
+        // A proxy's connection carries many callers' keys, so the time that this takes must tell
+        // nothing.
         let answer = if constant_time_eq(secret.as_bytes(), last.secret.as_bytes()) {
             self.cache
                 .hit(last.key.as_ref()?, consistency, || &mut last.bookmark)?

@@ -63,7 +63,8 @@ impl Backend {
         }
     }
 
-    /// Runs off the HTTP workers, where decoding a long list would hold up polls. Dropping this stops the query.
+    /// Runs off the HTTP workers, where decoding a long list would hold up polls. Dropping this
+    /// stops the query.
     pub async fn query<T, F>(&self, tenant: TenantId, query: impl FnOnce(Reads) -> F) -> Result<T>
     where
         T: Send + 'static,
@@ -92,7 +93,8 @@ impl Backend {
             .map_err(Error::internal)?
     }
 
-    /// Commits and tells this instance's cache, even if the caller is dropped in between. `by` is None for the root key.
+    /// Commits and tells this instance's cache, even if the caller is dropped in between. `by` is
+    /// None for the root key.
     pub async fn write<T, F>(
         &self,
         by: Option<&Grant>,
@@ -122,8 +124,8 @@ impl Backend {
 
     /// Learns of every write of the tenant's that has committed.
     ///
-    /// A replay, a refusal or an edit that changes nothing may show what another instance wrote a moment ago. After
-    /// that, this one must not serve anything older.
+    /// A replay, a refusal or an edit that changes nothing may show what another instance wrote a
+    /// moment ago. After that, this one must not serve anything older.
     pub(super) async fn catch_up(&self, tenant: TenantId) {
         let known_anyway = Instant::now() + FRESH_WITHIN;
         let page = self

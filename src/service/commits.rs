@@ -33,7 +33,7 @@ struct Committer {
 }
 
 /// Requests for one cabinet, from one caller.
-struct Waiting {
+struct QueuedRequests {
     cabinet: Ident,
     requests: Vec<Request>,
     arrived: Instant,
@@ -48,13 +48,14 @@ impl Commits {
         }
     }
 
-    /// Returns once the requests, which are for one cabinet, have committed. They go on if the caller hangs up.
+    /// Returns once the requests, which are for one cabinet, have committed. They go on if the
+    /// caller hangs up.
     pub async fn commit(&self, tenant: TenantId, requests: Vec<Request>) -> Result<Vec<Outcome>> {
         let Some(cabinet) = requests.first().map(|request| request.cabinet.clone()) else {
             return Ok(Vec::new());
         };
         let (reply, outcomes) = oneshot::channel();
-        let waiting = Waiting {
+        let waiting = QueuedRequests {
             cabinet,
             requests,
             arrived: Instant::now(),
@@ -78,18 +79,18 @@ impl Commits {
 impl BatchHandler for Committer {
     type QueueKey = TenantId;
     type Subject = Ident;
-    type Item = Waiting;
+    type Item = QueuedRequests;
     type Permit = Result<WritePermit>;
 
     const IN_BATCH: usize = GROUP_ROWS;
     const FOR_SUBJECT: usize = 5 * GROUP_ROWS;
     const IN_QUEUE: usize = 100 * GROUP_ROWS;
 
-    fn subject(waiting: &Waiting) -> &Ident {
+    fn subject(waiting: &QueuedRequests) -> &Ident {
         &waiting.cabinet
     }
 
-    fn size(waiting: &Waiting) -> usize {
+    fn size(waiting: &QueuedRequests) -> usize {
         waiting.requests.iter().map(Request::rows).sum()
     }
 
@@ -100,16 +101,16 @@ impl BatchHandler for Committer {
     async fn run(
         &self,
         tenant: TenantId,
-        group: Vec<Waiting>,
+        group: Vec<QueuedRequests>,
         permit: Result<WritePermit>,
-    ) -> Option<Retry<Waiting>> {
+    ) -> Option<Retry<QueuedRequests>> {
         self.note_waiting(-(group.len() as i64));
         // An undated count must not land long after its caller gave up.
         let longest_wait = self.writes().longest_wait();
         let (overdue, group): (Vec<_>, Vec<_>) = group
             .into_iter()
             .partition(|waiting| waiting.arrived.elapsed() > longest_wait);
-        for Waiting {
+        for QueuedRequests {
             requests, reply, ..
         } in overdue
         {
@@ -175,8 +176,8 @@ impl Committer {
 
     /// Returns an outcome for each request, in order.
     ///
-    /// Normally that takes one commit. If it fails for what may be one request's sake, each half is tried by itself,
-    /// and so on, until only that request fails.
+    /// Normally that takes one commit. If it fails for what may be one request's sake, each half is
+    /// tried by itself, and so on, until only that request fails.
     async fn commit_or_halve(
         &self,
         permit: WritePermit,
@@ -186,7 +187,8 @@ impl Committer {
         let began = Instant::now();
         let mut outcomes: Vec<Outcome> = Vec::with_capacity(requests.len());
         let mut credential_refills = Vec::new();
-        // The parts left to try, by where each ends. The last is the next, and begins at the first without an outcome.
+        // The parts left to try, by where each ends. The last is the next, and begins at the first
+        // without an outcome.
         let mut part_ends = vec![requests.len()];
         while let Some(end) = part_ends.pop() {
             defer_behind_contended(&requests[..end], &mut outcomes);
@@ -220,8 +222,8 @@ impl Committer {
     }
 }
 
-/// A cabinet's requests keep their order. So if the last outcome says to try again later, the same holds for the
-/// requests of that cabinet which follow it.
+/// A cabinet's requests keep their order. So if the last outcome says to try again later, the same
+/// holds for the requests of that cabinet which follow it.
 fn defer_behind_contended(requests: &[&Request], outcomes: &mut Vec<Outcome>) {
     let Some(last) = outcomes
         .last()

@@ -84,7 +84,8 @@ impl Events {
     ) -> bool {
         let mut watched = self.heads.watch(tenant);
         let mut has_grown = false;
-        // The head knows types alone, so these wake for others' events too. The more there are, the less often.
+        // The head knows types alone, so these wake for others' events too. The more there are, the
+        // less often.
         let is_sifting =
             search.cabinet.is_some() || search.sku.is_some() || !search.tags.is_empty();
         let others = if is_sifting {

@@ -49,7 +49,8 @@ impl Health {
         self.is_warm.store(true, Relaxed);
     }
 
-    /// An outage leaves it ready: every instance shares it, and taking all out would end the stale answers too.
+    /// An outage leaves it ready: every instance shares it, and taking all out would end the stale
+    /// answers too.
     pub fn readiness(&self) -> Readiness {
         let database = self.backend.cache.is_current();
         let redis = self.backend.cache.is_redis_up();

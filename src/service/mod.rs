@@ -1,7 +1,7 @@
 //! Whatever takes an order of steps. For a plain query or write, a handler calls `Backend` itself.
 //!
-//! A handler's extractor has checked the caller's role by the time a method is called. What depends on the body, such
-//! as whether this key may sell, is checked here.
+//! A handler's extractor has checked the caller's role by the time a method is called. What depends
+//! on the body, such as whether this key may sell, is checked here.
 
 mod auth;
 mod backend;

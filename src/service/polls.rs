@@ -22,11 +22,12 @@ pub struct Polls {
 }
 
 /// What a long poll does about its latest read.
-enum Verdict {
+enum PollVerdict {
     Answer,
     /// The caller holds this already. The feed will announce the next change.
     WaitForAChange,
-    /// The read was stale or failed. Nothing announces the end of that, so it is tried again after a pause.
+    /// The read was stale or failed. Nothing announces the end of that, so it is tried again after
+    /// a pause.
     TryAgain,
 }
 
@@ -53,7 +54,8 @@ impl Polls {
         answer.filter(|answer| !options.may_know_more(grant, answer))
     }
 
-    /// Holds the request until there is news for it: another version, or the answer turning stale or fresh.
+    /// Holds the request until there is news for it: another version, or the answer turning stale
+    /// or fresh.
     pub async fn long_poll(
         &self,
         (auth, secret): (&Auth, &str),
@@ -74,16 +76,16 @@ impl Polls {
         while !self.is_over(until) {
             let verdict = self.judge(&read, options, began_stale, healthy_until);
             let pause = match verdict {
-                Verdict::Answer => break,
-                Verdict::WaitForAChange => until.remaining(),
-                Verdict::TryAgain => until.remaining().min(RETRY_PAUSE),
+                PollVerdict::Answer => break,
+                PollVerdict::WaitForAChange => until.remaining(),
+                PollVerdict::TryAgain => until.remaining().min(RETRY_PAUSE),
             };
             tokio::select! {
                 () = subscription.changed() => {}
                 () = tokio::time::sleep(pause) => {}
                 () = self.stopping.cancelled() => {}
             }
-            if matches!(verdict, Verdict::WaitForAChange) {
+            if matches!(verdict, PollVerdict::WaitForAChange) {
                 healthy_until = Instant::now();
             }
             // The whole path again: the API key may have been revoked while the request was parked.
@@ -100,29 +102,31 @@ impl Polls {
         read
     }
 
-    /// News is another version, or an answer that has turned stale or fresh since the request began.
+    /// News is another version, or an answer that has turned stale or fresh since the request
+    /// began.
     fn judge(
         &self,
         read: &Result<Answer>,
         options: &ReadOptions,
         began_stale: bool,
         healthy_until: Instant,
-    ) -> Verdict {
-        // With the database there, a load or the feed is only late, which is not worth passing on at once.
+    ) -> PollVerdict {
+        // With the database there, a load or the feed is only late, which is not worth passing on
+        // at once.
         let may_recover =
             || !self.backend.cache.is_feed_lost() && healthy_until.elapsed() < LONGEST_LOAD;
         match read {
             Ok(answer) if answer.is_stale() => {
                 let is_as_before = began_stale && options.has_seen(answer);
                 if is_as_before || may_recover() {
-                    Verdict::TryAgain
+                    PollVerdict::TryAgain
                 } else {
-                    Verdict::Answer
+                    PollVerdict::Answer
                 }
             }
-            Ok(answer) if options.has_seen(answer) && !began_stale => Verdict::WaitForAChange,
-            Err(error) if error.is_retryable() && may_recover() => Verdict::TryAgain,
-            Ok(_) | Err(_) => Verdict::Answer,
+            Ok(answer) if options.has_seen(answer) && !began_stale => PollVerdict::WaitForAChange,
+            Err(error) if error.is_retryable() && may_recover() => PollVerdict::TryAgain,
+            Ok(_) | Err(_) => PollVerdict::Answer,
         }
     }
 
@@ -130,7 +134,8 @@ impl Polls {
         self.stopping.is_cancelled() || Instant::now() >= until
     }
 
-    /// One item, cut from the cabinet's entry. It is None if the cabinet is absent or does not carry it.
+    /// One item, cut from the cabinet's entry. It is None if the cabinet is absent or does not
+    /// carry it.
     pub async fn item(
         &self,
         grant: &Grant,

@@ -1,4 +1,5 @@
-//! Text that would not come back as it was gets an apostrophe in an export, and loses it in an import.
+//! Text that would not come back as it was gets an apostrophe in an export, and loses it in an
+//! import.
 
 use std::borrow::Cow;
 
@@ -72,7 +73,8 @@ pub fn may_be_null(cell: &str) -> bool {
     words.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
-pub const LOST_DIGITS: &str = "a spreadsheet turned this into a number and lost digits; format the column as text, and enter it again";
+pub const LOST_DIGITS: &str = "a spreadsheet turned this into a number and lost digits; format the column as text, and \
+     enter it again";
 
 /// What a spreadsheet did to this cell, if it shows the signs.
 pub fn damage(cell: &str) -> Option<&'static str> {
@@ -94,7 +96,8 @@ pub fn damage(cell: &str) -> Option<&'static str> {
         Some("this is a spreadsheet's error, from a formula that failed")
     } else if cell == NO_RESULT {
         Some(
-            "this formula has not been calculated; open the workbook, recalculate all of it (Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in LibreOffice), and save it",
+            "this formula has not been calculated; open the workbook, recalculate all of it \
+             (Ctrl+Alt+F9 in Excel, Ctrl+Shift+F9 in LibreOffice), and save it",
         )
     } else {
         None
@@ -113,7 +116,8 @@ mod tests {
         ] {
             assert!(!guarded(text).starts_with(FORMULA_STARTS), "{text}");
             for written in [guarded(text), guarded_from_imports(text)] {
-                assert!(damage(&written).is_none() && !is_null(&written), "{text}");
+                assert!(damage(&written).is_none(), "{text}");
+                assert!(!is_null(&written), "{text}");
                 assert_eq!(unguarded(&written), text);
             }
         }

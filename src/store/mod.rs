@@ -122,7 +122,8 @@ impl Store {
         self.db.write_health.is_writable()
     }
 
-    /// Lets SQLite fold its log into the database file. A server that does not answer is not waited for.
+    /// Lets SQLite fold its log into the database file. A server that does not answer is not waited
+    /// for.
     pub async fn close(&self) {
         let _ = tokio::time::timeout(Duration::from_secs(1), self.db.pools.close()).await;
     }

@@ -18,7 +18,7 @@ pub use per_thread::Latencies;
 
 use crate::config::{LogFormat, LogLevel, LogSettings};
 use crate::domain::ErrorCode;
-use crate::domain::cached::key::Kind;
+use crate::domain::cached::key::CacheKind;
 use crate::domain::cached::value::Source;
 use per_thread::Tally;
 
@@ -107,7 +107,7 @@ impl Metrics {
         let latency = add(r, "request_duration_seconds", "Time to answer, by route");
         let reads: Family<Label, Tally> = add(r, "reads", "Cached reads, by who answered");
         let errors: Family<Label, Tally> = add(r, "errors", "Error responses, by code");
-        let kinds = Kind::ALL.map(Kind::name);
+        let kinds = CacheKind::ALL.map(CacheKind::name);
         Self {
             reads: std::array::from_fn(|place| {
                 reads

@@ -136,8 +136,10 @@ async fn call(client: &Client, route: &str, cabinet: &str, body: Value) -> u16 {
             matches!(method, "POST" | "PUT" | "PATCH").then_some(body),
         )
         .await;
+    assert!(reply.status < 500, "{route}: {reply:?}");
+    assert!(reply.status != 405, "{route}: {reply:?}");
     assert!(
-        reply.status < 500 && reply.status != 405 && !reply.text().contains("no such route"),
+        !reply.text().contains("no such route"),
         "{route}: {reply:?}"
     );
     reply.status
@@ -196,8 +198,9 @@ async fn every_route_admits_exactly_its_roles(setup: Setup) {
         }
         for (role, client) in &callers {
             let status = call(client, route, "LOBBY", json!({})).await;
+            assert!(status != 401, "{route} as {role}: {status}");
             assert!(
-                status != 401 && (status != 403) == roles.contains(role),
+                (status != 403) == roles.contains(role),
                 "{route} as {role}: {status}"
             );
         }
@@ -261,9 +264,8 @@ async fn tenants_with_the_same_identifiers_never_meet(setup: Setup) {
         .post("/v1/keys", json!({ "role": "device", "cabinet": "LOBBY" }))
         .await
         .expect(422);
-    assert!(
-        rival.list("/v1/products").await.is_empty() && rival.list("/v1/cabinets").await.is_empty()
-    );
+    assert!(rival.list("/v1/products").await.is_empty());
+    assert!(rival.list("/v1/cabinets").await.is_empty());
     assert!(
         !column(&rival.list("/v1/keys").await, "id")
             .as_array()

@@ -31,8 +31,9 @@ async fn the_listing_says_what_each_line_leaves(setup: Setup) {
             .admin
             .list("/v1/cabinets/LOBBY/movements?limit=1")
             .await;
-        let figures = |it: &Value| {
-            ["balance", "running_balance", "expected"].map(|name| it["lines"][0][name].clone())
+        let figures = |movement: &Value| {
+            ["balance", "running_balance", "expected"]
+                .map(|name| movement["lines"][0][name].clone())
         };
         json!(Vec::from_iter(listed.iter().map(figures)))
     };
@@ -243,7 +244,8 @@ async fn an_export_has_its_reports_rows(setup: Setup) {
         let rows =
             lines.map(|cells| Value::from_iter(headings.iter().copied().zip(cells.map(cell))));
         let listed = admin.list(&format!("/v1/reports/{route}&limit=1")).await;
-        assert!(!listed.is_empty() && !file.contains(",="), "{route}");
+        assert!(!listed.is_empty(), "{route}");
+        assert!(!file.contains(",="), "{route}");
         assert_eq!(Vec::from_iter(rows), listed, "{route}");
     }
 }

@@ -10,7 +10,8 @@ on_every_database!(
     a_failed_message_is_sent_again_whole
 );
 
-/// Cabinet BIG holds one of each of this many products, and a chat webhook waits for them to sell out.
+/// Cabinet BIG holds one of each of this many products, and a chat webhook waits for them to sell
+/// out.
 async fn shop_with_a_channel(setup: Setup, products: usize, receiver: &Receiver) -> (Shop, String) {
     let shop = Shop::empty(setup.with("webhooks.allow_private", true)).await;
     let rows = |row: fn(usize) -> String| String::from_iter((0..products).map(row));

@@ -177,10 +177,8 @@ fn a_flush_says_which_database_it_reached() {
     );
     setup.run("tenant create acme");
     let log = setup.log_of("cache flush");
-    assert!(
-        log.contains("flushed") && log.contains("sqlite://stockade.db"),
-        "{log}"
-    );
+    assert!(log.contains("flushed"), "{log}");
+    assert!(log.contains("sqlite://stockade.db"), "{log}");
 }
 
 #[test]
@@ -232,10 +230,8 @@ fn a_setting_of_the_wrong_type_is_refused_and_not_converted() {
     for (setting, value, wanted) in mistakes {
         write(format!("{setting} = {value}"));
         let complaint = setup.refusal("config");
-        assert!(
-            complaint.contains(setting) && complaint.contains(wanted),
-            "{setting}: {complaint}"
-        );
+        assert!(complaint.contains(setting), "{setting}: {complaint}");
+        assert!(complaint.contains(wanted), "{setting}: {complaint}");
     }
     write("cache.ttl_secs = '1500'\ncache.warm_up = 0\nlog.level = 'WARN'".into());
     assert!(
@@ -299,10 +295,8 @@ fn a_misspelt_or_impossible_setting_is_named() {
     ];
     for (setting, value) in mistakes {
         let complaint = Setup::bare().with(setting, value).refusal("serve");
-        assert!(
-            complaint.contains(setting) && complaint.lines().count() == 1,
-            "{setting}: {complaint}"
-        );
+        assert!(complaint.contains(setting), "{setting}: {complaint}");
+        assert!(complaint.lines().count() == 1, "{setting}: {complaint}");
     }
     let setup = Setup::bare();
     assert!(
@@ -316,8 +310,6 @@ fn a_misspelt_or_impossible_setting_is_named() {
     )
     .unwrap();
     let complaint = setup.refusal("--config bad.toml config");
-    assert!(
-        complaint.contains("line 2") && !complaint.contains("hunter2"),
-        "{complaint}"
-    );
+    assert!(complaint.contains("line 2"), "{complaint}");
+    assert!(!complaint.contains("hunter2"), "{complaint}");
 }

@@ -14,16 +14,12 @@ async fn the_console_is_served_under_a_strict_policy() {
         anyone.get("/").await,
         anyone.get("/console/views/fleet.js").await,
     );
-    assert!(
-        page.text().contains("/main.js")
-            && script.header("content-type").starts_with("text/javascript")
-    );
+    assert!(page.text().contains("/main.js"));
+    assert!(script.header("content-type").starts_with("text/javascript"));
     let policy = page.header("content-security-policy");
-    assert!(
-        policy.starts_with("default-src 'none'")
-            && !policy.contains("unsafe")
-            && !policy.contains("http")
-    );
+    assert!(policy.starts_with("default-src 'none'"));
+    assert!(!policy.contains("unsafe"));
+    assert!(!policy.contains("http"));
     anyone
         .having_seen(&script)
         .get("/console/views/fleet.js")

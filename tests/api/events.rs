@@ -437,13 +437,9 @@ async fn users_text_stays_text_in_a_chat_channel() {
         (7, &json!(name))
     );
     for text in events.iter().map(|event| event["text"].as_str().unwrap()) {
-        assert!(
-            text.contains("channel") && !text.contains(['<', '>', '@', '[', '*']),
-            "{text}"
-        );
-        assert!(
-            !text.contains("://") && !text.contains("evil.example"),
-            "{text}"
-        );
+        assert!(text.contains("channel"), "{text}");
+        assert!(!text.contains(['<', '>', '@', '[', '*']), "{text}");
+        assert!(!text.contains("://"), "{text}");
+        assert!(!text.contains("evil.example"), "{text}");
     }
 }

@@ -74,7 +74,10 @@ async fn the_poll_shows_the_earliest_date_that_is_left(setup: Setup) {
         json!([["2030-02-01", 2], ["2030-02-02", 1]])
     );
     let listed = admin.list("/v1/cabinets/LOBBY/movements").await;
-    let lines = listed.iter().find(|it| it["id"] == "e").unwrap()["lines"]
+    let lines = listed
+        .iter()
+        .find(|movement| movement["id"] == "e")
+        .unwrap()["lines"]
         .as_array()
         .unwrap();
     assert_eq!(
@@ -201,7 +204,8 @@ async fn the_pick_list_pulls_and_replaces(setup: Setup) {
     );
     assert_eq!(van("&by=2020-01-01").await, json!([["COLA", 0, 3, 1]]));
 
-    // What is no longer carried is pulled, and not replaced. A file without the column leaves `fill_to` alone.
+    // What is no longer carried is pulled, and not replaced. A file without the column leaves
+    // `fill_to` alone.
     admin
         .import(
             "assortments?mode=replace",

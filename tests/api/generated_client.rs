@@ -33,10 +33,8 @@ async fn it_imports_sells_pages_and_follows_events() {
     );
     let generated = generate.current_dir(folder).output().unwrap();
     let warnings = String::from_utf8_lossy(&generated.stderr);
-    assert!(
-        generated.status.success() && !warnings.contains("omitted"),
-        "{warnings}"
-    );
+    assert!(generated.status.success(), "{warnings}");
+    assert!(!warnings.contains("omitted"), "{warnings}");
 
     for (path, item) in document.json()["paths"].as_object().unwrap() {
         for operation in item.as_object().unwrap().values() {

@@ -1,4 +1,5 @@
-//! Clients that are broken, or mean harm. Each gets a clear refusal, and others are served meanwhile.
+//! Clients that are broken, or mean harm. Each gets a clear refusal, and others are served
+//! meanwhile.
 
 use futures_util::future::join_all;
 use serde_json::json;

@@ -290,10 +290,8 @@ async fn an_edit_brings_back_nothing_that_has_changed_since_the_export() {
                     .skip(1)
                     .map(str::to_owned),
             );
-            assert!(
-                rows.len() == 1 && rows[0].starts_with(expected),
-                "{new}: {rows:?}"
-            );
+            assert!(rows.len() == 1, "{new}: {rows:?}");
+            assert!(rows[0].starts_with(expected), "{new}: {rows:?}");
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Files that could be misread. Each gives the clean file's result, or is refused with its cause and stores nothing.
+//! Files that could be misread. Each gives the clean file's result, or is refused with its cause
+//! and stores nothing.
 
 use serde_json::{Value, json};
 
@@ -22,8 +23,9 @@ pub async fn assert_refused(client: &Client, cases: &[(&str, &str, &str)]) {
     let before = everything(client).await;
     for (route, file, cause) in cases {
         let reply = client.import(route, *file).await;
+        assert!(reply.status == 422, "{file}: {}", reply.text());
         assert!(
-            reply.status == 422 && reply.json()["detail"].as_str().unwrap().contains(cause),
+            reply.json()["detail"].as_str().unwrap().contains(cause),
             "{file}: {}",
             reply.text()
         );

@@ -1,4 +1,5 @@
-//! Files whose cells mean something else than they seem to. Each gives what was meant, or a 422 that stores nothing.
+//! Files whose cells mean something else than they seem to. Each gives what was meant, or a 422
+//! that stores nothing.
 
 use serde_json::{Value, json};
 

@@ -27,14 +27,14 @@ async fn laid_out(setup: Setup) -> Shop {
 
 /// Each item as `SKU capacity low_at price fill_to slot:capacity…`.
 async fn items(client: &Client, cabinet: &str) -> Vec<String> {
-    let item = |it: &Value| {
-        let slots = it["slots"]
+    let item = |stored: &Value| {
+        let slots = stored["slots"]
             .as_array()
             .unwrap()
             .iter()
             .map(|slot| format!(" {}:{}", slot["slot"], slot["capacity"]));
-        let fields =
-            ["sku", "capacity", "low_at", "price", "fill_to"].map(|field| it[field].to_string());
+        let fields = ["sku", "capacity", "low_at", "price", "fill_to"]
+            .map(|field| stored[field].to_string());
         (fields.join(" ") + &slots.collect::<String>())
             .replace('"', "")
             .replace("null", "-")
@@ -267,7 +267,8 @@ async fn a_cabinets_own_rows_win_and_a_skipped_row_of_a_tag_is_skipped_everywher
         [["TEA 3 1 - - S9:3"], ["TEA 9 5 - - S1:9"]]
     );
 
-    // Row 2 does not fit C. Without it TEA stays in B's S1, so row 3 does not fit B, though it would fit A.
+    // Row 2 does not fit C. Without it TEA stays in B's S1, so row 3 does not fit B, though it
+    // would fit A.
     admin
         .import(
             "assortments?mode=replace",

@@ -26,8 +26,9 @@ pub fn assert_errors(report: &Value, expected: &[(i64, &str, &str)]) {
     for (error, &(row, column, cause)) in errors.iter().zip(expected) {
         let is_placed =
             error["row"] == row && error["column"].as_str().unwrap_or_default() == column;
+        assert!(is_placed, "{error} is not {row} {column} {cause}");
         assert!(
-            is_placed && error["detail"].as_str().unwrap().contains(cause),
+            error["detail"].as_str().unwrap().contains(cause),
             "{error} is not {row} {column} {cause}"
         );
     }
@@ -54,10 +55,8 @@ pub fn assert_warnings(report: &Value, expected: &[(i64, &str)]) {
     let agrees = |(warning, &(row, word)): (&Value, &(i64, &str))| {
         warning["row"] == row && warning["detail"].as_str().unwrap().contains(word)
     };
-    assert!(
-        warnings.len() == expected.len() && warnings.iter().zip(expected).all(agrees),
-        "{warnings:?}"
-    );
+    assert!(warnings.len() == expected.len(), "{warnings:?}");
+    assert!(warnings.iter().zip(expected).all(agrees), "{warnings:?}");
 }
 
 pub async fn assortment(client: &Client, cabinet: &str) -> Value {

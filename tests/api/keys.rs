@@ -67,10 +67,8 @@ async fn use_of_a_key_is_noted_for_it_and_its_cabinet(setup: Setup) {
         used(0).await.is_string()
     })
     .await;
-    assert!(
-        used(1).await.is_null()
-            && shop.admin.get("/v1/cabinets/LOBBY").await.json()["last_seen_at"].is_null()
-    );
+    assert!(used(1).await.is_null());
+    assert!(shop.admin.get("/v1/cabinets/LOBBY").await.json()["last_seen_at"].is_null());
 
     device.poll("LOBBY").await.expect(200);
     eventually("the device key's use is stored", async || {

@@ -54,10 +54,8 @@ async fn a_movement_says_who_when_and_at_what_price(setup: Setup) {
         recorded["recorded_by"],
         json!({ "id": key_id, "role": "staff", "name": "Van 2" })
     );
-    assert!(
-        recorded["occurred_at"] == sale["occurred_at"]
-            && recorded["received_at"].as_str() > sale["occurred_at"].as_str()
-    );
+    assert!(recorded["occurred_at"] == sale["occurred_at"]);
+    assert!(recorded["received_at"].as_str() > sale["occurred_at"].as_str());
     assert_eq!(
         recorded["version"],
         shop.admin.poll("LOBBY").await.json()["version"]

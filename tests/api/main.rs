@@ -1,6 +1,7 @@
 //! The API as a black box: the real binary, over HTTP, with a database of its own for each test.
 
-/// Runs each test on SQLite alone, on MySQL with a Redis Cluster, and on MariaDB with a single Redis.
+/// Runs each test on SQLite alone, on MySQL with a Redis Cluster, and on MariaDB with a single
+/// Redis.
 macro_rules! on_every_database {
     ($($(#[$on_sqlite:meta])? $test:ident),* $(,)?) => {$(
         mod $test {

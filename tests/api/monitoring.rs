@@ -59,8 +59,8 @@ async fn every_query_of_the_dashboard_and_the_rules_finds_figures_in_the_demo() 
     let mut queries = dashboard_queries();
     assert!(queries.len() >= 30);
     let in_rules = RULES
-        .split(|it: char| !it.is_ascii_alphanumeric() && it != '_')
-        .filter(|it| it.starts_with("stockade_"));
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+        .filter(|word| word.starts_with("stockade_"));
     queries.extend(in_rules.map(String::from));
     for query in queries {
         eventually(&format!("{query} gives a number"), async || {
@@ -98,8 +98,8 @@ fn dashboard_queries() -> Vec<String> {
         .filter_map(|panel| panel["targets"].as_array())
         .flatten();
     targets
-        .map(|it| {
-            it["expr"]
+        .map(|alert| {
+            alert["expr"]
                 .as_str()
                 .unwrap()
                 .replace("$instance", ".*")

@@ -26,10 +26,8 @@ async fn logs_are_json_and_hold_no_secret(setup: Setup) {
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())
         .collect();
-    assert!(
-        lines.iter().any(|line| line["message"] == "ready")
-            && lines.iter().any(|line| line["code"] == "not_found")
-    );
+    assert!(lines.iter().any(|line| line["message"] == "ready"));
+    assert!(lines.iter().any(|line| line["code"] == "not_found"));
     for secret in [&shop.admin_key, ROOT_KEY, "pa55word"] {
         assert!(!log.contains(secret), "{log}");
     }
@@ -63,10 +61,12 @@ async fn health_metrics_and_docs_need_no_key() {
             "{series} is missing from {metrics}"
         )
     });
-    assert!(!metrics.contains("COLA") && !metrics.contains("acme"));
+    assert!(!metrics.contains("COLA"));
+    assert!(!metrics.contains("acme"));
 
     let page = anyone.get("/docs").await.text();
-    assert!(page.contains("swagger-ui") && !page.contains("https://"));
+    assert!(page.contains("swagger-ui"));
+    assert!(!page.contains("https://"));
     assert!(
         anyone
             .get("/docs/swagger-initializer.js")

@@ -44,10 +44,8 @@ async fn a_cost_reaches_no_device_or_driver_from_any_cache(setup: Setup) {
         {
             for client in [&driver, &device] {
                 let text = client.get(&route).await.text().replace('.', "");
-                assert!(
-                    !text.contains("98765") && !text.contains("unit_cost"),
-                    "{route}: {text}"
-                );
+                assert!(!text.contains("98765"), "{route}: {text}");
+                assert!(!text.contains("unit_cost"), "{route}: {text}");
             }
         }
         assert_eq!(
@@ -62,9 +60,8 @@ async fn a_cost_reaches_no_device_or_driver_from_any_cache(setup: Setup) {
                 .await
         };
         let (costed, public) = (gzip(&viewer).await, gzip(&device).await);
-        assert!(
-            public.header("content-encoding") == "gzip" && public.body.len() < costed.body.len()
-        );
+        assert!(public.header("content-encoding") == "gzip");
+        assert!(public.body.len() < costed.body.len());
         for (reader, own, other) in [(&viewer, &costed, &public), (&device, &public, &costed)] {
             gzip(&reader.having_seen(own)).await.expect(304);
             gzip(&reader.having_seen(other)).await.expect(200);

@@ -15,7 +15,8 @@ on_every_database!(
     sales_are_sorted_across_pages,
 );
 
-/// On 7 September 2025 Santiago had no midnight, and Kathmandu's days begin at a quarter past the hour.
+/// On 7 September 2025 Santiago had no midnight, and Kathmandu's days begin at a quarter past the
+/// hour.
 const ZONES: [&str; 4] = [
     "America/Santiago",
     "Asia/Kathmandu",
@@ -74,9 +75,10 @@ async fn expect_every_report(admin: &Client, sales: &[Sale]) {
             .expect(200);
         let day_of = |sale: &Sale| sale.at.in_tz(zone).unwrap().date().to_string();
         for filter in ["", "sku=COLA", "cabinet=GYM"] {
-            let is_in = |it: &&Sale| {
-                DAYS.contains(&&*day_of(it))
-                    && ["", it.sku, it.cabinet].contains(&filter.split('=').next_back().unwrap())
+            let is_in = |sale: &&Sale| {
+                DAYS.contains(&&*day_of(sale))
+                    && ["", sale.sku, sale.cabinet]
+                        .contains(&filter.split('=').next_back().unwrap())
             };
             for (grouping, keys) in [
                 ("day", &DAYS[..]),
@@ -87,8 +89,8 @@ async fn expect_every_report(admin: &Client, sales: &[Sale]) {
                     let of_key = sales
                         .iter()
                         .filter(is_in)
-                        .filter(|it| [&*day_of(it), it.sku, it.cabinet].contains(key));
-                    of_key.map(|it| it.units).sum::<i64>()
+                        .filter(|sale| [&*day_of(sale), sale.sku, sale.cabinet].contains(key));
+                    of_key.map(|sale| sale.units).sum::<i64>()
                 };
                 let rows = keys
                     .iter()

@@ -46,10 +46,9 @@ async fn only_commands_that_set_up_a_database_create_one(setup: Setup) {
 fn expect_refusal(setup: &Setup, cause: &str, remedy: &str) {
     let complaint = setup.refusal("serve");
     assert_eq!(complaint.lines().count(), 1, "{complaint}");
-    assert!(
-        complaint.contains(cause) && complaint.contains(remedy) && !complaint.contains("pa55word"),
-        "{complaint}"
-    );
+    assert!(complaint.contains(cause), "{complaint}");
+    assert!(complaint.contains(remedy), "{complaint}");
+    assert!(!complaint.contains("pa55word"), "{complaint}");
 }
 
 async fn a_database_from_a_newer_release_is_left_alone(setup: Setup) {
@@ -68,7 +67,8 @@ async fn a_database_from_a_newer_release_is_left_alone(setup: Setup) {
 
 async fn a_large_seed_does_not_hold_up_the_first_start(setup: Setup) {
     let (key, db) = (setup.seed("demo", 1, 1), &setup.database);
-    // As much news as a seed of that many cabinets leaves, and more than one poll of the feed takes in.
+    // As much news as a seed of that many cabinets leaves, and more than one poll of the feed takes
+    // in.
     while db.number("SELECT COUNT(*) FROM changes").await < 60_000 {
         let columns = "kind, tenant_id, name, version, created_at";
         db.run(&format!(

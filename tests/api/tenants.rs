@@ -139,10 +139,8 @@ async fn an_export_holds_the_tenants_data_and_nobody_elses(setup: Setup) {
         );
     }
     assert!(file("cabinets.csv").contains("tags,row_check\r\nLOBBY,Lobby,,\"BIG, NORTH\","));
-    assert!(
-        file("stock.csv").contains("LOBBY,Lobby,NUTS,Nuts,5,0,5")
-            && file("movements.csv").contains("Door sticks")
-    );
+    assert!(file("stock.csv").contains("LOBBY,Lobby,NUTS,Nuts,5,0,5"));
+    assert!(file("movements.csv").contains("Door sticks"));
     assert_eq!(
         [
             file("expiring.csv").lines().count(),
@@ -156,11 +154,10 @@ async fn an_export_holds_the_tenants_data_and_nobody_elses(setup: Setup) {
             .map(|line| line.parse::<Value>().unwrap()),
     );
     assert_eq!(events, shop.admin.events("").await);
-    assert!(
-        file("webhooks.jsonl").contains("product.deleted")
-            && !file("webhooks.jsonl").contains("whsec_")
-    );
-    assert!(!file("webhooks.jsonl").contains("s3cret") && !file("events.jsonl").contains("s3cret"));
+    assert!(file("webhooks.jsonl").contains("product.deleted"));
+    assert!(!file("webhooks.jsonl").contains("whsec_"));
+    assert!(!file("webhooks.jsonl").contains("s3cret"));
+    assert!(!file("events.jsonl").contains("s3cret"));
     assert_eq!(
         file("tenant.json").parse::<Value>().unwrap()["settings"]["timezone"],
         "Europe/Paris"
@@ -215,7 +212,7 @@ async fn row_counts(database: &Database) -> BTreeMap<String, i64> {
         .rows::<String>(tables)
         .await
         .into_iter()
-        .filter(|it| !shared.contains(&&**it))
+        .filter(|table| !shared.contains(&&**table))
     {
         counts.insert(
             table.clone(),

@@ -178,7 +178,11 @@ async fn a_visit_tells_of_an_items_level_once(setup: Setup) {
         json!([recorded, recorded, recorded, "stock.out"])
     );
     assert_eq!(
-        Value::from_iter(events[..3].iter().map(|it| it["data"]["movement"].clone())),
+        Value::from_iter(
+            events[..3]
+                .iter()
+                .map(|event| event["data"]["movement"].clone())
+        ),
         made["movements"]
     );
 }

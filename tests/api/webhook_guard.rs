@@ -1,4 +1,5 @@
-//! Where a delivery may go. The rule itself is tested beside its code; here only the test's own receivers are named.
+//! Where a delivery may go. The rule itself is tested beside its code; here only the test's own
+//! receivers are named.
 
 use serde_json::{Value, json};
 
@@ -109,10 +110,9 @@ async fn a_redirect_is_not_followed_and_each_failure_says_what_to_mend() {
         )
         .await;
         let error = result["error"].as_str().unwrap();
-        assert!(
-            result["ok"] == false && error.contains(cause) && !error.contains("s3cret"),
-            "{result}"
-        );
+        assert!(result["ok"] == false, "{result}");
+        assert!(error.contains(cause), "{result}");
+        assert!(!error.contains("s3cret"), "{result}");
     }
     assert_eq!(target.connections(), 0);
 

@@ -66,11 +66,9 @@ async fn each_later_event_is_delivered_and_signed_through_a_rotation(setup: Setu
         as_set(receiver.deliveries().iter().map(Delivery::event).collect()),
         as_set(events)
     );
-    assert!(
-        webhook["state"] == "active"
-            && webhook["last_success_at"].is_string()
-            && webhook["last_error"].is_null()
-    );
+    assert!(webhook["state"] == "active");
+    assert!(webhook["last_success_at"].is_string());
+    assert!(webhook["last_error"].is_null());
 
     let before = receiver.attempts();
     let new = admin
@@ -89,7 +87,7 @@ async fn each_later_event_is_delivered_and_signed_through_a_rotation(setup: Setu
         receiver
             .deliveries()
             .iter()
-            .any(|it| it.event()["type"] == "webhook.test")
+            .any(|delivery| delivery.event()["type"] == "webhook.test")
     );
     receiver.verify(&old);
     Delivery::verify_all(&receiver.deliveries()[before..], &[new.as_str().unwrap()]);
@@ -122,11 +120,9 @@ async fn each_later_event_is_delivered_and_signed_through_a_rotation(setup: Setu
         second.process.log()
     );
     for secret in [&old[6..], &new.as_str().unwrap()[6..]] {
-        assert!(
-            !open.contains(secret)
-                && !listed.to_string().contains(secret)
-                && !open.contains("s3cret-path")
-        );
+        assert!(!open.contains(secret));
+        assert!(!listed.to_string().contains(secret));
+        assert!(!open.contains("s3cret-path"));
     }
 }
 
@@ -216,8 +212,8 @@ async fn a_410_disables_it_and_enabling_goes_on_from_there(setup: Setup) {
 #[ignore = "needs standardwebhooks: run scripts/test"]
 async fn a_refused_event_holds_up_no_other_and_outlives_a_restart() {
     let (mut shop, receiver) = (shop(sqlite_setup()).await, Receiver::start().await);
-    receiver.answer(|it| {
-        Answer::Status(if it.event()["type"] == "product.updated" {
+    receiver.answer(|delivery| {
+        Answer::Status(if delivery.event()["type"] == "product.updated" {
             400
         } else {
             200
@@ -252,7 +248,7 @@ async fn a_refused_event_holds_up_no_other_and_outlives_a_restart() {
         receiver
             .deliveries()
             .iter()
-            .filter(|it| it.is_accepted)
+            .filter(|delivery| delivery.is_accepted)
             .count(),
         51
     );
@@ -436,9 +432,9 @@ async fn the_manuals_receiver_takes_what_is_signed_and_nothing_else() {
         .args(["-uc", &script.replace("9000", &port.to_string())])
         .env("SECRET", known["secret"].as_str().unwrap());
     let receiver = Process::start(&mut command, folder.join("receiver.log"));
-    let test = async |it: &Value| {
+    let test = async |webhook: &Value| {
         shop.admin
-            .post(&format!("/v1/webhooks/{}/test", it["id"]), json!({}))
+            .post(&format!("/v1/webhooks/{}/test", webhook["id"]), json!({}))
             .await
             .json()
     };

@@ -81,7 +81,7 @@ pub async fn batches(admin: &Client, how_many: usize) {
                 .as_array()
                 .unwrap()
                 .iter()
-                .filter(|it| it["status"] == 201)
+                .filter(|result| result["status"] == 201)
                 .count(),
             500
         );

@@ -42,7 +42,8 @@ pub async fn lengthen_log(database: &Database, events: i64) {
     }
 }
 
-/// `MANY` webhooks, which is the limit, and as many followers. All wait for a product to be deleted.
+/// `MANY` webhooks, which is the limit, and as many followers. All wait for a product to be
+/// deleted.
 pub async fn quiet_crowd(instance: &Instance, admin_key: &str, receiver: &Receiver) -> Vec<Wire> {
     let admin = instance.client(admin_key);
     let webhook = json!({ "url": receiver.url(), "types": ["product.deleted"] });

@@ -1,5 +1,5 @@
-//! Trouble of our own making. A drill runs each case small and checks its counts; the benchmark runs it at full size
-//! and reports its times and memory.
+//! Trouble of our own making. A drill runs each case small and checks its counts; the benchmark
+//! runs it at full size and reports its times and memory.
 #![allow(dead_code, reason = "each of the two reads its own part of an outcome")]
 
 pub mod avalanches;

@@ -13,7 +13,8 @@ use crate::support::{
 const NOISY_CABINETS: usize = 20;
 const LEAST_ROUNDS: usize = 20;
 
-/// The quiet tenant's requests. Each round is a sale, a confirmed poll, a plain one, a list and an edit.
+/// The quiet tenant's requests. Each round is a sale, a confirmed poll, a plain one, a list and an
+/// edit.
 #[derive(Default)]
 pub struct Business {
     pub failed: Vec<String>,
@@ -190,7 +191,8 @@ impl Street {
         .await
     }
 
-    /// Both ask for reports that would never end, and hang up. Afterwards their own lists work again.
+    /// Both ask for reports that would never end, and hang up. Afterwards their own lists work
+    /// again.
     pub async fn beside_abandoned_reports(&self) -> Business {
         for tenant in 0..2 {
             let sale = self
@@ -256,13 +258,14 @@ impl Street {
     }
 }
 
-/// A count of every item, given what the books say of it. The export itself would be over the limit for a file.
+/// A count of every item, given what the books say of it. The export itself would be over the limit
+/// for a file.
 pub async fn stocktake(admin: &Client, count: impl Fn(i64) -> i64) -> String {
     let export = admin.get("/v1/exports/stock.csv").await.body;
     let mut rows = csv::Reader::from_reader(&export[..]);
     let header = rows.headers().unwrap().clone();
-    let [code, sku, quantity] =
-        ["cabinet", "sku", "quantity"].map(|name| header.iter().position(|it| it == name).unwrap());
+    let [code, sku, quantity] = ["cabinet", "sku", "quantity"]
+        .map(|name| header.iter().position(|heading| heading == name).unwrap());
     let line = |row: csv::StringRecord| {
         format!(
             "{},{},{}\n",

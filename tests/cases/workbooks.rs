@@ -14,7 +14,8 @@ pub fn archive(parts: &[(&str, &str)]) -> Vec<u8> {
     zip.finish().unwrap().into_inner()
 }
 
-/// Each sheet is its attributes, and its XML. Style 1 is a date, and 2 pads a number to five digits.
+/// Each sheet is its attributes, and its XML. Style 1 is a date, and 2 pads a number to five
+/// digits.
 pub fn xlsx(sheets: &[(&str, &str)]) -> Vec<u8> {
     let each = |line: &dyn Fn(usize, &str) -> String| -> String {
         sheets
@@ -76,7 +77,7 @@ pub fn xlsx_sheet(rows: &str) -> String {
             r#"<row r="{row}">{}</row>"#,
             line.split('|')
                 .zip('A'..)
-                .map(|it| cell(it, row))
+                .map(|template| cell(template, row))
                 .collect::<String>()
         )
     };

@@ -62,9 +62,10 @@ async fn hand_made_sql_heals_on_every_instance() {
     );
     let log = auditor.process.log();
     assert!(
-        log.contains("the cache disagrees with the database") && !log.contains("new epoch"),
+        log.contains("the cache disagrees with the database"),
         "{log}"
     );
+    assert!(!log.contains("new epoch"), "{log}");
 
     // A row that is gone has no version to raise, so this takes a new epoch.
     database

@@ -27,7 +27,8 @@ async fn warm_up_is_batched_and_spreads_entries_over_time_and_masters() {
         .iter()
         .map(|master| master.ttls(&master.keys(&pattern)))
         .collect();
-    assert!(by_master.len() == 3 && by_master.iter().all(|ttls| ttls.len() > 250));
+    assert!(by_master.len() == 3);
+    assert!(by_master.iter().all(|ttls| ttls.len() > 250));
     let (ttls, aged) = (by_master.concat(), began.elapsed().as_millis() as i64);
     assert_eq!(ttls.len(), 1_000);
     assert!(
@@ -68,8 +69,9 @@ async fn loads_stay_within_a_small_budget() {
     let (misses, hits) = tokio::join!(async { (misses.await, began.elapsed()) }, hits);
     let ((misses, took), loads) = (misses, log.misses("stock"));
 
+    assert!(loads >= 1, "{loads} loads in {took:?}");
     assert!(
-        loads >= 1 && loads as f64 <= took.as_secs_f64() + 1.0,
+        loads as f64 <= took.as_secs_f64() + 1.0,
         "{loads} loads in {took:?}"
     );
     let loaded = async || instance.metric("missed_keys").await as usize - keys_before;
@@ -78,10 +80,8 @@ async fn loads_stay_within_a_small_budget() {
         loaded().await + rejected().await == MISSES
     })
     .await;
-    assert!(
-        (2..=loaded().await).contains(&count(&misses, 200))
-            && loaded().await <= 100 * log.misses("stock")
-    );
+    assert!((2..=loaded().await).contains(&count(&misses, 200)));
+    assert!(loaded().await <= 100 * log.misses("stock"));
     let refusals = Vec::from_iter(misses.iter().filter(|reply| reply.status != 200));
     refusals
         .iter()

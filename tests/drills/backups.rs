@@ -130,7 +130,8 @@ async fn mysql_with_gtids_is_dumped_and_restored_as_the_services_user() {
     );
 }
 
-/// What happens after the backup, in a cabinet of its own: a key is made, and two sales are acknowledged.
+/// What happens after the backup, in a cabinet of its own: a key is made, and two sales are
+/// acknowledged.
 struct Lost {
     key_id: i64,
     sales: [serde_json::Value; 2],

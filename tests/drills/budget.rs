@@ -45,7 +45,8 @@ async fn three_cold_instances_share_one_budget() {
         loads >= 1.5 * seconds,
         "only {loads} loads in {seconds} s: the budget goes unused"
     );
-    assert!(count(&replies, 503) > 0 && count(&replies, 200) + count(&replies, 503) == 1_200);
+    assert!(count(&replies, 503) > 0);
+    assert!(count(&replies, 200) + count(&replies, 503) == 1_200);
     let mut history = traffic.finish(&stage).await;
     history.assert_nothing_failed();
     history.add(&replies);

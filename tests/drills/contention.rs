@@ -25,7 +25,8 @@ async fn no_answer_is_behind_or_goes_backwards_under_load() {
     traffic.await_sales(200).await;
     let history = traffic.finish(&stage).await;
     history.assert_nothing_failed();
-    assert!(history.reads.len() > 500 && history.stale() == 0);
+    assert!(history.reads.len() > 500);
+    assert!(history.stale() == 0);
     assert!(
         log.misses("stock") < 20,
         "200 sales caused {} misses",

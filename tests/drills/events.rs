@@ -175,7 +175,11 @@ async fn another_instance_takes_over_the_deliveries_of_one_that_ends() {
         .await;
     assert_eq!(
         receiver.accepted(),
-        BTreeSet::from_iter(events.iter().map(|it| it["id"].as_str().unwrap().into()))
+        BTreeSet::from_iter(
+            events
+                .iter()
+                .map(|event| event["id"].as_str().unwrap().into())
+        )
     );
     receiver.verify(&secret);
 }

@@ -54,7 +54,8 @@ async fn with_a_mutex_it_is_loaded_once() {
         redis.run(&["EXISTS", &key]) == "0"
     })
     .await;
-    // The key's own entry has expired too. Loading it now leaves the cabinet's as the only lock to wait for.
+    // The key's own entry has expired too. Loading it now leaves the cabinet's as the only lock to
+    // wait for.
     send_many(2, 1, |n| nodes[n].1.get("/v1/me")).await;
 
     let log = shared_mysql().await.log_loads().await;
@@ -88,10 +89,8 @@ async fn with_logical_expiry_readers_are_answered_while_it_is_loaded_once() {
     );
     let replies = send_many(500, 500, |n| nodes[n % 2].1.poll(HOT)).await;
     await_lock(redis, &format!("{key}:lock")).await;
-    assert!(
-        replies.iter().all(|reply| reply.source() == (200, "l1"))
-            && expiry_in_value(redis, &key) == expiry
-    );
+    assert!(replies.iter().all(|reply| reply.source() == (200, "l1")));
+    assert!(expiry_in_value(redis, &key) == expiry);
     hold.run("UNLOCK TABLES").await;
     eventually("the entry is refreshed", async || {
         expiry_in_value(redis, &key) > expiry
@@ -186,7 +185,8 @@ async fn a_lock_holder_killed_mid_load_delays_the_others_briefly() {
     timed("Lock holder killed: the others are answered", delay, 2);
 }
 
-/// The drills above hold a load with a table lock, which stops sales too. This one has the checker instead.
+/// The drills above hold a load with a table lock, which stops sales too. This one has the checker
+/// instead.
 async fn keys_expire_and_lock_holders_die_among_polls_and_sales() {
     for rebuild in ["mutex", "logical"] {
         let redis = Redis::shared_cluster().await;

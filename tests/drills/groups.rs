@@ -24,7 +24,8 @@ fn sale(id: &str) -> Value {
     json!({ "id": id, "kind": "sale", "lines": [{ "sku": SKU, "quantity": 1 }] })
 }
 
-/// Stalls all the groups that a tenant may have under way, so that what is sent next waits together.
+/// Stalls all the groups that a tenant may have under way, so that what is sent next waits
+/// together.
 async fn while_groups_are_stalled<T>(
     (stage, instance): (&Stage, &Instance),
     waiting: usize,
@@ -255,7 +256,8 @@ async fn a_group_refills_what_is_polled_in_one_query() {
         log.count("after-write")
     );
     let unpolled = admin.poll(&cabinet(50)).await;
-    assert!(is_current(&unpolled) && unpolled.source().1 == "sql");
+    assert!(is_current(&unpolled));
+    assert!(unpolled.source().1 == "sql");
 }
 
 async fn a_lock_that_outlasts_a_write_is_contended() {

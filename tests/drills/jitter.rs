@@ -1,4 +1,5 @@
-//! What jitter buys: 1,000 entries are filled together, then read steadily until all have been loaded again.
+//! What jitter buys: 1,000 entries are filled together, then read steadily until all have been
+//! loaded again.
 
 use std::time::{Duration, Instant};
 
@@ -93,8 +94,9 @@ async fn logical_expiry_is_jittered_too() {
             - jiff::Timestamp::now().as_second()
     });
     let lives: std::collections::BTreeSet<i64> = lives.collect();
+    assert!(lives.len() > 50, "{lives:?}");
     assert!(
-        lives.len() > 50 && lives.iter().all(|life| (3_540..=3_900).contains(life)),
+        lives.iter().all(|life| (3_540..=3_900).contains(life)),
         "{lives:?}"
     );
 }

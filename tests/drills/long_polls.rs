@@ -72,5 +72,6 @@ async fn waiters_cost_no_sql() {
     };
     let (woken, ()) = tokio::join!(send_many(300, 300, |_| waiting.get(LONG_POLL)), sell);
     assert_eq!(count(&woken, 200), 300);
-    assert!(log.count("after-write") == 1 && log.count("miss") <= 1);
+    assert!(log.count("after-write") == 1);
+    assert!(log.count("miss") <= 1);
 }

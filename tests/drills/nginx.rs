@@ -41,7 +41,7 @@ async fn start_nginx(
     let sample = block(1).replace("location / {", &format!("{prefixed} location / {{"));
     let cache = "proxy_cache_path cache keys_zone=all:1m;";
     let own_files = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
-        .map(|it| format!("{it}_temp_path temp;"));
+        .map(|kind| format!("{kind}_temp_path temp;"));
     let config = sample
         .replace("8080;", &format!("{};", instances[0]))
         .replace("8081;", &format!("{};", instances[1]))

@@ -61,10 +61,8 @@ async fn a_long_poll_that_starts_stale_tries_again() {
         hold.run("UNLOCK TABLES").await;
     };
     let (reply, ()) = tokio::join!(waiting.get("/v1/cabinets/CAB-0000/stock?wait=60"), release);
-    assert!(
-        reply.item(SKU)["price"] == 777 && reply.source().1 != "stale",
-        "{reply:?}"
-    );
+    assert!(reply.item(SKU)["price"] == 777, "{reply:?}");
+    assert!(reply.source().1 != "stale", "{reply:?}");
 }
 
 async fn a_restart_or_a_flush_under_polls_refuses_none() {
@@ -76,7 +74,13 @@ async fn a_restart_or_a_flush_under_polls_refuses_none() {
     let flush = avalanches::flush(fleet(&stage, CABINETS), 400).await;
     for cold in [restart, flush] {
         assert!(
-            cold.answered > BUDGET && cold.refused == 0,
+            cold.answered > BUDGET,
+            "{} answered, {} refused",
+            cold.answered,
+            cold.refused
+        );
+        assert!(
+            cold.refused == 0,
             "{} answered, {} refused",
             cold.answered,
             cold.refused

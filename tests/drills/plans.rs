@@ -1,4 +1,5 @@
-//! Queries keep to their indexes right after a bulk load, when MySQL's statistics still describe empty tables.
+//! Queries keep to their indexes right after a bulk load, when MySQL's statistics still describe
+//! empty tables.
 
 use serde_json::json;
 
@@ -53,7 +54,8 @@ async fn a_small_question_reads_few_rows_whatever_the_statistics_say() {
         .await
         .expect(200);
 
-    // The whole server's reads are counted, so the jobs must have nothing left to do, such as a Bloom filter to enlarge.
+    // The whole server's reads are counted, so the jobs must have nothing left to do, such as a
+    // Bloom filter to enlarge.
     await_numbering(&setup.database).await;
     await_books(&setup.database).await;
     drop(instance);

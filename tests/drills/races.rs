@@ -32,7 +32,8 @@ async fn proxied(stage: &Stage) -> (Stage, Proxy) {
         .await
 }
 
-/// Returns once the instance has heard of everything acknowledged so far, without reading any stock.
+/// Returns once the instance has heard of everything acknowledged so far, without reading any
+/// stock.
 async fn catch_up(client: &Client) {
     client.confirmed().get("/v1/me").await.expect(200);
 }
@@ -173,7 +174,8 @@ async fn a_product_is_asked_for_then_created_elsewhere() {
     let (behind_stage, proxy) = proxied(&stage).await;
     let ((_first, here), (second, admin_there)) = (stage.start().await, behind_stage.start().await);
     let viewer_there = second.client(&here.new_key(json!({ "role": "viewer" })).await.1);
-    // The first time the filter refuses it. The second time it is a tombstone, and a null marker does.
+    // The first time the filter refuses it. The second time it is a tombstone, and a null marker
+    // does.
     for refuser in ["bloom", "l1"] {
         admin_there.get("/v1/products/OOLONG").await.expect(404);
         assert_eq!(
@@ -348,7 +350,8 @@ async fn one_key_misses_twice_in_one_batch() {
             .await,
         stage.start().await,
     );
-    // The product's load spends the budget, so the first miss waits for a second. A refill then ends its flight.
+    // The product's load spends the budget, so the first miss waits for a second. A refill then
+    // ends its flight.
     let second_miss = async {
         here.record_one(CABINET, "count", SKU, 5).await.expect(201);
         eventually("the refill is done", async || {

@@ -140,10 +140,8 @@ async fn a_user_who_may_not_run_scripts_is_found_out() {
     let stage = Stage::new(&redis, 2).await.cold().with("redis.url", url);
     let (instance, admin) = stage.start().await;
     let log = instance.process.log();
-    assert!(
-        log.contains("NOPERM") && !log.contains("Redis is in use"),
-        "{log}"
-    );
+    assert!(log.contains("NOPERM"), "{log}");
+    assert!(!log.contains("Redis is in use"), "{log}");
 
     set_rights(rights);
     eventually("Redis is in use", async || {

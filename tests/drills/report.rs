@@ -19,7 +19,8 @@ pub fn fault_row(fault: &str, history: &History, loads: usize, recovery: Option<
     );
 }
 
-/// A time that is no promise. `scripts/drills` holds the `dist` build to its target, and a test run does not.
+/// A time that is no promise. `scripts/drills` holds the `dist` build to its target, and a test run
+/// does not.
 pub fn timed(what: &str, took: Duration, target_secs: u64) {
     let verdict = if took < Duration::from_secs(target_secs) {
         "Met"

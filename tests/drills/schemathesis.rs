@@ -13,13 +13,15 @@ drills!(no_request_gets_a_5xx_or_a_response_outside_its_schema);
 async fn no_request_gets_a_5xx_or_a_response_outside_its_schema() {
     let stage = Stage::new(Redis::shared_single().await, 10).await;
     let (instance, admin) = stage.start().await;
-    // It must not wait for events, and it makes no webhook, because it would choose where that goes.
+    // It must not wait for events, and it makes no webhook, because it would choose where that
+    // goes.
     std::fs::write(
         stage.setup.folder().join("schemathesis.toml"),
         "[parameters]\nwait = 0\n",
     )
     .unwrap();
-    // Deletes come second, because they may revoke the key or remove the examples that other requests use.
+    // Deletes come second, because they may revoke the key or remove the examples that other
+    // requests use.
     let passes = [
         (
             &*stage.admin_key,

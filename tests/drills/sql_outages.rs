@@ -88,12 +88,12 @@ async fn outage(fault: &str, fail: impl FnOnce(&mut MySql), mend: impl AsyncFnOn
         [&503, &503]
     );
     timed(&format!("{fault}: the slowest request"), history.slowest, 6);
+    assert!(history.stale() > 0);
     assert!(
-        history.stale() > 0
-            && history
-                .reads
-                .iter()
-                .all(|read| read.age <= Some(Duration::from_secs(MAX_STALE_SECS + 1)))
+        history
+            .reads
+            .iter()
+            .all(|read| read.age <= Some(Duration::from_secs(MAX_STALE_SECS + 1)))
     );
 }
 

@@ -1,4 +1,5 @@
-//! Two instances of the last release are stopped, migrated and started again, while devices keep sending. `scripts/upgrade` runs it.
+//! Two instances of the last release are stopped, migrated and started again, while devices keep
+//! sending. `scripts/upgrade` runs it.
 
 use std::time::Duration;
 
@@ -20,7 +21,8 @@ const CABINETS: usize = 20;
 /// The checker follows the other product.
 const LATE_SKU: &str = "SKU-0001";
 const KINDS: [&str; 6] = ["sale", "sale", "restock", "count", "waste", "void"];
-/// Each row of these as text. What amounts to nothing may have a row or none, and so may a lot that has since been sold.
+/// Each row of these as text. What amounts to nothing may have a row or none, and so may a lot that
+/// has since been sold.
 const DERIVED: [&str; 5] = [
     "cabinet_id, expires_on, LEAST(quantity, balance - later)) FROM lots JOIN stock USING (cabinet_id, product_id)
      WHERE balance > later",
@@ -145,7 +147,8 @@ async fn backdate_opening_stock(database: &Database) {
     }
 }
 
-/// Movements of every kind, dated in the last five days, each sent until it is acknowledged. Returns how many.
+/// Movements of every kind, dated in the last five days, each sent until it is acknowledged.
+/// Returns how many.
 async fn record_late_movements(
     clients: [&Client; 2],
     is_upgraded: &CancellationToken,

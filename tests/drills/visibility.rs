@@ -64,7 +64,8 @@ async fn every_kind_of_write_shows_at_once_here_and_within_a_second_there() {
         ("DELETE", own_key, None, stock, |read| read.status == 401),
     ];
     for (method, path, body, read_path, shows) in writes {
-        assert!(!shows(&here.get(read_path).await) && !shows(&there.get(read_path).await));
+        assert!(!shows(&here.get(read_path).await));
+        assert!(!shows(&there.get(read_path).await));
         assert!(admin.send(method, path, body).await.status < 300);
         let acknowledged = Instant::now();
         assert!(

@@ -71,7 +71,8 @@ impl Database {
         );
     }
 
-    /// The runbook's query, which writes the statement that moves this database's tables into `live`.
+    /// The runbook's query, which writes the statement that moves this database's tables into
+    /// `live`.
     pub fn swap_statement(&self, live: &Self, replaced: &Self) -> String {
         let query = RUNBOOK
             .split(" -Ne \"")
@@ -184,7 +185,8 @@ impl Session {
     }
 }
 
-/// Until they are numbered, changes come again in every poll of the feed, and events cannot be followed.
+/// Until they are numbered, changes come again in every poll of the feed, and events cannot be
+/// followed.
 pub async fn await_numbering(database: &Database) {
     let unnumbered = "SELECT (SELECT COUNT(*) FROM changes WHERE seq IS NULL) + (SELECT COUNT(*) FROM event_outbox)";
     eventually("every change is numbered", async || {
@@ -218,7 +220,7 @@ pub async fn rebuild_books(setup: &super::Setup) {
         "discrepant_cabinets",
         "sales_sums",
     ]
-    .map(|it| format!("DELETE FROM {it};"));
+    .map(|table| format!("DELETE FROM {table};"));
     database.run(&forget.concat()).await;
     setup.run("migrate --rebuild-books");
     await_books(database).await;

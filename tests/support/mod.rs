@@ -1,4 +1,5 @@
-//! Real servers, the real binary and an HTTP client, for the API suite, the drills and the benchmark.
+//! Real servers, the real binary and an HTTP client, for the API suite, the drills and the
+//! benchmark.
 #![allow(
     dead_code,
     unused_imports,

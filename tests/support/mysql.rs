@@ -162,7 +162,8 @@ impl MySql {
         .await;
     }
 
-    /// Without TLS, so that MySQL 8's RSA password exchange is tested and a proxy can read the replies.
+    /// Without TLS, so that MySQL 8's RSA password exchange is tested and a proxy can read the
+    /// replies.
     fn url(&self, database: &str) -> String {
         format!(
             "mysql://tester:{PASSWORD}@127.0.0.1:{}/{database}?ssl-mode=disabled",
@@ -210,7 +211,8 @@ fn launch(flavour: Flavour, options: &[String], folder: &TempDir) -> Process {
     )
 }
 
-/// The server's own record of the statements it ran. Each load names its purpose and kind in a comment.
+/// The server's own record of the statements it ran. Each load names its purpose and kind in a
+/// comment.
 pub struct LoadLog {
     file: PathBuf,
     start: u64,

@@ -11,8 +11,9 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-/// Becomes the program, and leaves a watchdog on its stdin. If that pipe closes without a word, because the
-/// tests were killed or the server was a static, the watchdog kills the program and removes its folder, `$0`.
+/// Becomes the program, and leaves a watchdog on its stdin. If that pipe closes without a word,
+/// because the tests were killed or the server was a static, the watchdog kills the program and
+/// removes its folder, `$0`.
 const WATCHDOG: &str = r#"exec 3<&0; (read -r _ <&3 || { kill -9 $$; sleep 1; rm -rf "$0"; }) & exec "$@" 3<&- </dev/null"#;
 
 pub struct Process {

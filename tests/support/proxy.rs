@@ -1,5 +1,5 @@
-//! A loopback proxy that holds a server's replies, to force a race without touching the binary, or whose
-//! server changes, as an address does in a switchover.
+//! A loopback proxy that holds a server's replies, to force a race without touching the binary, or
+//! whose server changes, as an address does in a switchover.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
@@ -51,7 +51,8 @@ impl Proxy {
         self.server_port.store(server_port, Relaxed);
     }
 
-    /// Holds the next reply that contains all the `texts`, and so the rest of its connection. Others pass.
+    /// Holds the next reply that contains all the `texts`, and so the rest of its connection.
+    /// Others pass.
     pub fn hold_reply_with(&self, texts: &'static [&'static str]) {
         self.trap.send_replace(Trap::Set(texts));
     }

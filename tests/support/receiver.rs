@@ -1,4 +1,5 @@
-//! A webhook's receiver on loopback, which answers as a test tells it to, and keeps what it was sent.
+//! A webhook's receiver on loopback, which answers as a test tells it to, and keeps what it was
+//! sent.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
@@ -45,11 +46,16 @@ impl Delivery {
 
     /// Has the reference verifier check each of them, with each of the secrets.
     pub fn verify_all(deliveries: &[Self], secrets: &[&str]) {
-        assert!(!deliveries.is_empty() && deliveries.iter().all(|it| it.event()["id"] == it.id()));
+        assert!(!deliveries.is_empty());
+        assert!(
+            deliveries
+                .iter()
+                .all(|delivery| delivery.event()["id"] == delivery.id())
+        );
         let file = tempfile::NamedTempFile::new().unwrap();
         let all: Value = deliveries
             .iter()
-            .map(|it| json!({ "body": it.body, "headers": it.headers }))
+            .map(|delivery| json!({ "body": delivery.body, "headers": delivery.headers }))
             .collect();
         std::fs::write(&file, all.to_string()).unwrap();
         output_of(
@@ -152,8 +158,8 @@ impl Receiver {
             .lock()
             .deliveries
             .iter()
-            .filter(|it| it.is_accepted)
-            .map(|it| it.id().to_owned())
+            .filter(|delivery| delivery.is_accepted)
+            .map(|delivery| delivery.id().to_owned())
             .collect()
     }
 

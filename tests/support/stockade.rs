@@ -89,7 +89,8 @@ impl Setup {
         }
     }
 
-    /// For a restore or a failover. In any other test, an instance that starts a new epoch has raised a false alarm.
+    /// For a restore or a failover. In any other test, an instance that starts a new epoch has
+    /// raised a false alarm.
     pub fn going_back(self) -> Self {
         Self {
             may_go_back: true,
@@ -104,7 +105,8 @@ impl Setup {
             "#!/bin/sh\n{commands}\nexec '{}' \"$@\"\n",
             self.binary.display()
         );
-        // Not written by this process, whose other threads may fork while the file is open, and so keep it busy.
+        // Not written by this process, whose other threads may fork while the file is open, and so
+        // keep it busy.
         output_of(
             Command::new("sh")
                 .args(["-c", r#"printf %s "$1" > "$0" && chmod +x "$0""#])

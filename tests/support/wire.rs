@@ -1,5 +1,5 @@
-//! A minimal HTTP client, for what oha and reqwest cannot do: a key per connection, a new body per request, a
-//! request that stalls.
+//! A minimal HTTP client, for what oha and reqwest cannot do: a key per connection, a new body per
+//! request, a request that stalls.
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;

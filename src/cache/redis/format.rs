@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::cache::entry::Record;
-use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::key::{CacheKey, CacheKind};
 use crate::domain::cached::value::{Document, Snapshot, Value};
 use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::{TenantId, Time};
 
-/// Part of every name. Raise it when a cached body changes, so that no release reads another's records.
+/// Part of every name. Raise it when a cached body changes, so that no release reads another's
+/// records.
 const FORMAT: u32 = 1;
 
 /// The fill script reads the first two fields by their position.
@@ -29,8 +30,9 @@ struct Stored<'a> {
     with_cost: Option<&'a RawValue>,
 }
 
-/// The braces put an entry and its lock in one hash slot, even if the identifier holds a brace itself.
-/// An entry's name ends with one and a lock's never does, so no identifier can pose as a lock.
+/// The braces put an entry and its lock in one hash slot, even if the identifier holds a brace
+/// itself. An entry's name ends with one and a lock's never does, so no identifier can pose as a
+/// lock.
 pub fn name(epoch: Epoch, key: &CacheKey) -> String {
     format!(
         "{}{}:{{{}:{}}}",
@@ -50,7 +52,7 @@ pub fn key_of(epoch: Epoch, name: &str) -> Option<CacheKey> {
     let (kind, rest) = name.strip_prefix(&prefix(epoch))?.split_once(":{")?;
     let (tenant, name) = rest.strip_suffix('}')?.split_once(':')?;
     CacheKey::stored(
-        Kind::try_from(kind).ok()?,
+        CacheKind::try_from(kind).ok()?,
         TenantId(tenant.parse().ok()?),
         name,
     )
@@ -90,7 +92,7 @@ pub fn encode(record: &Record) -> Option<Bytes> {
     serde_json::to_vec(&stored).ok().map(Bytes::from)
 }
 
-pub fn decode(kind: Kind, stored: &[u8]) -> Option<Record> {
+pub fn decode(kind: CacheKind, stored: &[u8]) -> Option<Record> {
     let stored = serde_json::from_slice::<Stored>(stored).ok()?;
     let Stored {
         version,
@@ -101,7 +103,7 @@ pub fn decode(kind: Kind, stored: &[u8]) -> Option<Record> {
     } = stored;
     let value = match (value.get(), kind) {
         ("null", _) => Value::Absent,
-        (json, Kind::Credential) => Value::Grant(Arc::new(serde_json::from_str(json).ok()?)),
+        (json, CacheKind::Credential) => Value::Grant(Arc::new(serde_json::from_str(json).ok()?)),
         (json, _) if json.starts_with('{') => Value::Json(Arc::new(Document::new(
             json.as_bytes(),
             with_cost.map(|raw| raw.get().as_bytes()),

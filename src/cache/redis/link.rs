@@ -1,7 +1,7 @@
 //! The connection to Redis, behind a breaker.
 //!
-//! fred never notices a frozen master under steady traffic, so it is not asked to reconnect. A client
-//! that fails is thrown away, and a new one is used only once every master has answered it.
+//! fred never notices a frozen master under steady traffic, so it is not asked to reconnect. A
+//! client that fails is thrown away, and a new one is used only once every master has answered it.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -29,11 +29,15 @@ use crate::telemetry::Metrics;
 /// fred's own timeout. A command dropped by tokio's would still be sent later.
 const COMMAND_TIMEOUT: Duration = Duration::from_millis(500);
 const QUEUED_COMMANDS: usize = 50_000;
-/// fred counts each redirect of a reshard as an attempt. Without a reconnect policy it repeats nothing else.
+/// fred counts each redirect of a reshard as an attempt. Without a reconnect policy it repeats
+/// nothing else.
 const ATTEMPTS: u32 = 4;
-/// Uses each command that the real scripts do, so that a user who may not is found out before the link is trusted.
-const PROBE_SCRIPT: &str = "redis.call('GETRANGE', KEYS[1], 0, 0) redis.call('GET', KEYS[1]) return redis.call('DEL', KEYS[1])";
-/// Counted in a window and not in a row, so that one bad shard among healthy ones trips the breaker.
+/// Uses each command that the real scripts do, so that a user who may not is found out before the
+/// link is trusted.
+const PROBE_SCRIPT: &str = "redis.call('GETRANGE', KEYS[1], 0, 0) redis.call('GET', KEYS[1]) return redis.call('DEL', \
+     KEYS[1])";
+/// Counted in a window and not in a row, so that one bad shard among healthy ones trips the
+/// breaker.
 const FAILURES_TO_TRIP: u32 = 3;
 const FAILURE_WINDOW: Duration = Duration::from_secs(2);
 
@@ -67,7 +71,8 @@ impl Link {
     pub fn new(url: &SecretUrl, metrics: Arc<Metrics>) -> anyhow::Result<Self> {
         let mut config = Config::from_url(url.expose())
             .map_err(|error| anyhow!("setting redis.url: {}", error.details()))?;
-        // A connection begins in database 0, and fred would send a SELECT that the user may have no right to.
+        // A connection begins in database 0, and fred would send a SELECT that the user may have no
+        // right to.
         config.database.take_if(|database| *database == 0);
         let (connection, known_masters, has_reported_outage) = Default::default();
         Ok(Self {
@@ -166,7 +171,8 @@ impl Link {
         config
     }
 
-    /// A cluster's nodes announce addresses, while their certificates are often for the name in the URL.
+    /// A cluster's nodes announce addresses, while their certificates are often for the name in the
+    /// URL.
     fn config_by_name(&self) -> Option<Config> {
         let name = self
             .config
@@ -245,7 +251,8 @@ fn unless_refusal(error: Error) -> Result<(), Error> {
     }
 }
 
-/// Writes a key to every master. PING would also be answered by a demoted master or a cluster that is down.
+/// Writes a key to every master. PING would also be answered by a demoted master or a cluster that
+/// is down.
 async fn probe(client: &Client) -> Result<(), Error> {
     let name = |number: u32| format!("stockade:probe:{number}");
     let mut names = HashMap::from([(None, name(0))]);

@@ -1,4 +1,5 @@
-//! The cache that instances share, and the rebuild lock. Redis is never the truth, and never required.
+//! The cache that instances share, and the rebuild lock. Redis is never the truth, and never
+//! required.
 
 mod format;
 mod link;
@@ -19,7 +20,7 @@ pub use link::Unusable;
 
 use super::entry::Record;
 use crate::config::{CacheSettings, SecretUrl};
-use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::key::{CacheKey, CacheKind};
 use crate::domain::cached::version::{Epoch, Seq};
 use crate::telemetry::Metrics;
 
@@ -67,7 +68,8 @@ impl Redis {
         })
     }
 
-    /// A record that cannot be read is a miss, and so is a key's record that Stockade did not write.
+    /// A record that cannot be read is a miss, and so is a key's record that Stockade did not
+    /// write.
     pub async fn get(&self, epoch: Epoch, key: &CacheKey) -> Result<Option<Record>, Unusable> {
         let name = &format::name(epoch, key);
         let stored: Option<Bytes> = self
@@ -77,7 +79,7 @@ impl Redis {
         let Some(stored) = stored else {
             return Ok(None);
         };
-        if key.kind() == Kind::Credential && !self.signer.has_signed(name, &stored) {
+        if key.kind() == CacheKind::Credential && !self.signer.has_signed(name, &stored) {
             return Ok(None);
         }
         Ok(format::decode(key.kind(), &stored))
@@ -89,7 +91,7 @@ impl Redis {
         let Some(mut stored) = format::encode(record) else {
             return;
         };
-        if key.kind() == Kind::Credential {
+        if key.kind() == CacheKind::Credential {
             stored = self.signer.sign(&name, &stored);
         }
         let ttl_millis = (ttl.as_millis() as i64).max(1);
@@ -135,7 +137,8 @@ impl Redis {
             .await;
     }
 
-    /// Best effort. It outlives every entry, so that a database which went back while no instance ran is noticed.
+    /// Best effort. It outlives every entry, so that a database which went back while no instance
+    /// ran is noticed.
     pub async fn note_head(&self, (epoch, head): (Epoch, Seq)) {
         if head > 0 {
             let (name, ttl) = (format::prefix(epoch) + "head", Some(self.head_ttl.clone()));

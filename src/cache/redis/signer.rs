@@ -1,7 +1,8 @@
 //! Signs the records of API keys, so that whoever can write to Redis still cannot grant any rights.
 //!
-//! The signature covers the record's name, which has the epoch and the key's hash, and all of its bytes. So a record can
-//! be neither edited nor moved to another key. An old one that is put back is refused like any old record, by its version.
+//! The signature covers the record's name, which has the epoch and the key's hash, and all of its
+//! bytes. So a record can be neither edited nor moved to another key. An old one that is put back
+//! is refused like any old record, by its version.
 
 use bytes::Bytes;
 use hmac::{Hmac, KeyInit, Mac};

@@ -43,7 +43,8 @@ impl NewKey {
         }
     }
 
-    /// Temporary access must not make itself permanent. A device's key may last, as an installer leaves it behind.
+    /// Temporary access must not make itself permanent. A device's key may last, as an installer
+    /// leaves it behind.
     pub fn check_maker(&self, maker: &Grant) -> Result<()> {
         let Some(limit) = maker.expires_at else {
             return Ok(());

@@ -1,8 +1,9 @@
 //! ETags, and the conditions that callers build from them.
 //!
-//! A tag reads `EPOCH-VERSION.RESOURCE.DIGEST`, and ends in `.gzip` for a compressed body. Devices watch the part before
-//! its only `-`. A `GET` compares the digest too, so a tag never confirms other content. An edit passes over it, so a
-//! sale, which changes a cabinet's fill, never fails the edit.
+//! A tag reads `EPOCH-VERSION.RESOURCE.DIGEST`, and ends in `.gzip` for a compressed body. Devices
+//! watch the part before its only `-`. A `GET` compares the digest too, so a tag never confirms
+//! other content. An edit passes over it, so a sale, which changes a cabinet's fill, never fails
+//! the edit.
 
 use std::fmt;
 
@@ -164,7 +165,8 @@ impl Precondition {
         let names_it =
             |tags: &ETags| tags.any(|tag| tag.resource == self.resource && tag.version == version);
         if self.if_match.as_ref().is_some_and(|tags| !names_it(tags)) {
-            let detail = "If-Match: this has changed since you read it, or the tag is weak (W/); read it again";
+            let detail = "If-Match: this has changed since you read it, or the tag is weak (W/); read it \
+                 again";
             return Err(ErrorCode::PreconditionFailed.because(detail));
         }
         if self.if_none_match.as_ref().is_some_and(names_it) {

@@ -44,7 +44,8 @@ pub struct FeedPage {
     pub changes: Vec<Change>,
     /// Where the next read starts.
     pub cursor: Seq,
-    /// Whether the reader now knows of all that it asked for and that was committed before this read began.
+    /// Whether the reader now knows of all that it asked for and that was committed before this
+    /// read began.
     pub complete: bool,
     /// How many instances share the fallback budget.
     pub instances: u32,

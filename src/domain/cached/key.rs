@@ -15,14 +15,14 @@ pub enum CacheKey {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
-pub enum Kind {
+pub enum CacheKind {
     Product,
     Stock,
     #[strum(serialize = "key")]
     Credential,
 }
 
-impl Kind {
+impl CacheKind {
     /// Least valuable first: a warm-up in this order leaves the right things in a full L1.
     pub const ALL: [Self; 3] = [Self::Product, Self::Stock, Self::Credential];
 
@@ -33,19 +33,19 @@ impl Kind {
 
 impl CacheKey {
     /// The inverse of `kind`, `tenant` and `name`.
-    pub fn stored(kind: Kind, tenant: TenantId, name: &str) -> Option<Self> {
+    pub fn stored(kind: CacheKind, tenant: TenantId, name: &str) -> Option<Self> {
         match kind {
-            Kind::Product => Some(Self::Product(tenant, Ident::stored(name))),
-            Kind::Stock => Some(Self::Stock(tenant, Ident::stored(name))),
-            Kind::Credential => SecretHash::from_hex(name).map(Self::Credential),
+            CacheKind::Product => Some(Self::Product(tenant, Ident::stored(name))),
+            CacheKind::Stock => Some(Self::Stock(tenant, Ident::stored(name))),
+            CacheKind::Credential => SecretHash::from_hex(name).map(Self::Credential),
         }
     }
 
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> CacheKind {
         match self {
-            Self::Product(..) => Kind::Product,
-            Self::Stock(..) => Kind::Stock,
-            Self::Credential(_) => Kind::Credential,
+            Self::Product(..) => CacheKind::Product,
+            Self::Stock(..) => CacheKind::Stock,
+            Self::Credential(_) => CacheKind::Credential,
         }
     }
 

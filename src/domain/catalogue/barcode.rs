@@ -92,11 +92,10 @@ mod tests {
             ("96385074", "0000096385074"),
             ("49000006346", "049000006346"),
         ]) {
-            assert!(
-                spellings(one).contains(&other.into()) && spellings(other).contains(&one.into()),
-                "{one}"
-            );
+            assert!(spellings(one).contains(&other.into()), "{one}");
+            assert!(spellings(other).contains(&one.into()), "{one}");
         }
-        assert!(spellings("731").is_empty() && spellings("COLA-330").is_empty());
+        assert!(spellings("731").is_empty());
+        assert!(spellings("COLA-330").is_empty());
     }
 }

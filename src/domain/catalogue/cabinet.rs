@@ -45,7 +45,8 @@ pub struct Cabinet {
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct CabinetFilter {
-    /// Words, in any order, that are each part of the code, name or location. Case and accents do not matter.
+    /// Words, in any order, that are each part of the code, name or location. Case and accents do
+    /// not matter.
     pub q: Option<String>,
     /// Only those with this tag, or any of these; may be repeated.
     #[serde(default)]
@@ -54,7 +55,8 @@ pub struct CabinetFilter {
     /// Only those that carry this product.
     #[param(inline)]
     pub sku: Option<Ident>,
-    /// `attention` puts the most empty items first, then the most low ones. `last_seen` puts the latest heard from first.
+    /// `attention` puts the most empty items first, then the most low ones. `last_seen` puts the
+    /// latest heard from first.
     #[param(inline)]
     pub sort: Option<CabinetOrder>,
     /// Only those whose devices have not been heard from since this time.

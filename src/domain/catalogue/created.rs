@@ -6,7 +6,8 @@ use utoipa::{IntoParams, ToSchema};
 #[derive(Clone, Copy, Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Lookalikes {
-    /// Let a new code, tag or slot through that looks like a stored one, such as `731` beside `00731`.
+    /// Let a new code, tag or slot through that looks like a stored one, such as `731` beside
+    /// `00731`.
     #[serde(default)]
     pub allow_lookalikes: bool,
 }

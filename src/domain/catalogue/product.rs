@@ -19,7 +19,8 @@ pub struct Product {
     /// Dates the units of a restock that gives no `expires_on`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shelf_life_days: Option<ShelfLife>,
-    /// What a unit costs the operator. Left out if it is unset, and always for a device or a driver.
+    /// What a unit costs the operator. Left out if it is unset, and always for a device or a
+    /// driver.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unit_cost: Option<Price>,
 }
@@ -102,8 +103,8 @@ pub struct ProductPatch {
 #[derive(Clone, Debug, Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ProductFilter {
-    /// Words, in any order, that are each part of the SKU, name, barcode or category. Case and accents do not matter,
-    /// nor the length in which a barcode is written.
+    /// Words, in any order, that are each part of the SKU, name, barcode or category. Case and
+    /// accents do not matter, nor the length in which a barcode is written.
     pub q: Option<String>,
     /// Those that have been deleted instead.
     #[serde(default)]

@@ -27,7 +27,8 @@ pub struct StockItem {
     pub quantity: i64,
     pub capacity: i64,
     pub slots: Vec<String>,
-    /// The earliest last good day of what is estimated to be inside. Left out if none of it has a date.
+    /// The earliest last good day of what is estimated to be inside. Left out if none of it has a
+    /// date.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_on: Option<Day>,
 }

@@ -1,4 +1,5 @@
-//! Which addresses a webhook may reach. A tenant chooses the URL, and must not reach the operator's own network by it.
+//! Which addresses a webhook may reach. A tenant chooses the URL, and must not reach the operator's
+//! own network by it.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -41,7 +42,8 @@ impl Reach {
         }
     }
 
-    /// An address in a URL is never resolved, so it is checked here. A name is checked as it is resolved.
+    /// An address in a URL is never resolved, so it is checked here. A name is checked as it is
+    /// resolved.
     pub fn check_host(self, host: Host<&str>) -> Result<(), Unreachable> {
         match host {
             Host::Ipv4(address) => self.check(address.into()),

@@ -1,4 +1,5 @@
-//! Events about products, cabinets and assortments. `before` is None for a new thing, and `after` for a deleted one.
+//! Events about products, cabinets and assortments. `before` is None for a new thing, and `after`
+//! for a deleted one.
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -60,7 +61,8 @@ pub fn cabinet_changed(
     }
 }
 
-/// Each item comes as it was, and as it is. Changes that are too large for one event are spread over several.
+/// Each item comes as it was, and as it is. Changes that are too large for one event are spread
+/// over several.
 pub fn assortment_updated(
     code: &str,
     mut items: &[[Option<AssortmentItem>; 2]],

@@ -1,7 +1,7 @@
 //! Text that a chat channel shows as it is.
 //!
-//! Slack, Mattermost and their like each escape in their own way, so what any would read as a mention, a link or markup
-//! is swapped for a character that looks the same to a person.
+//! Slack, Mattermost and their like each escape in their own way, so what any would read as a
+//! mention, a link or markup is swapped for a character that looks the same to a person.
 
 pub fn plain(text: &str) -> String {
     let chars: Vec<char> = text.chars().filter(|&char| !steers_layout(char)).collect();

@@ -81,7 +81,8 @@ impl Draft {
         };
         let body = to_raw_value(&event).map_err(Error::internal)?;
         if body.get().len() > EVENT_BYTES {
-            // No request within the limits gets here. One that did would fail alone, before anything is stored.
+            // No request within the limits gets here. One that did would fail alone, before
+            // anything is stored.
             return Err(Error::internal(format!(
                 "a {} event is over the limit on its size",
                 self.kind.name()
@@ -165,7 +166,8 @@ impl Difference {
         }
     }
 
-    /// Each changed field in words, such as "price from 3.50 USD to 3.80 USD". `money` words a price.
+    /// Each changed field in words, such as "price from 3.50 USD to 3.80 USD". `money` words a
+    /// price.
     pub fn details(&self, money: impl Fn(i64) -> String) -> Vec<String> {
         let Some((before, after)) = self.before.as_ref().zip(self.after.as_ref()) else {
             return Vec::new();

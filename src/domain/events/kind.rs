@@ -92,7 +92,8 @@ impl EventType {
     }
 }
 
-/// The types that a follower or a webhook takes. They are judged by name, as a newer release may have stored others.
+/// The types that a follower or a webhook takes. They are judged by name, as a newer release may
+/// have stored others.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Wanted {
     All,

@@ -1,4 +1,5 @@
-//! A tenant's log of events, and places in it. Events are numbered from 1, without gaps, once they have committed.
+//! A tenant's log of events, and places in it. Events are numbered from 1, without gaps, once they
+//! have committed.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -13,7 +14,8 @@ use crate::domain::page::enough_for;
 use crate::domain::scalar::{PageSize, WaitSecs};
 use crate::domain::{Error, ErrorCode, Ident, Result};
 
-/// Names an event. A restored database gives its number out again, but never its id. The default is before the first.
+/// Names an event. A restored database gives its number out again, but never its id. The default is
+/// before the first.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Cursor {
     pub number: i64,
@@ -46,7 +48,8 @@ impl fmt::Display for Cursor {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct EventHead {
     pub last: Cursor,
-    /// The last event that was removed. It tells a quiet tenant's cursor from one that has been left behind.
+    /// The last event that was removed. It tells a quiet tenant's cursor from one that has been
+    /// left behind.
     pub pruned: Cursor,
     /// The number of each type's last event.
     pub last_by_type: BTreeMap<String, i64>,

@@ -5,7 +5,8 @@ use serde_json::json;
 
 use crate::domain::{Error, Result};
 
-/// Slack splits a longer message, and older releases of Mattermost refuse it. One event's text is always shorter.
+/// Slack splits a longer message, and older releases of Mattermost refuse it. One event's text is
+/// always shorter.
 const MESSAGE_CHARS: usize = 4_000;
 
 /// The `text` of an event's JSON.
@@ -19,7 +20,8 @@ pub fn line_of(event: &str) -> Result<String> {
         .text)
 }
 
-/// How many of the lines, from the first on, go into one message. It is at least one, if there is any.
+/// How many of the lines, from the first on, go into one message. It is at least one, if there is
+/// any.
 pub fn lines_that_fit(lines: &[String]) -> usize {
     // Counting bytes holds for whichever way a service counts characters.
     let mut bytes = 0;

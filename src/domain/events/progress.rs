@@ -1,7 +1,8 @@
 //! How far a webhook has come, and what it may send when. No I/O, and no clock.
 //!
-//! A receiver that is down and an event that it refuses look alike at first. So a failed event is set aside, to be tried
-//! again by itself, and new ones go on. Once several in a row have failed, the whole webhook slows down.
+//! A receiver that is down and an event that it refuses look alike at first. So a failed event is
+//! set aside, to be tried again by itself, and new ones go on. Once several in a row have failed,
+//! the whole webhook slows down.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -36,7 +37,8 @@ pub struct Progress {
     pub cursor: Cursor,
     /// In order of number.
     pub pending: Vec<Pending>,
-    /// The event that tells of the webhook's own creation, which would arrive before the receiver had its secret.
+    /// The event that tells of the webhook's own creation, which would arrive before the receiver
+    /// had its secret.
     pub own_event: String,
     /// When the first failure since the last success was.
     pub failing_since: Option<Time>,
@@ -122,7 +124,8 @@ impl Progress {
         }
     }
 
-    /// For a webhook that no longer sends chat messages: each of their events becomes a delivery of its own.
+    /// For a webhook that no longer sends chat messages: each of their events becomes a delivery of
+    /// its own.
     pub fn split_messages(&mut self) {
         let mut pending = Vec::new();
         for mut delivery in std::mem::take(&mut self.pending) {
@@ -212,7 +215,8 @@ impl Progress {
     }
 
     pub fn note_success(&mut self, event: &Cursor, now: Time) {
-        // An event's own arrival after a failure shows that the receiver was at fault, as a row of failures does.
+        // An event's own arrival after a failure shows that the receiver was at fault, as a row of
+        // failures does.
         let was_down = self.is_down()
             || self
                 .pending
@@ -284,7 +288,8 @@ impl Progress {
                 };
                 self.pause_until(now + pause(failing_for, longest, jitter));
             }
-            // One event that fails for days may be the only one there is, and says nothing of the receiver.
+            // One event that fails for days may be the only one there is, and says nothing of the
+            // receiver.
             if failing_for >= PATIENCE && (failed_before.is_none() || self.is_down()) {
                 self.disable(
                     format!("nothing was delivered for three days: {}", failure.cause),
@@ -300,8 +305,8 @@ impl Progress {
         }
     }
 
-    /// Gives up the oldest delivery that the receiver has refused while it took others, if that has gone on for days or
-    /// its place is needed. Returns its events.
+    /// Gives up the oldest delivery that the receiver has refused while it took others, if that has
+    /// gone on for days or its place is needed. Returns its events.
     pub fn skip_refused(&mut self, now: Time) -> Option<Vec<Cursor>> {
         let refused = self
             .pending

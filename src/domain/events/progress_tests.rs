@@ -124,15 +124,17 @@ fn pauses_grow_with_jitter_up_to_five_minutes() {
         .windows(2)
         .map(|pair| pair[1].0 - pair[0].0)
         .collect();
+    assert!(pauses[0] < 1.1, "{pauses:?}");
     assert!(
-        pauses[0] < 1.1 && (0..6).all(|at| pauses[at + 2] > 1.5 * pauses[at]),
+        (0..6).all(|at| pauses[at + 2] > 1.5 * pauses[at]),
         "{pauses:?}"
     );
     let late = &pauses[pauses.len() - 5..];
     assert!(
-        late.iter().all(|pause| (180.0..301.0).contains(pause)) && (late[0] - late[1]).abs() > 1.0,
+        late.iter().all(|pause| (180.0..301.0).contains(pause)),
         "{late:?}"
     );
+    assert!((late[0] - late[1]).abs() > 1.0, "{late:?}");
 }
 
 #[test]

@@ -59,7 +59,8 @@ impl WebhookUrl {
     }
 }
 
-/// `event` sends each event as it is. `chat` sends only `{"text"}`, with a line for each event that is waiting.
+/// `event` sends each event as it is. `chat` sends only `{"text"}`, with a line for each event that
+/// is waiting.
 #[derive(
     Clone,
     Copy,
@@ -253,7 +254,8 @@ impl Webhook {
         }
     }
 
-    /// A chat service's address holds its secret after the host, and a receiver's complaint may quote that address.
+    /// A chat service's address holds its secret after the host, and a receiver's complaint may
+    /// quote that address.
     pub fn without_secrets(self) -> Self {
         let url = Url::parse(&self.url)
             .map(|url| WebhookUrl(url).abridged())

@@ -38,7 +38,10 @@ impl CountedAt {
         let time = match self {
             Self::Exact(time) => time,
             Self::Local(local) => zone.time_of(local).ok_or_else(|| {
-                format!("the clocks in {name} showed {local} twice, or skipped it; add an offset, such as +01:00")
+                format!(
+                    "the clocks in {name} showed {local} twice, or skipped it; add an offset, \
+                     such as +01:00"
+                )
             })?,
         };
         if time >= now + INNOCENT_CLOCK_LEAD {

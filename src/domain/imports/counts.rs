@@ -7,7 +7,7 @@ use serde_json::json;
 use super::counted_at::CountedAt;
 use super::file::Origin;
 use super::report::{Action, Change, ImportReport};
-use crate::domain::ledger::holding::Holding;
+use crate::domain::ledger::holding::ItemState;
 use crate::domain::ledger::lots::Lots;
 use crate::domain::ledger::movement::Line;
 use crate::domain::ledger::new_movement::NewLine;
@@ -26,7 +26,8 @@ pub struct CountedItem {
     pub counted_at: Option<CountedAt>,
     /// Those of its units that have a last good day.
     pub dates: Lots,
-    /// Two of its rows are alike in every cell, and name no slot. They are two slots, or one that was pasted twice.
+    /// Two of its rows are alike in every cell, and name no slot. They are two slots, or one that
+    /// was pasted twice.
     pub has_a_repeated_row: bool,
 }
 
@@ -42,10 +43,12 @@ pub struct Recount<'a> {
     pub balance: i64,
 }
 
-/// Finds the rows of an earlier file that has been sent again. Dated now, they would undo the sales since.
+/// Finds the rows of an earlier file that has been sent again. Dated now, they would undo the sales
+/// since.
 ///
-/// `earlier` has the latest first. Only the items that have moved since the latest tell anything: a new count follows
-/// the books there, and an old file does not. If half of them or more repeat one earlier count, that is no chance.
+/// `earlier` has the latest first. Only the items that have moved since the latest tell anything: a
+/// new count follows the books there, and an old file does not. If half of them or more repeat one
+/// earlier count, that is no chance.
 pub fn sent_again<'a>(
     recounts: &[Recount<'a>],
     earlier: &[EarlierCount],
@@ -101,7 +104,7 @@ impl CountedItem {
         &self,
         code: &Ident,
         at: Option<Time>,
-        holding: &Holding,
+        holding: &ItemState,
         line: &Line,
         report: &mut ImportReport,
     ) {
@@ -125,7 +128,8 @@ impl CountedItem {
         }
         if !line.applied && at.is_some() && holding.counted_at == at {
             let cause = format!(
-                "{sku} has another count at that very time, which stands; void it, or give a later time"
+                "{sku} has another count at that very time, which stands; void it, or give \
+                 a later time"
             );
             return report.reject(&origin.rows, "counted_at", &cause);
         }

@@ -1,7 +1,7 @@
 //! Dates as people and spreadsheets write them.
 //!
-//! `03/04/2026` is a day in March or in April. Such a date is read in the order that the caller names, or else in the
-//! one that the other dates of its column show. Nothing is guessed.
+//! `03/04/2026` is a day in March or in April. Such a date is read in the order that the caller
+//! names, or else in the one that the other dates of its column show. Nothing is guessed.
 
 use jiff::civil::Date;
 use serde::Deserialize;
@@ -13,7 +13,8 @@ const EXAMPLE: &str = "is not a date, such as 2026-03-01";
 const AMBIGUOUS: &str = "is ambiguous: its day, month and year may be in another order. \
     Write it as 2026-03-01, or send date_order=dmy, mdy or ymd";
 
-/// In English, German, French, Spanish, Italian and Portuguese. Three letters or more of a name stand for it.
+/// In English, German, French, Spanish, Italian and Portuguese. Three letters or more of a name
+/// stand for it.
 const MONTHS: [&str; 12] = [
     "january januar janner janvier enero gennaio janeiro",
     "february februar fevrier febrero febbraio fevereiro",
@@ -263,7 +264,8 @@ mod tests {
 
     #[test]
     fn a_date_is_read_as_people_write_it() {
-        let numeric = "2026-03-14|2026/3/14|20260314|2026年3月14日|14.03.2026|14. 3. 2026|14.03.26|14/03/26|3/14/2026|03/14/26";
+        let numeric = "2026-03-14|2026/3/14|20260314|2026年3月14日|14.03.2026|14. 3. \
+             2026|14.03.26|14/03/26|3/14/2026|03/14/26";
         let named = "14 Mar 2026|14-Mar-26|Mar 14, 2026|Saturday, March 14th, 2026|14. März 2026|sam. 14 mars 2026|\
             14 de marzo de 2026|2026-MAR-14";
         for text in numeric.split('|').chain(named.split('|')) {

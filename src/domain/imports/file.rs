@@ -14,8 +14,8 @@ pub struct Import<T> {
     pub report: ImportReport,
     pub shortfalls: Shortfalls,
     pub options: ImportOptions,
-    /// Rows of an export that match their `row_check` nowhere, and are no copy of a row that does. If they name
-    /// something new, their code has been overwritten.
+    /// Rows of an export that match their `row_check` nowhere, and are no copy of a row that does.
+    /// If they name something new, their code has been overwritten.
     pub recoded_rows: HashSet<RowNumber>,
 }
 
@@ -48,7 +48,8 @@ impl<T> Import<T> {
         self.options.is_only_edited() && origin.is_unedited
     }
 
-    /// For an entry that would create something. An import would add the new code, and leave the old one in place.
+    /// For an entry that would create something. An import would add the new code, and leave the
+    /// old one in place.
     pub fn objection_to_renaming(&self, origin: &Origin) -> Option<String> {
         let cause = "has been changed since the export, but an import renames nothing. \
             To add it beside the old one, empty the row's row_check";
@@ -112,7 +113,8 @@ pub fn listed(rows: &[RowNumber]) -> String {
     )
 }
 
-/// One transaction holds all that an import changes, and every instance must hear of it within a second.
+/// One transaction holds all that an import changes, and every instance must hear of it within a
+/// second.
 pub fn check_changes(count: usize, what: &str) -> Result<()> {
     if count > IMPORT_CHANGES {
         return Err(Error::invalid(

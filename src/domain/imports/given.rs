@@ -35,7 +35,8 @@ impl<T: Clone + PartialEq> Given<T> {
         matches!(self, Self::Unedited(_))
     }
 
-    /// Takes in what another row says of the same thing, and tells whether the two agree. An edit outweighs the rest.
+    /// Takes in what another row says of the same thing, and tells whether the two agree. An edit
+    /// outweighs the rest.
     pub fn absorb(&mut self, other: Self) -> bool {
         if self.is_an_edit() && other.is_an_edit() {
             return *self == other;

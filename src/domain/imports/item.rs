@@ -20,19 +20,21 @@ pub struct ItemEntry {
     pub sku: Ident,
     pub names_the_cabinet: bool,
     /// One for each slot, or one without a slot.
-    pub places: Vec<Place>,
+    pub places: Vec<SlotEntry>,
     pub low_at: Given<Quantity>,
     pub fill_to: Given<Quantity>,
     pub price: Given<Price>,
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Place {
+pub struct SlotEntry {
     pub slot: Option<Ident>,
     pub capacity: Given<Capacity>,
-    /// Only edits count, and the slot is unedited. It then says which stored slot the row is about, and asks for no new one.
+    /// Only edits count, and the slot is unedited. It then says which stored slot the row is about,
+    /// and asks for no new one.
     pub is_as_exported: bool,
-    /// The row is an export's, and its slot has been edited. The item leaves the slot that the row had.
+    /// The row is an export's, and its slot has been edited. The item leaves the slot that the row
+    /// had.
     pub moved_from: Option<Box<ExportedSlot>>,
 }
 
@@ -46,7 +48,7 @@ pub struct Rules {
 /// The entry that asks for each slot.
 pub type Claims<'a> = HashMap<&'a Ident, &'a ItemEntry>;
 
-impl Place {
+impl SlotEntry {
     fn has_left(&self, slot: &Slot) -> bool {
         self.moved_from
             .as_ref()
@@ -295,7 +297,8 @@ impl ItemEntry {
     }
 }
 
-/// `held` is None if the item is new. Where the file gives no value, a replacement resets the field.
+/// `held` is None if the item is new. Where the file gives no value, a replacement resets the
+/// field.
 fn settled<T: Clone + PartialEq>(
     given: &Given<T>,
     held: Option<Option<T>>,

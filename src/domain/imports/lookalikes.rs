@@ -64,7 +64,8 @@ impl NewCodes {
         ))
     }
 
-    /// Why one of the codes should not be created, if that is because of a stored code or another new one.
+    /// Why one of the codes should not be created, if that is because of a stored code or another
+    /// new one.
     pub fn objection_to_a_twin(&self, code: &Ident) -> Option<String> {
         let text = code.as_str();
         let first = self.firsts.get(&look(text))?;
@@ -171,7 +172,8 @@ fn is_date(code: &str) -> bool {
         .is_some_and(|(day, month)| is_day(day) && MONTHS.contains(&month))
 }
 
-/// The same for codes that cannot be told apart on a screen. A spreadsheet hides a leading apostrophe.
+/// The same for codes that cannot be told apart on a screen. A spreadsheet hides a leading
+/// apostrophe.
 fn look(code: &str) -> String {
     let plain = |c: char| match FOREIGN.chars().position(|foreign| foreign == c) {
         Some(place) => char::from(LATIN.as_bytes()[place]),

@@ -16,7 +16,7 @@ use crate::domain::catalogue::assortment::{AssortmentItem, Slot};
 use crate::domain::limits::ASSORTMENT_ITEMS;
 
 /// A cabinet's items, by SKU.
-pub type Layout = BTreeMap<Ident, AssortmentItem>;
+pub type ItemsBySku = BTreeMap<Ident, AssortmentItem>;
 
 pub struct Planogram {
     pub mode: Mode,
@@ -30,15 +30,15 @@ pub struct AssortmentEntry {
     pub items: Vec<ItemEntry>,
 }
 
-/// The layout that the entries make of `held`. If any is rejected there is none, and the rest are to be tried again:
-/// that one no longer frees its old slot, or stands in for its tag's.
+/// The layout that the entries make of `held`. If any is rejected there is none, and the rest are
+/// to be tried again: that one no longer frees its old slot, or stands in for its tag's.
 pub fn lay_out(
     code: &Ident,
-    held: &Layout,
+    held: &ItemsBySku,
     entries: &[&ItemEntry],
     rules: Rules,
     report: &mut ImportReport,
-) -> Option<Layout> {
+) -> Option<ItemsBySku> {
     let skipped = report.skipped;
     if !rules.allow_lookalikes {
         reject_lookalike_slots(held, entries, report);
@@ -50,7 +50,7 @@ pub fn lay_out(
     let mut layout = if rules.mode == Mode::Merge {
         held.clone()
     } else {
-        Layout::new()
+        ItemsBySku::new()
     };
     for entry in entries {
         match entry.applied(held.get(&entry.sku), &claims, rules) {
@@ -136,7 +136,7 @@ fn of_all_tags<'a>(
     by_sku
 }
 
-fn reject_lookalike_slots(held: &Layout, entries: &[&ItemEntry], report: &mut ImportReport) {
+fn reject_lookalike_slots(held: &ItemsBySku, entries: &[&ItemEntry], report: &mut ImportReport) {
     let stored: HashSet<_> = held
         .values()
         .flat_map(|item| item.slots())
@@ -162,8 +162,8 @@ fn reject_lookalike_slots(held: &Layout, entries: &[&ItemEntry], report: &mut Im
 
 fn reject_what_has_no_room(
     code: &Ident,
-    held: &Layout,
-    layout: &Layout,
+    held: &ItemsBySku,
+    layout: &ItemsBySku,
     claims: &Claims,
     entries: &[&ItemEntry],
     report: &mut ImportReport,

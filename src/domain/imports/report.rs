@@ -155,7 +155,11 @@ impl ImportReport {
             ..change()
         });
         if is_unedited {
-            self.warn(row, "was not edited, and undoes a change since the export; only_edited=false asks for that");
+            self.warn(
+                row,
+                "was not edited, and undoes a change since the export; only_edited=false asks \
+                 for that",
+            );
         }
     }
 

@@ -1,7 +1,9 @@
-//! `row_check`: the last column of an export, by which an import tells the cells that have been edited.
+//! `row_check`: the last column of an export, by which an import tells the cells that have been
+//! edited.
 //!
-//! It is a letter for the kind of export, then a short hash for each field. Values are hashed, not their spelling, so
-//! that a spreadsheet may turn `3.50` into `3,5`. Each hash covers the row's codes too, so a copied row is all new.
+//! It is a letter for the kind of export, then a short hash for each field. Values are hashed, not
+//! their spelling, so that a spreadsheet may turn `3.50` into `3,5`. Each hash covers the row's
+//! codes too, so a copied row is all new.
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -13,8 +15,9 @@ const ALPHABET: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmn
 /// One edit in 900 million goes unnoticed.
 const HASH_CHARS: usize = 5;
 
-/// Files that people keep depend on these. A check is accepted only with its own letter and number of fields, so whoever
-/// adds a field must put it last, and make `is_well_formed` accept the shorter checks of earlier exports too.
+/// Files that people keep depend on these. A check is accepted only with its own letter and number
+/// of fields, so whoever adds a field must put it last, and make `is_well_formed` accept the
+/// shorter checks of earlier exports too.
 pub struct RowCheck {
     letter: char,
     /// What the export is, and the import that takes it back.
@@ -74,7 +77,8 @@ pub const STOCK: RowCheck = RowCheck {
     needed: &[HEADING],
 };
 
-/// Its hash covers the cabinet's code alone, so that it stays unedited when a row gets another product.
+/// Its hash covers the cabinet's code alone, so that it stays unedited when a row gets another
+/// product.
 pub const OF_THE_CABINET: &str = "cabinet_name";
 
 /// The kind of export that wrote this check.
@@ -84,7 +88,8 @@ pub fn kind_of(check: &str) -> Option<&'static RowCheck> {
         .find(|kind| kind.is_well_formed(check))
 }
 
-/// The slot that a planogram's row had when it was exported. Only its hash is known, so it can be recognised but not read.
+/// The slot that a planogram's row had when it was exported. Only its hash is known, so it can be
+/// recognised but not read.
 #[derive(Clone, PartialEq)]
 pub struct ExportedSlot {
     pub cabinet: Ident,

@@ -1,4 +1,5 @@
-//! A believable fleet for `stockade seed` and `stockade demo`. The same size always gives the same fleet.
+//! A believable fleet for `stockade seed` and `stockade demo`. The same size always gives the same
+//! fleet.
 
 use rand::rngs::StdRng;
 use rand::seq::index;

@@ -21,7 +21,7 @@ const CABINETS_WITH_A_PAST: usize = 25;
 const HOURS: u64 = 7 * 24;
 const HOURS_BETWEEN_VISITS: u64 = 60;
 
-struct Shelf {
+struct SampleShelf {
     product: Product,
     capacity: i64,
     held: i64,
@@ -49,7 +49,7 @@ pub fn ledger(
         line.expires_on = product
             .shelf_life_days
             .map(|days| opening_day.plus(rng.random_range(0..=days.0)));
-        Shelf {
+        SampleShelf {
             product,
             capacity,
             held: line.quantity.0,
@@ -92,7 +92,7 @@ pub fn ledger(
     Ok(ledger)
 }
 
-impl Shelf {
+impl SampleShelf {
     /// Fresh food is replaced, and the rest is topped up if it is running out.
     fn visit(&mut self, at: Time, rng: &mut StdRng) -> VisitLine {
         let found = (self.held - i64::from(rng.random_bool(0.04))).max(0);

@@ -1,4 +1,5 @@
-//! Rows that repeat a cabinet and SKU add up. If one is skipped, the rest must not pass for the whole.
+//! Rows that repeat a cabinet and SKU add up. If one is skipped, the rest must not pass for the
+//! whole.
 
 use ahash::{HashMap, RandomState};
 

@@ -14,7 +14,8 @@ use crate::domain::{Error, ErrorCode, Ident, Result, Time};
 /// A device may take back a vend that jammed for this long.
 const JAM_WINDOW: Duration = Duration::from_secs(3_600);
 
-/// The movement that this id and content made before, if it did. `reused` is the id to name otherwise.
+/// The movement that this id and content made before, if it did. `reused` is the id to name
+/// otherwise.
 pub fn recorded_before(
     state: &CabinetState,
     id: &ClientId,
@@ -82,7 +83,8 @@ pub fn check_skus<'a>(state: &CabinetState, skus: impl Iterator<Item = &'a Ident
     )))
 }
 
-/// Dated on arrival, an old count would overwrite all that has moved since. `field` names where the time was given.
+/// Dated on arrival, an old count would overwrite all that has moved since. `field` names where the
+/// time was given.
 pub fn check_count_time(
     field: &str,
     reported: Option<Time>,

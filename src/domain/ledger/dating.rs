@@ -16,7 +16,8 @@ pub fn clock_fault(reported: Time, by: &Recorder, now: Time) -> Option<&'static 
     if reported >= now + INNOCENT_CLOCK_LEAD {
         return Some("is in the future");
     }
-    // A cabinet may be offline for months, but it cannot have recorded anything before it had its key.
+    // A cabinet may be offline for months, but it cannot have recorded anything before it had its
+    // key.
     let is_in_the_field = matches!(by.role, Role::Device | Role::Driver);
     let is_long_ago = reported < now - OLDEST_FIELD_REPORT;
     let is_before_the_key = by.created_at.is_none_or(|created_at| reported < created_at);
@@ -38,7 +39,8 @@ pub struct Dating {
 }
 
 impl Dating {
-    /// `opened_at` is when the server heard of the door's opening, which for a device that was offline is too late.
+    /// `opened_at` is when the server heard of the door's opening, which for a device that was
+    /// offline is too late.
     pub fn decide(
         new: &NewMovement,
         opened_at: Option<Time>,
@@ -51,7 +53,8 @@ impl Dating {
             .is_some_and(|at| clock_fault(at, by, now).is_some());
         let arrival = on_arrival(now, latest);
         if new.require_stock {
-            // It was checked against the balance as it is now. Dated before a count, it would not lower that balance.
+            // It was checked against the balance as it is now. Dated before a count, it would not
+            // lower that balance.
             return Self {
                 occurred_at: arrival,
                 clock_suspect,

@@ -1,8 +1,9 @@
-//! Finishing a plan: the rows that differ between the snapshot before and after it, and the answers that needed history.
+//! Finishing a plan: the rows that differ between the snapshot before and after it, and the answers
+//! that needed history.
 
 use ahash::HashMap;
 
-use super::holding::Holding;
+use super::holding::ItemState;
 use super::movement::{Expected, Recorded};
 use super::plan::Plan;
 use super::planned::{ItemToRecompute, LedgerRange, PlannedBalance, PlannedCabinet, PlannedLots};
@@ -57,11 +58,11 @@ impl Plan {
         self.cabinets.sort_by_key(|row| row.id);
     }
 
-    fn note_item(&mut self, cabinet_id: CabinetId, old: &Holding, new: Holding) {
+    fn note_item(&mut self, cabinet_id: CabinetId, old: &ItemState, new: ItemState) {
         if old.is_discrepant() != new.is_discrepant() {
             self.changed_discrepancies.insert(cabinet_id);
         }
-        let Holding {
+        let ItemState {
             product_id,
             balance,
             counted_at,

@@ -9,7 +9,8 @@ use crate::domain::limits::MOVEMENT_LINES;
 use crate::domain::scalar::{Note, Quantity};
 use crate::domain::{Ident, Time};
 
-/// Removes what is held. A negative balance holds nothing to remove, so it is settled as usual, by a count of zero.
+/// Removes what is held. A negative balance holds nothing to remove, so it is settled as usual, by
+/// a count of zero.
 pub fn movements_that_empty(balances: BTreeMap<Ident, i64>, at: Time) -> Vec<NewMovement> {
     let mut removed = Vec::new();
     let mut counted = Vec::new();

@@ -10,7 +10,7 @@ use crate::domain::ident::ClientId;
 use crate::domain::{Ident, ProductId, Time};
 
 #[derive(Clone, Debug, Default)]
-pub struct Holding {
+pub struct ItemState {
     pub product_id: ProductId,
     pub name: String,
     /// The price in force in this cabinet.
@@ -41,7 +41,8 @@ pub struct Posting {
     pub quantity: i64,
 }
 
-/// Only a late count, or the void of a count, looks back. So the stored ledger is read when a plan asks for it.
+/// Only a late count, or the void of a count, looks back. So the stored ledger is read when a plan
+/// asks for it.
 #[derive(Clone, Debug, Default)]
 pub struct History {
     /// The answer to `Question::LatestCounts`, and how many it asked for.
@@ -64,7 +65,7 @@ pub enum Question {
     MovedSince(Option<Time>),
 }
 
-impl Holding {
+impl ItemState {
     pub fn fill(&self) -> Fill {
         self.capacity
             .map(|capacity| Fill::of_item(self.balance, capacity, self.low_at))
@@ -181,7 +182,8 @@ impl Holding {
             .filter(|&counted_at| line.kind.precedes_count(line.at, counted_at))
     }
 
-    /// Starts the balance again from a count, or from nothing, and adds what the ledger has after it.
+    /// Starts the balance again from a count, or from nothing, and adds what the ledger has after
+    /// it.
     fn start_from(&mut self, count: Option<&Posting>) {
         self.counted_at = count.map(|count| count.at);
         self.balance =

@@ -63,7 +63,8 @@ impl Lots {
         }
     }
 
-    /// Takes up to that many of the units that the pick list has pulled on this day, the earliest first.
+    /// Takes up to that many of the units that the pick list has pulled on this day, the earliest
+    /// first.
     fn take_due(&mut self, day: Day, mut units: i64) {
         for (_, held) in self.0.range_mut(..=day) {
             let taken = units.min(*held);
@@ -72,8 +73,8 @@ impl Lots {
         }
     }
 
-    /// Undated units leave first, and then the earliest date. So what is left depends on the balance alone, and a
-    /// sale need not store it.
+    /// Undated units leave first, and then the earliest date. So what is left depends on the
+    /// balance alone, and a sale need not store it.
     pub fn trim_to(&mut self, balance: i64) {
         let mut excess = self.units() - balance.max(0);
         while excess > 0

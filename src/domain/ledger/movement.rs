@@ -51,12 +51,13 @@ pub struct Line {
     pub reason: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_on: Option<Day>,
-    /// For a count: the SKU's balance just before it in the ledger's order, as the ledger stands now. Null if it is the
-    /// item's opening stock, which nothing but sales precedes.
+    /// For a count: the SKU's balance just before it in the ledger's order, as the ledger stands
+    /// now. Null if it is the item's opening stock, which nothing but sales precedes.
     #[serde(skip_serializing_if = "Expected::is_not_a_count")]
     #[schema(value_type = Option<i64>)]
     pub expected: Expected,
-    /// In the ledger's listing: what the movement leaves of the SKU in the ledger's order, as the ledger stands now.
+    /// In the ledger's listing: what the movement leaves of the SKU in the ledger's order, as the
+    /// ledger stands now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub running_balance: Option<i64>,
 }

@@ -25,7 +25,8 @@ pub struct NewMovement {
     #[serde(default, deserialize_with = "null_as_default")]
     #[schema(max_items = 500)]
     pub lines: Vec<NewLine>,
-    /// Refuse with 409 `insufficient_stock` rather than take a balance below zero. It is then dated on arrival.
+    /// Refuse with 409 `insufficient_stock` rather than take a balance below zero. It is then dated
+    /// on arrival.
     #[serde(
         default,
         deserialize_with = "null_as_default",

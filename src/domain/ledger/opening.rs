@@ -22,7 +22,8 @@ pub struct NewOpening {
 #[derive(Debug, Serialize, ToSchema)]
 pub struct Opening {
     pub id: String,
-    /// Polls this one cabinet until it expires, a sale names the opening, or the opener's key is revoked.
+    /// Polls this one cabinet until it expires, a sale names the opening, or the opener's key is
+    /// revoked.
     pub token: String,
     pub expires_at: Time,
 }

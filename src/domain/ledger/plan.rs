@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::checks::{check_count_time, check_lines, check_skus, movement_to_void, recorded_before};
 use super::dating::{Dating, on_arrival};
-use super::holding::{Holding, Posting, Question};
+use super::holding::{ItemState, Posting, Question};
 use super::kind::MovementKind;
 use super::lots::Lots;
 use super::movement::{Expected, Line, Movement, Recorded, Recorder};
@@ -51,7 +51,7 @@ pub struct Missing {
 }
 
 /// What the movements of one request share.
-struct Origin<'a> {
+struct MovementOrigin<'a> {
     by: &'a Recorder,
     fingerprint: &'a str,
     visit: Option<&'a ClientId>,
@@ -70,7 +70,8 @@ struct Accepted<'a> {
     zone: &'a Zone,
 }
 
-/// Takes the requests in order. One that is refused or repeated leaves nothing behind, and touches no other.
+/// Takes the requests in order. One that is refused or repeated leaves nothing behind, and touches
+/// no other.
 pub fn plan(
     snapshot: &LedgerSnapshot,
     requests: &[&Request],
@@ -84,7 +85,7 @@ pub fn plan(
         operation,
     } in requests
     {
-        let origin = |fingerprint, visit| Origin {
+        let origin = |fingerprint, visit| MovementOrigin {
             by,
             fingerprint,
             visit,
@@ -131,7 +132,12 @@ pub fn plan(
 }
 
 impl Plan {
-    fn record(&mut self, state: &mut CabinetState, new: &NewMovement, origin: &Origin) -> Outcome {
+    fn record(
+        &mut self,
+        state: &mut CabinetState,
+        new: &NewMovement,
+        origin: &MovementOrigin,
+    ) -> Outcome {
         if let Some(earlier) = recorded_before(state, &new.id, origin.fingerprint, new.id.as_str())?
         {
             recompute_replayed_count(state, &earlier);
@@ -163,7 +169,7 @@ impl Plan {
         state: &mut CabinetState,
         visit: &NewVisit,
         parts: &[NewMovement],
-        origin: &Origin,
+        origin: &MovementOrigin,
     ) -> Outcome {
         let receipt = |movements: Vec<Movement>| {
             let note = movements.first().and_then(|first| first.note.clone());
@@ -215,7 +221,7 @@ impl Plan {
         state: &mut CabinetState,
         new: &NewMovement,
         voided: Option<&Movement>,
-        origin: &Origin,
+        origin: &MovementOrigin,
     ) -> Movement {
         let opened_at = new
             .opening
@@ -304,7 +310,8 @@ impl Plan {
         Some(door.opened_at)
     }
 
-    /// Applies each line to its item, plans its row, and returns the lines as the answer shows them.
+    /// Applies each line to its item, plans its row, and returns the lines as the answer shows
+    /// them.
     fn post_lines(&mut self, state: &mut CabinetState, movement: &Accepted) -> Vec<Line> {
         let kind = movement.new.kind;
         let mut shown = Vec::new();
@@ -365,7 +372,8 @@ impl Plan {
         shown
     }
 
-    /// A request's last movement has the events for the stock levels that the whole of it brought about.
+    /// A request's last movement has the events for the stock levels that the whole of it brought
+    /// about.
     fn note_levels(&mut self, state: &CabinetState, balances_before: &BTreeMap<Ident, i64>) {
         if let Some(last) = self.movements.last_mut() {
             last.levels.extend(
@@ -429,8 +437,9 @@ impl Accepted<'_> {
         }
     }
 
-    /// Changes the item by one line. Returns the time of a later count that already covers the line, if there is one.
-    fn apply(&self, line: &MergedLine, holding: &mut Holding) -> Option<Time> {
+    /// Changes the item by one line. Returns the time of a later count that already covers the
+    /// line, if there is one.
+    fn apply(&self, line: &MergedLine, holding: &mut ItemState) -> Option<Time> {
         let quantity = line.quantity;
         match self.voided {
             Some(voided) => holding.void(Posting {
@@ -462,7 +471,7 @@ impl Accepted<'_> {
 }
 
 /// Units that are restocked without a date get one from their product's shelf life, if it has one.
-fn date_by_shelf_life(line: &mut MergedLine, holding: &Holding, restocked_on: Day) {
+fn date_by_shelf_life(line: &mut MergedLine, holding: &ItemState, restocked_on: Day) {
     let undated = line.quantity - line.dates.units();
     if undated > 0
         && let Some(days) = holding.shelf_life_days
@@ -472,7 +481,7 @@ fn date_by_shelf_life(line: &mut MergedLine, holding: &Holding, restocked_on: Da
 }
 
 /// What a count should have found, and by how much it differs.
-fn compare_with_count(holding: &Holding, counted: i64) -> (Expected, Variance) {
+fn compare_with_count(holding: &ItemState, counted: i64) -> (Expected, Variance) {
     let expected = if holding.is_new {
         Expected::OpeningStock
     } else {

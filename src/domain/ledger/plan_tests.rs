@@ -1,4 +1,5 @@
-//! The plan against a model that sorts the whole ledger by time. Seeded, so a failure names its seed.
+//! The plan against a model that sorts the whole ledger by time. Seeded, so a failure names its
+//! seed.
 
 use ahash::HashMap;
 use rand::rngs::StdRng;
@@ -6,7 +7,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use super::holding::{Holding, Posting, Question, moved};
+use super::holding::{ItemState, Posting, Question, moved};
 use super::kind::MovementKind;
 use super::movement::{Movement, Recorded, Recorder};
 use super::plan::{Missing, Plan, plan};
@@ -29,10 +30,10 @@ struct Tables(LedgerSnapshot);
 
 impl Tables {
     fn new() -> Self {
-        let holding = |product_id| Holding {
+        let holding = |product_id| ItemState {
             product_id,
             capacity: Some(CAPACITY),
-            ..Holding::default()
+            ..ItemState::default()
         };
         let state = |id| CabinetState {
             id: CabinetId(id),

@@ -79,7 +79,8 @@ pub struct PlannedLots {
     pub stocked_at: Option<Time>,
 }
 
-/// An item whose figures a plan cannot tell from its snapshot, because a line has landed among earlier ones.
+/// An item whose figures a plan cannot tell from its snapshot, because a line has landed among
+/// earlier ones.
 #[derive(Debug)]
 pub struct ItemToRecompute {
     pub cabinet: Ident,

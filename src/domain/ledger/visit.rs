@@ -47,7 +47,8 @@ pub struct VisitLine {
     /// Goes back to the van.
     pub removed: Option<Quantity>,
     pub added: Option<Quantity>,
-    /// The last good day of what was `added`. On a line without `added`, that of what was wasted or removed.
+    /// The last good day of what was `added`. On a line without `added`, that of what was wasted or
+    /// removed.
     pub expires_on: Option<Day>,
 }
 
@@ -55,7 +56,8 @@ pub struct VisitLine {
 pub struct Visit {
     pub id: String,
     pub note: Option<String>,
-    /// In order of time: for each, a count, waste, a removal and a restock, as far as there were any.
+    /// In order of time: for each, a count, waste, a removal and a restock, as far as there were
+    /// any.
     pub movements: Vec<Movement>,
 }
 
@@ -196,7 +198,8 @@ impl Handled {
             Err((
                 "found",
                 format!(
-                    "{sku} was counted at another time too; give its lines one time, and they add up"
+                    "{sku} was counted at another time too; give its lines one time, and \
+                     they add up"
                 ),
             ))
         } else if self.counted_at.is_some() && self.first_handled_at < self.counted_at {

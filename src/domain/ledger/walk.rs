@@ -8,11 +8,11 @@ use crate::domain::{MovementId, Time};
 
 /// A stored line.
 #[derive(Debug)]
-pub struct Entry {
+pub struct LedgerEntry {
     /// Rises with arrival.
     pub row: MovementId,
-    /// The movement's own id, which orders the lines of one instant. A sale has none, as the order of sales is of no
-    /// consequence.
+    /// The movement's own id, which orders the lines of one instant. A sale has none, as the order
+    /// of sales is of no consequence.
     pub id: Option<String>,
     pub kind: MovementKind,
     pub at: Time,
@@ -28,7 +28,8 @@ pub struct Entry {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Variance {
     pub units: i64,
-    /// Nothing but sales came before it, so it is the item's opening stock, and neither a loss nor a surplus.
+    /// Nothing but sales came before it, so it is the item's opening stock, and neither a loss nor
+    /// a surplus.
     pub is_opening: bool,
 }
 
@@ -51,8 +52,8 @@ pub struct ItemState {
 }
 
 /// A line, and the balances on either side of it.
-pub struct Step<'a> {
-    pub entry: &'a Entry,
+pub struct WalkStep<'a> {
+    pub entry: &'a LedgerEntry,
     pub after: i64,
     pub lots_left: &'a Lots,
     before: i64,
@@ -60,7 +61,7 @@ pub struct Step<'a> {
     has_effect: bool,
 }
 
-impl Step<'_> {
+impl WalkStep<'_> {
     /// Whether it is a count that stands.
     pub fn is_count(&self) -> bool {
         self.entry.kind == MovementKind::Count && self.has_effect
@@ -83,13 +84,13 @@ impl Step<'_> {
     }
 }
 
-/// The entries are all of an item's from its first on, or from a count that stands. Steps begin at `from`, and what is
-/// stored of the counts before that is trusted.
+/// The entries are all of an item's from its first on, or from a count that stands. Steps begin at
+/// `from`, and what is stored of the counts before that is trusted.
 pub fn walk_ledger(
-    entries: &mut [Entry],
+    entries: &mut [LedgerEntry],
     from: Time,
     zone: &Zone,
-    mut visit: impl FnMut(Step),
+    mut visit: impl FnMut(WalkStep),
 ) -> ItemState {
     entries.sort_by(|a, b| {
         (a.at, a.kind.rank(), &a.id, a.row).cmp(&(b.at, b.kind.rank(), &b.id, b.row))
@@ -102,7 +103,7 @@ pub fn walk_ledger(
         if has_effect {
             item.apply(entry, zone);
         }
-        let step = Step {
+        let step = WalkStep {
             entry,
             after: item.balance,
             lots_left: &item.lots,
@@ -119,7 +120,7 @@ pub fn walk_ledger(
     item
 }
 
-fn has_effect(entry: &Entry, later: &[Entry]) -> bool {
+fn has_effect(entry: &LedgerEntry, later: &[LedgerEntry]) -> bool {
     if entry.is_voided || entry.kind == MovementKind::Void {
         return false;
     }
@@ -134,13 +135,13 @@ fn has_effect(entry: &Entry, later: &[Entry]) -> bool {
 impl ItemState {
     fn apply(
         &mut self,
-        &Entry {
+        &LedgerEntry {
             kind,
             at,
             quantity,
             ref dates,
             ..
-        }: &Entry,
+        }: &LedgerEntry,
         zone: &Zone,
     ) {
         self.balance = match kind {

@@ -31,7 +31,8 @@ pub struct LossesQuery {
     /// `product` by default.
     #[param(inline)]
     pub group_by: Option<LossGrouping>,
-    /// Puts the greatest first. `cost` and `units` are those of the missing and the wasted together.
+    /// Puts the greatest first. `cost` and `units` are those of the missing and the wasted
+    /// together.
     #[param(inline)]
     pub sort: Option<LossOrder>,
 }

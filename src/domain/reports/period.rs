@@ -32,8 +32,8 @@ pub struct Period {
 }
 
 impl PeriodQuery {
-    /// The same days, whenever it is used, so that midnight does not move an export's later pages. With it comes a name
-    /// for them.
+    /// The same days, whenever it is used, so that midnight does not move an export's later pages.
+    /// With it comes a name for them.
     pub fn fixed(self, tenant_zone: &Zone, now: Time) -> Result<(Self, String)> {
         let zone = self.tz.clone().unwrap_or_else(|| tenant_zone.clone());
         let (first, last) = self.first_and_last_day(&zone, now)?;

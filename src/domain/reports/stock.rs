@@ -26,8 +26,8 @@ pub struct Scope {
     /// Only this product.
     #[param(inline)]
     pub sku: Option<Ident>,
-    /// Words that must all be found in what a row is about: its product, its cabinet or its key. A row for a day is
-    /// about the products sold. Case and accents do not matter.
+    /// Words that must all be found in what a row is about: its product, its cabinet or its key. A
+    /// row for a day is about the products sold. Case and accents do not matter.
     pub q: Option<String>,
     /// Only the cabinets that `GET /v1/cabinets?q=` finds, whatever the rows are about.
     pub cabinet_q: Option<String>,
@@ -46,8 +46,8 @@ pub enum ItemOrder {
 #[derive(Clone, Copy, Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ItemSorting {
-    /// `emptiest` goes by the share of the capacity, and `size` by how far the balance is from zero. By default rows are
-    /// in order of cabinet and SKU.
+    /// `emptiest` goes by the share of the capacity, and `size` by how far the balance is from
+    /// zero. By default rows are in order of cabinet and SKU.
     #[param(inline)]
     pub sort: Option<ItemOrder>,
 }
@@ -62,7 +62,8 @@ pub enum ExpiringOrder {
 #[derive(Clone, Copy, Debug, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct ExpiringSorting {
-    /// The earliest date or the most units first. By default rows are in order of cabinet, SKU and date.
+    /// The earliest date or the most units first. By default rows are in order of cabinet, SKU and
+    /// date.
     #[param(inline)]
     pub sort: Option<ExpiringOrder>,
 }
@@ -207,7 +208,8 @@ pub struct Discrepancy {
     #[serde(flatten)]
     pub place: Place,
     pub balance: i64,
-    /// `negative`: more left than the books held. `not_carried`: left over from an earlier assortment.
+    /// `negative`: more left than the books held. `not_carried`: left over from an earlier
+    /// assortment.
     pub reason: &'static str,
 }
 

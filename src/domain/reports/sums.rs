@@ -1,7 +1,7 @@
 //! Which of a period's sales have been summed, and which must be read from the ledger.
 //!
-//! Sales are summed a day at a time, by UTC. A report in any zone uses the sums that lie wholly within its period, so a
-//! tenant may change its zone freely.
+//! Sales are summed a day at a time, by UTC. A report in any zone uses the sums that lie wholly
+//! within its period, so a tenant may change its zone freely.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -14,9 +14,11 @@ pub const QUARTER_HOUR: Duration = Duration::from_secs(15 * 60);
 
 /// A sale that is planned this long after its day has ended marks that day.
 const LATE_AFTER: Duration = Duration::from_secs(5 * 60);
-/// A day is summed this long after its end. By then, whatever did not mark it has long committed, on anyone's clock.
+/// A day is summed this long after its end. By then, whatever did not mark it has long committed,
+/// on anyone's clock.
 const SUMMED_AFTER: Duration = Duration::from_secs(15 * 60);
-/// Past this many, the ledger is read for the days between them too. That bounds a report's statement.
+/// Past this many, the ledger is read for the days between them too. That bounds a report's
+/// statement.
 const LATE_DAYS_APART: usize = 2;
 
 /// The start of the day that a sale at `at`, or its void, makes out of date.

@@ -25,7 +25,8 @@ pub mod figures {
     pub const VALUATION: &[&str] = &["quantity", "cost", "retail", "uncosted"];
 }
 
-/// `rows` is how many rows match the filters. The others are the sums of those rows' fields of the same names.
+/// `rows` is how many rows match the filters. The others are the sums of those rows' fields of the
+/// same names.
 #[derive(Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Totals(BTreeMap<String, i64>);
 

@@ -22,7 +22,8 @@ const ASSORTMENT: &str = "assortment";
 
 /// Create a cabinet
 ///
-/// Creating a deleted cabinet's code again revives it, with its ledger, and with no stock or assortment.
+/// Creating a deleted cabinet's code again revives it, with its ledger, and with no stock or
+/// assortment.
 #[utoipa::path(post, path = "/v1/cabinets", tag = "cabinets", params(Lookalikes), request_body = NewCabinet,
     responses((status = 201, description = "Created", body = Created<Cabinet>, headers(("ETag" = String)))))]
 pub async fn create_cabinet(
@@ -59,7 +60,8 @@ pub async fn list_cabinets(
 
 /// Read a cabinet
 ///
-/// Its ETag changes with anything in the body, but `If-Match` compares only what can be edited, so a sale never fails an edit.
+/// Its ETag changes with anything in the body, but `If-Match` compares only what can be edited, so
+/// a sale never fails an edit.
 #[utoipa::path(get, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode, IfNoneMatch),
     responses((status = 200, description = "The cabinet", body = Cabinet), (status = 304, description = "Unchanged")))]
 pub async fn get_cabinet(
@@ -98,7 +100,8 @@ pub async fn edit_cabinet(
 
 /// Delete a cabinet
 ///
-/// Records the removal of what it holds, empties its assortment, and revokes its device keys. Its ledger stays.
+/// Records the removal of what it holds, empties its assortment, and revokes its device keys. Its
+/// ledger stays.
 #[utoipa::path(delete, path = "/v1/cabinets/{code}", tag = "cabinets", params(CabinetCode, IfMatch),
     responses((status = 204, description = "Deleted")))]
 pub async fn delete_cabinet(
@@ -162,8 +165,8 @@ pub async fn put_assortment(
 
 /// Copy a cabinet's layout to others
 ///
-/// They get its items, slots, capacities, `low_at` and `fill_to`, and lose the items that it lacks. They keep their own
-/// prices and their stock.
+/// They get its items, slots, capacities, `low_at` and `fill_to`, and lose the items that it lacks.
+/// They keep their own prices and their stock.
 #[utoipa::path(post, path = "/v1/assortments/copy", tag = "cabinets", request_body = LayoutCopy,
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
 pub async fn copy_layout(

@@ -10,8 +10,9 @@ use crate::http::params::Query;
 
 /// Follow events
 ///
-/// Following `next`, on any instances, gives every later event once, and each cabinet's or product's in order.
-/// 410 `cursor_gone` if it would miss some. Only an admin sees the events of keys and webhooks.
+/// Following `next`, on any instances, gives every later event once, and each cabinet's or
+/// product's in order. 410 `cursor_gone` if it would miss some. Only an admin sees the events of
+/// keys and webhooks.
 #[utoipa::path(get, path = "/v1/events", tag = "events", params(EventQuery),
     responses((status = 200, description = "Oldest first, unless `order=newest`", body = EventPage)))]
 pub async fn list_events(

@@ -21,7 +21,8 @@ use crate::http::params::Query;
 use crate::sheets::write::{Format, Locale, formats};
 
 const ROWS_PER_PAGE: PageSize = PageSize(1_000);
-/// Each page of these sums the whole period again, and a sale between two pages may change the order.
+/// Each page of these sums the whole period again, and a sale between two pages may change the
+/// order.
 const SUMS_PER_PAGE: PageSize = PageSize(20_000);
 /// Each may have 500 lines.
 const MOVEMENTS_PER_PAGE: PageSize = PageSize(100);

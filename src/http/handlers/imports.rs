@@ -17,9 +17,10 @@ use crate::sheets::read::{Kind, Read};
 
 /// Import products
 ///
-/// Columns: `sku`, and any of `name`, `price`, `barcode`, `category`, `image_url`, `shelf_life_days` and `unit_cost`.
-/// Money is in major units. An absent column or an empty cell leaves the field as it is.
-/// With any bad row nothing is stored, and the 422 has the report's fields beside the problem's.
+/// Columns: `sku`, and any of `name`, `price`, `barcode`, `category`, `image_url`,
+/// `shelf_life_days` and `unit_cost`. Money is in major units. An absent column or an empty cell
+/// leaves the field as it is. With any bad row nothing is stored, and the 422 has the report's
+/// fields beside the problem's.
 #[utoipa::path(post, path = "/v1/imports/products", tag = "imports", params(ImportOptions),
     request_body(content = String, content_type = "text/csv", example = "sku,name,price\nTEA-500,Iced tea,2.50\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
@@ -36,8 +37,8 @@ pub async fn import_products(Admin(grant): Admin, upload: Upload, backend: Backe
 
 /// Import cabinets
 ///
-/// Columns: `cabinet`, and any of `name`, `location` and `tags`, which commas separate. Creates the cabinets that are
-/// missing. An absent column or an empty cell leaves the field as it is.
+/// Columns: `cabinet`, and any of `name`, `location` and `tags`, which commas separate. Creates the
+/// cabinets that are missing. An absent column or an empty cell leaves the field as it is.
 #[utoipa::path(post, path = "/v1/imports/cabinets", tag = "imports", params(ImportOptions),
     request_body(content = String, content_type = "text/csv", example = "cabinet,name,tags\nGYM,The gym,NORTH\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
@@ -54,9 +55,10 @@ pub async fn import_cabinets(Admin(grant): Admin, upload: Upload, backend: Backe
 
 /// Import assortments
 ///
-/// Columns: `cabinet`, `sku`, `capacity`, and any of `slot`, `low_at`, `fill_to`, `price` and `cabinet_name`.
-/// Merges into the assortment of each cabinet that it names, and creates the cabinets that are missing. Only a new item
-/// needs a `capacity`, and a `tag` may stand for the `cabinet`. `mode=replace` removes the items that the file lacks.
+/// Columns: `cabinet`, `sku`, `capacity`, and any of `slot`, `low_at`, `fill_to`, `price` and
+/// `cabinet_name`. Merges into the assortment of each cabinet that it names, and creates the
+/// cabinets that are missing. Only a new item needs a `capacity`, and a `tag` may stand for the
+/// `cabinet`. `mode=replace` removes the items that the file lacks.
 #[utoipa::path(post, path = "/v1/imports/assortments", tag = "imports", params(AssortmentOptions, ImportOptions),
     request_body(content = String, content_type = "text/csv", example = "cabinet,slot,sku,capacity\nGYM,A1,SKU-0000,8\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]
@@ -78,8 +80,8 @@ pub async fn import_assortments(
 
 /// Import counts
 ///
-/// Columns: `cabinet`, `sku`, `quantity`, and optionally `counted_at`. Records a count in each cabinet: the way to load
-/// opening stock. What has moved since `counted_at` still counts.
+/// Columns: `cabinet`, `sku`, `quantity`, and optionally `counted_at`. Records a count in each
+/// cabinet: the way to load opening stock. What has moved since `counted_at` still counts.
 #[utoipa::path(post, path = "/v1/imports/counts", tag = "imports", params(CountOptions, ImportOptions),
     request_body(content = String, content_type = "text/csv", example = "cabinet,sku,quantity\nCAB-0007,SKU-0000,6\n"),
     responses((status = 200, description = "What was stored, or would be", body = ImportReport)))]

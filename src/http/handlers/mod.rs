@@ -77,7 +77,8 @@ mod documented {
         /// Your last ETag: 304 if it is current, and never an older version.
         #[param(rename = "If-None-Match", nullable = false)]
         if_none_match: Option<String>,
-        /// `no-cache` asks for an answer that reflects every write acknowledged before this request, or 503.
+        /// `no-cache` asks for an answer that reflects every write acknowledged before this
+        /// request, or 503.
         #[param(rename = "Cache-Control", nullable = false)]
         cache_control: Option<String>,
     }

@@ -105,7 +105,8 @@ impl BatchResult {
 
 /// Record a queue of movements
 ///
-/// Each gets its own result, so a bad one never blocks the rest. After a 503, send the whole batch again.
+/// Each gets its own result, so a bad one never blocks the rest. After a 503, send the whole batch
+/// again.
 #[utoipa::path(post, path = "/v1/cabinets/{code}/movements/batch", tag = "movements", params(CabinetCode),
     request_body = Batch, responses((status = 200, description = "A result for each", body = BatchResults)))]
 pub async fn record_batch(
@@ -143,8 +144,8 @@ pub async fn record_batch(
 
 /// Record a visit
 ///
-/// Stored whole or not at all, and safe to send again with the same `id`. Each item then holds found − waste − removed +
-/// added, less what was sold since its line's time.
+/// Stored whole or not at all, and safe to send again with the same `id`. Each item then holds
+/// found − waste − removed + added, less what was sold since its line's time.
 #[utoipa::path(post, path = "/v1/cabinets/{code}/visits", tag = "movements", params(CabinetCode), request_body = NewVisit,
     responses(
         (status = 201, description = "Recorded", body = Visit),

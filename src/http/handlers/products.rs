@@ -5,7 +5,7 @@ use actix_web::{HttpRequest, HttpResponse};
 use super::documented::{CachedRead, IfMatch, Sku};
 use super::{Backend, Response};
 use crate::domain::Error;
-use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::key::{CacheKey, CacheKind};
 use crate::domain::catalogue::created::{Created, Lookalikes};
 use crate::domain::catalogue::product::{Product, ProductDeletion, ProductFilter, ProductPatch};
 use crate::domain::page::{Page, Paging};
@@ -27,7 +27,7 @@ pub async fn create_product(
     Json(new): Json<Product>,
     backend: Backend,
 ) -> Response {
-    let resource = backend.resource(grant.tenant, Kind::Product.name(), &new.sku);
+    let resource = backend.resource(grant.tenant, CacheKind::Product.name(), &new.sku);
     let product = backend
         .write(Some(&grant), |writes| {
             writes.create_product(grant.tenant, new, lookalikes)
@@ -99,7 +99,7 @@ pub async fn edit_product(
     backend: Backend,
 ) -> Response {
     let sku = ident_at(&request, "sku")?;
-    let resource = backend.resource(grant.tenant, Kind::Product.name(), &sku);
+    let resource = backend.resource(grant.tenant, CacheKind::Product.name(), &sku);
     let precondition = precondition(&request, resource);
     let product = backend
         .write(Some(&grant), |writes| {
@@ -111,7 +111,8 @@ pub async fn edit_product(
 
 /// Delete a product
 ///
-/// 409 `product_in_use` while a cabinet carries it, unless `everywhere`. Its movements stay in the ledger.
+/// 409 `product_in_use` while a cabinet carries it, unless `everywhere`. Its movements stay in the
+/// ledger.
 #[utoipa::path(delete, path = "/v1/products/{sku}", tag = "products", params(Sku, ProductDeletion, IfMatch),
     responses((status = 204, description = "Deleted")))]
 pub async fn delete_product(
@@ -121,7 +122,7 @@ pub async fn delete_product(
     backend: Backend,
 ) -> Response {
     let sku = ident_at(&request, "sku")?;
-    let resource = backend.resource(grant.tenant, Kind::Product.name(), &sku);
+    let resource = backend.resource(grant.tenant, CacheKind::Product.name(), &sku);
     let precondition = precondition(&request, resource);
     backend
         .write(Some(&grant), |writes| {

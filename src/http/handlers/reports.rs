@@ -85,7 +85,8 @@ pub async fn pick_list(
 
 /// List where the books are off
 ///
-/// A count settles a negative balance, and a removal settles what is left of a product that is not carried.
+/// A count settles a negative balance, and a removal settles what is left of a product that is not
+/// carried.
 #[utoipa::path(get, path = "/v1/reports/discrepancies", tag = "reports", params(Scope, ItemSorting, Paging),
     responses((status = 200, description = "By cabinet and SKU", body = Report<Discrepancy>)))]
 pub async fn discrepancies(
@@ -159,7 +160,8 @@ pub async fn sales(
 
 /// Sum losses
 ///
-/// `missing` and `surplus` compare each count with its `expected`, and belong to the day of the count.
+/// `missing` and `surplus` compare each count with its `expected`, and belong to the day of the
+/// count.
 #[utoipa::path(get, path = "/v1/reports/losses", tag = "reports", params(LossesQuery, PeriodQuery, Scope, Paging),
     responses((status = 200, description = "Each product, cabinet or key that has any", body = Report<Losses>)))]
 pub async fn losses(
@@ -184,7 +186,8 @@ pub async fn losses(
 
 /// Value the stock
 ///
-/// Now or at any past time, at today's costs and prices. Goods that are no longer carried count; a negative balance is 0.
+/// Now or at any past time, at today's costs and prices. Goods that are no longer carried count; a
+/// negative balance is 0.
 #[utoipa::path(get, path = "/v1/reports/valuation", tag = "reports", params(ValuationQuery, Scope, Paging),
     responses((status = 200, description = "Each product or cabinet that has stock", body = Report<Valuation>)))]
 pub async fn valuation(
@@ -302,8 +305,8 @@ impl Items {
     }
 }
 
-/// A first page that has all the rows is added up here, so that no sale can fall between its rows and its totals.
-/// Only a longer report runs `of_all_rows`.
+/// A first page that has all the rows is added up here, so that no sale can fall between its rows
+/// and its totals. Only a longer report runs `of_all_rows`.
 async fn with_totals<T: Serialize>(
     Page { items, next }: Page<T>,
     paging: &Paging,
@@ -319,7 +322,8 @@ async fn with_totals<T: Serialize>(
     } else {
         match of_all_rows.await {
             Ok(totals) => Some(totals),
-            // The same filters gave the rows, so the only thing that can be invalid is a sum that is too large.
+            // The same filters gave the rows, so the only thing that can be invalid is a sum that
+            // is too large.
             Err(error) if error.code == ErrorCode::Invalid => None,
             Err(error) => return Err(error),
         }

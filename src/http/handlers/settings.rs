@@ -18,7 +18,8 @@ pub async fn get_settings(Reader(grant): Reader, backend: Backend) -> Response {
 
 /// Edit the tenant's settings
 ///
-/// A new zone holds for reports on the past too. Expiry dates that have been recorded stay as they are.
+/// A new zone holds for reports on the past too. Expiry dates that have been recorded stay as they
+/// are.
 #[utoipa::path(patch, path = "/v1/settings", tag = "settings", request_body = SettingsPatch,
     responses((status = 200, description = "As they now are", body = TenantSettings)))]
 pub async fn edit_settings(

@@ -36,7 +36,8 @@ pub async fn readyz(services: Services) -> HttpResponse {
 
 /// Metrics, for Prometheus
 ///
-/// Only for a client on this machine that comes through no proxy. The setting `metrics.listen` serves others.
+/// Only for a client on this machine that comes through no proxy. The setting `metrics.listen`
+/// serves others.
 #[utoipa::path(get, path = "/metrics", tag = "status", security(()),
     responses(
         (status = 200, description = "OpenMetrics", body = String, content_type = "application/openmetrics-text"),

@@ -26,7 +26,8 @@ pub struct LongPoll {
 
 /// Poll a cabinet's stock
 ///
-/// Cached. An answer not marked `X-Cache: stale` reflects every write acknowledged more than a second earlier.
+/// Cached. An answer not marked `X-Cache: stale` reflects every write acknowledged more than a
+/// second earlier.
 #[utoipa::path(get, path = "/v1/cabinets/{code}/stock", tag = "stock", params(CabinetCode, LongPoll, CachedRead),
     responses(
         (status = 200, description = "The stock", body = Stock, headers(

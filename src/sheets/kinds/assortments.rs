@@ -8,7 +8,7 @@ use super::headings::*;
 use crate::domain::imports::cabinets::CabinetEntry;
 use crate::domain::imports::file::{Flaw, Origin, check_changes, listed};
 use crate::domain::imports::given::Given;
-use crate::domain::imports::item::{ItemEntry, Place};
+use crate::domain::imports::item::{ItemEntry, SlotEntry};
 use crate::domain::imports::options::Mode;
 use crate::domain::imports::planogram::{AssortmentEntry, Planogram};
 use crate::domain::imports::report::{ImportReport, RowNumber};
@@ -84,18 +84,18 @@ const MERGE: Form = Form {
 
 pub struct Assortments {
     mode: Mode,
-    by_cabinet: BTreeMap<Ident, Vec<Line>>,
-    by_tag: BTreeMap<Ident, Vec<Line>>,
+    by_cabinet: BTreeMap<Ident, Vec<ParsedRow>>,
+    by_tag: BTreeMap<Ident, Vec<ParsedRow>>,
     hasher: RandomState,
 }
 
-struct Line {
+struct ParsedRow {
     row: RowNumber,
     is_unedited: bool,
     /// A hash of all its cells.
     cells: u64,
     sku: Ident,
-    place: Place,
+    place: SlotEntry,
     low_at: Given<Quantity>,
     fill_to: Given<Quantity>,
     price: Given<Price>,
@@ -174,14 +174,14 @@ impl Kind for Assortments {
             }
             (None, None) => return row.refuse("cabinet", "is empty, and so is the tag"),
         };
-        let place = Place {
+        let place = SlotEntry {
             is_as_exported: slot.is_unedited(),
             slot: slot.value(false),
             capacity,
             moved_from,
         };
         let is_unedited = row.is_unedited();
-        lines.or_default().push(Line {
+        lines.or_default().push(ParsedRow {
             row: row.number(),
             is_unedited,
             cells: self.hasher.hash_one(row.cells()),
@@ -211,7 +211,7 @@ impl Kind for Assortments {
 
 fn assortment(
     code: Ident,
-    mut lines: Vec<Line>,
+    mut lines: Vec<ParsedRow>,
     report: &mut ImportReport,
 ) -> Option<AssortmentEntry> {
     drop_contested_slots(&code, &mut lines, report);
@@ -231,7 +231,7 @@ fn assortment(
             return None;
         }
     }
-    let mut by_sku: BTreeMap<Ident, Vec<Line>> = BTreeMap::new();
+    let mut by_sku: BTreeMap<Ident, Vec<ParsedRow>> = BTreeMap::new();
     lines
         .into_iter()
         .for_each(|line| by_sku.entry(line.sku.clone()).or_default().push(line));
@@ -256,7 +256,7 @@ fn assortment(
     Some(AssortmentEntry { cabinet, items })
 }
 
-fn drop_contested_slots(code: &Ident, lines: &mut Vec<Line>, report: &mut ImportReport) {
+fn drop_contested_slots(code: &Ident, lines: &mut Vec<ParsedRow>, report: &mut ImportReport) {
     let mut claims: HashMap<Ident, Vec<RowNumber>> = HashMap::new();
     for (slot, row) in lines
         .iter()
@@ -284,7 +284,7 @@ fn drop_contested_slots(code: &Ident, lines: &mut Vec<Line>, report: &mut Import
 }
 
 /// `lines` share one SKU.
-fn item(sku: Ident, lines: Vec<Line>, rows: &[RowNumber]) -> Result<ItemEntry, Flaw> {
+fn item(sku: Ident, lines: Vec<ParsedRow>, rows: &[RowNumber]) -> Result<ItemEntry, Flaw> {
     let disagree = |field, what: &str| {
         Err((
             field,
@@ -304,7 +304,7 @@ fn item(sku: Ident, lines: Vec<Line>, rows: &[RowNumber]) -> Result<ItemEntry, F
     }
     let mut seen = HashSet::new();
     let adds_up =
-        |line: &&Line| line.place.slot.is_none() && line.place.capacity.value(false).is_some();
+        |line: &&ParsedRow| line.place.slot.is_none() && line.place.capacity.value(false).is_some();
     if lines.len() > 1
         && lines
             .iter()
@@ -332,7 +332,7 @@ fn item(sku: Ident, lines: Vec<Line>, rows: &[RowNumber]) -> Result<ItemEntry, F
         fill_to: Given::Nothing,
         price: Given::Nothing,
     };
-    for Line {
+    for ParsedRow {
         place,
         low_at,
         fill_to,
@@ -359,13 +359,13 @@ fn item(sku: Ident, lines: Vec<Line>, rows: &[RowNumber]) -> Result<ItemEntry, F
     Ok(item)
 }
 
-fn added_up(one: &Place, other: &Place) -> Place {
+fn added_up(one: &SlotEntry, other: &SlotEntry) -> SlotEntry {
     let total = [one, other]
         .into_iter()
         .filter_map(|place| place.capacity.value(false))
         .reduce(|a, b| Capacity(a.0 + b.0));
     let capacity = total.map_or(Given::Nothing, Given::Value);
-    Place {
+    SlotEntry {
         slot: None,
         capacity,
         is_as_exported: false,

@@ -67,21 +67,21 @@ const FORM: Form = Form {
 
 #[derive(Default)]
 pub struct Counts {
-    cabinets: BTreeMap<Ident, Cabinet>,
+    cabinets: BTreeMap<Ident, CabinetCounts>,
     /// A hash of each row's slot, or of all its cells if it has none.
     seen: HashSet<u64>,
     hasher: RandomState,
 }
 
 #[derive(Default)]
-struct Cabinet {
-    items: BTreeMap<Ident, Tally>,
+struct CabinetCounts {
+    items: BTreeMap<Ident, CountTally>,
     /// Its count has a line for each item and date.
     lines: usize,
 }
 
 #[derive(Default)]
-struct Tally {
+struct CountTally {
     origin: Origin,
     total: i64,
     dates: Lots,
@@ -185,7 +185,7 @@ fn refuse_an_edited_balance(row: &mut Row, quantity: i64) {
     }
 }
 
-impl Cabinet {
+impl CabinetCounts {
     /// Adds the units to the item's tally, unless that would pass a limit.
     fn count(
         &mut self,
@@ -193,7 +193,7 @@ impl Cabinet {
         quantity: i64,
         expires_on: Option<Day>,
         row: &mut Row,
-    ) -> Option<&mut Tally> {
+    ) -> Option<&mut CountTally> {
         let earlier = self.items.get(&sku);
         let is_a_new_line = earlier.is_none_or(|tally| match expires_on {
             Some(day) => !tally.dates.0.contains_key(&day),
@@ -227,7 +227,7 @@ impl Cabinet {
     }
 }
 
-impl Tally {
+impl CountTally {
     fn into_item(self, sku: Ident, report: &mut ImportReport) -> Option<CountedItem> {
         let Self {
             origin,
@@ -255,7 +255,8 @@ impl Tally {
         }
         if self.has_a_row_with_a_slot && self.has_a_row_without_a_slot {
             let cause = format!(
-                "{} count {sku} with a slot and without one; delete the row if it is a total, or give it its slot",
+                "{} count {sku} with a slot and without one; delete the row if it is a \
+                 total, or give it its slot",
                 origin.listed()
             );
             report.reject(&origin.rows, "slot", &cause);

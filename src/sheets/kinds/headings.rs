@@ -1,6 +1,8 @@
-//! What people call each field: in English, Chinese, German, French, Spanish, Italian and Portuguese.
+//! What people call each field: in English, Chinese, German, French, Spanish, Italian and
+//! Portuguese.
 //!
-//! Case, accents, spacing and punctuation do not matter. `unless` and `hints` are written without accents.
+//! Case, accents, spacing and punctuation do not matter. `unless` and `hints` are written without
+//! accents.
 
 use crate::domain::imports::row_check;
 use crate::sheets::read::field::Field;

@@ -1,4 +1,5 @@
-//! The signs and words by which a file names a currency. Nothing is converted, so another currency is refused.
+//! The signs and words by which a file names a currency. Nothing is converted, so another currency
+//! is refused.
 
 use super::heading::words;
 use crate::domain::currency::Currency;
@@ -7,7 +8,8 @@ const DOLLARS: &str = "USD CAD AUD NZD HKD SGD TWD MOP MXN ARS CLP COP UYU DOP C
     GYD JMD LRD NAD SBD SRD TTD TOP CVE PAB";
 const POUNDS: &str = "GBP EGP FKP GIP SHP LBP SYP SDG SSP";
 
-/// Each sign, in capitals, with the currencies that it may stand for. A sign comes before any that is a part of it.
+/// Each sign, in capitals, with the currencies that it may stand for. A sign comes before any that
+/// is a part of it.
 const SIGNS: &[(&str, &str)] = &[
     ("US$", "USD"),
     ("HK$", "HKD"),

@@ -12,7 +12,8 @@ const MAY_BE_SWAPPED: &str = "is a date cell among dates that are text, so the s
 pub struct DateColumn {
     order: ColumnOrder,
     this_year: i16,
-    /// A spreadsheet that is set to another order leaves `14/03/2026` as text, and misreads `03/04/2026` as a date.
+    /// A spreadsheet that is set to another order leaves `14/03/2026` as text, and misreads
+    /// `03/04/2026` as a date.
     has_dates_left_as_text: bool,
 }
 

@@ -1,4 +1,5 @@
-//! What refuses a whole file before its rows are read: it is of another kind, or a column may mean something else.
+//! What refuses a whole file before its rows are read: it is of another kind, or a column may mean
+//! something else.
 
 use super::columns::Columns;
 use super::currencies;
@@ -151,7 +152,8 @@ impl Columns<'_> {
         }
         let (heading, name) = (self.map_as(*found.columns.first()?), found.field.name);
         let cause = format!(
-            "the column `{heading}` is hidden. Choose it, or none, with map={name}:{heading} or map={name}:"
+            "the column `{heading}` is hidden. Choose it, or none, with \
+             map={name}:{heading} or map={name}:"
         );
         Some(Error::invalid(name, cause))
     }
@@ -176,7 +178,8 @@ impl Columns<'_> {
             let written = &heading.in_full;
             if heading.is_in_minor_units() {
                 let cause = format!(
-                    "`{written}` is in minor units; a file has prices as people write them, such as 3.50"
+                    "`{written}` is in minor units; a file has prices as people write them, \
+                     such as 3.50"
                 );
                 return Some(Error::invalid(field.name, cause));
             }
@@ -206,7 +209,8 @@ impl Columns<'_> {
             .iter()
             .find(|field| self.of(field).is_none())?;
         let cause = format!(
-            "needs an export's `{needed}` column, which this file lacks; only_edited=false imports every cell"
+            "needs an export's `{needed}` column, which this file lacks; only_edited=false \
+             imports every cell"
         );
         options
             .is_only_edited()

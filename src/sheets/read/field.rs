@@ -6,12 +6,14 @@ use crate::domain::imports::row_check::RowCheck;
 pub struct Form {
     pub fields: &'static [Field],
     pub check: &'static RowCheck,
-    /// Whether codes alone say nothing, so that a file whose other columns are all unknown would be imported in vain.
+    /// Whether codes alone say nothing, so that a file whose other columns are all unknown would be
+    /// imported in vain.
     pub needs_more_than_codes: bool,
     pub strangers: &'static [Stranger],
 }
 
-/// Another kind of file, which has the columns that this one needs and means something else by them.
+/// Another kind of file, which has the columns that this one needs and means something else by
+/// them.
 pub struct Stranger {
     pub has: &'static [Field],
     pub is: &'static str,
@@ -35,7 +37,8 @@ pub struct Field {
     pub is_required: bool,
     /// Another field that may stand for it.
     pub or: &'static str,
-    /// Its other headings. Of several columns of text, the one whose heading comes first here is read.
+    /// Its other headings. Of several columns of text, the one whose heading comes first here is
+    /// read.
     pub names: &'static str,
     /// Words that make a heading another thing, as in `Price (net)`.
     pub unless: &'static str,
@@ -74,7 +77,8 @@ impl Field {
         }
     }
 
-    /// Whether missing its column would leave a figure wrong. A missed description is only worth a warning.
+    /// Whether missing its column would leave a figure wrong. A missed description is only worth a
+    /// warning.
     pub fn bears_on_figures(&self) -> bool {
         self.holds.is_a_number() || self.holds == Holds::Date || self.name == "slot"
     }

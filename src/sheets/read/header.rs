@@ -1,4 +1,5 @@
-//! Finding the separator and the header: by the headings that are known, or else by the table's shape.
+//! Finding the separator and the header: by the headings that are known, or else by the table's
+//! shape.
 
 use std::cmp::Reverse;
 
@@ -26,7 +27,7 @@ struct Evidence {
     names_several: bool,
 }
 
-struct Candidate<'a> {
+struct HeaderCandidate<'a> {
     delimiter: u8,
     header: Record<'a>,
     evidence: Evidence,
@@ -44,7 +45,7 @@ pub fn find<'a>(
         .iter()
         .filter_map(|&delimiter| best_row(table, delimiter, matcher, header_row));
     // Commas come in text and in numbers by themselves; the other separators do not.
-    let merit = |candidate: &Candidate| {
+    let merit = |candidate: &HeaderCandidate| {
         let is_a_table = candidate.regularity > 0;
         (
             candidate.evidence,
@@ -74,7 +75,7 @@ fn best_row<'a>(
     delimiter: u8,
     matcher: &Matcher,
     header_row: Option<RowNumber>,
-) -> Option<Candidate<'a>> {
+) -> Option<HeaderCandidate<'a>> {
     let records = table
         .records(delimiter)
         .flatten()
@@ -114,7 +115,7 @@ fn best_row<'a>(
     } else {
         0
     };
-    Some(Candidate {
+    Some(HeaderCandidate {
         delimiter,
         header,
         evidence,
@@ -144,7 +145,8 @@ fn evidence(record: &Record, matcher: &Matcher) -> Evidence {
     }
 }
 
-/// Gives each heading the one above it, if the row above the header groups the columns and is not a title.
+/// Gives each heading the one above it, if the row above the header groups the columns and is not a
+/// title.
 pub fn add_groups(headings: &mut [Heading], above: &Record) {
     let first_named = headings
         .iter()
@@ -171,7 +173,8 @@ pub fn add_groups(headings: &mut [Heading], above: &Record) {
     }
 }
 
-/// Whether the row under the header goes on with the headings: with units, a translation, or the parts of a group.
+/// Whether the row under the header goes on with the headings: with units, a translation, or the
+/// parts of a group.
 pub fn is_second_header(below: &Record, headings: &[Heading], matcher: &Matcher) -> bool {
     if has_numbers(below) {
         return false;

@@ -62,7 +62,8 @@ impl Heading {
         words(&self.name).collect()
     }
 
-    /// Its name together with its note or its group, either way round: `Price (purchase)` is a purchase price.
+    /// Its name together with its note or its group, either way round: `Price (purchase)` is a
+    /// purchase price.
     pub fn compounds(&self) -> Vec<String> {
         let name = self.simple();
         let qualifiers = [&self.note, &self.group].map(|text| words(text).collect::<String>());
@@ -91,7 +92,8 @@ impl Heading {
         has_word(&fold(&self.in_full), MINOR_UNITS, usize::MAX)
     }
 
-    /// Whether its note or its group says that it is not this field. A title over codes or names says nothing of them.
+    /// Whether its note or its group says that it is not this field. A title over codes or names
+    /// says nothing of them.
     pub fn is_qualified_against(&self, field: &Field) -> bool {
         denies(&self.note, field) || (field.holds.is_a_number() && denies(&self.group, field))
     }
@@ -124,7 +126,8 @@ fn denies(folded: &str, field: &Field) -> bool {
     !folded.is_empty() && (has_word(folded, field.unless, 7) || has_word(folded, NOT_ITSELF, 7))
 }
 
-/// A word of `long` letters counts at either end of another too, as German joins them. Chinese has no spaces.
+/// A word of `long` letters counts at either end of another too, as German joins them. Chinese has
+/// no spaces.
 fn has_word(folded: &str, list: &str, long: usize) -> bool {
     list.split('|')
         .filter(|wanted| !wanted.is_empty())

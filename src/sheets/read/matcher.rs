@@ -36,14 +36,14 @@ struct Candidate {
 
 /// The columns that are spoken for.
 #[derive(Default)]
-struct Claims {
+struct ColumnClaims {
     /// The caller has given them to a field.
     mapped: Vec<usize>,
     /// Their heading is a field's name, with nothing that casts doubt on it.
     surely_named: Vec<usize>,
 }
 
-impl Claims {
+impl ColumnClaims {
     fn outweigh(&self, candidate: &Candidate) -> bool {
         let is_surely_anothers =
             candidate.is_doubtful && self.surely_named.contains(&candidate.column);
@@ -88,8 +88,8 @@ impl Matcher {
             .map(|known| known.field)
     }
 
-    /// A match for each field. A field takes the columns that `map` gives it, or else those whose heading is one of its
-    /// names and that no other field has a better claim to.
+    /// A match for each field. A field takes the columns that `map` gives it, or else those whose
+    /// heading is one of its names and that no other field has a better claim to.
     pub fn matches(&self, headings: &[Heading]) -> Vec<Match> {
         let claims = self.claims(headings);
         let mut matches = Vec::new();
@@ -118,8 +118,8 @@ impl Matcher {
         matches
     }
 
-    fn claims(&self, headings: &[Heading]) -> Claims {
-        let mut claims = Claims::default();
+    fn claims(&self, headings: &[Heading]) -> ColumnClaims {
+        let mut claims = ColumnClaims::default();
         for known in &self.fields {
             // A column of SKUs may hold the names too.
             if known.field.name != "sku" {
@@ -232,7 +232,8 @@ impl Known {
         candidates
     }
 
-    /// The columns that `map` names: by their heading as it is written, as `Price#2`, or by a like spelling.
+    /// The columns that `map` names: by their heading as it is written, as `Price#2`, or by a like
+    /// spelling.
     fn mapped_columns(&self, headings: &[Heading]) -> Vec<usize> {
         let wanted = self.mapped.as_deref().unwrap_or_default();
         if wanted.is_empty() {

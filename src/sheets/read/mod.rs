@@ -71,7 +71,8 @@ pub fn read<K: Kind>(
             .collect(),
     };
     let (columns, rivals) = choose_table(&tables, &matcher, &options)?;
-    // An export is older than what is stored, so its unedited cells would undo all that has changed since.
+    // An export is older than what is stored, so its unedited cells would undo all that has changed
+    // since.
     options
         .only_edited
         .get_or_insert(columns.of(row_check::HEADING).is_some());
@@ -99,7 +100,8 @@ pub fn read<K: Kind>(
     }))
 }
 
-/// The one that has the columns needed, or else the first. With it comes a refusal if several have them.
+/// The one that has the columns needed, or else the first. With it comes a refusal if several have
+/// them.
 fn choose_table<'a>(
     tables: &'a [Table],
     matcher: &'a Matcher,

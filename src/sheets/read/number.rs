@@ -4,7 +4,8 @@ use super::currencies;
 use crate::domain::currency::Currency;
 use crate::domain::imports::options::DecimalMark;
 
-/// What people write for their own currency. A dot after one of these is part of it: `kr.12` is twelve.
+/// What people write for their own currency. A dot after one of these is part of it: `kr.12` is
+/// twelve.
 const ABBREVIATIONS: &[(&str, &str)] = &[
     ("DKK NOK SEK ISK", "DKR NKR SKR KR"),
     ("CHF", "SFR FR"),
@@ -33,7 +34,8 @@ const ABBREVIATIONS: &[(&str, &str)] = &[
 ];
 /// As in `12,-`: no minor units.
 const DASHES: [&str; 9] = [",--", ".--", ",-", ".-", ":-", ",–", ".–", ".—", "/-"];
-/// So many zeros or nines in a row, just past the last decimal, are a float's error and not a finer price.
+/// So many zeros or nines in a row, just past the last decimal, are a float's error and not a finer
+/// price.
 const NOISE_DIGITS: usize = 4;
 /// Only ever separate thousands.
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
@@ -73,7 +75,7 @@ impl Notation {
             .unsigned(&text)
             .and_then(|amount| self.scaled(amount, self.decimals, Some(self.decimals)));
         scaled.map_err(|flaw| match flaw {
-            Flaw::TooPrecise => format!(
+            NumberFlaw::TooPrecise => format!(
                 "has more decimals than the {} of {}",
                 self.decimals, self.currency.0
             ),
@@ -85,7 +87,7 @@ impl Notation {
     }
 
     /// Without the currency's signs.
-    fn unsigned<'a>(&self, text: &'a str) -> Result<&'a str, Flaw> {
+    fn unsigned<'a>(&self, text: &'a str) -> Result<&'a str, NumberFlaw> {
         let mut amount = text.trim();
         if amount
             .bytes()
@@ -114,7 +116,9 @@ impl Notation {
                 amount = match rest.strip_prefix('.') {
                     Some(after) if has_dot || after.starts_with(' ') => after,
                     // `$.50` is half a dollar, but `₹.50` is fifty rupees to many.
-                    Some(_) if !sign.ends_with(['$', '£', '€']) => return Err(Flaw::DottedSign),
+                    Some(_) if !sign.ends_with(['$', '£', '€']) => {
+                        return Err(NumberFlaw::DottedSign);
+                    }
                     _ => rest,
                 };
             } else if let Some(rest) = amount
@@ -143,9 +147,9 @@ impl Notation {
         text: &str,
         decimals: usize,
         currency_decimals: Option<usize>,
-    ) -> Result<i64, Flaw> {
+    ) -> Result<i64, NumberFlaw> {
         if text.starts_with(['-', '−', '(']) && text.contains(|c: char| c.is_ascii_digit()) {
-            return Err(Flaw::Negative);
+            return Err(NumberFlaw::Negative);
         }
         let mark = self.decimal_mark.map_or_else(
             || decimal_mark_in(text, currency_decimals),
@@ -156,7 +160,7 @@ impl Notation {
             .unwrap_or((text, ""));
         let whole = ungrouped(whole)
             .filter(|whole| is_digits(fraction) && whole.len() + fraction.len() > 0);
-        let whole = whole.ok_or(Flaw::Unreadable)?;
+        let whole = whole.ok_or(NumberFlaw::Unreadable)?;
         let fraction = fraction.trim_end_matches('0');
         let (fraction, excess) = fraction.split_at(fraction.len().min(decimals));
         let is_noise = |digit| {
@@ -164,7 +168,7 @@ impl Notation {
                 && excess.bytes().take(NOISE_DIGITS).all(|byte| byte == digit)
         };
         if !excess.is_empty() && !is_noise(b'0') && !is_noise(b'9') {
-            return Err(Flaw::TooPrecise);
+            return Err(NumberFlaw::TooPrecise);
         }
         // Only overflow is left, which the caller's own limit then names.
         let cut: i64 = format!("0{whole}{fraction:0<decimals$}")
@@ -174,7 +178,7 @@ impl Notation {
     }
 }
 
-enum Flaw {
+enum NumberFlaw {
     Unreadable,
     Negative,
     TooPrecise,
@@ -182,12 +186,13 @@ enum Flaw {
     DottedSign,
 }
 
-impl Flaw {
+impl NumberFlaw {
     fn explain(self, wanted: &str) -> String {
         match self {
             Self::Unreadable | Self::TooPrecise => format!("is not {wanted}"),
             Self::DottedSign => {
-                "is ambiguous: the dot may end the sign, or begin the decimals. Write it without the sign".into()
+                "is ambiguous: the dot may end the sign, or begin the decimals. Write it \
+                 without the sign".into()
             }
             Self::Negative => "must not be negative".into(),
             Self::Ambiguous => "is ambiguous: the mark may separate thousands or decimals. \
@@ -197,7 +202,10 @@ impl Flaw {
     }
 }
 
-fn decimal_mark_in(text: &str, currency_decimals: Option<usize>) -> Result<Option<char>, Flaw> {
+fn decimal_mark_in(
+    text: &str,
+    currency_decimals: Option<usize>,
+) -> Result<Option<char>, NumberFlaw> {
     let Some((at, mark)) = text.char_indices().rfind(|(_, c)| matches!(c, '.' | ',')) else {
         return Ok(None);
     };
@@ -212,13 +220,14 @@ fn decimal_mark_in(text: &str, currency_decimals: Option<usize>) -> Result<Optio
         // As exports write dinars.
         (Some(3), '.') => Ok(Some(mark)),
         // Databases pad whole numbers like this.
-        (Some(0), '.') if after == "000" => Err(Flaw::Ambiguous),
+        (Some(0), '.') if after == "000" => Err(NumberFlaw::Ambiguous),
         (Some(0), _) => Ok(None),
-        _ => Err(Flaw::Ambiguous),
+        _ => Err(NumberFlaw::Ambiguous),
     }
 }
 
-/// The digits, if any marks between them stand where thousands marks do. India groups by two, but for the last.
+/// The digits, if any marks between them stand where thousands marks do. India groups by two, but
+/// for the last.
 fn ungrouped(whole: &str) -> Option<String> {
     let groups: Vec<_> = whole
         .split(|c| matches!(c, '.' | ',') || SPACERS.contains(&c))

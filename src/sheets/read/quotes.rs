@@ -72,7 +72,8 @@ fn closing_quote(quoted: &str) -> Option<usize> {
     }
 }
 
-/// People type `A, "Cola",1`, in which the parser takes the quotes for a part of the name. None for any other line.
+/// People type `A, "Cola",1`, in which the parser takes the quotes for a part of the name. None for
+/// any other line.
 pub fn cells_with_spaces_before_quotes(line: &str, delimiter: u8) -> Option<StringRecord> {
     if !line.contains(" \"") {
         return None;
@@ -122,7 +123,8 @@ pub fn garbled_columns(record: &Record, delimiter: u8) -> Vec<usize> {
         .collect()
 }
 
-/// A stray quote opens a cell that runs on to the next quote, and takes the cells and rows between with it.
+/// A stray quote opens a cell that runs on to the next quote, and takes the cells and rows between
+/// with it.
 ///
 /// That refuses the whole file, as rows that have been swallowed cannot be skipped one by one.
 pub fn check(record: &Record, columns: &Columns) -> Result<()> {
@@ -196,7 +198,8 @@ fn holds_rows(record: &str, is_header: bool, columns: &Columns) -> bool {
             cells.len() >= if numbers.is_empty() { 2 } else { width } || !given.is_empty();
         given.iter().all(|cell| is_number(cell)) && !is_prose && is_long_enough
     };
-    // The last line has the rest of the true row after it, which a wrapped note must not be taken for.
+    // The last line has the rest of the true row after it, which a wrapped note must not be taken
+    // for.
     let is_last_a_row = last.len() >= first.len().min(width) && is_row(last);
     (is_row(first) || (is_header && first.len() >= width))
         && (middle.iter().any(is_row) || is_last_a_row)

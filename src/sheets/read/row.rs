@@ -1,4 +1,5 @@
-//! One row's cells as typed values. A cell that cannot be read goes into the report, and makes the row bad.
+//! One row's cells as typed values. A cell that cannot be read goes into the report, and makes the
+//! row bad.
 
 use serde::Serialize;
 
@@ -35,7 +36,7 @@ const GARBLED: &str = "has quotes that would be lost or kept by mistake. Take th
     around the whole cell, and double any of those inside";
 
 /// What holds for all the rows of a file.
-pub struct Reader<'a> {
+pub struct RowReader<'a> {
     columns: &'a Columns<'a>,
     options: &'a ImportOptions,
     shifts: Shifts,
@@ -45,7 +46,7 @@ pub struct Reader<'a> {
     computed: Notation,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> RowReader<'a> {
     pub fn new(columns: &'a Columns, options: &'a ImportOptions) -> Self {
         let currency = &columns.matcher.currency;
         let [typed, computed] =
@@ -101,7 +102,7 @@ impl<'a> Reader<'a> {
 
 pub struct Row<'a> {
     record: &'a Record<'a>,
-    reader: &'a Reader<'a>,
+    reader: &'a RowReader<'a>,
     report: &'a mut ImportReport,
     /// Its `row_check`, once `identify` has found one.
     check: Option<(&'a str, RowHasher)>,
@@ -114,7 +115,7 @@ pub struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    pub fn new(record: &'a Record, reader: &'a Reader, report: &'a mut ImportReport) -> Self {
+    pub fn new(record: &'a Record, reader: &'a RowReader, report: &'a mut ImportReport) -> Self {
         let shift = reader.shifts.flaw(record);
         if let Some(cause) = &shift {
             report.note_error(record.row, None, cause);
@@ -218,7 +219,7 @@ impl<'a> Row<'a> {
         read: impl FnOnce(&mut Self, Field) -> Option<T>,
     ) -> Given<T> {
         let value = read(self, field);
-        let Reader {
+        let RowReader {
             columns, options, ..
         } = self.reader;
         let matches = self
@@ -242,8 +243,8 @@ impl<'a> Row<'a> {
         }
     }
 
-    /// For a field that may have no value, once all are `given`. In a copy of a row with other codes no cell matches
-    /// the check, so its empty cells have not been emptied.
+    /// For a field that may have no value, once all are `given`. In a copy of a row with other
+    /// codes no cell matches the check, so its empty cells have not been emptied.
     pub fn optional<T>(&self, given: Given<T>) -> Given<T> {
         match given {
             Given::Emptied if !self.is_exported => Given::Nothing,
@@ -306,10 +307,15 @@ impl<'a> Row<'a> {
         })
     }
 
-    /// A whole number that adds up over rows. Merged over several, it may be each one's or their total.
+    /// A whole number that adds up over rows. Merged over several, it may be each one's or their
+    /// total.
     pub fn amount<T: TryFrom<i64, Error = String>>(&mut self, field: Field) -> Option<T> {
         if self.record.cell(self.reader.columns.of(field)?).merged == Merged::WithCellAbove {
-            self.refuse(field, "is merged with the cell above, so it may be each row's or their total; unmerge them");
+            self.refuse(
+                field,
+                "is merged with the cell above, so it may be each row's or their total; unmerge \
+                 them",
+            );
             return None;
         }
         self.whole(field)
@@ -373,7 +379,11 @@ impl<'a> Row<'a> {
         let columns = self.reader.columns;
         let column = columns.of(field)?;
         if self.record.cell(column).merged == Merged::WithCellToTheLeft {
-            self.refuse(field, "is merged with the cell to its left; unmerge them, or delete the row if it is a title");
+            self.refuse(
+                field,
+                "is merged with the cell to its left; unmerge them, or delete the row if it is \
+                 a title",
+            );
             return None;
         }
         if self.garbled_columns.contains(&column) {
@@ -415,7 +425,7 @@ impl<'a> Row<'a> {
 
     /// Notes each item that this bad row may be a part of.
     pub fn note_shortfalls(&self, previous: Option<&Record>, shortfalls: &mut Shortfalls) {
-        let Reader {
+        let RowReader {
             columns, options, ..
         } = self.reader;
         let owners: Vec<_> = ["cabinet", "tag"]

@@ -6,7 +6,7 @@ use super::Kind;
 use super::columns::Columns;
 use super::not_data::{NotData, Sorter};
 use super::quotes;
-use super::row::{Reader, Row};
+use super::row::{Row, RowReader};
 use super::table::Record;
 use crate::domain::imports::file::listed;
 use crate::domain::imports::options::ImportOptions;
@@ -17,7 +17,8 @@ use crate::domain::{Error, ErrorCode, Result};
 
 const IF_IT_IS_DATA: &str = "Delete it; if it is data, send allow_lookalikes=true";
 
-/// A filter hides rows that still count, and people hide rows that no longer do. Only the caller knows which these are.
+/// A filter hides rows that still count, and people hide rows that no longer do. Only the caller
+/// knows which these are.
 pub fn hidden(columns: &Columns, options: &ImportOptions) -> Option<Error> {
     if options.hidden_rows.is_some() || columns.table.layout.hidden_rows.is_empty() {
         return None;
@@ -46,7 +47,7 @@ pub fn read(
     options: &ImportOptions,
     report: &mut ImportReport,
 ) -> Result<(Shortfalls, HashSet<RowNumber>)> {
-    let reader = Reader::new(columns, options);
+    let reader = RowReader::new(columns, options);
     let sorter = Sorter::new(columns);
     let mut shortfalls = Shortfalls::default();
     let mut checks = Checks::default();

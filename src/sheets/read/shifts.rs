@@ -1,7 +1,8 @@
 //! Rows of a CSV file whose cells are not under their headings.
 //!
-//! Where commas separate, `3,50` without quotes is two cells, and shifts the rest of its row. If the row also leaves out
-//! its last cell, it is as long as any other, and only its values give it away.
+//! Where commas separate, `3,50` without quotes is two cells, and shifts the rest of its row. If
+//! the row also leaves out its last cell, it is as long as any other, and only its values give it
+//! away.
 
 use super::columns::Columns;
 use super::field::{Field, Holds};
@@ -74,7 +75,9 @@ impl Shifts {
         record.line?;
         if self.has_spare_cells(record) {
             return Some(
-                "has more cells than the header; a value that holds the separator needs quotes around it".into(),
+                "has more cells than the header; a value that holds the separator needs \
+                 quotes around it"
+                    .into(),
             );
         }
         // An export's last cell is in its place, and so are all before it.
@@ -96,7 +99,8 @@ impl Shifts {
             .or_else(|| self.missing_cell(record))
     }
 
-    /// Spare cells are harmless if they are empty, unless `3,50` was split in two and pushed an empty one out.
+    /// Spare cells are harmless if they are empty, unless `3,50` was split in two and pushed an
+    /// empty one out.
     fn has_spare_cells(&self, record: &Record) -> bool {
         let is_split = |watched: &Watched| {
             watched.may_have_cents && is_a_number_of(1..=2, record.text(watched.column + 1))
@@ -210,7 +214,8 @@ impl Watched {
         })
     }
 
-    /// Few people write one decimal, so a lone digit is taken as the next field's, unless it would be a cost above the price.
+    /// Few people write one decimal, so a lone digit is taken as the next field's, unless it would
+    /// be a cost above the price.
     fn is_a_likely_digit(&self, number: &str, digit: &str) -> bool {
         match self.next {
             Some(Holds::Units) => true,

@@ -2,7 +2,8 @@
 
 const FLOAT_NOISE: f64 = 1e-9;
 
-/// The number is what is read. A format may round it or add a sign, but one that makes another amount of it is refused.
+/// The number is what is read. A format may round it or add a sign, but one that makes another
+/// amount of it is refused.
 pub fn check_amount(digits: &str, shown: &str) -> Result<(), String> {
     let number: f64 = digits.parse().unwrap_or_default();
     let figure = shown.trim_matches(|c: char| !c.is_ascii_digit());

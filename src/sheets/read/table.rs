@@ -14,7 +14,8 @@ use crate::domain::{Error, Result};
 use crate::sheets::workbook::{Cell, Layout, Sheet, Value};
 
 const DELIMITERS: &[u8] = b",;\t|";
-/// Appended as a last line. A quote that is never closed swallows it, which the parser would not report.
+/// Appended as a last line. A quote that is never closed swallows it, which the parser would not
+/// report.
 const END: &str = "\0";
 /// As many as a spreadsheet has columns. Empty ones take memory too.
 const MOST_CELLS: usize = 16_384;
@@ -132,7 +133,8 @@ impl Table {
                     .take_while(|&&byte| byte == b'\n')
                     .count();
                 row += 1 + empty_lines as RowNumber;
-                // One row's worth at a time, or a line of 32 million commas would become as many cells.
+                // One row's worth at a time, or a line of 32 million commas would become as many
+                // cells.
                 reader.get_mut().set_limit((empty_lines + ROW_BYTES) as u64);
                 let mut cells = StringRecord::new();
                 let is_whole =
@@ -182,7 +184,8 @@ fn text_of(mut bytes: Vec<u8>, charset: Option<&str>) -> Result<String> {
     let unknown = || Error::invalid("charset", "is not known; try utf-8, gbk or windows-1252");
     let (text, encoding, is_damaged) = encoding.ok_or_else(unknown)?.decode(&bytes);
     if is_damaged || text.contains(END) {
-        let remedy = "save it as CSV UTF-8, or name its encoding: charset=gbk or charset=windows-1252, for example";
+        let remedy = "save it as CSV UTF-8, or name its encoding: charset=gbk or charset=windows-1252, \
+             for example";
         return Err(Error::invalid(
             "body",
             format!("is not text in the encoding {}; {remedy}", encoding.name()),

@@ -23,12 +23,12 @@ pub struct Grid<'a, W> {
     names: Vec<String>,
     has_found_wanted: bool,
     bytes: usize,
-    sheet: Progress,
+    sheet: SheetProgress,
 }
 
 /// How far the current sheet has been written.
 #[derive(Default)]
-struct Progress {
+struct SheetProgress {
     /// The row whose cells are being gathered, and those cells by column.
     row: usize,
     cells: Vec<String>,
@@ -48,11 +48,12 @@ impl<'a, W: Write> Grid<'a, W> {
             names: Vec::new(),
             has_found_wanted: false,
             bytes: 0,
-            sheet: Progress::default(),
+            sheet: SheetProgress::default(),
         }
     }
 
-    /// Names every sheet. For each one that is wanted, `read` calls `begin_cells`, and then `put` for each cell.
+    /// Names every sheet. For each one that is wanted, `read` calls `begin_cells`, and then `put`
+    /// for each cell.
     pub fn each_sheet(
         &mut self,
         sheets: &[Sheet],
@@ -99,9 +100,9 @@ impl<'a, W: Write> Grid<'a, W> {
     pub fn begin_cells(&mut self, mut layout: Layout) -> Result<()> {
         self.write(&(serde_json::to_string(&layout).map_err(Error::internal)? + "\0"))?;
         layout.merges.sort_by_key(|merge| Reverse(merge.rows.start));
-        self.sheet = Progress {
+        self.sheet = SheetProgress {
             merges_to_come: layout.merges,
-            ..Progress::default()
+            ..SheetProgress::default()
         };
         Ok(())
     }
@@ -193,7 +194,7 @@ impl<'a, W: Write> Grid<'a, W> {
     }
 }
 
-impl Progress {
+impl SheetProgress {
     fn set(&mut self, column: usize, cell: String) {
         if self.cells.len() <= column {
             self.cells.resize(column + 1, String::new());

@@ -46,7 +46,8 @@ impl Runs {
     }
 }
 
-/// Spreadsheets use this function for a table's totals and for subtotals, and people rarely do for anything else.
+/// Spreadsheets use this function for a table's totals and for subtotals, and people rarely do for
+/// anything else.
 pub fn is_a_total(formula: &str) -> bool {
     formula
         .trim_start_matches("of:")

@@ -1,10 +1,11 @@
 //! Reading workbooks.
 //!
-//! A small workbook may claim any size, so each is unpacked in a process with limits. That process writes text which the
-//! CSV reader takes. For each sheet it has the name, the `Layout` as JSON, and the rows, with a NUL after each.
+//! A small workbook may claim any size, so each is unpacked in a process with limits. That process
+//! writes text which the CSV reader takes. For each sheet it has the name, the `Layout` as JSON,
+//! and the rows, with a NUL after each.
 //!
-//! calamine reads the values. It does not say which rows are hidden, nor always how a cell is shown, so each format
-//! has a scan of its own for that.
+//! calamine reads the values. It does not say which rows are hidden, nor always how a cell is
+//! shown, so each format has a scan of its own for that.
 
 mod cell;
 mod grid;
@@ -133,6 +134,7 @@ fn refuse_other_archives(archive: &Archive) -> Result<()> {
 }
 
 pub fn unreadable(cause: impl ToString) -> Error {
-    let kinds = "is not an .xlsx, .xls or .ods workbook that can be read; it may be damaged, or have a password";
+    let kinds = "is not an .xlsx, .xls or .ods workbook that can be read; it may be damaged, or have a \
+         password";
     Error::invalid("body", format!("{kinds} ({:.200})", cause.to_string()))
 }

@@ -1,4 +1,5 @@
-//! What a sheet shows for a number. A format may turn 731 into the code `000-731`, or 350 into `¥350`.
+//! What a sheet shows for a number. A format may turn 731 into the code `000-731`, or 350 into
+//! `¥350`.
 
 use calamine::{Data, DataType};
 use ssfmt::{FormatOptions, NumberFormat};
@@ -56,7 +57,8 @@ impl Formats {
     }
 }
 
-/// For an .ods file, which has the text that each cell showed, in any language. None if that is no more than its number.
+/// For an .ods file, which has the text that each cell showed, in any language. None if that is no
+/// more than its number.
 pub fn shown_in_any_language<'a>(shown: &'a str, data: &Data) -> Option<&'a str> {
     let number = number_in(data)?;
     let is_plain = ALL_MARKS

@@ -120,7 +120,8 @@ fn scan_workbook(stream: &[u8]) -> (Formats, Vec<usize>) {
     )
 }
 
-/// After its number come its length, whether it is UTF-16, and its text. Files from before 1997 have another form.
+/// After its number come its length, whether it is UTF-16, and its text. Files from before 1997
+/// have another form.
 fn format_code(data: &[u8]) -> String {
     match data.split_at_checked(5) {
         Some(([.., 1], text)) if text.len() == 2 * word(data, 2) => {
@@ -172,7 +173,8 @@ fn scan_sheet(stream: &[u8]) -> SheetScan {
             _ => {}
         }
     }
-    // Libraries save empty text as the result of every formula. If any has another, the empty ones are true too.
+    // Libraries save empty text as the result of every formula. If any has another, the empty ones
+    // are true too.
     if has_a_result {
         scan.uncalculated.clear();
     }

@@ -15,7 +15,8 @@ use crate::domain::Result;
 pub enum Calculation {
     #[default]
     Done,
-    /// Libraries calculate nothing. They save 0 for each result that they were not given, and ask whoever opens the file.
+    /// Libraries calculate nothing. They save 0 for each result that they were not given, and ask
+    /// whoever opens the file.
     LeftToTheReader,
     /// Calculation was set to manual, and cells have changed since.
     Unfinished,
@@ -33,7 +34,8 @@ pub struct SheetScan {
     pub layout: Layout,
     /// Rows and columns, in order.
     pub formulas: Vec<(u32, u32)>,
-    /// Where the sheet states its size in a way that calamine refuses, such as `1:2`. It is only a hint.
+    /// Where the sheet states its size in a way that calamine refuses, such as `1:2`. It is only a
+    /// hint.
     pub odd_dimension: Option<Range<u64>>,
 }
 

@@ -27,7 +27,8 @@ impl Encoder {
 
     pub fn add(&mut self, rows: impl Iterator<Item = Vec<Cell>>) -> Result<Vec<u8>> {
         let start = std::mem::take(&mut self.header);
-        // Naming `;` as the comment mark gets it quoted. Spreadsheets split on it too, and `a;=1+1` would be a formula.
+        // Naming `;` as the comment mark gets it quoted. Spreadsheets split on it too, and `a;=1+1`
+        // would be a formula.
         let mut csv = WriterBuilder::new()
             .terminator(Terminator::CRLF)
             .comment(Some(b';'))

@@ -1,4 +1,5 @@
-//! Each export's columns. Those with a check import back, and use the headings that imports read. New columns go last.
+//! Each export's columns. Those with a check import back, and use the headings that imports read.
+//! New columns go last.
 
 use super::Cell::{self, Empty, Money, Number, Text};
 use super::{Format, or_empty, text};

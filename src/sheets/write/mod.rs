@@ -127,7 +127,8 @@ impl<T> Export<T> {
         }
     }
 
-    /// Follows at least one `add`. Returns a file with the bytes that are left to send, if there are any.
+    /// Follows at least one `add`. Returns a file with the bytes that are left to send, if there
+    /// are any.
     pub fn finish(self) -> Result<Option<File>> {
         match self.file {
             Encoder::Csv(_) => Ok(None),

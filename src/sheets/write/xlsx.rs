@@ -13,7 +13,8 @@ use crate::sheets::tags;
 
 /// Excel's limit. Further rows go on in another sheet.
 const ROWS_PER_SHEET: u32 = 1 << 20;
-/// A larger workbook is written through a file. It then has inline strings, which Apple's viewers show as empty cells.
+/// A larger workbook is written through a file. It then has inline strings, which Apple's viewers
+/// show as empty cells.
 const MOST_ROWS_IN_MEMORY: usize = 10_000;
 /// Excel has no date before this year.
 const FIRST_YEAR: i16 = 1900;

@@ -1,4 +1,5 @@
-//! Deleting a tenant, in small transactions with pauses between, so that the others never wait long.
+//! Deleting a tenant, in small transactions with pauses between, so that the others never wait
+//! long.
 //!
 //! Its own row goes last. Until then it is suspended, and an interrupted deletion can be run again.
 
@@ -6,7 +7,7 @@ use std::time::Duration;
 
 use entity::{Owned, tenant};
 
-use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::key::{CacheKey, CacheKind};
 use crate::domain::page::enough_for;
 use crate::domain::{Instant, Result, TenantId};
 use crate::store::cached::scan::source_of;
@@ -63,7 +64,7 @@ impl Admin {
             .await?;
         // A write that was admitted before its key was revoked may still add something.
         loop {
-            for kind in Kind::ALL.into_iter().rev() {
+            for kind in CacheKind::ALL.into_iter().rev() {
                 erasure.withdraw(kind).await?;
             }
             tokio::time::sleep(LOADS_END_WITHIN).await;
@@ -87,7 +88,7 @@ struct Erasure<'a, F> {
 
 impl<F: Fn(u64)> Erasure<'_, F> {
     /// Marks its things of this kind deleted, so that no cache serves them.
-    async fn withdraw(&self, kind: Kind) -> Result<()> {
+    async fn withdraw(&self, kind: CacheKind) -> Result<()> {
         let tenant = self.tenant;
         let (table, name) = source_of(kind);
         loop {
@@ -178,7 +179,8 @@ impl<F: Fn(u64)> Erasure<'_, F> {
 
     async fn some_ids(&self, table: Literal, deleted: bool, most: usize) -> Result<Vec<i64>> {
         let query = sql!(
-            "SELECT id FROM {table} WHERE tenant_id = {tenant} AND deleted = {deleted} LIMIT {most}",
+            "SELECT id FROM {table} WHERE tenant_id = {tenant} AND deleted = {deleted} \
+             LIMIT {most}",
             table,
             tenant = self.tenant,
             deleted,

@@ -1,7 +1,7 @@
 //! The steps of an upgrade that need the service's own rules, and so cannot be part of a migration.
 //!
-//! A migration lists them in `upgrade_steps`. They run in order before anything is served. Each can be interrupted,
-//! and is taken up again the next time the database is opened.
+//! A migration lists them in `upgrade_steps`. They run in order before anything is served. Each can
+//! be interrupted, and is taken up again the next time the database is opened.
 
 use entity::upgrade_step::{self, Column};
 use entity::{Unscoped, cabinet, sales_head};
@@ -20,13 +20,13 @@ const REPORT_PROGRESS_EVERY: Duration = Duration::from_secs(5);
 /// They run in this order.
 #[derive(Clone, Copy, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]
-enum Step {
+enum UpgradeStep {
     FoldSearchTexts,
     EmptyDeletedCabinets,
     RebuildBooks,
 }
 
-impl Step {
+impl UpgradeStep {
     fn name(self) -> &'static str {
         self.into()
     }
@@ -36,15 +36,17 @@ impl Admin {
     pub(in crate::store) async fn finish_upgrade(&self) -> Result<()> {
         let pending = upgrade_step::Entity::find_unscoped().all(&self.db.pools.loads);
         let pending = self.db.within(Timeout::ORDINARY, pending).await?;
-        for &step in Step::VARIANTS {
+        for &step in UpgradeStep::VARIANTS {
             let Some(row) = pending.iter().find(|row| row.name == step.name()) else {
                 continue;
             };
             tracing::info!(step = step.name(), "upgrading the data");
             match step {
-                Step::FoldSearchTexts => self.fold_search_texts().await?,
-                Step::EmptyDeletedCabinets => self.empty_deleted_cabinets().await?,
-                Step::RebuildBooks => self.rebuild_books_after(CabinetId(row.done_to_id)).await?,
+                UpgradeStep::FoldSearchTexts => self.fold_search_texts().await?,
+                UpgradeStep::EmptyDeletedCabinets => self.empty_deleted_cabinets().await?,
+                UpgradeStep::RebuildBooks => {
+                    self.rebuild_books_after(CabinetId(row.done_to_id)).await?
+                }
             }
             let done = upgrade_step::Entity::delete_unscoped().filter(Column::Name.eq(step.name()));
             self.db.execute_in_background(done).await?;
@@ -66,7 +68,7 @@ impl Admin {
                     tx.rebuild(batch).await?;
                     upgrade_step::Entity::update_unscoped()
                         .col_expr(Column::DoneToId, Expr::value(batch.last_id))
-                        .filter(Column::Name.eq(Step::RebuildBooks.name()))
+                        .filter(Column::Name.eq(UpgradeStep::RebuildBooks.name()))
                         .exec(&tx.db)
                         .await?;
                     tx.commit(()).await

@@ -5,7 +5,7 @@ use sea_orm::sea_query::{Expr, LockBehavior, LockType};
 use sea_orm::{ColumnTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, UpdateMany};
 
 use crate::domain::cached::feed::{Change, FeedHead, FeedPage, Whose};
-use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::key::{CacheKey, CacheKind};
 use crate::domain::cached::version::{Epoch, Seq};
 use crate::domain::{Error, ErrorCode, Result, TenantId, Time};
 use crate::store::db::connect::Timeout;
@@ -87,11 +87,13 @@ impl Feed {
             .within(Timeout::BRIEF, query.all::<FeedRow>(pool))
             .await
             .and_then(|rows| match rows.first() {
-                // Another server may be taking the writes by now, so this one can vouch for nothing.
+                // Another server may be taking the writes by now, so this one can vouch for
+                // nothing.
                 Some(head) if head.is_read_only => Err(read_only()),
                 _ => Ok(rows),
             });
-        // Whatever broke this connection, the next may lead to another server, and the other pools must follow.
+        // Whatever broke this connection, the next may lead to another server, and the other pools
+        // must follow.
         let rows = rows.inspect_err(|_| self.db.pools.reconnect())?;
         let first = rows.first().ok_or_else(no_head)?;
         let head = FeedHead {
@@ -148,8 +150,8 @@ impl Feed {
 
     /// Gives committed rows the next number, and says whether more are waiting.
     ///
-    /// Auto-increment ids commit out of order, so a cursor over them would skip a slow transaction's rows.
-    /// `followed` is how far the caller has seen the feed come.
+    /// Auto-increment ids commit out of order, so a cursor over them would skip a slow
+    /// transaction's rows. `followed` is how far the caller has seen the feed come.
     pub async fn number_changes(&self, followed: Option<(Epoch, Seq)>) -> Result<bool> {
         let unnumbered = || {
             change::Entity::find_unscoped()
@@ -185,7 +187,8 @@ impl Feed {
                 let ids = unnumbered().all(&tx.db).await?;
                 let has_more = ids.len() == ROWS_PER_STATEMENT;
                 if !ids.is_empty() {
-                    // By primary key: a range would wait for the rows of transactions that are still open.
+                    // By primary key: a range would wait for the rows of transactions that are
+                    // still open.
                     change::Entity::update_unscoped()
                         .col_expr(change::Column::Seq, Expr::value(head.head + 1))
                         .filter(change::Column::Id.is_in(padded(ids)))
@@ -221,7 +224,8 @@ impl Feed {
         else {
             return Ok(false);
         };
-        // The mark moves first, so that an instance which has not read these rows knows that it missed them.
+        // The mark moves first, so that an instance which has not read these rows knows that it
+        // missed them.
         let mark = feed_head::Entity::update_unscoped()
             .col_expr(feed_head::Column::Pruned, Expr::value(through))
             .filter(feed_head::Column::Pruned.lt(through));
@@ -254,7 +258,7 @@ fn no_head() -> Error {
 
 /// A kind that only a newer release knows is nothing that this one caches.
 fn change_of(row: FeedRow) -> Option<Change> {
-    let kind = Kind::try_from(row.kind?.as_str()).ok()?;
+    let kind = CacheKind::try_from(row.kind?.as_str()).ok()?;
     let key = CacheKey::stored(kind, row.tenant_id?, &row.name?)?;
     Some(Change {
         key,

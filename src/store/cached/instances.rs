@@ -1,4 +1,5 @@
-//! The instances that share the fallback budget. They meet in SQL, so the budget works without Redis.
+//! The instances that share the fallback budget. They meet in SQL, so the budget works without
+//! Redis.
 
 use std::time::Duration;
 

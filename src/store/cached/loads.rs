@@ -6,7 +6,7 @@ use std::sync::Arc;
 use sea_orm::FromQueryResult;
 
 use crate::domain::access::grant::{Grant, Role};
-use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::key::{CacheKey, CacheKind};
 use crate::domain::cached::value::{Purpose, Snapshot, Value};
 use crate::domain::calendar::Day;
 use crate::domain::catalogue::stock::{Stock, StockItem};
@@ -23,7 +23,8 @@ use crate::store::projections::lots::IS_HELD;
 /// Snapshots by `CacheKey::name`.
 type Loaded = HashMap<String, Snapshot>;
 
-/// A cabinet and one of its items, or with `expires_on` one of its lots. An empty cabinet has one row, without a SKU.
+/// A cabinet and one of its items, or with `expires_on` one of its lots. An empty cabinet has one
+/// row, without a SKU.
 #[derive(FromQueryResult)]
 struct StockRow {
     code: String,
@@ -72,9 +73,9 @@ impl Loads {
         );
         let load = async {
             match first.kind() {
-                Kind::Stock => self.load_stock(comment, first.tenant(), &names).await,
-                Kind::Product => self.load_products(comment, first.tenant(), &names).await,
-                Kind::Credential => self.load_credentials(comment, &names).await,
+                CacheKind::Stock => self.load_stock(comment, first.tenant(), &names).await,
+                CacheKind::Product => self.load_products(comment, first.tenant(), &names).await,
+                CacheKind::Credential => self.load_credentials(comment, &names).await,
             }
         };
         // Whatever keeps the truth from a reader, it is served stale or told to try again.
@@ -93,7 +94,8 @@ impl Loads {
     }
 
     async fn load_stock(&self, comment: Sql, tenant: TenantId, codes: &[String]) -> Result<Loaded> {
-        // Lots are read by cabinet: asking for each item's would add a half to the rows that a load reads.
+        // Lots are read by cabinet: asking for each item's would add a half to the rows that a load
+        // reads.
         let query = sql!(
             "{comment} SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name,
                 COALESCE(s.price, p.price, 0) AS price, COALESCE(s.balance, 0) AS balance,

@@ -2,7 +2,7 @@
 
 use super::scan::source_of;
 use crate::domain::cached::feed::Committed;
-use crate::domain::cached::key::{CacheKey, Kind};
+use crate::domain::cached::key::{CacheKey, CacheKind};
 use crate::domain::{ProductId, Result};
 use crate::store::db::connect::Timeout;
 use crate::store::db::sql::{list, sql};
@@ -10,7 +10,8 @@ use crate::store::db::tx::WriteQueue;
 use crate::store::handles::Loads;
 
 impl Loads {
-    /// Gives the keys, which share one kind and one tenant, new versions. No cache then serves what it holds of them.
+    /// Gives the keys, which share one kind and one tenant, new versions. No cache then serves what
+    /// it holds of them.
     pub async fn raise_versions(&self, keys: &[CacheKey]) -> Result<Committed<()>> {
         let Some(first) = keys.first() else {
             return Ok(Committed {
@@ -22,8 +23,8 @@ impl Loads {
         let (table, name) = source_of(kind);
         let names = list(keys.iter().map(CacheKey::name));
         let these = &match kind {
-            Kind::Credential => sql!("{name} IN {names}", name, names),
-            Kind::Product | Kind::Stock => sql!(
+            CacheKind::Credential => sql!("{name} IN {names}", name, names),
+            CacheKind::Product | CacheKind::Stock => sql!(
                 "tenant_id = {tenant} AND {name} IN {names}",
                 tenant,
                 name,
@@ -35,7 +36,7 @@ impl Loads {
                 WriteQueue::Catalogue(tenant),
                 Timeout::BULK,
                 |mut tx| async move {
-                    if kind != Kind::Credential {
+                    if kind != CacheKind::Credential {
                         tx.lock_catalogue(tenant).await?;
                     }
                     let raise = sql!(
@@ -56,7 +57,7 @@ impl Loads {
                             tx.changed(key, *version);
                         }
                     }
-                    if kind == Kind::Product {
+                    if kind == CacheKind::Product {
                         let ids: Vec<_> = raised.iter().map(|(id, ..)| ProductId(*id)).collect();
                         tx.bump_carriers(&ids).await?;
                     }

@@ -2,7 +2,7 @@
 
 use sea_orm::FromQueryResult;
 
-use crate::domain::cached::key::{CacheKey, Kind, StoredKey};
+use crate::domain::cached::key::{CacheKey, CacheKind, StoredKey};
 use crate::domain::{Result, TenantId};
 use crate::store::db::Database;
 use crate::store::db::connect::Timeout;
@@ -12,7 +12,7 @@ use crate::store::handles::Loads;
 const KEYS_PER_PAGE: i64 = 5_000;
 
 #[derive(FromQueryResult)]
-struct KeyRow {
+struct ScannedRow {
     id: i64,
     tenant_id: TenantId,
     name: String,
@@ -24,7 +24,7 @@ impl Loads {
     /// How many live things there are to cache.
     pub async fn count_keys(&self) -> Result<u64> {
         let mut total = 0;
-        for kind in Kind::ALL {
+        for kind in CacheKind::ALL {
             let (table, _) = source_of(kind);
             let count = sql!("SELECT COUNT(*) FROM {table} WHERE NOT deleted", table);
             let count = self
@@ -39,7 +39,7 @@ impl Loads {
     pub fn scan_keys(&self) -> KeyScan {
         KeyScan {
             db: self.db.clone(),
-            kinds: &Kind::ALL,
+            kinds: &CacheKind::ALL,
             after: 0,
         }
     }
@@ -53,7 +53,7 @@ impl Loads {
 /// Walks the keys of every thing and tombstone, a page at a time.
 pub struct KeyScan {
     db: Database,
-    kinds: &'static [Kind],
+    kinds: &'static [CacheKind],
     after: i64,
 }
 
@@ -70,7 +70,7 @@ impl KeyScan {
                 after = self.after,
                 KEYS_PER_PAGE,
             );
-            let page = query.all::<KeyRow>(&self.db.pools.loads);
+            let page = query.all::<ScannedRow>(&self.db.pools.loads);
             let rows = self.db.within(Timeout::ORDINARY, page).await?;
             if let Some(last) = rows.last() {
                 self.after = last.id;
@@ -92,10 +92,10 @@ impl KeyScan {
 }
 
 /// The table, and the column that holds `CacheKey::name`.
-pub fn source_of(kind: Kind) -> (Literal, Literal) {
+pub fn source_of(kind: CacheKind) -> (Literal, Literal) {
     match kind {
-        Kind::Product => (Literal("products"), Literal("sku")),
-        Kind::Stock => (Literal("cabinets"), Literal("code")),
-        Kind::Credential => (Literal("api_keys"), Literal("hash")),
+        CacheKind::Product => (Literal("products"), Literal("sku")),
+        CacheKind::Stock => (Literal("cabinets"), Literal("code")),
+        CacheKind::Credential => (Literal("api_keys"), Literal("hash")),
     }
 }

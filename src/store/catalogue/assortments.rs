@@ -206,7 +206,7 @@ impl Tx {
 
 /// An empty assortment has one row, without a SKU.
 #[derive(FromQueryResult)]
-struct ItemRow {
+struct AssortmentRow {
     assortment_revision: i64,
     sku: Option<String>,
     capacity: Option<i64>,
@@ -232,13 +232,13 @@ async fn read(
         tenant,
         code,
     );
-    let rows = query.all::<ItemRow>(db).await?;
+    let rows = query.all::<AssortmentRow>(db).await?;
     let revision = rows
         .first()
         .ok_or_else(|| Error::not_found("cabinet", code))?
         .assortment_revision;
     let mut items = Vec::new();
-    for ItemRow {
+    for AssortmentRow {
         sku,
         capacity,
         low_at,

@@ -39,7 +39,7 @@ pub const LAST_SEEN: Literal = Literal(
 );
 
 #[derive(FromQueryResult)]
-struct Listed {
+struct CabinetRow {
     #[sea_orm(nested)]
     cabinet: cabinet::Model,
     last_seen_at: Option<i64>,
@@ -165,9 +165,9 @@ impl Reads {
         );
         let rows = self
             .db
-            .within(Timeout::ORDINARY, query.all::<Listed>(&self.connection))
+            .within(Timeout::ORDINARY, query.all::<CabinetRow>(&self.connection))
             .await?;
-        let position = |row: &Listed| {
+        let position = |row: &CabinetRow| {
             let code = row.cabinet.code.clone();
             match filter.sort {
                 Some(CabinetOrder::LastSeen) => (-row.last_seen_at.unwrap_or(0), 0, code),
@@ -244,7 +244,8 @@ impl Tx {
         Ok(query.lock_exclusive().one(&self.db).await?)
     }
 
-    /// In order of id, so that two writers cannot deadlock. Pass a longer list sorted, a statement's worth at a time.
+    /// In order of id, so that two writers cannot deadlock. Pass a longer list sorted, a
+    /// statement's worth at a time.
     pub async fn lock_cabinets(&self, ids: &[CabinetId]) -> Result<Vec<cabinet::Model>> {
         let query = cabinet::Entity::find_unscoped()
             .filter(Column::Id.is_in(padded(ids.to_vec())))
@@ -349,7 +350,8 @@ impl Tx {
         self.emit(tenant, [event]).await
     }
 
-    /// Gives locked cabinets their next versions, and stores all that a change to their stock touches.
+    /// Gives locked cabinets their next versions, and stores all that a change to their stock
+    /// touches.
     pub async fn save_stock_changes(&mut self, cabinets: &mut [cabinet::Model]) -> Result<()> {
         for cabinet in &mut *cabinets {
             cabinet.version += 1;
@@ -464,7 +466,8 @@ async fn carries(
     )))
 }
 
-/// The tags are read last. Should an edit come between, the revision is the older, and an `If-Match` fails safe.
+/// The tags are read last. Should an edit come between, the revision is the older, and an
+/// `If-Match` fails safe.
 async fn shown(
     db: &impl ConnectionTrait,
     tenant: TenantId,
@@ -478,7 +481,7 @@ async fn shown(
         code,
     );
     let row = query
-        .all::<Listed>(db)
+        .all::<CabinetRow>(db)
         .await?
         .pop()
         .ok_or_else(|| Error::not_found("cabinet", code))?;
@@ -498,10 +501,10 @@ pub async fn tags_of_one(db: &impl ConnectionTrait, cabinet_id: CabinetId) -> Re
 
 fn cabinet_of(
     tags: Tags,
-    Listed {
+    CabinetRow {
         cabinet,
         last_seen_at,
-    }: Listed,
+    }: CabinetRow,
 ) -> Cabinet {
     let fill = fill_of(&cabinet);
     let last_seen_at = last_seen_at.map(Time);

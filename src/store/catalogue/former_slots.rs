@@ -45,7 +45,8 @@ impl Tx {
 }
 
 impl Reads {
-    /// Sets `moved_from` for the items that have left a slot since their cabinet was last restocked.
+    /// Sets `moved_from` for the items that have left a slot since their cabinet was last
+    /// restocked.
     pub(in crate::store) async fn note_moves(
         &self,
         tenant: TenantId,

@@ -21,7 +21,7 @@ pub enum Codes {
 }
 
 #[derive(FromQueryResult)]
-struct Stored {
+struct CodeRow {
     code: String,
 }
 
@@ -57,7 +57,7 @@ impl Tx {
     ) -> Result<NewCodes> {
         let mut codes = NewCodes::new(new);
         if !codes.is_empty() {
-            let compare = |stored: Stored| {
+            let compare = |stored: CodeRow| {
                 codes.compare_with(&stored.code);
                 Ok(())
             };

@@ -275,7 +275,8 @@ impl Tx {
         self.bump_carriers(&repolled).await
     }
 
-    /// Gives a new version to each cabinet that carries one of these products. Needs the catalogue lock.
+    /// Gives a new version to each cabinet that carries one of these products. Needs the catalogue
+    /// lock.
     pub async fn bump_carriers(&mut self, product_ids: &[ProductId]) -> Result<()> {
         self.bump_cabinets(self.carriers(product_ids).await?).await
     }

@@ -1,4 +1,5 @@
-//! Cabinets' tags. A deleted cabinet keeps its own, so that a group's past figures stay as they were.
+//! Cabinets' tags. A deleted cabinet keeps its own, so that a group's past figures stay as they
+//! were.
 
 use entity::cabinet_tag::{self, Column};
 use entity::{Owned, Unscoped, cabinet};

@@ -10,7 +10,8 @@ use super::sqlite_file;
 use crate::config::DatabaseSettings;
 use crate::domain::cached::version::Epoch;
 
-/// Takes no lock and looks at no schema, so it works beside any release. `to` appears only once it is whole.
+/// Takes no lock and looks at no schema, so it works beside any release. `to` appears only once it
+/// is whole.
 pub async fn back_up(settings: &DatabaseSettings, to: &Path) -> anyhow::Result<()> {
     ensure!(
         settings.is_sqlite(),

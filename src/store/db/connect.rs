@@ -19,8 +19,9 @@ use crate::config::DatabaseSettings;
 use crate::domain::{Error, ErrorCode, Instant, Result};
 use crate::fairness::FairSemaphore;
 
-/// READ COMMITTED takes no gap locks. A wait for a lock is short, because a whole group may be behind it; the
-/// write is tried again. `wait_timeout` frees what a frozen or vanished instance had locked.
+/// READ COMMITTED takes no gap locks. A wait for a lock is short, because a whole group may be
+/// behind it; the write is tried again. `wait_timeout` frees what a frozen or vanished instance had
+/// locked.
 const MYSQL_SESSION: [&str; 2] = [
     "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
     "SET SESSION innodb_lock_wait_timeout = 1, wait_timeout = 60",
@@ -180,7 +181,8 @@ fn watch_mysql(
         let switch = switch.clone();
         pool.after_connect(move |connection, _| Box::pin(begin_session(connection, switch.clone())))
             .after_release(move |_, _| {
-                // sqlx would wait for ever for the reply to the abandoned statement. An error makes it hang up.
+                // sqlx would wait for ever for the reply to the abandoned statement. An error makes
+                // it hang up.
                 let is_suspect = health
                     .last_timeout
                     .lock()

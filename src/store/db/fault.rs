@@ -29,7 +29,8 @@ const MYSQL_OUTAGE: &[&[u16]] = &[
     &[1317, 1412, 1615, 1969, 3024],
     // A new connection is turned away, as while a password is changed.
     &[1044, 1045, 1049, 1130, 3118],
-    // A proxy cannot reach the server or has lost it, and passes on what its own client library said.
+    // A proxy cannot reach the server or has lost it, and passes on what its own client library
+    // said.
     &[2002, 2003, 2005, 2006, 2013, 2026, 2055],
     // The same in the words of ProxySQL, and of RDS Proxy.
     &[9001, 9002, 9501],

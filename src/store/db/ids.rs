@@ -1,7 +1,7 @@
 //! The ids that people see: those of keys and of webhooks.
 //!
-//! They are random. A counter would go back with a restore, and give a new key the id by which the ledger, or somebody's
-//! own records, know another.
+//! They are random. A counter would go back with a restore, and give a new key the id by which the
+//! ledger, or somebody's own records, know another.
 
 use std::ops::Range;
 

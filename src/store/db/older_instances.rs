@@ -13,11 +13,12 @@ use crate::domain::{ErrorCode, Instant, Result};
 const SILENCE: Duration = Duration::from_secs(5);
 const LOOK_EVERY: Duration = Duration::from_millis(200);
 
-/// A stopped instance leaves its last heartbeat behind, so a recent one is watched until it moves on or is old.
-/// The caller must hold no lock that would keep a heartbeat from being written.
+/// A stopped instance leaves its last heartbeat behind, so a recent one is watched until it moves
+/// on or is old. The caller must hold no lock that would keep a heartbeat from being written.
 pub async fn is_any_alive(db: &DatabaseConnection) -> Result<bool> {
     let dialect = Dialect::from(db.get_database_backend());
-    // SQLite has one writer, so an instance that is in a long import writes no heartbeat until that is over.
+    // SQLite has one writer, so an instance that is in a long import writes no heartbeat until that
+    // is over.
     let mut was_held_up = false;
     if dialect == Dialect::Sqlite {
         let asked_at = Instant::now();

@@ -1,7 +1,7 @@
 //! A transaction's events, which wait in `event_outbox` until they are numbered.
 //!
-//! Many share a row. A group of sales then costs one plain insert, and a long import leaves few uncommitted rows for
-//! the numbering to step over.
+//! Many share a row. A group of sales then costs one plain insert, and a long import leaves few
+//! uncommitted rows for the numbering to step over.
 
 use entity::event_outbox;
 use sea_orm::ActiveValue::{NotSet, Set};
@@ -15,10 +15,10 @@ const FULL_ROW_BYTES: usize = 256 << 10;
 
 #[derive(Default)]
 pub struct Outbox {
-    rows: Vec<Row>,
+    rows: Vec<OutboxRow>,
 }
 
-struct Row {
+struct OutboxRow {
     tenant: TenantId,
     bytes: usize,
     events: Vec<Sealed>,
@@ -43,7 +43,7 @@ impl Outbox {
                 row.bytes += bytes;
                 row.events.push(event);
             }
-            None => self.rows.push(Row {
+            None => self.rows.push(OutboxRow {
                 tenant,
                 bytes,
                 events: vec![event],
@@ -61,7 +61,7 @@ impl Outbox {
     }
 
     pub async fn store(self, db: &DatabaseTransaction) -> Result<()> {
-        for Row {
+        for OutboxRow {
             tenant,
             bytes,
             events,

@@ -1,4 +1,5 @@
-//! The connections for lists and reports. Tenants take turns, and a query that nobody waits for is stopped.
+//! The connections for lists and reports. Tenants take turns, and a query that nobody waits for is
+//! stopped.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering::Relaxed};
@@ -76,7 +77,8 @@ impl Database {
 }
 
 impl Reader {
-    /// For a query that has been dropped. Returns once the connection is free, so the next query cannot be hit.
+    /// For a query that has been dropped. Returns once the connection is free, so the next query
+    /// cannot be hit.
     pub async fn stop_query(self) {
         self.switch.is_on.store(true, Relaxed);
         if self.db.dialect == Dialect::MySql {

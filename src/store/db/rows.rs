@@ -1,8 +1,9 @@
 //! Any number of rows, bound as one JSON value.
 //!
-//! A statement then has one text, however many rows it carries, and is prepared once. With a `?` for each value, every
-//! new row count would cost a round trip to prepare, and stay in the server's memory. A lone row is bound
-//! plainly, because MySQL's JSON_TABLE would add a fifth to a lone sale's time.
+//! A statement then has one text, however many rows it carries, and is prepared once. With a `?`
+//! for each value, every new row count would cost a round trip to prepare, and stay in the server's
+//! memory. A lone row is bound plainly, because MySQL's JSON_TABLE would add a fifth to a lone
+//! sale's time.
 
 use sea_orm::{ActiveModelTrait, DbErr, EntityTrait, IdenStatic, Iterable};
 use serde_json::Value;
@@ -120,15 +121,22 @@ impl<'a, T> Rows<'a, T> {
         if dialect == Dialect::MySql
             && let Some(values) = self.lone_row()
         {
-            let cells = self.columns.iter().zip(values).map(|((name, of_type), value)| match of_type {
-                ColumnType::Number => sql!("CAST({value} AS SIGNED) AS {name}", value, name),
-                ColumnType::ShortText => sql!(
-                    "CAST({value} AS CHAR(200) CHARACTER SET utf8mb4) COLLATE utf8mb4_bin AS {name}",
-                    value,
-                    name,
-                ),
-                ColumnType::LongText => sql!("{value} AS {name}", value, name),
-            });
+            let cells =
+                self.columns
+                    .iter()
+                    .zip(values)
+                    .map(|((name, of_type), value)| match of_type {
+                        ColumnType::Number => {
+                            sql!("CAST({value} AS SIGNED) AS {name}", value, name)
+                        }
+                        ColumnType::ShortText => sql!(
+                            "CAST({value} AS CHAR(200) CHARACTER SET utf8mb4) COLLATE utf8mb4_bin \
+                     AS {name}",
+                            value,
+                            name,
+                        ),
+                        ColumnType::LongText => sql!("{value} AS {name}", value, name),
+                    });
             return sql!("(SELECT {cells})", cells = joined(cells, ", "));
         }
         let json = Value::from(self.cells).to_string();

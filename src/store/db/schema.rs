@@ -33,7 +33,8 @@ pub struct OpenOptions {
     pub upgrade: bool,
 }
 
-/// Keeps other instances from migrating. The migrator takes no lock of its own, and instances start together.
+/// Keeps other instances from migrating. The migrator takes no lock of its own, and instances start
+/// together.
 pub struct MigrationLock {
     db: DatabaseConnection,
     sqlite_lock: Option<UpgradeLock>,
@@ -90,7 +91,8 @@ pub async fn prepare(
         );
         if lock.first::<Option<i64>>(&db).await? != Some(Some(1)) {
             bail!(
-                "another instance has been migrating for {LOCK_WAIT_SECS} s; start again when it is done"
+                "another instance has been migrating for {LOCK_WAIT_SECS} s; start again \
+                 when it is done"
             );
         }
         refuse_while_in_use(&db, open).await?;
@@ -145,7 +147,8 @@ async fn check_mysql_server(
     let logs_statements = sql!("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'");
     if logs_statements.first::<bool>(db).await? == Some(true) {
         bail!(
-            "{} has binlog_format=STATEMENT, which cannot log READ COMMITTED writes; set it to ROW or MIXED",
+            "{} has binlog_format=STATEMENT, which cannot log READ COMMITTED writes; set it \
+             to ROW or MIXED",
             settings.url
         );
     }
@@ -160,7 +163,8 @@ async fn connect(settings: &DatabaseSettings) -> Result<DatabaseConnection, DbEr
     };
     loop {
         match Database::connect(options(settings, 1)).await {
-            // When two processes switch a new file to WAL at once, SQLite refuses one without waiting.
+            // When two processes switch a new file to WAL at once, SQLite refuses one without
+            // waiting.
             Err(error) if error.to_string().contains("locked") && retries.next().is_some() => {
                 tokio::time::sleep(Duration::from_millis(50)).await;
             }
@@ -225,8 +229,8 @@ async fn applied_migrations(db: &impl ConnectionTrait) -> Result<Vec<String>, Db
         .collect())
 }
 
-/// Loading a dump replaces only the tables that it has. The rows of newer ones refer to ids that will be given out
-/// again, and so would become another tenant's.
+/// Loading a dump replaces only the tables that it has. The rows of newer ones refer to ids that
+/// will be given out again, and so would become another tenant's.
 async fn refuse_leftovers(db: &impl ConnectionTrait, pending: &[String]) -> anyhow::Result<()> {
     let mut leftovers = Vec::new();
     for table in pending

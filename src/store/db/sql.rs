@@ -1,4 +1,5 @@
-//! Hand-written SQL, for what entities cannot say: sets of rows written at once, the feed, and the large reports.
+//! Hand-written SQL, for what entities cannot say: sets of rows written at once, the feed, and the
+//! large reports.
 //!
 //! ```ignore
 //! sql!(
@@ -9,8 +10,9 @@
 //! )
 //! ```
 //!
-//! A statement's text comes only from literals in the source. Whatever else fills a `{name}` is bound as a value, so
-//! nothing that a user sends can become SQL. Statements are written for MySQL; `dialect.rs` translates them for SQLite.
+//! A statement's text comes only from literals in the source. Whatever else fills a `{name}` is
+//! bound as a value, so nothing that a user sends can become SQL. Statements are written for MySQL;
+//! `dialect.rs` translates them for SQLite.
 
 use futures_util::StreamExt;
 use sea_orm::{
@@ -58,13 +60,13 @@ pub struct Literal(pub &'static str);
 pub struct Digits(pub usize);
 
 /// What can fill a `{name}`.
-pub trait Part {
+pub trait SqlPart {
     fn append_to(&self, sql: &mut Sql);
 }
 
 impl Sql {
     /// Use `sql!`, which checks the names.
-    pub fn fill(template: &'static str, parts: &[(&str, &dyn Part)]) -> Self {
+    pub fn fill(template: &'static str, parts: &[(&str, &dyn SqlPart)]) -> Self {
         let mut sql = Self::default();
         let mut rest = template;
         while let Some((before, from_name)) = rest.split_once('{')
@@ -130,21 +132,21 @@ impl Sql {
     }
 }
 
-impl Part for Sql {
+impl SqlPart for Sql {
     fn append_to(&self, sql: &mut Sql) {
         sql.text.push_str(&self.text);
         sql.values.extend_from_slice(&self.values);
     }
 }
 
-impl Part for Literal {
+impl SqlPart for Literal {
     fn append_to(&self, sql: &mut Sql) {
         sql.text.push_str(self.0);
     }
 }
 
 /// A clause that is not always there.
-impl Part for Option<Sql> {
+impl SqlPart for Option<Sql> {
     fn append_to(&self, sql: &mut Sql) {
         if let Some(clause) = self {
             clause.append_to(sql);
@@ -152,7 +154,7 @@ impl Part for Option<Sql> {
     }
 }
 
-impl<P: Part + ?Sized> Part for &P {
+impl<P: SqlPart + ?Sized> SqlPart for &P {
     fn append_to(&self, sql: &mut Sql) {
         P::append_to(self, sql);
     }
@@ -160,7 +162,7 @@ impl<P: Part + ?Sized> Part for &P {
 
 macro_rules! bound {
     ($($($type:ty),+ => $to_value:expr;)*) => {$($(
-        impl Part for $type {
+        impl SqlPart for $type {
             fn append_to(&self, sql: &mut Sql) {
                 let to_value: fn(&$type) -> Value = $to_value;
                 sql.text.push('?');
@@ -197,7 +199,7 @@ pub fn padded<V: Into<Value>>(values: impl IntoIterator<Item = V>) -> Vec<Value>
     values
 }
 
-pub fn joined<P: Part>(parts: impl IntoIterator<Item = P>, separator: &'static str) -> Sql {
+pub fn joined<P: SqlPart>(parts: impl IntoIterator<Item = P>, separator: &'static str) -> Sql {
     let mut sql = Sql::default();
     for (place, part) in parts.into_iter().enumerate() {
         if place > 0 {
@@ -208,7 +210,7 @@ pub fn joined<P: Part>(parts: impl IntoIterator<Item = P>, separator: &'static s
     sql
 }
 
-impl Part for Digits {
+impl SqlPart for Digits {
     fn append_to(&self, sql: &mut Sql) {
         sql.text.push_str(&self.0.to_string());
     }

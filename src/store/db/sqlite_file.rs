@@ -22,7 +22,8 @@ pub fn path(settings: &DatabaseSettings) -> Option<PathBuf> {
     std::path::absolute(options.get_filename()).ok()
 }
 
-/// Afterwards the file exists. No connection creates it, so a command that is run in the wrong folder leaves nothing.
+/// Afterwards the file exists. No connection creates it, so a command that is run in the wrong
+/// folder leaves nothing.
 pub fn prepare(settings: &DatabaseSettings, may_create: bool) -> anyhow::Result<()> {
     let file = path(settings).context("setting database.url: must be sqlite://FILE")?;
     if !file.exists() {
@@ -50,7 +51,8 @@ pub fn prepare(settings: &DatabaseSettings, may_create: bool) -> anyhow::Result<
     Ok(())
 }
 
-/// Makes other processes wait for an upgrade. SQLite's own lock lasts for only one of its transactions.
+/// Makes other processes wait for an upgrade. SQLite's own lock lasts for only one of its
+/// transactions.
 pub struct UpgradeLock {
     path: PathBuf,
     _file: File,
@@ -88,7 +90,8 @@ impl Drop for UpgradeLock {
     }
 }
 
-/// For a file that was copied here, or made by an earlier release. The process's umask sees to new ones.
+/// For a file that was copied here, or made by an earlier release. The process's umask sees to new
+/// ones.
 #[cfg(unix)]
 fn keep_to_owner(file: &Path) -> std::io::Result<()> {
     use std::os::unix::fs::PermissionsExt;

@@ -25,12 +25,14 @@ use crate::store::db::outbox::Outbox;
 use crate::store::db::rows::Rows;
 
 const ATTEMPTS: usize = 8;
-/// MySQL looks at its one-second lock timeout once a second, so an attempt that is to fail by it needs this long.
+/// MySQL looks at its one-second lock timeout once a second, so an attempt that is to fail by it
+/// needs this long.
 const ONE_LOCK_WAIT: Duration = Duration::from_secs(3);
 
 /// The queues that take turns at the connections that write.
 ///
-/// Writes wait for each other here. Waiting in the database would hold a connection each, and stall every tenant.
+/// Writes wait for each other here. Waiting in the database would hold a connection each, and stall
+/// every tenant.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum WriteQueue {
     /// Groups of movements. They wait for no cabinet, so several run at once.
@@ -40,7 +42,8 @@ pub enum WriteQueue {
     /// Edits of a cabinet's own fields, and rebuilds of its figures.
     Cabinets(TenantId),
     Webhooks(TenantId),
-    /// Revoking keys and suspending tenants. These are rare and may be urgent, so they wait behind none of the above.
+    /// Revoking keys and suspending tenants. These are rare and may be urgent, so they wait behind
+    /// none of the above.
     Access,
     /// Background jobs on SQLite, where they have no connection of their own.
     Jobs,
@@ -60,7 +63,8 @@ pub struct Tx {
 }
 
 impl Database {
-    /// SQLite has one writer, so there a sale may be behind another tenant's import, and should outlast it.
+    /// SQLite has one writer, so there a sale may be behind another tenant's import, and should
+    /// outlast it.
     pub fn longest_write_wait(&self) -> Duration {
         if self.dialect == Dialect::Sqlite {
             Duration::from_secs(60)
@@ -167,7 +171,8 @@ impl Database {
         .await
     }
 
-    /// Deletes up to `ROWS_PER_STATEMENT` of the rows that a query finds, and says whether there may be more.
+    /// Deletes up to `ROWS_PER_STATEMENT` of the rows that a query finds, and says whether there
+    /// may be more.
     pub(in crate::store) async fn remove_some<E: EntityTrait>(
         &self,
         rows: Select<E>,
@@ -226,7 +231,8 @@ impl Tx {
         });
     }
 
-    /// Adds events to this commit. What they are about must be locked, which is what puts them in order.
+    /// Adds events to this commit. What they are about must be locked, which is what puts them in
+    /// order.
     pub async fn emit(
         &mut self,
         tenant: TenantId,

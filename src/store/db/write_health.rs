@@ -10,7 +10,8 @@ use crate::domain::{ErrorCode, Instant, Result};
 /// With no write to show otherwise, a failure is believed for this long.
 const REMEMBERED_FOR: Duration = Duration::from_secs(60);
 
-/// The two are kept apart, because a heartbeat needs no new page and may succeed where every sale fails.
+/// The two are kept apart, because a heartbeat needs no new page and may succeed where every sale
+/// fails.
 #[derive(Default)]
 pub struct WriteHealth {
     request_failed_at: Mutex<Option<Instant>>,

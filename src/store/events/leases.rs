@@ -1,5 +1,5 @@
-//! Which instance delivers which webhook. A lease lasts as long as its holder's heartbeats, so a quiet webhook costs
-//! no statement.
+//! Which instance delivers which webhook. A lease lasts as long as its holder's heartbeats, so a
+//! quiet webhook costs no statement.
 
 use entity::webhook::Column;
 use entity::{Owned, Unscoped, webhook};
@@ -85,7 +85,8 @@ impl Jobs {
         Ok(taken)
     }
 
-    /// Leaves out a webhook that another has taken, and a cursor that a restore has left ahead of the log.
+    /// Leaves out a webhook that another has taken, and a cursor that a restore has left ahead of
+    /// the log.
     pub async fn save_progress(&self, holder: &str, webhooks: &[LeasedWebhook]) -> Result<()> {
         for webhooks in webhooks.chunks(AT_ONCE) {
             self.db

@@ -1,7 +1,8 @@
 //! Moving committed events from the outbox into their tenants' logs.
 //!
-//! Auto-increment ids commit out of order, so a cursor over them would skip a slow transaction's events. Among those
-//! that have committed, though, the ids do give each cabinet's order, because its writes hold its lock.
+//! Auto-increment ids commit out of order, so a cursor over them would skip a slow transaction's
+//! events. Among those that have committed, though, the ids do give each cabinet's order, because
+//! its writes hold its lock.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -22,13 +23,14 @@ use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, in_statements, list, padded
 use crate::store::db::tx::Tx;
 use crate::store::handles::{Jobs, Reads};
 
-/// A round stops growing here, so that it holds the background connection, and SQLite's writer, only briefly.
+/// A round stops growing here, so that it holds the background connection, and SQLite's writer,
+/// only briefly.
 const ROUND_BYTES: i64 = 1 << 20;
 const TENANTS_BYTES: i64 = 200 << 10;
 const ROWS_SEEN: i64 = 20_000;
 
 #[derive(FromQueryResult)]
-struct Waiting {
+struct UnnumberedRow {
     id: i64,
     tenant_id: TenantId,
     bytes: i64,
@@ -43,10 +45,11 @@ struct Numbered {
 }
 
 impl Jobs {
-    /// Numbers some events, and says whether more are waiting. Instances that do this at once share the tenants out.
+    /// Numbers some events, and says whether more are waiting. Instances that do this at once share
+    /// the tenants out.
     ///
-    /// Tenants share a transaction for as long as that works. After a failure each gets its own, so that only the one at
-    /// fault waits.
+    /// Tenants share a transaction for as long as that works. After a failure each gets its own, so
+    /// that only the one at fault waits.
     pub async fn number_events(&self) -> Result<bool> {
         let health = &self.outbox_health;
         let paused = health.paused_tenants();
@@ -116,7 +119,7 @@ impl Jobs {
         self.outbox_health.lag()
     }
 
-    async fn waiting_rows(&self, condition: Option<Sql>) -> Result<Vec<Waiting>> {
+    async fn waiting_rows(&self, condition: Option<Sql>) -> Result<Vec<UnnumberedRow>> {
         let rows = sql!(
             "SELECT o.id, o.tenant_id, o.bytes, h.tenant_id AS head
              FROM event_outbox o LEFT JOIN event_heads h ON h.tenant_id = o.tenant_id
@@ -130,7 +133,7 @@ impl Jobs {
     }
 
     /// One transaction. Returns whether it found anything to do.
-    async fn number_rows(&self, rows: &[&Waiting]) -> Result<bool> {
+    async fn number_rows(&self, rows: &[&UnnumberedRow]) -> Result<bool> {
         if rows.is_empty() {
             return Ok(false);
         }
@@ -144,7 +147,8 @@ impl Jobs {
 }
 
 impl Reads {
-    /// The outbox's last row of the tenant's, or with `up_to`, its last that is no later than that one.
+    /// The outbox's last row of the tenant's, or with `up_to`, its last that is no later than that
+    /// one.
     pub async fn last_unnumbered(
         self,
         tenant: TenantId,
@@ -160,7 +164,7 @@ impl Reads {
 }
 
 /// The rows of one round, each tenant's in order. Whoever has had the fewest bytes goes next.
-fn in_turn(waiting: &[Waiting]) -> Vec<&Waiting> {
+fn in_turn(waiting: &[UnnumberedRow]) -> Vec<&UnnumberedRow> {
     let mut had: BTreeMap<TenantId, i64> = BTreeMap::new();
     let mut rows: Vec<_> = waiting
         .iter()
@@ -193,7 +197,7 @@ async fn last_in_outbox(
 
 impl Tx {
     /// Returns whether it found anything to do.
-    async fn number(&self, round: &[&Waiting]) -> Result<bool> {
+    async fn number(&self, round: &[&UnnumberedRow]) -> Result<bool> {
         let mut heads = self.lock_heads(round).await?;
         let ours = round
             .iter()
@@ -249,7 +253,7 @@ impl Tx {
     }
 
     /// Leaves out those that another instance is numbering.
-    async fn lock_heads(&self, round: &[&Waiting]) -> Result<BTreeMap<TenantId, EventHead>> {
+    async fn lock_heads(&self, round: &[&UnnumberedRow]) -> Result<BTreeMap<TenantId, EventHead>> {
         let newcomers: BTreeSet<_> = round
             .iter()
             .filter(|row| row.head.is_none())

@@ -1,5 +1,5 @@
-//! Reading a log. Each filter has an index that is in order of number within a type, so a page reads at most its own
-//! length for each type, however long the log is.
+//! Reading a log. Each filter has an index that is in order of number within a type, so a page
+//! reads at most its own length for each type, however long the log is.
 
 use std::collections::HashMap;
 
@@ -19,11 +19,12 @@ use crate::store::handles::Reads;
 
 /// A page stops short at this size, and then has `more`.
 const PAGE_BYTES: usize = 1 << 20;
-/// No index has tags, or both the cabinet and the SKU. A page with such a filter looks through this many events.
+/// No index has tags, or both the cabinet and the SKU. A page with such a filter looks through this
+/// many events.
 const SIFTED_PER_PAGE: usize = limits::PAGE_ROWS as usize;
 
 #[derive(FromQueryResult)]
-struct Candidate {
+struct EventRow {
     number: i64,
     id: String,
     bytes: i64,
@@ -59,7 +60,8 @@ impl Reads {
         })
     }
 
-    /// Up to about `bytes` of events, and by number the bodies of those that are no longer than `longest_body`.
+    /// Up to about `bytes` of events, and by number the bodies of those that are no longer than
+    /// `longest_body`.
     pub async fn read_events(
         &self,
         tenant: TenantId,
@@ -152,7 +154,7 @@ impl Reads {
         };
 
         let mut last = None;
-        let candidates = query.all::<Candidate>(&self.connection).await?;
+        let candidates = query.all::<EventRow>(&self.connection).await?;
         for (place, candidate) in candidates.into_iter().enumerate() {
             let is_match = candidate.is_match != 0;
             if place == looked_at || (is_match && found.events.len() == search.limit) {
@@ -171,7 +173,8 @@ impl Reads {
             }
             last = Some(cursor);
         }
-        // Going backwards, `next` stays with the last event, so that it can also be followed forwards.
+        // Going backwards, `next` stays with the last event, so that it can also be followed
+        // forwards.
         if (found.more || search.order == EventOrder::Newest)
             && let Some(last) = last
         {

@@ -1,4 +1,5 @@
-//! Noticing cabinets that have fallen silent, or come back. A row in `silences` says that a silence has had its event.
+//! Noticing cabinets that have fallen silent, or come back. A row in `silences` says that a silence
+//! has had its event.
 
 use std::time::Duration;
 
@@ -16,13 +17,14 @@ use crate::store::db::sql::{ROWS_PER_STATEMENT, list, padded, sql};
 use crate::store::db::tx::Tx;
 use crate::store::handles::Jobs;
 
-/// After a gap this long it is Stockade that has been away, and the cabinets get as long again to be heard from.
+/// After a gap this long it is Stockade that has been away, and the cabinets get as long again to
+/// be heard from.
 const OUTAGE: Duration = Duration::from_secs(120);
 
 const CABINETS_AT_ONCE: usize = 2_500;
 
 #[derive(FromQueryResult)]
-struct Watched {
+struct WatchedCabinet {
     id: CabinetId,
     tenant_id: TenantId,
     code: String,
@@ -97,13 +99,14 @@ impl Tx {
             after,
             CABINETS_AT_ONCE,
         );
-        let cabinets = query.all::<Watched>(&self.db).await?;
+        let cabinets = query.all::<WatchedCabinet>(&self.db).await?;
         let next = cabinets
             .get(CABINETS_AT_ONCE - 1)
             .map_or(CabinetId::default(), |last| last.id);
-        let threshold =
-            |cabinet: &Watched| now - surely_silent(SilentAfterSecs(cabinet.silent_after_secs));
-        let has_news = |cabinet: &&Watched| match cabinet.silent_since {
+        let threshold = |cabinet: &WatchedCabinet| {
+            now - surely_silent(SilentAfterSecs(cabinet.silent_after_secs))
+        };
+        let has_news = |cabinet: &&WatchedCabinet| match cabinet.silent_since {
             Some(_) => cabinet.last_seen_at > cabinet.silent_since,
             None => cabinet
                 .last_seen_at
@@ -121,7 +124,7 @@ impl Tx {
     }
 
     /// A cabinet that is being written to is left for the next look.
-    async fn emit_silence_events(&mut self, news: &[&Watched], now: Time) -> Result<()> {
+    async fn emit_silence_events(&mut self, news: &[&WatchedCabinet], now: Time) -> Result<()> {
         let ours = sql!(
             "SELECT id FROM cabinets FORCE INDEX (PRIMARY) WHERE id IN {ids} AND NOT deleted
              ORDER BY id FOR UPDATE SKIP LOCKED",
@@ -141,7 +144,7 @@ impl Tx {
             };
             self.emit(cabinet.tenant_id, [event]).await?;
         }
-        let (back, silent): (Vec<&&Watched>, Vec<_>) = news
+        let (back, silent): (Vec<&&WatchedCabinet>, Vec<_>) = news
             .into_iter()
             .partition(|cabinet| cabinet.silent_since.is_some());
         if !back.is_empty() {

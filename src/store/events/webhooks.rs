@@ -239,7 +239,8 @@ impl Tx {
             .ok_or_else(|| no_such(id))
     }
 
-    /// The row must be locked. Returns it as it now is. Even with no change, what has failed is tried again at once.
+    /// The row must be locked. Returns it as it now is. Even with no change, what has failed is
+    /// tried again at once.
     pub(super) async fn change_webhook(
         &mut self,
         row: webhook::Model,

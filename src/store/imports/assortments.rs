@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::cabinets::{fields_of, note_cabinet};
 use super::items::{note_items, note_resets};
-use super::{CABINETS_AT_ONCE, Cabinets, Codes, Products};
+use super::{CABINETS_AT_ONCE, CabinetsByCode, Codes, ProductsBySku};
 use crate::domain::cached::feed::Committed;
 use crate::domain::catalogue::cabinet::CabinetPatch;
 use crate::domain::catalogue::group::Tags;
@@ -11,7 +11,9 @@ use crate::domain::imports::file::{Import, Imported, check_changes, check_items}
 use crate::domain::imports::given::Given;
 use crate::domain::imports::item::{ItemEntry, Rules};
 use crate::domain::imports::options::Mode;
-use crate::domain::imports::planogram::{AssortmentEntry, Layout, Planogram, combined, lay_out};
+use crate::domain::imports::planogram::{
+    AssortmentEntry, ItemsBySku, Planogram, combined, lay_out,
+};
 use crate::domain::imports::report::ImportReport;
 use crate::domain::{Error, Ident, Result, TenantId};
 use crate::store::catalogue::replacement::{HeldItem, Replacement};
@@ -33,7 +35,7 @@ struct Job<'a> {
     import: &'a Import<Planogram>,
     tenant: TenantId,
     targets: Vec<(Ident, Target<'a>)>,
-    products: Products,
+    products: ProductsBySku,
     rules: Rules,
 }
 
@@ -111,13 +113,14 @@ impl Writes {
 }
 
 impl Tx {
-    /// Rejects the items that have no product, and in a merge those that a bad row may be a part of.
+    /// Rejects the items that have no product, and in a merge those that a bad row may be a part
+    /// of.
     async fn products_of(
         &self,
         tenant: TenantId,
         import: &Import<Planogram>,
         report: &mut ImportReport,
-    ) -> Result<Products> {
+    ) -> Result<ProductsBySku> {
         let Planogram {
             mode,
             cabinets,
@@ -227,11 +230,12 @@ impl Tx {
         Ok(targets.into_iter().collect())
     }
 
-    /// A tag's row that does not fit one of its cabinets is skipped in all, which may leave another without room.
+    /// A tag's row that does not fit one of its cabinets is skipped in all, which may leave another
+    /// without room.
     async fn reject_misfits(
         &mut self,
         job: &Job<'_>,
-        cabinets: &Cabinets,
+        cabinets: &CabinetsByCode,
         report: &mut ImportReport,
     ) -> Result<()> {
         for _ in 0..MOST_TRIALS {
@@ -253,7 +257,7 @@ impl Tx {
     async fn lay_out_all(
         &mut self,
         job: &Job<'_>,
-        cabinets: &Cabinets,
+        cabinets: &CabinetsByCode,
         is_real: bool,
         report: &mut ImportReport,
     ) -> Result<()> {
@@ -332,7 +336,7 @@ impl Job<'_> {
         held: Vec<HeldItem>,
         report: &mut ImportReport,
     ) -> Result<Option<Replacement>> {
-        let mut old = Layout::new();
+        let mut old = ItemsBySku::new();
         for held in &held {
             old.extend(held.item()?.map(|item| (item.sku.clone(), item)));
         }

@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use entity::cabinet;
 
-use super::{CABINETS_AT_ONCE, Cabinets, Codes, is_live};
+use super::{CABINETS_AT_ONCE, CabinetsByCode, Codes, is_live};
 use crate::domain::cached::feed::Committed;
 use crate::domain::catalogue::group::Tags;
 use crate::domain::imports::cabinets::{CabinetEntry, CabinetFields};
@@ -154,12 +154,13 @@ impl Tx {
         }
     }
 
-    /// Rejects new codes that look like stored ones, and what a spreadsheet has made of stored names.
+    /// Rejects new codes that look like stored ones, and what a spreadsheet has made of stored
+    /// names.
     pub(super) async fn reject_lookalike_cabinets(
         &self,
         tenant: TenantId,
         entries: &[&CabinetEntry],
-        cabinets: &Cabinets,
+        cabinets: &CabinetsByCode,
         name_field: &'static str,
         report: &mut ImportReport,
     ) -> Result<()> {

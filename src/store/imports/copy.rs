@@ -20,7 +20,7 @@ use crate::store::db::tx::{Tx, WriteQueue};
 use crate::store::handles::Writes;
 
 /// Items, with their products' ids.
-type Layout = Vec<(ProductId, AssortmentItem)>;
+type ItemsToCopy = Vec<(ProductId, AssortmentItem)>;
 
 impl Writes {
     pub async fn copy_layout(
@@ -114,8 +114,8 @@ impl Tx {
             .collect()
     }
 
-    async fn layout_of(&self, cabinet_id: CabinetId, code: &Ident) -> Result<Layout> {
-        let mut layout = Layout::new();
+    async fn layout_of(&self, cabinet_id: CabinetId, code: &Ident) -> Result<ItemsToCopy> {
+        let mut layout = ItemsToCopy::new();
         for held in self.held_by(cabinet_id).await? {
             layout.extend(held.item()?.map(|item| (held.row.product_id, item)));
         }
@@ -129,7 +129,7 @@ impl Tx {
     }
 }
 
-fn with_own_prices(held: Vec<HeldItem>, layout: &Layout) -> Result<Replacement> {
+fn with_own_prices(held: Vec<HeldItem>, layout: &ItemsToCopy) -> Result<Replacement> {
     let prices: HashMap<_, _> = held
         .iter()
         .filter_map(|item| Some((item.row.product_id, Price(item.row.price?))))

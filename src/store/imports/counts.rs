@@ -1,7 +1,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::repeats::TimedItems;
-use super::{Cabinets, Codes, LINES_AT_ONCE, is_live};
+use super::{CabinetsByCode, Codes, LINES_AT_ONCE, is_live};
 use crate::domain::cached::feed::Committed;
 use crate::domain::ident::ClientId;
 use crate::domain::imports::counted_at::CountedAt;
@@ -25,13 +25,14 @@ use crate::store::settings::settings_of;
 type Stocktake = Import<Vec<CountEntry>>;
 
 /// One cabinet's good items, by when they were counted. None is now.
-struct Counted<'a> {
+struct CountedCabinet<'a> {
     code: &'a Ident,
     by_time: BTreeMap<Option<Time>, Vec<&'a CountedItem>>,
 }
 
 impl Writes {
-    /// A count that agrees with the books is recorded too: it also covers earlier sales that arrive late.
+    /// A count that agrees with the books is recorded too: it also covers earlier sales that arrive
+    /// late.
     pub async fn import_counts(
         self,
         tenant: TenantId,
@@ -62,7 +63,7 @@ impl Writes {
                 tx.reject_repeats(&timed, &cabinets, &mut report).await?;
                 let counted: Vec<_> = timed
                     .into_iter()
-                    .filter_map(|items| Counted::new(items, &report))
+                    .filter_map(|items| CountedCabinet::new(items, &report))
                     .collect();
                 check_changes(
                     counted.iter().map(|count| count.by_time.len()).sum(),
@@ -74,7 +75,8 @@ impl Writes {
                 }
                 let mut rest = &counted[..];
                 while !rest.is_empty() {
-                    let fit = enough_for(LINES_AT_ONCE as i64, rest.iter().map(Counted::lines));
+                    let fit =
+                        enough_for(LINES_AT_ONCE as i64, rest.iter().map(CountedCabinet::lines));
                     let part = rest.split_off(..fit).unwrap_or_default();
                     let rows: Vec<_> = part
                         .iter()
@@ -90,7 +92,7 @@ impl Writes {
                     let plan = tx.plan(&mut snapshot, &requests, now).await?;
                     describe(part, &snapshot, &plan, &mut report);
                     if is_real {
-                        let events = events_of(tx.carry_out(tenant, plan, &requests, now).await?)?;
+                        let events = events_of(tx.apply_plan(tenant, plan, &requests, now).await?)?;
                         tx.emit(tenant, events).await?;
                     }
                 }
@@ -112,12 +114,13 @@ fn edited<'a>(
 }
 
 impl Tx {
-    /// Rejects the items whose cabinet or product is unknown, and those that a bad row may be a part of.
+    /// Rejects the items whose cabinet or product is unknown, and those that a bad row may be a
+    /// part of.
     async fn reject_unknown(
         &self,
         tenant: TenantId,
         import: &Stocktake,
-        cabinets: &Cabinets,
+        cabinets: &CabinetsByCode,
         report: &mut ImportReport,
     ) -> Result<()> {
         let items = || {
@@ -203,14 +206,14 @@ impl Tx {
             .iter()
             .flat_map(|entry| &entry.items)
             .any(|item| item.counted_at.is_some());
-        let time_of = |item: &CountedItem| {
-            match item.counted_at {
+        let time_of = |item: &CountedItem| match item.counted_at {
             Some(at) => at.resolve(&zone, now).map(Some),
-            None if has_times && default.is_none() => {
-                Err("is empty, though other rows have one; fill it in, or send counted_at= for such rows".into())
-            }
+            None if has_times && default.is_none() => Err(
+                "is empty, though other rows have one; fill it in, or send counted_at= for \
+                     such rows"
+                    .into(),
+            ),
             None => Ok(default),
-        }
         };
         let mut all = Vec::new();
         for entry in &import.content {
@@ -229,7 +232,7 @@ impl Tx {
     }
 }
 
-impl<'a> Counted<'a> {
+impl<'a> CountedCabinet<'a> {
     /// None if no good item is left.
     fn new((code, items): TimedItems<'a>, report: &ImportReport) -> Option<Self> {
         let mut by_time: BTreeMap<_, Vec<_>> = BTreeMap::new();
@@ -258,7 +261,12 @@ impl<'a> Counted<'a> {
     }
 }
 
-fn describe(part: &[Counted], snapshot: &LedgerSnapshot, plan: &Plan, report: &mut ImportReport) {
+fn describe(
+    part: &[CountedCabinet],
+    snapshot: &LedgerSnapshot,
+    plan: &Plan,
+    report: &mut ImportReport,
+) {
     let lines = plan.movements.iter().flat_map(|planned| {
         planned
             .movement
@@ -267,7 +275,7 @@ fn describe(part: &[Counted], snapshot: &LedgerSnapshot, plan: &Plan, report: &m
             .map(|line| ((&planned.cabinet, &*line.sku), line))
     });
     let lines: HashMap<_, _> = lines.collect();
-    for Counted { code, by_time } in part {
+    for CountedCabinet { code, by_time } in part {
         for (&at, item) in by_time
             .iter()
             .flat_map(|(at, items)| items.iter().map(move |item| (at, item)))

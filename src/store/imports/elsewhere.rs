@@ -1,7 +1,8 @@
 //! Exports that come from another tenant, or another database.
 //!
-//! An unedited row is left alone because what is stored is newer. Where nothing of the kind has ever been stored, that
-//! cannot be so, and the row is imported like any other. Otherwise moving a fleet would report success and store nothing.
+//! An unedited row is left alone because what is stored is newer. Where nothing of the kind has
+//! ever been stored, that cannot be so, and the row is imported like any other. Otherwise moving a
+//! fleet would report success and store nothing.
 
 use std::collections::HashSet;
 
@@ -134,7 +135,8 @@ impl Writes {
             .iter_mut()
             .filter(|entry| new.contains(&entry.code))
         {
-            // This tenant's own export has a 0 for each item of such a cabinet, and nobody has counted those.
+            // This tenant's own export has a 0 for each item of such a cabinet, and nobody has
+            // counted those.
             for item in entry.items.iter_mut().filter(|item| item.quantity > 0) {
                 item.origin.is_unedited = false;
             }

@@ -31,12 +31,12 @@ const LINES_AT_ONCE: usize = 2_000;
 const CABINETS_AT_ONCE: usize = 100;
 
 /// By code. Deleted ones are included.
-type Cabinets = HashMap<String, cabinet::Model>;
+type CabinetsByCode = HashMap<String, cabinet::Model>;
 
 /// By SKU. Deleted ones are included.
-type Products = HashMap<String, entity::product::Model>;
+type ProductsBySku = HashMap<String, entity::product::Model>;
 
-fn is_live(cabinets: &Cabinets, code: &Ident) -> bool {
+fn is_live(cabinets: &CabinetsByCode, code: &Ident) -> bool {
     cabinets
         .get(code.as_str())
         .is_some_and(|cabinet| !cabinet.deleted)
@@ -59,8 +59,8 @@ impl Tx {
         })
     }
 
-    async fn named_cabinets(&self, tenant: TenantId, codes: Vec<&Ident>) -> Result<Cabinets> {
-        let mut cabinets = Cabinets::new();
+    async fn named_cabinets(&self, tenant: TenantId, codes: Vec<&Ident>) -> Result<CabinetsByCode> {
+        let mut cabinets = CabinetsByCode::new();
         for codes in codes.chunks(ROWS_PER_STATEMENT) {
             let named = Column::Code.is_in(padded(codes.iter().map(|code| code.as_str())));
             let rows = cabinet::Entity::find_for(tenant)
@@ -73,7 +73,7 @@ impl Tx {
     }
 
     /// Locks them in order of id, and reads them again.
-    async fn lock_all(&self, cabinets: &mut Cabinets) -> Result<()> {
+    async fn lock_all(&self, cabinets: &mut CabinetsByCode) -> Result<()> {
         let mut ids: Vec<_> = cabinets.values().map(|cabinet| cabinet.id).collect();
         ids.sort_unstable();
         for ids in ids.chunks(ROWS_PER_STATEMENT) {
@@ -87,7 +87,11 @@ impl Tx {
         Ok(())
     }
 
-    async fn named_products(&self, tenant: TenantId, skus: BTreeSet<&Ident>) -> Result<Products> {
+    async fn named_products(
+        &self,
+        tenant: TenantId,
+        skus: BTreeSet<&Ident>,
+    ) -> Result<ProductsBySku> {
         let rows = self
             .products_or_tombstones(tenant, &Vec::from_iter(skus))
             .await?;

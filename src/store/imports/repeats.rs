@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::{CABINETS_AT_ONCE, Cabinets};
+use super::{CABINETS_AT_ONCE, CabinetsByCode};
 use crate::domain::ident::ClientId;
 use crate::domain::imports::counts::{CountedItem, EarlierCount, Recount, sent_again};
 use crate::domain::imports::report::ImportReport;
@@ -12,7 +12,8 @@ use crate::store::catalogue::replacement::{HeldItem, slots_of};
 use crate::store::db::sql::{list, sql};
 use crate::store::db::tx::Tx;
 
-/// A file is recognised if it was among this many of a cabinet's latest imports, and no longer ago than this.
+/// A file is recognised if it was among this many of a cabinet's latest imports, and no longer ago
+/// than this.
 const IMPORTS_REMEMBERED: usize = 3;
 const REMEMBERED_FOR: Duration = Duration::from_secs(90 * 24 * 3600);
 
@@ -23,7 +24,7 @@ impl Tx {
     pub(super) async fn reject_repeats(
         &self,
         counted: &[TimedItems<'_>],
-        cabinets: &Cabinets,
+        cabinets: &CabinetsByCode,
         report: &mut ImportReport,
     ) -> Result<()> {
         let is_suspect =
@@ -123,7 +124,8 @@ fn reject_pasted_rows(
         )?;
         if origin.rows.len() > slots.len() {
             let cause = format!(
-                "{} count {sku}, and one repeats another. Delete it, or give each row its slot in a column `slot`",
+                "{} count {sku}, and one repeats another. Delete it, or give each row its \
+                 slot in a column `slot`",
                 origin.listed()
             );
             report.reject(&origin.rows, "quantity", &cause);

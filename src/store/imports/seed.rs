@@ -17,7 +17,8 @@ use crate::store::handles::Admin;
 use crate::store::ledger::events_of;
 
 impl Admin {
-    /// Returns the new tenant's admin and viewer keys. One transaction, so an interrupted seed leaves nothing.
+    /// Returns the new tenant's admin and viewer keys. One transaction, so an interrupted seed
+    /// leaves nothing.
     pub async fn seed(
         &self,
         new: &NewTenant,
@@ -93,7 +94,7 @@ impl Tx {
         self.save_stock_totals(&cabinets).await?;
         let requests = Vec::from_iter(&requests);
         let snapshot = self.load_snapshot(tenant, &cabinets, &requests).await?;
-        let events = events_of(self.record(tenant, snapshot, &requests).await?)?;
+        let events = events_of(self.plan_and_write(tenant, snapshot, &requests).await?)?;
         // An item that has just been added enters no level.
         self.emit(
             tenant,

@@ -21,7 +21,8 @@ use crate::store::db::tx::{Tx, WriteQueue};
 use crate::store::handles::{Admin, Writes};
 
 impl Writes {
-    /// Keeps the ledger. Empties the assortment and the stock, and revokes the cabinet's keys and tokens.
+    /// Keeps the ledger. Empties the assortment and the stock, and revokes the cabinet's keys and
+    /// tokens.
     pub async fn delete_cabinet(
         self,
         tenant: TenantId,
@@ -46,7 +47,8 @@ impl Writes {
                 cabinet.deleted = true;
                 let with_nothing = Replacement::new(tx.held_by(id).await?, [])?;
                 tx.store_replacements(vec![(cabinet, with_nothing)]).await?;
-                // Once nothing is carried, so that the removal does not report every item as sold out.
+                // Once nothing is carried, so that the removal does not report every item as sold
+                // out.
                 let cabinet = tx.lock_cabinet_by_id(id).await?;
                 tx.empty_cabinet(cabinet, by, Time::now()).await?;
                 tx.revoke_keys(api_key::Column::CabinetId.eq(id)).await?;
@@ -95,7 +97,8 @@ impl Admin {
 }
 
 impl Tx {
-    /// Records the movements that leave the locked cabinet with nothing, at this time or just after its latest.
+    /// Records the movements that leave the locked cabinet with nothing, at this time or just after
+    /// its latest.
     pub async fn empty_cabinet(
         &mut self,
         cabinet: cabinet::Model,
@@ -118,7 +121,7 @@ impl Tx {
         }
         let requests = Vec::from_iter(&requests);
         let snapshot = self.load_snapshot(tenant, &[cabinet], &requests).await?;
-        let events = events_of(self.record(tenant, snapshot, &requests).await?)?;
+        let events = events_of(self.plan_and_write(tenant, snapshot, &requests).await?)?;
         self.emit(tenant, events).await
     }
 

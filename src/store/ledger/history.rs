@@ -3,7 +3,7 @@
 use sea_orm::FromQueryResult;
 
 use crate::domain::ident::ClientId;
-use crate::domain::ledger::holding::{Holding, Posting, Question};
+use crate::domain::ledger::holding::{ItemState, Posting, Question};
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::plan::Missing;
 use crate::domain::ledger::snapshot::LedgerSnapshot;
@@ -133,7 +133,7 @@ impl Tx {
 fn holding_of<'a>(
     snapshot: &'a mut LedgerSnapshot,
     item: &Missing,
-) -> Result<(CabinetId, &'a mut Holding)> {
+) -> Result<(CabinetId, &'a mut ItemState)> {
     let found = snapshot
         .cabinets
         .get_mut(&item.cabinet)

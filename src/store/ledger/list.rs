@@ -62,7 +62,8 @@ struct LineRow {
 pub struct LedgerPage {
     tenant: TenantId,
     cabinet: CabinetId,
-    /// Movements that arrive after this version are left out, as `running_balances` has none of theirs.
+    /// Movements that arrive after this version are left out, as `running_balances` has none of
+    /// theirs.
     version: i64,
     filter: MovementFilter,
     running_balances: RunningBalances,
@@ -151,7 +152,8 @@ impl Reads {
     }
 }
 
-/// `FROM … WHERE …`, for the cabinet's movements that pass the filter, as `m`. `joins` follow the `FROM`.
+/// `FROM … WHERE …`, for the cabinet's movements that pass the filter, as `m`. `joins` follow the
+/// `FROM`.
 pub fn from_movements(
     joins: Literal,
     tenant: TenantId,
@@ -268,7 +270,8 @@ fn movement_of(lines: Vec<Line>, row: MovementRow) -> Result<Movement> {
     let recorded_by = match key_role {
         Some(role) => Recorder::new(row.recorded_by, Role::stored(&role)?, key_name),
         None if row.recorded_by == Recorder::UPGRADE_ID => Recorder::upgrade(),
-        // A key that a restore has taken away may just have had time to record something. Most keys are devices'.
+        // A key that a restore has taken away may just have had time to record something. Most keys
+        // are devices'.
         None => Recorder::new(row.recorded_by, Role::Device, None),
     };
     Ok(Movement {

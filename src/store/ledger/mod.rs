@@ -1,4 +1,5 @@
-//! The ledger. A write loads a snapshot of what its requests name, has the domain plan it, and writes the plan.
+//! The ledger. A write loads a snapshot of what its requests name, has the domain plan it, and
+//! writes the plan.
 //!
 //! Each step takes a statement or so for each table, however many requests there are.
 
@@ -27,7 +28,8 @@ use crate::store::db::tx::{Tx, WritePermit, WriteQueue};
 use crate::store::handles::Writes;
 
 impl Writes {
-    /// Records a group in one transaction. Requests for a cabinet that is locked elsewhere come back `contended`.
+    /// Records a group in one transaction. Requests for a cabinet that is locked elsewhere come
+    /// back `contended`.
     pub async fn record_group(
         &self,
         _: &WritePermit,
@@ -39,7 +41,8 @@ impl Writes {
             match tx.record_unless_locked(tenant, requests).await {
                 Ok(outcomes) => tx.commit(outcomes).await,
                 Err(error) => {
-                    // Dropping it would roll back later, and the next try would find its own cabinets locked.
+                    // Dropping it would roll back later, and the next try would find its own
+                    // cabinets locked.
                     tx.db.rollback().await?;
                     Err(error)
                 }
@@ -85,7 +88,7 @@ impl Tx {
         snapshot
             .locked
             .extend(locked.iter().map(|cabinet| Ident::stored(&cabinet.code)));
-        let plan = self.record(tenant, snapshot, requests).await?;
+        let plan = self.plan_and_write(tenant, snapshot, requests).await?;
         for planned in &plan.movements {
             for event in movement_recorded(planned) {
                 self.outbox
@@ -96,7 +99,7 @@ impl Tx {
     }
 
     /// The snapshot's cabinets must be locked. The caller emits the events of the plan's movements.
-    pub async fn record(
+    pub async fn plan_and_write(
         &mut self,
         tenant: TenantId,
         mut snapshot: LedgerSnapshot,
@@ -104,7 +107,7 @@ impl Tx {
     ) -> Result<Plan> {
         let now = Time::now();
         let plan = self.plan(&mut snapshot, requests, now).await?;
-        self.carry_out(tenant, plan, requests, now).await
+        self.apply_plan(tenant, plan, requests, now).await
     }
 
     /// Writes nothing.
@@ -114,7 +117,8 @@ impl Tx {
         requests: &[&Request],
         now: Time,
     ) -> Result<Plan> {
-        // This ends, because each round answers for good some of the few questions that the requests can raise.
+        // This ends, because each round answers for good some of the few questions that the
+        // requests can raise.
         loop {
             match plan(snapshot, requests, now) {
                 Ok(plan) => return Ok(plan),
@@ -123,7 +127,7 @@ impl Tx {
         }
     }
 
-    pub async fn carry_out(
+    pub async fn apply_plan(
         &mut self,
         tenant: TenantId,
         mut plan: Plan,

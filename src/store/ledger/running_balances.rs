@@ -1,4 +1,5 @@
-//! The balances on either side of listed movements. They change when a late one lands, so they are not stored.
+//! The balances on either side of listed movements. They change when a late one lands, so they are
+//! not stored.
 
 use std::collections::HashSet;
 

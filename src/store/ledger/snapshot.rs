@@ -10,7 +10,7 @@ use crate::domain::KeyId;
 use crate::domain::access::secret::SecretHash;
 use crate::domain::calendar::{Day, Zone};
 use crate::domain::ident::ClientId;
-use crate::domain::ledger::holding::Holding;
+use crate::domain::ledger::holding::ItemState;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::opening::StoredOpening;
 use crate::domain::ledger::request::{Operation, Request};
@@ -30,7 +30,7 @@ type Names<'a> = HashSet<(CabinetId, &'a str)>;
 
 /// What the requests name.
 #[derive(Default)]
-struct Wanted<'a> {
+struct NamedThings<'a> {
     skus: Names<'a>,
     doors: Names<'a>,
     movements: Names<'a>,
@@ -43,7 +43,7 @@ struct Wanted<'a> {
 
 /// An item has one for each of its lots.
 #[derive(FromQueryResult)]
-struct HoldingRow {
+struct ItemStateRow {
     cabinet_id: CabinetId,
     sku: String,
     name: String,
@@ -85,7 +85,7 @@ impl Tx {
             .iter()
             .map(|cabinet| (cabinet.id, empty_book(cabinet)))
             .collect();
-        let mut wanted = Wanted::by(requests, cabinets);
+        let mut wanted = NamedThings::by(requests, cabinets);
         let earlier = self.earlier_movements(&wanted).await?;
         for (cabinet_id, Earlier { movement, .. }) in &earlier {
             if wanted.voided.contains(&(*cabinet_id, &movement.id)) {
@@ -101,7 +101,7 @@ impl Tx {
             .await?;
         self.load_doors(&mut snapshot, &wanted.doors).await?;
         let openers = self.lock_openers(&wanted.openers).await?;
-        let Wanted {
+        let NamedThings {
             has_restock,
             has_waste,
             ..
@@ -134,8 +134,12 @@ impl Tx {
         })
     }
 
-    /// Each with its cabinet's id. One whose id is only being reused is refused, and so comes without its lines.
-    async fn earlier_movements(&self, wanted: &Wanted<'_>) -> Result<Vec<(CabinetId, Earlier)>> {
+    /// Each with its cabinet's id. One whose id is only being reused is refused, and so comes
+    /// without its lines.
+    async fn earlier_movements(
+        &self,
+        wanted: &NamedThings<'_>,
+    ) -> Result<Vec<(CabinetId, Earlier)>> {
         if wanted.movements.is_empty() {
             return Ok(Vec::new());
         }
@@ -214,25 +218,27 @@ impl Tx {
             skus = self.table_of(skus),
             tenant,
         );
-        for row in query.all::<HoldingRow>(&self.db).await? {
+        for row in query.all::<ItemStateRow>(&self.db).await? {
             let holdings = &mut snapshot.entry(row.cabinet_id).or_default().holdings;
-            let holding = holdings.entry(Ident::stored(&row.sku)).or_insert(Holding {
-                product_id: row.product_id,
-                name: row.name,
-                price: row.price,
-                capacity: if row.carried == Some(true) {
-                    row.capacity
-                } else {
-                    None
-                },
-                low_at: row.low_at,
-                balance: row.balance.unwrap_or(0),
-                counted_at: row.counted_at.map(Time),
-                shelf_life_days: row.shelf_life_days,
-                stocked_at: row.stocked_at.map(Time),
-                is_new: row.has_lines == 0,
-                ..Holding::default()
-            });
+            let holding = holdings
+                .entry(Ident::stored(&row.sku))
+                .or_insert(ItemState {
+                    product_id: row.product_id,
+                    name: row.name,
+                    price: row.price,
+                    capacity: if row.carried == Some(true) {
+                        row.capacity
+                    } else {
+                        None
+                    },
+                    low_at: row.low_at,
+                    balance: row.balance.unwrap_or(0),
+                    counted_at: row.counted_at.map(Time),
+                    shelf_life_days: row.shelf_life_days,
+                    stocked_at: row.stocked_at.map(Time),
+                    is_new: row.has_lines == 0,
+                    ..ItemState::default()
+                });
             if let Some((day, units)) = row.expires_on.zip(row.dated) {
                 holding.lots.add(Day::stored(&day)?, units);
                 holding.lots.trim_to(holding.balance);
@@ -298,7 +304,7 @@ impl Tx {
     }
 }
 
-impl<'a> Wanted<'a> {
+impl<'a> NamedThings<'a> {
     fn by(requests: &[&'a Request], cabinets: &[cabinet::Model]) -> Self {
         let ids: HashMap<&str, CabinetId> = cabinets
             .iter()

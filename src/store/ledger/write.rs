@@ -1,6 +1,7 @@
 //! Writing a plan: one statement for each table that it touches.
 //!
-//! The ids of a multi-row insert cannot be foretold, so a row finds its parent by joining on the parent's unique key.
+//! The ids of a multi-row insert cannot be foretold, so a row finds its parent by joining on the
+//! parent's unique key.
 
 use entity::api_key;
 use sea_orm::ColumnTrait;

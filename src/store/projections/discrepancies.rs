@@ -1,4 +1,5 @@
-//! Which cabinets have a discrepancy, so that the report need not look through all the stock to find none.
+//! Which cabinets have a discrepancy, so that the report need not look through all the stock to
+//! find none.
 
 use std::collections::BTreeSet;
 

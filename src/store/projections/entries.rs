@@ -5,7 +5,7 @@ use sea_orm::{ConnectionTrait, DbErr, FromQueryResult, StreamTrait};
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::lots::Lots;
 use crate::domain::ledger::planned::LedgerRange;
-use crate::domain::ledger::walk::{Entry, Variance};
+use crate::domain::ledger::walk::{LedgerEntry, Variance};
 use crate::domain::{Error, MovementId, Result, Time};
 use crate::store::db::dialect::Dialect;
 use crate::store::db::rows::Rows;
@@ -30,12 +30,13 @@ struct EntryRow {
     lots_left: Option<String>,
 }
 
-/// Gives `visit` each range's place and entries, which reach back to a count before it, or to the item's first line.
+/// Gives `visit` each range's place and entries, which reach back to a count before it, or to the
+/// item's first line.
 pub async fn read_entries(
     db: &(impl ConnectionTrait + StreamTrait),
     ranges: &[LedgerRange],
     until: Option<Time>,
-    mut visit: impl FnMut(usize, &mut [Entry]),
+    mut visit: impl FnMut(usize, &mut [LedgerEntry]),
 ) -> Result<()> {
     let dialect = Dialect::from(ConnectionTrait::get_database_backend(db));
     let starts = starts_of(db, ranges).await?;
@@ -111,8 +112,8 @@ fn numbered(ranges: &[(usize, LedgerRange)]) -> Rows<'_, (usize, LedgerRange)> {
         .number("since", |(_, range)| range.from.0)
 }
 
-fn entry_of(row: EntryRow) -> Result<Entry> {
-    Ok(Entry {
+fn entry_of(row: EntryRow) -> Result<LedgerEntry> {
+    Ok(LedgerEntry {
         row: row.movement_id,
         id: row.client_id,
         kind: MovementKind::stored(&row.kind)?,

@@ -1,4 +1,5 @@
-//! Items' dated units. They are stored as the latest line other than a sale left them; the balance says how many remain.
+//! Items' dated units. They are stored as the latest line other than a sale left them; the balance
+//! says how many remain.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,5 @@
-//! Summing finished days' sales. A late sale, or a void, marks its day in its own commit, and the day is summed again.
+//! Summing finished days' sales. A late sale, or a void, marks its day in its own commit, and the
+//! day is summed again.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -126,7 +127,8 @@ impl Jobs {
             }
             return Ok(None);
         };
-        // The marks are read first. One that comes later stays, whether or not its sale is in these sums.
+        // The marks are read first. One that comes later stays, whether or not its sale is in these
+        // sums.
         let marks = late_sale::Entity::find_for(tenant)
             .select_only()
             .column(late_sale::Column::Id)

@@ -17,7 +17,8 @@ use crate::store::ledger::list::{
 const CABINETS_PER_PAGE: usize = 100;
 
 impl Reads {
-    /// Each movement with its cabinet's code, in order of code and then of time. Deleted cabinets are included.
+    /// Each movement with its cabinet's code, in order of code and then of time. Deleted cabinets
+    /// are included.
     pub async fn list_ledgers(
         self,
         tenant: TenantId,

@@ -39,7 +39,8 @@ struct LossRow {
 }
 
 impl Reads {
-    /// In order of SKU or code, or of the keys' age. Those without a loss or a surplus are left out.
+    /// In order of SKU or code, or of the keys' age. Those without a loss or a surplus are left
+    /// out.
     pub async fn sum_losses(
         self,
         tenant: TenantId,

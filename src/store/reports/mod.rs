@@ -1,4 +1,5 @@
-//! Reports. Each enters by an index that begins with the tenant or its cabinets, and its joins run in the order written.
+//! Reports. Each enters by an index that begins with the tenant or its cabinets, and its joins run
+//! in the order written.
 
 mod expiring;
 mod ledgers;

@@ -95,7 +95,8 @@ impl Reads {
     }
 }
 
-/// Most items are simply filled up. Those with units to pull are looked up apart, to correct that sum.
+/// Most items are simply filled up. Those with units to pull are looked up apart, to correct that
+/// sum.
 fn pick_totals(ids: &ScopeIds, by: Day) -> Sql {
     let in_scope = sql!(
         "c.tenant_id = {tenant} AND NOT c.deleted {of_cabinets} {of_products}",

@@ -1,4 +1,5 @@
-//! Pages of a report in the order of one of its figures. No index has such an order, so each page reads the whole scope.
+//! Pages of a report in the order of one of its figures. No index has such an order, so each page
+//! reads the whole scope.
 
 use sea_orm::FromQueryResult;
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use sea_orm::FromQueryResult;
 
 use super::check_sums;
-use super::scope::{By, Cabinets, ScopeIds, Walk, named, named_after};
+use super::scope::{By, ChosenCabinets, ScopeIds, Walk, named, named_after};
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::period::{Period, PeriodQuery};
 use crate::domain::reports::sales::{Sales, SalesGrouping, SalesOrder, SalesQuery};
@@ -211,12 +211,13 @@ fn searched_by(grouping: Option<SalesGrouping>) -> By {
     }
 }
 
-/// The sums that can answer, if any. A few cabinets' own ledgers are quicker than all cabinets' sums.
+/// The sums that can answer, if any. A few cabinets' own ledgers are quicker than all cabinets'
+/// sums.
 fn grain_for(ids: &ScopeIds, grouping: Grouping, start: Time) -> Option<Grain> {
     let by_product = !ids.has_all_products() || matches!(grouping, Grouping::By(By::Product));
     let by_cabinet = !ids.has_all_cabinets() || matches!(grouping, Grouping::By(By::Cabinet));
     let grain = match (by_product, by_cabinet) {
-        _ if matches!(ids.cabinets, Cabinets::Few(_)) => return None,
+        _ if matches!(ids.cabinets, ChosenCabinets::Few(_)) => return None,
         (true, true) => return None,
         (true, false) => Grain::Product,
         (false, true) => Grain::Cabinet,

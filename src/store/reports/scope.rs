@@ -23,7 +23,7 @@ const FEW_CABINETS: usize = 1_024;
 #[derive(Clone)]
 pub struct ScopeIds {
     pub tenant: TenantId,
-    pub cabinets: Cabinets,
+    pub cabinets: ChosenCabinets,
     /// None means all.
     pub products: Option<Vec<ProductId>>,
     /// Conditions on the `search` column of a cabinet, and of a product.
@@ -32,7 +32,7 @@ pub struct ScopeIds {
 }
 
 #[derive(Clone)]
-pub enum Cabinets {
+pub enum ChosenCabinets {
     All,
     Few(Vec<CabinetId>),
     Many {
@@ -72,9 +72,9 @@ impl ScopeIds {
             ))
         };
         let is_chosen = match &self.cabinets {
-            Cabinets::All => None,
-            Cabinets::Few(ids) => either(among(ids), None),
-            Cabinets::Many { named, tags } => {
+            ChosenCabinets::All => None,
+            ChosenCabinets::Few(ids) => either(among(ids), None),
+            ChosenCabinets::Many { named, tags } => {
                 either(among(named), is_tagged(column, self.tenant, tags))
             }
         };
@@ -94,7 +94,7 @@ impl ScopeIds {
     }
 
     pub fn has_all_cabinets(&self) -> bool {
-        matches!(self.cabinets, Cabinets::All) && self.cabinet_search.is_none()
+        matches!(self.cabinets, ChosenCabinets::All) && self.cabinet_search.is_none()
     }
 
     pub fn has_all_products(&self) -> bool {
@@ -137,12 +137,13 @@ impl ScopeIds {
     /// `FROM … WHERE …`, for the scope's lines of these kinds that are not voided, as `l`. `joins`
     /// follow the `FROM`.
     ///
-    /// Left to choose, a planner may walk the whole ledger in another index, to spare itself a sort.
+    /// Left to choose, a planner may walk the whole ledger in another index, to spare itself a
+    /// sort.
     pub fn ledger_lines(&self, kinds: &'static str, times: &Range<Time>, joins: Literal) -> Sql {
         let (tenant, kinds) = (self.tenant, Literal(kinds));
         let Range { start, end } = times;
         let of_products = self.product_is("l.product_id");
-        if let Cabinets::Few(_) = self.cabinets {
+        if let ChosenCabinets::Few(_) = self.cabinets {
             return sql!(
                 "FROM movements m FORCE INDEX (movements_by_time)
                  STRAIGHT_JOIN movement_lines l FORCE INDEX (PRIMARY) ON l.movement_id = m.id
@@ -255,9 +256,9 @@ impl Reads {
             );
         }
         let cabinets = match ids.len() {
-            0 if scope.tag.is_empty() => Cabinets::All,
-            1..=FEW_CABINETS => Cabinets::Few(ids.into_iter().collect()),
-            _ => Cabinets::Many {
+            0 if scope.tag.is_empty() => ChosenCabinets::All,
+            1..=FEW_CABINETS => ChosenCabinets::Few(ids.into_iter().collect()),
+            _ => ChosenCabinets::Many {
                 named,
                 tags: scope.tag.clone(),
             },
@@ -323,8 +324,8 @@ impl Reads {
 
     /// Gathers a page's rows. `select` gives a batch's, in order.
     ///
-    /// No index has a report's order, so one query would work through the whole fleet for each page. This takes a few
-    /// cabinets or products at a time, and more of them while rows are rare.
+    /// No index has a report's order, so one query would work through the whole fleet for each
+    /// page. This takes a few cabinets or products at a time, and more of them while rows are rare.
     pub(super) async fn walk<T: FromQueryResult>(
         &self,
         ids: &ScopeIds,
@@ -353,7 +354,7 @@ impl Reads {
                     ..ids.clone()
                 },
                 By::Cabinet => ScopeIds {
-                    cabinets: Cabinets::Few(batch_ids.map(CabinetId).collect()),
+                    cabinets: ChosenCabinets::Few(batch_ids.map(CabinetId).collect()),
                     cabinet_search: None,
                     ..ids.clone()
                 },

@@ -30,7 +30,8 @@ impl History {
         let mut history = Self::default();
         let mut voided = Vec::new();
         for number in 0..rng.random_range(4..16) {
-            // Few instants, so that ties are common. A visit has one of its own, as its ids are not ours to know.
+            // Few instants, so that ties are common. A visit has one of its own, as its ids are not
+            // ours to know.
             let minute = rng.random_range(0..2 * DAYS) * DAY / 2;
             let id = format!("{}{number}", ["a", "B", "é"].choose(rng).unwrap());
             if rng.random_bool(0.25) {
@@ -42,9 +43,10 @@ impl History {
         history.sent.shuffle(rng);
         // Half arrive nearly in order, which takes other paths.
         if rng.random_bool(0.5) {
-            let order = |it: &Value| {
-                it.get("occurred_at")
-                    .unwrap_or(&it["lines"][0]["occurred_at"])
+            let order = |request: &Value| {
+                request
+                    .get("occurred_at")
+                    .unwrap_or(&request["lines"][0]["occurred_at"])
                     .to_string()
             };
             history.sent.sort_by_key(order);

@@ -1,4 +1,5 @@
-//! In any order of arrival, every figure equals that of a plain model, and that of a rebuild from the ledger.
+//! In any order of arrival, every figure equals that of a plain model, and that of a rebuild from
+//! the ledger.
 
 mod history;
 mod model;
@@ -32,7 +33,7 @@ async fn the_books_do_not_depend_on_the_order_of_arrival(setup: Setup) {
             .await
             .expect(200);
         let history = History::random(&mut rng);
-        let is_movement = |it: &Value| it.get("kind").is_some();
+        let is_movement = |request: &Value| request.get("kind").is_some();
         let cuts = Vec::from_iter(
             history
                 .sent
@@ -48,10 +49,8 @@ async fn the_books_do_not_depend_on_the_order_of_arrival(setup: Setup) {
                 .unwrap()
                 .post(&format!("/v1/cabinets/{code}/{route}"), body)
                 .await;
-            assert!(
-                reply.status < 300 && !reply.text().contains("detail"),
-                "{code}: {reply:?}"
-            );
+            assert!(reply.status < 300, "{code}: {reply:?}");
+            assert!(!reply.text().contains("detail"), "{code}: {reply:?}");
         }
         cabinets.insert(code, history.lines);
     }
@@ -105,7 +104,10 @@ async fn expect_the_models_figures(admin: &Client, cabinets: &BTreeMap<String, V
 
 fn expect_listing(listed: &[Value], sku: &str, item: &Item, lines: &[Line]) {
     let mut compared = 0;
-    for movement in listed.iter().filter(|it| it["voided_by"].is_null()) {
+    for movement in listed
+        .iter()
+        .filter(|movement| movement["voided_by"].is_null())
+    {
         let kind = movement["kind"].as_str().unwrap();
         let id = movement["visit"]
             .as_str()
@@ -128,13 +130,13 @@ fn expect_listing(listed: &[Value], sku: &str, item: &Item, lines: &[Line]) {
         // Subtractions of one instant are listed as they arrived.
         let minute = lines
             .iter()
-            .find(|it| it.id == id && it.sku == sku)
+            .find(|modelled| modelled.id == id && modelled.sku == sku)
             .unwrap()
             .minute;
         let is_alone = lines
             .iter()
-            .filter(|it| it.minute == minute && it.step == 0)
-            .all(|it| it.id == id);
+            .filter(|modelled| modelled.minute == minute && modelled.step == 0)
+            .all(|modelled| modelled.id == id);
         if is_alone || !movement["visit"].is_null() || matches!(kind, "count" | "restock") {
             assert_eq!(line["running_balance"], *after, "{movement}");
         }
@@ -178,12 +180,12 @@ async fn expect_period(
         let [was, is] = [start, end].map(|minute| Item::before(minute, sku, lines));
         let within = lines
             .iter()
-            .filter(|it| it.sku == sku && (start..end).contains(&it.minute));
+            .filter(|line| line.sku == sku && (start..end).contains(&line.minute));
         let moved = |kind| {
             within
                 .clone()
-                .filter(|it| it.kind == kind)
-                .map(|it| it.units.len() as i64)
+                .filter(|line| line.kind == kind)
+                .map(|line| line.units.len() as i64)
                 .sum::<i64>()
         };
         let reported @ [first, last, missing, surplus, waste, sold] = [

@@ -39,7 +39,9 @@ impl Item {
                 .filter(|line| line.sku == sku && line.minute < minute),
         );
         lines.sort_by_key(|line| {
-            let rank = ["count", "restock"].iter().position(|it| *it == line.kind);
+            let rank = ["count", "restock"]
+                .iter()
+                .position(|kind| *kind == line.kind);
             (line.minute, line.step, rank, line.kind != "sale", &line.id)
         });
         let mut item = Self::default();
@@ -60,7 +62,8 @@ impl Item {
         self.has_had_more_than_sales.then_some(self.balance)
     }
 
-    /// Units that the line names by their date leave first, and of the rest of waste, those that are due.
+    /// Units that the line names by their date leave first, and of the rest of waste, those that
+    /// are due.
     fn take_out_chosen(&mut self, line: &Line) {
         for unit in line.units.iter().filter(|unit| unit.is_some()) {
             self.units

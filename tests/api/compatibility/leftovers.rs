@@ -14,10 +14,8 @@ async fn an_old_dump_that_was_loaded_over_a_newer_database_is_not_upgraded() {
     setup.database.run(&dump_in(&stored("m0001"))).await;
     for command in ["serve", "migrate"] {
         let complaint = setup.refusal(command);
-        assert!(
-            complaint.contains("events") && complaint.contains("into an empty database"),
-            "{complaint}"
-        );
+        assert!(complaint.contains("events"), "{complaint}");
+        assert!(complaint.contains("into an empty database"), "{complaint}");
     }
     load(&setup, &stored("m0001")).await;
     setup.run("migrate");

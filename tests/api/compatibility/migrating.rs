@@ -1,4 +1,5 @@
-//! The upgrade itself: when it refuses to run, and that it goes on from wherever it was interrupted.
+//! The upgrade itself: when it refuses to run, and that it goes on from wherever it was
+//! interrupted.
 
 use std::time::Duration;
 

@@ -16,7 +16,8 @@ use crate::support::{Instance, Reply, Setup};
 
 on_every_database!(every_released_database_opens_whole);
 
-/// Where version 0.1.0 answered wrongly: a sale preceded the first count of COLA, which it took for a surplus.
+/// Where version 0.1.0 answered wrongly: a sale preceded the first count of COLA, which it took for
+/// a surplus.
 const CORRECTED: [(&str, &str); 2] = [
     (r#""surplus":9"#, r#""surplus":0"#),
     (r#""expected":-1"#, r#""expected":null"#),

@@ -31,11 +31,11 @@ async fn figures(admin: &Client) -> Vec<Value> {
         );
     }
     let listed = admin.list("/v1/cabinets/LOBBY/movements").await;
-    figures.extend(listed.iter().map(|it| {
+    figures.extend(listed.iter().map(|movement| {
         json!([
-            it["id"],
-            it["lines"][0]["expected"],
-            it["lines"][0]["running_balance"]
+            movement["id"],
+            movement["lines"][0]["expected"],
+            movement["lines"][0]["running_balance"]
         ])
     }));
     figures

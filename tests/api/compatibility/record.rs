@@ -1,4 +1,5 @@
-//! Makes a stored database: a little of everything that the schema holds, and the answers that show it.
+//! Makes a stored database: a little of everything that the schema holds, and the answers that show
+//! it.
 
 use std::path::{Path, PathBuf};
 
@@ -64,7 +65,8 @@ pub async fn store(setup: &Setup, folder: &Path) {
 
     let file = save(&shop, folder).await;
 
-    // After the copy, so that these show that it can be written to. The count is older than the sale that it meets.
+    // After the copy, so that these show that it can be written to. The count is older than the
+    // sale that it meets.
     requests.push((
         shop.admin_key.clone(),
         LEDGER,

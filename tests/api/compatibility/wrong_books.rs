@@ -1,6 +1,7 @@
 //! The upgrade corrects the figures that version 0.1.0 stored.
 //!
-//! That version made the stored databases from `history`, with `STORE_WRONG_BOOKS=1` and `TEST_STOCKADE`.
+//! That version made the stored databases from `history`, with `STORE_WRONG_BOOKS=1` and
+//! `TEST_STOCKADE`.
 
 use serde_json::{Value, json};
 

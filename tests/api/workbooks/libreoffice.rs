@@ -88,10 +88,8 @@ async fn assert_unchanged(admin: &Client, files: [Vec<u8>; 4], kind: &str) {
             .import(&format!("{route}?dry_run=true"), file.clone())
             .await
             .expect(200);
-        assert!(
-            report["changes"] == json!([]) && report["unchanged"] != 0,
-            "{name} as {kind}: {report}"
-        );
+        assert!(report["changes"] == json!([]), "{name} as {kind}: {report}");
+        assert!(report["unchanged"] != 0, "{name} as {kind}: {report}");
         admin
             .patch("/v1/products/COLA", json!({ "price": 999 }))
             .await

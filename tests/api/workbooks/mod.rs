@@ -96,10 +96,8 @@ async fn every_export_has_a_twin_with_the_same_rows_and_no_formula() {
             .from_reader(csv.as_bytes())
             .into_records();
         let records = Vec::from_iter(records.map(Result::unwrap));
-        assert!(
-            records.len() > 1 && records.len() == sheet.height(),
-            "{name}"
-        );
+        assert!(records.len() > 1, "{name}");
+        assert!(records.len() == sheet.height(), "{name}");
         for (cell, written) in sheet.rows().flatten().zip(records.iter().flatten()) {
             match cell {
                 Data::Float(number) => assert_eq!(Ok(*number), written.parse(), "{name}"),
@@ -173,12 +171,12 @@ async fn cells_are_read_by_their_type() {
             .await
             .expect(200);
         let changes = report["changes"].as_array().unwrap();
-        let read = changes.iter().map(|it| {
+        let read = changes.iter().map(|change| {
             json!([
-                it["row"],
-                it["sku"],
-                it["after"]["price"],
-                it["after"]["barcode"]
+                change["row"],
+                change["sku"],
+                change["after"]["price"],
+                change["after"]["barcode"]
             ])
         });
         assert_eq!(

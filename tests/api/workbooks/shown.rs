@@ -62,8 +62,8 @@ type Case = (
 fn cases() -> Vec<Case> {
     let two = "sku|name|price\nA|Tea|2\nB|Gum";
     let hidden = || {
-        workbook("cabinet|sku|qty\nLOBBY|COLA|3\nLOBBY|COLA|6", |it| {
-            drop(it.set_row_hidden(1))
+        workbook("cabinet|sku|qty\nLOBBY|COLA|3\nLOBBY|COLA|6", |sheet| {
+            drop(sheet.set_row_hidden(1))
         })
     };
     let grouped = workbook("\nSKU|Name|Price|Tax|Price\nA|Tea|0.4|7|2", |sheet| {
@@ -133,14 +133,16 @@ fn cases() -> Vec<Case> {
         ),
         (
             "products",
-            workbook("sku|name|price\nCOLA|Cola|9", |it| {
-                drop(it.set_column_hidden(2))
+            workbook("sku|name|price\nCOLA|Cola|9", |sheet| {
+                drop(sheet.set_column_hidden(2))
             }),
             Err("`price` is hidden"),
         ),
         (
             "products",
-            workbook("Title\nsku|price\nCOLA|9", |it| drop(it.set_row_hidden(0))),
+            workbook("Title\nsku|price\nCOLA|9", |sheet| {
+                drop(sheet.set_row_hidden(0))
+            }),
             Ok(("price", json!([["COLA", 900]]))),
         ),
     ]
@@ -162,7 +164,7 @@ async fn assert_read_as_shown(admin: &Client, cases: Vec<Case>, kind: &str) {
                 let read = Vec::from_iter(
                     listed
                         .iter()
-                        .map(|it| json!([it["sku"], it["after"][field]])),
+                        .map(|change| json!([change["sku"], change["after"][field]])),
                 );
                 assert_eq!(
                     (reply.status, json!(read)),
@@ -173,8 +175,9 @@ async fn assert_read_as_shown(admin: &Client, cases: Vec<Case>, kind: &str) {
             }
             Err(cause) => {
                 let reply = admin.import(route, file).await;
+                assert!(reply.status == 422, "{kind} {number}: {}", reply.text());
                 assert!(
-                    reply.status == 422 && reply.text().contains(cause),
+                    reply.text().contains(cause),
                     "{kind} {number}: {}",
                     reply.text()
                 );
