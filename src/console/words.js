@@ -14,7 +14,7 @@ const LABELS = {
 };
 
 /** @type {Record<string, string>} */
-const IMPORT_TABS = { products: "Products", assortments: "Planogram", counts: "Stock counts", cabinets: "Cabinets" };
+const IMPORT_TABS = { products: "Products", assortments: "Assortments", counts: "Stock counts", cabinets: "Cabinets" };
 
 /** @type {[RegExp, string | ((...found: string[]) => string)][]} */
 const ADVICE = [

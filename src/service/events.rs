@@ -1,6 +1,7 @@
 //! Following events.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
@@ -20,6 +21,8 @@ pub struct Events {
     pub(super) backend: Backend,
     pub(super) heads: Heads,
     pub(super) metrics: Arc<Metrics>,
+    /// How many followers are waiting for an event.
+    pub(super) parked: Arc<AtomicU64>,
     pub(super) stopping: CancellationToken,
 }
 
@@ -89,7 +92,7 @@ impl Events {
         let is_sifting =
             search.cabinet.is_some() || search.sku.is_some() || !search.tags.is_empty();
         let others = if is_sifting {
-            self.metrics.waiting_followers.get().unsigned_abs()
+            self.parked.load(Relaxed)
         } else {
             0
         };
@@ -103,7 +106,7 @@ impl Events {
                 }
             }
         };
-        let _parked = Parked::counted_in(&self.metrics);
+        let _parked = Parked::counted_in(self);
         self.stopping
             .run_until_cancelled(tokio::time::timeout(until.remaining(), wanted_arrives))
             .await;
@@ -124,17 +127,19 @@ impl Events {
 }
 
 /// Counts until it is dropped, as it is when a client hangs up.
-struct Parked<'a>(&'a Metrics);
+struct Parked<'a>(&'a Events);
 
 impl<'a> Parked<'a> {
-    fn counted_in(metrics: &'a Metrics) -> Self {
-        metrics.waiting_followers.inc();
-        Self(metrics)
+    fn counted_in(events: &'a Events) -> Self {
+        events.parked.fetch_add(1, Relaxed);
+        events.metrics.waiting_followers.inc();
+        Self(events)
     }
 }
 
 impl Drop for Parked<'_> {
     fn drop(&mut self) {
-        self.0.waiting_followers.dec();
+        self.0.parked.fetch_sub(1, Relaxed);
+        self.0.metrics.waiting_followers.dec();
     }
 }

@@ -60,6 +60,7 @@ impl Services {
             backend: backend.clone(),
             heads,
             metrics: metrics.clone(),
+            parked: Arc::default(),
             stopping,
         };
         Self {

@@ -1,4 +1,4 @@
-// Giving other cabinets this one's layout, after a preview.
+// Giving other cabinets this one's assortment, after a preview.
 
 import { post, url } from "../api.js";
 import { counted } from "../format.js";
@@ -34,7 +34,7 @@ export function copyLayout(from, hasUnsavedChanges) {
     return { copy, report: await send(copy, true) };
   };
   formDialog(
-    `Copy the layout of ${from}`,
+    `Copy the assortment of ${from}`,
     { action: "Preview", submit, then: confirm },
     help("They get its products, slots, capacities and levels. They keep their own prices and their stock."),
     hasUnsavedChanges && notice("warn", "Your unsaved changes are not part of it."),
@@ -52,7 +52,7 @@ function confirm({ copy, report }) {
     report.removed ? "warn" : "good",
     h("span", {}, `If you copy this: ${outcome(report)}.`, stranded),
   );
-  formDialog(`Copy the layout of ${copy.from}?`, { action: "Copy", submit }, summary, changeList(report)).classList.add(
+  formDialog(`Copy the assortment of ${copy.from}?`, { action: "Copy", submit }, summary, changeList(report)).classList.add(
     "broad",
   );
 }

@@ -40,7 +40,7 @@ export function fleet(view) {
   const tag = () => ({ tag: view.get("tag") });
   const params = () => ({ ...tag(), q: view.get("q"), sku: view.get("sku"), sort: chosen(view, "sort", ORDERS) });
   const firstSteps = () =>
-    empty("No cabinets yet.", may.administer() && link(["import"], "Import products and a planogram"));
+    empty("No cabinets yet.", may.administer() && link(["import"], "Import products and assortments"));
   const whenEmpty = () =>
     ["q", "sku", "tag"].some((name) => view.get(name)) ? empty("No cabinet matches.") : firstSteps();
   const cabinets = list({ view, columns: COLUMNS, key: ({ code }) => code, whenEmpty }, (count) =>

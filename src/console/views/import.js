@@ -26,7 +26,7 @@ const KINDS = [
   },
   {
     name: "assortments",
-    label: "Planogram",
+    label: "Assortments",
     about:
       "Adds and changes what cabinets carry, and creates missing cabinets. It removes nothing, unless you choose to replace.",
     fields: ["cabinet", "sku", "capacity", "slot", "low_at", "fill_to", "price", "cabinet_name", "tag"],

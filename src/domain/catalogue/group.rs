@@ -40,7 +40,7 @@ pub struct Tag {
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields, expecting = "an object")]
 pub struct LayoutCopy {
-    /// The cabinet whose layout is copied.
+    /// The cabinet whose assortment is copied.
     pub from: Ident,
     #[serde(default, deserialize_with = "null_as_default")]
     #[schema(max_items = 500)]

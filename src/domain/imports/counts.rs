@@ -7,7 +7,7 @@ use serde_json::json;
 use super::counted_at::CountedAt;
 use super::file::Origin;
 use super::report::{Action, Change, ImportReport};
-use crate::domain::ledger::holding::ItemState;
+use crate::domain::ledger::item_state::ItemState;
 use crate::domain::ledger::lots::Lots;
 use crate::domain::ledger::movement::Line;
 use crate::domain::ledger::new_movement::NewLine;
@@ -104,7 +104,7 @@ impl CountedItem {
         &self,
         code: &Ident,
         at: Option<Time>,
-        holding: &ItemState,
+        item_state: &ItemState,
         line: &Line,
         report: &mut ImportReport,
     ) {
@@ -115,7 +115,7 @@ impl CountedItem {
             ..
         } = self;
         let row = origin.first_row();
-        match holding.capacity {
+        match item_state.capacity {
             None => report.warn(
                 row,
                 format!("{code} does not carry {sku}, so it cannot be sold from there"),
@@ -126,7 +126,7 @@ impl CountedItem {
             ),
             Some(_) => {}
         }
-        if !line.applied && at.is_some() && holding.counted_at == at {
+        if !line.applied && at.is_some() && item_state.counted_at == at {
             let cause = format!(
                 "{sku} has another count at that very time, which stands; void it, or give \
                  a later time"
@@ -136,19 +136,19 @@ impl CountedItem {
         if let Some(reason) = &line.reason {
             report.warn(row, format!("leaves the stock of {sku} as it is: {reason}"));
         }
-        let has_new_dates = line.applied && !self.dates.is_empty() && self.dates != holding.lots;
-        if line.balance == holding.balance && !has_new_dates {
+        let has_new_dates = line.applied && !self.dates.is_empty() && self.dates != item_state.lots;
+        if line.balance == item_state.balance && !has_new_dates {
             report.unchanged += 1;
             return;
         }
-        let (action, tally) = match holding.counted_at {
+        let (action, tally) = match item_state.counted_at {
             Some(_) => (Action::Updated, &mut report.updated),
             None => (Action::Created, &mut report.created),
         };
         *tally += 1;
         report.note_change(row, origin.is_unedited, || {
             let mut change = Change::between(
-                Some(json!({ "quantity": holding.balance })),
+                Some(json!({ "quantity": item_state.balance })),
                 Some(json!({ "quantity": line.balance })),
             );
             if let Some((after, at)) = change.after.as_mut().zip(at) {

@@ -125,7 +125,7 @@ pub fn check_changes(count: usize, what: &str) -> Result<()> {
     Ok(())
 }
 
-/// For a layout that goes to many cabinets.
+/// For an assortment that goes to many cabinets.
 pub fn check_items(count: usize) -> Result<()> {
     if count > COPIED_ITEMS {
         return Err(Error::invalid(

@@ -1,4 +1,4 @@
-//! What a planogram's rows for one product do to a cabinet's item.
+//! What a file of assortments's rows for one product do to a cabinet's item.
 
 use ahash::HashMap;
 

@@ -1,5 +1,6 @@
 //! Data that arrives in bulk: files, and the sample fleet.
 
+pub mod assortments;
 pub mod cabinets;
 pub mod counted_at;
 pub mod counts;
@@ -9,7 +10,6 @@ pub mod given;
 pub mod item;
 pub mod lookalikes;
 pub mod options;
-pub mod planogram;
 pub mod products;
 pub mod report;
 pub mod row_check;

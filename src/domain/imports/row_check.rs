@@ -55,7 +55,7 @@ pub const CABINETS: RowCheck = RowCheck {
 };
 pub const ASSORTMENTS: RowCheck = RowCheck {
     letter: 'a',
-    export: "an export of a planogram",
+    export: "an export of assortments",
     import: "assortments",
     codes: &["cabinet", "sku"],
     fields: &[
@@ -88,7 +88,7 @@ pub fn kind_of(check: &str) -> Option<&'static RowCheck> {
         .find(|kind| kind.is_well_formed(check))
 }
 
-/// The slot that a planogram's row had when it was exported. Only its hash is known, so it can be
+/// The slot that a file of assortments's row had when it was exported. Only its hash is known, so it can be
 /// recognised but not read.
 #[derive(Clone, PartialEq)]
 pub struct ExportedSlot {

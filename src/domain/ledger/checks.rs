@@ -74,7 +74,7 @@ pub fn movement_to_void(
 pub fn check_skus<'a>(state: &CabinetState, skus: impl Iterator<Item = &'a Ident>) -> Result<()> {
     let unknown = skus
         .enumerate()
-        .find(|(_, sku)| !state.holdings.contains_key(*sku));
+        .find(|(_, sku)| !state.item_states.contains_key(*sku));
     let Some((index, sku)) = unknown else {
         return Ok(());
     };
@@ -110,7 +110,7 @@ pub fn check_lines(state: &CabinetState, new: &NewMovement) -> Result<()> {
     if new.require_stock {
         let totals = new.totals();
         for NewLine { sku, .. } in &new.lines {
-            let held = state.holdings[sku].balance.max(0);
+            let held = state.item_states[sku].balance.max(0);
             if totals[sku] > held {
                 return Err(ErrorCode::InsufficientStock
                     .because(format!("{sku}: {} wanted, {held} in stock", totals[sku])));

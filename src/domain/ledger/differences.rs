@@ -3,7 +3,7 @@
 
 use ahash::HashMap;
 
-use super::holding::ItemState;
+use super::item_state::ItemState;
 use super::movement::{Expected, Recorded};
 use super::plan::Plan;
 use super::planned::{ItemToRecompute, LedgerRange, PlannedBalance, PlannedCabinet, PlannedLots};
@@ -28,11 +28,11 @@ impl Plan {
                 fill,
                 ..
             } = state;
-            for (sku, holding) in state.holdings {
-                if let Some(from) = holding.recompute_from {
+            for (sku, item_state) in state.item_states {
+                if let Some(from) = item_state.recompute_from {
                     let range = LedgerRange {
                         cabinet_id: id,
-                        product_id: holding.product_id,
+                        product_id: item_state.product_id,
                         from,
                     };
                     self.to_recompute.push(ItemToRecompute {
@@ -41,7 +41,7 @@ impl Plan {
                         range,
                     });
                 }
-                self.note_item(id, &old.holdings[&sku], holding);
+                self.note_item(id, &old.item_states[&sku], item_state);
             }
             if version != old.version {
                 self.cabinets.push(PlannedCabinet {

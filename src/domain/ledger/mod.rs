@@ -4,7 +4,7 @@ mod checks;
 pub mod dating;
 mod differences;
 pub mod emptying;
-pub mod holding;
+pub mod item_state;
 pub mod kind;
 pub mod lots;
 pub mod movement;

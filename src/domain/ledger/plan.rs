@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::checks::{check_count_time, check_lines, check_skus, movement_to_void, recorded_before};
 use super::dating::{Dating, on_arrival};
-use super::holding::{ItemState, Posting, Question};
+use super::item_state::{ItemState, Posting, Question};
 use super::kind::MovementKind;
 use super::lots::Lots;
 use super::movement::{Expected, Line, Movement, Recorded, Recorder};
@@ -257,7 +257,7 @@ impl Plan {
 
         let names = lines
             .iter()
-            .map(|line| state.holdings[&Ident::stored(&line.sku)].name.clone())
+            .map(|line| state.item_states[&Ident::stored(&line.sku)].name.clone())
             .collect();
         let movement = Movement {
             id: new.id.to_string(),
@@ -316,27 +316,27 @@ impl Plan {
         let kind = movement.new.kind;
         let mut shown = Vec::new();
         for (position, mut line) in movement.lines().into_iter().enumerate() {
-            let Some(holding) = state.holdings.get_mut(&line.sku) else {
+            let Some(item_state) = state.item_states.get_mut(&line.sku) else {
                 continue;
             };
             if kind == MovementKind::Restock {
                 date_by_shelf_life(
                     &mut line,
-                    holding,
+                    item_state,
                     movement.zone.day_of(movement.occurred_at),
                 );
             }
             if kind == MovementKind::Sale && line.price.is_none() {
-                line.price = Some(holding.price);
+                line.price = Some(item_state.price);
             }
             let (expected, variance) = match kind {
-                MovementKind::Count => compare_with_count(holding, line.quantity),
+                MovementKind::Count => compare_with_count(item_state, line.quantity),
                 _ => (Expected::NotACount, Variance::default()),
             };
 
-            let fill_before = holding.fill();
-            let superseded_at = movement.apply(&line, holding);
-            state.fill = state.fill + holding.fill() - fill_before;
+            let fill_before = item_state.fill();
+            let superseded_at = movement.apply(&line, item_state);
+            state.fill = state.fill + item_state.fill() - fill_before;
 
             let MergedLine {
                 sku,
@@ -348,7 +348,7 @@ impl Plan {
                 sku.to_string(),
                 quantity,
                 price,
-                holding.balance,
+                item_state.balance,
                 superseded_at,
             );
             shown.extend(Line { expected, ..answer }.by_date(&dates));
@@ -356,15 +356,15 @@ impl Plan {
                 cabinet_id: state.id,
                 movement: movement.new.id.clone(),
                 position,
-                product_id: holding.product_id,
+                product_id: item_state.product_id,
                 quantity,
                 price,
-                balance: holding.balance,
+                balance: item_state.balance,
                 superseded_at,
                 dates,
                 variance,
                 lots_left: match kind {
-                    MovementKind::Count => holding.lots.clone(),
+                    MovementKind::Count => item_state.lots.clone(),
                     _ => Lots::default(),
                 },
             });
@@ -379,7 +379,7 @@ impl Plan {
             last.levels.extend(
                 balances_before
                     .iter()
-                    .filter_map(|(sku, &old)| state.holdings[sku].new_level(sku, old)),
+                    .filter_map(|(sku, &old)| state.item_states[sku].new_level(sku, old)),
             );
         }
     }
@@ -439,10 +439,10 @@ impl Accepted<'_> {
 
     /// Changes the item by one line. Returns the time of a later count that already covers the
     /// line, if there is one.
-    fn apply(&self, line: &MergedLine, holding: &mut ItemState) -> Option<Time> {
+    fn apply(&self, line: &MergedLine, item_state: &mut ItemState) -> Option<Time> {
         let quantity = line.quantity;
         match self.voided {
-            Some(voided) => holding.void(Posting {
+            Some(voided) => item_state.void(Posting {
                 movement: ClientId::stored(&voided.id),
                 kind: voided.kind,
                 at: voided.occurred_at,
@@ -455,7 +455,7 @@ impl Accepted<'_> {
                     at: self.occurred_at,
                     quantity,
                 };
-                holding.post(posting, &line.dates, self.zone, self.is_latest)
+                item_state.post(posting, &line.dates, self.zone, self.is_latest)
             }
         }
     }
@@ -471,25 +471,25 @@ impl Accepted<'_> {
 }
 
 /// Units that are restocked without a date get one from their product's shelf life, if it has one.
-fn date_by_shelf_life(line: &mut MergedLine, holding: &ItemState, restocked_on: Day) {
+fn date_by_shelf_life(line: &mut MergedLine, item_state: &ItemState, restocked_on: Day) {
     let undated = line.quantity - line.dates.units();
     if undated > 0
-        && let Some(days) = holding.shelf_life_days
+        && let Some(days) = item_state.shelf_life_days
     {
         line.dates.add(restocked_on.plus(days), undated);
     }
 }
 
 /// What a count should have found, and by how much it differs.
-fn compare_with_count(holding: &ItemState, counted: i64) -> (Expected, Variance) {
-    let expected = if holding.is_new {
+fn compare_with_count(item_state: &ItemState, counted: i64) -> (Expected, Variance) {
+    let expected = if item_state.is_new {
         Expected::OpeningStock
     } else {
-        Expected::Balance(holding.balance)
+        Expected::Balance(item_state.balance)
     };
     (
         expected,
-        Variance::new(counted - holding.balance, holding.is_new),
+        Variance::new(counted - item_state.balance, item_state.is_new),
     )
 }
 
@@ -500,9 +500,9 @@ fn recompute_replayed_count(state: &mut CabinetState, earlier: &Movement) {
     }
     for sku in skus_of(Some(earlier)) {
         state
-            .holdings
+            .item_states
             .entry(sku)
-            .and_modify(|holding| holding.recompute(earlier.occurred_at));
+            .and_modify(|item_state| item_state.recompute(earlier.occurred_at));
     }
 }
 
@@ -516,9 +516,9 @@ fn skus_of(movement: Option<&Movement>) -> impl Iterator<Item = Ident> {
 fn balances_of(state: &CabinetState, skus: impl Iterator<Item = Ident>) -> BTreeMap<Ident, i64> {
     skus.filter_map(|sku| {
         state
-            .holdings
+            .item_states
             .get(&sku)
-            .map(|holding| (sku, holding.balance))
+            .map(|item_state| (sku, item_state.balance))
     })
     .collect()
 }
@@ -526,13 +526,13 @@ fn balances_of(state: &CabinetState, skus: impl Iterator<Item = Ident>) -> BTree
 fn missing_history(snapshot: &LedgerSnapshot) -> Vec<Missing> {
     let mut missing = Vec::new();
     for (cabinet, state) in &snapshot.cabinets {
-        for (sku, holding) in &state.holdings {
+        for (sku, item_state) in &state.item_states {
             let ask = |&question| Missing {
                 cabinet: cabinet.clone(),
                 sku: sku.clone(),
                 question,
             };
-            missing.extend(holding.history.questions.iter().map(ask));
+            missing.extend(item_state.history.questions.iter().map(ask));
         }
     }
     missing.sort();

@@ -7,7 +7,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use serde_json::{Value, json};
 
-use super::holding::{ItemState, Posting, Question, moved};
+use super::item_state::{ItemState, Posting, Question, moved};
 use super::kind::MovementKind;
 use super::movement::{Movement, Recorded, Recorder};
 use super::plan::{Missing, Plan, plan};
@@ -30,19 +30,19 @@ struct Tables(LedgerSnapshot);
 
 impl Tables {
     fn new() -> Self {
-        let holding = |product_id| ItemState {
+        let item_state = |product_id| ItemState {
             product_id,
             capacity: Some(CAPACITY),
             ..ItemState::default()
         };
         let state = |id| CabinetState {
             id: CabinetId(id),
-            holdings: SKUS
+            item_states: SKUS
                 .map(Ident::stored)
                 .into_iter()
-                .zip([0, 1].map(ProductId).map(holding))
+                .zip([0, 1].map(ProductId).map(item_state))
                 .collect(),
-            fill: holding(ProductId(0)).fill() + holding(ProductId(1)).fill(),
+            fill: item_state(ProductId(0)).fill() + item_state(ProductId(1)).fill(),
             ..CabinetState::default()
         };
         let cabinets = CABINETS
@@ -94,12 +94,12 @@ impl Tables {
             assert!(twin.is_none(), "a movement was written twice");
         }
         for row in plan.balances {
-            let holding = self
+            let item_state = self
                 .state(row.cabinet_id)
-                .holdings
+                .item_states
                 .get_mut(&Ident::stored(SKUS[row.product_id.0 as usize]));
-            let holding = holding.unwrap();
-            (holding.balance, holding.counted_at) = (row.balance, row.counted_at);
+            let item_state = item_state.unwrap();
+            (item_state.balance, item_state.counted_at) = (row.balance, row.counted_at);
         }
         for row in plan.cabinets {
             let state = self.state(row.id);
@@ -110,8 +110,9 @@ impl Tables {
     }
 
     fn balances(&self) -> Vec<i64> {
-        let balance =
-            |code, sku| self.0.cabinets[&Ident::stored(code)].holdings[&Ident::stored(sku)].balance;
+        let balance = |code, sku| {
+            self.0.cabinets[&Ident::stored(code)].item_states[&Ident::stored(sku)].balance
+        };
         CABINETS
             .iter()
             .flat_map(|code| SKUS.map(|sku| balance(code, sku)))
@@ -150,7 +151,7 @@ fn answer(
             .collect::<Vec<_>>()
     };
     let mut lines: Vec<_> = running.flat_map(postings).collect();
-    let history = &mut state.holdings.get_mut(sku).unwrap().history;
+    let history = &mut state.item_states.get_mut(sku).unwrap().history;
     match *question {
         Question::MovedSince(since) => {
             history.moved_since.insert(since, moved(&lines, since));
@@ -281,9 +282,9 @@ fn any_order_and_any_grouping_gives_the_balances_of_the_sorted_ledger() {
                 assert_eq!(
                     state.fill,
                     state
-                        .holdings
+                        .item_states
                         .values()
-                        .fold(Fill::default(), |sum, holding| sum + holding.fill())
+                        .fold(Fill::default(), |sum, item_state| sum + item_state.fill())
                 );
             }
         }

@@ -2,7 +2,7 @@
 
 use ahash::{HashMap, HashSet};
 
-use super::holding::ItemState;
+use super::item_state::ItemState;
 use super::movement::Movement;
 use super::opening::StoredOpening;
 use crate::domain::KeyId;
@@ -48,7 +48,7 @@ pub struct CabinetState {
     pub latest_movement_at: Option<Time>,
     pub fill: Fill,
     /// By SKU. Deleted products are included, because goods that left the cabinet are a fact.
-    pub holdings: HashMap<Ident, ItemState>,
+    pub item_states: HashMap<Ident, ItemState>,
     pub movements: HashMap<ClientId, Earlier>,
     pub doors: HashMap<ClientId, StoredOpening>,
 }

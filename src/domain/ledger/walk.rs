@@ -44,7 +44,7 @@ impl Variance {
 
 /// An item at some place in its ledger.
 #[derive(Debug, Default)]
-pub struct ItemState {
+pub struct RunningItem {
     pub balance: i64,
     pub lots: Lots,
     /// When its latest line other than a sale occurred. None for as long as it has had only sales.
@@ -91,11 +91,11 @@ pub fn walk_ledger(
     from: Time,
     zone: &Zone,
     mut visit: impl FnMut(WalkStep),
-) -> ItemState {
+) -> RunningItem {
     entries.sort_by(|a, b| {
         (a.at, a.kind.rank(), &a.id, a.row).cmp(&(b.at, b.kind.rank(), &b.id, b.row))
     });
-    let mut item = ItemState::default();
+    let mut item = RunningItem::default();
     for (place, entry) in entries.iter().enumerate() {
         let before = item.balance;
         let follows_only_sales = item.stocked_at.is_none();
@@ -132,7 +132,7 @@ fn has_effect(entry: &LedgerEntry, later: &[LedgerEntry]) -> bool {
     !same_instant.any(|other| other.kind == MovementKind::Count && !other.is_voided)
 }
 
-impl ItemState {
+impl RunningItem {
     fn apply(
         &mut self,
         &LedgerEntry {

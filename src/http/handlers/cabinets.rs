@@ -163,7 +163,7 @@ pub async fn put_assortment(
     with_etag(StatusCode::OK, resource, stored)
 }
 
-/// Copy a cabinet's layout to others
+/// Copy a cabinet's assortment to others
 ///
 /// They get its items, slots, capacities, `low_at` and `fill_to`, and lose the items that it lacks.
 /// They keep their own prices and their stock.

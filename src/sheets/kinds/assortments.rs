@@ -1,16 +1,16 @@
-//! A planogram: a row for each slot, or for each item.
+//! A file of assortments: a row for each slot, or for each item.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use ahash::RandomState;
 
 use super::headings::*;
+use crate::domain::imports::assortments::{AssortmentEntry, AssortmentFile};
 use crate::domain::imports::cabinets::CabinetEntry;
 use crate::domain::imports::file::{Flaw, Origin, check_changes, listed};
 use crate::domain::imports::given::Given;
 use crate::domain::imports::item::{ItemEntry, SlotEntry};
 use crate::domain::imports::options::Mode;
-use crate::domain::imports::planogram::{AssortmentEntry, Planogram};
 use crate::domain::imports::report::{ImportReport, RowNumber};
 use crate::domain::imports::row_check::{self, ExportedSlot};
 use crate::domain::limits::{ASSORTMENT_ITEMS, ITEM_SLOTS};
@@ -114,7 +114,7 @@ impl Assortments {
 }
 
 impl Kind for Assortments {
-    type Content = Planogram;
+    type Content = AssortmentFile;
 
     fn form(&self) -> &'static Form {
         if self.mode == Mode::Merge {
@@ -194,14 +194,14 @@ impl Kind for Assortments {
         });
     }
 
-    fn finish(self, report: &mut ImportReport) -> Result<Planogram> {
+    fn finish(self, report: &mut ImportReport) -> Result<AssortmentFile> {
         check_changes(self.by_tag.len(), "tags")?;
         let [cabinets, groups] = [self.by_cabinet, self.by_tag].map(|all| {
             all.into_iter()
                 .filter_map(|(code, lines)| assortment(code, lines, report))
                 .collect()
         });
-        Ok(Planogram {
+        Ok(AssortmentFile {
             mode: self.mode,
             cabinets,
             groups,

@@ -94,7 +94,7 @@ pub const PRICE: Field = Field {
     ..Field::new("price", Money)
 };
 
-/// In a planogram, a list price is there to compare with, and is not the cabinet's own.
+/// In a file of assortments, a list price is there to compare with, and is not the cabinet's own.
 pub const OWN_PRICE: Field = Field {
     names: names_of_a_price!(),
     unless: concat!(

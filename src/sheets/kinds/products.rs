@@ -12,7 +12,8 @@ use crate::sheets::read::Kind;
 use crate::sheets::read::field::{Field, Form, Stranger};
 use crate::sheets::read::row::Row;
 
-const PLANOGRAM: &str = "a planogram, whose prices are one cabinet's and would become the fleet's";
+const OF_ASSORTMENTS: &str =
+    "a file of assortments, whose prices are one cabinet's and would become the fleet's";
 const FORM: Form = Form {
     fields: &[
         SKU,
@@ -36,22 +37,22 @@ const FORM: Form = Form {
         },
         Stranger {
             has: &[CABINET],
-            is: PLANOGRAM,
+            is: OF_ASSORTMENTS,
             at_stake: "price",
         },
         Stranger {
             has: &[SLOT, CAPACITY],
-            is: PLANOGRAM,
+            is: OF_ASSORTMENTS,
             at_stake: "price",
         },
         Stranger {
             has: &[CABINET_NAME],
-            is: PLANOGRAM,
+            is: OF_ASSORTMENTS,
             at_stake: "price",
         },
         Stranger {
             has: &[Field::telltale("tag")],
-            is: PLANOGRAM,
+            is: OF_ASSORTMENTS,
             at_stake: "price",
         },
         Stranger {

@@ -125,7 +125,7 @@ fn choose_table<'a>(
             other => first = first.or(Some(other)),
         }
     }
-    // A planogram beside a product list has a product list's columns too.
+    // A file of assortments beside a product list has a product list's columns too.
     if fitting.iter().any(|columns| columns.stranger().is_none()) {
         fitting.retain(|columns| columns.stranger().is_none());
     }

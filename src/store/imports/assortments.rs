@@ -6,14 +6,14 @@ use super::{CABINETS_AT_ONCE, CabinetsByCode, Codes, ProductsBySku};
 use crate::domain::cached::feed::Committed;
 use crate::domain::catalogue::cabinet::CabinetPatch;
 use crate::domain::catalogue::group::Tags;
+use crate::domain::imports::assortments::{
+    AssortmentEntry, AssortmentFile, ItemsBySku, combined, lay_out,
+};
 use crate::domain::imports::cabinets::CabinetEntry;
 use crate::domain::imports::file::{Import, Imported, check_changes, check_items};
 use crate::domain::imports::given::Given;
 use crate::domain::imports::item::{ItemEntry, Rules};
 use crate::domain::imports::options::Mode;
-use crate::domain::imports::planogram::{
-    AssortmentEntry, ItemsBySku, Planogram, combined, lay_out,
-};
 use crate::domain::imports::report::ImportReport;
 use crate::domain::{Error, Ident, Result, TenantId};
 use crate::store::catalogue::replacement::{HeldItem, Replacement};
@@ -32,7 +32,7 @@ struct Target<'a> {
 }
 
 struct Job<'a> {
-    import: &'a Import<Planogram>,
+    import: &'a Import<AssortmentFile>,
     tenant: TenantId,
     targets: Vec<(Ident, Target<'a>)>,
     products: ProductsBySku,
@@ -43,7 +43,7 @@ impl Writes {
     pub async fn import_assortments(
         self,
         tenant: TenantId,
-        mut import: Import<Planogram>,
+        mut import: Import<AssortmentFile>,
     ) -> Result<Committed<Imported>> {
         self.admit_first_layouts(tenant, &mut import).await?;
         let edited = import
@@ -118,10 +118,10 @@ impl Tx {
     async fn products_of(
         &self,
         tenant: TenantId,
-        import: &Import<Planogram>,
+        import: &Import<AssortmentFile>,
         report: &mut ImportReport,
     ) -> Result<ProductsBySku> {
-        let Planogram {
+        let AssortmentFile {
             mode,
             cabinets,
             groups,
@@ -170,7 +170,7 @@ impl Tx {
     async fn targets_of<'a>(
         &self,
         tenant: TenantId,
-        planogram: &'a Planogram,
+        file: &'a AssortmentFile,
         report: &mut ImportReport,
     ) -> Result<Vec<(Ident, Target<'a>)>> {
         let own = |entry: &'a AssortmentEntry| {
@@ -182,15 +182,15 @@ impl Tx {
                 },
             )
         };
-        let mut targets = BTreeMap::from_iter(planogram.cabinets.iter().map(own));
-        let groups: HashMap<_, _> = planogram
+        let mut targets = BTreeMap::from_iter(file.cabinets.iter().map(own));
+        let groups: HashMap<_, _> = file
             .groups
             .iter()
             .map(|group| (group.cabinet.code.as_str(), group))
             .collect();
         let mut unknown = groups.clone();
         let (named, mut items) = (targets.len(), 0);
-        for part in planogram.groups.chunks(ROWS_PER_STATEMENT) {
+        for part in file.groups.chunks(ROWS_PER_STATEMENT) {
             let tagged = sql!(
                 "SELECT t.tag, c.code FROM cabinet_tags t JOIN cabinets c ON c.id = t.cabinet_id
                  WHERE t.tenant_id = {tenant} AND NOT c.deleted AND t.tag IN {tags} ORDER BY t.tag",
@@ -274,7 +274,7 @@ impl Tx {
                 let Some(replacement) = job.replacement(code, target, held, report)? else {
                     continue;
                 };
-                // Tags play no part in a planogram's changes, so they need not be read.
+                // Tags play no part in a file of assortments's changes, so they need not be read.
                 let stored = old.and_then(|old| fields_of(old, Tags::default()));
                 if stored.is_none() && !replacement.is_change() {
                     continue;
@@ -341,7 +341,7 @@ impl Job<'_> {
             old.extend(held.item()?.map(|item| (item.sku.clone(), item)));
         }
         let own = target.own.map_or(&[][..], |own| &own.items);
-        // Rows whose cabinet has been changed are a layout that is being copied, which is fine.
+        // Rows whose cabinet has been changed are an assortment that is being copied, which is fine.
         let is_the_exported_cabinet = target.own.is_some_and(|own| own.cabinet.name.is_unedited());
         if self.rules.mode == Mode::Merge && is_the_exported_cabinet {
             for entry in own.iter().filter(|entry| !old.contains_key(&entry.sku)) {

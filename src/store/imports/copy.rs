@@ -1,4 +1,4 @@
-//! Giving many cabinets the layout of one.
+//! Giving many cabinets the assortment of one.
 
 use std::collections::{BTreeMap, HashMap};
 

@@ -280,12 +280,13 @@ fn describe(
             .iter()
             .flat_map(|(at, items)| items.iter().map(move |item| (at, item)))
         {
-            let holding = snapshot
+            let item_state = snapshot
                 .cabinets
                 .get(*code)
-                .and_then(|state| state.holdings.get(&item.sku));
-            if let Some((holding, line)) = holding.zip(lines.get(&(*code, item.sku.as_str()))) {
-                item.report(code, at, holding, line, report);
+                .and_then(|state| state.item_states.get(&item.sku));
+            if let Some((item_state, line)) = item_state.zip(lines.get(&(*code, item.sku.as_str())))
+            {
+                item.report(code, at, item_state, line, report);
             }
         }
     }

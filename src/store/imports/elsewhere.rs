@@ -9,10 +9,10 @@ use std::collections::HashSet;
 use entity::{Owned, cabinet, product};
 use sea_orm::{ColumnTrait, ConnectionTrait, DbErr, QueryFilter, QuerySelect};
 
+use crate::domain::imports::assortments::AssortmentFile;
 use crate::domain::imports::cabinets::CabinetEntry;
 use crate::domain::imports::counts::CountEntry;
 use crate::domain::imports::file::Import;
-use crate::domain::imports::planogram::Planogram;
 use crate::domain::imports::products::ProductEntry;
 use crate::domain::{Ident, Result, TenantId};
 use crate::store::db::connect::Timeout;
@@ -85,7 +85,7 @@ impl Writes {
     pub(super) async fn admit_first_layouts(
         &self,
         tenant: TenantId,
-        import: &mut Import<Planogram>,
+        import: &mut Import<AssortmentFile>,
     ) -> Result<()> {
         if !import.report.has_column("row_check") {
             return Ok(());

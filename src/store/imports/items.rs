@@ -1,4 +1,4 @@
-//! What a new layout does to a cabinet's items, as a report tells it.
+//! What a new assortment does to a cabinet's items, as a report tells it.
 
 use crate::domain::imports::file::Origin;
 use crate::domain::imports::report::{Change, ImportReport, RowNumber};

@@ -3,7 +3,7 @@
 use sea_orm::FromQueryResult;
 
 use crate::domain::ident::ClientId;
-use crate::domain::ledger::holding::{ItemState, Posting, Question};
+use crate::domain::ledger::item_state::{ItemState, Posting, Question};
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::plan::Missing;
 use crate::domain::ledger::snapshot::LedgerSnapshot;
@@ -36,20 +36,20 @@ impl Tx {
     ) -> Result<()> {
         let mut sums = Vec::new();
         for (place, item) in missing.iter().enumerate() {
-            let (cabinet_id, holding) = holding_of(snapshot, item)?;
+            let (cabinet_id, item_state) = item_state_of(snapshot, item)?;
             match item.question {
                 Question::LatestCounts(how_many) => {
                     let counts = self
-                        .latest_counts(cabinet_id, holding.product_id, how_many)
+                        .latest_counts(cabinet_id, item_state.product_id, how_many)
                         .await?;
-                    holding.history.latest_counts = (counts, how_many);
+                    item_state.history.latest_counts = (counts, how_many);
                 }
                 Question::MovedSince(since) => {
-                    holding.history.moved_since.insert(since, 0);
+                    item_state.history.moved_since.insert(since, 0);
                     sums.push(Sum {
                         place,
                         cabinet_id,
-                        product_id: holding.product_id,
+                        product_id: item_state.product_id,
                         since,
                     });
                 }
@@ -63,7 +63,7 @@ impl Tx {
                 },
             ) = missing.get(place as usize)
             {
-                holding_of(snapshot, item)?
+                item_state_of(snapshot, item)?
                     .1
                     .history
                     .moved_since
@@ -130,13 +130,13 @@ impl Tx {
 }
 
 /// With its cabinet's id.
-fn holding_of<'a>(
+fn item_state_of<'a>(
     snapshot: &'a mut LedgerSnapshot,
     item: &Missing,
 ) -> Result<(CabinetId, &'a mut ItemState)> {
     let found = snapshot
         .cabinets
         .get_mut(&item.cabinet)
-        .and_then(|state| Some((state.id, state.holdings.get_mut(&item.sku)?)));
+        .and_then(|state| Some((state.id, state.item_states.get_mut(&item.sku)?)));
     found.ok_or_else(|| Error::internal("a plan asked about an item that is not in its snapshot"))
 }

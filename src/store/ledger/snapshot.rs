@@ -10,7 +10,7 @@ use crate::domain::KeyId;
 use crate::domain::access::secret::SecretHash;
 use crate::domain::calendar::{Day, Zone};
 use crate::domain::ident::ClientId;
-use crate::domain::ledger::holding::ItemState;
+use crate::domain::ledger::item_state::ItemState;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::opening::StoredOpening;
 use crate::domain::ledger::request::{Operation, Request};
@@ -97,7 +97,7 @@ impl Tx {
                 );
             }
         }
-        self.load_holdings(tenant, &mut snapshot, &wanted.skus)
+        self.load_item_states(tenant, &mut snapshot, &wanted.skus)
             .await?;
         self.load_doors(&mut snapshot, &wanted.doors).await?;
         let openers = self.lock_openers(&wanted.openers).await?;
@@ -115,8 +115,8 @@ impl Tx {
         }
         let has_shelf_life = snapshot
             .values()
-            .flat_map(|state| state.holdings.values())
-            .any(|holding| holding.shelf_life_days.is_some());
+            .flat_map(|state| state.item_states.values())
+            .any(|item_state| item_state.shelf_life_days.is_some());
         let needs_zone = has_waste || (has_restock && has_shelf_life);
         let zone = if needs_zone {
             settings_of(&self.db, tenant).await?.timezone
@@ -191,7 +191,7 @@ impl Tx {
             .collect())
     }
 
-    async fn load_holdings(
+    async fn load_item_states(
         &self,
         tenant: TenantId,
         snapshot: &mut Loading,
@@ -219,8 +219,8 @@ impl Tx {
             tenant,
         );
         for row in query.all::<ItemStateRow>(&self.db).await? {
-            let holdings = &mut snapshot.entry(row.cabinet_id).or_default().holdings;
-            let holding = holdings
+            let item_states = &mut snapshot.entry(row.cabinet_id).or_default().item_states;
+            let item_state = item_states
                 .entry(Ident::stored(&row.sku))
                 .or_insert(ItemState {
                     product_id: row.product_id,
@@ -240,8 +240,8 @@ impl Tx {
                     ..ItemState::default()
                 });
             if let Some((day, units)) = row.expires_on.zip(row.dated) {
-                holding.lots.add(Day::stored(&day)?, units);
-                holding.lots.trim_to(holding.balance);
+                item_state.lots.add(Day::stored(&day)?, units);
+                item_state.lots.trim_to(item_state.balance);
             }
         }
         Ok(())

@@ -1,4 +1,4 @@
-//! What a planogram does to one cabinet's layout.
+//! What a file of assortments does to one cabinet's assortment.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -18,7 +18,7 @@ use crate::domain::limits::ASSORTMENT_ITEMS;
 /// A cabinet's items, by SKU.
 pub type ItemsBySku = BTreeMap<Ident, AssortmentItem>;
 
-pub struct Planogram {
+pub struct AssortmentFile {
     pub mode: Mode,
     pub cabinets: Vec<AssortmentEntry>,
     /// Each one's code is a tag.
@@ -30,7 +30,7 @@ pub struct AssortmentEntry {
     pub items: Vec<ItemEntry>,
 }
 
-/// The layout that the entries make of `held`. If any is rejected there is none, and the rest are
+/// The assortment that the entries make of `held`. If any is rejected there is none, and the rest are
 /// to be tried again: that one no longer frees its old slot, or stands in for its tag's.
 pub fn lay_out(
     code: &Ident,
