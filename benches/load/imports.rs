@@ -19,7 +19,7 @@ pub async fn run(rig: &Rig) {
     search(&admin).await;
 
     println!(
-        "\n| Planogram | Rows | Dry run | Import | Peak memory so far |\n|---|--:|--:|--:|--:|"
+        "\n| Assortments | Rows | Dry run | Import | Peak memory so far |\n|---|--:|--:|--:|--:|"
     );
     for kind in ["CSV", "xlsx", "ods"] {
         for (size, cabinets) in [("S", 1_000), ("L", 10_000)] {
@@ -27,7 +27,7 @@ pub async fn run(rig: &Rig) {
             if kind == "ods" && size == "L" {
                 continue;
             }
-            let file = planogram(kind, &format!("{size}{kind}"), cabinets);
+            let file = assortments_file(kind, &format!("{size}{kind}"), cabinets);
             let dry = import(
                 &admin,
                 "assortments?dry_run=true",
@@ -55,7 +55,7 @@ async fn beside_polls(fleet: &Fleet, instance: &Instance) {
             .build()
             .unwrap()
     };
-    let file = planogram("CSV", "BUSY", 1_000);
+    let file = assortments_file("CSV", "BUSY", 1_000);
     let (beside, secs) = std::thread::scope(|scope| {
         let importing = scope.spawn(|| {
             runtime().block_on(import(
@@ -132,7 +132,7 @@ async fn exports(rig: &Rig) {
 }
 
 /// For new cabinets of 50 items each.
-fn planogram(kind: &str, prefix: &str, cabinets: usize) -> Vec<u8> {
+pub fn assortments_file(kind: &str, prefix: &str, cabinets: usize) -> Vec<u8> {
     let row = |n: usize| format!("{prefix}-{}|S{}|SKU-{:04}|10\n", n / 50, n % 50, n % 500);
     let rows =
         "cabinet|slot|sku|capacity\n".to_owned() + &(0..50 * cabinets).map(row).collect::<String>();
@@ -144,7 +144,7 @@ fn planogram(kind: &str, prefix: &str, cabinets: usize) -> Vec<u8> {
 }
 
 /// Returns the seconds that it took.
-async fn import(admin: &Client, route: &str, file: Vec<u8>, created: usize) -> f64 {
+pub async fn import(admin: &Client, route: &str, file: Vec<u8>, created: usize) -> f64 {
     let began = Instant::now();
     assert_eq!(
         admin.import(route, file).await.expect(200)["created"],

@@ -12,6 +12,7 @@ mod imports;
 mod long_polls;
 mod lunch;
 mod measure;
+mod release;
 mod reports;
 mod rig;
 mod sales;
@@ -24,7 +25,7 @@ mod troubles;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const PARTS: [&str; 14] = [
+const PARTS: [&str; 15] = [
     "hits",
     "lunch",
     "demo",
@@ -35,6 +36,7 @@ const PARTS: [&str; 14] = [
     "events",
     "imports",
     "reports",
+    "release",
     "avalanches",
     "neighbours",
     "bounds",
@@ -89,6 +91,7 @@ fn main() {
                 "neighbours" => troubles::neighbours(&rig).await,
                 "bounds" => troubles::bounds(&rig).await,
                 "console" => console::run(&rig).await,
+                "release" => release::run(&rig).await,
                 _ => reports::run(&rig).await,
             }
         }

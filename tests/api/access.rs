@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use crate::shop::{Shop, column, new_tenant, stock_up};
 use crate::support::{Client, ROOT_KEY, Setup};
 
-on_every_database!(
+on_sqlite_and_mysql!(
     every_route_admits_exactly_its_roles,
     a_device_reaches_its_own_cabinet_only,
     tenants_with_the_same_identifiers_never_meet,

@@ -4,7 +4,7 @@ use futures_util::future::join_all;
 use serde_json::json;
 
 use crate::cases::bounds;
-use crate::shop::{Shop, sqlite_setup};
+use crate::shop::{Shop, new_tenant, sqlite_setup};
 use crate::support::{Flavour, MySql, Setup, Wire, eventually};
 
 on_every_database!(
@@ -149,4 +149,35 @@ async fn sales_are_refused_in_time_while_another_process_holds_sqlite() {
         .expect_problem(503, "contended", "try again");
     sql.run("ROLLBACK").await;
     shop.admin.record("LOBBY", sale(0)).await.expect(201);
+}
+
+#[tokio::test]
+async fn a_file_of_40_mb_is_imported_while_two_tenants_stall_the_largest_uploads() {
+    let shop = Shop::stocked(sqlite_setup()).await;
+    let mut stalled = Vec::new();
+    for name in ["one", "two"] {
+        let key = new_tenant(&shop.instance, name, "USD").await;
+        let mut wire = Wire::connect(shop.instance.port, &key).await;
+        let length = format!("Content-Length: {}\r\n", 128 << 20);
+        wire.send("POST", "/v1/imports/products", &length, "").await;
+        wire.pour(&vec![b'\n'; 40 << 20]).await;
+        stalled.push(wire);
+    }
+    let row = |n| format!("N{n},New,1,{}\n", "x".repeat(100_000));
+    let file = "sku,name,price,notes\n".to_owned() + &String::from_iter((0..400).map(row));
+    let report = shop.admin.import("products", file).await.expect(200);
+    assert_eq!(report["created"], 400);
+    let timed_out = r#"errors_total{code="request_timeout"}"#;
+    assert_eq!(shop.instance.metric(timed_out).await, 0.0);
+}
+
+#[tokio::test]
+async fn an_import_without_a_temporary_folder_is_refused_and_the_log_says_why() {
+    let shop = Shop::empty(sqlite_setup().with_variable("TMPDIR", "/nowhere")).await;
+    let refused = shop
+        .admin
+        .import("products", "sku,name,price\nA,B,1\n")
+        .await;
+    refused.expect_problem(503, "unavailable", "nowhere to keep the file");
+    assert!(shop.instance.process.log().contains("TMPDIR"));
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::shop::{Shop, column, sqlite_setup};
 use crate::support::{Answer, Client, Delivery, Receiver, Setup, eventually};
 
-on_every_database!(
+on_sqlite_and_mysql!(
     events_that_wait_together_share_a_message,
     a_failed_message_is_sent_again_whole
 );

@@ -9,7 +9,7 @@ on_every_database!(
     a_tag_stands_for_its_cabinets_everywhere,
     only_a_change_of_tags_is_stored_and_has_an_event,
     a_tag_may_have_more_cabinets_than_a_url_could_name,
-    a_layout_is_copied_without_prices_or_stock,
+    an_assortment_is_copied_without_prices_or_stock,
     a_product_is_deleted_everywhere_and_revived,
 );
 
@@ -239,7 +239,7 @@ async fn a_tag_may_have_more_cabinets_than_a_url_could_name(setup: Setup) {
     );
 }
 
-async fn a_layout_is_copied_without_prices_or_stock(setup: Setup) {
+async fn an_assortment_is_copied_without_prices_or_stock(setup: Setup) {
     let Shop {
         admin,
         instance: _instance,

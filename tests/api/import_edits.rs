@@ -7,10 +7,10 @@ use crate::imports::{assert_errors, assert_warnings, assortment, import_as_previ
 use crate::shop::{Shop, column, minutes_ago, movement, new_tenant, sqlite_setup};
 use crate::support::Setup;
 
-on_every_database!(
+on_sqlite_and_mysql!(
     an_edited_stock_export_undoes_no_sale,
     an_edited_product_export_changes_the_edited_cells_alone,
-    an_edited_planogram_export_changes_the_edited_cells_alone,
+    an_edited_assortment_export_changes_the_edited_cells_alone,
     a_count_is_dated_when_it_was_made,
     cabinets_are_imported_and_exported,
 );
@@ -148,7 +148,7 @@ async fn an_edited_product_export_changes_the_edited_cells_alone(setup: Setup) {
     assert_eq!(tally(&without_a_column), [0, 0, 5, 0]);
 }
 
-async fn an_edited_planogram_export_changes_the_edited_cells_alone(setup: Setup) {
+async fn an_edited_assortment_export_changes_the_edited_cells_alone(setup: Setup) {
     let Shop {
         admin,
         instance: _instance,

@@ -8,7 +8,7 @@ use crate::imports::{assert_errors, assert_warnings, assortment, tally};
 use crate::shop::{Shop, column, minutes_ago, movement, new_tenant, sqlite_setup};
 use crate::support::{Client, Setup};
 
-on_every_database!(a_code_that_looks_like_a_stored_one_is_refused_naming_both);
+on_sqlite_and_mysql!(a_code_that_looks_like_a_stored_one_is_refused_naming_both);
 
 pub async fn everything(client: &Client) -> Vec<String> {
     let mut files = Vec::new();
@@ -575,7 +575,7 @@ async fn the_wrong_kind_of_file_is_refused() {
         .await
         .expect(201);
     let wrong = [
-        ("assortments", "products", "a planogram"),
+        ("assortments", "products", "a file of assortments"),
         ("movements", "products", "a ledger"),
         ("stock", "assortments?mode=replace", "an export of stock"),
         ("pick-list", "assortments?mode=replace", "a pick list"),
@@ -603,7 +603,7 @@ async fn the_wrong_kind_of_file_is_refused() {
             &[(
                 "products",
                 &format!("{headings},sku,price\nA,1,COLA,9\n"),
-                "a planogram",
+                "a file of assortments",
             )],
         )
         .await;

@@ -1,4 +1,4 @@
-//! Planograms that add and change, and remove nothing.
+//! Files of assortments that add and change, and remove nothing.
 
 use serde_json::{Value, json};
 

@@ -8,8 +8,8 @@ use crate::support::{Client, Setup};
 on_every_database!(
     products_are_created_and_updated_and_empty_cells_change_nothing,
     a_bad_row_stores_nothing_unless_it_may_be_skipped,
-    a_planogram_replaces_assortments_and_creates_cabinets,
-    a_planogram_that_contradicts_itself_names_the_rows,
+    a_file_of_assortments_replaces_assortments_and_creates_cabinets,
+    a_file_of_assortments_that_contradicts_itself_names_the_rows,
     counts_load_opening_stock,
 );
 
@@ -156,7 +156,7 @@ async fn a_bad_row_stores_nothing_unless_it_may_be_skipped(setup: Setup) {
     );
 }
 
-async fn a_planogram_replaces_assortments_and_creates_cabinets(setup: Setup) {
+async fn a_file_of_assortments_replaces_assortments_and_creates_cabinets(setup: Setup) {
     let Shop {
         admin,
         instance: _instance,
@@ -208,7 +208,7 @@ async fn a_planogram_replaces_assortments_and_creates_cabinets(setup: Setup) {
     admin.having_seen(&gym).poll("GYM").await.expect(304);
 }
 
-async fn a_planogram_that_contradicts_itself_names_the_rows(setup: Setup) {
+async fn a_file_of_assortments_that_contradicts_itself_names_the_rows(setup: Setup) {
     let Shop {
         admin,
         instance: _instance,

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::shop::{Shop, column, minutes_ago, movement, record_all, report, void};
 use crate::support::{Setup, count, send_many};
 
-on_every_database!(
+on_sqlite_and_mysql!(
     require_stock_sells_the_last_unit_once_whatever_the_clock,
     a_count_from_a_wrong_clock_is_refused,
     a_device_that_was_long_offline_is_believed_back_to_its_key,

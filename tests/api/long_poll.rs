@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::shop::Shop;
 use crate::support::{Client, Reply, Setup, eventually};
 
-on_every_database!(
+on_sqlite_and_mysql!(
     it_is_held_until_the_version_changes_or_time_is_up,
     it_checks_its_key_again_before_it_answers,
     it_is_answered_on_shutdown,

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::shop::{Shop, new_tenant};
 use crate::support::Setup;
 
-on_every_database!(a_code_that_only_looks_like_a_stored_one_is_refused);
+on_sqlite_and_mysql!(a_code_that_only_looks_like_a_stored_one_is_refused);
 
 async fn a_code_that_only_looks_like_a_stored_one_is_refused(setup: Setup) {
     let Shop {

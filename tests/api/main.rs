@@ -5,20 +5,7 @@
 macro_rules! on_every_database {
     ($($(#[$on_sqlite:meta])? $test:ident),* $(,)?) => {$(
         mod $test {
-            use crate::shop::{mysql_setup, sqlite_setup};
-            use crate::support::Flavour;
-
-            #[tokio::test]
-            $(#[$on_sqlite])?
-            async fn on_sqlite() {
-                super::$test(sqlite_setup()).await;
-            }
-
-            #[tokio::test]
-            #[ignore = "needs MySQL 8.4 and Redis: run scripts/test"]
-            async fn on_mysql() {
-                super::$test(mysql_setup(Flavour::MySql).await).await;
-            }
+            sqlite_and_mysql_tests!($(#[$on_sqlite])? $test);
 
             #[tokio::test]
             #[ignore = "needs MariaDB and Redis: run scripts/test"]
@@ -27,6 +14,34 @@ macro_rules! on_every_database {
             }
         }
     )*};
+}
+
+/// For tests of rules, whose statements other tests already run on MariaDB.
+macro_rules! on_sqlite_and_mysql {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            sqlite_and_mysql_tests!($test);
+        }
+    )*};
+}
+
+macro_rules! sqlite_and_mysql_tests {
+    ($(#[$on_sqlite:meta])? $test:ident) => {
+        use crate::shop::{mysql_setup, sqlite_setup};
+        use crate::support::Flavour;
+
+        #[tokio::test]
+        $(#[$on_sqlite])?
+        async fn on_sqlite() {
+            super::$test(sqlite_setup()).await;
+        }
+
+        #[tokio::test]
+        #[ignore = "needs MySQL 8.4 and Redis: run scripts/test"]
+        async fn on_mysql() {
+            super::$test(mysql_setup(Flavour::MySql).await).await;
+        }
+    };
 }
 
 mod access;

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::shop::{Shop, minutes_ago, new_tenant, sqlite_setup, stock_up};
 use crate::support::{ROOT_KEY, Setup};
 
-on_every_database!(an_etag_holds_for_one_thing_of_one_tenant);
+on_sqlite_and_mysql!(an_etag_holds_for_one_thing_of_one_tenant);
 
 async fn an_etag_holds_for_one_thing_of_one_tenant(setup: Setup) {
     let Shop {

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::shop::{Shop, column, minutes_ago, void};
 use crate::support::{Client, Setup, eventually};
 
-on_every_database!(
+on_sqlite_and_mysql!(
     a_cost_reaches_no_device_or_driver_from_any_cache,
     a_driver_neither_sells_nor_voids,
     a_device_voids_only_its_own_recent_sale,

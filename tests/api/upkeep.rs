@@ -4,11 +4,11 @@ use crate::shop::Shop;
 use crate::support::{Setup, eventually};
 
 on_every_database!(
-    old_changes_are_pruned_with_their_floors,
+    old_changes_are_pruned_with_their_minimum_versions,
     a_full_bloom_filter_is_rebuilt_larger
 );
 
-async fn old_changes_are_pruned_with_their_floors(setup: Setup) {
+async fn old_changes_are_pruned_with_their_minimum_versions(setup: Setup) {
     let (shop, second, [here, there]) = Shop::on_two_instances(setup.clone()).await;
     assert_eq!(there.poll("LOBBY").await.quantity("COLA"), 7);
     // The second instance's L1 keeps the old value, which its floor alone rules out.

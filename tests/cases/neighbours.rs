@@ -153,16 +153,19 @@ impl Street {
             std::future::pending::<()>().await;
         });
         let business = async {
-            eventually("an upload of each has stalled", async || stalled.get() >= 2).await;
+            eventually("all have stalled", async || stalled.get() == 8).await;
             let row = |n| format!("N{n},New,1,{}\n", "x".repeat(100_000));
             let file = "sku,name,price,notes\n".to_owned() + &(0..100).map(row).collect::<String>();
             self.quiet
                 .import("products?dry_run=true", file)
                 .await
                 .expect(200);
+            let timed_out = self
+                .instance
+                .metric(r#"errors_total{code="request_timeout"}"#)
+                .await;
             assert_eq!(
-                stalled.get(),
-                2,
+                timed_out, 0.0,
                 "a file of 10 MB waited for a stalled upload to time out"
             );
             self.usual().await

@@ -23,10 +23,10 @@ scene(
   "an operator sets up a fleet from files, and sees a sale",
   async ({ shop, open }) => {
     const page = await open("");
-    await follow(page, "Import products and a planogram");
+    await follow(page, "Import products and assortments");
     assert.ok(!page.url().includes(shop.key));
     const files = [
-      [`SKU;Name;Price\ncola;Cola;3,50\nIMG;${HOSTILE};2\n`, "Next: planogram", "Adds and changes"],
+      [`SKU;Name;Price\ncola;Cola;3,50\nIMG;${HOSTILE};2\n`, "Next: assortments", "Adds and changes"],
       ["Cabinet,Slot,SKU,Capacity\nLOBBY,A1,COLA,10\nLOBBY,A2,IMG,8\n", "Next: stock counts", "Records a count"],
       ["Cabinet,SKU,Qty\nLOBBY,COLA,7\nLOBBY,IMG,1\n", "See the fleet", "1 low"],
     ];

@@ -91,7 +91,7 @@ for (const viewport of [DESKTOP, PHONE]) {
 
 const FORBIDDEN = {
   viewer: /New|Edit|Delete|Void|Save|Restock|Import|keys|Settle|Webhooks|Settings|Hand to|Copy to|Take them/i,
-  staff: /New|Edit|Delete|Save|keys|Webhooks|Settings|Hand to|Copy to|Planogram/i,
+  staff: /New|Edit|Delete|Save|keys|Webhooks|Settings|Hand to|Copy to|Assortments/i,
   driver:
     /New|Edit|Delete|Void|Save|Import|keys|Settle|Webhooks|Settings|Hand to|Copy to|Ledger|Activity|Sales|Fleet|Losses/i,
 };

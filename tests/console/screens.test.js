@@ -189,7 +189,7 @@ scene("an import's encoding and columns are chosen, and remembered", async ({ sh
   await see(page, "$2.00 → $3.00");
 });
 
-scene("a planogram is merged unless it is to replace, and nothing hides what that removes", async ({ open }) => {
+scene("assortments are merged unless they are to replace, and nothing hides what that removes", async ({ open }) => {
   const page = await open("/import/assortments");
   await chooseFile(page, "cabinet,sku,capacity\nLOBBY,COLA,10\n");
   await see(page, "0 changed, 1 unchanged.");

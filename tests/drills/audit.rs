@@ -9,11 +9,13 @@ use crate::support::{Redis, eventually};
 use crate::traffic::Traffic;
 
 drills!(
+    a_write_that_races_the_audit_is_never_counted_as_wrong,
+    the_command_checks_all_of_redis_and_puts_it_right
+);
+patient_drills!(
     hand_made_sql_heals_on_every_instance,
     hand_made_sql_that_a_renewal_brings_in_gets_a_new_etag,
-    a_write_that_races_the_audit_is_never_counted_as_wrong,
-    the_audit_stays_within_the_budget,
-    the_command_checks_all_of_redis_and_puts_it_right,
+    the_audit_stays_within_the_budget
 );
 
 async fn hand_made_sql_heals_on_every_instance() {

@@ -5,10 +5,8 @@ use std::time::Instant;
 use crate::stage::{Stage, cabinet, count, send_many, shared_mysql};
 use crate::support::{Redis, eventually};
 
-drills!(
-    warm_up_is_batched_and_spreads_entries_over_time_and_masters,
-    loads_stay_within_a_small_budget
-);
+drills!(warm_up_is_batched_and_spreads_entries_over_time_and_masters);
+patient_drills!(loads_stay_within_a_small_budget);
 
 async fn warm_up_is_batched_and_spreads_entries_over_time_and_masters() {
     let redis = Redis::shared_cluster().await;

@@ -11,7 +11,7 @@ drills!(
     five_hundred_readers_on_two_instances_cause_one_load,
     a_holder_whose_lock_expired_leaves_its_successors_alone,
     a_failed_load_frees_the_lock_and_writes_no_null_marker,
-    the_first_reader_hanging_up_strands_nobody,
+    the_first_reader_hanging_up_strands_nobody
 );
 
 pub async fn await_lock(redis: &Redis, lock: &str) {

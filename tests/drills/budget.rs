@@ -7,7 +7,7 @@ use crate::stage::{Stage, cabinet, count, send_many, shared_mysql};
 use crate::support::{Redis, eventually};
 use crate::traffic::Traffic;
 
-drills!(
+patient_drills!(
     three_cold_instances_share_one_budget,
     one_tenants_flood_leaves_another_its_share
 );

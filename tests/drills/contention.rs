@@ -11,11 +11,11 @@ use crate::support::{Redis, eventually};
 use crate::traffic::Traffic;
 
 drills!(
-    no_answer_is_behind_or_goes_backwards_under_load,
     price_and_assortment_edits_among_sales_lose_nothing,
     a_locked_cabinet_or_fleet_holds_up_nobody_else,
-    a_price_change_reaches_a_thousand_cabinets,
+    a_price_change_reaches_a_thousand_cabinets
 );
+patient_drills!(no_answer_is_behind_or_goes_backwards_under_load);
 
 async fn no_answer_is_behind_or_goes_backwards_under_load() {
     let stage = Stage::new(Redis::shared_cluster().await, 20).await;

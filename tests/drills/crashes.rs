@@ -9,10 +9,8 @@ use crate::stage::{SKU, Stage, shared_mysql};
 use crate::support::{Redis, eventually};
 use crate::traffic::Traffic;
 
-drills!(
-    instances_killed_at_random_lose_and_double_nothing,
-    sigterm_lets_requests_in_flight_finish
-);
+drills!(instances_killed_at_random_lose_and_double_nothing);
+patient_drills!(sigterm_lets_requests_in_flight_finish);
 
 async fn instances_killed_at_random_lose_and_double_nothing() {
     let stage = Stage::new(Redis::shared_cluster().await, 10).await;

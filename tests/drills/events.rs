@@ -13,10 +13,12 @@ use crate::support::{Answer, Client, Receiver, Redis, Wire, eventually};
 
 drills!(
     a_follower_that_hops_between_instances_gets_each_event_once_and_in_order,
-    another_instance_takes_over_the_deliveries_of_one_that_ends,
-    quiet_webhooks_and_waiting_followers_cost_no_query_each,
     a_bulk_change_is_one_event_or_holds_up_no_neighbours,
-    a_page_reads_as_many_rows_in_a_long_log_as_in_a_short_one,
+    a_page_reads_as_many_rows_in_a_long_log_as_in_a_short_one
+);
+patient_drills!(
+    another_instance_takes_over_the_deliveries_of_one_that_ends,
+    quiet_webhooks_and_waiting_followers_cost_no_query_each
 );
 
 /// Sends a sale to one instance after another, until it is acknowledged.

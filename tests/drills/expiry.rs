@@ -11,14 +11,16 @@ use crate::support::{Redis, eventually};
 use crate::traffic::{History, Traffic};
 
 drills!(
+    keys_expire_and_lock_holders_die_among_polls_and_sales,
+    a_lock_holder_killed_mid_load_delays_the_others_briefly
+);
+patient_drills!(
     with_a_mutex_it_is_loaded_once,
     with_logical_expiry_readers_are_answered_while_it_is_loaded_once,
     a_logical_entry_that_cannot_be_refreshed_is_served_only_so_long,
     a_key_that_is_being_read_never_expires,
-    keys_expire_and_lock_holders_die_among_polls_and_sales,
     an_outdated_value_ages_while_its_load_fails,
-    l1_is_renewed_from_redis_after_a_fill_that_bypassed_it,
-    a_lock_holder_killed_mid_load_delays_the_others_briefly,
+    l1_is_renewed_from_redis_after_a_fill_that_bypassed_it
 );
 
 async fn short_lived(rebuild: &str, ttl_secs: u64) -> (Stage, &'static Redis) {

@@ -16,9 +16,9 @@ drills!(
     a_bad_request_in_a_group_touches_no_other,
     a_full_queue_answers_503_and_loses_nothing_that_it_took,
     instances_killed_in_the_middle_of_groups_lose_and_double_nothing,
-    a_group_refills_what_is_polled_in_one_query,
-    a_lock_that_outlasts_a_write_is_contended,
+    a_group_refills_what_is_polled_in_one_query
 );
+patient_drills!(a_lock_that_outlasts_a_write_is_contended);
 
 fn sale(id: &str) -> Value {
     json!({ "id": id, "kind": "sale", "lines": [{ "sku": SKU, "quantity": 1 }] })

@@ -11,10 +11,8 @@ const TTL_SECS: u64 = 5;
 const JITTER_SECS: u64 = 10;
 const POLLS_PER_SEC: u32 = 800;
 
-drills!(
-    jitter_flattens_the_peak_of_loads,
-    logical_expiry_is_jittered_too
-);
+drills!(logical_expiry_is_jittered_too);
+patient_drills!(jitter_flattens_the_peak_of_loads);
 
 async fn jitter_flattens_the_peak_of_loads() {
     let (together, spread) = (

@@ -12,10 +12,8 @@ use crate::support::{Redis, eventually};
 const LONG_POLL: &str = "/v1/cabinets/CAB-0000/stock?wait=60";
 const WAIT: Duration = Duration::from_secs(60);
 
-drills!(
-    a_sale_answers_a_long_poll_on_the_other_instance,
-    waiters_cost_no_sql
-);
+drills!(waiters_cost_no_sql);
+patient_drills!(a_sale_answers_a_long_poll_on_the_other_instance);
 
 async fn a_sale_answers_a_long_poll_on_the_other_instance() {
     let stage = Stage::new(Redis::shared_cluster().await, 1).await;

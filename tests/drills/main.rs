@@ -1,13 +1,27 @@
 //! Several processes, real faults, and loads counted in the database's own log.
 
-/// Each drill needs servers, and the machine to itself.
+/// For drills that need the machine to themselves.
 macro_rules! drills {
     ($($drill:ident),* $(,)?) => {$(
         mod $drill {
             #[tokio::test(flavor = "multi_thread")]
             #[ignore = "needs MySQL or MariaDB, and Redis: run scripts/test"]
             async fn alone() {
-                let _alone = crate::stage::take_the_stage().await;
+                let _seats = crate::stage::take_the_stage(crate::support::Seats::all()).await;
+                super::$drill().await;
+            }
+        }
+    )*};
+}
+
+/// For drills that mostly wait for timers, and so can run beside each other.
+macro_rules! patient_drills {
+    ($($drill:ident),* $(,)?) => {$(
+        mod $drill {
+            #[tokio::test(flavor = "multi_thread")]
+            #[ignore = "needs MySQL or MariaDB, and Redis: run scripts/test"]
+            async fn side_by_side() {
+                let _seats = crate::stage::take_the_stage(crate::support::Seats::one()).await;
                 super::$drill().await;
             }
         }

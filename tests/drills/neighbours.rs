@@ -7,13 +7,13 @@ use crate::support::{Database, Redis, Setup};
 const SMALL: &str = "--cabinets 20 --items 2 --products 2";
 
 drills!(
-    two_tenants_hold_their_cabinets_locked,
     two_tenants_stall_their_uploads,
-    a_tenant_changes_more_prices_than_one_poll_of_the_feed_takes_in,
+    a_tenant_changes_more_prices_than_one_read_of_the_feed_takes_in,
     two_tenants_abandon_endless_reports,
     a_sale_on_sqlite_outlasts_a_stocktake,
-    a_tenant_is_deleted,
+    a_tenant_is_deleted
 );
+patient_drills!(two_tenants_hold_their_cabinets_locked);
 
 async fn on_mysql() -> Setup {
     Setup::on(shared_mysql().await.new_database().await)
@@ -43,7 +43,7 @@ async fn two_tenants_stall_their_uploads() {
     );
 }
 
-async fn a_tenant_changes_more_prices_than_one_poll_of_the_feed_takes_in() {
+async fn a_tenant_changes_more_prices_than_one_read_of_the_feed_takes_in() {
     let setup = on_mysql().await.with("cache.warm_up", false);
     let street = Street::new(&setup, "--cabinets 1000 --items 2 --products 30000").await;
     expect_untouched(street.beside_new_prices(30_000).await);

@@ -12,10 +12,12 @@ const BUDGET: usize = 50;
 
 drills!(
     a_price_edit_reaches_every_long_poll_in_a_few_queries,
+    a_long_feed_is_not_replayed
+);
+patient_drills!(
     a_long_poll_that_starts_stale_tries_again,
     a_restart_or_a_flush_under_polls_refuses_none,
-    a_long_feed_is_not_replayed,
-    a_token_of_our_own_making_causes_no_miss,
+    a_token_of_our_own_making_causes_no_miss
 );
 
 fn fleet(stage: &Stage, cabinets: usize) -> Fleet<'_> {

@@ -7,10 +7,8 @@ use serde_json::{Value, json};
 use crate::stage::{Stage, count, send_many, shared_mysql};
 use crate::support::{Redis, eventually};
 
-drills!(
-    unknown_identifiers_hardly_reach_sql,
-    a_deleted_product_costs_one_load_per_null_marker
-);
+drills!(unknown_identifiers_hardly_reach_sql);
+patient_drills!(a_deleted_product_costs_one_load_per_null_marker);
 
 async fn unknown_identifiers_hardly_reach_sql() {
     let (instance, admin) = Stage::new(Redis::shared_cluster().await, 1_000)

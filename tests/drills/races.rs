@@ -17,11 +17,13 @@ drills!(
     an_old_value_is_put_back_into_redis,
     a_writer_dies_between_its_commit_and_redis,
     a_transaction_commits_long_after_a_later_one,
-    a_product_is_asked_for_then_created_elsewhere,
     products_are_created_during_a_bloom_rebuild,
+    a_write_that_changes_nothing_shows_what_another_instance_just_wrote
+);
+patient_drills!(
+    a_product_is_asked_for_then_created_elsewhere,
     a_key_is_revoked_while_the_budget_is_spent,
-    a_write_that_changes_nothing_shows_what_another_instance_just_wrote,
-    one_key_misses_twice_in_one_batch,
+    one_key_misses_twice_in_one_batch
 );
 
 async fn proxied(stage: &Stage) -> (Stage, Proxy) {

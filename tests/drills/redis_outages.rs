@@ -12,14 +12,14 @@ use crate::traffic::Traffic;
 const CABINETS: usize = 30;
 const BUDGET: usize = 150;
 
-drills!(
+patient_drills!(
     a_cluster_master_is_killed,
     a_cluster_master_is_frozen,
     a_sentinel_master_is_killed,
     all_of_redis_is_killed_and_restarted_empty,
     redis_is_flushed,
     a_replica_that_missed_writes_is_promoted,
-    redis_runs_out_of_memory,
+    redis_runs_out_of_memory
 );
 
 struct Outage {

@@ -12,13 +12,15 @@ use crate::traffic::Traffic;
 drills!(
     an_instance_starts_while_redis_is_down,
     tls_is_used_and_its_certificate_is_checked,
-    a_clusters_certificates_may_be_for_its_name,
     a_user_who_may_not_run_scripts_is_found_out,
-    the_manuals_user_works_with_sentinel,
     a_keys_rights_cannot_be_forged_in_redis,
     a_reshard_leaves_the_breaker_closed,
-    the_warm_command_fills_redis_within_the_budget,
-    an_entry_that_cannot_be_read_is_a_miss,
+    an_entry_that_cannot_be_read_is_a_miss
+);
+patient_drills!(
+    a_clusters_certificates_may_be_for_its_name,
+    the_manuals_user_works_with_sentinel,
+    the_warm_command_fills_redis_within_the_budget
 );
 
 async fn an_instance_starts_while_redis_is_down() {

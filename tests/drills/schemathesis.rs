@@ -8,7 +8,7 @@ use crate::support::{ROOT_KEY, Redis};
 const CHECKS: &str = "not_a_server_error,status_code_conformance,content_type_conformance,\
                       response_headers_conformance,response_schema_conformance";
 
-drills!(no_request_gets_a_5xx_or_a_response_outside_its_schema);
+patient_drills!(no_request_gets_a_5xx_or_a_response_outside_its_schema);
 
 async fn no_request_gets_a_5xx_or_a_response_outside_its_schema() {
     let stage = Stage::new(Redis::shared_single().await, 10).await;

@@ -13,11 +13,8 @@ use crate::traffic::Traffic;
 const CABINETS: usize = 10;
 const MAX_STALE_SECS: u64 = 6;
 
-drills!(
-    mysql_is_killed,
-    mysql_is_frozen,
-    a_backup_is_restored_and_the_cache_flushed
-);
+drills!(a_backup_is_restored_and_the_cache_flushed);
+patient_drills!(mysql_is_killed, mysql_is_frozen);
 
 async fn mysql_is_killed() {
     outage(

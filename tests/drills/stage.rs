@@ -1,15 +1,13 @@
 //! What most drills start from: a seeded database, a Redis, and settings for instances on them.
 
-use tokio::sync::{Mutex, MutexGuard};
-
-use crate::support::{Client, Flavour, Instance, MySql, Proxy, Redis, Session, Setup};
+use crate::support::{Client, Flavour, Instance, MySql, Proxy, Redis, Seats, Session, Setup};
 pub use crate::support::{SKU, cabinet, count, send_many};
 
-pub async fn take_the_stage() -> MutexGuard<'static, ()> {
-    static STAGE: Mutex<()> = Mutex::const_new(());
-    let alone = STAGE.lock().await;
+/// The drill's servers are its own until this is dropped, so their counts are too.
+pub async fn take_the_stage(seats: impl Future<Output = Seats>) -> Seats {
+    let seats = seats.await;
     shared_mysql().await.stop_logging().await;
-    alone
+    seats
 }
 
 pub async fn shared_mysql() -> &'static MySql {

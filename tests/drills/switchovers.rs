@@ -12,7 +12,7 @@ const CABINETS: usize = 10;
 drills!(
     a_planned_switchover_breaks_no_promise,
     a_failover_to_a_replica_that_fell_behind_starts_a_new_epoch,
-    a_write_that_is_lost_before_the_feed_has_shown_it_is_noticed,
+    a_write_that_is_lost_before_the_feed_has_shown_it_is_noticed
 );
 
 struct Pair {

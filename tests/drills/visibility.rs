@@ -7,10 +7,8 @@ use serde_json::json;
 use crate::stage::{SKU, Stage};
 use crate::support::{Client, Redis, Reply, eventually};
 
-drills!(
-    every_kind_of_write_shows_at_once_here_and_within_a_second_there,
-    a_confirmed_read_never_lags
-);
+drills!(every_kind_of_write_shows_at_once_here_and_within_a_second_there);
+patient_drills!(a_confirmed_read_never_lags);
 
 async fn every_kind_of_write_shows_at_once_here_and_within_a_second_there() {
     let stage = Stage::new(Redis::shared_cluster().await, 1).await;

@@ -2,14 +2,17 @@
 
 use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 use tokio::sync::OnceCell;
 
 use super::process::output_of;
+use super::seats::{SEATS, seat};
 use super::{Database, Process, Session, eventually, free_port};
 
 const PASSWORD: &str = "sql-pa55word";
@@ -55,8 +58,9 @@ pub struct MySql {
 
 impl MySql {
     pub async fn shared(flavour: Flavour) -> &'static Self {
-        static SERVERS: [OnceCell<MySql>; 2] = [const { OnceCell::const_new() }; 2];
-        SERVERS[flavour as usize]
+        static SERVERS: [[OnceCell<MySql>; 2]; SEATS] =
+            [const { [const { OnceCell::const_new() }; 2] }; SEATS];
+        SERVERS[seat()][flavour as usize]
             .get_or_init(|| Self::start(flavour))
             .await
     }
@@ -105,22 +109,14 @@ impl MySql {
     pub async fn start_with(flavour: Flavour, tuning: &[&str]) -> Self {
         let (folder, port) = (TempDir::with_prefix("stockade-sql-").unwrap(), free_port());
         let path = folder.path().display();
-        let mut options = vec!["--no-defaults".to_owned(), format!("--datadir={path}/data")];
-        if folder.path().metadata().unwrap().uid() == 0 {
-            options.push("--user=root".into());
-        }
-        match flavour {
-            Flavour::MySql => output_of(
-                Command::new(flavour.server())
-                    .args(&options)
-                    .arg("--initialize-insecure"),
-            ),
-            Flavour::MariaDb => output_of(
-                Command::new("mariadb-install-db")
-                    .args(&options)
-                    .arg("--skip-test-db"),
-            ),
-        };
+        let data = folder.path().join("data");
+        output_of(
+            Command::new("cp")
+                .arg("-R")
+                .arg(empty_data_folder(flavour))
+                .arg(&data),
+        );
+        let mut options = base_options(&data);
         let grants = format!(
             "CREATE USER IF NOT EXISTS tester IDENTIFIED BY '{PASSWORD}';\nGRANT ALL ON *.* TO tester WITH GRANT OPTION;\n"
         );
@@ -202,6 +198,40 @@ impl MySql {
     pub async fn stop_logging(&self) {
         self.run("SET GLOBAL general_log = OFF").await;
     }
+}
+
+fn base_options(data: &Path) -> Vec<String> {
+    let mut options = vec![
+        "--no-defaults".to_owned(),
+        format!("--datadir={}", data.display()),
+    ];
+    if data.parent().unwrap().metadata().unwrap().uid() == 0 {
+        options.push("--user=root".into());
+    }
+    options
+}
+
+/// Setting one up takes seconds, so that is done once for each version, and servers get copies.
+fn empty_data_folder(flavour: Flavour) -> PathBuf {
+    static SETTING_UP: Mutex<()> = Mutex::new(());
+    let _alone = SETTING_UP.lock().unwrap();
+    let version = output_of(Command::new(flavour.server()).arg("--version"));
+    let name = hex::encode(&Sha256::digest(version)[..8]);
+    let kept = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("empty-sql-{name}"));
+    if kept.exists() {
+        return kept;
+    }
+    let folder = TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    let data = folder.path().join("data");
+    let (program, option) = match flavour {
+        Flavour::MySql => (flavour.server(), "--initialize-insecure"),
+        Flavour::MariaDb => ("mariadb-install-db".into(), "--skip-test-db"),
+    };
+    output_of(Command::new(program).args(base_options(&data)).arg(option));
+    // Each copy makes its own id, which replication needs to differ.
+    let _ = std::fs::remove_file(data.join("auto.cnf"));
+    std::fs::rename(data, &kept).unwrap();
+    kept
 }
 
 fn launch(flavour: Flavour, options: &[String], folder: &TempDir) -> Process {

@@ -7,6 +7,7 @@ use tempfile::TempDir;
 use tokio::sync::OnceCell;
 
 use super::process::output_of;
+use super::seats::{SEATS, seat};
 use super::{Process, eventually, free_port};
 
 const PASSWORD: &str = "redis-pa55word";
@@ -140,13 +141,13 @@ pub struct Redis {
 impl Redis {
     /// Tests can share one, because every database has its own epoch in its keys.
     pub async fn shared_single() -> &'static Self {
-        static SINGLE: OnceCell<Redis> = OnceCell::const_new();
-        SINGLE.get_or_init(Self::single).await
+        static SINGLES: [OnceCell<Redis>; SEATS] = [const { OnceCell::const_new() }; SEATS];
+        SINGLES[seat()].get_or_init(Self::single).await
     }
 
     pub async fn shared_cluster() -> &'static Self {
-        static CLUSTER: OnceCell<Redis> = OnceCell::const_new();
-        CLUSTER.get_or_init(Self::cluster).await
+        static CLUSTERS: [OnceCell<Redis>; SEATS] = [const { OnceCell::const_new() }; SEATS];
+        CLUSTERS[seat()].get_or_init(Self::cluster).await
     }
 
     pub async fn single() -> Self {
