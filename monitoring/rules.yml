@@ -71,6 +71,11 @@ groups:
         for: 1m
         labels: { severity: critical }
         annotations: { summary: An instance no longer answers scrapes }
+      - alert: StockadeClockSkew
+        expr: abs(stockade_clock_skew_seconds) > 5
+        for: 10m
+        labels: { severity: warning }
+        annotations: { summary: An instance's clock and the database's disagree }
       - alert: StockadeJobPanicked
         expr: increase(stockade_job_panics_total[1h]) > 0
         labels: { severity: warning }

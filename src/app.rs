@@ -57,11 +57,7 @@ impl Instance {
             metrics.clone(),
         )?;
 
-        let heartbeat = Arc::new(
-            Heartbeat::start(store.jobs.clone())
-                .await
-                .context("cannot write to the database")?,
-        );
+        let heartbeat = Heartbeat::new(store.jobs.clone());
         let mut jobs = RunningJobs {
             running: JoinSet::new(),
             metrics: metrics.clone(),
@@ -72,7 +68,11 @@ impl Instance {
             tasks,
         };
         let id = heartbeat.instance.clone();
-        jobs.start("heartbeat", heartbeat, Heartbeat::run);
+        jobs.start(
+            "keep-alive",
+            backend.store.jobs.clone(),
+            jobs::heartbeat::keep_connections_open,
+        );
         // Before the feed is followed: a long backlog can be read only once it has been numbered.
         let heads = Heads::default();
         jobs.start(
@@ -81,8 +81,13 @@ impl Instance {
             |(backend, heads)| jobs::numbering::run(backend.store, backend.cache, heads),
         );
         backend.cache.tend_redis().await;
-        let feed =
-            follow_feed(backend.clone(), emptied.clone(), metrics.job_panics.clone()).await?;
+        let feed = follow_feed(
+            backend.clone(),
+            heartbeat,
+            emptied.clone(),
+            metrics.job_panics.clone(),
+        )
+        .await?;
         jobs.start("redis", backend.cache.clone(), jobs::redis::run);
         Ok(Self {
             backend,
@@ -189,10 +194,10 @@ impl RunningJobs {
     }
 }
 
-/// Follows the feed on a thread of its own, which requests cannot starve. Returns once it has
-/// caught up.
+/// Beats and follows the feed on a thread of its own, which requests cannot starve. Returns once it has caught up.
 async fn follow_feed(
     backend: Backend,
+    heartbeat: Arc<Heartbeat>,
     emptied: Arc<Notify>,
     panics: Counter,
 ) -> anyhow::Result<DropGuard> {
@@ -203,8 +208,21 @@ async fn follow_feed(
     let stop = CancellationToken::new();
     let (report, caught_up) = oneshot::channel();
     let follow = stop.clone().run_until_cancelled_owned(async move {
+        // So that the others know of this instance before it spends any of the budget.
+        if let Err(error) = heartbeat.beat().await {
+            let _ = report.send(Err(error).context("cannot write to the database"));
+            return;
+        }
+        tokio::spawn(jobs::supervise("heartbeat", panics.clone(), move || {
+            heartbeat.clone().run()
+        }));
         let mut follower = Follower::new(store.clone(), cache.clone());
-        let _ = report.send(follower.catch_up().await);
+        let _ = report.send(
+            follower
+                .catch_up()
+                .await
+                .context("cannot read the change feed"),
+        );
         let mut first = Some(follower);
         let next = || Follower::after_a_failure(store.clone(), cache.clone());
         jobs::supervise("feed", panics, || {
@@ -216,7 +234,7 @@ async fn follow_feed(
         .name("feed".into())
         .spawn(move || runtime.block_on(follow))?;
     let guard = stop.drop_guard();
-    caught_up.await?.context("cannot read the change feed")?;
+    caught_up.await??;
     Ok(guard)
 }
 

@@ -19,13 +19,14 @@ mod sales;
 mod scale;
 #[path = "../../tests/support/mod.rs"]
 mod support;
+mod tenants;
 mod troubles;
 
 // The same allocator as Stockade, so that the baselines differ only in what they do.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-const PARTS: [&str; 15] = [
+const PARTS: [&str; 16] = [
     "hits",
     "lunch",
     "demo",
@@ -33,6 +34,7 @@ const PARTS: [&str; 15] = [
     "scale",
     "huge",
     "sales",
+    "tenants",
     "events",
     "imports",
     "reports",
@@ -85,6 +87,7 @@ fn main() {
                     sales::with_a_long_ledger(&rig).await;
                 }
                 "sales" => sales::run(&rig).await,
+                "tenants" => tenants::run(&rig).await,
                 "events" => events::run(&rig).await,
                 "imports" => imports::run(&rig).await,
                 "avalanches" => troubles::avalanches(&rig).await,

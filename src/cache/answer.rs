@@ -30,7 +30,7 @@ impl Answer {
     pub fn value(&self) -> &Value {
         self.entry
             .as_ref()
-            .map_or(&Value::Absent, |entry| &entry.snapshot.value)
+            .map_or(&Value::Absent, |entry| &entry.versioned.value)
     }
 
     /// None if the thing is absent.

@@ -9,7 +9,7 @@ use super::entry::Entry;
 use super::fetch::Trigger;
 use super::freshness::Consistency;
 use crate::domain::cached::key::CacheKey;
-use crate::domain::cached::value::{Purpose, Snapshot, Value};
+use crate::domain::cached::value::{Purpose, Value, VersionedValue};
 use crate::domain::cached::version::Epoch;
 use crate::domain::{ErrorCode, Instant, Result};
 
@@ -45,7 +45,7 @@ pub struct Auditor<'a> {
 }
 
 impl Auditor<'_> {
-    /// Checks up to `LOAD_BATCH` keys of one kind and tenant, for one query. One that nothing
+    /// Checks up to `LOAD_BATCH` keys of one kind, for one query. One that nothing
     /// caches is passed over.
     ///
     /// The entries are taken before the query, and judged only after a read of the feed that began
@@ -64,7 +64,7 @@ impl Auditor<'_> {
         };
         let permit = self
             .cache
-            .acquire_load_permit(first.tenant(), Purpose::Audit)
+            .acquire_load_permit(first.kind(), Purpose::Audit)
             .await?;
         let stored = self
             .cache
@@ -81,7 +81,7 @@ impl Auditor<'_> {
             let verdict = if self.cache.filter.may_hold(key) {
                 let served = entries.iter().filter(|entry| criteria.accepts(entry));
                 served
-                    .map(|entry| judge(&entry.snapshot, &stored))
+                    .map(|entry| judge(&entry.versioned, &stored))
                     .max()
                     .unwrap_or(Verdict::Right)
             } else {
@@ -178,10 +178,10 @@ impl Cache {
     pub(super) fn note_if_altered(&self, key: &CacheKey, new: &Entry) {
         let is_altered = |held: &Entry| {
             matches!(
-                (&held.snapshot.value, &new.snapshot.value),
+                (&held.versioned.value, &new.versioned.value),
                 (Value::Json(_), Value::Json(_))
-            ) && (held.epoch, held.snapshot.version) == (new.epoch, new.snapshot.version)
-                && judge(&held.snapshot, &new.snapshot) == Verdict::Wrong
+            ) && (held.epoch, held.versioned.version) == (new.epoch, new.versioned.version)
+                && judge(&held.versioned, &new.versioned) == Verdict::Wrong
         };
         if self.l1.get(key, is_altered).is_some() {
             let mut altered = self.altered.lock();
@@ -192,7 +192,7 @@ impl Cache {
     }
 }
 
-fn judge(cached: &Snapshot, stored: &Snapshot) -> Verdict {
+fn judge(cached: &VersionedValue, stored: &VersionedValue) -> Verdict {
     match (&cached.value, &stored.value) {
         (Value::Absent, Value::Absent) => Verdict::Right,
         // Its row has been cleared away.

@@ -8,7 +8,7 @@ use bytes::Bytes;
 use crate::config::{CacheSettings, Rebuild};
 use crate::domain::cached::etag::{ETag, Resource};
 use crate::domain::cached::key::CacheKey;
-use crate::domain::cached::value::{Snapshot, Value};
+use crate::domain::cached::value::{Value, VersionedValue};
 use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::{Instant, Time};
 
@@ -21,7 +21,7 @@ const L1_JITTER: f64 = 0.5;
 /// What one load produced, in the form that instances share through Redis.
 #[derive(Clone)]
 pub struct Record {
-    pub snapshot: Snapshot,
+    pub versioned: VersionedValue,
     /// The filler's cursor from before its SQL read: the record reflects every change up to this
     /// number.
     pub filled_at_seq: Seq,
@@ -31,7 +31,7 @@ pub struct Record {
 /// A record as this instance holds it.
 pub struct Entry {
     pub epoch: Epoch,
-    pub snapshot: Snapshot,
+    pub versioned: VersionedValue,
     pub filled_at_seq: Seq,
     /// None unless it holds a body.
     pub tag: Option<ReadyTag>,
@@ -63,7 +63,7 @@ impl ReadyTag {
 impl Entry {
     /// Of two entries for one key, the one with the greater rank is the newer.
     pub fn rank(&self) -> (Version, Seq) {
-        (self.snapshot.version, self.filled_at_seq)
+        (self.versioned.version, self.filled_at_seq)
     }
 
     pub fn is_live(&self, now: Instant) -> bool {
@@ -72,7 +72,7 @@ impl Entry {
 
     /// Whether it may stand in when nothing newer can be had. A null marker never does.
     pub fn is_kept(&self, now: Instant) -> bool {
-        now < self.kept_until && !self.snapshot.value.is_absent()
+        now < self.kept_until && !self.versioned.value.is_absent()
     }
 
     pub fn note_good_at(&self, moment: Instant) {
@@ -154,14 +154,14 @@ impl Lifetimes {
     }
 
     /// The jitter keeps entries that were filled together from expiring together.
-    pub fn record(&self, snapshot: Snapshot, filled_at_seq: Seq) -> Record {
-        let life = if snapshot.value.is_absent() {
+    pub fn record(&self, versioned: VersionedValue, filled_at_seq: Seq) -> Record {
+        let life = if versioned.value.is_absent() {
             self.null_ttl
         } else {
             self.ttl + self.jitter.mul_f64(rand::random())
         };
         Record {
-            snapshot,
+            versioned,
             filled_at_seq,
             expires_at: Time::now() + life,
         }
@@ -179,15 +179,15 @@ impl Lifetimes {
     pub fn entry(&self, key: &CacheKey, record: Record, epoch: Epoch, good_at: Instant) -> Entry {
         let mut expires = Instant::of(record.expires_at);
         let mut refresh_at = self.refresh_at(&record);
-        if !record.snapshot.value.is_absent() {
+        if !record.versioned.value.is_absent() {
             let life = self.l1_ttl.mul_f64(1.0 + L1_JITTER * rand::random::<f64>());
             expires = expires.min(Instant::now() + life);
             refresh_at = refresh_at.min(Instant::now() + (life - life / REFRESH_SHARE));
         }
-        let tag = match &record.snapshot.value {
+        let tag = match &record.versioned.value {
             Value::Json(body) => Some(ETag::new(
                 Resource::of_key(epoch, key),
-                record.snapshot.version,
+                record.versioned.version,
                 body.digest,
             )),
             Value::Grant(_) | Value::Absent => None,
@@ -202,13 +202,13 @@ impl Lifetimes {
             good_at: good_at.0.into(),
             read_at: i64::MIN.into(),
             is_replaced: false.into(),
-            snapshot: record.snapshot,
+            versioned: record.versioned,
         }
     }
 
     /// How long past its expiry a record is served while it is being refreshed.
     fn grace(&self, record: &Record) -> Duration {
-        let is_logical = self.rebuild == Rebuild::Logical && !record.snapshot.value.is_absent();
+        let is_logical = self.rebuild == Rebuild::Logical && !record.versioned.value.is_absent();
         if is_logical {
             self.max_stale
         } else {
@@ -217,7 +217,7 @@ impl Lifetimes {
     }
 
     fn refresh_at(&self, record: &Record) -> Instant {
-        if record.snapshot.value.is_absent() {
+        if record.versioned.value.is_absent() {
             return Instant(i64::MAX);
         }
         Instant::of(record.expires_at) - self.ttl / REFRESH_SHARE

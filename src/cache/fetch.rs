@@ -1,4 +1,15 @@
 //! What follows a miss in L1: the flight, Redis, the rebuild lock, the budget and SQL.
+//!
+//! ```text
+//! fetch_shared          joins this instance's flight for the key, or begins one
+//! fetch                 the flight: Redis, and if that has nothing, the rebuild lock
+//! load_within_budget    has the key loaded, and fills L1 and Redis
+//! load_missed           in load.rs: waits for a batch of misses
+//! acquire_load_permit   gets the batch a connection, and pays the budget
+//! load                  runs its query
+//! ```
+//!
+//! Refills and the warm-up bring their own batches to `load_and_fill`.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,7 +23,7 @@ use super::freshness::Criteria;
 use super::load::LoadPermit;
 use super::redis::{Lock, Redis, Unusable};
 use crate::domain::cached::key::{CacheKey, CacheKind};
-use crate::domain::cached::value::{Purpose, Snapshot, Source};
+use crate::domain::cached::value::{Purpose, Source, VersionedValue};
 use crate::domain::{ErrorCode, Instant, Result};
 
 /// The second flight that a reader joins began after the reader did, so it is enough unless SQL
@@ -169,14 +180,14 @@ impl Cache {
         criteria: &Criteria,
         redis: Option<&Redis>,
     ) -> Result<Answer> {
-        let snapshot = self.load_missed(key).await?;
-        if snapshot.value.is_absent() {
+        let versioned = self.load_missed(key).await?;
+        if versioned.value.is_absent() {
             self.metrics.absent_loads.inc();
         }
-        Ok(self.fill(key, criteria, snapshot, redis).await)
+        Ok(self.fill(key, criteria, versioned, redis).await)
     }
 
-    /// Loads and fills keys of one kind and tenant, and answers for each in order.
+    /// Loads and fills keys of one kind, and answers for each in order.
     pub(super) async fn load_and_fill(
         &self,
         permit: LoadPermit,
@@ -191,28 +202,28 @@ impl Cache {
             .iter()
             .zip(&criteria)
             .zip(self.load(permit, keys.to_vec(), purpose).await?);
-        let fills = loaded.map(|((key, criteria), snapshot)| {
-            self.fill(key, criteria, snapshot, self.redis.as_ref())
+        let fills = loaded.map(|((key, criteria), versioned)| {
+            self.fill(key, criteria, versioned, self.redis.as_ref())
         });
         Ok(join_all(fills).await)
     }
 
-    /// `criteria` must have been taken before the snapshot was loaded.
+    /// `criteria` must have been taken before the value was loaded.
     async fn fill(
         &self,
         key: &CacheKey,
         criteria: &Criteria,
-        mut snapshot: Snapshot,
+        mut versioned: VersionedValue,
         redis: Option<&Redis>,
     ) -> Answer {
-        if snapshot.value.is_absent() && key.kind() == CacheKind::Credential {
+        if versioned.value.is_absent() && key.kind() == CacheKind::Credential {
             // An expired token leaves no tombstone to carry its version.
-            snapshot.version = snapshot.version.max(criteria.min_version);
+            versioned.version = versioned.version.max(criteria.min_version);
         }
-        if snapshot.version < criteria.min_version {
+        if versioned.version < criteria.min_version {
             *self.gone_back_in.lock() = Some(criteria.epoch);
         }
-        let record = self.lifetimes.record(snapshot, criteria.cursor);
+        let record = self.lifetimes.record(versioned, criteria.cursor);
         let entry = self.keep_in_l1(
             key,
             self.lifetimes

@@ -85,13 +85,13 @@ impl Criteria {
     /// A start leaves no minimum version for a key at its first version, so null markers from
     /// before it are refused as well.
     pub fn accepts(&self, entry: &Entry) -> bool {
-        let oldest = if entry.snapshot.value.is_absent() {
+        let oldest = if entry.versioned.value.is_absent() {
             self.pruned_seq.max(self.started_at)
         } else {
             self.pruned_seq
         };
         entry.epoch == self.epoch
-            && entry.snapshot.version >= self.min_version
+            && entry.versioned.version >= self.min_version
             && entry.filled_at_seq >= oldest
     }
 }

@@ -10,7 +10,7 @@ use super::freshness::{Consistency, Freshness};
 use crate::config::CacheSettings;
 use crate::domain::cached::feed::{Change, FeedHead, FeedPage};
 use crate::domain::cached::key::CacheKey;
-use crate::domain::cached::value::{Snapshot, Value};
+use crate::domain::cached::value::{Value, VersionedValue};
 use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::{Ident, Instant, TenantId};
 
@@ -81,7 +81,7 @@ impl Database {
         let filled_at_seq = (self.head.last - rng.random_range(0..2)).max(0);
         lifetimes.entry(
             &key(number),
-            lifetimes.record(Snapshot { version, value }, filled_at_seq),
+            lifetimes.record(VersionedValue { version, value }, filled_at_seq),
             self.head.epoch,
             now,
         )
@@ -157,7 +157,7 @@ fn no_entry_is_accepted_that_a_write_before_the_last_poll_outdated() {
             for (number, entry) in &redis {
                 let criteria = freshness.criteria(&key(*number));
                 if criteria.is_recent_enough_for(Consistency::confirmed(Instant(-1))) {
-                    let is_current = entry.snapshot.version >= db.version(*number, criteria.as_of);
+                    let is_current = entry.versioned.version >= db.version(*number, criteria.as_of);
                     assert!(
                         is_current || !criteria.accepts(entry),
                         "seed {seed}, step {}",

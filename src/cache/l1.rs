@@ -53,13 +53,13 @@ impl L1 {
         let held = self.values.get(key);
         held.iter().for_each(|held| entry.inherit_from(held));
         if let Some(held) = held.filter(|held| {
-            held.epoch == entry.epoch && held.snapshot.version == entry.snapshot.version
+            held.epoch == entry.epoch && held.versioned.version == entry.versioned.version
         }) {
             // Or the held `filled_at_seq` would turn away this renewal from Redis, and every later
             // one.
             entry.filled_at_seq = entry.filled_at_seq.max(held.filled_at_seq);
             if let (Value::Json(held), Value::Json(new)) =
-                (&held.snapshot.value, &mut entry.snapshot.value)
+                (&held.versioned.value, &mut entry.versioned.value)
                 && held.json == new.json
             {
                 // Keeps the gzip that has been made of it.
@@ -68,7 +68,7 @@ impl L1 {
         }
         let entry = Arc::new(entry);
         let is_newer = |held: &Entry| held.epoch == entry.epoch && held.rank() > entry.rank();
-        let is_marker = entry.snapshot.value.is_absent();
+        let is_marker = entry.versioned.value.is_absent();
         let (own, other) = if is_marker {
             (&self.markers, &self.values)
         } else {
@@ -116,7 +116,7 @@ impl L1 {
 
 /// A body counts a quarter more, for the gzip that may be made of it.
 fn weigh(entry: &Entry) -> u32 {
-    let body = if let Value::Json(document) = &entry.snapshot.value {
+    let body = if let Value::Json(document) = &entry.versioned.value {
         document.bytes()
     } else {
         0

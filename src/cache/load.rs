@@ -8,7 +8,7 @@ use tokio::sync::oneshot;
 
 use super::{Cache, LOAD_BATCH};
 use crate::domain::cached::key::{CacheKey, CacheKind};
-use crate::domain::cached::value::{Purpose, Snapshot};
+use crate::domain::cached::value::{Purpose, VersionedValue};
 use crate::domain::{Error, ErrorCode, Result, TenantId};
 use crate::fairness::{BatchHandler, Batcher, NoPermit, Permit, Retry};
 
@@ -16,8 +16,8 @@ use crate::fairness::{BatchHandler, Batcher, NoPermit, Permit, Retry};
 const LONGEST_MISS_WAIT: Duration = Duration::from_millis(1_500);
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
-/// Tenants take turns, and so do a tenant's misses, its refills and its warm-up.
-pub type LoadQueueKey = (TenantId, Purpose);
+/// Misses, refills and the warm-up of each kind take turns. Tenants take turns within a query.
+pub type LoadQueueKey = (CacheKind, Purpose);
 /// Leave to run one query.
 pub type LoadPermit = Permit<LoadQueueKey>;
 
@@ -27,22 +27,17 @@ pub struct Misses(Arc<Cache>);
 pub struct Miss {
     key: CacheKey,
     /// Told once the query has been paid for, and so is worth waiting for.
-    admitted: oneshot::Sender<oneshot::Receiver<Result<Snapshot>>>,
+    admitted: oneshot::Sender<oneshot::Receiver<Result<VersionedValue>>>,
 }
 
 impl Cache {
-    pub(super) async fn load_missed(self: &Arc<Self>, key: &CacheKey) -> Result<Snapshot> {
+    pub(super) async fn load_missed(self: &Arc<Self>, key: &CacheKey) -> Result<VersionedValue> {
         let (admitted, admission) = oneshot::channel();
         let miss = Miss {
             key: key.clone(),
             admitted,
         };
-        let _ = Batcher::join(
-            &self.misses,
-            &Misses(self.clone()),
-            (key.tenant(), key.kind()),
-            [miss],
-        );
+        let _ = Batcher::join(&self.misses, &Misses(self.clone()), key.kind(), miss);
         let Ok(Ok(loaded)) = tokio::time::timeout(LONGEST_MISS_WAIT, admission).await else {
             self.metrics.fallback_rejected.inc();
             return Err(ErrorCode::Unavailable.because(
@@ -55,15 +50,15 @@ impl Cache {
     /// The connection comes first, so that a query starts at the moment it is paid for.
     pub(super) async fn acquire_load_permit(
         &self,
-        tenant: TenantId,
+        kind: CacheKind,
         purpose: Purpose,
     ) -> Result<LoadPermit> {
-        let permit = match self.load_permits.try_acquire((tenant, purpose), 1) {
+        let permit = match self.load_permits.try_acquire((kind, purpose), 1) {
             Ok(permit) => Ok(permit),
             Err(NoPermit) => {
                 self.metrics.connection_waits.inc();
                 self.load_permits
-                    .acquire((tenant, purpose), LONGEST_WAIT)
+                    .acquire((kind, purpose), LONGEST_WAIT)
                     .await
             }
         };
@@ -76,13 +71,13 @@ impl Cache {
         Ok(permit)
     }
 
-    /// A snapshot for each key, in order. The keys share one kind and one tenant.
+    /// A value for each key, in order. The keys share one kind.
     pub(super) async fn load(
         &self,
         _: LoadPermit,
         keys: Vec<CacheKey>,
         purpose: Purpose,
-    ) -> Result<Vec<Snapshot>> {
+    ) -> Result<Vec<VersionedValue>> {
         match (purpose, keys.first()) {
             (_, None) => return Ok(Vec::new()),
             (Purpose::Miss, Some(key)) => {
@@ -103,17 +98,21 @@ impl Cache {
 }
 
 impl BatchHandler for Misses {
-    type QueueKey = (TenantId, CacheKind);
+    type Lane = CacheKind;
     type Subject = CacheKey;
     type Item = Miss;
     type Permit = Result<LoadPermit>;
 
     const IN_BATCH: usize = LOAD_BATCH;
     const FOR_SUBJECT: usize = LOAD_BATCH;
-    const IN_QUEUE: usize = 200 * LOAD_BATCH;
+    const FOR_TENANT: usize = 200 * LOAD_BATCH;
 
     fn subject(miss: &Miss) -> &CacheKey {
         &miss.key
+    }
+
+    fn tenant(key: &CacheKey) -> TenantId {
+        key.tenant()
     }
 
     fn size(_: &Miss) -> usize {
@@ -124,13 +123,13 @@ impl BatchHandler for Misses {
         miss.admitted.is_closed()
     }
 
-    async fn acquire_permit(&self, (tenant, _): Self::QueueKey) -> Self::Permit {
-        self.0.acquire_load_permit(tenant, Purpose::Miss).await
+    async fn acquire_permit(&self, kind: CacheKind) -> Self::Permit {
+        self.0.acquire_load_permit(kind, Purpose::Miss).await
     }
 
     async fn run(
         &self,
-        _: Self::QueueKey,
+        _: CacheKind,
         misses: Vec<Miss>,
         permit: Self::Permit,
     ) -> Option<Retry<Miss>> {
@@ -141,10 +140,10 @@ impl BatchHandler for Misses {
         };
         let (keys, replies): (Vec<_>, Vec<_>) = misses.into_iter().filter_map(admit).unzip();
         match self.0.load(permit, keys, Purpose::Miss).await {
-            Ok(snapshots) => replies
+            Ok(values) => replies
                 .into_iter()
-                .zip(snapshots)
-                .for_each(|(reply, snapshot)| drop(reply.send(Ok(snapshot)))),
+                .zip(values)
+                .for_each(|(reply, versioned)| drop(reply.send(Ok(versioned)))),
             Err(error) => replies
                 .into_iter()
                 .for_each(|reply| drop(reply.send(Err(error.clone())))),

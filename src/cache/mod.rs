@@ -2,7 +2,7 @@
 //! a quicker copy of its first steps, for reads that need not wait, so a rule that changes in one
 //! must change in the other.
 //!
-//! A `Snapshot` is a value and its version. A `Record`, which Redis holds, adds when it was filled
+//! A `VersionedValue` is a value and its version. A `Record`, which Redis holds, adds when it was filled
 //! and when it expires. An `Entry` is a record as L1 holds it, and an `Answer` adds which layer
 //! gave it.
 
@@ -35,10 +35,11 @@ pub use answer::Answer;
 pub use audit::Findings;
 pub use freshness::{Consistency, FRESH_WITHIN};
 pub use hit::{Bookmark, Bookmarks};
+pub use refill::CredentialRefills;
 
 use crate::config::Settings;
 use crate::domain::cached::key::{CacheKey, CacheKind};
-use crate::domain::cached::value::{Purpose, Snapshot, Source};
+use crate::domain::cached::value::{Purpose, Source, VersionedValue};
 use crate::domain::cached::version::Epoch;
 use crate::domain::{ErrorCode, Instant, Result};
 use crate::fairness::{Batcher, FairSemaphore};
@@ -51,15 +52,15 @@ pub const LOAD_BATCH: usize = 100;
 /// A read with no answer by then is served stale, or refused.
 const READ_DEADLINE: Duration = Duration::from_secs(2);
 
-/// Loads keys of one kind and tenant in one query, and returns a snapshot for each, in order.
-pub type Loader =
-    Box<dyn Fn(Vec<CacheKey>, Purpose) -> BoxFuture<'static, Result<Vec<Snapshot>>> + Send + Sync>;
+/// Loads keys of one kind in one query, and returns a value for each, in order.
+pub type Loader = Box<
+    dyn Fn(Vec<CacheKey>, Purpose) -> BoxFuture<'static, Result<Vec<VersionedValue>>> + Send + Sync,
+>;
 
 /// Sorts the keys, and cuts them into lists that one query can load.
 pub fn in_batches(keys: &mut [CacheKey]) -> Vec<&[CacheKey]> {
-    let queue_key = |key: &CacheKey| (key.kind(), key.tenant());
-    keys.sort_by_key(queue_key);
-    keys.chunk_by(|a, b| queue_key(a) == queue_key(b))
+    keys.sort_by_key(CacheKey::kind);
+    keys.chunk_by(|a, b| a.kind() == b.kind())
         .flat_map(|keys| keys.chunks(LOAD_BATCH))
         .collect()
 }

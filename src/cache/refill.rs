@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use ahash::HashMap;
+use ahash::{HashMap, HashSet};
 use futures_util::future::join_all;
 
 use super::flight::{Flight, Leader};
@@ -44,28 +44,23 @@ impl CredentialRefills {
 impl Cache {
     /// Takes in a write of this instance's own.
     pub fn apply_own(self: &Arc<Self>, changes: &[Change]) -> CredentialRefills {
-        let mut flights: HashMap<(TenantId, CacheKind), Vec<Leader>> = HashMap::default();
+        let mut flights: HashMap<CacheKind, Vec<Leader>> = HashMap::default();
         for Change { key, .. } in changes
             .iter()
             .filter(|change| self.is_worth_refilling(&change.key, changes.len()))
         {
             flights
-                .entry((key.tenant(), key.kind()))
+                .entry(key.kind())
                 .or_default()
                 .push(self.flights.replace(key, self.epoch()));
         }
-        let credentials = flights
-            .get(&(TenantId::NOBODY, CacheKind::Credential))
-            .into_iter()
-            .flatten();
+        let credentials = flights.get(&CacheKind::Credential).into_iter().flatten();
         let credentials = CredentialRefills(credentials.map(Leader::flight).collect());
         // After the flights have begun, so that the readers whom this wakes find them to join.
         self.apply(changes);
-        for (queue_key, leaders) in flights {
+        for (kind, leaders) in flights {
             // What finds no room is a miss later.
-            let _ = self
-                .refills
-                .join(&Refills(self.clone()), queue_key, leaders);
+            self.refills.join_all(&Refills(self.clone()), kind, leaders);
         }
         credentials
     }
@@ -83,38 +78,40 @@ impl Cache {
 }
 
 impl BatchHandler for Refills {
-    type QueueKey = (TenantId, CacheKind);
+    type Lane = CacheKind;
     type Subject = CacheKey;
     type Item = Leader;
     type Permit = Result<LoadPermit>;
 
     const IN_BATCH: usize = LOAD_BATCH;
     const FOR_SUBJECT: usize = LOAD_BATCH;
-    const IN_QUEUE: usize = 200 * LOAD_BATCH;
+    const FOR_TENANT: usize = 200 * LOAD_BATCH;
 
     fn subject(leader: &Leader) -> &CacheKey {
         &leader.key
+    }
+
+    fn tenant(key: &CacheKey) -> TenantId {
+        key.tenant()
     }
 
     fn size(_: &Leader) -> usize {
         1
     }
 
-    async fn acquire_permit(&self, (tenant, _): Self::QueueKey) -> Self::Permit {
-        self.0
-            .acquire_load_permit(tenant, Purpose::AfterWrite)
-            .await
+    async fn acquire_permit(&self, kind: CacheKind) -> Self::Permit {
+        self.0.acquire_load_permit(kind, Purpose::AfterWrite).await
     }
 
     async fn run(
         &self,
-        _: Self::QueueKey,
+        _: CacheKind,
         leaders: Vec<Leader>,
         permit: Self::Permit,
     ) -> Option<Retry<Leader>> {
-        // A key's repeats lie side by side, and one load does for them all.
-        let mut keys: Vec<CacheKey> = leaders.iter().map(|leader| leader.key.clone()).collect();
-        keys.dedup();
+        // One load does for all of a key's repeats.
+        let keys: HashSet<CacheKey> = leaders.iter().map(|leader| leader.key.clone()).collect();
+        let keys = Vec::from_iter(keys);
         let answers = self
             .0
             .load_and_fill(permit.ok()?, &keys, Purpose::AfterWrite)

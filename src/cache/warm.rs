@@ -9,7 +9,7 @@ use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::value::Purpose;
 
 impl Cache {
-    /// Fills up to `LOAD_BATCH` keys of one kind and tenant. Those that Redis lacks cost one query
+    /// Fills up to `LOAD_BATCH` keys of one kind. Those that Redis lacks cost one query
     /// of the budget.
     pub async fn warm(&self, keys: &[CacheKey]) -> Result<()> {
         let are_cold = join_all(keys.iter().map(|key| self.is_cold(key))).await;
@@ -23,7 +23,7 @@ impl Cache {
             return Ok(());
         };
         let permit = self
-            .acquire_load_permit(first.tenant(), Purpose::WarmUp)
+            .acquire_load_permit(first.kind(), Purpose::WarmUp)
             .await?;
         self.load_and_fill(permit, &cold, Purpose::WarmUp)
             .await

@@ -73,5 +73,9 @@ pub async fn find_tenant(
     name: TenantName,
 ) -> anyhow::Result<(TenantId, Tenant)> {
     let missing = format!("there is no tenant {} in {}", name.0, settings.database.url);
-    store.reads().find_tenant(name).await?.context(missing)
+    store
+        .reads_for_a_command()
+        .find_tenant(name)
+        .await?
+        .context(missing)
 }

@@ -29,7 +29,11 @@ pub async fn run(mut settings: Settings, store: Store) -> anyhow::Result<()> {
 /// Earlier keys cannot be shown again, because only their hashes are stored.
 async fn fresh_keys(store: &Store) -> anyhow::Result<(IssuedKey, IssuedKey)> {
     let name = TenantName("demo".into());
-    let Some((tenant, _)) = store.reads().find_tenant(name.clone()).await? else {
+    let Some((tenant, _)) = store
+        .reads_for_a_command()
+        .find_tenant(name.clone())
+        .await?
+    else {
         return seed::seed(store, &name, FLEET).await;
     };
     let issue = |role| {

@@ -52,7 +52,10 @@ pub async fn run(
         store.jobs.number_events_of(id).await?;
         let began_at = Time::now();
         // Stock, ledger and catalogue then agree, however much is sold meanwhile.
-        let snapshot = store.reads().begin_snapshot(&settings.database).await?;
+        let snapshot = store
+            .reads_for_a_command()
+            .begin_snapshot(&settings.database)
+            .await?;
         folder.write_all(&snapshot, id).await?;
         let about = json!({ "tenant": tenant, "settings": snapshot.clone().get_settings(id).await?, "exported_at": began_at });
         snapshot.end_snapshot().await?;

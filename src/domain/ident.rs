@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use smol_str::{SmolStr, StrExt};
 use utoipa::openapi::{RefOr, Schema};
+use uuid::ContextV7;
 
 use super::Time;
 use super::limits::{CLIENT_ID_CHARS, IDENT_CHARS};
@@ -72,7 +74,10 @@ impl ClientId {
     /// Greater than those made before it. Of two counts at one instant, that with the greater id
     /// stands.
     pub fn ascending() -> Self {
-        Self(uuid::Uuid::now_v7().to_string())
+        static COUNTER: Mutex<ContextV7> = Mutex::new(ContextV7::new());
+        let now = Time::now().since(Time(0));
+        let now = uuid::Timestamp::from_unix(&*COUNTER.lock(), now.as_secs(), now.subsec_nanos());
+        Self(uuid::Uuid::new_v7(now).to_string())
     }
 
     /// For a count that an import records. It ascends too.

@@ -1,4 +1,4 @@
-//! Every limit on what a caller may send.
+//! The limits on what one request may hold. Queues have their own, beside their code.
 
 use super::{Error, Result};
 

@@ -11,6 +11,7 @@ pub mod reports;
 
 // Values that all of those share.
 pub mod calendar;
+pub mod clock;
 pub mod currency;
 pub mod error;
 pub mod ident;

@@ -21,10 +21,8 @@ const YEAR_ZERO: Time = Time(-62_167_219_200_000_000);
 impl Time {
     /// Earlier than anything that can be sent or stored.
     pub const BEFORE_ALL: Self = Self(YEAR_ZERO.0 - 1);
-
-    pub fn now() -> Self {
-        Timestamp::now().into()
-    }
+    /// Later than anything that can be sent or stored.
+    pub const AFTER_ALL: Self = Self(i64::MAX / 2);
 
     /// Zero if `earlier` is in fact later.
     pub fn since(self, earlier: Self) -> Duration {

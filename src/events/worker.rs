@@ -287,7 +287,7 @@ impl WebhookWorker {
             sku: None,
             limit: PAGE_EVENTS,
         };
-        let reader = self.shared.store.reader(tenant).await?;
+        let reader = self.shared.store.background_reader(tenant).await?;
         let (bytes, longest_body) = if self.is_chat() {
             (CHAT_PAGE_BYTES, usize::MAX)
         } else {
@@ -395,7 +395,11 @@ impl WebhookWorker {
 
     async fn read_body(&self, delivery: &Delivery) -> Result<Body> {
         let events = [&delivery.joined[..], std::slice::from_ref(&delivery.event)].concat();
-        let reader = self.shared.store.reader(self.webhook.tenant).await?;
+        let reader = self
+            .shared
+            .store
+            .background_reader(self.webhook.tenant)
+            .await?;
         let mut stored = reader
             .reads()
             .read_each_event(self.webhook.tenant, &events)

@@ -53,7 +53,7 @@ impl Authentication {
         next: Next<BoxBody>,
     ) -> actix_web::Result<ServiceResponse> {
         let arrived = Instant::now();
-        let mut response = match self.admit(request.request(), arrived).await {
+        let mut response = match self.check_request(request.request(), arrived).await {
             Ok(()) => next.call(request).await?,
             Err(error) => request.error_response(error),
         };
@@ -68,7 +68,7 @@ impl Authentication {
         Ok(response)
     }
 
-    async fn admit(&self, request: &HttpRequest, arrived: Instant) -> Result<()> {
+    async fn check_request(&self, request: &HttpRequest, arrived: Instant) -> Result<()> {
         let auth = &self.shared.services.auth;
         let consistency = match self.policy {
             Policy::Open => return Ok(()),

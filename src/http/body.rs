@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 use tokio::time::{Instant, timeout_at};
 
-use super::budgets::{self, Budget, Reserved};
+use super::allowances::{self, Allowance, Reserved};
 use crate::domain::limits::JSON_BODY_BYTES;
 use crate::domain::{Error, ErrorCode, Result};
 
@@ -34,7 +34,7 @@ pub struct BodyReader {
     limit: usize,
     declared: Option<usize>,
     received: usize,
-    /// It moves on by the time spent waiting for a budget, which is not the client's doing.
+    /// It moves on by the time spent waiting for an allowance, which is not the client's doing.
     began: Instant,
 }
 
@@ -64,9 +64,9 @@ impl BodyReader {
         self.declared.unwrap_or(self.limit)
     }
 
-    pub async fn reserve(&mut self, budget: Budget, bytes: usize) -> Result<Reserved> {
+    pub async fn reserve(&mut self, allowance: Allowance, bytes: usize) -> Result<Reserved> {
         let asked_at = Instant::now();
-        let reserved = budgets::reserve(&self.request, budget, bytes).await?;
+        let reserved = allowances::reserve(&self.request, allowance, bytes).await?;
         self.began += asked_at.elapsed();
         Ok(reserved)
     }
@@ -166,7 +166,7 @@ async fn read_json_body(request: &HttpRequest, payload: Payload) -> Result<Vec<u
             bytes.len() <= SMALL_BYTES && bytes.len() + chunk.len() > SMALL_BYTES;
         if is_no_longer_small {
             let reserved = body
-                .reserve(Budget::Bodies, PARSED_FACTOR * body.longest_length())
+                .reserve(Allowance::Bodies, PARSED_FACTOR * body.longest_length())
                 .await?;
             // What is parsed lives as long as the request.
             request.extensions_mut().insert(reserved);

@@ -2,15 +2,15 @@
 
 use std::fs::File;
 use std::future::{Ready, ready};
-use std::io::Read;
+use std::io::{Read, Seek, Write};
 
 use actix_web::dev::Payload;
 use actix_web::http::header::ContentDisposition;
 use actix_web::{FromRequest, HttpRequest, HttpResponse, web};
 use bytes::Bytes;
-use futures_util::{StreamExt, stream};
+use futures_util::{Stream, StreamExt, stream};
 
-use super::budgets::{self, Budget, Reserved};
+use super::allowances::{self, Allowance, Reserved};
 use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::PageSize;
 use crate::domain::{Error, Result};
@@ -19,6 +19,7 @@ use crate::sheets::write::{Export, FileType, Format, Locale};
 /// What a workbook takes while it is written.
 const WORKBOOK_BYTES: usize = 16 << 20;
 const CHUNK_BYTES: u64 = 256 << 10;
+const SPOOLED_AT_ONCE: usize = 1_000;
 
 pub struct Download {
     request: HttpRequest,
@@ -79,12 +80,7 @@ impl Download {
         page: impl AsyncFn(Paging) -> Result<Page<T>> + 'static,
     ) -> Result<HttpResponse> {
         let Self { request, file_type } = self;
-        let reserved = match file_type {
-            FileType::Csv => None,
-            FileType::Xlsx => {
-                Some(budgets::reserve(&request, Budget::Files, WORKBOOK_BYTES).await?)
-            }
-        };
+        let reserved = reserve_for(&request, file_type).await?;
         let export = Export::new(title.report, format, file_type, locale);
         let step = async move |rest| {
             let done = match rest {
@@ -119,20 +115,96 @@ impl Download {
         let parts = stream::iter([Ok(first)])
             .chain(others)
             .filter(|part| ready(!part.as_ref().is_ok_and(Bytes::is_empty)));
-        let period = title
-            .period
-            .map(|period| format!("-{period}"))
-            .unwrap_or_default();
-        let attachment = ContentDisposition::attachment(format!(
-            "{}{period}.{}",
-            title.report,
-            file_type.extension()
-        ));
-        Ok(HttpResponse::Ok()
-            .content_type(file_type.media_type())
-            .insert_header(attachment)
-            .streaming(parts))
+        Ok(respond(&title, file_type, parts))
     }
+
+    /// For a report that has to be summed or sorted as a whole. `fill` gives the spool all of its
+    /// rows, and the client then takes the file at its own pace.
+    pub async fn send_whole<T: Send + 'static>(
+        self,
+        title: Title,
+        locale: Locale,
+        format: Format<T>,
+        fill: impl AsyncFnOnce(Spool<T>) -> Result<Spool<T>>,
+    ) -> Result<HttpResponse> {
+        let Self { request, file_type } = self;
+        let spool = Spool {
+            _reserved: reserve_for(&request, file_type).await?,
+            export: Export::new(title.report, format, file_type, locale),
+            rows: Vec::new(),
+            text: tempfile::tempfile().map_err(Error::internal)?,
+        };
+        let spool = fill(spool).await?;
+        let file = web::block(|| spool.finish())
+            .await
+            .map_err(Error::internal)??;
+        let parts = stream::try_unfold(file, async |file| {
+            let (bytes, rest) = web::block(|| read_on::<T>(file))
+                .await
+                .map_err(Error::internal)??;
+            Ok(match rest {
+                Rest::File(file) => Some((bytes, file)),
+                _ => None,
+            })
+        });
+        Ok(respond(&title, file_type, parts))
+    }
+}
+
+/// Writes an export to a temporary file as its rows come.
+pub struct Spool<T> {
+    export: Export<T>,
+    rows: Vec<T>,
+    /// A CSV file. A workbook has a file of its own.
+    text: File,
+    _reserved: Option<Reserved>,
+}
+
+impl<T> Spool<T> {
+    pub fn push(&mut self, row: T) -> Result<()> {
+        self.rows.push(row);
+        if self.rows.len() == SPOOLED_AT_ONCE {
+            self.flush()?;
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let bytes = self.export.add(std::mem::take(&mut self.rows))?;
+        self.text.write_all(&bytes).map_err(Error::internal)
+    }
+
+    fn finish(mut self) -> Result<File> {
+        self.flush()?;
+        self.text.rewind().map_err(Error::internal)?;
+        Ok(self.export.finish()?.unwrap_or(self.text))
+    }
+}
+
+async fn reserve_for(request: &HttpRequest, file_type: FileType) -> Result<Option<Reserved>> {
+    match file_type {
+        FileType::Csv => Ok(None),
+        FileType::Xlsx => allowances::reserve(request, Allowance::Files, WORKBOOK_BYTES)
+            .await
+            .map(Some),
+    }
+}
+
+fn respond(
+    title: &Title,
+    file_type: FileType,
+    parts: impl Stream<Item = Result<Bytes>> + 'static,
+) -> HttpResponse {
+    let period = title
+        .period
+        .as_ref()
+        .map(|period| format!("-{period}"))
+        .unwrap_or_default();
+    let name = format!("{}{period}.{}", title.report, file_type.extension());
+    HttpResponse::Ok()
+        .content_type(file_type.media_type())
+        .insert_header(ContentDisposition::attachment(name))
+        .streaming(parts)
 }
 
 fn encode<T>(

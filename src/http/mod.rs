@@ -1,8 +1,8 @@
 //! The HTTP API. A handler parses, calls a service or the backend, and renders.
 
+mod allowances;
 mod authentication;
 mod body;
-mod budgets;
 mod caller;
 mod conditions;
 mod console;
@@ -58,7 +58,7 @@ pub fn api_server(
 ) -> anyhow::Result<(Server, SocketAddr)> {
     let origins = settings.http.cors_origins.clone();
     let with_metrics = settings.metrics.listen.is_none();
-    let budgets = Data::new(budgets::Budgets::default());
+    let allowances = Data::new(allowances::Allowances::default());
     let app = move || {
         let has_origins = !origins.is_empty();
         let hits = Rc::new(hits::Hits::new(&shared));
@@ -66,7 +66,7 @@ pub fn api_server(
             .app_data(shared.backend.clone())
             .app_data(shared.services.clone())
             .app_data(shared.metrics.clone())
-            .app_data(budgets.clone())
+            .app_data(allowances.clone())
             .configure(|config| router::configure(config, &shared, with_metrics))
             .default_service(actix_web::web::to(problem::no_such_route))
             .wrap_fn(

@@ -69,6 +69,16 @@ pub async fn hung_up(request: &HttpRequest) {
     }
 }
 
+/// Makes actix's next write fail, so that it drops the connection and its answer. It has no
+/// deadline of its own for sending. The connection must still be open.
+#[cfg(unix)]
+pub fn cut_off(request: &HttpRequest) {
+    use nix::sys::socket::{Shutdown, shutdown};
+    if let Some(Descriptor(socket)) = request.conn_data() {
+        let _ = shutdown(*socket, Shutdown::Both);
+    }
+}
+
 #[cfg(not(unix))]
 pub fn remember(_: &dyn Any, _: &mut Extensions) {}
 
@@ -76,3 +86,6 @@ pub fn remember(_: &dyn Any, _: &mut Extensions) {}
 pub async fn hung_up(_: &HttpRequest) {
     std::future::pending().await
 }
+
+#[cfg(not(unix))]
+pub fn cut_off(_: &HttpRequest) {}

@@ -8,12 +8,12 @@ use actix_web::{FromRequest, HttpMessage, HttpRequest, web};
 use futures_util::future::LocalBoxFuture;
 use memchr::memchr_iter;
 
+use super::allowances::{self, Allowance, Reserved};
 use super::body::BodyReader;
-use super::budgets::{self, Budget, Reserved};
 use super::params::query;
 use crate::domain::currency::Currency;
 use crate::domain::imports::options::ImportOptions;
-use crate::domain::limits::FILE_BYTES;
+use crate::domain::limits::{FILE_BYTES, IMPORT_CHANGES};
 use crate::domain::{Error, ErrorCode, Result};
 use crate::sheets::read::{File, Kind, Read, read};
 use crate::sheets::workbook::is_workbook;
@@ -21,6 +21,8 @@ use crate::unpacker;
 
 /// What a row takes once it is parsed, besides its text.
 const ROW_BYTES: usize = 400;
+/// What a row takes besides, if it sets a cabinet with all its tags.
+const CHANGE_BYTES: usize = 1_600;
 /// The file itself, and about twice that in its parsed rows.
 const TEXT_COPIES: usize = 3;
 /// Enough to tell the kinds of workbook apart.
@@ -85,7 +87,7 @@ impl Upload {
         let is_workbook = is_workbook(&survey.head);
         if is_workbook {
             let memory = unpacker::memory_for(&survey.head, survey.bytes);
-            let reserved = budgets::reserve(&request, Budget::Files, memory).await?;
+            let reserved = allowances::reserve(&request, Allowance::Files, memory).await?;
             let sheet = options.sheet.clone();
             let unpack = move || {
                 // So that it lasts as long as the process, even if the client leaves.
@@ -99,8 +101,10 @@ impl Upload {
             };
             (file, survey) = blocking(unpack).await?;
         }
-        let memory = ROW_BYTES * survey.rows + TEXT_COPIES * survey.bytes;
-        let reserved = budgets::reserve(&request, Budget::Files, memory).await?;
+        let memory = ROW_BYTES * survey.rows
+            + CHANGE_BYTES * survey.rows.min(IMPORT_CHANGES)
+            + TEXT_COPIES * survey.bytes;
+        let reserved = allowances::reserve(&request, Allowance::Files, memory).await?;
         let parse = move || {
             let mut bytes = Vec::new();
             file.read_to_end(&mut bytes).map_err(disk_failed)?;
@@ -125,7 +129,9 @@ struct Survey {
 
 async fn save(request: &HttpRequest, payload: Payload) -> Result<(fs::File, Reserved)> {
     let mut body = BodyReader::new(request, payload, FILE_BYTES)?;
-    let on_disk = body.reserve(Budget::Uploads, body.longest_length()).await?;
+    let on_disk = body
+        .reserve(Allowance::Uploads, body.longest_length())
+        .await?;
     let mut file = blocking(|| tempfile::tempfile().map_err(disk_failed)).await?;
     while let Some(chunk) = body.next_chunk().await? {
         let write = move || {

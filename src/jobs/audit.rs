@@ -29,9 +29,7 @@ pub async fn run(store: Store, cache: Arc<Cache>, keys_per_sec: usize) {
     };
     let sampler = Mutex::new(sampler);
     let step = || async {
-        for altered in in_batches(&mut cache.auditor().take_altered()) {
-            cache.apply_own(&store.loads.raise_versions(altered).await?.changes);
-        }
+        raise_versions(&store, &cache, cache.auditor().take_altered()).await?;
         let mut sampler = sampler.lock().await;
         let mut how_many = keys_per_sec;
         // A wrong entry seldom comes alone, so the audit goes on without a pause for as long as it
@@ -67,12 +65,21 @@ async fn check(store: &Store, cache: &Arc<Cache>, mut keys: Vec<CacheKey>) -> Re
 /// Through the feed, so that every instance hears of it, and so do clients that hold the wrong
 /// entry's ETag.
 pub async fn put_right(store: &Store, cache: &Arc<Cache>, findings: &Findings) -> Result<()> {
-    if !findings.wrong.is_empty() {
-        cache.apply_own(&store.loads.raise_versions(&findings.wrong).await?.changes);
-    }
+    raise_versions(store, cache, findings.wrong.clone()).await?;
     if let Some((_, epoch)) = findings.from_the_future {
         tracing::warn!("the cache is ahead of the database; starting a new epoch");
         store.feed.leave_epoch(epoch).await?;
+    }
+    Ok(())
+}
+
+async fn raise_versions(store: &Store, cache: &Arc<Cache>, mut keys: Vec<CacheKey>) -> Result<()> {
+    let owner = |key: &CacheKey| (key.tenant(), key.kind());
+    keys.sort_by_key(owner);
+    for keys in keys.chunk_by(|one, next| owner(one) == owner(next)) {
+        for keys in keys.chunks(LOAD_BATCH) {
+            cache.apply_own(&store.jobs.raise_versions(keys).await?.changes);
+        }
     }
     Ok(())
 }
@@ -88,8 +95,8 @@ impl Sampler {
         self.is_l1_next = !is_from_l1;
         if is_from_l1 && self.from_l1.is_empty() {
             self.from_l1 = cache.auditor().keys_in_l1();
-            // Side by side, a tenant's keys of one kind cost one query.
-            self.from_l1.sort_by_key(|key| (key.tenant(), key.kind()));
+            // Side by side, keys of one kind cost one query.
+            self.from_l1.sort_by_key(CacheKey::kind);
         }
         if !is_from_l1 && self.from_sql.is_empty() {
             match self.scan.next_page().await? {

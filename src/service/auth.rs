@@ -48,10 +48,10 @@ impl Auth {
                 .because("this is not a Stockade key; was all of it copied?"));
         }
         let key = CacheKey::Credential(hash);
-        let grant = match admit(self.cache.get(&key, consistency).await?.value()) {
+        let grant = match grant_of(self.cache.get(&key, consistency).await?.value()) {
             Ok(grant) => grant,
             // It may have been made, or let back in, on another instance a moment ago.
-            Err(_) => admit(
+            Err(_) => grant_of(
                 self.cache
                     .get(&key, Consistency::confirmed(consistency.arrived))
                     .await?
@@ -83,7 +83,7 @@ impl Auth {
             let key = last.key.insert(key);
             self.cache.hit(key, consistency, || bookmarks.of(key))?
         };
-        let grant = admit(answer.value()).ok()?;
+        let grant = grant_of(answer.value()).ok()?;
         self.note_use(&grant, consistency.arrived);
         Some(grant)
     }
@@ -111,7 +111,7 @@ impl Auth {
     }
 }
 
-fn admit(value: &Value) -> Result<Arc<Grant>> {
+fn grant_of(value: &Value) -> Result<Arc<Grant>> {
     match value {
         Value::Grant(grant) if grant.has_expired() => {
             let what = if grant.role == Role::Shopper {

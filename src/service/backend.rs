@@ -113,7 +113,7 @@ impl Backend {
                 backend.cache.apply_own(&written.changes).wait().await;
             }
             if !written.as_ref().is_err_and(Error::is_retryable) {
-                backend.catch_up(tenant).await;
+                backend.catch_up(&[tenant]).await;
             }
             Ok(written?.value)
         });
@@ -122,16 +122,16 @@ impl Backend {
             .map_err(Error::internal)?
     }
 
-    /// Learns of every write of the tenant's that has committed.
+    /// Learns of every write of these tenants' that has committed.
     ///
     /// A replay, a refusal or an edit that changes nothing may show what another instance wrote a
     /// moment ago. After that, this one must not serve anything older.
-    pub(super) async fn catch_up(&self, tenant: TenantId) {
+    pub(super) async fn catch_up(&self, tenants: &[TenantId]) {
         let known_anyway = Instant::now() + FRESH_WITHIN;
         let page = self
             .store
             .feed
-            .read_feed(self.cache.cursor(), Whose::Only(tenant))
+            .read_feed(self.cache.cursor(), Whose::Only(tenants))
             .await;
         if !page.is_ok_and(|page| self.cache.apply_ahead(&page)) {
             tokio::time::sleep(known_anyway.remaining()).await;

@@ -1,16 +1,19 @@
-//! Writes to the ledger that wait together commit together.
+//! Writes to the ledger that wait together commit together, whichever tenants they are of.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use ahash::HashMap;
 use futures_util::future::join_all;
+use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use super::Backend;
+use crate::cache::CredentialRefills;
 use crate::domain::ledger::movement::Recorded;
-use crate::domain::ledger::request::{Outcome, Request};
+use crate::domain::ledger::request::{Outcome, Request, TenantRequests};
 use crate::domain::{Error, ErrorCode, Ident, Instant, Result, TenantId};
-use crate::fairness::{BatchHandler, Batcher, NoPermit, Retry};
+use crate::fairness::{BatchHandler, Batcher, Retry};
 use crate::store::{WritePermit, Writes};
 use crate::telemetry::Metrics;
 
@@ -21,149 +24,162 @@ const LONGEST_CONTENTION: Duration = Duration::from_secs(8);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 
-pub struct Commits {
-    batcher: Arc<Batcher<Committer>>,
-    committer: Committer,
-}
+/// For so long after a group of its own has failed, a tenant shares no commit with others.
+const KEPT_APART_FOR: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
-struct Committer {
+pub struct Commits {
+    batcher: Arc<Batcher<Self>>,
     backend: Backend,
     metrics: Arc<Metrics>,
+    /// The tenants whose groups have failed, and when. Their next may well wait for the same lock.
+    failed_at: Arc<Mutex<HashMap<TenantId, Instant>>>,
+}
+
+/// Whose requests go into one group.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Lane {
+    Shared,
+    Own(TenantId),
 }
 
 /// Requests for one cabinet, from one caller.
-struct QueuedRequests {
-    cabinet: Ident,
+pub struct QueuedRequests {
+    cabinet: (TenantId, Ident),
     requests: Vec<Request>,
     arrived: Instant,
     reply: oneshot::Sender<Vec<Outcome>>,
+}
+
+impl QueuedRequests {
+    fn tenant(&self) -> TenantId {
+        self.cabinet.0
+    }
+
+    fn refuse(self, cause: &str) {
+        let error = ErrorCode::Contended.because(cause);
+        let _ = self.reply.send(vec![Err(error); self.requests.len()]);
+    }
 }
 
 impl Commits {
     pub fn new(backend: Backend, metrics: Arc<Metrics>) -> Self {
         Self {
             batcher: Batcher::new(backend.tasks.clone()),
-            committer: Committer { backend, metrics },
+            backend,
+            metrics,
+            failed_at: Arc::default(),
         }
     }
 
     /// Returns once the requests, which are for one cabinet, have committed. They go on if the
     /// caller hangs up.
     pub async fn commit(&self, tenant: TenantId, requests: Vec<Request>) -> Result<Vec<Outcome>> {
-        let Some(cabinet) = requests.first().map(|request| request.cabinet.clone()) else {
+        let Some(code) = requests.first().map(|request| request.cabinet.clone()) else {
             return Ok(Vec::new());
         };
         let (reply, outcomes) = oneshot::channel();
-        let waiting = QueuedRequests {
-            cabinet,
+        let queued = QueuedRequests {
+            cabinet: (tenant, code),
             requests,
             arrived: Instant::now(),
             reply,
         };
-        let is_full = |NoPermit| {
-            ErrorCode::Contended.because("too many writes are waiting already; try again")
-        };
-        self.batcher
-            .join(&self.committer, tenant, [waiting])
-            .map_err(is_full)?;
-        self.committer.note_waiting(1);
-        self.committer
-            .backend
+        let has_failed_lately = self
+            .failed_at
+            .lock()
+            .get(&tenant)
+            .is_some_and(|at| at.elapsed() < KEPT_APART_FOR);
+        self.enqueue(
+            if has_failed_lately {
+                Lane::Own(tenant)
+            } else {
+                Lane::Shared
+            },
+            queued,
+        );
+        self.backend
             .unless_database_lost(outcomes)
             .await?
             .map_err(Error::internal)
     }
+
+    fn enqueue(&self, lane: Lane, queued: QueuedRequests) {
+        match self.batcher.join(self, lane, queued) {
+            Ok(()) => self.note_waiting(1),
+            Err(queued) => queued.refuse("too many writes are waiting already; try again"),
+        }
+    }
 }
 
-impl BatchHandler for Committer {
-    type QueueKey = TenantId;
-    type Subject = Ident;
+impl BatchHandler for Commits {
+    type Lane = Lane;
+    type Subject = (TenantId, Ident);
     type Item = QueuedRequests;
     type Permit = Result<WritePermit>;
 
     const IN_BATCH: usize = GROUP_ROWS;
     const FOR_SUBJECT: usize = 5 * GROUP_ROWS;
-    const IN_QUEUE: usize = 100 * GROUP_ROWS;
+    const FOR_TENANT: usize = 100 * GROUP_ROWS;
 
-    fn subject(waiting: &QueuedRequests) -> &Ident {
-        &waiting.cabinet
+    fn subject(queued: &QueuedRequests) -> &(TenantId, Ident) {
+        &queued.cabinet
+    }
+
+    fn tenant((tenant, _): &(TenantId, Ident)) -> TenantId {
+        *tenant
     }
 
     fn size(waiting: &QueuedRequests) -> usize {
         waiting.requests.iter().map(Request::rows).sum()
     }
 
-    async fn acquire_permit(&self, tenant: TenantId) -> Result<WritePermit> {
-        self.writes().ledger_permit(tenant).await
+    async fn acquire_permit(&self, lane: Lane) -> Result<WritePermit> {
+        let only = match lane {
+            Lane::Shared => None,
+            Lane::Own(tenant) => Some(tenant),
+        };
+        self.writes().ledger_permit(only).await
     }
 
     async fn run(
         &self,
-        tenant: TenantId,
+        _: Lane,
         group: Vec<QueuedRequests>,
         permit: Result<WritePermit>,
     ) -> Option<Retry<QueuedRequests>> {
         self.note_waiting(-(group.len() as i64));
-        // An undated count must not land long after its caller gave up.
-        let longest_wait = self.writes().longest_wait();
-        let (overdue, group): (Vec<_>, Vec<_>) = group
-            .into_iter()
-            .partition(|waiting| waiting.arrived.elapsed() > longest_wait);
-        for QueuedRequests {
-            requests, reply, ..
-        } in overdue
-        {
-            let error =
-                ErrorCode::Contended.because("earlier writes are still under way; try again");
-            let _ = reply.send(vec![Err(error); requests.len()]);
-        }
-        let requests: Vec<&Request> = group.iter().flat_map(|waiting| &waiting.requests).collect();
-        let outcomes = match permit {
-            Ok(permit) => self.commit_or_halve(permit, tenant, &requests).await,
-            Err(error) => vec![Err(error); requests.len()],
-        };
-
-        let mut outcomes = outcomes.into_iter();
-        let mut again = Vec::new();
-        let mut replays = Vec::new();
-        for waiting in group {
-            let own: Vec<Outcome> = outcomes.by_ref().take(waiting.requests.len()).collect();
-            if own.iter().any(is_contended) && waiting.arrived.elapsed() < LONGEST_CONTENTION {
-                again.push(waiting);
-            } else if own
-                .iter()
-                .any(|outcome| matches!(outcome, Ok(Recorded::Replayed(_))))
-            {
-                replays.push((waiting.reply, own));
-            } else {
-                let _ = waiting.reply.send(own);
+        let mut group = self.refuse_overdue(group);
+        group.sort_by_key(QueuedRequests::tenant);
+        let requests: Vec<&Request> = group.iter().flat_map(|queued| &queued.requests).collect();
+        let parts = by_tenant(&group, &requests);
+        let outcomes = match (permit, &parts[..]) {
+            (Err(error), _) => vec![Err(error); requests.len()],
+            (Ok(_), []) => Vec::new(),
+            (Ok(permit), [only]) => {
+                self.commit_or_halve(permit, only.tenant, only.requests)
+                    .await
             }
-        }
-        if !replays.is_empty() {
-            let backend = self.backend.clone();
-            self.backend.tasks.spawn(async move {
-                backend.catch_up(tenant).await;
-                replays
-                    .into_iter()
-                    .for_each(|(reply, own)| drop(reply.send(own)));
-            });
-        }
-        self.note_waiting(again.len() as i64);
-        self.metrics.deferred_writes.inc_by(again.len() as u64);
-        // Another instance's group is gone in a moment. A lock that has lasted is likely to last.
-        let waited = again
-            .iter()
-            .map(|waiting| waiting.arrived.elapsed())
-            .min()?;
-        Some(Retry {
-            items: again,
-            after: (waited / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE),
-        })
+            (Ok(permit), several) => match self.commit_together(permit, several).await {
+                Ok(outcomes) => outcomes,
+                Err(error) if error.code == ErrorCode::Unavailable => {
+                    vec![Err(error); requests.len()]
+                }
+                // It may be one tenant's doing, so each tries by itself, and none waits for another.
+                Err(_) => {
+                    for queued in group {
+                        self.enqueue(Lane::Own(queued.tenant()), queued);
+                    }
+                    return None;
+                }
+            },
+        };
+        let again = self.answer(group, outcomes);
+        self.retry_later(again)
     }
 }
 
-impl Committer {
+impl Commits {
     /// Each request says who made it.
     fn writes(&self) -> Writes {
         self.backend.store.writes(None)
@@ -172,6 +188,96 @@ impl Committer {
     fn note_waiting(&self, more: i64) {
         self.backend.store.note_waiting_writes(more);
         self.metrics.waiting_writes.inc_by(more);
+    }
+
+    /// An undated count must not land long after its caller gave up.
+    fn refuse_overdue(&self, mut group: Vec<QueuedRequests>) -> Vec<QueuedRequests> {
+        let longest_wait = self.writes().longest_wait();
+        for overdue in group.extract_if(.., |queued| queued.arrived.elapsed() > longest_wait) {
+            overdue.refuse("earlier writes are still under way; try again");
+        }
+        group
+    }
+
+    /// Returns those that found their cabinet locked, and are to go round again.
+    fn answer(&self, group: Vec<QueuedRequests>, outcomes: Vec<Outcome>) -> Vec<QueuedRequests> {
+        let mut outcomes = outcomes.into_iter();
+        let mut again = Vec::new();
+        let mut after_catching_up = Vec::new();
+        for queued in group {
+            let own: Vec<Outcome> = outcomes.by_ref().take(queued.requests.len()).collect();
+            if own.iter().any(is_contended) && queued.arrived.elapsed() < LONGEST_CONTENTION {
+                again.push(queued);
+            } else if own.iter().any(may_show_an_earlier_write) {
+                after_catching_up.push((queued, own));
+            } else {
+                let _ = queued.reply.send(own);
+            }
+        }
+        if !after_catching_up.is_empty() {
+            let backend = self.backend.clone();
+            self.backend.tasks.spawn(async move {
+                let tenants: Vec<_> = after_catching_up
+                    .iter()
+                    .map(|(queued, _)| queued.tenant())
+                    .collect();
+                backend.catch_up(&tenants).await;
+                for (queued, own) in after_catching_up {
+                    let _ = queued.reply.send(own);
+                }
+            });
+        }
+        again
+    }
+
+    fn retry_later(&self, again: Vec<QueuedRequests>) -> Option<Retry<QueuedRequests>> {
+        if again.is_empty() {
+            return None;
+        }
+        self.note_waiting(again.len() as i64);
+        self.metrics.deferred_writes.inc_by(again.len() as u64);
+        // Another instance's group is gone in a moment. A lock that has lasted is likely to last.
+        let waited = again
+            .iter()
+            .map(|queued| queued.arrived.elapsed())
+            .min()
+            .unwrap_or_default();
+        Some(Retry {
+            items: again,
+            after: (waited / 4).clamp(SHORTEST_PAUSE, LONGEST_PAUSE),
+        })
+    }
+
+    /// One transaction, after which this instance's cache knows of it.
+    async fn commit_once(
+        &self,
+        permit: &WritePermit,
+        group: &[TenantRequests<'_>],
+    ) -> Result<(Vec<Outcome>, CredentialRefills)> {
+        let committed = self.writes().record_group(permit, group).await?;
+        let refills = self.backend.cache.apply_own(&committed.changes);
+        self.metrics.write_groups.inc();
+        self.metrics
+            .grouped_writes
+            .inc_by(committed.value.len() as u64);
+        Ok((committed.value, refills))
+    }
+
+    async fn commit_together(
+        &self,
+        permit: WritePermit,
+        group: &[TenantRequests<'_>],
+    ) -> Result<Vec<Outcome>> {
+        let (outcomes, refills) = self.commit_once(&permit, group).await?;
+        drop(permit);
+        refills.wait().await;
+        Ok(outcomes)
+    }
+
+    fn note_failure(&self, tenant: TenantId) {
+        let mut failed_at = self.failed_at.lock();
+        failed_at.retain(|_, at| at.elapsed() < KEPT_APART_FOR);
+        failed_at.insert(tenant, Instant::now());
     }
 
     /// Returns an outcome for each request, in order.
@@ -197,12 +303,25 @@ impl Committer {
             if part.is_empty() {
                 continue;
             }
-            match self.writes().record_group(&permit, tenant, part).await {
-                Ok(written) => {
-                    credential_refills.push(self.backend.cache.apply_own(&written.changes).wait());
-                    self.metrics.write_groups.inc();
-                    self.metrics.grouped_writes.inc_by(part.len() as u64);
-                    outcomes.extend(written.value);
+            let result = self
+                .commit_once(
+                    &permit,
+                    &[TenantRequests {
+                        tenant,
+                        requests: part,
+                    }],
+                )
+                .await;
+            if result
+                .as_ref()
+                .is_err_and(|error| error.code != ErrorCode::Unavailable)
+            {
+                self.note_failure(tenant);
+            }
+            match result {
+                Ok((committed, refills)) => {
+                    outcomes.extend(committed);
+                    credential_refills.push(refills.wait());
                 }
                 // No request is to blame, so all that are left fail alike.
                 Err(error) if error.code == ErrorCode::Unavailable || is_stuck(&error, began) => {
@@ -249,4 +368,30 @@ fn is_contended(outcome: &Outcome) -> bool {
 /// Each further half would wait as long again.
 fn is_stuck(error: &Error, began: Instant) -> bool {
     error.code == ErrorCode::Contended && began.elapsed() >= LONGEST_CONTENTION
+}
+
+/// Cuts the group's requests, which are in order of tenant, into a part for each.
+fn by_tenant<'a>(
+    group: &[QueuedRequests],
+    mut requests: &'a [&'a Request],
+) -> Vec<TenantRequests<'a>> {
+    let mut parts = Vec::new();
+    for own in group.chunk_by(|one, next| one.tenant() == next.tenant()) {
+        let (own_requests, rest) =
+            requests.split_at(own.iter().map(|queued| queued.requests.len()).sum());
+        parts.push(TenantRequests {
+            tenant: own[0].tenant(),
+            requests: own_requests,
+        });
+        requests = rest;
+    }
+    parts
+}
+
+/// A replay or a conflict may be due to what another instance wrote a moment ago.
+fn may_show_an_earlier_write(outcome: &Outcome) -> bool {
+    match outcome {
+        Ok(recorded) => matches!(recorded, Recorded::Replayed(_)),
+        Err(error) => error.code.status() == 409,
+    }
 }

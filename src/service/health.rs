@@ -9,6 +9,7 @@ use tokio_util::sync::CancellationToken;
 use utoipa::ToSchema;
 
 use super::Backend;
+use crate::domain::clock;
 use crate::telemetry::Metrics;
 
 /// Events leave the outbox within a tenth of a second, as a rule.
@@ -83,6 +84,7 @@ impl Health {
 
     pub fn update_gauges(&self) {
         self.backend.cache.update_gauges();
+        self.metrics.clock_skew.set(clock::skew_secs());
         self.metrics
             .outbox_lag
             .set(self.backend.store.jobs.outbox_lag().as_secs_f64());

@@ -34,7 +34,7 @@ impl Ledger {
         code: &Ident,
         movement: NewMovement,
     ) -> Result<Recorded<Movement>> {
-        let request = admit(grant, code, movement)?;
+        let request = checked_request(grant, code, movement)?;
         recorded_movement(
             self.commits
                 .commit(grant.tenant, vec![request])
@@ -51,10 +51,16 @@ impl Ledger {
         sent: Vec<Result<NewMovement>>,
     ) -> Result<Vec<Result<Recorded<Movement>>>> {
         let mut requests = Vec::new();
-        let mut admissions = Vec::new();
+        // For each movement that was sent, why it was refused at once, if it was.
+        let mut refusals = Vec::new();
         for movement in sent {
-            let request = movement.and_then(|movement| admit(grant, code, movement));
-            admissions.push(request.map(|request| requests.push(request)));
+            match movement.and_then(|movement| checked_request(grant, code, movement)) {
+                Ok(request) => {
+                    requests.push(request);
+                    refusals.push(None);
+                }
+                Err(error) => refusals.push(Some(error)),
+            }
         }
         if requests.is_empty() {
             // Even with nothing to store, an unknown cabinet is a 404.
@@ -76,10 +82,11 @@ impl Ledger {
             }
         }
         let mut outcomes = outcomes.into_iter();
-        Ok(admissions
-            .into_iter()
-            .map(|admitted| admitted.and_then(|()| recorded_movement(outcomes.next())))
-            .collect())
+        let results = refusals.into_iter().map(|refusal| match refusal {
+            Some(error) => Err(error),
+            None => recorded_movement(outcomes.next()),
+        });
+        Ok(results.collect())
     }
 
     pub async fn record_visit(
@@ -128,7 +135,7 @@ impl Ledger {
     }
 }
 
-fn admit(grant: &Grant, code: &Ident, movement: NewMovement) -> Result<Request> {
+fn checked_request(grant: &Grant, code: &Ident, movement: NewMovement) -> Result<Request> {
     if matches!(movement.kind, MovementKind::Sale | MovementKind::Void) {
         grant.allow(Permission::Sell(code))?;
     }

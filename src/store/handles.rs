@@ -7,11 +7,12 @@ use sea_orm::DatabaseConnection;
 use super::db::Database;
 use super::db::connect::Timeout;
 use super::db::outbox_health::OutboxHealth;
-use super::db::readers::Reader;
-use super::db::tx::{Tx, WriteQueue};
-use crate::domain::Result;
+use super::db::permits::WriteQueue;
+use super::db::readers::ListConnection;
+use super::db::tx::Tx;
 use crate::domain::cached::feed::Committed;
 use crate::domain::ledger::movement::Recorder;
+use crate::domain::{Result, TenantId};
 
 /// Lists and reports. Methods that run on a task of their own take `self`, so that their futures
 /// own all they need.
@@ -34,7 +35,7 @@ pub struct Feed {
     pub(super) db: Database,
 }
 
-/// What the cache is filled from, and what the audit compares it with.
+/// What the cache is filled from, and what the audit compares it with. It only reads.
 #[derive(Clone)]
 pub struct Loads {
     pub(super) db: Database,
@@ -47,14 +48,14 @@ pub struct Jobs {
     pub(super) outbox_health: Arc<OutboxHealth>,
 }
 
-/// What only commands do: seeding, upgrading, rebuilding and deleting a tenant.
+/// What no request does: seeding, upgrading at the start, rebuilding, and deleting a tenant.
 #[derive(Clone)]
 pub struct Admin {
     pub(super) db: Database,
     pub(super) jobs: Jobs,
 }
 
-impl Reader {
+impl ListConnection {
     pub fn reads(&self) -> Reads {
         Reads {
             db: self.db.clone(),
@@ -79,5 +80,19 @@ impl Writes {
             work(tx)
         };
         self.db.write(queue, timeout, as_actor).await
+    }
+
+    /// As `write`, for what may keep its connection for minutes.
+    pub(super) async fn import<T, F>(
+        &self,
+        tenant: TenantId,
+        work: impl Fn(Tx) -> F,
+    ) -> Result<Committed<T>>
+    where
+        F: Future<Output = Result<Committed<T>>>,
+    {
+        let _turn = self.db.pools.write_permits.admit_import(tenant).await?;
+        self.write(WriteQueue::Catalogue(tenant), Timeout::BULK, work)
+            .await
     }
 }

@@ -38,9 +38,9 @@ use anyhow::Context;
 pub use cached::scan::KeyScan;
 use db::Database;
 pub use db::backup::back_up;
-use db::readers::Reader;
+pub use db::permits::WritePermit;
+use db::readers::ListConnection;
 pub use db::schema::OpenOptions;
-pub use db::tx::WritePermit;
 pub use events::leases::LeasedWebhook;
 pub use handles::{Admin, Feed, Jobs, Loads, Reads, Writes};
 
@@ -90,12 +90,16 @@ impl Store {
     }
 
     /// Waits for the tenant's turn at a connection for lists and reports.
-    pub async fn reader(&self, tenant: TenantId) -> Result<Reader> {
+    pub async fn reader(&self, tenant: TenantId) -> Result<ListConnection> {
         self.db.reader(tenant).await
     }
 
+    pub async fn background_reader(&self, tenant: TenantId) -> Result<ListConnection> {
+        self.db.background_reader(tenant).await
+    }
+
     /// For a command, which has no other tenants to take turns with.
-    pub fn reads(&self) -> Reads {
+    pub fn reads_for_a_command(&self) -> Reads {
         Reads {
             db: self.db.clone(),
             connection: self.db.pools.loads.clone(),

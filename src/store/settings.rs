@@ -1,9 +1,13 @@
 //! Reading a tenant's settings, which nearly everything needs.
 
+use entity::Unscoped;
 use entity::{Owned, tenant};
 use sea_orm::ConnectionTrait;
+use sea_orm::{ColumnTrait, QueryFilter};
 
+use super::db::sql::padded;
 use crate::domain::access::settings::TenantSettings;
+use crate::domain::calendar::Zone;
 use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{Error, Result, TenantId};
 
@@ -16,4 +20,19 @@ pub async fn settings_of(db: &impl ConnectionTrait, tenant: TenantId) -> Result<
         timezone: row.timezone.parse().map_err(Error::internal)?,
         silent_after_secs: SilentAfterSecs(row.silent_after_secs),
     })
+}
+
+pub async fn zones_of(
+    db: &impl ConnectionTrait,
+    tenants: Vec<TenantId>,
+) -> Result<Vec<(TenantId, Zone)>> {
+    if tenants.is_empty() {
+        return Ok(Vec::new());
+    }
+    let rows = tenant::Entity::find_unscoped()
+        .filter(tenant::Column::Id.is_in(padded(tenants)))
+        .all(db)
+        .await?;
+    let zone_of = |row: tenant::Model| Ok((row.id, row.timezone.parse().map_err(Error::internal)?));
+    rows.into_iter().map(zone_of).collect()
 }

@@ -81,6 +81,7 @@ pub struct Metrics {
     latency: Family<RouteLabels, Latencies>,
     pub feed_lag: Gauge<f64, AtomicU64>,
     pub outbox_lag: Gauge<f64, AtomicU64>,
+    pub clock_skew: Gauge<f64, AtomicU64>,
     pub database_writable: Gauge,
     pub redis_configured: Gauge,
     pub redis_up: Gauge,
@@ -189,12 +190,17 @@ impl Metrics {
             feed_lag: add(
                 r,
                 "feed_lag_seconds",
-                "Time since the last complete poll of the change feed began",
+                "Time since the last complete read of the change feed began",
             ),
             outbox_lag: add(
                 r,
                 "outbox_lag_seconds",
                 "Time that the oldest events have waited to reach their log",
+            ),
+            clock_skew: add(
+                r,
+                "clock_skew_seconds",
+                "How far this machine's clock is ahead of the database's",
             ),
             database_writable: add(
                 r,

@@ -181,3 +181,50 @@ async fn an_import_without_a_temporary_folder_is_refused_and_the_log_says_why() 
     refused.expect_problem(503, "unavailable", "nowhere to keep the file");
     assert!(shop.instance.process.log().contains("TMPDIR"));
 }
+
+#[tokio::test]
+async fn a_file_that_sets_too_many_cabinets_is_refused_before_it_has_been_read() {
+    let shop = Shop::stocked(sqlite_setup()).await;
+    let rows = String::from_iter((0..50_001).map(|n| format!("C{n},COLA,1\n")));
+    // Reaching this line would give another refusal.
+    let unread = "C1,\"COLA,1\n";
+    for (route, figure) in [("assortments", "capacity"), ("counts", "quantity")] {
+        let file = format!("cabinet,sku,{figure}\n{rows}{unread}");
+        shop.admin.import(route, file).await.expect_problem(
+            422,
+            "invalid",
+            "sets 50001 cabinets or more",
+        );
+    }
+}
+
+#[tokio::test]
+async fn downloads_that_stall_are_cut_off_and_free_their_memory() {
+    let setup = sqlite_setup();
+    let key = setup.seed("demo", 1, 2);
+    let instance = setup.serve().await;
+    let admin = instance.client(&key);
+    // More than the sockets' buffers hold.
+    let row = |n| format!("N{n},Tea,1,https://example.com/{}\n", "x".repeat(1_900));
+    admin
+        .import(
+            "products",
+            "sku,name,price,image_url\n".to_owned() + &String::from_iter((0..5_000).map(row)),
+        )
+        .await
+        .expect(200);
+
+    let mut stalled = Vec::new();
+    while admin.get("/v1/products").await.status == 200 {
+        assert!(stalled.len() < 200, "stalled downloads hold no memory");
+        let mut wire = Wire::connect(instance.port, &key).await;
+        wire.send("GET", "/v1/exports/products.csv", "", "").await;
+        wire.reply().await;
+        stalled.push(wire);
+    }
+    eventually("lists work again", async || {
+        admin.get("/v1/products?limit=1000").await.status == 200
+    })
+    .await;
+    assert!(stalled.len() > 16);
+}

@@ -575,7 +575,7 @@ async fn the_wrong_kind_of_file_is_refused() {
         .await
         .expect(201);
     let wrong = [
-        ("assortments", "products", "a file of assortments"),
+        ("assortments", "products", "an export of assortments"),
         ("movements", "products", "a ledger"),
         ("stock", "assortments?mode=replace", "an export of stock"),
         ("pick-list", "assortments?mode=replace", "a pick list"),

@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 
 use crate::shop::sqlite_setup;
-use crate::support::{Database, Flavour, MySql, Setup, free_port, make_certificate};
+use crate::support::{Database, Flavour, MySql, Proxy, Setup, free_port, make_certificate};
 
 on_every_database!(
     a_database_from_a_newer_release_is_left_alone,
@@ -173,6 +173,44 @@ async fn a_binary_log_of_statements_is_named() {
     expect_refusal(&setup, "binlog_format=STATEMENT", "ROW");
     mysql.run("SET GLOBAL binlog_format = MIXED").await;
     setup.run("tenant create acme");
+}
+
+#[tokio::test]
+#[ignore = "needs MySQL or MariaDB: run scripts/test"]
+async fn an_engine_that_takes_no_lock_for_skip_locked_is_refused() {
+    let mysql = MySql::shared(Flavour::best()).await;
+    let proxy = Proxy::to(mysql.port).await;
+    let url = mysql.new_database().await.url;
+    let setup = Setup::on(Database::at(
+        url.replace(&format!(":{}/", mysql.port), &format!(":{}/", proxy.port)),
+    ));
+    setup.run_aside("migrate").await;
+    proxy.blank_out("FOR UPDATE SKIP LOCKED");
+    let refused = move || expect_refusal(&setup, "takes no lock", "TiDB");
+    tokio::task::spawn_blocking(refused).await.unwrap();
+}
+
+#[tokio::test]
+#[ignore = "needs MariaDB with Galera: run scripts/test"]
+async fn a_node_of_a_galera_cluster_is_refused() {
+    let group = format!(
+        "--wsrep-provider-options=gmcast.listen_addr=tcp://127.0.0.1:{};gcache.size=8M",
+        free_port()
+    );
+    let options = [
+        "--wsrep-on=ON",
+        "--wsrep-provider=/usr/lib/galera/libgalera_smm.so",
+        "--wsrep-cluster-address=gcomm://",
+        "--wsrep-node-address=127.0.0.1",
+        "--binlog-format=ROW",
+        &group,
+    ];
+    let node = MySql::start_with(Flavour::MariaDb, &options).await;
+    expect_refusal(
+        &Setup::on(node.new_database().await),
+        "Galera",
+        "one primary",
+    );
 }
 
 #[tokio::test]

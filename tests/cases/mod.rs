@@ -6,4 +6,5 @@ pub mod avalanches;
 pub mod bounds;
 pub mod events;
 pub mod neighbours;
+pub mod tenants;
 pub mod workbooks;

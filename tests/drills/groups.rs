@@ -8,8 +8,9 @@ use crate::stage::{SKU, Stage, cabinet, count, send_many, shared_mysql};
 use crate::support::{Client, Instance, Redis, Reply, eventually};
 use crate::traffic::Traffic;
 
-/// Of the default 16 connections, this many take one tenant's groups.
+/// Of 17 connections, this many take groups, whether or not a stalled job holds one too.
 const GROUPS_AT_ONCE: usize = 3;
+const CONNECTIONS: usize = 17;
 
 drills!(
     a_crowd_of_sales_costs_under_a_statement_each_and_no_load,
@@ -64,7 +65,9 @@ async fn while_groups_are_stalled<T>(
 }
 
 async fn a_crowd_of_sales_costs_under_a_statement_each_and_no_load() {
-    let stage = Stage::new(Redis::shared_cluster().await, 210).await;
+    let stage = Stage::new(Redis::shared_cluster().await, 210)
+        .await
+        .with("database.max_connections", CONNECTIONS);
     let (instance, admin) = stage.start().await;
     let (sql, log) = (
         stage.setup.database.session().await,
@@ -109,7 +112,9 @@ async fn a_crowd_of_sales_costs_under_a_statement_each_and_no_load() {
 }
 
 async fn a_bad_request_in_a_group_touches_no_other() {
-    let stage = Stage::new(Redis::shared_cluster().await, 30).await;
+    let stage = Stage::new(Redis::shared_cluster().await, 30)
+        .await
+        .with("database.max_connections", CONNECTIONS);
     let (instance, admin) = stage.start().await;
     let sql = stage.setup.database.session().await;
     sql.run(
@@ -176,7 +181,9 @@ async fn a_bad_request_in_a_group_touches_no_other() {
 }
 
 async fn a_full_queue_answers_503_and_loses_nothing_that_it_took() {
-    let stage = Stage::new(Redis::shared_cluster().await, 6).await;
+    let stage = Stage::new(Redis::shared_cluster().await, 6)
+        .await
+        .with("database.max_connections", CONNECTIONS);
     let (instance, admin) = stage.start().await;
     let send_queue = async |n: usize| {
         let queue: Vec<_> = (0..500)
@@ -233,7 +240,9 @@ async fn instances_killed_in_the_middle_of_groups_lose_and_double_nothing() {
 }
 
 async fn a_group_refills_what_is_polled_in_one_query() {
-    let stage = Stage::new(Redis::shared_cluster().await, 70).await;
+    let stage = Stage::new(Redis::shared_cluster().await, 70)
+        .await
+        .with("database.max_connections", CONNECTIONS);
     let (instance, admin) = stage.start().await;
     let poll = async |client: &Client| {
         send_many(30, 30, async |n| client.poll(&cabinet(10 + n)).await).await

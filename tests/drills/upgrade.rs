@@ -63,7 +63,10 @@ async fn from_the_last_release_loses_and_misstates_nothing() {
     let upgrade = async {
         traffic.await_sales(400).await;
         let new = stage.setup.clone().with_binary(this_build());
-        let too_early = new.clone();
+        let mut old_cursor = here.latest().await;
+let before = here.post("/v1/products", json!({ "sku": "BEFORE", "name": "Before", "price": 1 }));
+before.await.expect(201);
+let too_early = new.clone();
         let complaint = tokio::task::spawn_blocking(move || too_early.refusal("migrate"))
             .await
             .unwrap();
@@ -84,7 +87,12 @@ async fn from_the_last_release_loses_and_misstates_nothing() {
             instance.restart().await;
         }
         is_upgraded.cancel();
-        traffic.await_sales(400).await;
+let after = here.post("/v1/products", json!({ "sku": "AFTER", "name": "After", "price": 1 }));
+after.await.expect(201);
+let followed = there.events_after(&mut old_cursor, "type=product.created").await;
+let skus: Vec<_> = followed.iter().map(|event| &event["data"]["sku"]).collect();
+assert_eq!(skus, ["BEFORE", "AFTER"]);
+traffic.await_sales(400).await;
         is_over.cancel();
     };
     let (late, ()) = tokio::join!(

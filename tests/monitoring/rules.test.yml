@@ -39,6 +39,8 @@ tests:
       - { series: 'up{instance="well"}', values: 1x90 }
       - { series: 'stockade_instances{instance="well"}', values: 2x90 }
       - { series: 'up{instance="another program"}', values: 0x90 }
+      - { series: 'stockade_clock_skew_seconds{instance="ill"}', values: -180x90 }
+      - { series: 'stockade_clock_skew_seconds{instance="well"}', values: 0.02x90 }
       - { series: 'stockade_job_panics_total{instance="ill"}', values: 0x40 1x49 }
       - { series: 'stockade_job_panics_total{instance="well"}', values: 0x90 }
       - { series: 'stockade_errors_total{code="internal", instance="ill"}', values: 0x40 1x49 }
@@ -60,5 +62,6 @@ tests:
           - { labels: '{alertname="StockadeWebhookBacklog", instance="ill"}', value: 1 }
           - { labels: '{alertname="StockadeEventsSkipped", instance="ill"}', value: 1 }
           - { labels: '{alertname="StockadeDown", instance="ill"}', value: 1 }
+          - { labels: '{alertname="StockadeClockSkew", instance="ill"}', value: 1 }
           - { labels: '{alertname="StockadeJobPanicked", instance="ill"}', value: 1 }
           - { labels: '{alertname="StockadeBug", instance="ill"}', value: 1 }

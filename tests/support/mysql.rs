@@ -106,6 +106,22 @@ impl MySql {
         Session::open(&self.url("mysql")).await.run(sql).await;
     }
 
+    pub async fn session(&self) -> Session {
+        Session::open(&self.url("mysql")).await
+    }
+
+    /// A member of a group may have no transactions of its own, such as the one that made our user.
+    pub async fn forget_its_history(&self) {
+        self.run("RESET BINARY LOGS AND GTIDS").await;
+    }
+
+    pub async fn start_group_replication(&self) {
+        self.run(&format!(
+            "START GROUP_REPLICATION USER = 'tester', PASSWORD = '{PASSWORD}'"
+        ))
+        .await;
+    }
+
     pub async fn start_with(flavour: Flavour, tuning: &[&str]) -> Self {
         let (folder, port) = (TempDir::with_prefix("stockade-sql-").unwrap(), free_port());
         let path = folder.path().display();

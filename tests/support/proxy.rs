@@ -1,8 +1,8 @@
 //! A loopback proxy that holds a server's replies, to force a race without touching the binary, or
 //! whose server changes, as an address does in a switchover.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -20,6 +20,7 @@ pub struct Proxy {
     pub port: u16,
     server_port: Arc<AtomicU16>,
     trap: Arc<watch::Sender<Trap>>,
+    blanked: Arc<OnceLock<&'static str>>,
     listener: JoinHandle<()>,
 }
 
@@ -32,16 +33,24 @@ impl Proxy {
         );
         let server_port = Arc::new(AtomicU16::new(server_port));
         let (shared_trap, target) = (trap.clone(), server_port.clone());
+        let blanked = Arc::<OnceLock<_>>::default();
+        let shared_blanked = blanked.clone();
         let listener = tokio::spawn(async move {
             let mut connections = JoinSet::new();
             while let Ok((client, _)) = socket.accept().await {
-                connections.spawn(relay(client, target.load(Relaxed), shared_trap.clone()));
+                connections.spawn(relay(
+                    client,
+                    target.load(Relaxed),
+                    shared_trap.clone(),
+                    shared_blanked.clone(),
+                ));
             }
         });
         Self {
             port,
             server_port,
             trap,
+            blanked,
             listener,
         }
     }
@@ -49,6 +58,11 @@ impl Proxy {
     /// Open connections stay where they are.
     pub fn move_to(&self, server_port: u16) {
         self.server_port.store(server_port, Relaxed);
+    }
+
+    /// From now on the server never sees these words, as if it passed over them.
+    pub fn blank_out(&self, words: &'static str) {
+        self.blanked.set(words).unwrap();
     }
 
     /// Holds the next reply that contains all the `texts`, and so the rest of its connection.
@@ -79,6 +93,7 @@ async fn relay(
     mut client: TcpStream,
     server_port: u16,
     trap: Arc<watch::Sender<Trap>>,
+    blanked: Arc<OnceLock<&'static str>>,
 ) -> std::io::Result<()> {
     let mut server = TcpStream::connect(("127.0.0.1", server_port)).await?;
     client.set_nodelay(true).and(server.set_nodelay(true))?;
@@ -102,8 +117,20 @@ async fn relay(
         }
         Ok(())
     };
+    let requests = async {
+        let mut buffer = vec![0; 1 << 16];
+        while let length @ 1.. = from_client.read(&mut buffer).await? {
+            if let Some(words) = blanked.get()
+                && let Some(start) = memchr::memmem::find(&buffer[..length], words.as_bytes())
+            {
+                buffer[start..start + words.len()].fill(b' ');
+            }
+            to_server.write_all(&buffer[..length]).await?;
+        }
+        Ok(())
+    };
     tokio::select! {
-        sent = tokio::io::copy(&mut from_client, &mut to_server) => sent.map(drop),
+        sent = requests => sent,
         replied = replies => replied,
     }
 }

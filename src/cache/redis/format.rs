@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use crate::cache::entry::Record;
 use crate::domain::cached::key::{CacheKey, CacheKind};
-use crate::domain::cached::value::{Document, Snapshot, Value};
+use crate::domain::cached::value::{Document, Value, VersionedValue};
 use crate::domain::cached::version::{Epoch, Seq, Version};
 use crate::domain::{TenantId, Time};
 
@@ -61,7 +61,7 @@ pub fn key_of(epoch: Epoch, name: &str) -> Option<CacheKey> {
 pub fn encode(record: &Record) -> Option<Bytes> {
     let grant;
     let mut with_cost = None;
-    let value = match &record.snapshot.value {
+    let value = match &record.versioned.value {
         Value::Json(document) => {
             with_cost = document
                 .with_cost
@@ -83,7 +83,7 @@ pub fn encode(record: &Record) -> Option<Bytes> {
         ..
     } = record;
     let stored = Stored {
-        version: record.snapshot.version,
+        version: record.versioned.version,
         filled_at_seq,
         expires_at,
         value,
@@ -111,7 +111,7 @@ pub fn decode(kind: CacheKind, stored: &[u8]) -> Option<Record> {
         _ => return None,
     };
     Some(Record {
-        snapshot: Snapshot { version, value },
+        versioned: VersionedValue { version, value },
         filled_at_seq,
         expires_at,
     })

@@ -97,7 +97,7 @@ impl Redis {
         let ttl_millis = (ttl.as_millis() as i64).max(1);
         let arguments = vec![
             stored.into(),
-            record.snapshot.version.into(),
+            record.versioned.version.into(),
             record.filled_at_seq.into(),
             ttl_millis.into(),
         ];

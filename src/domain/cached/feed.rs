@@ -34,7 +34,7 @@ pub enum Whose<'a> {
     All,
     AllBut(&'a [TenantId]),
     /// With those of all credentials.
-    Only(TenantId),
+    Only(&'a [TenantId]),
 }
 
 /// One read of the feed.

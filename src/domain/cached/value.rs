@@ -114,12 +114,12 @@ impl Document {
 
 /// A value and its version, read in one statement.
 #[derive(Clone, Debug)]
-pub struct Snapshot {
+pub struct VersionedValue {
     pub version: Version,
     pub value: Value,
 }
 
-impl Snapshot {
+impl VersionedValue {
     pub const NEVER_EXISTED: Self = Self {
         version: 0,
         value: Value::Absent,

@@ -29,17 +29,27 @@ pub struct ProductCells {
 impl ProductCells {
     /// Takes in another row for the same product. Returns a field that they disagree about.
     pub fn absorb(&mut self, other: Self) -> Option<&'static str> {
+        // Taken apart, so that the compiler notices a field that is left out.
+        let Self {
+            name,
+            price,
+            barcode,
+            category,
+            image_url,
+            shelf_life_days,
+            unit_cost,
+        } = other;
         let agreement = [
-            ("name", self.name.absorb(other.name)),
-            ("price", self.price.absorb(other.price)),
-            ("barcode", self.barcode.absorb(other.barcode)),
-            ("category", self.category.absorb(other.category)),
-            ("image_url", self.image_url.absorb(other.image_url)),
+            ("name", self.name.absorb(name)),
+            ("price", self.price.absorb(price)),
+            ("barcode", self.barcode.absorb(barcode)),
+            ("category", self.category.absorb(category)),
+            ("image_url", self.image_url.absorb(image_url)),
             (
                 "shelf_life_days",
-                self.shelf_life_days.absorb(other.shelf_life_days),
+                self.shelf_life_days.absorb(shelf_life_days),
             ),
-            ("unit_cost", self.unit_cost.absorb(other.unit_cost)),
+            ("unit_cost", self.unit_cost.absorb(unit_cost)),
         ];
         agreement
             .into_iter()

@@ -15,11 +15,12 @@ const ALPHABET: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmn
 /// One edit in 900 million goes unnoticed.
 const HASH_CHARS: usize = 5;
 
-/// Files that people keep depend on these. A check is accepted only with its own letter and number
-/// of fields, so whoever adds a field must put it last, and make `is_well_formed` accept the
-/// shorter checks of earlier exports too.
+/// Files that people keep depend on these. So a new field goes last, and a check that ends before
+/// it is still accepted.
 pub struct RowCheck {
     letter: char,
+    /// How many fields its first release had.
+    first_fields: usize,
     /// What the export is, and the import that takes it back.
     pub export: &'static str,
     pub import: &'static str,
@@ -31,6 +32,7 @@ pub struct RowCheck {
 
 pub const PRODUCTS: RowCheck = RowCheck {
     letter: 'p',
+    first_fields: 7,
     export: "an export of products",
     import: "products",
     codes: &["sku"],
@@ -47,6 +49,7 @@ pub const PRODUCTS: RowCheck = RowCheck {
 };
 pub const CABINETS: RowCheck = RowCheck {
     letter: 'c',
+    first_fields: 3,
     export: "an export of cabinets",
     import: "cabinets",
     codes: &["cabinet"],
@@ -55,6 +58,7 @@ pub const CABINETS: RowCheck = RowCheck {
 };
 pub const ASSORTMENTS: RowCheck = RowCheck {
     letter: 'a',
+    first_fields: 6,
     export: "an export of assortments",
     import: "assortments",
     codes: &["cabinet", "sku"],
@@ -70,6 +74,7 @@ pub const ASSORTMENTS: RowCheck = RowCheck {
 };
 pub const STOCK: RowCheck = RowCheck {
     letter: 's',
+    first_fields: 1,
     export: "an export of stock",
     import: "counts",
     codes: &["cabinet", "sku"],
@@ -88,7 +93,7 @@ pub fn kind_of(check: &str) -> Option<&'static RowCheck> {
         .find(|kind| kind.is_well_formed(check))
 }
 
-/// The slot that a file of assortments's row had when it was exported. Only its hash is known, so it can be
+/// The slot that a row of assortments had when it was exported. Only its hash is known, so it can be
 /// recognised but not read.
 #[derive(Clone, PartialEq)]
 pub struct ExportedSlot {
@@ -159,7 +164,9 @@ impl RowCheck {
     }
 
     pub fn is_well_formed(&self, check: &str) -> bool {
-        check.starts_with(self.letter) && check.len() == 1 + HASH_CHARS * self.fields.len()
+        let mut lengths =
+            (self.first_fields..=self.fields.len()).map(|fields| 1 + HASH_CHARS * fields);
+        check.starts_with(self.letter) && lengths.any(|length| length == check.len())
     }
 
     /// None if the field is not checked.
@@ -177,4 +184,23 @@ impl RowCheck {
 
 fn json(value: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(value).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_check_from_before_a_field_was_added_is_still_accepted() {
+        let later = RowCheck {
+            fields: &["quantity", "brand"],
+            ..STOCK
+        };
+        let hasher = RowHasher::new(&["LOBBY", "COLA"]);
+        let check = STOCK.write(&hasher, [7].into_iter());
+        assert!(later.is_well_formed(&check));
+        assert!(!later.is_well_formed(&check[..check.len() - 1]));
+        assert_eq!(later.matches(&check, &hasher, "quantity", &7), Some(true));
+        assert_eq!(later.matches(&check, &hasher, "brand", &"Acme"), None);
+    }
 }

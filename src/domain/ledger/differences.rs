@@ -34,6 +34,7 @@ impl Plan {
                         cabinet_id: id,
                         product_id: item_state.product_id,
                         from,
+                        to: item_state.guessed_to.unwrap_or(from),
                     };
                     self.to_recompute.push(ItemToRecompute {
                         cabinet: code.clone(),

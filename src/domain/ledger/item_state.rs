@@ -29,6 +29,8 @@ pub struct ItemState {
     pub is_new: bool,
     /// Its lots and variances must be computed again from this time on, once the plan is written.
     pub recompute_from: Option<Time>,
+    /// If so, at least up to this time: what the plan makes of its lines until then is a guess.
+    pub guessed_to: Option<Time>,
     pub history: History,
 }
 
@@ -105,6 +107,9 @@ impl ItemState {
         let Posting {
             kind, at, quantity, ..
         } = line;
+        if kind != MovementKind::Sale {
+            self.guessed_to = self.guessed_to.max(Some(at));
+        }
         let superseded_at = self.move_balance(line, is_first || is_latest);
         self.lots.follow(
             &DatedLine {
@@ -133,11 +138,9 @@ impl ItemState {
         }
     }
 
-    pub fn recompute(&mut self, from: Time) {
-        self.recompute_from = Some(
-            self.recompute_from
-                .map_or(from, |earlier| earlier.min(from)),
-        );
+    pub fn recompute(&mut self, at: Time) {
+        self.recompute_from = Some(self.recompute_from.map_or(at, |earlier| earlier.min(at)));
+        self.guessed_to = self.guessed_to.max(Some(at));
     }
 
     fn move_balance(&mut self, line: Posting, is_latest: bool) -> Option<Time> {

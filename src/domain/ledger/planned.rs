@@ -88,10 +88,11 @@ pub struct ItemToRecompute {
     pub range: LedgerRange,
 }
 
-/// An item's ledger from some time on.
+/// An item's ledger between two times, both of which are included.
 #[derive(Clone, Copy, Debug)]
 pub struct LedgerRange {
     pub cabinet_id: CabinetId,
     pub product_id: ProductId,
     pub from: Time,
+    pub to: Time,
 }

@@ -5,6 +5,7 @@ use super::movement::{Movement, Recorded, Recorder};
 use super::new_movement::{NewMovement, fingerprint};
 use super::opening::{NewStoredOpening, StoredOpening};
 use super::visit::{NewVisit, Visit};
+use crate::domain::TenantId;
 use crate::domain::{Ident, Result};
 
 /// A void repeats the lines of what it cancels, which are not known until that has been read.
@@ -114,4 +115,10 @@ pub fn in_parts(
         }
         (!part.is_empty()).then_some(part)
     })
+}
+
+/// One tenant's part of a group.
+pub struct TenantRequests<'a> {
+    pub tenant: TenantId,
+    pub requests: &'a [&'a Request],
 }

@@ -30,14 +30,14 @@ pub struct Variance {
     pub units: i64,
     /// Nothing but sales came before it, so it is the item's opening stock, and neither a loss nor
     /// a surplus.
-    pub is_opening: bool,
+    pub is_opening_stock: bool,
 }
 
 impl Variance {
-    pub fn new(units: i64, is_opening: bool) -> Self {
+    pub fn new(units: i64, is_opening_stock: bool) -> Self {
         Self {
             units,
-            is_opening: is_opening && units != 0,
+            is_opening_stock: is_opening_stock && units != 0,
         }
     }
 }

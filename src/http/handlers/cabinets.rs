@@ -178,7 +178,7 @@ pub async fn copy_layout(
     Ok(HttpResponse::Ok().json(
         backend
             .write(Some(&grant), |writes| {
-                writes.copy_layout(grant.tenant, copy)
+                writes.copy_assortment(grant.tenant, copy)
             })
             .await?,
     ))

@@ -11,19 +11,20 @@ use crate::domain::reports::books::{LossesQuery, ValuationQuery};
 use crate::domain::reports::period::PeriodQuery;
 use crate::domain::reports::sales::SalesQuery;
 use crate::domain::reports::stock::{
-    ExpiringQuery, ExpiringSorting, PickListQuery, Scope, Selection, StockedItem,
+    ExpiringQuery, ExpiringSorting, PickGrouping, PickListQuery, Scope, Selection, StockedItem,
 };
 use crate::domain::scalar::PageSize;
 use crate::domain::{Result, Time};
 use crate::http::caller::{Reader, ShelfReader};
-use crate::http::download::{Download, Title};
+use crate::http::download::{Download, Spool, Title};
 use crate::http::params::Query;
 use crate::sheets::write::{Format, Locale, formats};
+use crate::store::Reads;
 
 const ROWS_PER_PAGE: PageSize = PageSize(1_000);
 /// Each page of these sums the whole period again, and a sale between two pages may change the
 /// order.
-const SUMS_PER_PAGE: PageSize = PageSize(20_000);
+
 /// Each may have 500 lines.
 const MOVEMENTS_PER_PAGE: PageSize = PageSize(100);
 
@@ -169,7 +170,23 @@ pub async fn export_pick_list(
 ) -> Response {
     let tenant = grant.tenant;
     let locale = locale_of(&grant, &backend).await?;
-    let period = query.by.map(|day| format!("by-{day}"));
+    let title = Title {
+        report: "pick-list",
+        period: query.by.map(|day| format!("by-{day}")),
+    };
+    let format = formats::picks(query.group_by);
+    if query.group_by == Some(PickGrouping::Product) {
+        let fill = async |mut spool: Spool<_>| {
+            let read = async move |reads: Reads| {
+                reads
+                    .each_van_pick(tenant, scope, query.by, |row| spool.push(row))
+                    .await?;
+                Ok(spool)
+            };
+            backend.query(tenant, read).await
+        };
+        return download.send_whole(title, locale, format, fill).await;
+    }
     let page = async move |paging| {
         backend
             .query(tenant, |reads| {
@@ -178,16 +195,7 @@ pub async fn export_pick_list(
             .await
     };
     download
-        .send(
-            Title {
-                report: "pick-list",
-                period,
-            },
-            locale,
-            formats::picks(query.group_by),
-            ROWS_PER_PAGE,
-            page,
-        )
+        .send(title, locale, format, ROWS_PER_PAGE, page)
         .await
 }
 
@@ -205,25 +213,21 @@ pub async fn export_sales(
     let tenant = grant.tenant;
     let locale = locale_of(&grant, &backend).await?;
     let (days, period) = days.fixed(&locale.zone, Time::now())?;
-    let period = Some(period);
-    let page = async move |paging| {
-        backend
-            .query(tenant, |reads| {
-                reads.sum_sales(tenant, scope.clone(), query, days.clone(), paging)
-            })
-            .await
+    let fill = async |mut spool: Spool<_>| {
+        let read = async move |reads: Reads| {
+            reads
+                .each_sale_sum(tenant, scope, query, days, |row| spool.push(row))
+                .await?;
+            Ok(spool)
+        };
+        backend.query(tenant, read).await
+    };
+    let title = Title {
+        report: "sales",
+        period: Some(period),
     };
     download
-        .send(
-            Title {
-                report: "sales",
-                period,
-            },
-            locale,
-            formats::sales(query.group_by),
-            SUMS_PER_PAGE,
-            page,
-        )
+        .send_whole(title, locale, formats::sales(query.group_by), fill)
         .await
 }
 
@@ -241,25 +245,21 @@ pub async fn export_losses(
     let tenant = grant.tenant;
     let locale = locale_of(&grant, &backend).await?;
     let (days, period) = days.fixed(&locale.zone, Time::now())?;
-    let period = Some(period);
-    let page = async move |paging| {
-        backend
-            .query(tenant, |reads| {
-                reads.sum_losses(tenant, scope.clone(), query, days.clone(), paging)
-            })
-            .await
+    let fill = async |mut spool: Spool<_>| {
+        let read = async move |reads: Reads| {
+            reads
+                .each_loss(tenant, scope, query, days, |row| spool.push(row))
+                .await?;
+            Ok(spool)
+        };
+        backend.query(tenant, read).await
+    };
+    let title = Title {
+        report: "losses",
+        period: Some(period),
     };
     download
-        .send(
-            Title {
-                report: "losses",
-                period,
-            },
-            locale,
-            formats::losses(query.group_by),
-            SUMS_PER_PAGE,
-            page,
-        )
+        .send_whole(title, locale, formats::losses(query.group_by), fill)
         .await
 }
 
@@ -278,24 +278,21 @@ pub async fn export_valuation(
     let period = query
         .at
         .map(|at| format!("at-{}", last_day_before(at, &locale.zone)));
-    let page = async move |paging| {
-        backend
-            .query(tenant, |reads| {
-                reads.value_stock(tenant, scope.clone(), query, paging)
-            })
-            .await
+    let fill = async |mut spool: Spool<_>| {
+        let read = async move |reads: Reads| {
+            reads
+                .each_valuation(tenant, scope, query, |row| spool.push(row))
+                .await?;
+            Ok(spool)
+        };
+        backend.query(tenant, read).await
+    };
+    let title = Title {
+        report: "valuation",
+        period,
     };
     download
-        .send(
-            Title {
-                report: "valuation",
-                period,
-            },
-            locale,
-            formats::valuation(query.group_by),
-            ROWS_PER_PAGE,
-            page,
-        )
+        .send_whole(title, locale, formats::valuation(query.group_by), fill)
         .await
 }
 
@@ -312,25 +309,33 @@ pub async fn export_expiring(
 ) -> Response {
     let tenant = grant.tenant;
     let locale = locale_of(&grant, &backend).await?;
-    let period = query.by.map(|day| format!("by-{day}"));
+    let title = Title {
+        report: "expiring",
+        period: query.by.map(|day| format!("by-{day}")),
+    };
+    if let Some(order) = sorting.sort {
+        let fill = async |mut spool: Spool<_>| {
+            let read = async move |reads: Reads| {
+                reads
+                    .each_expiring(tenant, scope, query, order, |row| spool.push(row))
+                    .await?;
+                Ok(spool)
+            };
+            backend.query(tenant, read).await
+        };
+        return download
+            .send_whole(title, locale, formats::EXPIRING, fill)
+            .await;
+    }
     let page = async move |paging| {
         backend
             .query(tenant, |reads| {
-                reads.list_expiring(tenant, scope.clone(), query, sorting.sort, paging)
+                reads.list_expiring(tenant, scope.clone(), query, None, paging)
             })
             .await
     };
     download
-        .send(
-            Title {
-                report: "expiring",
-                period,
-            },
-            locale,
-            formats::EXPIRING,
-            ROWS_PER_PAGE,
-            page,
-        )
+        .send(title, locale, formats::EXPIRING, ROWS_PER_PAGE, page)
         .await
 }
 

@@ -14,8 +14,8 @@ use crate::domain::ledger::opening::{NewOpening, Opening};
 use crate::domain::ledger::visit::{NewVisit, Visit};
 use crate::domain::limits::{self, at_most};
 use crate::domain::page::{Page, Paging};
+use crate::http::allowances::{self, Allowance};
 use crate::http::body::{Json, parse_json};
-use crate::http::budgets::{self, Budget};
 use crate::http::caller::{CabinetWriter, Reader, Seller, bearer};
 use crate::http::params::{Query, ident_at};
 use crate::http::render::{long_page, status_of};
@@ -129,7 +129,8 @@ pub async fn record_batch(
         }
     };
     let lines: usize = parsed.iter().flatten().map(most_lines).sum();
-    let reserved = budgets::reserve(&request, Budget::Answers, RESULT_LINE_BYTES * lines).await?;
+    let reserved =
+        allowances::reserve(&request, Allowance::Answers, RESULT_LINE_BYTES * lines).await?;
     request.extensions_mut().insert(reserved);
     let outcomes = services.ledger.record_batch(&grant, &code, parsed).await?;
     let results = batch
@@ -159,9 +160,9 @@ pub async fn record_visit(
 ) -> Response {
     let note_bytes = visit.note.as_ref().map_or(0, |note| note.0.len());
     let most_movements = 4 * visit.lines.len().min(limits::MOVEMENT_LINES);
-    let reserved = budgets::reserve(
+    let reserved = allowances::reserve(
         &request,
-        Budget::Answers,
+        Allowance::Answers,
         (3 * RESULT_LINE_BYTES + 8 * note_bytes) * most_movements,
     )
     .await?;

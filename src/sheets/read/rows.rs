@@ -8,7 +8,7 @@ use super::not_data::{NotData, Sorter};
 use super::quotes;
 use super::row::{Row, RowReader};
 use super::table::Record;
-use crate::domain::imports::file::listed;
+use crate::domain::imports::file::{check_changes, listed};
 use crate::domain::imports::options::ImportOptions;
 use crate::domain::imports::report::{ImportReport, RowNumber};
 use crate::domain::imports::shortfalls::Shortfalls;
@@ -52,6 +52,7 @@ pub fn read(
     let mut shortfalls = Shortfalls::default();
     let mut checks = Checks::default();
     let mut previous = None;
+    let mut cabinets = EditedCabinets::new(columns);
     quotes::check(&columns.header, columns)?;
     for (count, record) in columns.data().enumerate() {
         let record = record?;
@@ -66,6 +67,9 @@ pub fn read(
         let mut row = Row::new(&record, &reader, report);
         kind.add(&mut row);
         checks.note(&row);
+        if row.is_good() && !row.is_unedited() {
+            cabinets.note(&record)?;
+        }
         if !row.is_good() {
             row.note_shortfalls(previous.as_ref(), &mut shortfalls);
         }
@@ -106,6 +110,34 @@ fn is_data(
         }
     }
     Ok(false)
+}
+
+/// Refuses a file that sets too many cabinets as soon as that shows, since each takes memory.
+struct EditedCabinets {
+    column: Option<usize>,
+    hasher: RandomState,
+    seen: HashSet<u64>,
+}
+
+impl EditedCabinets {
+    fn new(columns: &Columns) -> Self {
+        Self {
+            column: columns.of("cabinet"),
+            hasher: RandomState::new(),
+            seen: HashSet::default(),
+        }
+    }
+
+    fn note(&mut self, record: &Record) -> Result<()> {
+        let Some(column) = self.column else {
+            return Ok(());
+        };
+        self.seen.insert(
+            self.hasher
+                .hash_one(record.text(column).to_ascii_uppercase()),
+        );
+        check_changes(self.seen.len(), "cabinets or more")
+    }
 }
 
 /// Hashes of the rows' `row_check`s.

@@ -1,6 +1,7 @@
 //! API keys and shoppers' tokens.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use entity::api_key::{self, Column};
 use entity::{Owned, Unscoped, cabinet};
@@ -18,8 +19,9 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Ident, Result, TenantId, Time};
 use crate::store::catalogue::tags::{check_tags, either, is_tagged};
 use crate::store::db::connect::Timeout;
+use crate::store::db::permits::WriteQueue;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, list, padded, sql};
-use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::db::tx::Tx;
 use crate::store::handles::{Jobs, Reads, Writes};
 
 #[derive(FromQueryResult)]
@@ -33,6 +35,8 @@ struct KeyRow {
     expires_at: Option<i64>,
     last_used_at: Option<i64>,
 }
+
+const LOOKS_AT_LOCKED_KEYS: usize = 5;
 
 impl Writes {
     pub async fn create_key(
@@ -134,10 +138,22 @@ impl Reads {
 impl Jobs {
     pub async fn note_keys_used(&self, ids: &[KeyId], at: Time) -> Result<()> {
         for ids in ids.chunks(ROWS_PER_STATEMENT) {
-            let update = api_key::Entity::update_unscoped()
-                .col_expr(Column::LastUsedAt, Expr::value(at.0))
-                .filter(Column::Id.is_in(padded(ids.to_vec())));
-            self.db.execute_in_background(update).await?;
+            let mut ids = ids.to_vec();
+            // A door opening holds its API key's lock for a moment, so one look may not do.
+            for _ in 0..LOOKS_AT_LOCKED_KEYS {
+                let free = self.db.unlocked("api_keys", &ids).await?;
+                ids.retain(|id| !free.contains(id));
+                if !free.is_empty() {
+                    let update = api_key::Entity::update_unscoped()
+                        .col_expr(Column::LastUsedAt, Expr::value(at.0))
+                        .filter(Column::Id.is_in(padded(free)));
+                    self.db.execute_in_background(update).await?;
+                }
+                if ids.is_empty() {
+                    break;
+                }
+                tokio::time::sleep(Duration::from_millis(20)).await;
+            }
         }
         Ok(())
     }

@@ -10,7 +10,8 @@ use crate::domain::access::settings::{SettingsPatch, TenantSettings};
 use crate::domain::cached::feed::Committed;
 use crate::domain::{Result, TenantId};
 use crate::store::db::connect::Timeout;
-use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::db::permits::WriteQueue;
+use crate::store::db::tx::Tx;
 use crate::store::handles::{Reads, Writes};
 use crate::store::settings::settings_of;
 

@@ -14,7 +14,8 @@ use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{Error, Result, TenantId, Time};
 use crate::store::db::connect::Timeout;
 use crate::store::db::fault::is_duplicate;
-use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::db::permits::WriteQueue;
+use crate::store::db::tx::Tx;
 use crate::store::handles::{Reads, Writes};
 
 impl Writes {

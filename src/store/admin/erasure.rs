@@ -14,8 +14,8 @@ use crate::store::cached::scan::source_of;
 use crate::store::db::Database;
 use crate::store::db::connect::Timeout;
 use crate::store::db::dialect::Dialect;
+use crate::store::db::permits::WriteQueue;
 use crate::store::db::sql::{Literal, ROWS_PER_STATEMENT, Sql, list, sql};
-use crate::store::db::tx::WriteQueue;
 use crate::store::handles::Admin;
 
 const ROWS_AT_ONCE: usize = 2 * ROWS_PER_STATEMENT;

@@ -69,6 +69,7 @@ impl Admin {
                     cabinet_id,
                     product_id,
                     from: Time::BEFORE_ALL,
+                    to: Time::AFTER_ALL,
                 };
                 batch.items.entry(tenant).or_default().push(item);
                 lines_in_batch += lines;

@@ -12,7 +12,7 @@ use strum::{IntoStaticStr, VariantArray};
 
 use crate::domain::{CabinetId, Instant, Result};
 use crate::store::db::connect::Timeout;
-use crate::store::db::tx::WriteQueue;
+use crate::store::db::permits::WriteQueue;
 use crate::store::handles::Admin;
 
 const REPORT_PROGRESS_EVERY: Duration = Duration::from_secs(5);

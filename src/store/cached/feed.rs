@@ -7,15 +7,22 @@ use sea_orm::{ColumnTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect
 use crate::domain::cached::feed::{Change, FeedHead, FeedPage, Whose};
 use crate::domain::cached::key::{CacheKey, CacheKind};
 use crate::domain::cached::version::{Epoch, Seq};
-use crate::domain::{Error, ErrorCode, Result, TenantId, Time};
+use crate::domain::{Error, ErrorCode, Instant, Result, TenantId, Time, clock};
 use crate::store::db::connect::Timeout;
+use crate::store::db::dialect::{Dialect, NOW};
 use crate::store::db::fault::read_only;
-use crate::store::db::sql::{ROWS_PER_STATEMENT, list, padded, sql};
+use crate::store::db::permits::WriteQueue;
+use crate::store::db::sql::{ROWS_PER_STATEMENT, list, sql};
+use crate::store::db::tx::Tx;
 use crate::store::handles::Feed;
 
 /// With up to `ROWS_PER_STATEMENT` rows to a number, these two bound what one read reads.
 const NUMBERS_PER_READ: i64 = 10;
 const ROWS_PER_READ: usize = 10_000;
+
+/// Heartbeats are dated in whole seconds, so this allows up to four. Group Replication takes at
+/// least five to suspect a primary.
+const HEARTBEAT_PROVES_SECS: i64 = 3;
 
 /// The head, and a change if there is any.
 #[derive(FromQueryResult)]
@@ -25,6 +32,8 @@ struct FeedRow {
     pruned: Seq,
     instances: i64,
     is_read_only: bool,
+    recent_heartbeats: i64,
+    now: i64,
     seq: Option<Seq>,
     kind: Option<String>,
     tenant_id: Option<TenantId>,
@@ -47,8 +56,8 @@ impl Feed {
                     Some(sql!("AND tenant_id NOT IN {tenants}", tenants)),
                 )
             }
-            Whose::Only(tenant) => {
-                let tenants = list([tenant, TenantId::NOBODY]);
+            Whose::Only(tenants) => {
+                let tenants = list(tenants.iter().copied().chain([TenantId::NOBODY]));
                 (
                     &self.db.pools.loads,
                     Seq::MAX,
@@ -62,6 +71,10 @@ impl Feed {
             "SELECT h.epoch, h.head, h.pruned,
                 (SELECT COUNT(*) FROM instances WHERE seen_at_secs > 0) AS instances,
                 (@@global.read_only OR @@global.innodb_read_only) AS is_read_only,
+                (SELECT COUNT(*) FROM instances
+                 WHERE ABS(seen_at_secs - UNIX_TIMESTAMP()) <= {HEARTBEAT_PROVES_SECS})
+                    AS recent_heartbeats,
+                {NOW} AS now,
                 c.seq, c.kind, c.tenant_id, c.name, c.version
              FROM feed_head h LEFT JOIN (
                 SELECT * FROM (
@@ -79,23 +92,31 @@ impl Feed {
             cursor,
             reach,
             among,
+            HEARTBEAT_PROVES_SECS,
+            NOW,
             most = ROWS_PER_READ,
         );
 
-        let rows = self
-            .db
-            .within(Timeout::BRIEF, query.all::<FeedRow>(pool))
-            .await
-            .and_then(|rows| match rows.first() {
-                // Another server may be taking the writes by now, so this one can vouch for
-                // nothing.
-                Some(head) if head.is_read_only => Err(read_only()),
-                _ => Ok(rows),
-            });
-        // Whatever broke this connection, the next may lead to another server, and the other pools
-        // must follow.
-        let rows = rows.inspect_err(|_| self.db.pools.reconnect())?;
-        let first = rows.first().ok_or_else(no_head)?;
+        let asked_at = Instant::now();
+        let read = async {
+            let rows = self
+                .db
+                .within(Timeout::BRIEF, query.all::<FeedRow>(pool))
+                .await?;
+            self.check_primary(rows.first().ok_or_else(no_head)?)?;
+            Ok::<_, Error>(rows)
+        };
+        let rows = read.await.inspect_err(|_| {
+            // Whatever broke the follower's connection, the next may lead to another server, and the
+            // other pools must follow.
+            if !matches!(whose, Whose::Only(_)) {
+                self.db.pools.reconnect();
+            }
+        })?;
+        let first = &rows[0];
+        if self.db.dialect == Dialect::MySql {
+            clock::note_database_time(Time(first.now), asked_at, Instant::now());
+        }
         let head = FeedHead {
             epoch: Epoch(first.epoch),
             last: first.head,
@@ -153,55 +174,85 @@ impl Feed {
     /// Auto-increment ids commit out of order, so a cursor over them would skip a slow
     /// transaction's rows. `followed` is how far the caller has seen the feed come.
     pub async fn number_changes(&self, followed: Option<(Epoch, Seq)>) -> Result<bool> {
-        let unnumbered = || {
-            change::Entity::find_unscoped()
-                .select_only()
-                .column(change::Column::Id)
-                .filter(change::Column::Seq.is_null())
-                .order_by_asc(change::Column::Id)
-                .limit(ROWS_PER_STATEMENT as u64)
-                .into_tuple::<i64>()
-        };
-        if self
+        let unnumbered = change::Entity::find_unscoped()
+            .select_only()
+            .column(change::Column::Id)
+            .filter(change::Column::Seq.is_null())
+            .order_by_asc(change::Column::Id)
+            .limit(ROWS_PER_STATEMENT as u64)
+            .into_tuple::<i64>();
+        let ids = self
             .db
-            .within(Timeout::BRIEF, unnumbered().one(&self.db.pools.loads))
-            .await?
-            .is_none()
-        {
+            .within(Timeout::BRIEF, unnumbered.all(&self.db.pools.loads))
+            .await?;
+        if ids.is_empty() {
             return Ok(false);
         }
-        self.db
-            .background_tx(|tx| async move {
-                let lock = feed_head::Entity::find_unscoped()
-                    .lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
-                let Some(head) = lock.one(&tx.db).await? else {
-                    return tx.commit(false).await;
-                };
-                if followed
-                    .is_some_and(|(epoch, cursor)| epoch.0 == head.epoch && cursor > head.head)
-                {
-                    // Giving a number out again would hide this from the follower.
-                    tracing::warn!("the database has gone back in time; starting a new epoch");
-                    new_epoch().exec(&tx.db).await?;
-                }
-                let ids = unnumbered().all(&tx.db).await?;
-                let has_more = ids.len() == ROWS_PER_STATEMENT;
-                if !ids.is_empty() {
-                    // By primary key: a range would wait for the rows of transactions that are
-                    // still open.
-                    change::Entity::update_unscoped()
-                        .col_expr(change::Column::Seq, Expr::value(head.head + 1))
-                        .filter(change::Column::Id.is_in(padded(ids)))
-                        .exec(&tx.db)
-                        .await?;
-                    feed_head::Entity::update_unscoped()
-                        .col_expr(feed_head::Column::Head, Expr::value(head.head + 1))
-                        .exec(&tx.db)
-                        .await?;
-                }
-                tx.commit(has_more).await
-            })
-            .await
+        let head = self.feed_head().await?;
+        if followed.is_some_and(|(epoch, cursor)| epoch == head.epoch && cursor > head.last) {
+            // Giving a number out again would hide this from the follower.
+            tracing::warn!("the database has gone back in time; starting a new epoch");
+            self.leave_epoch(head.epoch).await?;
+        }
+        let has_numbered = self.give_next_number(head, &ids).await?;
+        Ok(has_numbered && ids.len() == ROWS_PER_STATEMENT)
+    }
+
+    /// Returns false if another instance has moved the head first.
+    async fn give_next_number(&self, head: FeedHead, ids: &[i64]) -> Result<bool> {
+        // By primary key: a range would wait for the rows of transactions that are still open.
+        let ids = &list(ids.iter().copied());
+        let (epoch, last, next) = (head.epoch.0, head.last, head.last + 1);
+        if self.db.dialect == Dialect::MySql {
+            // One statement, since every tenant would wait for an instance that was paused with the
+            // head locked.
+            let number = sql!(
+                "UPDATE feed_head h
+                 STRAIGHT_JOIN changes c FORCE INDEX (PRIMARY) ON c.id IN {ids} AND c.seq IS NULL
+                 SET c.seq = {next}, h.head = {next}
+                 WHERE h.id = 1 AND h.epoch = {epoch} AND h.head = {last}",
+                ids,
+                next,
+                epoch,
+                last,
+            );
+            let run = || async { Ok(number.clone().run(&self.db.pools.writes).await? > 0) };
+            return self.db.as_a_job(WriteQueue::Numbering, run).await;
+        }
+        let number = |tx: Tx| async move {
+            let move_head = sql!(
+                "UPDATE feed_head SET head = {next} WHERE epoch = {epoch} AND head = {last}",
+                next,
+                epoch,
+                last
+            );
+            let is_ours = move_head.run(&tx.db).await? > 0;
+            if is_ours {
+                let number = sql!(
+                    "UPDATE changes SET seq = {next} WHERE id IN {ids} AND seq IS NULL",
+                    next,
+                    ids
+                );
+                number.run(&tx.db).await?;
+            }
+            tx.commit(is_ours).await
+        };
+        self.db.background_tx(WriteQueue::Numbering, number).await
+    }
+
+    /// Whether the server that gave this row is the one that takes the writes.
+    fn check_primary(&self, row: &FeedRow) -> Result<()> {
+        if row.is_read_only {
+            return Err(read_only());
+        }
+        // A primary that is cut off from its group answers reads and is not read-only, while the
+        // others elect a new one. But it commits nothing.
+        if self.db.dialect == Dialect::MySql && row.recent_heartbeats == 0 {
+            return Err(ErrorCode::Unavailable.because(
+                "the database commits no heartbeats, so it may no longer be the primary",
+            ));
+        }
+        Ok(())
     }
 
     /// Removes some of the rows made before `cutoff`, and says whether there may be more.

@@ -1,13 +1,13 @@
 //! What the cache is filled from. A load is one statement, so a version always belongs to its body.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use sea_orm::FromQueryResult;
 
 use crate::domain::access::grant::{Grant, Role};
 use crate::domain::cached::key::{CacheKey, CacheKind};
-use crate::domain::cached::value::{Purpose, Snapshot, Value};
+use crate::domain::cached::value::{Purpose, Value, VersionedValue};
 use crate::domain::calendar::Day;
 use crate::domain::catalogue::stock::{Stock, StockItem};
 use crate::domain::scalar::SilentAfterSecs;
@@ -16,17 +16,19 @@ use crate::store::catalogue::products::product_of;
 use crate::store::catalogue::replacement::slots_of;
 use crate::store::db::connect::Timeout;
 use crate::store::db::fault::unavailable;
-use crate::store::db::sql::{Literal, Sql, list, sql};
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::{Literal, Sql, sql};
 use crate::store::handles::Loads;
 use crate::store::projections::lots::IS_HELD;
 
-/// Snapshots by `CacheKey::name`.
-type Loaded = HashMap<String, Snapshot>;
+/// By `CacheKey::tenant` and `CacheKey::name`.
+type Loaded = HashMap<(TenantId, String), VersionedValue>;
 
 /// A cabinet and one of its items, or with `expires_on` one of its lots. An empty cabinet has one
 /// row, without a SKU.
 #[derive(FromQueryResult)]
 struct StockRow {
+    tenant_id: TenantId,
     code: String,
     version: i64,
     deleted: bool,
@@ -60,22 +62,27 @@ struct CredentialRow {
 }
 
 impl Loads {
-    /// A snapshot for each key, in order. The keys share one kind and one tenant, and may repeat.
-    pub async fn load(self, keys: Vec<CacheKey>, purpose: Purpose) -> Result<Vec<Snapshot>> {
-        let Some(first) = keys.first() else {
+    /// A value for each key, in order. The keys share one kind, and may repeat.
+    pub async fn load(self, keys: Vec<CacheKey>, purpose: Purpose) -> Result<Vec<VersionedValue>> {
+        let Some(kind) = keys.first().map(CacheKey::kind) else {
             return Ok(Vec::new());
         };
-        let names: Vec<String> = keys.iter().map(CacheKey::name).collect();
+        let names: Vec<_> = keys.iter().map(|key| (key.tenant(), key.name())).collect();
+        let distinct = Vec::from_iter(BTreeSet::from_iter(&names));
+        let wanted = Rows::of(&distinct)
+            .number("tenant_id", |(tenant, _)| *tenant)
+            .text("name", |(_, name)| name.as_str())
+            .table(self.db.dialect);
         let comment = sql!(
             "/* {purpose} {kind} */",
             purpose = Literal(purpose.name()),
-            kind = Literal(first.kind().name())
+            kind = Literal(kind.name())
         );
         let load = async {
-            match first.kind() {
-                CacheKind::Stock => self.load_stock(comment, first.tenant(), &names).await,
-                CacheKind::Product => self.load_products(comment, first.tenant(), &names).await,
-                CacheKind::Credential => self.load_credentials(comment, &names).await,
+            match kind {
+                CacheKind::Stock => self.load_stock(comment, wanted).await,
+                CacheKind::Product => self.load_products(comment, wanted).await,
+                CacheKind::Credential => self.load_credentials(comment, wanted).await,
             }
         };
         // Whatever keeps the truth from a reader, it is served stale or told to try again.
@@ -89,72 +96,75 @@ impl Loads {
         })?;
         Ok(names
             .iter()
-            .map(|name| loaded.get(name).cloned().unwrap_or(Snapshot::NEVER_EXISTED))
+            .map(|name| {
+                loaded
+                    .get(name)
+                    .cloned()
+                    .unwrap_or(VersionedValue::NEVER_EXISTED)
+            })
             .collect())
     }
 
-    async fn load_stock(&self, comment: Sql, tenant: TenantId, codes: &[String]) -> Result<Loaded> {
-        // Lots are read by cabinet: asking for each item's would add a half to the rows that a load
-        // reads.
-        let query = sql!(
-            "{comment} SELECT c.code, c.version, c.deleted, t.currency, p.sku, p.name,
+    async fn load_stock(&self, comment: Sql, wanted: Sql) -> Result<Loaded> {
+        // Lots are read by cabinet: asking for each item's would add a half to the rows that a load reads.
+        let query =
+            sql!(
+            "{comment} SELECT c.tenant_id, c.code, c.version, c.deleted, t.currency, p.sku, p.name,
                 COALESCE(s.price, p.price, 0) AS price, COALESCE(s.balance, 0) AS balance,
                 COALESCE(s.capacity, 0) AS capacity, s.slots, NULL AS expires_on
-             FROM cabinets c
-             JOIN tenants t ON t.id = c.tenant_id
+             FROM {wanted} j
+             STRAIGHT_JOIN cabinets c FORCE INDEX (tenant_id)
+                ON c.tenant_id = j.tenant_id AND c.code = j.name
+             STRAIGHT_JOIN tenants t ON t.id = c.tenant_id
              LEFT JOIN stock s FORCE INDEX (PRIMARY) ON s.cabinet_id = c.id AND s.carried
              LEFT JOIN products p ON p.id = s.product_id
-             WHERE c.tenant_id = {tenant} AND c.code IN {codes}
              UNION ALL
-             SELECT c.code, c.version, c.deleted, '', p.sku, NULL, 0, 0, 0, NULL, o.expires_on
-             FROM cabinets c
+             SELECT c.tenant_id, c.code, c.version, c.deleted, '', p.sku, NULL, 0, 0, 0, NULL,
+                o.expires_on
+             FROM {wanted} j
+             STRAIGHT_JOIN cabinets c FORCE INDEX (tenant_id)
+                ON c.tenant_id = j.tenant_id AND c.code = j.name
              STRAIGHT_JOIN lots o FORCE INDEX (PRIMARY) ON o.cabinet_id = c.id
              STRAIGHT_JOIN stock s FORCE INDEX (PRIMARY) ON {IS_HELD}
-             STRAIGHT_JOIN products p ON p.id = s.product_id
-             WHERE c.tenant_id = {tenant} AND c.code IN {codes}",
-            comment,
-            tenant,
-            codes = list(codes),
-            IS_HELD,
+             STRAIGHT_JOIN products p ON p.id = s.product_id",
+            comment, wanted, IS_HELD,
         );
-        stock_snapshots(query.all(&self.db.pools.loads).await?)
+        stock_values(query.all(&self.db.pools.loads).await?)
     }
 
-    async fn load_products(
-        &self,
-        comment: Sql,
-        tenant: TenantId,
-        skus: &[String],
-    ) -> Result<Loaded> {
+    async fn load_products(&self, comment: Sql, wanted: Sql) -> Result<Loaded> {
         let query = sql!(
-            "{comment} SELECT * FROM products FORCE INDEX (tenant_id)
-             WHERE tenant_id = {tenant} AND sku IN {skus}",
+            "{comment} SELECT p.* FROM {wanted} j
+             STRAIGHT_JOIN products p FORCE INDEX (tenant_id)
+                ON p.tenant_id = j.tenant_id AND p.sku = j.name",
             comment,
-            tenant,
-            skus = list(skus),
+            wanted,
         );
         let rows = query
             .all::<entity::product::Model>(&self.db.pools.loads)
             .await?;
         let load = |row: entity::product::Model| {
             let value = Value::product(product_of(&row))?;
-            Ok((row.sku, snapshot(row.version, row.deleted, value)))
+            Ok((
+                (row.tenant_id, row.sku),
+                versioned(row.version, row.deleted, value),
+            ))
         };
         rows.into_iter().map(load).collect()
     }
 
-    async fn load_credentials(&self, comment: Sql, hashes: &[String]) -> Result<Loaded> {
+    async fn load_credentials(&self, comment: Sql, wanted: Sql) -> Result<Loaded> {
         let query = sql!(
             "{comment} SELECT k.hash, k.version, k.deleted, k.id, k.name, k.role, c.code,
                 k.created_at, k.expires_at, k.tenant_id, t.name AS tenant_name, t.currency,
                 t.suspended,
                 CASE WHEN k.role = 'device' THEN t.silent_after_secs END AS silent_after_secs
-             FROM api_keys k
-             JOIN tenants t ON t.id = k.tenant_id
-             LEFT JOIN cabinets c ON c.id = k.cabinet_id
-             WHERE k.hash IN {hashes}",
+             FROM {wanted} j
+             STRAIGHT_JOIN api_keys k FORCE INDEX (`hash`) ON k.hash = j.name
+             STRAIGHT_JOIN tenants t ON t.id = k.tenant_id
+             LEFT JOIN cabinets c ON c.id = k.cabinet_id",
             comment,
-            hashes = list(hashes),
+            wanted,
         );
         let load = |row: CredentialRow| {
             let grant = Grant {
@@ -174,8 +184,8 @@ impl Loads {
                     .unwrap_or_default(),
             };
             Ok((
-                row.hash,
-                snapshot(row.version, row.deleted, Value::Grant(Arc::new(grant))),
+                (TenantId::NOBODY, row.hash),
+                versioned(row.version, row.deleted, Value::Grant(Arc::new(grant))),
             ))
         };
         let rows = query.all(&self.db.pools.loads).await?;
@@ -184,39 +194,43 @@ impl Loads {
 }
 
 /// A tombstone's null marker keeps its version, so that it outranks the value it replaces.
-fn snapshot(version: i64, deleted: bool, value: Value) -> Snapshot {
-    Snapshot {
+fn versioned(version: i64, deleted: bool, value: Value) -> VersionedValue {
+    VersionedValue {
         version,
         value: if deleted { Value::Absent } else { value },
     }
 }
 
-fn stock_snapshots(rows: Vec<StockRow>) -> Result<Loaded> {
+fn stock_values(rows: Vec<StockRow>) -> Result<Loaded> {
     let (lots, items): (Vec<_>, Vec<_>) =
         rows.into_iter().partition(|row| row.expires_on.is_some());
-    let mut earliest: HashMap<(&str, &str), &str> = HashMap::new();
+    let mut earliest: HashMap<(TenantId, &str, &str), &str> = HashMap::new();
     for lot in &lots {
         if let (Some(sku), Some(day)) = (lot.sku.as_deref(), lot.expires_on.as_deref()) {
-            let known = earliest.entry((&lot.code, sku)).or_insert(day);
+            let known = earliest
+                .entry((lot.tenant_id, &lot.code, sku))
+                .or_insert(day);
             *known = day.min(known);
         }
     }
-    let mut cabinets: HashMap<String, (bool, Stock)> = HashMap::new();
+    let mut cabinets: HashMap<(TenantId, String), (bool, Stock)> = HashMap::new();
     for row in items {
         let day = row
             .sku
             .as_deref()
-            .and_then(|sku| earliest.get(&(row.code.as_str(), sku)));
+            .and_then(|sku| earliest.get(&(row.tenant_id, row.code.as_str(), sku)));
         let expires_on = day.map(|day| Day::stored(day)).transpose()?;
-        let (_, stock) = cabinets.entry(row.code).or_insert_with_key(|code| {
-            let empty = Stock {
-                cabinet: code.clone(),
-                version: row.version,
-                currency: row.currency,
-                items: Vec::new(),
-            };
-            (row.deleted, empty)
-        });
+        let (_, stock) = cabinets
+            .entry((row.tenant_id, row.code))
+            .or_insert_with_key(|(_, code)| {
+                let empty = Stock {
+                    cabinet: code.clone(),
+                    version: row.version,
+                    currency: row.currency,
+                    items: Vec::new(),
+                };
+                (row.deleted, empty)
+            });
         if let (Some(sku), Some(name)) = (row.sku, row.name) {
             let slots = slots_of(row.slots.as_deref())?;
             stock.items.push(StockItem {
@@ -230,9 +244,12 @@ fn stock_snapshots(rows: Vec<StockRow>) -> Result<Loaded> {
             });
         }
     }
-    let snapshots = cabinets.into_iter().map(|(code, (deleted, mut stock))| {
+    let values = cabinets.into_iter().map(|(code, (deleted, mut stock))| {
         stock.items.sort_by(|a, b| a.sku.cmp(&b.sku));
-        Ok((code, snapshot(stock.version, deleted, Value::json(&stock)?)))
+        Ok((
+            code,
+            versioned(stock.version, deleted, Value::json(&stock)?),
+        ))
     });
-    snapshots.collect()
+    values.collect()
 }

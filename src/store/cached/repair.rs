@@ -5,11 +5,11 @@ use crate::domain::cached::feed::Committed;
 use crate::domain::cached::key::{CacheKey, CacheKind};
 use crate::domain::{ProductId, Result};
 use crate::store::db::connect::Timeout;
+use crate::store::db::permits::WriteQueue;
 use crate::store::db::sql::{list, sql};
-use crate::store::db::tx::WriteQueue;
-use crate::store::handles::Loads;
+use crate::store::handles::Jobs;
 
-impl Loads {
+impl Jobs {
     /// Gives the keys, which share one kind and one tenant, new versions. No cache then serves what
     /// it holds of them.
     pub async fn raise_versions(&self, keys: &[CacheKey]) -> Result<Committed<()>> {

@@ -18,8 +18,9 @@ use crate::domain::events::stock::level_entered;
 use crate::domain::scalar::{Capacity, Price, Quantity};
 use crate::domain::{CabinetId, Error, ErrorCode, Ident, ProductId, Result, TenantId};
 use crate::store::db::connect::Timeout;
+use crate::store::db::permits::WriteQueue;
 use crate::store::db::sql::{list, sql};
-use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::db::tx::Tx;
 use crate::store::handles::{Reads, Writes};
 
 impl Reads {

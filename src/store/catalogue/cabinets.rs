@@ -28,9 +28,10 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::search::search_text;
 use crate::domain::{CabinetId, Error, Ident, Result, TenantId, Time};
 use crate::store::db::connect::Timeout;
+use crate::store::db::permits::WriteQueue;
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{Literal, ROWS_PER_STATEMENT, Sql, padded, sql};
-use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::db::tx::Tx;
 use crate::store::handles::{Reads, Writes};
 
 /// For a query that calls the cabinet `c`.

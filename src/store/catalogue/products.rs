@@ -19,8 +19,9 @@ use crate::domain::page::{Page, Paging};
 use crate::domain::scalar::{Barcode, ImageUrl, Name, Price, ShelfLife};
 use crate::domain::{CabinetId, Error, ErrorCode, Ident, ProductId, Result, TenantId};
 use crate::store::db::connect::Timeout;
+use crate::store::db::permits::WriteQueue;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, list, padded, sql};
-use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::db::tx::Tx;
 use crate::store::handles::{Reads, Writes};
 
 /// A product to store, and the row, live or a tombstone, that it replaces.

@@ -12,20 +12,23 @@ use sea_orm::sqlx::{self, Executor};
 use sea_orm::{ConnectOptions, DatabaseConnection, DbErr};
 
 use super::Database;
+use super::dialect::Dialect;
 use super::fault::read_only;
+use super::permits::WritePermits;
 use super::readers::{Readers, StopSwitch};
-use super::tx::WriteQueue;
 use crate::config::DatabaseSettings;
 use crate::domain::{Error, ErrorCode, Instant, Result};
-use crate::fairness::FairSemaphore;
 
-/// READ COMMITTED takes no gap locks. A wait for a lock is short, because a whole group may be
-/// behind it; the write is tried again. `wait_timeout` frees what a frozen or vanished instance had
-/// locked.
-const MYSQL_SESSION: [&str; 2] = [
-    "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
-    "SET SESSION innodb_lock_wait_timeout = 1, wait_timeout = 60",
-];
+/// READ COMMITTED takes no gap locks.
+const ISOLATION: &str = "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED";
+/// A wait for a lock is short, because a whole group may be behind it. The write is tried again.
+const READING_SESSION: &str = "SET SESSION innodb_lock_wait_timeout = 1, wait_timeout = 60";
+/// An instance that is paused or cut off cannot end its transactions. So the server ends a session
+/// that has been silent for seven seconds, which frees its locks.
+const WRITING_SESSION: &str = "SET SESSION innodb_lock_wait_timeout = 1, wait_timeout = 7, \
+    net_read_timeout = 7, net_write_timeout = 7";
+/// How long a connection may take to show that it is not the one whose statement timed out.
+const LONGEST_CHECK: Duration = Duration::from_secs(1);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(25);
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(8);
 const SQLITE_BUSY_TIMEOUT: Duration = Duration::from_secs(8);
@@ -34,11 +37,11 @@ const SQLITE_STEPS: i32 = 10_000;
 
 /// A pool for each kind of work, so that a flood of one kind leaves connections for the others.
 pub struct Pools {
-    /// Runs transactions only: one that was cancelled as it began is ended by the next BEGIN.
+    /// For requests and for background jobs.
     pub writes: DatabaseConnection,
-    pub write_permits: FairSemaphore<WriteQueue>,
-    /// The transactions of background jobs.
-    pub background: DatabaseConnection,
+    pub write_permits: WritePermits,
+    /// Answers count as fresh only while heartbeats commit, so nothing may hold those up.
+    pub heartbeat: DatabaseConnection,
     pub readers: Readers,
     pub loads: DatabaseConnection,
     pub feed: DatabaseConnection,
@@ -57,34 +60,33 @@ struct ConnectionHealth {
 impl Pools {
     pub async fn new(settings: &DatabaseSettings) -> Result<Self, DbErr> {
         let health = Arc::<ConnectionHealth>::default();
-        let stoppable = |size, switch| {
-            sea_orm::Database::connect(lazy_pool(settings, size, health.clone(), switch))
+        let connect = |size, session, switch| {
+            sea_orm::Database::connect(lazy_pool(settings, size, session, health.clone(), switch))
         };
-        let pool = |size| stoppable(size, Arc::default());
+        let pool = |size, session| connect(size, session, Arc::default());
         let quarter = settings.max_connections / 4;
-        // SQLite has one writer. Queueing for it here is fair; its own busy-wait is not.
-        let writers = if settings.is_sqlite() {
-            1
+        // SQLite has one writer. Queueing for it here is fair; its own busy-wait is not. A sale may
+        // be behind another tenant's import there, and should outlast it.
+        let (writers, longest_wait) = if settings.is_sqlite() {
+            (1, Duration::from_secs(60))
         } else {
-            settings.max_connections - 2 * quarter - 2
+            (
+                settings.max_connections - 2 * quarter - 2,
+                Duration::from_secs(10),
+            )
         };
-        let writes = pool(writers).await?;
         let mut readers = Vec::new();
         for _ in 0..quarter {
             let switch = Arc::<StopSwitch>::default();
-            readers.push((stoppable(1, switch.clone()).await?, switch));
+            readers.push((connect(1, READING_SESSION, switch.clone()).await?, switch));
         }
         Ok(Self {
-            background: if settings.is_sqlite() {
-                writes.clone()
-            } else {
-                pool(1).await?
-            },
-            writes,
-            write_permits: FairSemaphore::new(writers as usize),
+            writes: pool(writers, WRITING_SESSION).await?,
+            write_permits: WritePermits::new(writers as usize, longest_wait),
+            heartbeat: pool(1, READING_SESSION).await?,
             readers: Readers::new(readers),
-            loads: pool(quarter).await?,
-            feed: pool(1).await?,
+            loads: pool(quarter, READING_SESSION).await?,
+            feed: pool(1, READING_SESSION).await?,
             load_connections: quarter as usize,
             health,
         })
@@ -99,7 +101,7 @@ impl Pools {
         for pool in self.readers.idle_pools().iter().chain([
             &self.feed,
             &self.loads,
-            &self.background,
+            &self.heartbeat,
             &self.writes,
         ]) {
             let _ = pool.close_by_ref().await;
@@ -131,6 +133,7 @@ pub fn options(settings: &DatabaseSettings, size: u32) -> ConnectOptions {
 fn lazy_pool(
     settings: &DatabaseSettings,
     size: u32,
+    session: &'static str,
     health: Arc<ConnectionHealth>,
     switch: Arc<StopSwitch>,
 ) -> ConnectOptions {
@@ -142,7 +145,7 @@ fn lazy_pool(
     if settings.is_sqlite() {
         watch_sqlite(&mut options, switch);
     } else {
-        watch_mysql(&mut options, health, switch);
+        watch_mysql(&mut options, session, health, switch);
     }
     options
 }
@@ -165,6 +168,7 @@ fn watch_sqlite(options: &mut ConnectOptions, switch: Arc<StopSwitch>) {
 
 fn watch_mysql(
     options: &mut ConnectOptions,
+    session: &'static str,
     health: Arc<ConnectionHealth>,
     switch: Arc<StopSwitch>,
 ) {
@@ -179,31 +183,37 @@ fn watch_mysql(
     options.map_sqlx_mysql_pool_opts(move |pool| {
         let health = health.clone();
         let switch = switch.clone();
-        pool.after_connect(move |connection, _| Box::pin(begin_session(connection, switch.clone())))
-            .after_release(move |_, _| {
-                // sqlx would wait for ever for the reply to the abandoned statement. An error makes
-                // it hang up.
-                let is_suspect = health
-                    .last_timeout
-                    .lock()
-                    .is_some_and(|at| at.elapsed() < Duration::from_secs(1));
-                Box::pin(async move {
-                    if is_suspect {
-                        Err(sqlx::Error::PoolTimedOut)
-                    } else {
-                        Ok(true)
-                    }
-                })
+        pool.after_connect(move |connection, _| {
+            Box::pin(begin_session(connection, session, switch.clone()))
+        })
+        .after_release(move |connection, _| {
+            let last_timeout = *health.last_timeout.lock();
+            Box::pin(async move {
+                if last_timeout.is_some_and(|at| at.elapsed() < LONGEST_CHECK) {
+                    check_after_a_timeout(connection).await?;
+                }
+                Ok(true)
             })
+        })
     });
+}
+
+/// sqlx would wait for ever for the reply to an abandoned statement. An error makes it hang up.
+async fn check_after_a_timeout(connection: &mut sqlx::MySqlConnection) -> sqlx::Result<()> {
+    // It also ends a transaction that was abandoned as it began, which sqlx does not know of.
+    match tokio::time::timeout(LONGEST_CHECK, connection.execute("ROLLBACK")).await {
+        Ok(answer) => answer.map(drop),
+        Err(_) => Err(sqlx::Error::PoolTimedOut),
+    }
 }
 
 /// An error makes the pool connect again, so it comes to rest only on a primary.
 async fn begin_session(
     connection: &mut sqlx::MySqlConnection,
+    session: &'static str,
     switch: Arc<StopSwitch>,
 ) -> sqlx::Result<()> {
-    for statement in MYSQL_SESSION {
+    for statement in [ISOLATION, session] {
         connection.execute(statement).await?;
     }
     let who =
@@ -247,5 +257,17 @@ impl Database {
                 self.pools.reconnect();
             }
         })
+    }
+
+    /// The server ends silent sessions of the write pool, whether or not they hold a lock.
+    pub async fn ping_idle_writers(&self) -> Result<()> {
+        if self.dialect == Dialect::MySql {
+            let writes = &self.pools.writes;
+            // The pool hands out the connection that has been idle longest.
+            for _ in 0..writes.get_mysql_connection_pool().num_idle() {
+                self.within(Timeout::BRIEF, writes.ping()).await?;
+            }
+        }
+        Ok(())
     }
 }

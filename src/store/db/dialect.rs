@@ -5,13 +5,18 @@
 
 use sea_orm::DbBackend;
 
+use super::sql::Literal;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dialect {
     MySql,
     Sqlite,
 }
 
-const SQLITE_WORDS: [(&str, &str); 6] = [
+/// The database's time as a `Time`, in any time zone. On SQLite it is 0, and of no use.
+pub const NOW: Literal = Literal("TIMESTAMPDIFF(MICROSECOND, '1970-01-01', UTC_TIMESTAMP(6))");
+
+const SQLITE_WORDS: [(&str, &str); 7] = [
     // Both are joins that may not be reordered.
     ("STRAIGHT_JOIN", "CROSS JOIN"),
     // A SQLite transaction has the whole database locked already.
@@ -19,6 +24,7 @@ const SQLITE_WORDS: [(&str, &str); 6] = [
     ("LOCK IN SHARE MODE", ""),
     (" DIV ", " / "),
     ("UNIX_TIMESTAMP()", "unixepoch()"),
+    (NOW.0, "0"),
     ("@@global.read_only OR @@global.innodb_read_only", "FALSE"),
 ];
 

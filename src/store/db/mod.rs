@@ -3,11 +3,13 @@
 pub mod backup;
 pub mod connect;
 pub mod dialect;
+mod engine;
 pub mod fault;
 mod ids;
 mod older_instances;
 pub mod outbox;
 pub mod outbox_health;
+pub mod permits;
 pub mod readers;
 pub mod rows;
 pub mod schema;

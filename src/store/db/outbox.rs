@@ -3,10 +3,10 @@
 //! Many share a row. A group of sales then costs one plain insert, and a long import leaves few
 //! uncommitted rows for the numbering to step over.
 
-use entity::event_outbox;
-use sea_orm::ActiveValue::{NotSet, Set};
-use sea_orm::{DatabaseTransaction, EntityTrait};
+use sea_orm::{ConnectionTrait, DatabaseTransaction};
 
+use super::rows::Rows;
+use super::sql::in_statements;
 use crate::domain::events::event::{Draft, Sealed};
 use crate::domain::ledger::movement::Recorder;
 use crate::domain::{Error, Result, TenantId, Time};
@@ -61,21 +61,18 @@ impl Outbox {
     }
 
     pub async fn store(self, db: &DatabaseTransaction) -> Result<()> {
-        for OutboxRow {
-            tenant,
-            bytes,
-            events,
-        } in self.rows
-        {
-            let events = serde_json::to_string(&events).map_err(Error::internal)?;
-            let row = event_outbox::ActiveModel {
-                id: NotSet,
-                tenant_id: Set(tenant),
-                bytes: Set(bytes as i64),
-                events: Set(events),
-            };
-            event_outbox::Entity::insert(row)
-                .exec_without_returning(db)
+        let mut rows = Vec::new();
+        for row in self.rows {
+            let events = serde_json::to_string(&row.events).map_err(Error::internal)?;
+            rows.push((row.tenant, row.bytes as i64, events));
+        }
+        for rows in in_statements(&rows, |(.., events)| events.len()) {
+            Rows::of(rows)
+                .number("tenant_id", |(tenant, ..)| *tenant)
+                .number("bytes", |(_, bytes, _)| *bytes)
+                .long_text("events", |(.., events)| events.as_str())
+                .insert_into("event_outbox", db.get_database_backend().into())
+                .run(db)
                 .await?;
         }
         Ok(())

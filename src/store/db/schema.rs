@@ -5,20 +5,24 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, bail, ensure};
 use entity::{Unscoped, upgrade_step};
 use migration::{Migrator, MigratorTrait};
-use sea_orm::{ConnectionTrait, Database, DatabaseConnection, DbErr, SqlxError};
+use sea_orm::{ConnectionTrait, Database, DatabaseConnection, DbBackend, DbErr, SqlxError};
 
 use super::connect::options;
-use super::dialect::Dialect;
+use super::dialect::{Dialect, NOW};
+use super::engine;
 use super::fault::{driver_error, mysql_number};
 use super::older_instances;
 use super::sql::{Literal, sql};
 use super::sqlite_file::{self, UpgradeLock, WRITABLE};
 use super::tx::Tx;
 use crate::config::DatabaseSettings;
+use crate::domain::{Instant, Time, clock};
 
 const CANNOT_READ: &str = "cannot read the database's schema";
 const CANNOT_MIGRATE: &str = "cannot migrate the database; run this again to go on";
 const LOCK_WAIT_SECS: u64 = 600;
+
+const LOCK_NAME: Literal = Literal("LEFT(CONCAT('stockade:', DATABASE()), 64)");
 const SQLITE_OPEN_RETRIES: usize = 20;
 const TLS_CHOICES: &str = "for a server on another machine, ssl-mode is verify_identity unless database.url says \
     otherwise. Add ssl-ca=FILE to trust your own authority, or choose ssl-mode=verify_ca (any name), required (any \
@@ -43,7 +47,12 @@ pub struct MigrationLock {
 impl MigrationLock {
     pub async fn release(self) -> Result<(), DbErr> {
         drop(self.sqlite_lock);
-        // Closing the connection frees MySQL's lock.
+        if self.db.get_database_backend() == DbBackend::MySql {
+            // OceanBase keeps it when the connection is closed.
+            sql!("SELECT RELEASE_LOCK({LOCK_NAME})", LOCK_NAME)
+                .raw_rows(&self.db)
+                .await?;
+        }
         self.db.close().await
     }
 }
@@ -84,24 +93,41 @@ pub async fn prepare(
             .await
             .map_err(|error| explain(settings, &error))?;
     } else {
-        check_mysql_server(&db, settings).await?;
-        let lock = sql!(
-            "SELECT GET_LOCK(LEFT(CONCAT('stockade:', DATABASE()), 64), {LOCK_WAIT_SECS})",
-            LOCK_WAIT_SECS
-        );
-        if lock.first::<Option<i64>>(&db).await? != Some(Some(1)) {
-            bail!(
-                "another instance has been migrating for {LOCK_WAIT_SECS} s; start again \
-                 when it is done"
-            );
-        }
-        refuse_while_in_use(&db, open).await?;
-        for name in migrations_to_apply(&db, settings, open).await? {
-            tracing::info!(migration = name, "migrating");
-            Migrator::up(&db, Some(1)).await.context(CANNOT_MIGRATE)?;
-        }
+        prepare_mysql(&db, settings, open).await?;
     }
     Ok(MigrationLock { db, sqlite_lock })
+}
+
+async fn prepare_mysql(
+    db: &DatabaseConnection,
+    settings: &DatabaseSettings,
+    open: OpenOptions,
+) -> anyhow::Result<()> {
+    engine::check_settings(db, settings).await?;
+    // An ordinary start takes no lock, so an instance that hangs in it keeps no other from starting.
+    if applied_migrations(db).await?.is_empty() || is_upgrade_unfinished(db).await? {
+        let lock = sql!(
+            "SELECT GET_LOCK({LOCK_NAME}, {LOCK_WAIT_SECS})",
+            LOCK_NAME,
+            LOCK_WAIT_SECS
+        );
+        ensure!(
+            lock.first::<Option<i64>>(db).await? == Some(Some(1)),
+            "another instance has been migrating for {LOCK_WAIT_SECS} s; start again when it is done"
+        );
+    }
+    refuse_while_in_use(db, open).await?;
+    for name in migrations_to_apply(db, settings, open).await? {
+        tracing::info!(migration = name, "migrating");
+        Migrator::up(db, Some(1)).await.context(CANNOT_MIGRATE)?;
+    }
+    engine::check_locks(db, settings).await?;
+
+    let asked_at = Instant::now();
+    if let Some(now) = sql!("SELECT {NOW}", NOW).first::<i64>(db).await? {
+        clock::note_database_time(Time(now), asked_at, Instant::now());
+    }
+    Ok(())
 }
 
 /// An instance of an older release would go on writing by its own rules, to tables that are gone.
@@ -131,28 +157,6 @@ async fn is_upgrade_unfinished(db: &DatabaseConnection) -> anyhow::Result<bool> 
 async fn has_an_older_schema(db: &DatabaseConnection) -> anyhow::Result<bool> {
     let applied = applied_migrations(db).await.context(CANNOT_READ)?;
     Ok(!applied.is_empty() && applied.len() < Migrator::migrations().len())
-}
-
-async fn check_mysql_server(
-    db: &DatabaseConnection,
-    settings: &DatabaseSettings,
-) -> anyhow::Result<()> {
-    let is_read_only = sql!("SELECT @@global.read_only OR @@global.innodb_read_only");
-    if is_read_only.first::<bool>(db).await? == Some(true) {
-        bail!(
-            "{} is read-only; database.url must name the primary",
-            settings.url
-        );
-    }
-    let logs_statements = sql!("SELECT @@log_bin AND @@binlog_format = 'STATEMENT'");
-    if logs_statements.first::<bool>(db).await? == Some(true) {
-        bail!(
-            "{} has binlog_format=STATEMENT, which cannot log READ COMMITTED writes; set it \
-             to ROW or MIXED",
-            settings.url
-        );
-    }
-    Ok(())
 }
 
 async fn connect(settings: &DatabaseSettings) -> Result<DatabaseConnection, DbErr> {

@@ -22,7 +22,7 @@ use sea_orm::{
 
 use super::dialect::Dialect;
 use crate::domain::calendar::Day;
-use crate::domain::{CabinetId, Ident, KeyId, MovementId, ProductId, TenantId, Time};
+use crate::domain::{CabinetId, Error, Ident, KeyId, MovementId, ProductId, TenantId, Time};
 
 /// Keeps a statement well under SQLite's limit of 32,766 bound values.
 pub const ROWS_PER_STATEMENT: usize = 1_000;
@@ -86,8 +86,8 @@ impl Sql {
     pub async fn each<T: FromQueryResult>(
         self,
         db: &(impl ConnectionTrait + StreamTrait),
-        mut visit: impl FnMut(T) -> Result<(), DbErr>,
-    ) -> Result<(), DbErr> {
+        mut visit: impl FnMut(T) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let mut rows = std::pin::pin!(db.stream_raw(self.statement(db)).await?);
         while let Some(row) = rows.next().await {
             visit(T::from_query_result(&row?, "")?)?;

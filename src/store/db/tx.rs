@@ -6,12 +6,9 @@ use entity::{Owned, Unscoped, tenant};
 use sea_orm::{
     ActiveModelTrait, ColumnTrait, ConnectionTrait, DatabaseConnection, DatabaseTransaction,
     EntityName, EntityTrait, IdenStatic, Iterable, QueryFilter, QuerySelect, QueryTrait, Select,
-    SqliteTransactionMode, Statement, TransactionOptions, TransactionTrait,
+    SqliteTransactionMode, Statement, TransactionOptions, TransactionTrait, TryGetableMany, Value,
 };
 
-use super::Database;
-use super::connect::Timeout;
-use super::sql::{ROWS_PER_STATEMENT, Sql, in_statements, padded};
 use crate::domain::cached::feed::{Change, Committed};
 use crate::domain::cached::key::CacheKey;
 use crate::domain::cached::version::Version;
@@ -19,7 +16,11 @@ use crate::domain::currency::Currency;
 use crate::domain::events::event::Draft;
 use crate::domain::ledger::movement::Recorder;
 use crate::domain::{Error, ErrorCode, Instant, Result, TenantId, Time};
-use crate::fairness::{NoPermit, Permit};
+
+use super::Database;
+use super::connect::Timeout;
+use super::permits::WriteQueue;
+use super::sql::{Literal, ROWS_PER_STATEMENT, Sql, in_statements, list, padded, sql};
 use crate::store::db::dialect::Dialect;
 use crate::store::db::outbox::Outbox;
 use crate::store::db::rows::Rows;
@@ -28,28 +29,6 @@ const ATTEMPTS: usize = 8;
 /// MySQL looks at its one-second lock timeout once a second, so an attempt that is to fail by it
 /// needs this long.
 const ONE_LOCK_WAIT: Duration = Duration::from_secs(3);
-
-/// The queues that take turns at the connections that write.
-///
-/// Writes wait for each other here. Waiting in the database would hold a connection each, and stall
-/// every tenant.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum WriteQueue {
-    /// Groups of movements. They wait for no cabinet, so several run at once.
-    Ledger(TenantId),
-    /// Writes that begin by locking the tenant's row.
-    Catalogue(TenantId),
-    /// Edits of a cabinet's own fields, and rebuilds of its figures.
-    Cabinets(TenantId),
-    Webhooks(TenantId),
-    /// Revoking keys and suspending tenants. These are rare and may be urgent, so they wait behind
-    /// none of the above.
-    Access,
-    /// Background jobs on SQLite, where they have no connection of their own.
-    Jobs,
-}
-
-pub type WritePermit = Permit<WriteQueue>;
 
 /// Rolls back if it is dropped.
 pub struct Tx {
@@ -63,33 +42,6 @@ pub struct Tx {
 }
 
 impl Database {
-    /// SQLite has one writer, so there a sale may be behind another tenant's import, and should
-    /// outlast it.
-    pub fn longest_write_wait(&self) -> Duration {
-        if self.dialect == Dialect::Sqlite {
-            Duration::from_secs(60)
-        } else {
-            Duration::from_secs(10)
-        }
-    }
-
-    pub async fn write_permit(&self, queue: WriteQueue) -> Result<WritePermit> {
-        let semaphore = &self.pools.write_permits;
-        let permit = match queue {
-            WriteQueue::Ledger(_) | WriteQueue::Access | WriteQueue::Jobs => {
-                semaphore.acquire(queue, self.longest_write_wait()).await
-            }
-            WriteQueue::Catalogue(_) | WriteQueue::Cabinets(_) | WriteQueue::Webhooks(_) => {
-                semaphore
-                    .acquire_alone(queue, self.longest_write_wait())
-                    .await
-            }
-        };
-        permit.map_err(|NoPermit| {
-            ErrorCode::Contended.because("earlier writes are still under way; try again")
-        })
-    }
-
     /// Runs `work`, which ends with `tx.commit`.
     pub(in crate::store) async fn write<T, F>(
         &self,
@@ -100,35 +52,43 @@ impl Database {
     where
         F: Future<Output = Result<Committed<T>>>,
     {
-        let _permit = self.write_permit(queue).await?;
-        let result = self.attempt(&self.pools.writes, timeout, work).await;
+        let _permit = self.pools.write_permits.acquire(queue).await?;
+        let in_a_transaction = || async { work(Tx::begin(&self.pools.writes).await?).await };
+        let result = self.attempt(timeout, in_a_transaction).await;
         self.write_health.note_request(&result);
         result
     }
 
-    /// A background job's transaction.
-    pub(in crate::store) async fn background_tx<T, F>(&self, work: impl Fn(Tx) -> F) -> Result<T>
+    /// A background job's transaction. Should the instance be paused in it, its locks last for some
+    /// seconds, so other instances must skip what it locks. One statement is better where it will do.
+    pub(in crate::store) async fn background_tx<T, F>(
+        &self,
+        queue: WriteQueue,
+        work: impl Fn(Tx) -> F,
+    ) -> Result<T>
     where
         F: Future<Output = Result<Committed<T>>>,
     {
-        let _permit = match self.dialect {
-            Dialect::Sqlite => Some(self.write_permit(WriteQueue::Jobs).await?),
-            Dialect::MySql => None,
-        };
-        let result = self
-            .attempt(&self.pools.background, Timeout::ORDINARY, work)
-            .await;
+        let in_a_transaction = || async { work(Tx::begin(&self.pools.writes).await?).await };
+        Ok(self.as_a_job(queue, in_a_transaction).await?.value)
+    }
+
+    pub(in crate::store) async fn as_a_job<T, F>(
+        &self,
+        queue: WriteQueue,
+        work: impl Fn() -> F,
+    ) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        let _permit = self.pools.write_permits.acquire(queue).await?;
+        let result = self.attempt(Timeout::ORDINARY, work).await;
         self.write_health.note_job(&result);
-        Ok(result?.value)
+        result
     }
 
     /// Tries again after a deadlock, or a wait for a lock that timed out.
-    async fn attempt<T, F>(
-        &self,
-        pool: &DatabaseConnection,
-        timeout: Timeout,
-        work: impl Fn(Tx) -> F,
-    ) -> Result<T>
+    async fn attempt<T, F>(&self, timeout: Timeout, work: impl Fn() -> F) -> Result<T>
     where
         F: Future<Output = Result<T>>,
     {
@@ -136,7 +96,7 @@ impl Database {
         let attempts = async {
             let mut retries = 1..ATTEMPTS;
             loop {
-                let result = work(Tx::begin(pool).await?).await;
+                let result = work().await;
                 let is_contended = result
                     .as_ref()
                     .is_err_and(|error| error.code == ErrorCode::Contended);
@@ -148,27 +108,42 @@ impl Database {
         self.within(timeout, attempts).await
     }
 
-    /// An entity's `UPDATE` or `DELETE`, in a transaction of its own.
+    /// An entity's `UPDATE` or `DELETE`. It commits by itself, and so holds no lock across a round trip.
     pub(in crate::store) async fn execute_in_background(
         &self,
         query: impl QueryTrait,
     ) -> Result<()> {
-        self.commit_statement(query.build(self.pools.background.get_database_backend()))
+        self.autocommit(query.build(self.pools.writes.get_database_backend()))
             .await
     }
 
     pub(in crate::store) async fn run_in_background(&self, statement: Sql) -> Result<()> {
-        self.commit_statement(statement.statement(&self.pools.background))
+        self.autocommit(statement.statement(&self.pools.writes))
             .await
     }
 
-    async fn commit_statement(&self, statement: Statement) -> Result<()> {
-        let statement = &statement;
-        self.background_tx(|tx| async move {
-            tx.db.execute_raw(statement.clone()).await?;
-            tx.commit(()).await
-        })
-        .await
+    async fn autocommit(&self, statement: Statement) -> Result<()> {
+        let run = || async { Ok(self.pools.writes.execute_raw(statement.clone()).await?) };
+        self.as_a_job(WriteQueue::Jobs, run).await.map(drop)
+    }
+
+    /// Those of the rows that nobody has locked just now. A job that writes to many tenants' rows in
+    /// one statement leaves out the rest, or it would hold some while it waits for others.
+    pub(in crate::store) async fn unlocked<Id>(
+        &self,
+        table: &'static str,
+        ids: &[Id],
+    ) -> Result<Vec<Id>>
+    where
+        Id: Copy + Into<Value> + TryGetableMany,
+    {
+        let query = sql!(
+            "SELECT id FROM {table} FORCE INDEX (PRIMARY) WHERE id IN {ids} FOR UPDATE SKIP LOCKED",
+            table = Literal(table),
+            ids = list(ids.iter().copied()),
+        );
+        self.within(Timeout::BRIEF, query.tuples(&self.pools.loads))
+            .await
     }
 
     /// Deletes up to `ROWS_PER_STATEMENT` of the rows that a query finds, and says whether there

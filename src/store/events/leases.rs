@@ -13,9 +13,9 @@ use crate::domain::WebhookId;
 use crate::domain::events::progress::Progress;
 use crate::domain::events::webhook::Subscription;
 use crate::store::db::connect::Timeout;
+use crate::store::db::permits::WriteQueue;
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{Sql, in_statements, list, padded, sql};
-use crate::store::db::tx::Tx;
 use crate::store::handles::{Jobs, Reads};
 
 /// An instance that has not beaten for longer loses its webhooks.
@@ -57,22 +57,23 @@ impl Jobs {
     ) -> Result<Vec<LeasedWebhook>> {
         let mut taken = Vec::new();
         for ids in ids.chunks(AT_ONCE) {
-            let rows = self.db.background_tx(|tx| async move {
-                let take = sql!(
-                    "UPDATE webhooks SET holder = {holder} WHERE id IN {ids} AND {is_open}",
-                    holder,
-                    ids = list(ids.iter().copied()),
-                    is_open = is_open_to(holder),
-                );
-                take.run(&tx.db).await?;
-                let rows = webhook::Entity::find_unscoped()
-                    .filter(Column::Holder.eq(holder))
-                    .filter(Column::Disabled.eq(false))
-                    .filter(Column::Id.is_in(padded(ids.to_vec())))
-                    .all(&tx.db)
-                    .await?;
-                tx.commit(rows).await
-            });
+            let ids = self.db.unlocked("webhooks", ids).await?;
+            if ids.is_empty() {
+                continue;
+            }
+            let take = sql!(
+                "UPDATE webhooks SET holder = {holder} WHERE id IN {ids} AND {is_open}",
+                holder,
+                ids = list(ids.clone()),
+                is_open = is_open_to(holder),
+            );
+            self.db.run_in_background(take).await?;
+            let rows = webhook::Entity::find_unscoped()
+                .filter(Column::Holder.eq(holder))
+                .filter(Column::Disabled.eq(false))
+                .filter(Column::Id.is_in(padded(ids)))
+                .all(&self.db.pools.loads);
+            let rows = self.db.within(Timeout::ORDINARY, rows).await?;
             // One that cannot be read has been logged, and must not stop the others.
             let held = |row| {
                 Some(LeasedWebhook {
@@ -80,7 +81,7 @@ impl Jobs {
                     progress: progress_of(row).ok()?,
                 })
             };
-            taken.extend(rows.await?.iter().filter_map(held));
+            taken.extend(rows.iter().filter_map(held));
         }
         Ok(taken)
     }
@@ -89,12 +90,33 @@ impl Jobs {
     /// the log.
     pub async fn save_progress(&self, holder: &str, webhooks: &[LeasedWebhook]) -> Result<()> {
         for webhooks in webhooks.chunks(AT_ONCE) {
-            self.db
-                .background_tx(|tx| async move {
-                    tx.save_progress(holder, webhooks).await?;
-                    tx.commit(()).await
-                })
-                .await?;
+            let cursors = Rows::of(webhooks)
+                .number("id", |leased| leased.webhook.id)
+                .number("number", |leased| leased.progress.cursor.number)
+                .text("event_id", |leased| leased.progress.cursor.id.as_str());
+            let in_the_log = sql!(
+                "SELECT w.id FROM {cursors} j
+                 STRAIGHT_JOIN webhooks w ON w.id = j.id
+                 LEFT JOIN event_heads h ON h.tenant_id = w.tenant_id
+                 LEFT JOIN events e ON e.tenant_id = w.tenant_id AND e.number = j.number
+                 WHERE e.id = j.event_id OR j.number <= COALESCE(h.pruned_number, 0)",
+                cursors = cursors.table(self.db.dialect),
+            );
+            let in_the_log = in_the_log.tuples::<WebhookId>(&self.db.pools.loads);
+            let in_the_log = self.db.within(Timeout::ORDINARY, in_the_log).await?;
+            let saves: Vec<_> = webhooks
+                .iter()
+                .filter(|leased| in_the_log.contains(&leased.webhook.id))
+                .map(|leased| (leased.webhook.id, json!(leased.progress).to_string()))
+                .collect();
+            for saves in in_statements(&saves, |(_, progress)| progress.len()) {
+                let save = Rows::of(saves)
+                    .number("id", |(id, _)| *id)
+                    .text("holder", |_| holder)
+                    .long_text("progress", |(_, progress)| progress.as_str())
+                    .update_by(&["id", "holder"], "webhooks", self.db.dialect);
+                self.db.run_in_background(save).await?;
+            }
         }
         Ok(())
     }
@@ -102,7 +124,7 @@ impl Jobs {
     /// Unless it has been edited since.
     pub async fn disable_webhook(&self, webhook: &Subscription) -> Result<()> {
         self.db
-            .background_tx(|mut tx| async move {
+            .background_tx(WriteQueue::Jobs, |mut tx| async move {
                 let row = tx.lock_webhook(webhook.tenant, webhook.id).await?;
                 if row.revision == webhook.revision {
                     tx.change_webhook(row, |old| Subscription {
@@ -136,40 +158,6 @@ impl Reads {
             .into_tuple::<WebhookId>()
             .one(&self.connection);
         Ok(self.db.within(Timeout::ORDINARY, row).await?.is_some())
-    }
-}
-
-impl Tx {
-    async fn save_progress(&self, holder: &str, webhooks: &[LeasedWebhook]) -> Result<()> {
-        let cursors = Rows::of(webhooks)
-            .number("id", |leased| leased.webhook.id)
-            .number("number", |leased| leased.progress.cursor.number)
-            .text("event_id", |leased| leased.progress.cursor.id.as_str());
-        let ours = sql!(
-            "SELECT w.id FROM {cursors} j
-             STRAIGHT_JOIN webhooks w ON w.id = j.id
-             LEFT JOIN event_heads h ON h.tenant_id = w.tenant_id
-             LEFT JOIN events e ON e.tenant_id = w.tenant_id AND e.number = j.number
-             WHERE w.holder = {holder}
-                AND (e.id = j.event_id OR j.number <= COALESCE(h.pruned_number, 0))",
-            cursors = cursors.table(self.dialect),
-            holder,
-        );
-        let ours = ours.tuples::<WebhookId>(&self.db).await?;
-        let saves: Vec<_> = webhooks
-            .iter()
-            .filter(|leased| ours.contains(&leased.webhook.id))
-            .map(|leased| (leased.webhook.id, json!(leased.progress).to_string()))
-            .collect();
-        for saves in in_statements(&saves, |(_, progress)| progress.len()) {
-            Rows::of(saves)
-                .number("id", |(id, _)| *id)
-                .long_text("progress", |(_, progress)| progress.as_str())
-                .update("webhooks", self.dialect)
-                .run(&self.db)
-                .await?;
-        }
-        Ok(())
     }
 }
 

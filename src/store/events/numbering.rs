@@ -18,6 +18,7 @@ use crate::domain::events::log::{Cursor, EventHead};
 use crate::domain::page::enough_for;
 use crate::domain::{Error, Result, TenantId};
 use crate::store::db::connect::Timeout;
+use crate::store::db::permits::WriteQueue;
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, Sql, in_statements, list, padded, sql};
 use crate::store::db::tx::Tx;
@@ -138,7 +139,7 @@ impl Jobs {
             return Ok(false);
         }
         self.db
-            .background_tx(|tx| async move {
+            .background_tx(WriteQueue::Numbering, |tx| async move {
                 let has_moved = tx.number(rows).await?;
                 tx.commit(has_moved).await
             })

@@ -8,6 +8,7 @@ use sea_orm::{ColumnTrait, QueryFilter, QueryOrder, QuerySelect};
 use crate::domain::page::enough_for;
 use crate::domain::{Result, TenantId, Time};
 use crate::store::db::connect::Timeout;
+use crate::store::db::permits::WriteQueue;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, sql};
 use crate::store::handles::Jobs;
 
@@ -39,7 +40,7 @@ impl Jobs {
 
     async fn prune_log(&self, tenant: TenantId, cutoff: Time) -> Result<bool> {
         self.db
-            .background_tx(|tx| async move {
+            .background_tx(WriteQueue::Jobs, |tx| async move {
                 let head = event_head::Entity::find_for(tenant)
                     .lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
                 let Some(head) = head.one(&tx.db).await? else {

@@ -13,6 +13,7 @@ use crate::domain::events::stock::{cabinet_back, cabinet_silent};
 use crate::domain::scalar::SilentAfterSecs;
 use crate::domain::{CabinetId, Result, TenantId, Time};
 use crate::store::catalogue::cabinets::LAST_SEEN;
+use crate::store::db::permits::WriteQueue;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, list, padded, sql};
 use crate::store::db::tx::Tx;
 use crate::store::handles::Jobs;
@@ -38,7 +39,7 @@ impl Jobs {
     /// Looks at the next cabinets in turn, unless another instance has done so within `interval`.
     pub async fn watch_silences(&self, interval: Duration) -> Result<()> {
         self.db
-            .background_tx(|mut tx| async move {
+            .background_tx(WriteQueue::Jobs, |mut tx| async move {
                 let now = Time::now();
                 let watch = silence_watch::Entity::find_unscoped()
                     .lock_with_behavior(LockType::Update, LockBehavior::SkipLocked)

@@ -20,8 +20,9 @@ use crate::domain::events::webhook::{
 use crate::domain::page::{Page, Paging};
 use crate::domain::{Error, Result, TenantId, Time, limits};
 use crate::store::db::connect::Timeout;
+use crate::store::db::permits::WriteQueue;
 use crate::store::db::sql::{list, sql};
-use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::db::tx::Tx;
 use crate::store::handles::{Reads, Writes};
 
 const BACKLOG_COUNTED: i64 = 10_000;

@@ -17,9 +17,8 @@ use crate::domain::imports::options::Mode;
 use crate::domain::imports::report::ImportReport;
 use crate::domain::{Error, Ident, Result, TenantId};
 use crate::store::catalogue::replacement::{HeldItem, Replacement};
-use crate::store::db::connect::Timeout;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, list, sql};
-use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::db::tx::Tx;
 use crate::store::handles::Writes;
 
 const MOST_TRIALS: usize = 4;
@@ -45,7 +44,7 @@ impl Writes {
         tenant: TenantId,
         mut import: Import<AssortmentFile>,
     ) -> Result<Committed<Imported>> {
-        self.admit_first_layouts(tenant, &mut import).await?;
+        self.admit_first_assortments(tenant, &mut import).await?;
         let edited = import
             .content
             .cabinets
@@ -58,56 +57,52 @@ impl Writes {
         };
         check_changes(changed, "cabinets")?;
         let import = &import;
-        self.write(
-            WriteQueue::Catalogue(tenant),
-            Timeout::BULK,
-            |mut tx| async move {
-                tx.lock_catalogue(tenant).await?;
-                let mut report = import.report.clone();
-                let products = tx.products_of(tenant, import, &mut report).await?;
-                let targets = tx.targets_of(tenant, &import.content, &mut report).await?;
-                let mut cabinets = tx
-                    .named_cabinets(tenant, targets.iter().map(|(code, _)| code).collect())
-                    .await?;
-                let allow_lookalikes = import.options.allow_lookalikes;
-                if !allow_lookalikes {
-                    let entries = import.content.cabinets.iter().map(|entry| &entry.cabinet);
-                    let entries: Vec<_> = entries
-                        .filter(|entry| !import.leaves_alone(&entry.origin))
-                        .collect();
-                    tx.reject_lookalike_cabinets(
-                        tenant,
-                        &entries,
-                        &cabinets,
-                        "cabinet_name",
-                        &mut report,
-                    )
-                    .await?;
-                }
-                let rules = Rules {
-                    mode: import.content.mode,
-                    has_fill_to_column: report.has_column("fill_to"),
-                    allow_lookalikes,
-                };
-                let job = Job {
-                    import,
+        self.import(tenant, |mut tx| async move {
+            tx.lock_catalogue(tenant).await?;
+            let mut report = import.report.clone();
+            let products = tx.products_of(tenant, import, &mut report).await?;
+            let targets = tx.targets_of(tenant, &import.content, &mut report).await?;
+            let mut cabinets = tx
+                .named_cabinets(tenant, targets.iter().map(|(code, _)| code).collect())
+                .await?;
+            let allow_lookalikes = import.options.allow_lookalikes;
+            if !allow_lookalikes {
+                let entries = import.content.cabinets.iter().map(|entry| &entry.cabinet);
+                let entries: Vec<_> = entries
+                    .filter(|entry| !import.leaves_alone(&entry.origin))
+                    .collect();
+                tx.reject_lookalike_cabinets(
                     tenant,
-                    targets,
-                    products,
-                    rules,
-                };
-                if !import.content.groups.is_empty() {
-                    tx.reject_misfits(&job, &cabinets, &mut report).await?;
-                }
-                let is_real = import.is_real(&report);
-                if is_real {
-                    tx.lock_all(&mut cabinets).await?;
-                }
-                tx.lay_out_all(&job, &cabinets, is_real, &mut report)
-                    .await?;
-                tx.end_import(import, report).await
-            },
-        )
+                    &entries,
+                    &cabinets,
+                    "cabinet_name",
+                    &mut report,
+                )
+                .await?;
+            }
+            let rules = Rules {
+                mode: import.content.mode,
+                has_fill_to_column: report.has_column("fill_to"),
+                allow_lookalikes,
+            };
+            let job = Job {
+                import,
+                tenant,
+                targets,
+                products,
+                rules,
+            };
+            if !import.content.groups.is_empty() {
+                tx.reject_misfits(&job, &cabinets, &mut report).await?;
+            }
+            let is_real = import.is_real(&report);
+            if is_real {
+                tx.lock_all(&mut cabinets).await?;
+            }
+            tx.lay_out_all(&job, &cabinets, is_real, &mut report)
+                .await?;
+            tx.end_import(import, report).await
+        })
         .await
     }
 }

@@ -11,8 +11,7 @@ use crate::domain::imports::report::{Change, ImportReport};
 use crate::domain::scalar::Name;
 use crate::domain::{Ident, Result, TenantId};
 use crate::store::catalogue::tags::tags_of;
-use crate::store::db::connect::Timeout;
-use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::db::tx::Tx;
 use crate::store::handles::Writes;
 
 impl Writes {
@@ -23,73 +22,63 @@ impl Writes {
     ) -> Result<Committed<Imported>> {
         self.admit_new_cabinets(tenant, &mut import).await?;
         let import = &import;
-        self.write(
-            WriteQueue::Catalogue(tenant),
-            Timeout::BULK,
-            |mut tx| async move {
-                tx.lock_catalogue(tenant).await?;
-                let mut report = import.report.clone();
-                let (left_alone, entries): (Vec<_>, Vec<_>) = import
-                    .content
-                    .iter()
-                    .partition(|entry| import.leaves_alone(&entry.origin));
-                report.unchanged += left_alone.len() as u64;
-                let mut cabinets = tx
-                    .named_cabinets(tenant, entries.iter().map(|entry| &entry.code).collect())
+        self.import(tenant, |mut tx| async move {
+            tx.lock_catalogue(tenant).await?;
+            let mut report = import.report.clone();
+            let (left_alone, entries): (Vec<_>, Vec<_>) = import
+                .content
+                .iter()
+                .partition(|entry| import.leaves_alone(&entry.origin));
+            report.unchanged += left_alone.len() as u64;
+            let mut cabinets = tx
+                .named_cabinets(tenant, entries.iter().map(|entry| &entry.code).collect())
+                .await?;
+            check_changes(entries.len(), "cabinets")?;
+            if !import.options.allow_lookalikes {
+                tx.reject_lookalike_cabinets(tenant, &entries, &cabinets, "name", &mut report)
                     .await?;
-                check_changes(entries.len(), "cabinets")?;
-                if !import.options.allow_lookalikes {
-                    tx.reject_lookalike_cabinets(tenant, &entries, &cabinets, "name", &mut report)
-                        .await?;
-                    tx.reject_lookalike_tags(tenant, &entries, &mut report)
-                        .await?;
+                tx.reject_lookalike_tags(tenant, &entries, &mut report)
+                    .await?;
+            }
+            for entry in entries
+                .iter()
+                .filter(|entry| !is_live(&cabinets, &entry.code))
+            {
+                if let Some(cause) = import.objection_to_renaming(&entry.origin) {
+                    report.reject(&entry.origin.rows, "cabinet", &cause);
                 }
-                for entry in entries
+            }
+            if import.is_real(&report) {
+                tx.lock_all(&mut cabinets).await?;
+            }
+            for entries in entries.chunks(CABINETS_AT_ONCE) {
+                let ids = entries
                     .iter()
-                    .filter(|entry| !is_live(&cabinets, &entry.code))
-                {
-                    if let Some(cause) = import.objection_to_renaming(&entry.origin) {
-                        report.reject(&entry.origin.rows, "cabinet", &cause);
+                    .filter_map(|entry| Some(cabinets.get(entry.code.as_str())?.id));
+                let mut tags = tags_of(&tx.db, ids.collect()).await?;
+                let mut created = Vec::new();
+                for entry in entries {
+                    if report.is_bad(entry.origin.first_row()) {
+                        continue;
+                    }
+                    let old = cabinets.remove(entry.code.as_str());
+                    let stored = old
+                        .as_ref()
+                        .and_then(|old| fields_of(old, tags.remove(&old.id).unwrap_or_default()));
+                    let fields = entry.applied(stored.as_ref());
+                    if !note_cabinet(entry, old.is_some(), stored.as_ref(), &fields, &mut report) {
+                        report.unchanged += 1;
+                    } else if import.is_real(&report) {
+                        let cabinet = tx.save_cabinet(tenant, &entry.code, old, fields).await?;
+                        created.extend(stored.is_none().then_some(cabinet));
                     }
                 }
-                if import.is_real(&report) {
-                    tx.lock_all(&mut cabinets).await?;
-                }
-                for entries in entries.chunks(CABINETS_AT_ONCE) {
-                    let ids = entries
-                        .iter()
-                        .filter_map(|entry| Some(cabinets.get(entry.code.as_str())?.id));
-                    let mut tags = tags_of(&tx.db, ids.collect()).await?;
-                    let mut created = Vec::new();
-                    for entry in entries {
-                        if report.is_bad(entry.origin.first_row()) {
-                            continue;
-                        }
-                        let old = cabinets.remove(entry.code.as_str());
-                        let stored = old.as_ref().and_then(|old| {
-                            fields_of(old, tags.remove(&old.id).unwrap_or_default())
-                        });
-                        let fields = entry.applied(stored.as_ref());
-                        if !note_cabinet(
-                            entry,
-                            old.is_some(),
-                            stored.as_ref(),
-                            &fields,
-                            &mut report,
-                        ) {
-                            report.unchanged += 1;
-                        } else if import.is_real(&report) {
-                            let cabinet = tx.save_cabinet(tenant, &entry.code, old, fields).await?;
-                            created.extend(stored.is_none().then_some(cabinet));
-                        }
-                    }
-                    tx.save_stock_changes(&mut created).await?;
-                }
-                report.created = report.cabinets_created;
-                report.updated = report.cabinets_updated;
-                tx.end_import(import, report).await
-            },
-        )
+                tx.save_stock_changes(&mut created).await?;
+            }
+            report.created = report.cabinets_created;
+            report.updated = report.cabinets_updated;
+            tx.end_import(import, report).await
+        })
         .await
     }
 }

@@ -14,60 +14,55 @@ use crate::domain::scalar::Price;
 use crate::domain::{CabinetId, Error, Ident, ProductId, Result, TenantId};
 use crate::store::catalogue::replacement::{HeldItem, Replacement};
 use crate::store::catalogue::tags::{check_tags, is_tagged};
-use crate::store::db::connect::Timeout;
 use crate::store::db::sql::sql;
-use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::db::tx::Tx;
 use crate::store::handles::Writes;
 
 /// Items, with their products' ids.
 type ItemsToCopy = Vec<(ProductId, AssortmentItem)>;
 
 impl Writes {
-    pub async fn copy_layout(
+    pub async fn copy_assortment(
         self,
         tenant: TenantId,
         copy: LayoutCopy,
     ) -> Result<Committed<ImportReport>> {
         let copy = &copy;
-        self.write(
-            WriteQueue::Catalogue(tenant),
-            Timeout::BULK,
-            |mut tx| async move {
-                tx.lock_catalogue(tenant).await?;
-                let source = tx
-                    .live_cabinet_ids(tenant, std::slice::from_ref(&copy.from))
-                    .await?[0];
-                let mut targets = tx.targets(tenant, copy).await?;
-                targets.remove(&source);
-                let layout = tx.layout_of(source, &copy.from).await?;
-                check_changes(targets.len(), "cabinets")?;
-                check_items(targets.len() * layout.len())?;
-                let mut report = ImportReport::default();
-                for targets in Vec::from_iter(targets).chunks(CABINETS_AT_ONCE) {
-                    let ids: Vec<_> = targets.iter().map(|(id, _)| *id).collect();
-                    let cabinets = if copy.dry_run {
-                        Vec::new()
-                    } else {
-                        tx.lock_cabinets(&ids).await?
-                    };
-                    let mut held = tx.held_by_each(ids, None).await?;
-                    let mut replacements = Vec::new();
-                    for (id, code) in targets {
-                        let replacement =
-                            with_own_prices(held.remove(id).unwrap_or_default(), &layout)?;
-                        report.unchanged += replacement.kept;
-                        note_items(code, &replacement, 0, |_| None, &mut report);
-                        replacements.push(replacement);
-                    }
-                    let changes = cabinets
-                        .into_iter()
-                        .zip(replacements)
-                        .filter(|(_, replacement)| replacement.is_change());
-                    tx.store_replacements(changes.collect()).await?;
+        self.import(tenant, |mut tx| async move {
+            tx.lock_catalogue(tenant).await?;
+            let source = tx
+                .live_cabinet_ids(tenant, std::slice::from_ref(&copy.from))
+                .await?[0];
+            let mut targets = tx.targets(tenant, copy).await?;
+            targets.remove(&source);
+            let layout = tx.items_to_copy(source, &copy.from).await?;
+            check_changes(targets.len(), "cabinets")?;
+            check_items(targets.len() * layout.len())?;
+            let mut report = ImportReport::default();
+            for targets in Vec::from_iter(targets).chunks(CABINETS_AT_ONCE) {
+                let ids: Vec<_> = targets.iter().map(|(id, _)| *id).collect();
+                let cabinets = if copy.dry_run {
+                    Vec::new()
+                } else {
+                    tx.lock_cabinets(&ids).await?
+                };
+                let mut held = tx.held_by_each(ids, None).await?;
+                let mut replacements = Vec::new();
+                for (id, code) in targets {
+                    let replacement =
+                        with_own_prices(held.remove(id).unwrap_or_default(), &layout)?;
+                    report.unchanged += replacement.kept;
+                    note_items(code, &replacement, 0, |_| None, &mut report);
+                    replacements.push(replacement);
                 }
-                tx.commit(report).await
-            },
-        )
+                let changes = cabinets
+                    .into_iter()
+                    .zip(replacements)
+                    .filter(|(_, replacement)| replacement.is_change());
+                tx.store_replacements(changes.collect()).await?;
+            }
+            tx.commit(report).await
+        })
         .await
     }
 }
@@ -114,7 +109,7 @@ impl Tx {
             .collect()
     }
 
-    async fn layout_of(&self, cabinet_id: CabinetId, code: &Ident) -> Result<ItemsToCopy> {
+    async fn items_to_copy(&self, cabinet_id: CabinetId, code: &Ident) -> Result<ItemsToCopy> {
         let mut layout = ItemsToCopy::new();
         for held in self.held_by(cabinet_id).await? {
             layout.extend(held.item()?.map(|item| (held.row.product_id, item)));

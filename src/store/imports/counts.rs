@@ -16,8 +16,7 @@ use crate::domain::ledger::request::Request;
 use crate::domain::ledger::snapshot::LedgerSnapshot;
 use crate::domain::page::enough_for;
 use crate::domain::{Error, Ident, Result, TenantId, Time};
-use crate::store::db::connect::Timeout;
-use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::db::tx::Tx;
 use crate::store::handles::Writes;
 use crate::store::ledger::events_of;
 use crate::store::settings::settings_of;
@@ -43,62 +42,57 @@ impl Writes {
         self.admit_first_counts(tenant, &mut import).await?;
         let import = &import;
         let by = &by;
-        self.write(
-            WriteQueue::Catalogue(tenant),
-            Timeout::BULK,
-            |mut tx| async move {
-                // So that none of the cabinets is deleted meanwhile.
-                tx.lock_catalogue(tenant).await?;
-                let mut report = import.report.clone();
-                let edited = import
-                    .content
+        self.import(tenant, |mut tx| async move {
+            // So that none of the cabinets is deleted meanwhile.
+            tx.lock_catalogue(tenant).await?;
+            let mut report = import.report.clone();
+            let edited = import
+                .content
+                .iter()
+                .filter(|entry| edited(import, entry).next().is_some());
+            let mut cabinets = tx
+                .named_cabinets(tenant, edited.map(|entry| &entry.code).collect())
+                .await?;
+            tx.reject_unknown(tenant, import, &cabinets, &mut report)
+                .await?;
+            let timed = tx.timed(tenant, import, counted_at, &mut report).await?;
+            tx.reject_repeats(&timed, &cabinets, &mut report).await?;
+            let counted: Vec<_> = timed
+                .into_iter()
+                .filter_map(|items| CountedCabinet::new(items, &report))
+                .collect();
+            check_changes(
+                counted.iter().map(|count| count.by_time.len()).sum(),
+                "counts, one for each cabinet and time",
+            )?;
+            let is_real = import.is_real(&report);
+            if is_real {
+                tx.lock_all(&mut cabinets).await?;
+            }
+            let mut rest = &counted[..];
+            while !rest.is_empty() {
+                let fit = enough_for(LINES_AT_ONCE as i64, rest.iter().map(CountedCabinet::lines));
+                let part = rest.split_off(..fit).unwrap_or_default();
+                let rows: Vec<_> = part
                     .iter()
-                    .filter(|entry| edited(import, entry).next().is_some());
-                let mut cabinets = tx
-                    .named_cabinets(tenant, edited.map(|entry| &entry.code).collect())
-                    .await?;
-                tx.reject_unknown(tenant, import, &cabinets, &mut report)
-                    .await?;
-                let timed = tx.timed(tenant, import, counted_at, &mut report).await?;
-                tx.reject_repeats(&timed, &cabinets, &mut report).await?;
-                let counted: Vec<_> = timed
-                    .into_iter()
-                    .filter_map(|items| CountedCabinet::new(items, &report))
+                    .filter_map(|count| cabinets.remove(count.code.as_str()))
                     .collect();
-                check_changes(
-                    counted.iter().map(|count| count.by_time.len()).sum(),
-                    "counts, one for each cabinet and time",
-                )?;
-                let is_real = import.is_real(&report);
+                let requests = part
+                    .iter()
+                    .flat_map(|count| count.requests(by))
+                    .collect::<Result<Vec<_>>>()?;
+                let requests = Vec::from_iter(&requests);
+                let mut snapshot = tx.load_snapshot(tenant, &rows, &requests).await?;
+                let now = Time::now();
+                let plan = tx.plan(&mut snapshot, &requests, now).await?;
+                describe(part, &snapshot, &plan, &mut report);
                 if is_real {
-                    tx.lock_all(&mut cabinets).await?;
+                    let events = events_of(tx.apply_plan(tenant, plan, &requests, now).await?)?;
+                    tx.emit(tenant, events).await?;
                 }
-                let mut rest = &counted[..];
-                while !rest.is_empty() {
-                    let fit =
-                        enough_for(LINES_AT_ONCE as i64, rest.iter().map(CountedCabinet::lines));
-                    let part = rest.split_off(..fit).unwrap_or_default();
-                    let rows: Vec<_> = part
-                        .iter()
-                        .filter_map(|count| cabinets.remove(count.code.as_str()))
-                        .collect();
-                    let requests = part
-                        .iter()
-                        .flat_map(|count| count.requests(by))
-                        .collect::<Result<Vec<_>>>()?;
-                    let requests = Vec::from_iter(&requests);
-                    let mut snapshot = tx.load_snapshot(tenant, &rows, &requests).await?;
-                    let now = Time::now();
-                    let plan = tx.plan(&mut snapshot, &requests, now).await?;
-                    describe(part, &snapshot, &plan, &mut report);
-                    if is_real {
-                        let events = events_of(tx.apply_plan(tenant, plan, &requests, now).await?)?;
-                        tx.emit(tenant, events).await?;
-                    }
-                }
-                tx.end_import(import, report).await
-            },
-        )
+            }
+            tx.end_import(import, report).await
+        })
         .await
     }
 }

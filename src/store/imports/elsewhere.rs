@@ -82,7 +82,7 @@ impl Writes {
         Ok(())
     }
 
-    pub(super) async fn admit_first_layouts(
+    pub(super) async fn admit_first_assortments(
         &self,
         tenant: TenantId,
         import: &mut Import<AssortmentFile>,

@@ -8,9 +8,7 @@ use crate::domain::imports::report::{Change, ImportReport};
 use crate::domain::limits::IMPORT_CHANGES;
 use crate::domain::{Result, TenantId};
 use crate::store::catalogue::products::{Save, product_of};
-use crate::store::db::connect::Timeout;
 use crate::store::db::sql::ROWS_PER_STATEMENT;
-use crate::store::db::tx::WriteQueue;
 use crate::store::handles::Writes;
 
 type ProductList = Import<Vec<ProductEntry>>;
@@ -23,49 +21,45 @@ impl Writes {
     ) -> Result<Committed<Imported>> {
         self.admit_new_products(tenant, &mut import).await?;
         let import = &import;
-        self.write(
-            WriteQueue::Catalogue(tenant),
-            Timeout::BULK,
-            |mut tx| async move {
-                tx.lock_catalogue(tenant).await?;
-                let mut report = import.report.clone();
-                let mut changes = Vec::new();
-                let mut count = 0;
-                for entries in import.content.chunks(ROWS_PER_STATEMENT) {
-                    let mut stored = tx
-                        .named_products(tenant, entries.iter().map(|entry| &entry.sku).collect())
-                        .await?;
-                    for entry in entries {
-                        match decide(import, entry, stored.remove(entry.sku.as_str()), &report) {
-                            Ok(Some(save)) => {
-                                // Past the limit the file is refused, and only the count matters.
-                                count += 1;
-                                changes.extend((count <= IMPORT_CHANGES).then_some((entry, save)));
-                            }
-                            Ok(None) => report.unchanged += 1,
-                            Err((field, cause)) => report.reject(&entry.origin.rows, field, &cause),
+        self.import(tenant, |mut tx| async move {
+            tx.lock_catalogue(tenant).await?;
+            let mut report = import.report.clone();
+            let mut changes = Vec::new();
+            let mut count = 0;
+            for entries in import.content.chunks(ROWS_PER_STATEMENT) {
+                let mut stored = tx
+                    .named_products(tenant, entries.iter().map(|entry| &entry.sku).collect())
+                    .await?;
+                for entry in entries {
+                    match decide(import, entry, stored.remove(entry.sku.as_str()), &report) {
+                        Ok(Some(save)) => {
+                            // Past the limit the file is refused, and only the count matters.
+                            count += 1;
+                            changes.extend((count <= IMPORT_CHANGES).then_some((entry, save)));
                         }
+                        Ok(None) => report.unchanged += 1,
+                        Err((field, cause)) => report.reject(&entry.origin.rows, field, &cause),
                     }
                 }
-                check_changes(count, "products")?;
-                let new = changes.iter().filter(|(_, (_, old))| {
-                    live(old).is_none() && !import.options.allow_lookalikes
-                });
-                let new = tx
-                    .compare_codes(
-                        tenant,
-                        Codes::Skus,
-                        new.map(|(entry, _)| &entry.sku).collect(),
-                    )
+            }
+            check_changes(count, "products")?;
+            let new = changes
+                .iter()
+                .filter(|(_, (_, old))| live(old).is_none() && !import.options.allow_lookalikes);
+            let new = tx
+                .compare_codes(
+                    tenant,
+                    Codes::Skus,
+                    new.map(|(entry, _)| &entry.sku).collect(),
+                )
+                .await?;
+            changes.retain(|(entry, save)| admit(import, entry, save, &new, &mut report));
+            if import.is_real(&report) {
+                tx.save_products(tenant, changes.into_iter().map(|(_, save)| save).collect())
                     .await?;
-                changes.retain(|(entry, save)| admit(import, entry, save, &new, &mut report));
-                if import.is_real(&report) {
-                    tx.save_products(tenant, changes.into_iter().map(|(_, save)| save).collect())
-                        .await?;
-                }
-                tx.end_import(import, report).await
-            },
-        )
+            }
+            tx.end_import(import, report).await
+        })
         .await
     }
 }

@@ -16,8 +16,9 @@ use crate::domain::{CabinetId, Error, Ident, Result, TenantId, Time};
 use crate::store::catalogue::cabinets::{description, tags_of_one};
 use crate::store::catalogue::replacement::Replacement;
 use crate::store::db::connect::Timeout;
+use crate::store::db::permits::WriteQueue;
 use crate::store::db::sql::sql;
-use crate::store::db::tx::{Tx, WriteQueue};
+use crate::store::db::tx::Tx;
 use crate::store::handles::{Admin, Writes};
 
 impl Writes {

@@ -10,6 +10,7 @@ pub mod running_balances;
 mod snapshot;
 mod write;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use entity::cabinet;
@@ -19,30 +20,30 @@ use crate::domain::events::event::Draft;
 use crate::domain::events::stock::movement_recorded;
 use crate::domain::ledger::plan::{Plan, plan};
 use crate::domain::ledger::planned::ItemToRecompute;
-use crate::domain::ledger::request::{Outcome, Request};
+use crate::domain::ledger::request::{Outcome, Request, TenantRequests};
 use crate::domain::ledger::snapshot::LedgerSnapshot;
 use crate::domain::{Ident, Result, TenantId, Time};
 use crate::store::db::connect::Timeout;
-use crate::store::db::sql::{Literal, list, sql};
-use crate::store::db::tx::{Tx, WritePermit, WriteQueue};
+use crate::store::db::permits::{WritePermit, WriteQueue};
+use crate::store::db::rows::Rows;
+use crate::store::db::sql::{Literal, sql};
+use crate::store::db::tx::Tx;
 use crate::store::handles::Writes;
 
 impl Writes {
-    /// Records a group in one transaction. Requests for a cabinet that is locked elsewhere come
-    /// back `contended`.
+    /// Records a group in one transaction, and returns an outcome for each request, in order. A
+    /// tenant is in the group only once. Requests for a cabinet that is locked elsewhere come back `contended`.
     pub async fn record_group(
         &self,
         _: &WritePermit,
-        tenant: TenantId,
-        requests: &[&Request],
+        group: &[TenantRequests<'_>],
     ) -> Result<Committed<Vec<Outcome>>> {
         let record = async {
             let mut tx = Tx::begin(&self.db.pools.writes).await?;
-            match tx.record_unless_locked(tenant, requests).await {
+            match tx.record_group(group).await {
                 Ok(outcomes) => tx.commit(outcomes).await,
                 Err(error) => {
-                    // Dropping it would roll back later, and the next try would find its own
-                    // cabinets locked.
+                    // Dropping it would roll back later, and the next try would find its own cabinets locked.
                     tx.db.rollback().await?;
                     Err(error)
                 }
@@ -53,12 +54,14 @@ impl Writes {
         result
     }
 
-    pub async fn ledger_permit(&self, tenant: TenantId) -> Result<WritePermit> {
-        self.db.write_permit(WriteQueue::Ledger(tenant)).await
+    /// For a group of any tenants, or of `only` one.
+    pub async fn ledger_permit(&self, only: Option<TenantId>) -> Result<WritePermit> {
+        let queue = only.map_or(WriteQueue::Ledger, WriteQueue::OwnLedger);
+        self.db.pools.write_permits.acquire(queue).await
     }
 
     pub fn longest_wait(&self) -> Duration {
-        self.db.longest_write_wait()
+        self.db.pools.write_permits.longest_wait
     }
 }
 
@@ -71,31 +74,54 @@ pub fn events_of(plan: Plan) -> Result<Vec<Draft>> {
 }
 
 impl Tx {
-    async fn record_unless_locked(
-        &mut self,
-        tenant: TenantId,
-        requests: &[&Request],
-    ) -> Result<Vec<Outcome>> {
-        let mut codes: Vec<&Ident> = requests.iter().map(|request| &request.cabinet).collect();
-        codes.sort();
-        codes.dedup();
-        let ours = self.lock_free_cabinets(tenant, &codes).await?;
-        let mut snapshot = self.load_snapshot(tenant, &ours, requests).await?;
-
-        // Of the rest, those that exist are locked elsewhere.
-        codes.retain(|code| !snapshot.cabinets.contains_key(*code));
-        let locked = self.live_cabinets(tenant, &codes).await?;
-        snapshot
-            .locked
-            .extend(locked.iter().map(|cabinet| Ident::stored(&cabinet.code)));
-        let plan = self.plan_and_write(tenant, snapshot, requests).await?;
-        for planned in &plan.movements {
-            for event in movement_recorded(planned) {
-                self.outbox
-                    .add(tenant, event, Some(&planned.movement.recorded_by))?;
-            }
+    /// Tenants share the statements, but each has its own snapshot and its own plan.
+    async fn record_group(&mut self, group: &[TenantRequests<'_>]) -> Result<Vec<Outcome>> {
+        let mut named = BTreeSet::new();
+        for part in group {
+            named.extend(
+                part.requests
+                    .iter()
+                    .map(|request| (part.tenant, request.cabinet.as_str())),
+            );
         }
-        Ok(plan.outcomes)
+        let ours = self
+            .named_live_cabinets(&named, Literal("FOR UPDATE SKIP LOCKED"))
+            .await?;
+        let snapshots = self.load_snapshots(&ours, group).await?;
+        for cabinet in &ours {
+            named.remove(&(cabinet.tenant_id, cabinet.code.as_str()));
+        }
+        let locked_elsewhere = self.named_live_cabinets(&named, Literal("")).await?;
+
+        let now = Time::now();
+        let mut plans = Vec::new();
+        for (part, mut snapshot) in group.iter().zip(snapshots) {
+            let locked = locked_elsewhere
+                .iter()
+                .filter(|cabinet| cabinet.tenant_id == part.tenant);
+            snapshot
+                .locked
+                .extend(locked.map(|cabinet| Ident::stored(&cabinet.code)));
+            plans.push((
+                part.tenant,
+                self.plan(&mut snapshot, part.requests, now).await?,
+            ));
+        }
+        self.write_plans(&plans, now).await?;
+
+        let mut outcomes = Vec::new();
+        for (part, (tenant, mut plan)) in group.iter().zip(plans) {
+            self.recompute_after(tenant, &mut plan, part.requests)
+                .await?;
+            for planned in &plan.movements {
+                for event in movement_recorded(planned) {
+                    self.outbox
+                        .add(tenant, event, Some(&planned.movement.recorded_by))?;
+                }
+            }
+            outcomes.extend(plan.outcomes);
+        }
+        Ok(outcomes)
     }
 
     /// The snapshot's cabinets must be locked. The caller emits the events of the plan's movements.
@@ -130,32 +156,39 @@ impl Tx {
     pub async fn apply_plan(
         &mut self,
         tenant: TenantId,
-        mut plan: Plan,
+        plan: Plan,
         requests: &[&Request],
         now: Time,
     ) -> Result<Plan> {
-        self.write_plan(tenant, &plan, now).await?;
-        let to_recompute = std::mem::take(&mut plan.to_recompute);
-        if !to_recompute.is_empty() {
-            let recomputed = self
-                .recompute(
-                    tenant,
-                    &to_recompute
-                        .iter()
-                        .map(|item| item.range)
-                        .collect::<Vec<_>>(),
-                )
-                .await?;
-            let expected = recomputed.counts.iter().map(|count| {
-                let ItemToRecompute { cabinet, sku, .. } = &to_recompute[count.place];
-                (
-                    (cabinet.as_str(), count.id.as_str(), sku.as_str()),
-                    count.expected,
-                )
-            });
-            plan.note_expected(requests, &expected.collect());
-        }
+        let plans = [(tenant, plan)];
+        self.write_plans(&plans, now).await?;
+        let [(_, mut plan)] = plans;
+        self.recompute_after(tenant, &mut plan, requests).await?;
         Ok(plan)
+    }
+
+    /// Puts right the figures of items where the written plan's lines have landed among earlier ones.
+    async fn recompute_after(
+        &self,
+        tenant: TenantId,
+        plan: &mut Plan,
+        requests: &[&Request],
+    ) -> Result<()> {
+        let items = std::mem::take(&mut plan.to_recompute);
+        if items.is_empty() {
+            return Ok(());
+        }
+        let ranges: Vec<_> = items.iter().map(|item| item.range).collect();
+        let recomputed = self.recompute(tenant, &ranges).await?;
+        let expected = recomputed.counts.iter().map(|count| {
+            let ItemToRecompute { cabinet, sku, .. } = &items[count.place];
+            (
+                (cabinet.as_str(), count.id.as_str(), sku.as_str()),
+                count.expected,
+            )
+        });
+        plan.note_expected(requests, &expected.collect());
+        Ok(())
     }
 
     pub async fn live_cabinets(
@@ -163,33 +196,28 @@ impl Tx {
         tenant: TenantId,
         codes: &[&Ident],
     ) -> Result<Vec<cabinet::Model>> {
-        self.select_live_cabinets(tenant, codes, Literal("")).await
+        let named = codes.iter().map(|code| (tenant, code.as_str())).collect();
+        self.named_live_cabinets(&named, Literal("")).await
     }
 
-    /// Leaves out those that are locked elsewhere.
-    async fn lock_free_cabinets(
+    async fn named_live_cabinets(
         &self,
-        tenant: TenantId,
-        codes: &[&Ident],
-    ) -> Result<Vec<cabinet::Model>> {
-        self.select_live_cabinets(tenant, codes, Literal("FOR UPDATE SKIP LOCKED"))
-            .await
-    }
-
-    async fn select_live_cabinets(
-        &self,
-        tenant: TenantId,
-        codes: &[&Ident],
+        named: &BTreeSet<(TenantId, &str)>,
         lock: Literal,
     ) -> Result<Vec<cabinet::Model>> {
-        if codes.is_empty() {
+        if named.is_empty() {
             return Ok(Vec::new());
         }
+        let named = Vec::from_iter(named);
+        let named = Rows::of(&named)
+            .number("tenant_id", |(tenant, _)| *tenant)
+            .text("code", |(_, code)| *code);
         let query = sql!(
-            "SELECT * FROM cabinets FORCE INDEX (tenant_id)
-             WHERE tenant_id = {tenant} AND code IN {codes} AND NOT deleted {lock}",
-            tenant,
-            codes = list(codes.iter().map(|code| code.as_str())),
+            "SELECT c.* FROM {named} j
+             STRAIGHT_JOIN cabinets c FORCE INDEX (tenant_id)
+                ON c.tenant_id = j.tenant_id AND c.code = j.code
+             WHERE NOT c.deleted {lock}",
+            named = named.table(self.dialect),
             lock,
         );
         Ok(query.all(&self.db).await?)

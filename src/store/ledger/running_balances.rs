@@ -56,14 +56,15 @@ impl Reads {
         let listed: HashSet<MovementId> = HashSet::from_iter(movements);
         let mut running_balances = Vec::new();
         for items in items.chunks(ROWS_PER_STATEMENT) {
-            let range = |&(cabinet_id, product_id, from, _)| LedgerRange {
+            let range = |&(cabinet_id, product_id, from, to)| LedgerRange {
                 cabinet_id,
                 product_id,
                 from: Time(from),
+                to: Time(to),
             };
             let ranges: Vec<_> = items.iter().map(range).collect();
-            let until = items.iter().map(|(.., last)| Time(*last)).max();
-            read_entries(&self.connection, &ranges, until, |place, entries| {
+
+            read_entries(&self.connection, &ranges, |place, entries| {
                 let LedgerRange {
                     product_id, from, ..
                 } = ranges[place];

@@ -13,17 +13,17 @@ use crate::domain::ident::ClientId;
 use crate::domain::ledger::item_state::ItemState;
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::opening::StoredOpening;
-use crate::domain::ledger::request::{Operation, Request};
+use crate::domain::ledger::request::{Operation, Request, TenantRequests};
 use crate::domain::ledger::snapshot::{CabinetState, Earlier, LedgerSnapshot};
 use crate::domain::{CabinetId, Ident, ProductId, Result, TenantId, Time};
 use crate::store::catalogue::cabinets::fill_of;
 use crate::store::db::rows::Rows;
 use crate::store::db::sql::{Sql, list, sql};
 use crate::store::db::tx::Tx;
-use crate::store::settings::settings_of;
+use crate::store::settings::zones_of;
 
 /// By the cabinet's id.
-type Loading = HashMap<CabinetId, CabinetState>;
+type CabinetStates = HashMap<CabinetId, CabinetState>;
 
 /// Things to look up, each by its cabinet's id and its name there.
 type Names<'a> = HashSet<(CabinetId, &'a str)>;
@@ -37,8 +37,6 @@ struct NamedThings<'a> {
     voided: Names<'a>,
     fingerprints: Names<'a>,
     openers: HashSet<KeyId>,
-    has_restock: bool,
-    has_waste: bool,
 }
 
 /// An item has one for each of its lots.
@@ -81,11 +79,24 @@ impl Tx {
         cabinets: &[cabinet::Model],
         requests: &[&Request],
     ) -> Result<LedgerSnapshot> {
-        let mut snapshot: Loading = cabinets
+        let mut snapshots = self
+            .load_snapshots(cabinets, &[TenantRequests { tenant, requests }])
+            .await?;
+        Ok(snapshots.pop().unwrap_or_default())
+    }
+
+    /// A snapshot for each tenant, in order, which has only that tenant's cabinets. All are read
+    /// with the same few statements.
+    pub(super) async fn load_snapshots(
+        &self,
+        cabinets: &[cabinet::Model],
+        group: &[TenantRequests<'_>],
+    ) -> Result<Vec<LedgerSnapshot>> {
+        let mut states: CabinetStates = cabinets
             .iter()
-            .map(|cabinet| (cabinet.id, empty_book(cabinet)))
+            .map(|cabinet| (cabinet.id, empty_state(cabinet)))
             .collect();
-        let mut wanted = NamedThings::by(requests, cabinets);
+        let mut wanted = NamedThings::by(group, cabinets);
         let earlier = self.earlier_movements(&wanted).await?;
         for (cabinet_id, Earlier { movement, .. }) in &earlier {
             if wanted.voided.contains(&(*cabinet_id, &movement.id)) {
@@ -97,41 +108,45 @@ impl Tx {
                 );
             }
         }
-        self.load_item_states(tenant, &mut snapshot, &wanted.skus)
+        self.load_item_states(cabinets, &mut states, &wanted.skus)
             .await?;
-        self.load_doors(&mut snapshot, &wanted.doors).await?;
+        self.load_doors(&mut states, &wanted.doors).await?;
         let openers = self.lock_openers(&wanted.openers).await?;
-        let NamedThings {
-            has_restock,
-            has_waste,
-            ..
-        } = wanted;
         for (cabinet_id, earlier) in earlier {
-            snapshot
+            let id = ClientId::stored(&earlier.movement.id);
+            states
                 .entry(cabinet_id)
                 .or_default()
                 .movements
-                .insert(ClientId::stored(&earlier.movement.id), earlier);
+                .insert(id, earlier);
         }
-        let has_shelf_life = snapshot
-            .values()
-            .flat_map(|state| state.item_states.values())
-            .any(|item_state| item_state.shelf_life_days.is_some());
-        let needs_zone = has_waste || (has_restock && has_shelf_life);
-        let zone = if needs_zone {
-            settings_of(&self.db, tenant).await?.timezone
-        } else {
-            Zone::default()
-        };
-        let by_code = cabinets
+
+        let mut snapshots: HashMap<TenantId, LedgerSnapshot> = HashMap::default();
+        for cabinet in cabinets {
+            let snapshot = snapshots.entry(cabinet.tenant_id).or_default();
+            let state = states.remove(&cabinet.id).unwrap_or_default();
+            snapshot
+                .cabinets
+                .insert(Ident::stored(&cabinet.code), state);
+        }
+        let mut needing_zones = Vec::new();
+        for TenantRequests { tenant, requests } in group {
+            let snapshot = snapshots.entry(*tenant).or_default();
+            let own_openers = requests
+                .iter()
+                .filter_map(|request| openers.get_key_value(&request.by.id));
+            snapshot.openers.extend(own_openers);
+            if needs_zone(snapshot, requests) {
+                needing_zones.push(*tenant);
+            }
+        }
+        for (tenant, zone) in zones_of(&self.db, needing_zones).await? {
+            snapshots.entry(tenant).or_default().zone = zone;
+        }
+        Ok(group
             .iter()
-            .filter_map(|row| Some((Ident::stored(&row.code), snapshot.remove(&row.id)?)));
-        Ok(LedgerSnapshot {
-            cabinets: by_code.collect(),
-            locked: HashSet::default(),
-            openers,
-            zone,
-        })
+            .map(|part| snapshots.remove(&part.tenant).unwrap_or_default())
+            .collect())
     }
 
     /// Each with its cabinet's id. One whose id is only being reused is refused, and so comes
@@ -193,13 +208,19 @@ impl Tx {
 
     async fn load_item_states(
         &self,
-        tenant: TenantId,
-        snapshot: &mut Loading,
+        cabinets: &[cabinet::Model],
+        states: &mut CabinetStates,
         skus: &Names<'_>,
     ) -> Result<()> {
         if skus.is_empty() {
             return Ok(());
         }
+        let tenants: HashMap<_, _> = cabinets.iter().map(|row| (row.id, row.tenant_id)).collect();
+        let skus = Vec::from_iter(skus);
+        let skus = Rows::of(&skus)
+            .number("tenant_id", |(cabinet_id, _)| tenants[cabinet_id])
+            .number("cabinet_id", |(cabinet_id, _)| *cabinet_id)
+            .text("sku", |(_, sku)| *sku);
         let query = sql!(
             "SELECT j.cabinet_id, p.sku, p.name, p.id AS product_id, p.shelf_life_days,
                 COALESCE(s.price, p.price) AS price, s.carried, s.capacity, s.low_at, s.balance,
@@ -210,16 +231,15 @@ impl Tx {
                 ), 0) END AS has_lines
              FROM {skus} j
              STRAIGHT_JOIN products p FORCE INDEX (tenant_id)
-                ON p.tenant_id = {tenant} AND p.sku = j.name
+                ON p.tenant_id = j.tenant_id AND p.sku = j.sku
              LEFT JOIN stock s FORCE INDEX (PRIMARY)
                 ON s.cabinet_id = j.cabinet_id AND s.product_id = p.id
              LEFT JOIN lots o FORCE INDEX (PRIMARY)
                 ON o.cabinet_id = j.cabinet_id AND o.product_id = p.id",
-            skus = self.table_of(skus),
-            tenant,
+            skus = skus.table(self.dialect),
         );
         for row in query.all::<ItemStateRow>(&self.db).await? {
-            let item_states = &mut snapshot.entry(row.cabinet_id).or_default().item_states;
+            let item_states = &mut states.entry(row.cabinet_id).or_default().item_states;
             let item_state = item_states
                 .entry(Ident::stored(&row.sku))
                 .or_insert(ItemState {
@@ -247,7 +267,7 @@ impl Tx {
         Ok(())
     }
 
-    async fn load_doors(&self, snapshot: &mut Loading, ids: &Names<'_>) -> Result<()> {
+    async fn load_doors(&self, states: &mut CabinetStates, ids: &Names<'_>) -> Result<()> {
         if ids.is_empty() {
             return Ok(());
         }
@@ -268,7 +288,7 @@ impl Tx {
                 expires_at: Time(row.expires_at),
                 is_closed: row.is_closed,
             };
-            snapshot
+            states
                 .entry(row.cabinet_id)
                 .or_default()
                 .doors
@@ -305,58 +325,60 @@ impl Tx {
 }
 
 impl<'a> NamedThings<'a> {
-    fn by(requests: &[&'a Request], cabinets: &[cabinet::Model]) -> Self {
-        let ids: HashMap<&str, CabinetId> = cabinets
+    fn by(group: &[TenantRequests<'a>], cabinets: &[cabinet::Model]) -> Self {
+        let ids: HashMap<(TenantId, &str), CabinetId> = cabinets
             .iter()
-            .map(|cabinet| (cabinet.code.as_str(), cabinet.id))
+            .map(|cabinet| ((cabinet.tenant_id, cabinet.code.as_str()), cabinet.id))
             .collect();
-        let mut wanted = Self::default();
-        for request in requests {
-            let Some(&cabinet_id) = ids.get(request.cabinet.as_str()) else {
-                continue;
-            };
-            let here = |id: &'a ClientId| (cabinet_id, id.as_str());
-            for movement in request.movements() {
-                wanted.skus.extend(
-                    movement
+        let mut named = Self::default();
+        for TenantRequests { tenant, requests } in group {
+            for request in *requests {
+                if let Some(&cabinet_id) = ids.get(&(*tenant, request.cabinet.as_str())) {
+                    named.add(cabinet_id, request);
+                }
+            }
+        }
+        named
+    }
+
+    fn add(&mut self, cabinet_id: CabinetId, request: &'a Request) {
+        let here = |id: &'a ClientId| (cabinet_id, id.as_str());
+        for movement in request.movements() {
+            self.skus.extend(
+                movement
+                    .lines
+                    .iter()
+                    .map(|line| (cabinet_id, line.sku.as_str())),
+            );
+            self.doors.extend(movement.opening.iter().map(here));
+            self.movements
+                .extend(movement.voids.iter().chain([&movement.id]).map(here));
+            self.voided.extend(movement.voids.iter().map(here));
+        }
+        match &request.operation {
+            Operation::Record { fingerprint, .. } => {
+                self.fingerprints.insert((cabinet_id, fingerprint));
+            }
+            Operation::Visit {
+                visit, fingerprint, ..
+            } => {
+                self.skus.extend(
+                    visit
                         .lines
                         .iter()
                         .map(|line| (cabinet_id, line.sku.as_str())),
                 );
-                wanted.doors.extend(movement.opening.iter().map(here));
-                wanted
-                    .movements
-                    .extend(movement.voids.iter().chain([&movement.id]).map(here));
-                wanted.voided.extend(movement.voids.iter().map(here));
-                wanted.has_restock |= movement.kind == MovementKind::Restock;
-                wanted.has_waste |= movement.kind == MovementKind::Waste;
+                self.fingerprints.insert((cabinet_id, fingerprint));
             }
-            match &request.operation {
-                Operation::Record { fingerprint, .. } => {
-                    wanted.fingerprints.insert((cabinet_id, fingerprint));
-                }
-                Operation::Visit {
-                    visit, fingerprint, ..
-                } => {
-                    wanted.skus.extend(
-                        visit
-                            .lines
-                            .iter()
-                            .map(|line| (cabinet_id, line.sku.as_str())),
-                    );
-                    wanted.fingerprints.insert((cabinet_id, fingerprint));
-                }
-                Operation::Open(door) => {
-                    wanted.doors.insert(here(&door.id));
-                    wanted.openers.insert(request.by.id);
-                }
+            Operation::Open(door) => {
+                self.doors.insert(here(&door.id));
+                self.openers.insert(request.by.id);
             }
         }
-        wanted
     }
 }
 
-fn empty_book(cabinet: &cabinet::Model) -> CabinetState {
+fn empty_state(cabinet: &cabinet::Model) -> CabinetState {
     CabinetState {
         id: cabinet.id,
         code: cabinet.code.clone(),
@@ -365,4 +387,20 @@ fn empty_book(cabinet: &cabinet::Model) -> CabinetState {
         fill: fill_of(cabinet),
         ..CabinetState::default()
     }
+}
+
+/// Only waste, and a restock that is dated by its shelf life, depend on what day it is.
+fn needs_zone(snapshot: &LedgerSnapshot, requests: &[&Request]) -> bool {
+    let has = |kind| {
+        requests
+            .iter()
+            .flat_map(|request| request.movements())
+            .any(|movement| movement.kind == kind)
+    };
+    let mut items = snapshot
+        .cabinets
+        .values()
+        .flat_map(|state| state.item_states.values());
+    has(MovementKind::Waste)
+        || (has(MovementKind::Restock) && items.any(|item| item.shelf_life_days.is_some()))
 }

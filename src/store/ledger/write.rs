@@ -24,32 +24,29 @@ const JOIN_MOVEMENTS: Literal = Literal(
 );
 
 impl Tx {
-    pub(super) async fn write_plan(
+    /// The plans are of different tenants.
+    pub(super) async fn write_plans(
         &mut self,
-        tenant: TenantId,
-        plan: &Plan,
+        plans: &[(TenantId, Plan)],
         now: Time,
     ) -> Result<()> {
-        let voids: Vec<_> = plan
-            .movements
-            .iter()
-            .filter(|row| row.movement.voids.is_some())
-            .collect();
-        let leaving_lots: Vec<_> = plan
-            .lines
-            .iter()
-            .filter(|line| !line.lots_left.is_empty())
-            .collect();
-        let varying: Vec<_> = plan
-            .lines
-            .iter()
-            .filter(|line| line.variance.units != 0)
-            .collect();
-        if !plan.movements.is_empty() {
-            self.insert_movements(&plan.movements).run(&self.db).await?;
+        let movements = all(plans, |plan| &plan.movements);
+        let lines = owned(plans, |plan| &plan.lines);
+        let balances = all(plans, |plan| &plan.balances);
+        let cabinets = owned(plans, |plan| &plan.cabinets);
+        let doors = owned(plans, |plan| &plan.doors);
+        let mut voids = movements.clone();
+        voids.retain(|row| row.movement.voids.is_some());
+        let mut leaving_lots = lines.clone();
+        leaving_lots.retain(|(_, line)| !line.lots_left.is_empty());
+        let mut varying = lines.clone();
+        varying.retain(|(_, line)| line.variance.units != 0);
+
+        if !movements.is_empty() {
+            self.insert_movements(&movements).run(&self.db).await?;
         }
-        if !plan.lines.is_empty() {
-            self.insert_lines(tenant, &plan.lines).run(&self.db).await?;
+        if !lines.is_empty() {
+            self.insert_lines(&lines).run(&self.db).await?;
         }
         if !voids.is_empty() {
             self.insert_voids(&voids).run(&self.db).await?;
@@ -60,38 +57,38 @@ impl Tx {
                 .await?;
         }
         if !varying.is_empty() {
-            self.insert_variances(tenant, &varying)
-                .run(&self.db)
-                .await?;
+            self.insert_variances(&varying).run(&self.db).await?;
         }
-        if !plan.balances.is_empty() {
-            self.set_balances(&plan.balances).run(&self.db).await?;
+        if !balances.is_empty() {
+            self.set_balances(&balances).run(&self.db).await?;
         }
-        if !plan.cabinets.is_empty() {
-            self.update_cabinets(&plan.cabinets).run(&self.db).await?;
+        if !cabinets.is_empty() {
+            self.update_cabinets(&cabinets).run(&self.db).await?;
         }
-        if !plan.doors.is_empty() {
-            self.insert_tokens(tenant, &plan.doors, now)
-                .run(&self.db)
-                .await?;
-            self.insert_openings(&plan.doors).run(&self.db).await?;
+        if !doors.is_empty() {
+            self.insert_tokens(&doors, now).run(&self.db).await?;
+            self.insert_door_openings(&doors).run(&self.db).await?;
         }
-        self.replace_lots(&plan.lots).await?;
-        self.note_discrepancies(&plan.changed_discrepancies).await?;
-        self.note_late_sales(tenant, &plan.late_days).await?;
-        for cabinet in &plan.cabinets {
+        self.replace_lots(&all(plans, |plan| &plan.lots)).await?;
+        let changed_discrepancies = all(plans, |plan| &plan.changed_discrepancies);
+        self.note_discrepancies(&changed_discrepancies.into_iter().copied().collect())
+            .await?;
+        self.note_late_sales(&owned(plans, |plan| &plan.late_days))
+            .await?;
+        for (tenant, cabinet) in cabinets {
             self.changed(
                 CacheKey::Stock(tenant, cabinet.code.clone()),
                 cabinet.version,
             );
         }
-        for door in &plan.doors {
+        for (_, door) in doors {
             self.changed(CacheKey::Credential(door.token), 1);
         }
-        self.close_doors(&plan.closed_doors).await
+        self.close_doors(&all(plans, |plan| &plan.closed_doors))
+            .await
     }
 
-    async fn close_doors(&mut self, doors: &[ClosedOpening]) -> Result<()> {
+    async fn close_doors(&mut self, doors: &[&ClosedOpening]) -> Result<()> {
         if doors.is_empty() {
             return Ok(());
         }
@@ -115,7 +112,7 @@ impl Tx {
         Ok(())
     }
 
-    fn insert_movements(&self, rows: &[PlannedMovement]) -> Sql {
+    fn insert_movements(&self, rows: &[&PlannedMovement]) -> Sql {
         Rows::of(rows)
             .number("cabinet_id", |row| row.cabinet_id)
             .text("client_id", |row| row.movement.id.as_str())
@@ -134,26 +131,22 @@ impl Tx {
             .insert_into("movements", self.dialect)
     }
 
-    fn insert_lines(&self, tenant: TenantId, rows: &[PlannedLine]) -> Sql {
-        let lines = Rows::of(rows)
-            .number("cabinet_id", |row| row.cabinet_id)
-            .text("client_id", |row| row.movement.as_str())
-            .number("position", |row| row.position as i64)
-            .number("product_id", |row| row.product_id)
-            .number("quantity", |row| row.quantity)
-            .number("price", |row| row.price)
-            .long_text("dates", |row| {
+    fn insert_lines(&self, rows: &[(TenantId, &PlannedLine)]) -> Sql {
+        let lines = line_keys(rows)
+            .number("position", |(_, row)| row.position as i64)
+            .number("quantity", |(_, row)| row.quantity)
+            .number("price", |(_, row)| row.price)
+            .long_text("dates", |(_, row)| {
                 (!row.dates.is_empty()).then(|| serde_json::json!(row.dates).to_string())
             })
-            .number("balance", |row| row.balance)
-            .number("superseded_at", |row| row.superseded_at.map(|at| at.0));
+            .number("balance", |(_, row)| row.balance)
+            .number("superseded_at", |(_, row)| row.superseded_at.map(|at| at.0));
         sql!(
             "INSERT INTO movement_lines (movement_id, position, tenant_id, cabinet_id, product_id,
                 kind, occurred_at, quantity, price, dates, balance, superseded_at)
-             SELECT m.id, j.position, {tenant}, j.cabinet_id, j.product_id,
+             SELECT m.id, j.position, j.tenant_id, j.cabinet_id, j.product_id,
                 m.kind, m.occurred_at, j.quantity, j.price, j.dates, j.balance, j.superseded_at
              FROM {lines} j {JOIN_MOVEMENTS}",
-            tenant,
             lines = lines.table(self.dialect),
             JOIN_MOVEMENTS,
         )
@@ -172,9 +165,10 @@ impl Tx {
         )
     }
 
-    fn insert_counted_lots(&self, rows: &[&PlannedLine]) -> Sql {
-        let lots =
-            line_keys(rows).long_text("dates", |row| serde_json::json!(row.lots_left).to_string());
+    fn insert_counted_lots(&self, rows: &[(TenantId, &PlannedLine)]) -> Sql {
+        let lots = line_keys(rows).long_text("dates", |(_, row)| {
+            serde_json::json!(row.lots_left).to_string()
+        });
         sql!(
             "INSERT INTO counted_lots (cabinet_id, product_id, movement_id, dates)
              SELECT j.cabinet_id, j.product_id, m.id, j.dates FROM {lots} j {JOIN_MOVEMENTS}",
@@ -183,23 +177,25 @@ impl Tx {
         )
     }
 
-    fn insert_variances(&self, tenant: TenantId, rows: &[&PlannedLine]) -> Sql {
+    fn insert_variances(&self, rows: &[(TenantId, &PlannedLine)]) -> Sql {
         let variances = line_keys(rows)
-            .number("units", |row| row.variance.units)
-            .number("is_opening", |row| i64::from(row.variance.is_opening));
+            .number("units", |(_, row)| row.variance.units)
+            .number("is_opening", |(_, row)| {
+                i64::from(row.variance.is_opening_stock)
+            });
         sql!(
             "INSERT INTO variances
                 (tenant_id, occurred_at, cabinet_id, product_id, movement_id, units, is_opening)
-             SELECT {tenant}, m.occurred_at, j.cabinet_id, j.product_id, m.id, j.units, j.is_opening
+             SELECT j.tenant_id, m.occurred_at, j.cabinet_id, j.product_id, m.id, j.units,
+                j.is_opening
              FROM {variances} j {JOIN_MOVEMENTS}",
-            tenant,
             variances = variances.table(self.dialect),
             JOIN_MOVEMENTS,
         )
     }
 
     /// A product that the cabinet has never had gets a row that is not carried.
-    fn set_balances(&self, rows: &[PlannedBalance]) -> Sql {
+    fn set_balances(&self, rows: &[&PlannedBalance]) -> Sql {
         Rows::of(rows)
             .number("cabinet_id", |row| row.cabinet_id)
             .number("product_id", |row| row.product_id)
@@ -210,39 +206,39 @@ impl Tx {
             .upsert_into("stock", &["balance", "counted_at"], self.dialect)
     }
 
-    fn update_cabinets(&self, rows: &[PlannedCabinet]) -> Sql {
+    fn update_cabinets(&self, rows: &[(TenantId, &PlannedCabinet)]) -> Sql {
         Rows::of(rows)
-            .number("id", |row| row.id)
-            .number("version", |row| row.version)
-            .number("latest_movement_at", |row| {
+            .number("id", |(_, row)| row.id)
+            .number("version", |(_, row)| row.version)
+            .number("latest_movement_at", |(_, row)| {
                 row.latest_movement_at.map(|at| at.0)
             })
-            .number("quantity", |row| row.fill.quantity)
-            .number("low_items", |row| row.fill.low_items)
-            .number("empty_items", |row| row.fill.empty_items)
+            .number("quantity", |(_, row)| row.fill.quantity)
+            .number("low_items", |(_, row)| row.fill.low_items)
+            .number("empty_items", |(_, row)| row.fill.empty_items)
             .update("cabinets", self.dialect)
     }
 
-    fn insert_tokens(&self, tenant: TenantId, rows: &[PlannedOpening], now: Time) -> Sql {
+    fn insert_tokens(&self, rows: &[(TenantId, &PlannedOpening)], now: Time) -> Sql {
         Rows::of(rows)
-            .number("tenant_id", |_| tenant)
-            .text("hash", |row| row.token.to_hex())
+            .number("tenant_id", |(tenant, _)| *tenant)
+            .text("hash", |(_, row)| row.token.to_hex())
             .text("role", |_| Role::Shopper.name())
-            .number("cabinet_id", |row| row.cabinet_id)
-            .number("created_by", |row| row.door.opened_by)
+            .number("cabinet_id", |(_, row)| row.cabinet_id)
+            .number("created_by", |(_, row)| row.door.opened_by)
             .number("created_at", |_| now.0)
-            .number("expires_at", |row| row.door.expires_at.0)
+            .number("expires_at", |(_, row)| row.door.expires_at.0)
             .number("version", |_| 1)
             .number("deleted", |_| 0)
             .insert_into("api_keys", self.dialect)
     }
 
-    fn insert_openings(&self, rows: &[PlannedOpening]) -> Sql {
+    fn insert_door_openings(&self, rows: &[(TenantId, &PlannedOpening)]) -> Sql {
         let openings = Rows::of(rows)
-            .text("token", |row| row.token.to_hex())
-            .text("client_id", |row| row.door.id.as_str())
-            .number("opened_at", |row| row.door.opened_at.0)
-            .text("salt", |row| row.door.salt.as_str());
+            .text("token", |(_, row)| row.token.to_hex())
+            .text("client_id", |(_, row)| row.door.id.as_str())
+            .number("opened_at", |(_, row)| row.door.opened_at.0)
+            .text("salt", |(_, row)| row.door.salt.as_str());
         sql!(
             "INSERT INTO openings
                 (cabinet_id, client_id, opened_at, opened_by, salt, token_id, expires_at)
@@ -253,9 +249,32 @@ impl Tx {
     }
 }
 
-fn line_keys<'a, 'b>(rows: &'a [&'b PlannedLine]) -> Rows<'a, &'b PlannedLine> {
+/// One kind of row, from all the plans.
+fn all<'a, R: IntoIterator>(
+    plans: &'a [(TenantId, Plan)],
+    rows_of: impl Fn(&'a Plan) -> R,
+) -> Vec<R::Item> {
+    plans.iter().flat_map(|(_, plan)| rows_of(plan)).collect()
+}
+
+/// The same, each with its tenant.
+fn owned<'a, R: IntoIterator>(
+    plans: &'a [(TenantId, Plan)],
+    rows_of: impl Fn(&'a Plan) -> R,
+) -> Vec<(TenantId, R::Item)> {
+    let mut rows = Vec::new();
+    for (tenant, plan) in plans {
+        rows.extend(rows_of(plan).into_iter().map(|row| (*tenant, row)));
+    }
+    rows
+}
+
+fn line_keys<'a, 'b>(
+    rows: &'a [(TenantId, &'b PlannedLine)],
+) -> Rows<'a, (TenantId, &'b PlannedLine)> {
     Rows::of(rows)
-        .number("cabinet_id", |row| row.cabinet_id)
-        .text("client_id", |row| row.movement.as_str())
-        .number("product_id", |row| row.product_id)
+        .number("tenant_id", |(tenant, _)| *tenant)
+        .number("cabinet_id", |(_, row)| row.cabinet_id)
+        .text("client_id", |(_, row)| row.movement.as_str())
+        .number("product_id", |(_, row)| row.product_id)
 }

@@ -35,12 +35,12 @@ struct EntryRow {
 pub async fn read_entries(
     db: &(impl ConnectionTrait + StreamTrait),
     ranges: &[LedgerRange],
-    until: Option<Time>,
+
     mut visit: impl FnMut(usize, &mut [LedgerEntry]),
 ) -> Result<()> {
     let dialect = Dialect::from(ConnectionTrait::get_database_backend(db));
     let starts = starts_of(db, ranges).await?;
-    let until = until.map_or(i64::MAX, |until| until.0);
+
     // An outer join on null costs no lookup, so a sale takes only the one for its void.
     let query = sql!(
         "SELECT j.place, l.movement_id, l.kind, l.occurred_at, l.quantity, v.voided_by,
@@ -48,7 +48,7 @@ pub async fn read_entries(
          FROM {ranges} j
          STRAIGHT_JOIN movement_lines l FORCE INDEX (lines_by_item)
             ON l.cabinet_id = j.cabinet_id AND l.product_id = j.product_id
-            AND l.occurred_at >= j.since AND l.occurred_at <= {until}
+            AND l.occurred_at >= j.since AND l.occurred_at <= j.up_to
          LEFT JOIN voids v FORCE INDEX (PRIMARY) ON v.movement_id = l.movement_id
          LEFT JOIN movements m FORCE INDEX (PRIMARY)
             ON m.id = CASE WHEN l.kind <> 'sale' THEN l.movement_id END
@@ -59,7 +59,6 @@ pub async fn read_entries(
             AND x.cabinet_id = l.cabinet_id AND x.product_id = l.product_id AND x.movement_id = m.id
          ORDER BY j.place",
         ranges = numbered(&starts).table(dialect),
-        until,
     );
 
     let mut current = 0;
@@ -71,7 +70,7 @@ pub async fn read_entries(
             entries.clear();
         }
         current = place;
-        entries.push(entry_of(row).map_err(|error| DbErr::Custom(error.detail))?);
+        entries.push(entry_of(row)?);
         Ok(())
     };
     query.each(db, gather).await?;
@@ -104,12 +103,40 @@ async fn starts_of(
     Ok(ranges)
 }
 
+/// Each range, extended to the first count after it, or else to the end of the ledger.
+pub async fn up_to_next_counts(
+    db: &impl ConnectionTrait,
+    ranges: &[LedgerRange],
+) -> Result<Vec<LedgerRange>> {
+    let mut extended = ranges.to_vec();
+    let mut bounded: Vec<_> = ranges.iter().copied().enumerate().collect();
+    bounded.retain(|(_, range)| range.to != Time::AFTER_ALL);
+    if bounded.is_empty() {
+        return Ok(extended);
+    }
+    let query = sql!(
+        "SELECT j.place, (
+            SELECT l.occurred_at FROM movement_lines l FORCE INDEX (lines_by_item)
+            WHERE l.cabinet_id = j.cabinet_id AND l.product_id = j.product_id AND l.kind = 'count'
+                AND l.occurred_at > j.up_to AND {STANDS}
+            ORDER BY l.occurred_at LIMIT 1
+         ) FROM {ranges} j",
+        STANDS,
+        ranges = numbered(&bounded).table(db.get_database_backend().into()),
+    );
+    for (place, counted_at) in query.tuples::<(i64, Option<i64>)>(db).await? {
+        extended[place as usize].to = counted_at.map_or(Time::AFTER_ALL, Time);
+    }
+    Ok(extended)
+}
+
 fn numbered(ranges: &[(usize, LedgerRange)]) -> Rows<'_, (usize, LedgerRange)> {
     Rows::of(ranges)
         .number("place", |(place, _)| *place as i64)
         .number("cabinet_id", |(_, range)| range.cabinet_id)
         .number("product_id", |(_, range)| range.product_id)
         .number("since", |(_, range)| range.from.0)
+        .number("up_to", |(_, range)| range.to.0)
 }
 
 fn entry_of(row: EntryRow) -> Result<LedgerEntry> {
@@ -123,7 +150,7 @@ fn entry_of(row: EntryRow) -> Result<LedgerEntry> {
         is_voided: row.voided_by.is_some(),
         variance: Variance {
             units: row.units.unwrap_or(0),
-            is_opening: row.is_opening.unwrap_or(false),
+            is_opening_stock: row.is_opening.unwrap_or(false),
         },
         lots_left: dates_of(row.lots_left.as_deref())?,
     })

@@ -22,7 +22,7 @@ pub const UNITS_HELD: Literal = Literal(
 );
 
 impl Tx {
-    pub async fn replace_lots(&self, items: &[PlannedLots]) -> Result<()> {
+    pub async fn replace_lots(&self, items: &[&PlannedLots]) -> Result<()> {
         for cabinet_id in BTreeSet::from_iter(items.iter().map(|item| item.cabinet_id)) {
             let products = items
                 .iter()

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use entity::{Owned, late_sale, sales_head, sales_sum};
 use sea_orm::ActiveValue::{NotSet, Set};
-use sea_orm::sea_query::Expr;
+use sea_orm::sea_query::{Expr, LockBehavior, LockType};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, IntoActiveModel, QueryFilter, QueryOrder, QuerySelect,
 };
@@ -16,6 +16,7 @@ use super::entries::STANDS;
 use crate::domain::reports::sums::{DAY, QUARTER_HOUR, Summed, finished_by};
 use crate::domain::{Error, Result, TenantId, Time};
 use crate::store::db::connect::Timeout;
+use crate::store::db::permits::WriteQueue;
 use crate::store::db::sql::{ROWS_PER_STATEMENT, padded, sql};
 use crate::store::db::tx::Tx;
 use crate::store::handles::{Jobs, Reads};
@@ -49,9 +50,9 @@ impl Grain {
 }
 
 impl Tx {
-    pub async fn note_late_sales(&self, tenant: TenantId, days: &BTreeSet<Time>) -> Result<()> {
-        let marks = days.iter().map(|day| late_sale::Model {
-            tenant_id: tenant,
+    pub async fn note_late_sales(&self, days: &[(TenantId, &Time)]) -> Result<()> {
+        let marks = days.iter().map(|(tenant, day)| late_sale::Model {
+            tenant_id: *tenant,
             starts_at: day.0,
             id: rand::random(),
         });
@@ -81,7 +82,7 @@ impl Reads {
             .map(Time)
             .collect();
         Ok(Summed {
-            to: Time(head.summed_to),
+            to: Time(head.summed_to).min(finished_by(Time::now())),
             late_days,
         })
     }
@@ -92,11 +93,12 @@ impl Jobs {
         let due = sql!(
             "SELECT t.id FROM tenants t LEFT JOIN sales_heads h ON h.tenant_id = t.id
              WHERE NOT t.suspended AND (
-                h.summed_to IS NULL OR h.summed_to < {finished}
+                h.summed_to IS NULL OR h.summed_to < {finished} OR h.summed_to > {now}
                 OR EXISTS (SELECT 1 FROM late_sales m
                     WHERE m.tenant_id = t.id AND m.starts_at < h.summed_to)
              )",
             finished = finished_by(Time::now()),
+            now = Time::now(),
         );
         self.db
             .within(Timeout::ORDINARY, due.tuples(&self.db.pools.loads))
@@ -105,7 +107,7 @@ impl Jobs {
 
     /// Sums the tenant's first day from this time on that needs it, and returns that day's end.
     pub async fn sum_a_day(&self, tenant: TenantId, from: Time) -> Result<Option<Time>> {
-        let reader = self.db.reader(TenantId::NOBODY).await?;
+        let reader = self.db.background_reader(TenantId::NOBODY).await?;
         let db = &reader.connection;
         let head = sales_head::Entity::find_for(tenant).one(db);
         let Some(head) = self.db.within(Timeout::ORDINARY, head).await? else {
@@ -113,6 +115,17 @@ impl Jobs {
             return Ok(Some(from));
         };
         let finished = finished_by(Time::now());
+        if head.summed_to > Time::now().0 {
+            // A clock was ahead. Days that were summed before their end are summed again after it.
+            let take_back = sales_head::Entity::update_for(tenant)
+                .col_expr(sales_head::Column::SummedTo, Expr::value(finished.0))
+                .col_expr(
+                    sales_head::Column::Revision,
+                    Expr::value(rand::random::<i64>()),
+                );
+            self.db.execute_in_background(take_back).await?;
+            return Ok(None);
+        }
         let day = self
             .db
             .within(Timeout::ORDINARY, next_day(db, &head, from, finished))
@@ -136,26 +149,29 @@ impl Jobs {
             .limit(MARKS_AT_ONCE)
             .into_tuple::<i64>()
             .all(db);
+        let head = &head;
         let marks = &self.db.within(Timeout::ORDINARY, marks).await?;
         let sums = &self
             .db
             .within(Timeout::REPORT, sums_of(db, tenant, day))
             .await?;
         self.db
-            .background_tx(|tx| async move {
+            .background_tx(WriteQueue::Jobs, |tx| async move {
+                let lock = sales_head::Entity::find_for(tenant)
+                    .lock_with_behavior(LockType::Update, LockBehavior::SkipLocked);
+                if lock.one(&tx.db).await?.as_ref() != Some(head) {
+                    // Another instance is at it.
+                    return tx.commit(None).await;
+                }
                 let moved_on = sales_head::ActiveModel {
                     tenant_id: NotSet,
                     summed_to: Set(head.summed_to.max((day + DAY).0)),
                     revision: Set(rand::random()),
                 };
-                let claim = sales_head::Entity::update_for(tenant)
+                sales_head::Entity::update_for(tenant)
                     .set(moved_on)
-                    .filter(sales_head::Column::Revision.eq(head.revision))
-                    .filter(sales_head::Column::SummedTo.eq(head.summed_to));
-                if claim.exec(&tx.db).await?.rows_affected == 0 {
-                    // Another instance is at it.
-                    return tx.commit(None).await;
-                }
+                    .exec(&tx.db)
+                    .await?;
                 tx.replace_sums(tenant, day, sums, marks).await?;
                 tx.commit(Some(day + DAY)).await
             })
@@ -165,7 +181,7 @@ impl Jobs {
     /// Unless another instance has just done so.
     async fn add_sales_head(&self, tenant: TenantId) -> Result<()> {
         self.db
-            .background_tx(|tx| async move {
+            .background_tx(WriteQueue::Jobs, |tx| async move {
                 let head = sales_head::Model {
                     tenant_id: tenant,
                     summed_to: Time::BEFORE_ALL.0,

@@ -43,15 +43,7 @@ impl Reads {
                 let ids = self.resolve(tenant, &scope).await?;
                 let by = self.day_or_today(tenant, query.by).await?;
                 let page = if let Some(order) = order {
-                    let rank = match order {
-                        ExpiringOrder::Soonest => "CAST(REPLACE(expires_on, '-', '') AS SIGNED)",
-                        ExpiringOrder::Quantity => "0 - quantity",
-                    };
-                    let ranking = Ranking {
-                        rank,
-                        keys: &["cabinet", "sku", "expires_on"],
-                    };
-                    self.ranked_page(select_lots(&ids, &scope, by), ranking, &paging)
+                    self.ranked_page(select_lots(&ids, &scope, by), ranking_of(order), &paging)
                         .await?
                 } else {
                     let (code, sku, day) = paging
@@ -73,6 +65,7 @@ impl Reads {
                         from: &code,
                         only,
                         first_batch: FIRST_CABINETS,
+                        lists_items: true,
                     };
                     let rows = self.walk::<LotRow>(&ids, walk, &paging, select).await?;
                     paging.page(rows, |row| {
@@ -88,6 +81,25 @@ impl Reads {
                     items,
                     next: page.next,
                 })
+            })
+            .await
+    }
+
+    /// All of `list_expiring` in that order, for an export.
+    pub async fn each_expiring(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        query: ExpiringQuery,
+        order: ExpiringOrder,
+        mut visit: impl FnMut(Expiring) -> Result<()>,
+    ) -> Result<()> {
+        self.db
+            .within(Timeout::BULK, async {
+                let lots =
+                    ranking_of(order).applied_to(self.all_lots(tenant, &scope, query).await?);
+                lots.each(&self.connection, |row| visit(expiring(row)?))
+                    .await
             })
             .await
     }
@@ -187,6 +199,17 @@ fn select_lots(ids: &ScopeIds, scope: &Scope, by: Day) -> Sql {
         of_products = ids.product_is("o.product_id"),
         is_found = matching_items(scope.q.as_deref()),
     )
+}
+
+fn ranking_of(order: ExpiringOrder) -> Ranking {
+    let rank = match order {
+        ExpiringOrder::Soonest => "CAST(REPLACE(expires_on, '-', '') AS SIGNED)",
+        ExpiringOrder::Quantity => "0 - quantity",
+    };
+    Ranking {
+        rank,
+        keys: &["cabinet", "sku", "expires_on"],
+    }
 }
 
 fn by_day(lots: Sql) -> Sql {

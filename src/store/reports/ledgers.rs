@@ -1,6 +1,6 @@
 //! The ledgers of many cabinets, for export.
 
-use super::scope::By;
+use super::scope::{By, Stop};
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::movement::{Movement, MovementFilter};
 use crate::domain::page::{Page, Paging};
@@ -41,10 +41,13 @@ impl Reads {
                     .await?;
                 let last = cabinets
                     .get(CABINETS_PER_PAGE - 1)
-                    .map(|(_, code)| (code.clone(), i64::MAX, i64::MAX));
+                    .map(|stop| (stop.code.clone(), i64::MAX, i64::MAX));
 
                 let mut items: Vec<(String, Movement)> = Vec::new();
-                for (cabinet, code) in cabinets {
+                for Stop {
+                    id: cabinet, code, ..
+                } in cabinets
+                {
                     let wanted = paging.rows_to_fetch() as usize - items.len();
                     let later = (code == from).then(|| {
                         sql!(

@@ -53,16 +53,7 @@ impl Reads {
         let page = self.db.within(Timeout::REPORT, async {
             let rows = self.loss_rows(tenant, &scope, by, &period).await?;
             if let Some(order) = query.sort {
-                return self
-                    .ranked_page(
-                        rows,
-                        Ranking {
-                            rank: rank_of(order),
-                            keys: &["code"],
-                        },
-                        &paging,
-                    )
-                    .await;
+                return self.ranked_page(rows, ranking_of(order), &paging).await;
             }
             let limit = paging.rows_to_fetch();
             if by.is_some() {
@@ -95,38 +86,37 @@ impl Reads {
                 .iter()
                 .flat_map(|row| [row.missing_cost, row.waste_cost]),
         )?;
-        Ok(page.map(
-            |LossRow {
-                 subject,
-                 code,
-                 name,
-                 missing,
-                 surplus,
-                 waste,
-                 missing_cost,
-                 waste_cost,
-                 uncosted,
-                 ..
-             }| {
-                let subject = match by {
-                    Some(by) => by.subject(code, name),
-                    None => Subject {
-                        recorder: Some(subject),
-                        name,
-                        ..Subject::default()
-                    },
+        Ok(page.map(|row| losses(by, row)))
+    }
+
+    /// All of `sum_losses`, for an export. Each page of it would read the whole period again.
+    pub async fn each_loss(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        query: LossesQuery,
+        period: PeriodQuery,
+        mut visit: impl FnMut(Losses) -> Result<()>,
+    ) -> Result<()> {
+        let by = subject_of(query);
+        self.db
+            .within(Timeout::BULK, async {
+                let rows = self.loss_rows(tenant, &scope, by, &period).await?;
+                let rows = match (query.sort, by) {
+                    (Some(order), _) => ranking_of(order).applied_to(rows),
+                    (None, Some(_)) => sql!("SELECT * FROM ({rows}) r ORDER BY code", rows),
+                    (None, None) => sql!(
+                        "SELECT * FROM ({rows}) r ORDER BY created_at, subject",
+                        rows
+                    ),
                 };
-                Losses {
-                    subject,
-                    missing,
-                    surplus,
-                    waste,
-                    missing_cost,
-                    waste_cost,
-                    uncosted,
-                }
-            },
-        ))
+                rows.each(&self.connection, |row: LossRow| {
+                    check_sums([row.missing_cost, row.waste_cost])?;
+                    visit(losses(by, row))
+                })
+                .await
+            })
+            .await
     }
 
     pub async fn total_losses(
@@ -212,13 +202,37 @@ fn subject_of(query: LossesQuery) -> Option<By> {
     }
 }
 
-fn rank_of(order: LossOrder) -> &'static str {
-    match order {
+fn losses(by: Option<By>, row: LossRow) -> Losses {
+    let subject = match by {
+        Some(by) => by.subject(row.code, row.name),
+        None => Subject {
+            recorder: Some(row.subject),
+            name: row.name,
+            ..Subject::default()
+        },
+    };
+    Losses {
+        subject,
+        missing: row.missing,
+        surplus: row.surplus,
+        waste: row.waste,
+        missing_cost: row.missing_cost,
+        waste_cost: row.waste_cost,
+        uncosted: row.uncosted,
+    }
+}
+
+fn ranking_of(order: LossOrder) -> Ranking {
+    let rank = match order {
         LossOrder::Cost => "0 - missing_cost - waste_cost",
         LossOrder::Units => "0 - missing - waste",
         LossOrder::Missing => "0 - missing",
         LossOrder::Waste => "0 - waste",
         LossOrder::Surplus => "0 - surplus",
+    };
+    Ranking {
+        rank,
+        keys: &["code"],
     }
 }
 

@@ -48,23 +48,26 @@ impl Reads {
             );
             Ok::<_, Error>(query.all::<PickRow>(&self.connection).await?)
         });
-        Ok(paging.page(rows.await?, |row| row.code.clone()).map(
-            |PickRow {
-                 code,
-                 name,
-                 pick,
-                 pull,
-                 cabinets,
-             }| {
-                Pick::ForVan(PickTotal {
-                    sku: code,
-                    name,
-                    pick,
-                    pull,
-                    cabinets,
-                })
-            },
-        ))
+        Ok(paging
+            .page(rows.await?, |row| row.code.clone())
+            .map(van_pick))
+    }
+
+    /// All of the van's list, for an export. Each page of it would sum the whole fleet again.
+    pub async fn each_van_pick(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        by: Option<Day>,
+        mut visit: impl FnMut(Pick) -> Result<()>,
+    ) -> Result<()> {
+        self.db
+            .within(Timeout::BULK, async {
+                let rows = named_after(By::Product, self.van_rows(tenant, &scope, by).await?, "");
+                rows.each(&self.connection, |row| visit(van_pick(row)))
+                    .await
+            })
+            .await
     }
 
     pub async fn total_picks(
@@ -93,6 +96,16 @@ impl Reads {
             .searched(By::Product, scope.q.as_deref());
         Ok(pick_totals(&ids, self.day_or_today(tenant, by).await?))
     }
+}
+
+fn van_pick(row: PickRow) -> Pick {
+    Pick::ForVan(PickTotal {
+        sku: row.code,
+        name: row.name,
+        pick: row.pick,
+        pull: row.pull,
+        cabinets: row.cabinets,
+    })
 }
 
 /// Most items are simply filled up. Those with units to pull are looked up apart, to correct that

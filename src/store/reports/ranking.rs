@@ -15,6 +15,18 @@ pub struct Ranking {
     pub keys: &'static [&'static str],
 }
 
+impl Ranking {
+    /// Selects all the rows, in this order.
+    pub fn applied_to(self, rows: Sql) -> Sql {
+        sql!(
+            "SELECT * FROM ({rows}) r ORDER BY {rank}, {keys}",
+            rows,
+            rank = Literal(self.rank),
+            keys = joined(self.keys.iter().copied().map(Literal), ", "),
+        )
+    }
+}
+
 /// A row with its place in the order.
 struct Ranked<T> {
     row: T,

@@ -6,6 +6,7 @@ use std::ops::Range;
 use sea_orm::FromQueryResult;
 
 use super::check_sums;
+use super::ranking::Ranking;
 use super::scope::{By, ChosenCabinets, ScopeIds, Walk, named, named_after};
 use crate::domain::page::{Page, Paging};
 use crate::domain::reports::period::{Period, PeriodQuery};
@@ -74,23 +75,7 @@ impl Reads {
             let rows = self
                 .sales_by(by, &ids, period.times, sort, &after, &paging)
                 .await?;
-            let sales = |SalesRow {
-                             code,
-                             name,
-                             units,
-                             revenue,
-                         }| {
-                let subject = by.subject(code, Some(name));
-                Sales {
-                    day: None,
-                    sku: subject.sku,
-                    cabinet: subject.cabinet,
-                    name: subject.name,
-                    units,
-                    revenue,
-                }
-            };
-            Ok::<_, Error>(rows.into_iter().map(sales).collect())
+            Ok::<_, Error>(rows.into_iter().map(|row| sales(by, row)).collect())
         });
         let rows = rows.await?;
         check_sums(rows.iter().map(|row| row.revenue))?;
@@ -98,6 +83,58 @@ impl Reads {
             None => paging.page(rows, |row| row.position(sort).1),
             Some(_) => paging.page(rows, |row| row.position(sort)),
         })
+    }
+
+    /// All of `sum_sales`, for an export. Each page of it would read the whole period again.
+    pub async fn each_sale_sum(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        SalesQuery { group_by, sort }: SalesQuery,
+        period: PeriodQuery,
+        mut visit: impl FnMut(Sales) -> Result<()>,
+    ) -> Result<()> {
+        let mut checked_visit = |row: Sales| {
+            check_sums([row.revenue])?;
+            visit(row)
+        };
+        self.db
+            .within(Timeout::BULK, async {
+                let period = self.period(tenant, &period).await?;
+                let by = searched_by(group_by);
+                let ids = self
+                    .resolve(tenant, &scope)
+                    .await?
+                    .searched(by, scope.q.as_deref());
+                if let None | Some(SalesGrouping::Day) = group_by {
+                    let mut days = self.sales_by_day(&ids, &period).await?;
+                    days.sort_by_cached_key(|day| day.position(sort));
+                    return days.into_iter().try_for_each(checked_visit);
+                }
+                let totals = totals(
+                    &ids,
+                    Grouping::By(by),
+                    period.times,
+                    &self.summed(tenant).await?,
+                );
+                let rank = match sort {
+                    None => {
+                        return named_after(by, totals, "")
+                            .each(&self.connection, |row| checked_visit(sales(by, row)))
+                            .await;
+                    }
+                    Some(SalesOrder::Units) => "0 - units",
+                    Some(SalesOrder::Revenue) => "0 - revenue",
+                };
+                let rows = Ranking {
+                    rank,
+                    keys: &["code"],
+                }
+                .applied_to(named(by, totals));
+                rows.each(&self.connection, |row| checked_visit(sales(by, row)))
+                    .await
+            })
+            .await
     }
 
     pub async fn total_sales(
@@ -200,6 +237,18 @@ impl Reads {
         };
         let query = sql!("{rows} LIMIT {limit}", rows, limit = paging.rows_to_fetch());
         Ok(query.all(&self.connection).await?)
+    }
+}
+
+fn sales(by: By, row: SalesRow) -> Sales {
+    let subject = by.subject(row.code, Some(row.name));
+    Sales {
+        day: None,
+        sku: subject.sku,
+        cabinet: subject.cabinet,
+        name: subject.name,
+        units: row.units,
+        revenue: row.revenue,
     }
 }
 

@@ -7,7 +7,7 @@ use entity::{Owned, cabinet_tag};
 use sea_orm::{ColumnTrait, FromQueryResult, QueryFilter, QuerySelect};
 
 use crate::domain::limits::{REPORT_CABINETS, at_most};
-use crate::domain::page::Paging;
+use crate::domain::page::{Paging, enough_for};
 use crate::domain::reports::books::Subject;
 use crate::domain::reports::stock::Scope;
 use crate::domain::{CabinetId, Error, Ident, ProductId, Result, TenantId, Time};
@@ -18,6 +18,9 @@ use crate::store::handles::Reads;
 
 /// Up to this many cabinets are read one by one, by their own indexes.
 const FEW_CABINETS: usize = 1_024;
+
+/// A page has up to 1,000 rows, and its first cabinet may have been listed already.
+const FIRST_ITEMS: i64 = 1_600;
 
 /// A `Scope` as row ids.
 #[derive(Clone)]
@@ -56,6 +59,17 @@ pub struct Walk<'a> {
     /// A further condition on them, as `x`.
     pub only: Option<Sql>,
     pub first_batch: usize,
+    /// Each cabinet has a row for each of its items, so fewer large ones make up the first batch.
+    pub lists_items: bool,
+}
+
+/// A cabinet or a product on a walk.
+#[derive(FromQueryResult)]
+pub struct Stop {
+    pub id: i64,
+    pub code: String,
+    /// How many a cabinet carries.
+    items: i64,
 }
 
 impl ScopeIds {
@@ -223,6 +237,7 @@ impl<'a> Walk<'a> {
             from,
             only: None,
             first_batch: paging.size() + paging.size() / 16 + 2,
+            lists_items: false,
         }
     }
 }
@@ -308,18 +323,19 @@ impl Reads {
         by: By,
         condition: Sql,
         limit: usize,
-    ) -> Result<Vec<(i64, String)>> {
+    ) -> Result<Vec<Stop>> {
         let query = sql!(
-            "SELECT x.id, x.{code} FROM {table} x
+            "SELECT x.id, x.{code} AS code, {items} AS items FROM {table} x
              WHERE x.tenant_id = {tenant} {in_scope} {condition} ORDER BY x.{code} LIMIT {limit}",
             code = by.code_column(),
             table = by.table(),
             tenant = ids.tenant,
+            items = Literal(by.choose("0", "x.items")),
             in_scope = by.choose(ids.product_is("x.id"), ids.cabinet_is("x.id")),
             condition,
             limit,
         );
-        Ok(query.tuples(&self.connection).await?)
+        Ok(query.all(&self.connection).await?)
     }
 
     /// Gathers a page's rows. `select` gives a batch's, in order.
@@ -334,6 +350,7 @@ impl Reads {
             from,
             only,
             first_batch,
+            mut lists_items,
         }: Walk<'_>,
         paging: &Paging,
         select: impl Fn(&ScopeIds) -> Sql,
@@ -344,9 +361,18 @@ impl Reads {
         let mut onward = sql!("AND x.{code} >= {from} {only}", code, from, only);
         let mut size = first_batch.min(largest_batch);
         while let Some(wanted @ 1..) = paging.rows_to_fetch().checked_sub(rows.len() as u64) {
-            let batch = self.next_codes(ids, by, onward, size).await?;
-            let Some((_, last)) = batch.last() else { break };
-            let batch_ids = batch.iter().map(|(id, _)| *id);
+            let mut batch = self.next_codes(ids, by, onward, size).await?;
+            if std::mem::take(&mut lists_items) {
+                let enough = enough_for(FIRST_ITEMS, batch.iter().map(|stop| stop.items));
+                if enough < batch.len() {
+                    batch.truncate(enough);
+                    size = enough;
+                }
+            }
+            let Some(Stop { code: last, .. }) = batch.last() else {
+                break;
+            };
+            let batch_ids = batch.iter().map(|stop| stop.id);
             let narrowed = match by {
                 By::Product => ScopeIds {
                     products: Some(batch_ids.map(ProductId).collect()),

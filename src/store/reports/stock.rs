@@ -123,6 +123,7 @@ impl Reads {
                         from: &code,
                         only: Some(only),
                         first_batch: FIRST_CABINETS,
+                        lists_items: true,
                     };
                     let rest = sql!(
                         "AND (c.code > {code} OR p.sku > {sku}) ORDER BY c.code, p.sku",

@@ -40,22 +40,8 @@ impl Reads {
                 .await?
                 .searched(by, scope.q.as_deref());
             if let Some(order) = sort {
-                let rank = match order {
-                    ValuationOrder::Retail => "0 - retail",
-                    ValuationOrder::Cost => "0 - cost",
-                    ValuationOrder::Quantity => "0 - quantity",
-                };
                 let rows = named(by, values(&ids, by, at));
-                return self
-                    .ranked_page(
-                        rows,
-                        Ranking {
-                            rank,
-                            keys: &["code"],
-                        },
-                        &paging,
-                    )
-                    .await;
+                return self.ranked_page(rows, ranking_of(order), &paging).await;
             }
             let after = paging.position::<String>()?.unwrap_or_default();
             let is_stocked =
@@ -70,22 +56,36 @@ impl Reads {
         });
         let page = page.await?;
         check_sums(page.items.iter().flat_map(|row| [row.cost, row.retail]))?;
-        Ok(page.map(
-            |ValueRow {
-                 code,
-                 name,
-                 quantity,
-                 cost,
-                 retail,
-                 uncosted,
-             }| Valuation {
-                subject: by.subject(code, Some(name)),
-                quantity,
-                cost,
-                retail,
-                uncosted,
-            },
-        ))
+        Ok(page.map(|row| valuation(by, row)))
+    }
+
+    /// All of `value_stock`, for an export. Each page of it would read the whole fleet again.
+    pub async fn each_valuation(
+        self,
+        tenant: TenantId,
+        scope: Scope,
+        query: ValuationQuery,
+        mut visit: impl FnMut(Valuation) -> Result<()>,
+    ) -> Result<()> {
+        let by = subject_of(query.group_by);
+        self.db
+            .within(Timeout::BULK, async {
+                let ids = self
+                    .resolve(tenant, &scope)
+                    .await?
+                    .searched(by, scope.q.as_deref());
+                let values = values(&ids, by, query.at);
+                let rows = match query.sort {
+                    Some(order) => ranking_of(order).applied_to(named(by, values)),
+                    None => named_after(by, values, ""),
+                };
+                rows.each(&self.connection, |row: ValueRow| {
+                    check_sums([row.cost, row.retail])?;
+                    visit(valuation(by, row))
+                })
+                .await
+            })
+            .await
     }
 
     pub async fn total_value(
@@ -105,6 +105,28 @@ impl Reads {
                     .await
             })
             .await
+    }
+}
+
+fn ranking_of(order: ValuationOrder) -> Ranking {
+    let rank = match order {
+        ValuationOrder::Retail => "0 - retail",
+        ValuationOrder::Cost => "0 - cost",
+        ValuationOrder::Quantity => "0 - quantity",
+    };
+    Ranking {
+        rank,
+        keys: &["code"],
+    }
+}
+
+fn valuation(by: By, row: ValueRow) -> Valuation {
+    Valuation {
+        subject: by.subject(row.code, Some(row.name)),
+        quantity: row.quantity,
+        cost: row.cost,
+        retail: row.retail,
+        uncosted: row.uncosted,
     }
 }
 
@@ -170,7 +192,7 @@ fn balances(ids: &ScopeIds, at: Option<Time>) -> Sql {
          ) parts
          GROUP BY cabinet_id, product_id",
         now,
-        from_later_lines = ids.ledger_lines(kinds, &(at..Time(i64::MAX)), Literal("")),
+        from_later_lines = ids.ledger_lines(kinds, &(at..Time::AFTER_ALL), Literal("")),
         tenant = ids.tenant,
         at,
         in_scope = ids.covers_line(),

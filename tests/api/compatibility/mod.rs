@@ -1,5 +1,6 @@
 //! What has been released keeps working: the API's shape, and stored data.
 
+mod kept_exports;
 mod leftovers;
 mod migrating;
 mod old_ledger;

@@ -1,7 +1,7 @@
 //! The memory and disk that requests in flight may take. Tenants take turns, by the size of what
 //! they ask for.
 //!
-//! A request takes from the budgets in the order of `Budget`, and never holds two parts of one. So
+//! A request takes from the allowances in the order of `Allowance`, and never holds two parts of one. So
 //! no requests can wait for each other in a circle.
 
 use std::time::Duration;
@@ -18,7 +18,7 @@ use crate::fairness::{FairSemaphore, NoPermit, Permit};
 const MB: usize = 1 << 20;
 
 #[derive(Clone, Copy, EnumCount, VariantArray)]
-pub enum Budget {
+pub enum Allowance {
     /// Disk: the temporary files of uploads, which take no memory while they arrive or wait.
     Uploads,
     /// Memory: JSON bodies, and what they are parsed into.
@@ -37,7 +37,7 @@ struct Terms {
     spent_on: &'static str,
 }
 
-impl Budget {
+impl Allowance {
     fn terms(self) -> Terms {
         let (total, most, wait_secs, spent_on) = match self {
             Self::Uploads => (16 * FILE_BYTES, FILE_BYTES, 120, "uploads"),
@@ -61,40 +61,44 @@ pub struct Spender {
     is_reading: bool,
 }
 
-pub struct Budgets([FairSemaphore<Spender>; Budget::COUNT]);
+pub struct Allowances([FairSemaphore<Spender>; Allowance::COUNT]);
 
 /// Counts until it is dropped.
 pub type Reserved = Permit<Spender>;
 
-impl Default for Budgets {
+impl Default for Allowances {
     fn default() -> Self {
         Self(std::array::from_fn(|place| {
-            FairSemaphore::new(Budget::VARIANTS[place].terms().total)
+            FairSemaphore::new(Allowance::VARIANTS[place].terms().total)
         }))
     }
 }
 
-pub async fn reserve(request: &HttpRequest, budget: Budget, bytes: usize) -> Result<Reserved> {
-    reserve_within(request, budget, bytes, budget.terms().wait).await
+pub async fn reserve(
+    request: &HttpRequest,
+    allowance: Allowance,
+    bytes: usize,
+) -> Result<Reserved> {
+    reserve_within(request, allowance, bytes, allowance.terms().wait).await
 }
 
 /// For memory that is already in use, where waiting would not help.
 pub async fn reserve_at_once(
     request: &HttpRequest,
-    budget: Budget,
+    allowance: Allowance,
     bytes: usize,
 ) -> Result<Reserved> {
-    reserve_within(request, budget, bytes, Duration::ZERO).await
+    reserve_within(request, allowance, bytes, Duration::ZERO).await
 }
 
 async fn reserve_within(
     request: &HttpRequest,
-    budget: Budget,
+    allowance: Allowance,
     bytes: usize,
     wait: Duration,
 ) -> Result<Reserved> {
-    let budgets = request
-        .app_data::<Data<Budgets>>()
+    let allowances = request
+        .app_data::<Data<Allowances>>()
         .ok_or_else(|| Error::internal("memory is not being counted"))?;
     let tenant = request
         .extensions()
@@ -104,8 +108,8 @@ async fn reserve_within(
         tenant,
         is_reading: request.method().is_safe(),
     };
-    let Terms { most, spent_on, .. } = budget.terms();
-    let permit = budgets.0[budget as usize]
+    let Terms { most, spent_on, .. } = allowance.terms();
+    let permit = allowances.0[allowance as usize]
         .acquire_many(spender, bytes.min(most), wait)
         .await;
     permit.map_err(|NoPermit| {
