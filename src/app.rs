@@ -194,7 +194,8 @@ impl RunningJobs {
     }
 }
 
-/// Beats and follows the feed on a thread of its own, which requests cannot starve. Returns once it has caught up.
+/// Beats and follows the feed on a thread of its own, which requests cannot starve. Returns once it
+/// has caught up.
 async fn follow_feed(
     backend: Backend,
     heartbeat: Arc<Heartbeat>,

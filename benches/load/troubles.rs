@@ -3,9 +3,9 @@
 use futures_util::future::join_all;
 
 use crate::cases::avalanches::{self, Cold};
-use crate::cases::tenants;
 use crate::cases::bounds;
 use crate::cases::neighbours::{Business, Street};
+use crate::cases::tenants;
 use crate::measure::resident_mb;
 use crate::rig::{Fleet, Rig};
 use crate::support::{Client, Database, Setup};
@@ -131,11 +131,14 @@ pub async fn bounds(rig: &Rig) {
     })
     .await;
     peak(fleet, "A refused file of 500,000 cabinets", async |admin| {
-let reply = admin.import("cabinets", bounds::cabinets_file(500_000)).await;
-reply.expect(422);
-}).await;
-cabinet_files(rig).await;
-let large = &rig.fleet(10_000).await;
+        let reply = admin
+            .import("cabinets", bounds::cabinets_file(500_000))
+            .await;
+        reply.expect(422);
+    })
+    .await;
+    cabinet_files(rig).await;
+    let large = &rig.fleet(10_000).await;
     peak(
         large,
         "A stocktake of 500,000 rows, in which every item sells out",
@@ -145,14 +148,21 @@ let large = &rig.fleet(10_000).await;
 }
 
 async fn cabinet_files(rig: &Rig) {
-let instance = Setup::on(rig.mysql.new_database().await).serve().await;
-let keys = tenants::create(&instance, 10, 1).await;
-let import = async |key: &String| {
-let file = bounds::cabinets_file(49_999);
-instance.client(key).import("cabinets", file).await.expect(200);
-};
-join_all(keys.iter().map(import)).await;
-println!("| Ten tenants' files of 50,000 cabinets at once | {:.0} MB |", resident_mb(&instance.process, "VmHWM"));
+    let instance = Setup::on(rig.mysql.new_database().await).serve().await;
+    let keys = tenants::create(&instance, 10, 1).await;
+    let import = async |key: &String| {
+        let file = bounds::cabinets_file(49_999);
+        instance
+            .client(key)
+            .import("cabinets", file)
+            .await
+            .expect(200);
+    };
+    join_all(keys.iter().map(import)).await;
+    println!(
+        "| Ten tenants' files of 50,000 cabinets at once | {:.0} MB |",
+        resident_mb(&instance.process, "VmHWM")
+    );
 }
 
 /// Each on a new instance.

@@ -2,9 +2,9 @@
 //! a quicker copy of its first steps, for reads that need not wait, so a rule that changes in one
 //! must change in the other.
 //!
-//! A `VersionedValue` is a value and its version. A `Record`, which Redis holds, adds when it was filled
-//! and when it expires. An `Entry` is a record as L1 holds it, and an `Answer` adds which layer
-//! gave it.
+//! A `VersionedValue` is a value and its version. A `Record`, which Redis holds, adds when it was
+//! filled and when it expires. An `Entry` is a record as L1 holds it, and an `Answer` adds which
+//! layer gave it.
 
 mod answer;
 mod audit;

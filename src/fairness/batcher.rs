@@ -2,8 +2,8 @@
 //!
 //! An item joins a lane, which holds all that one statement can do, such as loads of products.
 //! Whenever a lane gets a permit, it sends what it has waiting, up to a bound. The batch is filled
-//! from the tenants in rotation, so one tenant's flood leaves room for the others. There is no timer:
-//! a lone item goes at once, and batches grow only under load.
+//! from the tenants in rotation, so one tenant's flood leaves room for the others. There is no
+//! timer: a lone item goes at once, and batches grow only under load.
 
 use std::collections::VecDeque;
 use std::hash::Hash;
@@ -21,12 +21,14 @@ use crate::tasks::Tasks;
 
 pub trait BatchHandler: Clone + Send + Sync + 'static {
     type Lane: QueueKey + Hash;
-    /// Within a lane, items about one subject keep their order, and are never in two batches at once.
+    /// Within a lane, items about one subject keep their order, and are never in two batches at
+    /// once.
     type Subject: Clone + Eq + Hash + Send + Sync;
     type Item: Send;
     type Permit: Send;
 
-    /// Bounds on the sum of `size`: in a batch, waiting for one subject, and waiting for one tenant.
+    /// Bounds on the sum of `size`: in a batch, waiting for one subject, and waiting for one
+    /// tenant.
     const IN_BATCH: usize;
     const FOR_SUBJECT: usize;
     const FOR_TENANT: usize;
@@ -92,7 +94,8 @@ impl<H: BatchHandler> Batcher<H> {
         self.update(handler, lane, |queue| queue.push(item))
     }
 
-    /// Adds the items all at once, so that they can go together. Those that find no room are dropped.
+    /// Adds the items all at once, so that they can go together. Those that find no room are
+    /// dropped.
     pub fn join_all(self: &Arc<Self>, handler: &H, lane: H::Lane, items: Vec<H::Item>) {
         self.update(handler, lane, |queue| {
             for item in items {
@@ -186,7 +189,8 @@ impl<H: BatchHandler> LaneQueue<H> {
         ready.push_back(subject);
     }
 
-    /// Each tenant gives one item in its turn. The batch's subjects are out until they are released.
+    /// Each tenant gives one item in its turn. The batch's subjects are out until they are
+    /// released.
     fn take_batch(&mut self) -> (Vec<H::Subject>, Vec<H::Item>) {
         self.awaits_permit = false;
         // The subject that each tenant is giving items of.

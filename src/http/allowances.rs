@@ -1,8 +1,8 @@
 //! The memory and disk that requests in flight may take. Tenants take turns, by the size of what
 //! they ask for.
 //!
-//! A request takes from the allowances in the order of `Allowance`, and never holds two parts of one. So
-//! no requests can wait for each other in a circle.
+//! A request takes from the allowances in the order of `Allowance`, and never holds two parts of
+//! one. So no requests can wait for each other in a circle.
 
 use std::time::Duration;
 

@@ -39,7 +39,8 @@ impl Heartbeat {
         self.jobs.note_alive(&self.instance).await?;
         self.beats_in_a_row.store(earlier_beats + 1, Relaxed);
         self.report_skew();
-        // After an outage everybody looks silent, so the others get time to beat before any is dropped.
+        // After an outage everybody looks silent, so the others get time to beat before any is
+        // dropped.
         if earlier_beats % 4 == 3 {
             self.jobs.forget_instances(INTERVAL * SILENT_BEATS).await?;
         }

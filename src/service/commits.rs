@@ -165,7 +165,8 @@ impl BatchHandler for Commits {
                 Err(error) if error.code == ErrorCode::Unavailable => {
                     vec![Err(error); requests.len()]
                 }
-                // It may be one tenant's doing, so each tries by itself, and none waits for another.
+                // It may be one tenant's doing, so each tries by itself, and none waits for
+                // another.
                 Err(_) => {
                     for queued in group {
                         self.enqueue(Lane::Own(queued.tenant()), queued);

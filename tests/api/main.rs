@@ -41,6 +41,12 @@ macro_rules! sqlite_and_mysql_tests {
         async fn on_mysql() {
             super::$test(mysql_setup(Flavour::MySql).await).await;
         }
+
+        #[tokio::test]
+        #[ignore = "needs OceanBase and Redis: run scripts/oceanbase"]
+        async fn on_oceanbase() {
+            super::$test(mysql_setup(Flavour::OceanBase).await).await;
+        }
     };
 }
 

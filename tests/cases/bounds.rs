@@ -117,6 +117,11 @@ pub async fn empty_every_shelf(admin: &Client) {
 
 /// About 48 bytes to a row.
 pub fn cabinets_file(rows: usize) -> String {
-    let row = |n: usize| format!("NEW-{n:06},Machine {n:06},Floor {:03} east,NORTH\n", n % 100);
+    let row = |n: usize| {
+        format!(
+            "NEW-{n:06},Machine {n:06},Floor {:03} east,NORTH\n",
+            n % 100
+        )
+    };
     "cabinet,name,location,tags\n".to_owned() + &String::from_iter((0..rows).map(row))
 }

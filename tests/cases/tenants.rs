@@ -7,7 +7,8 @@ use crate::support::{Instance, ROOT_KEY, SKU, cabinet};
 
 pub const OPENING_STOCK: i64 = 100_000;
 
-/// Each gets the product `SKU` at a price of its own, in this many cabinets. Returns their admins' keys.
+/// Each gets the product `SKU` at a price of its own, in this many cabinets. Returns their admins'
+/// keys.
 pub async fn create(instance: &Instance, tenants: usize, cabinets: usize) -> Vec<String> {
     let rows = |cells: &str| {
         String::from_iter((0..cabinets).map(|n| format!("{},{SKU},{cells}\n", cabinet(n))))

@@ -44,7 +44,8 @@ async fn await_statements(sql: &Session, like: &str, at_least: i64) {
     .await;
 }
 
-/// Holds up every commit of movements until this many requests are waiting, so that they go together.
+/// Holds up every commit of movements until this many requests are waiting, so that they go
+/// together.
 async fn gathered(
     instance: &Instance,
     requests: usize,

@@ -64,9 +64,8 @@ async fn from_the_last_release_loses_and_misstates_nothing() {
         traffic.await_sales(400).await;
         let new = stage.setup.clone().with_binary(this_build());
         let mut old_cursor = here.latest().await;
-let before = here.post("/v1/products", json!({ "sku": "BEFORE", "name": "Before", "price": 1 }));
-before.await.expect(201);
-let too_early = new.clone();
+        create_product(&here, "BEFORE").await;
+        let too_early = new.clone();
         let complaint = tokio::task::spawn_blocking(move || too_early.refusal("migrate"))
             .await
             .unwrap();
@@ -87,12 +86,12 @@ let too_early = new.clone();
             instance.restart().await;
         }
         is_upgraded.cancel();
-let after = here.post("/v1/products", json!({ "sku": "AFTER", "name": "After", "price": 1 }));
-after.await.expect(201);
-let followed = there.events_after(&mut old_cursor, "type=product.created").await;
-let skus: Vec<_> = followed.iter().map(|event| &event["data"]["sku"]).collect();
-assert_eq!(skus, ["BEFORE", "AFTER"]);
-traffic.await_sales(400).await;
+        create_product(&here, "AFTER").await;
+        assert_eq!(
+            created_since(&mut old_cursor, &there).await,
+            ["BEFORE", "AFTER"]
+        );
+        traffic.await_sales(400).await;
         is_over.cancel();
     };
     let (late, ()) = tokio::join!(
@@ -124,21 +123,36 @@ traffic.await_sales(400).await;
         late
     );
 
+    check_books(&first.setup, &here, &there).await;
+    println!("{} sales and {late} late movements.", history.writes.len());
+}
+
+async fn create_product(admin: &Client, sku: &str) {
+    let product = json!({ "sku": sku, "name": sku, "price": 1 });
+    admin.post("/v1/products", product).await.expect(201);
+}
+
+async fn created_since(cursor: &mut String, admin: &Client) -> Vec<Value> {
+    let events = admin.events_after(cursor, "type=product.created").await;
+    events
+        .iter()
+        .map(|event| event["data"]["sku"].clone())
+        .collect()
+}
+
+/// The derived figures are what a rebuild makes of the ledger.
+async fn check_books(setup: &Setup, here: &Client, there: &Client) {
+    let database = &setup.database;
     await_books(database).await;
-    let kept = figures(database, &here).await;
+    let kept = figures(database, here).await;
     assert!(
         kept[..4].iter().all(|rows| !rows.is_empty()),
         "the movements left a table empty"
     );
-    rebuild_books(&first.setup).await;
-    for (kept, rebuilt) in kept.iter().zip(figures(database, &there).await) {
+    rebuild_books(setup).await;
+    for (kept, rebuilt) in kept.iter().zip(figures(database, there).await) {
         assert_eq!(*kept, rebuilt);
     }
-    println!(
-        "{} sales and {late} late movements; {} derived rows.",
-        history.writes.len(),
-        kept.concat().len()
-    );
 }
 
 /// So that late movements fall after it.

@@ -9,6 +9,7 @@
 mod client;
 mod database;
 mod mysql;
+mod oceanbase;
 mod process;
 mod proxy;
 mod receiver;

@@ -1,4 +1,4 @@
-//! MySQL and MariaDB servers. `scripts/test` says where their programs are.
+//! MySQL, MariaDB and OceanBase servers. The scripts say where their programs are.
 
 use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
@@ -13,7 +13,7 @@ use tokio::sync::OnceCell;
 
 use super::process::output_of;
 use super::seats::{SEATS, seat};
-use super::{Database, Process, Session, eventually, free_port};
+use super::{Database, Process, Session, eventually, free_port, oceanbase};
 
 const PASSWORD: &str = "sql-pa55word";
 /// A killed server loses nothing without fsync, as long as the machine stays up.
@@ -26,12 +26,15 @@ const QUICK: [&str; 2] = [
 pub enum Flavour {
     MySql,
     MariaDb,
+    OceanBase,
 }
 
 impl Flavour {
-    /// MySQL 8.4 where there is one.
+    /// MySQL 8.4 where there is one, unless OceanBase is being tested.
     pub fn best() -> Self {
-        if std::env::var_os("TEST_MYSQLD").is_some() {
+        if oceanbase::program().is_some() {
+            Self::OceanBase
+        } else if std::env::var_os("TEST_MYSQLD").is_some() {
             Self::MySql
         } else {
             Self::MariaDb
@@ -44,6 +47,7 @@ impl Flavour {
                 .expect("TEST_MYSQLD is unset; run scripts/test")
                 .into(),
             Self::MariaDb => "mariadbd".into(),
+            Self::OceanBase => panic!("this test needs MySQL or MariaDB"),
         }
     }
 }
@@ -58,14 +62,28 @@ pub struct MySql {
 
 impl MySql {
     pub async fn shared(flavour: Flavour) -> &'static Self {
-        static SERVERS: [[OnceCell<MySql>; 2]; SEATS] =
-            [const { [const { OnceCell::const_new() }; 2] }; SEATS];
+        static SERVERS: [[OnceCell<MySql>; 3]; SEATS] =
+            [const { [const { OnceCell::const_new() }; 3] }; SEATS];
         SERVERS[seat()][flavour as usize]
             .get_or_init(|| Self::start(flavour))
             .await
     }
 
+    async fn start_oceanbase() -> Self {
+        let (folder, port) = (TempDir::with_prefix("stockade-sql-").unwrap(), free_port());
+        Self {
+            process: oceanbase::start(folder.path(), port, &grants()).await,
+            port,
+            flavour: Flavour::OceanBase,
+            options: Vec::new(),
+            folder,
+        }
+    }
+
     pub async fn start(flavour: Flavour) -> Self {
+        if flavour == Flavour::OceanBase {
+            return Self::start_oceanbase().await;
+        }
         Self::start_with(flavour, &[QUICK[0], QUICK[1], "--skip-log-bin"]).await
     }
 
@@ -94,7 +112,7 @@ impl MySql {
                     .replace("CHANGE", "CHANGE REPLICATION")
                     + ", GET_SOURCE_PUBLIC_KEY = 1"
             }
-            Flavour::MariaDb => source + ", MASTER_USE_GTID = no",
+            _ => source + ", MASTER_USE_GTID = no",
         };
         self.run(&format!(
             "{source}; SET GLOBAL read_only = ON; START REPLICA"
@@ -133,10 +151,7 @@ impl MySql {
                 .arg(&data),
         );
         let mut options = base_options(&data);
-        let grants = format!(
-            "CREATE USER IF NOT EXISTS tester IDENTIFIED BY '{PASSWORD}';\nGRANT ALL ON *.* TO tester WITH GRANT OPTION;\n"
-        );
-        std::fs::write(folder.path().join("init.sql"), grants).unwrap();
+        std::fs::write(folder.path().join("init.sql"), grants()).unwrap();
         let serving = format!(
             "--port={port} --bind-address=127.0.0.1 --socket={path}/socket --init-file={path}/init.sql \
              --general-log-file={path}/general.log --max-connections=1000 --skip-name-resolve --loose-mysqlx=OFF"
@@ -187,7 +202,9 @@ impl MySql {
         static MADE: AtomicU32 = AtomicU32::new(0);
         let name = format!("test_{}", MADE.fetch_add(1, Relaxed));
         self.run(&format!("CREATE DATABASE {name}")).await;
-        Database::at(self.url(&name))
+        let database = Database::at(self.url(&name));
+        oceanbase::partition_if_asked(&database).await;
+        database
     }
 
     /// As a service has it: its user has rights on that database alone.
@@ -216,6 +233,12 @@ impl MySql {
     }
 }
 
+fn grants() -> String {
+    format!(
+        "CREATE USER IF NOT EXISTS tester IDENTIFIED BY '{PASSWORD}';\nGRANT ALL ON *.* TO tester WITH GRANT OPTION;\n"
+    )
+}
+
 fn base_options(data: &Path) -> Vec<String> {
     let mut options = vec![
         "--no-defaults".to_owned(),
@@ -241,7 +264,7 @@ fn empty_data_folder(flavour: Flavour) -> PathBuf {
     let data = folder.path().join("data");
     let (program, option) = match flavour {
         Flavour::MySql => (flavour.server(), "--initialize-insecure"),
-        Flavour::MariaDb => ("mariadb-install-db".into(), "--skip-test-db"),
+        _ => ("mariadb-install-db".into(), "--skip-test-db"),
     };
     output_of(Command::new(program).args(base_options(&data)).arg(option));
     // Each copy makes its own id, which replication needs to differ.

@@ -30,8 +30,8 @@ pub struct AssortmentEntry {
     pub items: Vec<ItemEntry>,
 }
 
-/// The assortment that the entries make of `held`. If any is rejected there is none, and the rest are
-/// to be tried again: that one no longer frees its old slot, or stands in for its tag's.
+/// The assortment that the entries make of `held`. If any is rejected there is none, and the rest
+/// are to be tried again: that one no longer frees its old slot, or stands in for its tag's.
 pub fn lay_out(
     code: &Ident,
     held: &ItemsBySku,

@@ -93,8 +93,8 @@ pub fn kind_of(check: &str) -> Option<&'static RowCheck> {
         .find(|kind| kind.is_well_formed(check))
 }
 
-/// The slot that a row of assortments had when it was exported. Only its hash is known, so it can be
-/// recognised but not read.
+/// The slot that a row of assortments had when it was exported. Only its hash is known, so it can
+/// be recognised but not read.
 #[derive(Clone, PartialEq)]
 pub struct ExportedSlot {
     pub cabinet: Ident,

@@ -22,9 +22,6 @@ use crate::sheets::write::{Format, Locale, formats};
 use crate::store::Reads;
 
 const ROWS_PER_PAGE: PageSize = PageSize(1_000);
-/// Each page of these sums the whole period again, and a sale between two pages may change the
-/// order.
-
 /// Each may have 500 lines.
 const MOVEMENTS_PER_PAGE: PageSize = PageSize(100);
 

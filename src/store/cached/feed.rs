@@ -1,7 +1,7 @@
 //! The change feed's table: following it, numbering it and pruning it.
 
 use entity::{Unscoped, change, feed_head};
-use sea_orm::sea_query::{Expr, LockBehavior, LockType};
+use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, FromQueryResult, QueryFilter, QueryOrder, QuerySelect, UpdateMany};
 
 use crate::domain::cached::feed::{Change, FeedHead, FeedPage, Whose};
@@ -107,8 +107,8 @@ impl Feed {
             Ok::<_, Error>(rows)
         };
         let rows = read.await.inspect_err(|_| {
-            // Whatever broke the follower's connection, the next may lead to another server, and the
-            // other pools must follow.
+            // Whatever broke the follower's connection, the next may lead to another server, and
+            // the other pools must follow.
             if !matches!(whose, Whose::Only(_)) {
                 self.db.pools.reconnect();
             }

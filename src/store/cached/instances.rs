@@ -30,7 +30,8 @@ impl Jobs {
         self.db.ping_idle_writers().await
     }
 
-    /// Every instance does this on its heartbeat's connection. Few rows match, and none stays locked.
+    /// Every instance does this on its heartbeat's connection. Few rows match, and none stays
+    /// locked.
     pub async fn forget_instances(&self, silent_for: Duration) -> Result<()> {
         let delete = sql!(
             "DELETE FROM instances WHERE seen_at_secs < UNIX_TIMESTAMP() - {secs}",

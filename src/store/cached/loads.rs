@@ -106,7 +106,8 @@ impl Loads {
     }
 
     async fn load_stock(&self, comment: Sql, wanted: Sql) -> Result<Loaded> {
-        // Lots are read by cabinet: asking for each item's would add a half to the rows that a load reads.
+        // Lots are read by cabinet: asking for each item's would add a half to the rows that a load
+        // reads.
         let query =
             sql!(
             "{comment} SELECT c.tenant_id, c.code, c.version, c.deleted, t.currency, p.sku, p.name,

@@ -27,6 +27,10 @@ const READING_SESSION: &str = "SET SESSION innodb_lock_wait_timeout = 1, wait_ti
 /// that has been silent for seven seconds, which frees its locks.
 const WRITING_SESSION: &str = "SET SESSION innodb_lock_wait_timeout = 1, wait_timeout = 7, \
     net_read_timeout = 7, net_write_timeout = 7";
+/// OceanBase has its own names for the lock wait, and would stop any statement after 10 s. A
+/// proxy or a server may also have been set to read from followers, which lag.
+const OCEANBASE_SESSION: &str = "SET SESSION ob_trx_lock_timeout = 1000000, \
+    ob_query_timeout = 300000000, ob_read_consistency = 'STRONG'";
 /// How long a connection may take to show that it is not the one whose statement timed out.
 const LONGEST_CHECK: Duration = Duration::from_secs(1);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(25);
@@ -216,9 +220,13 @@ async fn begin_session(
     for statement in [ISOLATION, session] {
         connection.execute(statement).await?;
     }
-    let who =
-        "SELECT CAST(CONNECTION_ID() AS SIGNED), @@global.read_only OR @@global.innodb_read_only";
-    let (id, is_read_only): (i64, bool) = sqlx::query_as(who).fetch_one(connection).await?;
+    let who = "SELECT CAST(CONNECTION_ID() AS SIGNED),
+        @@global.read_only OR @@global.innodb_read_only, @@version_comment LIKE '%OceanBase%'";
+    let (id, is_read_only, is_oceanbase): (i64, bool, bool) =
+        sqlx::query_as(who).fetch_one(&mut *connection).await?;
+    if is_oceanbase {
+        connection.execute(OCEANBASE_SESSION).await?;
+    }
     switch.mysql_connection.store(id, Relaxed);
     if is_read_only {
         Err(sqlx::Error::PoolTimedOut)

@@ -34,6 +34,8 @@ const MYSQL_OUTAGE: &[&[u16]] = &[
     &[2002, 2003, 2005, 2006, 2013, 2026, 2055],
     // The same in the words of ProxySQL, and of RDS Proxy.
     &[9001, 9002, 9501],
+    // OceanBase has timed out, lacks memory or disk, has a new leader, or is starting or stopping.
+    &[4012, 4013, 4030, 4038, 4184, 6002, 8001, 8002],
 ];
 /// BUSY and LOCKED.
 const SQLITE_CONTENTION: [i32; 2] = [5, 6];

@@ -104,7 +104,8 @@ async fn prepare_mysql(
     open: OpenOptions,
 ) -> anyhow::Result<()> {
     engine::check_settings(db, settings).await?;
-    // An ordinary start takes no lock, so an instance that hangs in it keeps no other from starting.
+    // An ordinary start takes no lock, so an instance that hangs in it keeps no other from
+    // starting.
     if applied_migrations(db).await?.is_empty() || is_upgrade_unfinished(db).await? {
         let lock = sql!(
             "SELECT GET_LOCK({LOCK_NAME}, {LOCK_WAIT_SECS})",
@@ -113,7 +114,8 @@ async fn prepare_mysql(
         );
         ensure!(
             lock.first::<Option<i64>>(db).await? == Some(Some(1)),
-            "another instance has been migrating for {LOCK_WAIT_SECS} s; start again when it is done"
+            "another instance has been migrating for {LOCK_WAIT_SECS} s; start again when \
+             it is done"
         );
     }
     refuse_while_in_use(db, open).await?;

@@ -60,7 +60,8 @@ impl Database {
     }
 
     /// A background job's transaction. Should the instance be paused in it, its locks last for some
-    /// seconds, so other instances must skip what it locks. One statement is better where it will do.
+    /// seconds, so other instances must skip what it locks. One statement is better where it will
+    /// do.
     pub(in crate::store) async fn background_tx<T, F>(
         &self,
         queue: WriteQueue,
@@ -108,7 +109,8 @@ impl Database {
         self.within(timeout, attempts).await
     }
 
-    /// An entity's `UPDATE` or `DELETE`. It commits by itself, and so holds no lock across a round trip.
+    /// An entity's `UPDATE` or `DELETE`. It commits by itself, and so holds no lock across a round
+    /// trip.
     pub(in crate::store) async fn execute_in_background(
         &self,
         query: impl QueryTrait,
@@ -127,8 +129,8 @@ impl Database {
         self.as_a_job(WriteQueue::Jobs, run).await.map(drop)
     }
 
-    /// Those of the rows that nobody has locked just now. A job that writes to many tenants' rows in
-    /// one statement leaves out the rest, or it would hold some while it waits for others.
+    /// Those of the rows that nobody has locked just now. A job that writes to many tenants' rows
+    /// in one statement leaves out the rest, or it would hold some while it waits for others.
     pub(in crate::store) async fn unlocked<Id>(
         &self,
         table: &'static str,

@@ -336,7 +336,8 @@ impl Job<'_> {
             old.extend(held.item()?.map(|item| (item.sku.clone(), item)));
         }
         let own = target.own.map_or(&[][..], |own| &own.items);
-        // Rows whose cabinet has been changed are an assortment that is being copied, which is fine.
+        // Rows whose cabinet has been changed are an assortment that is being copied, which is
+        // fine.
         let is_the_exported_cabinet = target.own.is_some_and(|own| own.cabinet.name.is_unedited());
         if self.rules.mode == Mode::Merge && is_the_exported_cabinet {
             for entry in own.iter().filter(|entry| !old.contains_key(&entry.sku)) {

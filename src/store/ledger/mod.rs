@@ -32,7 +32,8 @@ use crate::store::handles::Writes;
 
 impl Writes {
     /// Records a group in one transaction, and returns an outcome for each request, in order. A
-    /// tenant is in the group only once. Requests for a cabinet that is locked elsewhere come back `contended`.
+    /// tenant is in the group only once. Requests for a cabinet that is locked elsewhere come back
+    /// `contended`.
     pub async fn record_group(
         &self,
         _: &WritePermit,
@@ -43,7 +44,8 @@ impl Writes {
             match tx.record_group(group).await {
                 Ok(outcomes) => tx.commit(outcomes).await,
                 Err(error) => {
-                    // Dropping it would roll back later, and the next try would find its own cabinets locked.
+                    // Dropping it would roll back later, and the next try would find its own
+                    // cabinets locked.
                     tx.db.rollback().await?;
                     Err(error)
                 }
@@ -167,7 +169,8 @@ impl Tx {
         Ok(plan)
     }
 
-    /// Puts right the figures of items where the written plan's lines have landed among earlier ones.
+    /// Puts right the figures of items where the written plan's lines have landed among earlier
+    /// ones.
     async fn recompute_after(
         &self,
         tenant: TenantId,

@@ -8,7 +8,7 @@ use super::list::{MovementRow, with_lines};
 use super::running_balances::RunningBalances;
 use crate::domain::KeyId;
 use crate::domain::access::secret::SecretHash;
-use crate::domain::calendar::{Day, Zone};
+use crate::domain::calendar::Day;
 use crate::domain::ident::ClientId;
 use crate::domain::ledger::item_state::ItemState;
 use crate::domain::ledger::kind::MovementKind;

@@ -1,6 +1,6 @@
 //! Reading items' ranges of the ledger, one item at a time.
 
-use sea_orm::{ConnectionTrait, DbErr, FromQueryResult, StreamTrait};
+use sea_orm::{ConnectionTrait, FromQueryResult, StreamTrait};
 
 use crate::domain::ledger::kind::MovementKind;
 use crate::domain::ledger::lots::Lots;

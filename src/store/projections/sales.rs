@@ -1,7 +1,6 @@
 //! Summing finished days' sales. A late sale, or a void, marks its day in its own commit, and the
 //! day is summed again.
 
-use std::collections::BTreeSet;
 use std::time::Duration;
 
 use entity::{Owned, late_sale, sales_head, sales_sum};
