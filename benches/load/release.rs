@@ -3,7 +3,7 @@
 use crate::imports::{assortments_file, import};
 use crate::measure::{compare, median};
 use crate::rig::Rig;
-use crate::support::{Client, cabinet};
+use crate::support::{Client, Database, await_numbering, cabinet};
 
 const CABINETS: usize = 1_000;
 const IMPORT_ROUNDS: usize = 7;
@@ -29,8 +29,8 @@ pub async fn run(rig: &Rig) {
     let mut rounds = Vec::new();
     for round in 0..IMPORT_ROUNDS {
         rounds.push([
-            import_a_fleet(&released, round).await,
-            import_a_fleet(&ours, round).await,
+            import_a_fleet(&released, &fleets[0].setup.database, round).await,
+            import_a_fleet(&ours, &fleets[1].setup.database, round).await,
         ]);
     }
     println!("\n| 50,000 rows of | Last release | Stockade | Ratio of speeds |\n|---|--:|--:|--:|");
@@ -46,13 +46,17 @@ pub async fn run(rig: &Rig) {
 }
 
 /// Returns the seconds that new cabinets' assortments took, and then their counts.
-async fn import_a_fleet(admin: &Client, round: usize) -> [f64; 2] {
+async fn import_a_fleet(admin: &Client, database: &Database, round: usize) -> [f64; 2] {
     let (prefix, rows) = (cabinet(round), 50 * CABINETS);
     let assortments = assortments_file("CSV", &prefix, CABINETS);
     let count = |n: usize| format!("{prefix}-{},SKU-{:04},7\n", n / 50, n % 500);
     let counts = "cabinet,sku,quantity\n".to_owned() + &String::from_iter((0..rows).map(count));
     let assortments_took = import(admin, "assortments", assortments, rows).await;
+    await_numbering(database).await;
     let began = std::time::Instant::now();
     admin.import("counts", counts).await.expect(200);
-    [assortments_took, began.elapsed().as_secs_f64()]
+    let counts_took = began.elapsed().as_secs_f64();
+    // What is left to do in the background would slow the next import.
+    await_numbering(database).await;
+    [assortments_took, counts_took]
 }

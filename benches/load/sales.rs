@@ -8,8 +8,7 @@ use serde_json::json;
 use crate::delay;
 use crate::measure::median;
 use crate::rig::{Fleet, Rig};
-use crate::support::Wire;
-use crate::support::{Instance, Session};
+use crate::support::{Instance, Session, Wire, await_numbering};
 
 const CABINETS: usize = 1_000;
 const ROUNDS: usize = 5;
@@ -199,6 +198,8 @@ impl Build {
                 (500.0, began.elapsed().as_secs_f64())
             }
         };
+        // What is left to do in the background would slow the next sample.
+        await_numbering(&self.fleet.setup.database).await;
         Sample {
             per_sec: sold / took,
             statements: (sql.statements().await - before) as f64 / sold,

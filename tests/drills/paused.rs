@@ -66,11 +66,10 @@ impl Scene {
              IF USER() LIKE '{name}@%' THEN DO GET_LOCK('{name}', 30), RELEASE_LOCK('{name}'); END IF"
         );
         self.sql.run(&trap).await;
-        let trapped = format!(
-            "SELECT COUNT(*) FROM information_schema.processlist WHERE user = '{name}' AND state = 'User lock'"
-        );
+        let trapped = "SELECT COUNT(*) FROM information_schema.processlist
+            WHERE db = DATABASE() AND state = 'User lock'";
         let spring = eventually("the victim is in the statement", async || {
-            self.sql.rows::<i64>(&trapped).await[0] > 0
+            self.sql.rows::<i64>(trapped).await[0] > 0
         });
         let cause = async {
             cause.await;

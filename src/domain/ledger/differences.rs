@@ -80,6 +80,7 @@ impl Plan {
                 product_id,
                 balance,
                 counted_at,
+                is_carried: old.capacity.is_some(),
             });
         }
         if old.stocked_at != stocked_at && recompute_from.is_none() {

@@ -43,6 +43,7 @@ pub struct PlannedBalance {
     pub product_id: ProductId,
     pub balance: i64,
     pub counted_at: Option<Time>,
+    pub is_carried: bool,
 }
 
 #[derive(Debug)]

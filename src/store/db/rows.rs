@@ -117,7 +117,7 @@ impl<'a, T> Rows<'a, T> {
     }
 
     /// The rows as a table, to follow `FROM`. The statement gives it a name, by custom `j`.
-    pub fn table(self, dialect: Dialect) -> Sql {
+    pub fn table(mut self, dialect: Dialect) -> Sql {
         if dialect == Dialect::MySql
             && let Some(values) = self.lone_row()
         {
@@ -138,6 +138,12 @@ impl<'a, T> Rows<'a, T> {
                         ColumnType::LongText => sql!("{value} AS {name}", value, name),
                     });
             return sql!("(SELECT {cells})", cells = joined(cells, ", "));
+        }
+        // MySQL reserves room for a column of text in every row, even where all are NULL.
+        for (place, (_, of_type)) in self.columns.iter_mut().enumerate() {
+            if !self.cells.is_empty() && self.cells.iter().all(|row| row[place].is_null()) {
+                *of_type = ColumnType::Number;
+            }
         }
         let json = Value::from(self.cells).to_string();
         let columns = self

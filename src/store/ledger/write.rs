@@ -32,7 +32,9 @@ impl Tx {
     ) -> Result<()> {
         let movements = all(plans, |plan| &plan.movements);
         let lines = owned(plans, |plan| &plan.lines);
-        let balances = all(plans, |plan| &plan.balances);
+        let (carried, not_carried): (Vec<_>, Vec<_>) = all(plans, |plan| &plan.balances)
+            .into_iter()
+            .partition(|row| row.is_carried);
         let cabinets = owned(plans, |plan| &plan.cabinets);
         let doors = owned(plans, |plan| &plan.doors);
         let mut voids = movements.clone();
@@ -59,8 +61,11 @@ impl Tx {
         if !varying.is_empty() {
             self.insert_variances(&varying).run(&self.db).await?;
         }
-        if !balances.is_empty() {
-            self.set_balances(&balances).run(&self.db).await?;
+        if !carried.is_empty() {
+            self.update_balances(&carried).run(&self.db).await?;
+        }
+        if !not_carried.is_empty() {
+            self.upsert_balances(&not_carried).run(&self.db).await?;
         }
         if !cabinets.is_empty() {
             self.update_cabinets(&cabinets).run(&self.db).await?;
@@ -194,15 +199,15 @@ impl Tx {
         )
     }
 
-    /// A product that the cabinet has never had gets a row that is not carried.
-    fn set_balances(&self, rows: &[&PlannedBalance]) -> Sql {
-        Rows::of(rows)
-            .number("cabinet_id", |row| row.cabinet_id)
-            .number("product_id", |row| row.product_id)
+    fn update_balances(&self, rows: &[&PlannedBalance]) -> Sql {
+        balances(rows).update_by(&["cabinet_id", "product_id"], "stock", self.dialect)
+    }
+
+    /// A product that the cabinet has never had gets a row. This is slower than an update.
+    fn upsert_balances(&self, rows: &[&PlannedBalance]) -> Sql {
+        balances(rows)
             .number("carried", |_| 0)
             .number("capacity", |_| 0)
-            .number("balance", |row| row.balance)
-            .number("counted_at", |row| row.counted_at.map(|at| at.0))
             .upsert_into("stock", &["balance", "counted_at"], self.dialect)
     }
 
@@ -267,6 +272,14 @@ fn owned<'a, R: IntoIterator>(
         rows.extend(rows_of(plan).into_iter().map(|row| (*tenant, row)));
     }
     rows
+}
+
+fn balances<'a, 'b>(rows: &'a [&'b PlannedBalance]) -> Rows<'a, &'b PlannedBalance> {
+    Rows::of(rows)
+        .number("cabinet_id", |row| row.cabinet_id)
+        .number("product_id", |row| row.product_id)
+        .number("balance", |row| row.balance)
+        .number("counted_at", |row| row.counted_at.map(|at| at.0))
 }
 
 fn line_keys<'a, 'b>(
