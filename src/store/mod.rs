@@ -64,7 +64,7 @@ impl Store {
     /// Connects, and sets up or checks the schema.
     pub async fn open(settings: &DatabaseSettings, options: OpenOptions) -> anyhow::Result<Self> {
         let lock = db::schema::prepare(settings, options).await?;
-        let db = Database::new(settings).await?;
+        let db = Database::new(settings, lock.engine).await?;
         let jobs = Jobs {
             db: db.clone(),
             outbox_health: Arc::default(),

@@ -13,6 +13,7 @@ use sea_orm::{ConnectOptions, DatabaseConnection, DbErr};
 
 use super::Database;
 use super::dialect::Dialect;
+use super::engine::Engine;
 use super::fault::read_only;
 use super::permits::WritePermits;
 use super::readers::{Readers, StopSwitch};
@@ -31,6 +32,10 @@ const WRITING_SESSION: &str = "SET SESSION innodb_lock_wait_timeout = 1, wait_ti
 /// proxy or a server may also have been set to read from followers, which lag.
 const OCEANBASE_SESSION: &str = "SET SESSION ob_trx_lock_timeout = 1000000, \
     ob_query_timeout = 300000000, ob_read_consistency = 'STRONG'";
+/// How many prepared statements a connection keeps. OceanBase allows 50, unless it is told
+/// otherwise.
+const FEW_STATEMENTS: usize = 40;
+const MANY_STATEMENTS: usize = 100;
 /// How long a connection may take to show that it is not the one whose statement timed out.
 const LONGEST_CHECK: Duration = Duration::from_secs(1);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(25);
@@ -62,10 +67,17 @@ struct ConnectionHealth {
 }
 
 impl Pools {
-    pub async fn new(settings: &DatabaseSettings) -> Result<Self, DbErr> {
+    pub async fn new(settings: &DatabaseSettings, engine: Engine) -> Result<Self, DbErr> {
         let health = Arc::<ConnectionHealth>::default();
         let connect = |size, session, switch| {
-            sea_orm::Database::connect(lazy_pool(settings, size, session, health.clone(), switch))
+            sea_orm::Database::connect(lazy_pool(
+                settings,
+                engine,
+                size,
+                session,
+                health.clone(),
+                switch,
+            ))
         };
         let pool = |size, session| connect(size, session, Arc::default());
         let quarter = settings.max_connections / 4;
@@ -113,7 +125,12 @@ impl Pools {
     }
 }
 
-pub fn options(settings: &DatabaseSettings, size: u32) -> ConnectOptions {
+/// For one connection that runs only a few statements.
+pub fn lone_options(settings: &DatabaseSettings) -> ConnectOptions {
+    options(settings, 1, FEW_STATEMENTS)
+}
+
+fn options(settings: &DatabaseSettings, size: u32, statements_kept: usize) -> ConnectOptions {
     let mut options = ConnectOptions::new(settings.url.expose());
     options
         .max_connections(size)
@@ -127,21 +144,32 @@ pub fn options(settings: &DatabaseSettings, size: u32) -> ConnectOptions {
             .create_if_missing(false)
             .busy_timeout(SQLITE_BUSY_TIMEOUT)
     });
-    if settings.verifies_tls_by_default() {
-        // sqlx's own default verifies nothing, and falls back to plain text.
-        options.map_sqlx_mysql_opts(|mysql| mysql.ssl_mode(MySqlSslMode::VerifyIdentity));
-    }
+    let verifies_tls = settings.verifies_tls_by_default();
+    options.map_sqlx_mysql_opts(move |mysql| {
+        let mysql = mysql.statement_cache_capacity(statements_kept);
+        if verifies_tls {
+            // sqlx's own default verifies nothing, and falls back to plain text.
+            mysql.ssl_mode(MySqlSslMode::VerifyIdentity)
+        } else {
+            mysql
+        }
+    });
     options
 }
 
 fn lazy_pool(
     settings: &DatabaseSettings,
+    engine: Engine,
     size: u32,
     session: &'static str,
     health: Arc<ConnectionHealth>,
     switch: Arc<StopSwitch>,
 ) -> ConnectOptions {
-    let mut options = options(settings, size);
+    let (statements_kept, session) = match engine {
+        Engine::OceanBase => (FEW_STATEMENTS, vec![ISOLATION, session, OCEANBASE_SESSION]),
+        Engine::Other => (MANY_STATEMENTS, vec![ISOLATION, session]),
+    };
+    let mut options = options(settings, size, statements_kept);
     options.connect_lazy(true).idle_timeout(IDLE_TIMEOUT);
     options
         .test_before_acquire(false)
@@ -172,7 +200,7 @@ fn watch_sqlite(options: &mut ConnectOptions, switch: Arc<StopSwitch>) {
 
 fn watch_mysql(
     options: &mut ConnectOptions,
-    session: &'static str,
+    session: Vec<&'static str>,
     health: Arc<ConnectionHealth>,
     switch: Arc<StopSwitch>,
 ) {
@@ -187,8 +215,9 @@ fn watch_mysql(
     options.map_sqlx_mysql_pool_opts(move |pool| {
         let health = health.clone();
         let switch = switch.clone();
+        let session = session.clone();
         pool.after_connect(move |connection, _| {
-            Box::pin(begin_session(connection, session, switch.clone()))
+            Box::pin(begin_session(connection, session.clone(), switch.clone()))
         })
         .after_release(move |connection, _| {
             let last_timeout = *health.last_timeout.lock();
@@ -214,19 +243,15 @@ async fn check_after_a_timeout(connection: &mut sqlx::MySqlConnection) -> sqlx::
 /// An error makes the pool connect again, so it comes to rest only on a primary.
 async fn begin_session(
     connection: &mut sqlx::MySqlConnection,
-    session: &'static str,
+    session: Vec<&'static str>,
     switch: Arc<StopSwitch>,
 ) -> sqlx::Result<()> {
-    for statement in [ISOLATION, session] {
+    for statement in session {
         connection.execute(statement).await?;
     }
-    let who = "SELECT CAST(CONNECTION_ID() AS SIGNED),
-        @@global.read_only OR @@global.innodb_read_only, @@version_comment LIKE '%OceanBase%'";
-    let (id, is_read_only, is_oceanbase): (i64, bool, bool) =
-        sqlx::query_as(who).fetch_one(&mut *connection).await?;
-    if is_oceanbase {
-        connection.execute(OCEANBASE_SESSION).await?;
-    }
+    let who =
+        "SELECT CAST(CONNECTION_ID() AS SIGNED), @@global.read_only OR @@global.innodb_read_only";
+    let (id, is_read_only): (i64, bool) = sqlx::query_as(who).fetch_one(connection).await?;
     switch.mysql_connection.store(id, Relaxed);
     if is_read_only {
         Err(sqlx::Error::PoolTimedOut)

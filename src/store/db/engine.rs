@@ -1,30 +1,36 @@
-//! Refusing servers that speak MySQL's language, but on which two writers could both hold one
-//! cabinet, and so lose an update.
+//! Telling apart the servers that speak MySQL's language. On some, two writers could both hold one
+//! cabinet, and so lose an update. Those are refused.
 
 use anyhow::{bail, ensure};
 use entity::{Unscoped, silence_watch};
 use sea_orm::sea_query::{LockBehavior, LockType};
-use sea_orm::{ConnectionTrait, DatabaseConnection, QuerySelect, TransactionTrait};
+use sea_orm::{
+    ConnectionTrait, DatabaseConnection, DbBackend, DbErr, QuerySelect, TransactionTrait,
+};
 
-use super::connect::options;
+use super::connect::lone_options;
 use super::sql::sql;
 use crate::config::DatabaseSettings;
 
-/// Settings under which a server is unfit, each with the value and the reason.
-const UNFIT: [(&str, &str, &str); 2] = [
-    (
-        "wsrep_on",
-        "ON",
-        "is a node of a Galera cluster, where a lock on one node does not hold on the others; use \
-         one primary with replicas",
-    ),
-    (
-        "group_replication_single_primary_mode",
-        "OFF",
-        "runs Group Replication with several primaries, where a lock on one does not hold on the \
-         others; use single-primary mode",
-    ),
-];
+#[derive(Clone, Copy)]
+pub enum Engine {
+    OceanBase,
+    Other,
+}
+
+impl Engine {
+    pub async fn of(db: &DatabaseConnection) -> Result<Self, DbErr> {
+        if db.get_database_backend() != DbBackend::MySql {
+            return Ok(Self::Other);
+        }
+        let version = sql!("SELECT @@version_comment").first::<String>(db).await?;
+        if version.is_some_and(|version| version.contains("OceanBase")) {
+            Ok(Self::OceanBase)
+        } else {
+            Ok(Self::Other)
+        }
+    }
+}
 
 /// No test on one node can show what the others do, so these go by the server's own settings.
 pub async fn check_settings(
@@ -40,7 +46,8 @@ pub async fn check_settings(
     }
     let variables = sql!(
         "SHOW VARIABLES WHERE Variable_name IN
-            ('log_bin', 'binlog_format', 'wsrep_on', 'group_replication_single_primary_mode')"
+            ('log_bin', 'binlog_format', 'wsrep_on', 'group_replication_group_name',
+             'group_replication_single_primary_mode')"
     );
     let variables = variables.tuples::<(String, String)>(db).await?;
     let is_set = |name: &str, value: &str| variables.contains(&(name.into(), value.into()));
@@ -50,9 +57,41 @@ pub async fn check_settings(
          MIXED",
         settings.url
     );
-    for (name, value, reason) in UNFIT {
-        ensure!(!is_set(name, value), "{} {reason}", settings.url);
-    }
+    ensure!(
+        !is_set("wsrep_on", "ON"),
+        "{} is a node of a Galera cluster, where a lock on one node does not hold on the others; \
+ use one primary with replicas",
+        settings.url
+    );
+    let is_in_a_group = variables
+        .iter()
+        .any(|(name, value)| name == "group_replication_group_name" && !value.is_empty());
+    ensure!(
+        !(is_in_a_group && is_set("group_replication_single_primary_mode", "OFF")),
+        "{} runs Group Replication with several primaries, where a lock on one does not hold on the \
+ others; use single-primary mode",
+        settings.url
+    );
+    Ok(())
+}
+
+/// A cabinet's events keep their order by their ids in the outbox. OceanBase can be set to let each
+/// node count by itself.
+pub async fn check_id_order(
+    db: &DatabaseConnection,
+    settings: &DatabaseSettings,
+) -> anyhow::Result<()> {
+    let tables = sql!("SHOW CREATE TABLE event_outbox")
+        .tuples::<(String, String)>(db)
+        .await?;
+    ensure!(
+        !tables
+            .iter()
+            .any(|(_, definition)| definition.contains("'NOORDER'")),
+        "{} has AUTO_INCREMENT_MODE = 'NOORDER', under which events would lose their order; make \
+ the tables with 'ORDER'",
+        settings.url
+    );
     Ok(())
 }
 
@@ -61,7 +100,7 @@ pub async fn check_locks(
     db: &DatabaseConnection,
     settings: &DatabaseSettings,
 ) -> anyhow::Result<()> {
-    let other = sea_orm::Database::connect(options(settings, 1)).await?;
+    let other = sea_orm::Database::connect(lone_options(settings)).await?;
     // Should this process be paused here, the server ends the session and frees the row.
     other
         .execute_unprepared("SET SESSION wait_timeout = 7")
@@ -80,7 +119,7 @@ pub async fn check_locks(
         let version = sql!("SELECT VERSION()").first::<String>(db).await?;
         bail!(
             "{} (version {}) takes no lock for FOR UPDATE SKIP LOCKED, as is known of TiDB, so \
-             sales would be lost; use MySQL or MariaDB",
+             sales would be lost; use MySQL, MariaDB or OceanBase",
             settings.url,
             version.unwrap_or_default()
         );

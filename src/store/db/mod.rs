@@ -25,6 +25,7 @@ use sea_orm::DbErr;
 use crate::config::DatabaseSettings;
 use connect::Pools;
 use dialect::Dialect;
+use engine::Engine;
 use write_health::WriteHealth;
 
 /// The connections. `connect.rs`, `tx.rs` and `readers.rs` have the ways to use them.
@@ -36,8 +37,8 @@ pub struct Database {
 }
 
 impl Database {
-    pub async fn new(settings: &DatabaseSettings) -> Result<Self, DbErr> {
-        let pools = Pools::new(settings).await?;
+    pub async fn new(settings: &DatabaseSettings, engine: Engine) -> Result<Self, DbErr> {
+        let pools = Pools::new(settings, engine).await?;
         Ok(Self {
             dialect: pools.writes.get_database_backend().into(),
             pools: Arc::new(pools),

@@ -7,9 +7,9 @@ use entity::{Unscoped, upgrade_step};
 use migration::{Migrator, MigratorTrait};
 use sea_orm::{ConnectionTrait, Database, DatabaseConnection, DbBackend, DbErr, SqlxError};
 
-use super::connect::options;
+use super::connect::lone_options;
 use super::dialect::{Dialect, NOW};
-use super::engine;
+use super::engine::{self, Engine};
 use super::fault::{driver_error, mysql_number};
 use super::older_instances;
 use super::sql::{Literal, sql};
@@ -42,6 +42,7 @@ pub struct OpenOptions {
 pub struct MigrationLock {
     db: DatabaseConnection,
     sqlite_lock: Option<UpgradeLock>,
+    pub engine: Engine,
 }
 
 impl MigrationLock {
@@ -95,7 +96,12 @@ pub async fn prepare(
     } else {
         prepare_mysql(&db, settings, open).await?;
     }
-    Ok(MigrationLock { db, sqlite_lock })
+    let engine = Engine::of(&db).await?;
+    Ok(MigrationLock {
+        db,
+        sqlite_lock,
+        engine,
+    })
 }
 
 async fn prepare_mysql(
@@ -124,6 +130,7 @@ async fn prepare_mysql(
         Migrator::up(db, Some(1)).await.context(CANNOT_MIGRATE)?;
     }
     engine::check_locks(db, settings).await?;
+    engine::check_id_order(db, settings).await?;
 
     let asked_at = Instant::now();
     if let Some(now) = sql!("SELECT {NOW}", NOW).first::<i64>(db).await? {
@@ -168,7 +175,7 @@ async fn connect(settings: &DatabaseSettings) -> Result<DatabaseConnection, DbEr
         0
     };
     loop {
-        match Database::connect(options(settings, 1)).await {
+        match Database::connect(lone_options(settings)).await {
             // When two processes switch a new file to WAL at once, SQLite refuses one without
             // waiting.
             Err(error) if error.to_string().contains("locked") && retries.next().is_some() => {

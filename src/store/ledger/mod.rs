@@ -24,9 +24,10 @@ use crate::domain::ledger::request::{Outcome, Request, TenantRequests};
 use crate::domain::ledger::snapshot::LedgerSnapshot;
 use crate::domain::{Ident, Result, TenantId, Time};
 use crate::store::db::connect::Timeout;
+use crate::store::db::dialect::Dialect;
 use crate::store::db::permits::{WritePermit, WriteQueue};
 use crate::store::db::rows::Rows;
-use crate::store::db::sql::{Literal, sql};
+use crate::store::db::sql::{joined, sql};
 use crate::store::db::tx::Tx;
 use crate::store::handles::Writes;
 
@@ -86,14 +87,12 @@ impl Tx {
                     .map(|request| (part.tenant, request.cabinet.as_str())),
             );
         }
-        let ours = self
-            .named_live_cabinets(&named, Literal("FOR UPDATE SKIP LOCKED"))
-            .await?;
+        let ours = self.lock_free_cabinets(&named).await?;
         let snapshots = self.load_snapshots(&ours, group).await?;
         for cabinet in &ours {
             named.remove(&(cabinet.tenant_id, cabinet.code.as_str()));
         }
-        let locked_elsewhere = self.named_live_cabinets(&named, Literal("")).await?;
+        let locked_elsewhere = self.named_live_cabinets(&named).await?;
 
         let now = Time::now();
         let mut plans = Vec::new();
@@ -200,13 +199,38 @@ impl Tx {
         codes: &[&Ident],
     ) -> Result<Vec<cabinet::Model>> {
         let named = codes.iter().map(|code| (tenant, code.as_str())).collect();
-        self.named_live_cabinets(&named, Literal("")).await
+        self.named_live_cabinets(&named).await
+    }
+
+    /// Leaves out those that are locked elsewhere.
+    async fn lock_free_cabinets(
+        &self,
+        named: &BTreeSet<(TenantId, &str)>,
+    ) -> Result<Vec<cabinet::Model>> {
+        // In SQLite the transaction holds the only lock there is.
+        if self.dialect == Dialect::Sqlite || named.is_empty() {
+            return self.named_live_cabinets(named).await;
+        }
+        // MySQL cannot run a prepared statement twice if it has both JSON_TABLE and FOR UPDATE.
+        let pair = |(tenant, code): (TenantId, &str)| sql!("({tenant}, {code})", tenant, code);
+        // Repeated up to a power of two, like any list.
+        let pairs = named
+            .iter()
+            .copied()
+            .cycle()
+            .take(named.len().next_power_of_two())
+            .map(pair);
+        let query = sql!(
+            "SELECT * FROM cabinets FORCE INDEX (tenant_id)
+             WHERE (tenant_id, code) IN ({pairs}) AND NOT deleted FOR UPDATE SKIP LOCKED",
+            pairs = joined(pairs, ", "),
+        );
+        Ok(query.all(&self.db).await?)
     }
 
     async fn named_live_cabinets(
         &self,
         named: &BTreeSet<(TenantId, &str)>,
-        lock: Literal,
     ) -> Result<Vec<cabinet::Model>> {
         if named.is_empty() {
             return Ok(Vec::new());
@@ -219,9 +243,8 @@ impl Tx {
             "SELECT c.* FROM {named} j
              STRAIGHT_JOIN cabinets c FORCE INDEX (tenant_id)
                 ON c.tenant_id = j.tenant_id AND c.code = j.code
-             WHERE NOT c.deleted {lock}",
+             WHERE NOT c.deleted",
             named = named.table(self.dialect),
-            lock,
         );
         Ok(query.all(&self.db).await?)
     }

@@ -4,7 +4,7 @@ use sea_orm::{ConnectionTrait, Database};
 
 use crate::config::DatabaseSettings;
 use crate::domain::Result;
-use crate::store::db::connect::options;
+use crate::store::db::connect::lone_options;
 use crate::store::db::dialect::Dialect;
 use crate::store::handles::Reads;
 
@@ -12,7 +12,7 @@ impl Reads {
     /// Lists and reports that see nothing that commits from now on. It holds up no write.
     pub async fn begin_snapshot(&self, settings: &DatabaseSettings) -> Result<Self> {
         // One connection that is never replaced for its age, since the transaction lives in it.
-        let mut options = options(settings, 1);
+        let mut options = lone_options(settings);
         options.idle_timeout(None).max_lifetime(None);
         let connection = Database::connect(options).await?;
         let begin: &[&str] = match self.db.dialect {
