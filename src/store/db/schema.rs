@@ -49,13 +49,16 @@ impl MigrationLock {
     pub async fn release(self) -> Result<(), DbErr> {
         drop(self.sqlite_lock);
         if self.db.get_database_backend() == DbBackend::MySql {
-            // OceanBase keeps it when the connection is closed.
-            sql!("SELECT RELEASE_LOCK({LOCK_NAME})", LOCK_NAME)
-                .raw_rows(&self.db)
-                .await?;
+            release_named_lock(&self.db).await?;
         }
         self.db.close().await
     }
+}
+
+/// OceanBase does not release it when the connection is closed.
+async fn release_named_lock(db: &DatabaseConnection) -> Result<(), DbErr> {
+    let release = sql!("SELECT RELEASE_LOCK({LOCK_NAME})", LOCK_NAME);
+    release.raw_rows(db).await.map(drop)
 }
 
 pub async fn prepare(
@@ -68,6 +71,12 @@ pub async fn prepare(
     let db = connect(settings)
         .await
         .map_err(|error| explain(settings, &error))?;
+    let engine = Engine::of(&db).await?;
+    if let Engine::OceanBase = engine {
+        // It would stop a long step, or the wait for the lock, after 10 s.
+        db.execute_unprepared("SET SESSION ob_query_timeout = 86400000000")
+            .await?;
+    }
     let mut sqlite_lock = None;
     if settings.is_sqlite() {
         if is_upgrade_unfinished(&db).await? {
@@ -93,10 +102,10 @@ pub async fn prepare(
             .commit()
             .await
             .map_err(|error| explain(settings, &error))?;
-    } else {
-        prepare_mysql(&db, settings, open).await?;
+    } else if let Err(error) = prepare_mysql(&db, settings, open).await {
+        let _ = release_named_lock(&db).await;
+        return Err(error);
     }
-    let engine = Engine::of(&db).await?;
     Ok(MigrationLock {
         db,
         sqlite_lock,

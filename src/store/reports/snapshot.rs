@@ -18,7 +18,8 @@ impl Reads {
         let begin: &[&str] = match self.db.dialect {
             Dialect::MySql => &[
                 "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
-                "START TRANSACTION READ ONLY",
+                // Not READ ONLY, in which OceanBase would refuse the savepoint.
+                "START TRANSACTION",
             ],
             Dialect::Sqlite => &["BEGIN"],
         };
