@@ -29,12 +29,12 @@ impl Time {
 /// The clock moves only as far as it takes to agree with that, so a slow answer does not disturb
 /// one that is right.
 pub fn note_database_time(time: Time, asked_at: Instant, answered_at: Instant) {
-    let origin = Time::now().0 - Instant::now().0;
+    let origin = match TIME_AT_ORIGIN.load(Relaxed) {
+        UNKNOWN => Time::now().0 - Instant::now().0,
+        known => known,
+    };
     let (earliest, latest) = (time.0 - answered_at.0, time.0 - asked_at.0);
-    let is_right = (earliest..=latest).contains(&origin);
-    if !is_right || TIME_AT_ORIGIN.load(Relaxed) == UNKNOWN {
-        TIME_AT_ORIGIN.store(origin.clamp(earliest, latest), Relaxed);
-    }
+    TIME_AT_ORIGIN.store(origin.clamp(earliest, latest), Relaxed);
 }
 
 /// How many seconds this machine's clock is ahead of the database's.
