@@ -6,6 +6,7 @@ use futures_util::future::join_all;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
+use tokio::sync::oneshot;
 
 use crate::cases::tenants::{self, OPENING_STOCK, price_of};
 use crate::stage::{SKU, Stage, cabinet, count, send_many, shared_mysql};
@@ -44,30 +45,50 @@ async fn await_statements(sql: &Session, like: &str, at_least: i64) {
     .await;
 }
 
-/// Holds up every commit of movements until this many requests are waiting, so that they go
-/// together.
+/// Stalls every group that may be under way, with a sale of each of the `plugs`, until this many
+/// requests are waiting. They then go together.
 async fn gathered(
     instance: &Instance,
+    plugs: &[Client],
     requests: usize,
     send: impl Future<Output = Vec<Reply>>,
 ) -> Vec<Reply> {
     let sql = instance.setup.database.session().await;
     sql.run("LOCK TABLES movements READ").await;
+    let watcher = instance.setup.database.session().await;
+    let await_stalled = async |groups: usize| {
+        await_statements(&watcher, "INSERT INTO movements%", groups as i64).await;
+    };
+    let (all_stalled, may_send) = oneshot::channel();
+    let stall = async |groups_before: usize, plug: &Client| {
+        await_stalled(groups_before).await;
+        plug.record_one(&cabinet(0), "sale", SKU, 1)
+            .await
+            .expect(201);
+    };
+    let stalls = join_all(plugs.iter().enumerate().map(|(n, plug)| stall(n, plug)));
     let release = async {
-        // The first few have gone ahead, and are what holds the connections.
-        eventually("most are waiting", async || {
-            instance.metric("waiting_writes").await as usize >= requests * 3 / 4
+        await_stalled(plugs.len()).await;
+        all_stalled.send(()).unwrap();
+        eventually("all are waiting", async || {
+            instance.metric("waiting_writes").await as usize == requests
         })
         .await;
         sql.run("UNLOCK TABLES").await;
     };
-    tokio::join!(send, release).0
+    let send = async {
+        may_send.await.unwrap();
+        send.await
+    };
+    tokio::join!(send, stalls, release).0
 }
 
 async fn tenants_with_the_same_codes_and_ids_share_a_commit_and_never_meet() {
     const TENANTS: usize = 40;
     const REQUESTS: usize = 400;
-    let (instance, clients) = start(TENANTS, 2).await;
+    const GROUPS_AT_ONCE: usize = 3;
+    let (instance, clients) = start(TENANTS + GROUPS_AT_ONCE, 2).await;
+    let (clients, plugs) = clients.split_at(TENANTS);
     await_books(&instance.setup.database).await;
     let groups_before = instance.metric("write_groups").await;
 
@@ -84,15 +105,6 @@ async fn tenants_with_the_same_codes_and_ids_share_a_commit_and_never_meet() {
         .collect();
     let quantity_of = |tenant: usize, id: usize| (1 + tenant + 100 * id) as i64;
     let send = async |n: usize| {
-        // Staggered at first, so that the groups which go ahead are small.
-        if n >= 3 {
-            await_statements(
-                &instance.setup.database.session().await,
-                "INSERT INTO movements%",
-                2,
-            )
-            .await;
-        }
         let (tenant, number, id) = sent[n];
         let lines = json!([{ "sku": SKU, "quantity": quantity_of(tenant, id) }]);
         clients[tenant]
@@ -102,7 +114,13 @@ async fn tenants_with_the_same_codes_and_ids_share_a_commit_and_never_meet() {
             )
             .await
     };
-    let replies = gathered(&instance, REQUESTS, send_many(REQUESTS, REQUESTS, send)).await;
+    let replies = gathered(
+        &instance,
+        plugs,
+        REQUESTS,
+        send_many(REQUESTS, REQUESTS, send),
+    )
+    .await;
     let groups = instance.metric("write_groups").await - groups_before;
     assert!(groups < 10.0, "{REQUESTS} requests took {groups} commits");
 
