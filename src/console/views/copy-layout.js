@@ -52,7 +52,10 @@ function confirm({ copy, report }) {
     report.removed ? "warn" : "good",
     h("span", {}, `If you copy this: ${outcome(report)}.`, stranded),
   );
-  formDialog(`Copy the assortment of ${copy.from}?`, { action: "Copy", submit }, summary, changeList(report)).classList.add(
-    "broad",
-  );
+  formDialog(
+    `Copy the assortment of ${copy.from}?`,
+    { action: "Copy", submit },
+    summary,
+    changeList(report),
+  ).classList.add("broad");
 }
