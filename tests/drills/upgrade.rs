@@ -162,6 +162,7 @@ async fn backdate_opening_stock(database: &Database) {
         ("movements", "occurred_at"),
         ("movement_lines", "occurred_at"),
         ("stock", "counted_at"),
+        ("variances", "occurred_at"),
     ] {
         database
             .run(&format!("UPDATE {table} SET {time} = {time} - {ten_days}"))
