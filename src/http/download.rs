@@ -29,7 +29,6 @@ pub struct Download {
 /// What an export is called.
 pub struct Title {
     pub report: &'static str,
-    /// Such as `2026-03-01-to-2026-03-31`. It follows the report's name in the file's.
     pub period: Option<String>,
 }
 

@@ -1,9 +1,10 @@
-//! Each of these answers for its `.xlsx` twin too.
+//! Exports of the catalogue, the stock and the ledger. Each answers for its `.xlsx` twin too.
+
+use futures_util::TryFutureExt;
 
 use super::documented::Cabinets;
+use super::export_file::ExportFile;
 use super::{Backend, Response};
-use crate::domain::access::grant::Grant;
-use crate::domain::calendar::{Day, Zone};
 use crate::domain::catalogue::cabinet::CabinetFilter;
 use crate::domain::catalogue::incident::IncidentFilter;
 use crate::domain::catalogue::product::ProductFilter;
@@ -13,17 +14,15 @@ use crate::domain::ledger::movement::MovementFilter;
 use crate::domain::page::Page;
 use crate::domain::reports::stock::{
     ExpiringQuery, ExpiringSorting, Pick, PickGrouping, PickListQuery, Scope, Selection,
-    StockedItem,
 };
+use crate::domain::reports::totals::Report;
 use crate::domain::scalar::PageSize;
-use crate::domain::{Result, Time};
 use crate::http::caller::{Reader, ShelfReader};
-use crate::http::download::{Download, Spool, Title};
+use crate::http::download::{Download, Spool};
 use crate::http::params::Query;
-use crate::sheets::write::{Format, Locale, formats};
+use crate::sheets::write::formats;
 use crate::store::Reads;
 
-const ROWS_PER_PAGE: PageSize = PageSize(1_000);
 /// Each may have 500 lines.
 const MOVEMENTS_PER_PAGE: PageSize = PageSize(100);
 
@@ -36,27 +35,10 @@ pub async fn export_products(
     download: Download,
     backend: Backend,
 ) -> Response {
-    let tenant = grant.tenant;
-    let locale = locale_of(&grant, &backend).await?;
-    let page = async move |paging| {
-        backend
-            .query(tenant, |reads| {
-                reads.list_products(tenant, filter.clone(), paging)
-            })
-            .await
-    };
-    download
-        .send(
-            Title {
-                report: "products",
-                period: None,
-            },
-            locale,
-            formats::PRODUCTS,
-            ROWS_PER_PAGE,
-            page,
-        )
-        .await
+    let file = ExportFile::new("products", &grant, download, backend).await?;
+    let page =
+        move |reads: Reads, paging| reads.list_products(grant.tenant, filter.clone(), paging);
+    file.send_pages(formats::PRODUCTS, page).await
 }
 
 /// Export cabinets
@@ -68,27 +50,10 @@ pub async fn export_cabinets(
     download: Download,
     backend: Backend,
 ) -> Response {
-    let tenant = grant.tenant;
-    let locale = locale_of(&grant, &backend).await?;
-    let page = async move |paging| {
-        backend
-            .query(tenant, |reads| {
-                reads.list_cabinets(tenant, filter.clone(), paging)
-            })
-            .await
-    };
-    download
-        .send(
-            Title {
-                report: "cabinets",
-                period: None,
-            },
-            locale,
-            formats::CABINETS,
-            ROWS_PER_PAGE,
-            page,
-        )
-        .await
+    let file = ExportFile::new("cabinets", &grant, download, backend).await?;
+    let page =
+        move |reads: Reads, paging| reads.list_cabinets(grant.tenant, filter.clone(), paging);
+    file.send_pages(formats::CABINETS, page).await
 }
 
 /// Export assortments
@@ -100,15 +65,17 @@ pub async fn export_assortments(
     download: Download,
     backend: Backend,
 ) -> Response {
-    carried_items(
-        "assortments",
-        &grant,
-        formats::ASSORTMENTS,
-        scope,
-        download,
-        backend,
-    )
-    .await
+    let file = ExportFile::new("assortments", &grant, download, backend).await?;
+    let page = move |reads: Reads, paging| {
+        reads.list_stock(
+            grant.tenant,
+            scope.clone(),
+            Selection::Carried,
+            None,
+            paging,
+        )
+    };
+    file.send_pages(formats::ASSORTMENTS, page).await
 }
 
 /// Export stock
@@ -120,7 +87,17 @@ pub async fn export_stock(
     download: Download,
     backend: Backend,
 ) -> Response {
-    carried_items("stock", &grant, formats::STOCK, scope, download, backend).await
+    let file = ExportFile::new("stock", &grant, download, backend).await?;
+    let page = move |reads: Reads, paging| {
+        reads.list_stock(
+            grant.tenant,
+            scope.clone(),
+            Selection::Carried,
+            None,
+            paging,
+        )
+    };
+    file.send_pages(formats::STOCK, page).await
 }
 
 /// Export ledgers
@@ -133,28 +110,20 @@ pub async fn export_movements(
     download: Download,
     backend: Backend,
 ) -> Response {
-    let tenant = grant.tenant;
-    let locale = locale_of(&grant, &backend).await?;
-    let period = days_between(filter.from, filter.to, &locale.zone);
-    let page = async move |paging| {
-        backend
-            .query(tenant, |reads| {
-                reads.list_ledgers(tenant, scope.clone(), filter.clone(), paging)
-            })
-            .await
+    let mut file = ExportFile::new("movements", &grant, download, backend).await?;
+    let first_day = filter.from.map(|from| file.day_of(from));
+    let last_day = filter.to.map(|to| file.last_day_before(to));
+    file.period = match (first_day, last_day) {
+        (Some(first), Some(last)) => Some(format!("{first}-to-{last}")),
+        (Some(first), None) => Some(format!("from-{first}")),
+        (None, Some(last)) => Some(format!("to-{last}")),
+        (None, None) => None,
     };
-    download
-        .send(
-            Title {
-                report: "movements",
-                period,
-            },
-            locale,
-            formats::MOVEMENTS,
-            MOVEMENTS_PER_PAGE,
-            page,
-        )
-        .await
+    file.page_size = MOVEMENTS_PER_PAGE;
+    let page = move |reads: Reads, paging| {
+        reads.list_ledgers(grant.tenant, scope.clone(), filter.clone(), paging)
+    };
+    file.send_pages(formats::MOVEMENTS, page).await
 }
 
 /// Export the pick list
@@ -169,47 +138,30 @@ pub async fn export_pick_list(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let locale = locale_of(&grant, &backend).await?;
-    let title = Title {
-        report: "pick-list",
-        period: query.by.map(|day| format!("by-{day}")),
-    };
+    let mut file = ExportFile::new("pick-list", &grant, download, backend).await?;
+    file.period = query.by.map(|day| format!("by-{day}"));
     let format = formats::picks(query.group_by);
     if visit.is_planned() {
-        let page = async move |paging| {
-            let read =
-                |reads: Reads| reads.planned_picks(tenant, scope.clone(), (query, visit), paging);
-            let report = backend.query(tenant, read).await?;
-            Ok(Page {
-                items: report.items,
-                next: report.next,
-            })
+        let page = move |reads: Reads, paging| {
+            let report = reads.planned_picks(tenant, scope.clone(), (query, visit), paging);
+            report.map_ok(|Report { items, next, .. }| Page { items, next })
         };
-        return download
-            .send(title, locale, format, ROWS_PER_PAGE, page)
-            .await;
+        return file.send_pages(format, page).await;
     }
     if query.group_by == Some(PickGrouping::Product) {
-        let fill = async |mut spool: Spool<_>| {
-            let read = async move |reads: Reads| {
-                reads
-                    .each_van_pick(tenant, scope, query.by, |row| spool.push(row))
-                    .await?;
-                Ok(spool)
-            };
-            backend.query(tenant, read).await
+        let fill = async move |reads: Reads, mut spool: Spool<_>| {
+            let push = |row| spool.push(row);
+            reads.each_van_pick(tenant, scope, query.by, push).await?;
+            Ok(spool)
         };
-        return download.send_whole(title, locale, format, fill).await;
+        return file.send_whole(format, fill).await;
     }
-    let page = async move |paging| {
+    let page = move |reads: Reads, paging| {
         let to_pick = Selection::ToPick(query.by);
-        let read = |reads: Reads| reads.list_stock(tenant, scope.clone(), to_pick, None, paging);
-        let items = backend.query(tenant, read).await?;
-        Ok(items.map(|item| Pick::ForCabinet(item.into())))
+        let items = reads.list_stock(tenant, scope.clone(), to_pick, None, paging);
+        items.map_ok(|items| items.map(|item| Pick::ForCabinet(item.into())))
     };
-    download
-        .send(title, locale, format, ROWS_PER_PAGE, page)
-        .await
+    file.send_pages(format, page).await
 }
 
 /// Export sites
@@ -221,19 +173,9 @@ pub async fn export_sites(
     download: Download,
     backend: Backend,
 ) -> Response {
-    let tenant = grant.tenant;
-    let locale = locale_of(&grant, &backend).await?;
-    let page = async move |paging| {
-        let read = |reads: Reads| reads.list_sites(tenant, filter.clone(), paging);
-        backend.query(tenant, read).await
-    };
-    let title = Title {
-        report: "sites",
-        period: None,
-    };
-    download
-        .send(title, locale, formats::SITES, ROWS_PER_PAGE, page)
-        .await
+    let file = ExportFile::new("sites", &grant, download, backend).await?;
+    let page = move |reads: Reads, paging| reads.list_sites(grant.tenant, filter.clone(), paging);
+    file.send_pages(formats::SITES, page).await
 }
 
 /// Export incidents
@@ -245,19 +187,10 @@ pub async fn export_incidents(
     download: Download,
     backend: Backend,
 ) -> Response {
-    let tenant = grant.tenant;
-    let locale = locale_of(&grant, &backend).await?;
-    let page = async move |paging| {
-        let read = |reads: Reads| reads.list_incidents(tenant, filter.clone(), paging);
-        backend.query(tenant, read).await
-    };
-    let title = Title {
-        report: "incidents",
-        period: None,
-    };
-    download
-        .send(title, locale, formats::INCIDENTS, ROWS_PER_PAGE, page)
-        .await
+    let file = ExportFile::new("incidents", &grant, download, backend).await?;
+    let page =
+        move |reads: Reads, paging| reads.list_incidents(grant.tenant, filter.clone(), paging);
+    file.send_pages(formats::INCIDENTS, page).await
 }
 
 /// Export what must come out
@@ -272,92 +205,19 @@ pub async fn export_expiring(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let locale = locale_of(&grant, &backend).await?;
-    let title = Title {
-        report: "expiring",
-        period: query.by.map(|day| format!("by-{day}")),
-    };
+    let mut file = ExportFile::new("expiring", &grant, download, backend).await?;
+    file.period = query.by.map(|day| format!("by-{day}"));
     if let Some(order) = sorting.sort {
-        let fill = async |mut spool: Spool<_>| {
-            let read = async move |reads: Reads| {
-                reads
-                    .each_expiring(tenant, scope, query, order, |row| spool.push(row))
-                    .await?;
-                Ok(spool)
-            };
-            backend.query(tenant, read).await
+        let fill = async move |reads: Reads, mut spool: Spool<_>| {
+            let push = |row| spool.push(row);
+            reads
+                .each_expiring(tenant, scope, query, order, push)
+                .await?;
+            Ok(spool)
         };
-        return download
-            .send_whole(title, locale, formats::EXPIRING, fill)
-            .await;
+        return file.send_whole(formats::EXPIRING, fill).await;
     }
-    let page = async move |paging| {
-        backend
-            .query(tenant, |reads| {
-                reads.list_expiring(tenant, scope.clone(), query, None, paging)
-            })
-            .await
-    };
-    download
-        .send(title, locale, formats::EXPIRING, ROWS_PER_PAGE, page)
-        .await
-}
-
-async fn carried_items(
-    name: &'static str,
-    grant: &Grant,
-    format: Format<StockedItem>,
-    scope: Scope,
-    download: Download,
-    backend: Backend,
-) -> Response {
-    let tenant = grant.tenant;
-    let locale = locale_of(grant, &backend).await?;
-    let page = async move |paging| {
-        backend
-            .query(tenant, |reads| {
-                reads.list_stock(tenant, scope.clone(), Selection::Carried, None, paging)
-            })
-            .await
-    };
-    download
-        .send(
-            Title {
-                report: name,
-                period: None,
-            },
-            locale,
-            format,
-            ROWS_PER_PAGE,
-            page,
-        )
-        .await
-}
-
-pub(super) async fn locale_of(grant: &Grant, backend: &Backend) -> Result<Locale> {
-    let settings = backend
-        .query(grant.tenant, |reads| reads.get_settings(grant.tenant))
-        .await?;
-    Ok(Locale {
-        decimals: grant.currency().decimals(),
-        zone: settings.timezone,
-    })
-}
-
-/// For a file's name.
-fn days_between(from: Option<Time>, to: Option<Time>, zone: &Zone) -> Option<String> {
-    match (
-        from.map(|from| zone.day_of(from)),
-        to.map(|to| last_day_before(to, zone)),
-    ) {
-        (Some(first), Some(last)) => Some(format!("{first}-to-{last}")),
-        (Some(first), None) => Some(format!("from-{first}")),
-        (None, Some(last)) => Some(format!("to-{last}")),
-        (None, None) => None,
-    }
-}
-
-/// A period that ends at midnight ends with the day before.
-pub(super) fn last_day_before(end: Time, zone: &Zone) -> Day {
-    zone.day_of(end.just_before())
+    let page =
+        move |reads: Reads, paging| reads.list_expiring(tenant, scope.clone(), query, None, paging);
+    file.send_pages(formats::EXPIRING, page).await
 }

@@ -2,7 +2,7 @@
 
 use actix_web::HttpResponse;
 
-use super::money_exports::File;
+use super::export_file::ExportFile;
 use super::{Backend, Response};
 use crate::domain::forecast::lost_sales::{LostSalesQuery, LostSalesReport};
 use crate::domain::forecast::report::{Forecast, ForecastQuery, ForecastReport};
@@ -61,17 +61,17 @@ pub async fn export_forecast(
     backend: Backend,
 ) -> Response {
     let (tenant, has_money) = (grant.tenant, grant.sees_costs());
-    let mut file = File::new("forecast", &grant, &backend).await?;
-    file.title.period = query
+    let mut file = ExportFile::new("forecast", &grant, download, backend).await?;
+    file.period = query
         .until
-        .map(|until| format!("until-{}", file.locale.zone.day_of(until)));
+        .map(|until| format!("until-{}", file.day_of(until)));
     let fill = async move |reads: Reads, mut spool: Spool<_>| {
         let push = |row: Forecast| spool.push(if has_money { row } else { row.without_money() });
         reads.each_forecast(tenant, scope, query, push).await?;
         Ok(spool)
     };
     let format = forecast_formats::forecast(query.grouping(), has_money);
-    file.send(download, &backend, format, fill).await
+    file.send_whole(format, fill).await
 }
 
 /// Export lost sales
@@ -85,11 +85,12 @@ pub async fn export_lost_sales(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let file = File::of_days("lost-sales", &mut scope, &grant, &backend).await?;
+    let mut file = ExportFile::new("lost-sales", &grant, download, backend).await?;
+    file.fix_days(&mut scope)?;
     let fill = async move |reads: Reads, spool: Spool<_>| {
         let rows = reads.all_lost_sales(tenant, scope, query).await?;
         spool.with(Ranked::new(rows, |row| -row.lost.revenue).into_rows())
     };
     let format = forecast_formats::lost_sales(query.group_by);
-    file.send(download, &backend, format, fill).await
+    file.send_whole(format, fill).await
 }

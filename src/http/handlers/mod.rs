@@ -5,6 +5,7 @@ pub mod demo;
 pub mod dex;
 pub mod entries;
 pub mod events;
+mod export_file;
 pub mod exports;
 pub mod forecasts;
 pub mod imports;

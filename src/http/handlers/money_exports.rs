@@ -4,20 +4,18 @@
 use actix_web::HttpRequest;
 
 use super::documented::Through;
-use super::exports::{last_day_before, locale_of};
+use super::export_file::ExportFile;
 use super::{Backend, Response};
-use crate::domain::access::grant::Grant;
 use crate::domain::reports::books::{LossesQuery, SiteScope, ValuationQuery};
 use crate::domain::reports::closing::StoredRowFilter;
 use crate::domain::reports::period::{PeriodQuery, PeriodScope};
 use crate::domain::reports::sales::SalesQuery;
 use crate::domain::reports::statement::{Layout, StatementQuery};
 use crate::domain::reports::stock::Scope;
-use crate::domain::{Result, TenantId, Time};
 use crate::http::caller::{Admin, Reader};
-use crate::http::download::{Download, Spool, Title};
+use crate::http::download::{Download, Spool};
 use crate::http::params::{Query, through_at};
-use crate::sheets::write::{Format, Locale, money_formats};
+use crate::sheets::write::money_formats;
 use crate::store::Reads;
 
 /// Export sales
@@ -31,14 +29,15 @@ pub async fn export_sales(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let file = File::of_days("sales", &mut scope, &grant, &backend).await?;
+    let mut file = ExportFile::new("sales", &grant, download, backend).await?;
+    file.fix_days(&mut scope)?;
     let fill = async move |reads: Reads, mut spool: Spool<_>| {
         let push = |row| spool.push(row);
         reads.each_sale_sum(tenant, scope, query, push).await?;
         Ok(spool)
     };
     let format = money_formats::sales(query.grouping());
-    file.send(download, &backend, format, fill).await
+    file.send_whole(format, fill).await
 }
 
 /// Export losses
@@ -52,12 +51,13 @@ pub async fn export_losses(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let file = File::of_days("losses", &mut scope, &grant, &backend).await?;
+    let mut file = ExportFile::new("losses", &grant, download, backend).await?;
+    file.fix_days(&mut scope)?;
     let fill = async move |reads: Reads, spool: Spool<_>| {
         spool.with(reads.all_losses(tenant, scope, query).await?.into_rows())
     };
     let format = money_formats::losses(query.grouping());
-    file.send(download, &backend, format, fill).await
+    file.send_whole(format, fill).await
 }
 
 /// Export the statement
@@ -71,14 +71,15 @@ pub async fn export_statement(
     backend: Backend,
 ) -> Response {
     let (tenant, grouping) = (grant.tenant, query.grouping());
-    let file = File::of_days("statement", &mut scope, &grant, &backend).await?;
+    let mut file = ExportFile::new("statement", &grant, download, backend).await?;
+    file.fix_days(&mut scope)?;
     let layout = Layout::of(grouping, !scope.sites.site.is_empty());
     let fill = async move |reads: Reads, spool: Spool<_>| {
         let rows = reads.statement(tenant, scope, grouping).await?;
         spool.with(rows.ranked(query).into_rows())
     };
     let format = money_formats::statement(grouping, layout);
-    file.send(download, &backend, format, fill).await
+    file.send_whole(format, fill).await
 }
 
 /// Export a closed period's statement
@@ -94,14 +95,14 @@ pub async fn export_closed_statement(
     backend: Backend,
 ) -> Response {
     let (tenant, grouping, through) = (grant.tenant, query.grouping(), through_at(&request)?);
-    let mut file = File::new("statement", &grant, &backend).await?;
-    file.title.period = Some(format!("closed-{through}"));
+    let mut file = ExportFile::new("statement", &grant, download, backend).await?;
+    file.period = Some(format!("closed-{through}"));
     let fill = async move |reads: Reads, spool: Spool<_>| {
         let rows = reads.stored_statement(tenant, through, grouping, filter);
         spool.with(rows.await?.ranked(query).into_rows())
     };
     let format = money_formats::statement(grouping, Layout::of(grouping, false));
-    file.send(download, &backend, format, fill).await
+    file.send_whole(format, fill).await
 }
 
 /// Export the valuation
@@ -115,65 +116,14 @@ pub async fn export_valuation(
     backend: Backend,
 ) -> Response {
     let tenant = grant.tenant;
-    let mut file = File::new("valuation", &grant, &backend).await?;
-    let last_day = query.at.map(|at| last_day_before(at, &file.locale.zone));
-    file.title.period = last_day.map(|day| format!("at-{day}"));
+    let mut file = ExportFile::new("valuation", &grant, download, backend).await?;
+    let last_day = query.at.map(|at| file.last_day_before(at));
+    file.period = last_day.map(|day| format!("at-{day}"));
     let fill = async move |reads: Reads, mut spool: Spool<_>| {
         let push = |row| spool.push(row);
         reads.each_valuation(tenant, scope, query, push).await?;
         Ok(spool)
     };
     let format = money_formats::valuation(query.group_by);
-    file.send(download, &backend, format, fill).await
-}
-
-/// What these exports have in common.
-pub(super) struct File {
-    tenant: TenantId,
-    pub title: Title,
-    pub locale: Locale,
-}
-
-impl File {
-    pub async fn new(report: &'static str, grant: &Grant, backend: &Backend) -> Result<Self> {
-        Ok(Self {
-            tenant: grant.tenant,
-            title: Title {
-                report,
-                period: None,
-            },
-            locale: locale_of(grant, backend).await?,
-        })
-    }
-
-    /// Fixes the scope's days, and names the file for them.
-    pub async fn of_days(
-        report: &'static str,
-        scope: &mut PeriodScope,
-        grant: &Grant,
-        backend: &Backend,
-    ) -> Result<Self> {
-        let mut file = Self::new(report, grant, backend).await?;
-        let (days, name) = scope.days.clone().fixed(&file.locale.zone, Time::now())?;
-        scope.days = days;
-        file.title.period = Some(name);
-        Ok(file)
-    }
-
-    pub async fn send<T, F>(
-        self,
-        download: Download,
-        backend: &Backend,
-        format: Format<T>,
-        fill: impl FnOnce(Reads, Spool<T>) -> F,
-    ) -> Response
-    where
-        T: Send + 'static,
-        F: Future<Output = Result<Spool<T>>> + Send + 'static,
-    {
-        let fill = async |spool| backend.query(self.tenant, |reads| fill(reads, spool)).await;
-        download
-            .send_whole(self.title, self.locale, format, fill)
-            .await
-    }
+    file.send_whole(format, fill).await
 }
