@@ -1,7 +1,7 @@
 //! How many units will be wanted. Real weeks vary more than Poisson's law allows, so this is a
 //! negative binomial: its variance is mean + spread × mean².
 
-/// Larger numbers are reckoned in packs, which bounds the work for an item.
+/// Larger numbers are counted in packs, which bounds the work for an item.
 const MOST_STEPS: f64 = 200.0;
 
 #[derive(Clone, Copy, Debug)]

@@ -7,9 +7,12 @@
 //! fit         the cabinet's rhythm, and each item's evidence, from that
 //! rates       each item's rate, from its evidence and the fleet's
 //! shelf       what will become of an item's stock, and how far to fill it
-//! report, lost_sales, picks    the rows that callers see
+//! report      the forecast's question and rows
+//! cabinet     those rows for one cabinet
+//! picks, lost_sales    the other two reports
 //! ```
 
+pub mod cabinet;
 pub mod demand;
 pub mod fit;
 pub mod lost_sales;

@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use utoipa::IntoParams;
 
-use super::report::{CabinetOutlook, ahead};
+use super::cabinet::CabinetOutlook;
+use super::report::ahead;
 use super::rhythm::{Hour, end_of, hour_of};
 use super::shelf::Shelf;
 use crate::domain::calendar::{Day, Zone};

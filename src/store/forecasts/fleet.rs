@@ -7,9 +7,9 @@ use sea_orm::{ColumnTrait, FromQueryResult, QueryFilter, QueryResult};
 use super::{WHOLE_FLEET, unpacked};
 use crate::domain::calendar::{Day, Zone};
 use crate::domain::cost::UnitCost;
+use crate::domain::forecast::cabinet::{CabinetOutlook, ProductFacts, Products};
 use crate::domain::forecast::fit::CabinetFit;
 use crate::domain::forecast::rates::{FleetFit, Rates};
-use crate::domain::forecast::report::{CabinetOutlook, ProductFacts, Products};
 use crate::domain::forecast::rhythm::{Hour, end_of, hour_of};
 use crate::domain::forecast::shelf::{Shelf, Terms};
 use crate::domain::page::enough_for;
@@ -102,23 +102,22 @@ impl Fleet {
         Ok(query.all(&self.books.db).await?)
     }
 
-    /// For one batch, in order.
-    pub async fn outlooks<'a>(
-        &'a mut self,
-        cabinets: &'a [FleetCabinet],
-    ) -> Result<Vec<CabinetOutlook<'a>>> {
-        let fitted = self.fits(cabinets).await?;
-        self.learn_products(
-            fitted
-                .iter()
-                .flat_map(|(_, shelves)| shelves)
-                .map(|shelf| shelf.product_id)
-                .collect(),
-        )
-        .await?;
-        let fleet = &*self;
-        let outlook = |(cabinet, fitted)| fleet.outlook(cabinet, fitted);
-        Ok(cabinets.iter().zip(fitted).map(outlook).collect())
+    /// Visits the cabinets in order.
+    pub async fn each_outlook(
+        &mut self,
+        cabinets: &[FleetCabinet],
+        mut visit: impl FnMut(CabinetOutlook) -> Result<()>,
+    ) -> Result<()> {
+        for batch in in_batches(cabinets) {
+            let fitted = self.fits(batch).await?;
+            let shelves = fitted.iter().flat_map(|(_, shelves)| shelves);
+            let product_ids = shelves.map(|shelf| shelf.product_id).collect();
+            self.learn_products(product_ids).await?;
+            for (cabinet, fitted) in batch.iter().zip(fitted) {
+                visit(self.outlook(cabinet, fitted))?;
+            }
+        }
+        Ok(())
     }
 
     /// Its products must have been learnt.

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use ahash::HashMap;
 
-use super::fleet::{Fleet, FleetCabinet, in_batches};
+use super::fleet::{Fleet, FleetCabinet};
+use crate::domain::forecast::cabinet::CabinetOutlook;
 use crate::domain::forecast::lost_sales::{
     Lost, LostSales, LostSalesQuery, LostSalesReport, LostTotals, SoldOutWalk,
 };
@@ -101,27 +102,26 @@ impl Fleet {
         }
         let balances = self.books.balances(&chosen).await?;
         let mut walks = Walks::default();
-        for batch in in_batches(cabinets) {
-            for outlook in self.outlooks(batch).await? {
-                let mut items = HashMap::default();
-                for (_, item) in outlook
-                    .items(None)
-                    .filter(|(_, item)| chosen.has_product(item.shelf.product_id))
-                {
-                    let product_id = item.shelf.product_id;
-                    let balance = balances.of(outlook.id, product_id);
-                    let walk = SoldOutWalk::new(
-                        &hours,
-                        outlook.rates.reported_to(),
-                        item.rate,
-                        balance,
-                        item.terms.price,
-                    );
-                    items.extend(walk.map(|walk| (product_id, walk)));
+        let begin_walks = |outlook: CabinetOutlook| {
+            let mut items = HashMap::default();
+            for (_, item) in outlook.items(None) {
+                let product_id = item.shelf.product_id;
+                if !chosen.has_product(product_id) {
+                    continue;
                 }
-                walks.insert(outlook.id, (outlook.rates.rhythm().clone(), items));
+                let walk = SoldOutWalk::new(
+                    &hours,
+                    outlook.rates.reported_to(),
+                    item.rate,
+                    balances.of(outlook.id, product_id),
+                    item.terms.price,
+                );
+                items.extend(walk.map(|walk| (product_id, walk)));
             }
-        }
+            walks.insert(outlook.id, (outlook.rates.rhythm().clone(), items));
+            Ok(())
+        };
+        self.each_outlook(cabinets, begin_walks).await?;
         let step = |entry: &JournalEntry| {
             if let Some((rhythm, items)) = walks.get_mut(&entry.cabinet_id)
                 && let Some(walk) = items.get_mut(&entry.product_id)

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::fleet::{Fleet, FleetCabinet, in_batches};
+use super::fleet::{Fleet, FleetCabinet};
+use crate::domain::forecast::cabinet::CabinetOutlook;
 use crate::domain::forecast::picks::{PlannedVisit, VisitQuery};
 use crate::domain::page::Paging;
 use crate::domain::reports::stock::{Level, Pick, PickGrouping, PickListQuery, PickTotal, Scope};
@@ -64,16 +65,17 @@ impl Fleet {
         for batch in rest.chunks(CABINETS_AT_ONCE) {
             let ids = Vec::from_iter(batch.iter().map(|cabinet| cabinet.id));
             let mut layouts = current_layouts(&self.books.db, &ids).await?;
-            for outlook in self.outlooks(batch).await? {
+            let add_rows = |outlook: CabinetOutlook| {
                 let layout = layouts.remove(&outlook.id).unwrap_or_default();
-                let levels = outlook
-                    .picks(visit)
-                    .map(|(shelf, planned)| outlook.level(shelf, planned, &layout));
-                rows.extend(
-                    levels
-                        .filter(|row| (&row.place.cabinet, &row.place.sku) > (&after.0, &after.1)),
-                );
-            }
+                for (shelf, planned) in outlook.picks(visit) {
+                    let row = outlook.level(shelf, planned, &layout);
+                    if (&row.place.cabinet, &row.place.sku) > (&after.0, &after.1) {
+                        rows.push(row);
+                    }
+                }
+                Ok(())
+            };
+            self.each_outlook(batch, add_rows).await?;
             if rows.len() > paging.size() {
                 break;
             }
@@ -87,13 +89,13 @@ impl Fleet {
         visit: PlannedVisit,
     ) -> Result<Option<Totals>> {
         let mut totals = RunningTotals::new(figures::LEVELS);
-        for batch in in_batches(cabinets) {
-            for outlook in self.outlooks(batch).await? {
-                for (shelf, planned) in outlook.picks(visit) {
-                    totals.add(&[shelf.quantity, shelf.capacity, planned.pull, planned.pick]);
-                }
+        let add = |outlook: CabinetOutlook| {
+            for (shelf, planned) in outlook.picks(visit) {
+                totals.add(&[shelf.quantity, shelf.capacity, planned.pull, planned.pick]);
             }
-        }
+            Ok(())
+        };
+        self.each_outlook(cabinets, add).await?;
         Ok(totals.finish())
     }
 
@@ -104,16 +106,16 @@ impl Fleet {
         visit: PlannedVisit,
     ) -> Result<Vec<PickTotal>> {
         let mut sums = BTreeMap::new();
-        for batch in in_batches(cabinets) {
-            for outlook in self.outlooks(batch).await? {
-                for (shelf, planned) in outlook.picks(visit) {
-                    let (pick, pull, cabinets) = sums.entry(shelf.product_id).or_insert((0, 0, 0));
-                    *pick += planned.pick;
-                    *pull += planned.pull;
-                    *cabinets += 1;
-                }
+        let add = |outlook: CabinetOutlook| {
+            for (shelf, planned) in outlook.picks(visit) {
+                let (pick, pull, cabinets) = sums.entry(shelf.product_id).or_insert((0, 0, 0));
+                *pick += planned.pick;
+                *pull += planned.pull;
+                *cabinets += 1;
             }
-        }
+            Ok(())
+        };
+        self.each_outlook(cabinets, add).await?;
         let row = |(id, (pick, pull, cabinets))| PickTotal {
             sku: self.product(id).sku.clone(),
             name: self.product(id).name.clone(),

@@ -1,13 +1,13 @@
-//! The forecast report. Every row's losses are reckoned to rank it, and the rest only for a page.
+//! The forecast report. Every row's losses are computed to rank it, and the rest only for a page.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use super::fleet::{Fleet, FleetCabinet, in_batches};
+use super::fleet::{Fleet, FleetCabinet};
+use crate::domain::forecast::cabinet::CabinetOutlook;
 use crate::domain::forecast::report::{
-    CabinetOutlook, Expectation, Forecast, ForecastGrouping, ForecastQuery, ForecastReport,
-    ForecastTotals,
+    Expectation, Forecast, ForecastGrouping, ForecastQuery, ForecastReport, ForecastTotals,
 };
 use crate::domain::forecast::rhythm::Hour;
 use crate::domain::page::{Page, Paging};
@@ -26,7 +26,7 @@ struct Question {
 }
 
 impl Reads {
-    /// The greatest lost revenue first. Later pages are reckoned from the first one's moment, or the
+    /// The greatest lost revenue first. Later pages are computed from the first one's moment, or the
     /// passing of time would change the order between them.
     pub async fn forecast(
         self,
@@ -77,13 +77,12 @@ impl Reads {
     ) -> Result<()> {
         let read = async {
             let (mut fleet, question) = self.ask(tenant, &scope, query, Time::now()).await?;
-            for batch in in_batches(&fleet.cabinets().await?) {
-                for outlook in fleet.outlooks(batch).await? {
-                    let mut rows = question.rows(&outlook, |_| true).into_iter();
-                    rows.try_for_each(|(_, row)| visit(row))?;
-                }
-            }
-            Result::<_>::Ok(())
+            let cabinets = fleet.cabinets().await?;
+            let visit_rows = |outlook: CabinetOutlook| {
+                let mut rows = question.rows(&outlook, |_| true).into_iter();
+                rows.try_for_each(|(_, row)| visit(row))
+            };
+            fleet.each_outlook(&cabinets, visit_rows).await
         };
         self.db.within(Timeout::BULK, read).await
     }
@@ -139,25 +138,25 @@ impl Fleet {
             ..Expectation::default()
         };
         let mut place = 0;
-        for batch in in_batches(cabinets) {
-            for outlook in self.outlooks(batch).await? {
-                let mut sum = None;
-                for (item_place, item) in outlook.items(question.query.advice) {
-                    let expected = Expectation::of(&item, &question.period);
-                    sum.get_or_insert_with(Expectation::default).add(&expected);
-                    ranks.extend(is_by_item.then_some((
-                        Reverse(expected.revenue()),
-                        place,
-                        item_place,
-                    )));
+        let add_ranks = |outlook: CabinetOutlook| {
+            let mut sum = None;
+            for (item_place, item) in outlook.items(question.query.advice) {
+                let expected = Expectation::of(&item, &question.period);
+                sum.get_or_insert_with(Expectation::default).add(&expected);
+                if is_by_item {
+                    ranks.push((Reverse(expected.revenue()), place, item_place));
                 }
-                if let Some(sum) = sum {
-                    all.add(&sum);
-                    ranks.extend((!is_by_item).then_some((Reverse(sum.revenue()), place, 0)));
-                }
-                place += 1;
             }
-        }
+            if let Some(sum) = sum {
+                all.add(&sum);
+                if !is_by_item {
+                    ranks.push((Reverse(sum.revenue()), place, 0));
+                }
+            }
+            place += 1;
+            Ok(())
+        };
+        self.each_outlook(cabinets, add_ranks).await?;
         Ok((ranks, all))
     }
 
@@ -170,15 +169,17 @@ impl Fleet {
         let wanted = BTreeSet::from_iter(ranks.iter().map(|&(_, cabinet, item)| (cabinet, item)));
         let places = BTreeSet::from_iter(wanted.iter().map(|(cabinet, _)| *cabinet));
         let cabinets = Vec::from_iter(places.iter().map(|place| cabinets[*place].clone()));
-        let mut places = places.into_iter();
+        let ids = cabinets.iter().map(|cabinet| cabinet.id);
+        let places = BTreeMap::from_iter(ids.zip(places));
         let mut rows = BTreeMap::new();
-        for batch in in_batches(&cabinets) {
-            for (outlook, place) in self.outlooks(batch).await?.iter().zip(&mut places) {
-                for (item, row) in question.rows(outlook, |item| wanted.contains(&(place, item))) {
-                    rows.insert((place, item), row);
-                }
+        let add_rows = |outlook: CabinetOutlook| {
+            let place = places[&outlook.id];
+            for (item, row) in question.rows(&outlook, |item| wanted.contains(&(place, item))) {
+                rows.insert((place, item), row);
             }
-        }
+            Ok(())
+        };
+        self.each_outlook(&cabinets, add_rows).await?;
         Ok(ranks
             .iter()
             .filter_map(|&(_, cabinet, item)| rows.remove(&(cabinet, item)))
