@@ -3,6 +3,7 @@
 mod checks;
 pub mod dating;
 mod differences;
+mod doors;
 pub mod emptying;
 pub mod item_state;
 pub mod kind;

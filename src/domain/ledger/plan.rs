@@ -7,19 +7,18 @@ use super::checks::{
     check_count_time, check_period, check_skus, check_stock, movement_to_void, recorded_before,
     resolve_slots,
 };
-use super::dating::{Dating, on_arrival};
+use super::dating::Dating;
 use super::item_state::Question;
 use super::kind::MovementKind;
 use super::movement::{Movement, Recorded, Recorder};
 use super::new_movement::NewMovement;
-use super::opening::{OpeningRequest, StoredOpening, TOKEN_LIFETIME};
 use super::planned::{
     ChangeAmidReadings, ClosedOpening, ItemToRecompute, PlannedBalance, PlannedCabinet,
     PlannedLine, PlannedLots, PlannedMovement, PlannedOpening,
 };
 use super::posting::Accepted;
 use super::request::{Operation, Outcome, Receipt, Request};
-use super::snapshot::{CabinetState, Earlier, LedgerSnapshot, Opener};
+use super::snapshot::{CabinetState, Earlier, LedgerSnapshot};
 use super::visit::{NewVisit, Visit};
 use crate::domain::calendar::Zone;
 use crate::domain::ident::ClientId;
@@ -118,7 +117,7 @@ pub fn plan(
                 &origin(fingerprint, Some(&visit.id)),
             ),
             (Some(state), Operation::Open(door)) => {
-                plan.open(state, door, by, snapshot.opener(by.id), now)
+                plan.open_door(state, door, by, snapshot.opener(by.id), now)
             }
         };
         plan.outcomes.push(outcome);
@@ -323,18 +322,6 @@ impl Plan {
         }
     }
 
-    fn close_door(&mut self, state: &mut CabinetState, id: &ClientId) {
-        let Some(door) = state.doors.get_mut(id).filter(|door| !door.is_closed) else {
-            return;
-        };
-        door.is_closed = true;
-        self.closed_doors.push(ClosedOpening {
-            cabinet_id: state.id,
-            id: id.clone(),
-            token: door.token.take(),
-        });
-    }
-
     /// A request's last movement has the events for the stock levels that the whole of it brought
     /// about.
     fn note_levels(&mut self, state: &CabinetState, balances_before: &BTreeMap<Ident, i64>) {
@@ -345,49 +332,6 @@ impl Plan {
                     .filter_map(|(sku, &old)| state.item_states[sku].new_level(sku, old)),
             );
         }
-    }
-
-    fn open(
-        &mut self,
-        state: &mut CabinetState,
-        new: &OpeningRequest,
-        by: &Recorder,
-        opener: Opener,
-        now: Time,
-    ) -> Outcome {
-        match state.doors.get(&new.id) {
-            Some(earlier) if earlier.opened_by == by.id => {
-                return Ok(Recorded::Replayed(Receipt::Opening(earlier.clone())));
-            }
-            Some(_) => {
-                return Err(
-                    ErrorCode::IdReused.because(format!("id: another key has used {}", new.id))
-                );
-            }
-            None => {}
-        }
-        let Opener::Valid { expires_at } = opener else {
-            return Err(ErrorCode::Unauthenticated.because("this key has been revoked"));
-        };
-        let door = StoredOpening {
-            id: new.id.clone(),
-            opened_at: on_arrival(now, state.latest_movement_at),
-            opened_by: by.id,
-            salt: new.salt.clone(),
-            token: Some(new.token),
-            expires_at: match expires_at {
-                Some(key_expires_at) => key_expires_at.min(now + TOKEN_LIFETIME),
-                None => now + TOKEN_LIFETIME,
-            },
-            is_closed: false,
-        };
-        state.doors.insert(new.id.clone(), door.clone());
-        self.doors.push(PlannedOpening {
-            cabinet_id: state.id,
-            token: new.token,
-            door: door.clone(),
-        });
-        Ok(Recorded::Created(Receipt::Opening(door)))
     }
 }
 
