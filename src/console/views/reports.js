@@ -39,7 +39,7 @@ const REPORTS = [
   {
     name: "expiring",
     label: "Expiring",
-    about: "What must come out, as reckoned from the dates of what went in.",
+    about: "What must come out, as estimated from the dates of what went in.",
     draw: expiring,
   },
   { name: "silent", label: "Silent cabinets", about: "Devices that have not been heard from.", draw: silent },
