@@ -24,7 +24,7 @@ const TILLS: usize = 20;
 pub struct Round {
     polls: usize,
     pub errors: usize,
-    median: f64,
+    pub median: f64,
     pub p99: f64,
     sale_p99: f64,
     busy_percent: f64,

@@ -5,12 +5,11 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use jiff::Timestamp;
-use serde_json::json;
 
 use crate::imports::{assortments_file, import};
-use crate::lunch::peak;
-use crate::measure::{resident_mb, sorted};
-use crate::rig::Rig;
+use crate::lunch::{peak, with_devices};
+use crate::measure::resident_mb;
+use crate::rig::{Rig, runtime};
 use crate::support::{Client, await_numbering, cabinet};
 
 const CABINETS: usize = 1_000;
@@ -100,61 +99,77 @@ async fn slowest_sale(neighbour: &Client, is_done: &Cell<bool>) -> Duration {
     slowest
 }
 
+#[derive(Clone)]
+struct Machine {
+    code: String,
+    key: String,
+    slots: Vec<String>,
+}
+
 async fn dex_files(rig: &Rig) {
     let fleet = rig.fleet(CABINETS).await;
-    let instance = fleet.setup.serve().await;
-    let admin = instance.client(&fleet.admin_key);
-    let (mut machines, mut keys) = (Vec::new(), Vec::new());
-    for code in (0..CABINETS).map(cabinet) {
-        let (_, key) = admin
-            .new_key(json!({ "role": "device", "cabinet": code }))
-            .await;
-        let items = admin.poll(&code).await.json()["items"]
-            .as_array()
-            .unwrap()
-            .clone();
-        let slots = Vec::from_iter(
-            items
-                .iter()
-                .map(|item| item["slots"][0].as_str().unwrap().to_owned()),
-        );
-        machines.push((code, instance.client(&key), slots));
-        keys.push(key);
+    let (instance, keys) = with_devices(&fleet).await;
+    let viewer = instance.client(&fleet.viewer_key);
+    let mut machines = Vec::new();
+    for (code, key) in (0..CABINETS).map(cabinet).zip(keys.clone()) {
+        let stock = viewer.poll(&code).await.json();
+        let items = stock["items"].as_array().unwrap().iter();
+        let slots = Vec::from_iter(items.map(|item| item["slots"][0].as_str().unwrap().to_owned()));
+        machines.push(Machine { code, key, slots });
     }
-    let send_all = async |round: usize| {
-        let began = Instant::now();
-        let send = async |(code, device, slots): &(String, Client, Vec<String>)| {
-            // Every second selection has sold.
-            let selections = slots.iter().enumerate().map(|(place, slot)| {
-                let vends = 100 + round * (place % 2);
-                format!("PA1*{slot}*150\r\nPA2*{vends}*{}\r\n", 150 * vends)
-            });
-            let file = format!("ID1*{code}\r\n{}", String::from_iter(selections));
-            let answer = device
-                .post_bytes(&format!("/v1/cabinets/{code}/dex"), "text/plain", file)
+    let send = |round| send_files(instance.port, machines.clone(), round);
+    let (baselines, with_sales) = (send(0).await, send(1).await);
+    println!(
+        "1,000 DEX files of 50 selections at once: baselines {baselines:.1} s, and with 25 sales each {with_sales:.1} s.\n"
+    );
+    let lunch = || peak(&instance.process, instance.port, &keys, &fleet.admin_key);
+    lunch().await;
+    println!("| Beside the lunch peak | Polls' median | Alone | Polls' p99 | Alone | Errors |");
+    println!("|--:|--:|--:|--:|--:|--:|");
+    for round in 2..5 {
+        await_numbering(&fleet.setup.database).await;
+        let alone = lunch().await;
+        let senders = async {
+            // Once the devices have connected.
+            tokio::time::sleep(Duration::from_millis(500)).await;
+            send(round).await
+        };
+        let (beside, secs) = tokio::join!(lunch(), senders);
+        println!(
+            "| {secs:.1} s | {:.1} ms | {:.1} ms | {:.1} ms | {:.1} ms | {} |",
+            beside.median, alone.median, beside.p99, alone.p99, beside.errors
+        );
+    }
+    let stale = instance.metric("reads_total{source=\"stale\"}").await;
+    println!("\n{stale} answers were stale.");
+}
+
+/// Returns the seconds until the last was taken. They go from a thread of their own, or making
+/// them would count as the polls' latency.
+async fn send_files(port: u16, machines: Vec<Machine>, round: usize) -> f64 {
+    let send_all = async move {
+        let (client, began) = (Client::new(port), Instant::now());
+        let send = async |machine: &Machine| {
+            let path = format!("/v1/cabinets/{}/dex", machine.code);
+            let answer = client
+                .with_key(&machine.key)
+                .post_bytes(&path, "text/plain", dex_file(machine, round))
                 .await
                 .expect(201);
             assert_eq!(answer["sales"].as_array().unwrap().len(), 25 * round.min(1));
-            began.elapsed().as_secs_f64()
         };
-        sorted(join_all(machines.iter().map(send)).await.into_iter())[CABINETS - 1]
+        join_all(machines.iter().map(send)).await;
+        began.elapsed().as_secs_f64()
     };
-    let (baselines, with_sales) = (send_all(0).await, send_all(1).await);
-    await_numbering(&fleet.setup.database).await;
-    let lunch = || peak(&instance.process, instance.port, &keys, &fleet.admin_key);
-    lunch().await;
-    let alone = lunch().await;
-    let senders = async {
-        // Once the devices have connected.
-        tokio::time::sleep(Duration::from_millis(500)).await;
-        send_all(2).await
-    };
-    let (beside, secs) = tokio::join!(lunch(), senders);
-    let stale = instance.metric("reads_total{source=\"stale\"}").await;
-    println!(
-        "1,000 DEX files of 50 selections at once: baselines {baselines:.1} s, with 25 sales each {with_sales:.1} s, \
-         and {secs:.1} s beside the lunch peak. Its polls had a p99 of {:.1} ms alone, and {:.1} ms with {} errors \
-         and {stale} stale answers beside the files.",
-        alone.p99, beside.p99, beside.errors
-    );
+    let thread = tokio::task::spawn_blocking(|| runtime().block_on(send_all));
+    thread.await.unwrap()
+}
+
+/// Every second selection sells one in each round.
+fn dex_file(machine: &Machine, round: usize) -> String {
+    let selections = machine.slots.iter().enumerate().map(|(place, slot)| {
+        let vends = 100 + round * (place % 2);
+        format!("PA1*{slot}*150\r\nPA2*{vends}*{}\r\n", 150 * vends)
+    });
+    format!("ID1*{}\r\n{}", machine.code, String::from_iter(selections))
 }

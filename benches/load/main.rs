@@ -69,11 +69,7 @@ fn main() {
         arguments.iter().all(|part| PARTS.contains(&&**part)),
         "the parts are {PARTS:?}"
     );
-    let runtime = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()
-        .unwrap();
-    runtime.block_on(async {
+    rig::runtime().block_on(async {
         let rig = rig::Rig::start().await;
         for part in PARTS
             .into_iter()

@@ -6,9 +6,13 @@ use std::time::{Duration, Instant};
 use jiff::Timestamp;
 use serde_json::json;
 
+use crate::lunch::peak;
 use crate::measure::{median, resident_mb};
-use crate::rig::Rig;
-use crate::support::{Client, Instance, Session, Setup, cabinet, this_build, within};
+use crate::rig::{Fleet, Rig};
+use crate::sales::crowd;
+use crate::support::{
+    Client, Instance, Session, Setup, await_numbering, cabinet, eventually, this_build, within,
+};
 
 const DAYS: i64 = 90;
 const DAY: i64 = 86_400_000_000;
@@ -104,15 +108,24 @@ pub async fn run(rig: &Rig) {
         );
     }
     statements(&db, &instance.client(&fleet.admin_key)).await;
-    forecasts(&db, &instance, &large).await;
+    forecasts(&db, &large).await;
+    traffic_beside_fitting(&db, &instance, &fleet).await;
+    println!(
+        "\nThe instance's peak memory was {:.0} MB.",
+        resident_mb(&instance.process, "VmHWM")
+    );
+}
+
+async fn unfitted(db: &Session) -> i64 {
+    let query = "SELECT (SELECT COUNT(*) FROM cabinets) - (SELECT COUNT(*) FROM fits FORCE INDEX (fit_heads) WHERE cabinet_id > 0)";
+    db.rows(query).await[0]
 }
 
 /// Returns how long it took until every cabinet had a fit.
 async fn await_fits(db: &Session) -> Duration {
-    let unfitted = "SELECT (SELECT COUNT(*) FROM cabinets) - (SELECT COUNT(*) FROM fits FORCE INDEX (fit_heads) WHERE cabinet_id > 0)";
     let are_fitted = async || {
         tokio::time::sleep(Duration::from_millis(500)).await;
-        db.rows::<i64>(unfitted).await[0] == 0
+        unfitted(db).await == 0
     };
     within(
         Duration::from_secs(900),
@@ -122,7 +135,7 @@ async fn await_fits(db: &Session) -> Duration {
     .await
 }
 
-async fn forecasts(db: &Session, instance: &Instance, client: &Client) {
+async fn forecasts(db: &Session, client: &Client) {
     db.run("DELETE FROM fits").await;
     println!(
         "\nWith nothing else to do, all rates were computed in {:.0?}.",
@@ -156,10 +169,39 @@ async fn forecasts(db: &Session, instance: &Instance, client: &Client) {
         "| `{}`, when all stock has changed | {millis:.1} ms |",
         reports[1]
     );
-    println!(
-        "\nThe instance's peak memory was {:.0} MB.",
-        resident_mb(&instance.process, "VmHWM")
-    );
+}
+
+/// The lunch peak, and then 200 clients that sell: as usual, and while all rates are computed anew.
+async fn traffic_beside_fitting(db: &Session, instance: &Instance, fleet: &Fleet) {
+    let keys = vec![fleet.viewer_key.clone(); 1_000];
+    let lunch = || peak(&instance.process, instance.port, &keys, &fleet.admin_key);
+    let measure = async |name: &str| {
+        let (mut peaks, mut sales) = (Vec::new(), Vec::new());
+        for _ in 0..3 {
+            peaks.push(lunch().await);
+        }
+        for _ in 0..5 {
+            let (sold, secs) = crowd(instance, fleet, 200, 1_000).await;
+            sales.push(sold / secs);
+        }
+        println!(
+            "| {name} | {:.1} ms | {} | {:.0} |",
+            median(peaks.iter().map(|round| round.p99)),
+            peaks.iter().map(|round| round.errors).sum::<usize>(),
+            median(sales.into_iter()),
+        );
+        await_numbering(&fleet.setup.database).await;
+    };
+    // Fills the cache.
+    lunch().await;
+    println!("\n| Rates | Polls' p99 | Errors | Sales a second |\n|---|--:|--:|--:|");
+    measure("Known").await;
+    db.run("DELETE FROM fits").await;
+    let all = unfitted(db).await;
+    eventually("the first are computed", async || unfitted(db).await < all).await;
+    measure("Being computed").await;
+    await_fits(db).await;
+    measure("Known again").await;
 }
 
 /// A month that ended a month ago, with a change of every cost in its middle, and 100 sites.

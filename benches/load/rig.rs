@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::process::Command;
 
+use tokio::runtime::{Builder, Runtime};
 use tokio::sync::OnceCell;
 
 use crate::measure::Target;
@@ -28,6 +29,11 @@ pub struct Fleet {
     pub cabinets: usize,
     pub admin_key: String,
     pub viewer_key: String,
+}
+
+/// With one thread, so that the load leaves a core for the servers.
+pub fn runtime() -> Runtime {
+    Builder::new_current_thread().enable_all().build().unwrap()
 }
 
 pub fn stock_path(cabinet: usize) -> String {
