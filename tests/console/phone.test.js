@@ -123,7 +123,8 @@ scene("a worker that is given another file than its own keeps nothing", async ({
   await Promise.all([held.arrived, see(page, "6 units for 1 cabinet")]);
   network.demandSignIn();
   held();
-  await eventually(() => network.turnedAway.some((path) => path.endsWith("main.js")), true);
+  // Only the worker fetches files. It gives up at the first wrong one, so it may never ask for a particular one.
+  await eventually(() => network.turnedAway.some((path) => !path.includes("/v1/")), true);
   await eventually(() => page.evaluate("navigator.serviceWorker.getRegistration().then(Boolean)"), false);
   assert.deepEqual(await page.evaluate("caches.keys()"), []);
 });

@@ -14,7 +14,7 @@ export async function startProxy(instances) {
   async function relay(incoming, outgoing) {
     if (state === "silent") return;
     if (state === "portal") {
-      turnedAway.push(incoming.url);
+      if (incoming.headers["sec-fetch-dest"] === "empty") turnedAway.push(incoming.url);
       return outgoing.writeHead(200, { "content-type": "text/html" }).end("<h1>Guest Wi-Fi</h1>");
     }
     const path = incoming.url.slice(PREFIX.length);
@@ -57,7 +57,7 @@ export async function startProxy(instances) {
     fallSilent: () => (state = "silent"),
     /** Every request gets a Wi-Fi network's sign-in page. */
     demandSignIn: () => (state = "portal"),
-    /** The paths that got that page. */
+    /** The paths of the calls to `fetch` that got that page. */
     turnedAway,
     async mend() {
       state = "up";
