@@ -132,6 +132,13 @@ async fn check_history(viewer: &Client) {
     let losses = viewer.list("/v1/reports/losses?group_by=recorder").await;
     assert!(losses[0]["missing_cost"].as_i64() > Some(0), "{losses:?}");
     assert!(losses[0]["waste_cost"].as_i64() > Some(0), "{losses:?}");
+    let sites = viewer
+        .list(&format!(
+            "/v1/reports/statement?group_by=site&from={from}&to={to}"
+        ))
+        .await;
+    let earns_commission = |site: &Value| site["commission"].as_i64() > Some(0);
+    assert!(sites.iter().any(earns_commission), "{sites:?}");
     assert!(viewer.list("/v1/reports/discrepancies").await.is_empty());
     let silent = viewer
         .list("/v1/reports/silent-cabinets?for_secs=7200")

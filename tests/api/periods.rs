@@ -193,15 +193,16 @@ async fn a_closed_period_refuses_people_by_every_route(setup: Setup) {
 async fn a_period_keeps_its_end_when_the_zone_changes(setup: Setup) {
     let shop = Shop::stocked(setup).await;
     let admin = &shop.admin;
-    let sale = |id, days, hour| {
+    let sale = |id, days, time| {
         movement(
             id,
             "sale",
-            &format!("{}T{hour}:00:00Z", days_ago(days)),
+            &format!("{}T{time}Z", days_ago(days)),
             &["COLA 1"],
         )
     };
-    record_all(admin, "LOBBY", [sale("a", 5, "22"), sale("b", 4, "02")]).await;
+    let around_midnight = [sale("a", 5, "23:59:59"), sale("b", 4, "00:00:00")];
+    record_all(admin, "LOBBY", around_midnight).await;
     assert_eq!(close(admin, 5).await["totals"]["units"], 1);
     for zone in ["Asia/Tokyo", "America/Los_Angeles"] {
         admin
