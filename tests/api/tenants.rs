@@ -264,16 +264,14 @@ async fn deleting_a_tenant_leaves_nothing_of_it_and_all_of_the_others(setup: Set
     };
     eventually("its forecasts are made", async || has_fits(1).await).await;
     let before = row_counts(&setup.database).await;
+    // These hold rows only for a while: late sales, for one, until their day is summed.
     let passing = ["event_outbox", "late_sales", "silences", "upgrade_steps"];
-    assert_eq!(
-        Vec::from_iter(
-            before
-                .iter()
-                .filter(|(_, rows)| **rows == 0)
-                .map(|(table, _)| table)
-        ),
-        passing
-    );
+    for (table, &rows) in &before {
+        assert!(
+            rows > 0 || passing.contains(&table.as_str()),
+            "{table} is empty, so its deletion would go untested"
+        );
+    }
 
     let doomed = shop.instance.client(&setup.seed("doomed", 210, 12));
     stock_up(&doomed).await;

@@ -197,10 +197,10 @@ pub async fn await_numbering(database: &Database) {
 
 /// Waits until the derived figures have nothing left to take in.
 pub async fn await_books(database: &Database) {
-    // Days are summed one by one, each a little after its end.
-    let last_midnight = (jiff::Timestamp::now().as_second() - 3_600) / 86_400 * 86_400_000_000;
+    // A day is summed a quarter of an hour after its end. Until then, its late sales stay marked.
+    let last_midnight = (jiff::Timestamp::now().as_second() - 900) / 86_400 * 86_400_000_000;
     let behind = format!(
-        "SELECT (SELECT COUNT(*) FROM late_sales)
+        "SELECT (SELECT COUNT(*) FROM late_sales WHERE starts_at < {last_midnight})
         + (SELECT COUNT(*) FROM periods p JOIN sales_heads h ON h.tenant_id = p.tenant_id
             WHERE p.stock_revision < h.revision)
         + (SELECT COUNT(*) FROM tenants WHERE NOT suspended
