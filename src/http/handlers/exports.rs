@@ -5,6 +5,7 @@ use futures_util::TryFutureExt;
 use super::documented::Cabinets;
 use super::export_file::ExportFile;
 use super::{Backend, Response};
+use crate::domain::TenantId;
 use crate::domain::catalogue::cabinet::CabinetFilter;
 use crate::domain::catalogue::incident::IncidentFilter;
 use crate::domain::catalogue::product::ProductFilter;
@@ -14,13 +15,14 @@ use crate::domain::ledger::movement::MovementFilter;
 use crate::domain::page::Page;
 use crate::domain::reports::stock::{
     ExpiringQuery, ExpiringSorting, Pick, PickGrouping, PickListQuery, Scope, Selection,
+    StockedItem,
 };
 use crate::domain::reports::totals::Report;
 use crate::domain::scalar::PageSize;
 use crate::http::caller::{Reader, ShelfReader};
 use crate::http::download::{Download, Spool};
 use crate::http::params::Query;
-use crate::sheets::write::formats;
+use crate::sheets::write::{Format, formats};
 use crate::store::Reads;
 
 /// Each may have 500 lines.
@@ -66,16 +68,7 @@ pub async fn export_assortments(
     backend: Backend,
 ) -> Response {
     let file = ExportFile::new("assortments", &grant, download, backend).await?;
-    let page = move |reads: Reads, paging| {
-        reads.list_stock(
-            grant.tenant,
-            scope.clone(),
-            Selection::Carried,
-            None,
-            paging,
-        )
-    };
-    file.send_pages(formats::ASSORTMENTS, page).await
+    send_carried_items(file, formats::ASSORTMENTS, grant.tenant, scope).await
 }
 
 /// Export stock
@@ -88,16 +81,19 @@ pub async fn export_stock(
     backend: Backend,
 ) -> Response {
     let file = ExportFile::new("stock", &grant, download, backend).await?;
+    send_carried_items(file, formats::STOCK, grant.tenant, scope).await
+}
+
+async fn send_carried_items(
+    file: ExportFile,
+    format: Format<StockedItem>,
+    tenant: TenantId,
+    scope: Scope,
+) -> Response {
     let page = move |reads: Reads, paging| {
-        reads.list_stock(
-            grant.tenant,
-            scope.clone(),
-            Selection::Carried,
-            None,
-            paging,
-        )
+        reads.list_stock(tenant, scope.clone(), Selection::Carried, None, paging)
     };
-    file.send_pages(formats::STOCK, page).await
+    file.send_pages(format, page).await
 }
 
 /// Export ledgers
