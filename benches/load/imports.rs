@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use crate::cases::workbooks::{ods, xlsx, xlsx_sheet};
 use crate::measure::resident_mb;
-use crate::rig::{Fleet, Rig};
+use crate::rig::{Fleet, Rig, runtime};
 use crate::support::{Client, Instance};
 
 pub async fn run(rig: &Rig) {
@@ -49,12 +49,6 @@ pub async fn run(rig: &Rig) {
 async fn beside_polls(fleet: &Fleet, instance: &Instance) {
     let polls = fleet.polls("", instance);
     let alone = polls.at_lunch_rate("5s");
-    let runtime = || {
-        tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()
-            .unwrap()
-    };
     let file = assortments_file("CSV", "BUSY", 1_000);
     let (beside, secs) = std::thread::scope(|scope| {
         let importing = scope.spawn(|| {

@@ -129,15 +129,28 @@ async fn dex_files(rig: &Rig) {
     for round in 2..5 {
         await_numbering(&fleet.setup.database).await;
         let alone = lunch().await;
+        let is_done = Cell::new(false);
         let senders = async {
             // Once the devices have connected.
             tokio::time::sleep(Duration::from_millis(500)).await;
-            send(round).await
+            let secs = send(round).await;
+            is_done.set(true);
+            secs
         };
-        let (beside, secs) = tokio::join!(lunch(), senders);
+        // The files may take longer than one peak lasts.
+        let lunches = async {
+            let mut peaks = Vec::new();
+            while !is_done.get() {
+                peaks.push(lunch().await);
+            }
+            peaks
+        };
+        let (peaks, secs) = tokio::join!(lunches, senders);
+        let errors: usize = peaks.iter().map(|peak| peak.errors).sum();
+        let worst = peaks.iter().max_by(|a, b| a.p99.total_cmp(&b.p99)).unwrap();
         println!(
-            "| {secs:.1} s | {:.1} ms | {:.1} ms | {:.1} ms | {:.1} ms | {} |",
-            beside.median, alone.median, beside.p99, alone.p99, beside.errors
+            "| {secs:.1} s | {:.1} ms | {:.1} ms | {:.1} ms | {:.1} ms | {errors} |",
+            worst.median, alone.median, worst.p99, alone.p99
         );
     }
     let stale = instance.metric("reads_total{source=\"stale\"}").await;
