@@ -8,6 +8,7 @@ mod m0005_columns;
 mod m0006_periods;
 mod m0007_machines;
 mod m0008_forecasts;
+mod m0009_feed_index;
 mod tables;
 
 pub use sea_orm_migration::MigratorTrait;
@@ -25,6 +26,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0006_periods::Migration),
             Box::new(m0007_machines::Migration),
             Box::new(m0008_forecasts::Migration),
+            Box::new(m0009_feed_index::Migration),
         ]
     }
 }
