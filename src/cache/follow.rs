@@ -52,7 +52,7 @@ impl Cache {
     }
 
     pub fn is_feed_lost(&self) -> bool {
-        self.freshness.lag() >= LOST_AFTER
+        self.freshness.silence() >= LOST_AFTER
     }
 
     pub async fn feed_lost(&self) {

@@ -118,6 +118,8 @@ struct FeedState {
     /// The feed's head at the start. The scan stands in for the changes up to it.
     started_at: Seq,
     as_of: Instant,
+    /// When the last read began that was answered, complete or not.
+    heard_at: Instant,
     /// The tenants whose bulk changes are still being read, each with its own `as_of`.
     behind: HashMap<TenantId, Instant>,
     /// False from a start until the first complete read.
@@ -195,9 +197,9 @@ impl Freshness {
         }
     }
 
-    /// Returns once the feed has been silent for too long.
+    /// Returns once the feed has been silent for too long. One with a long backlog is only late.
     pub async fn lost(&self) {
-        while let Some(timeout) = LOST_AFTER.checked_sub(self.lag()) {
+        while let Some(timeout) = LOST_AFTER.checked_sub(self.silence()) {
             tokio::time::sleep(timeout).await;
         }
     }
@@ -261,6 +263,7 @@ impl Freshness {
     pub fn advance(&self, page: &FeedPage, began: Instant) {
         let mut state = self.state.write();
         state.cursor = page.cursor;
+        state.heard_at = began;
         if page.head.pruned > state.pruned_seq {
             state.pruned_seq = page.head.pruned;
             let started_at = state.started_at;
@@ -284,6 +287,7 @@ impl Freshness {
     /// As `advance`, for a complete read that left out the changes of the `busy` tenants.
     pub fn advance_all_but(&self, busy: &[TenantId], began: Instant) {
         let mut state = self.state.write();
+        state.heard_at = began;
         let as_of = std::mem::replace(&mut state.as_of, began);
         state.behind = busy
             .iter()
@@ -311,6 +315,10 @@ impl Freshness {
         self.state.read().as_of.elapsed()
     }
 
+    pub fn silence(&self) -> Duration {
+        self.state.read().heard_at.elapsed()
+    }
+
     pub fn is_current(&self) -> bool {
         let state = self.state.read();
         state.is_following && state.as_of.elapsed() < FRESH_WITHIN
@@ -329,6 +337,7 @@ impl FeedState {
             pruned_seq: head.pruned,
             started_at: head.last,
             as_of,
+            heard_at: as_of,
             behind: HashMap::default(),
             is_following: false,
             min_versions: HashMap::default(),

@@ -42,6 +42,7 @@ mod costs;
 mod crashes;
 mod events;
 mod expiry;
+mod feed_backlog;
 mod group_replication;
 mod groups;
 mod jitter;
