@@ -153,13 +153,14 @@ async fn cabinet_files(rig: &Rig) {
     let instance = Setup::on(rig.mysql.new_database().await).serve().await;
     let keys = tenants::create(&instance, 10, 1).await;
     let import = async |key: &String| {
-        let file = bounds::cabinets_file(49_999);
-        // They take turns at the memory for imports.
-        Client::with_patience(instance.port, Duration::from_secs(600))
-            .with_key(key)
-            .import("cabinets", file)
-            .await
-            .expect(200);
+        let admin = Client::with_patience(instance.port, Duration::from_secs(600)).with_key(key);
+        let send = || admin.import("cabinets", bounds::cabinets_file(49_999));
+        let mut reply = send().await;
+        // They take turns at the memory for imports, and the last may be told to try again.
+        if reply.status == 503 {
+            reply = send().await;
+        }
+        reply.expect(200);
     };
     join_all(keys.iter().map(import)).await;
     println!(
