@@ -158,6 +158,7 @@ async fn cabinet_files(rig: &Rig) {
         let mut reply = send().await;
         // They take turns at the memory for imports, and the last may be told to try again.
         if reply.status == 503 {
+            reply.expect_problem(503, "unavailable", "too many imports");
             reply = send().await;
         }
         reply.expect(200);
