@@ -264,14 +264,15 @@ async fn deleting_a_tenant_leaves_nothing_of_it_and_all_of_the_others(setup: Set
     };
     eventually("its forecasts are made", async || has_fits(1).await).await;
     let before = row_counts(&setup.database).await;
-    // These hold rows only for a while: late sales, for one, until their day is summed.
-    let passing = ["event_outbox", "late_sales", "silences", "upgrade_steps"];
-    for (table, &rows) in &before {
-        assert!(
-            rows > 0 || passing.contains(&table.as_str()),
-            "{table} is empty, so its deletion would go untested"
-        );
-    }
+    // Just after midnight, `late_sales` keeps its rows until yesterday is summed.
+    let empty = before
+        .iter()
+        .filter(|(table, rows)| **rows == 0 && *table != "late_sales")
+        .map(|(table, _)| table);
+    assert_eq!(
+        Vec::from_iter(empty),
+        ["event_outbox", "silences", "upgrade_steps"]
+    );
 
     let doomed = shop.instance.client(&setup.seed("doomed", 210, 12));
     stock_up(&doomed).await;
