@@ -197,7 +197,7 @@ impl Freshness {
         }
     }
 
-    /// Returns once the feed has been silent for too long. One with a long backlog is only late.
+    /// Returns once the feed has been silent for too long. A backlog alone is no silence.
     pub async fn lost(&self) {
         while let Some(timeout) = LOST_AFTER.checked_sub(self.silence()) {
             tokio::time::sleep(timeout).await;
